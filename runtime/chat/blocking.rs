@@ -1,0 +1,74 @@
+//! The chat's methods for a program without async.
+
+use std::fmt::Display;
+use std::future::ready;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::judge::Goal;
+use super::{Chat, Step};
+use crate::client::blocking::block_on;
+use crate::schema::Schema;
+use crate::{Error, Input, Toolset};
+
+/// A [`Handler`](crate::Handler) without async: any function or closure from `T` to a `Result`.
+pub trait BlockingHandler<T>:
+    FnMut(T) -> Result<<Self as BlockingHandler<T>>::Value, <Self as BlockingHandler<T>>::Error>
+{
+    /// What a call gives.
+    type Value: Serialize;
+    /// How a call fails; the model is told.
+    type Error: Display;
+}
+
+impl<T, H: FnMut(T) -> Result<V, E>, V: Serialize, E: Display> BlockingHandler<T> for H {
+    type Value = V;
+    type Error = E;
+}
+
+/// Each of these fails as its async twin does, and with [`Config`](crate::ErrorKind::Config) inside
+/// a Tokio runtime. A handler runs on the calling thread.
+impl<T: Toolset> Chat<T> {
+    /// [`send`](Self::send) without async.
+    pub fn send_blocking(
+        &mut self,
+        text: impl Into<Input>,
+        handler: impl BlockingHandler<T>,
+    ) -> Result<String, Error> {
+        self.drive_blocking(Some(text.into()), Goal::TEXT, handler)
+    }
+
+    /// [`ask`](Self::ask) without async.
+    pub fn ask_blocking<A: Schema + DeserializeOwned>(
+        &mut self,
+        text: impl Into<Input>,
+        handler: impl BlockingHandler<T>,
+    ) -> Result<A, Error> {
+        self.drive_blocking(Some(text.into()), Goal::typed(T::TOOLS), handler)
+    }
+
+    /// [`run`](Self::run) without async.
+    pub fn run_blocking(&mut self, handler: impl BlockingHandler<T>) -> Result<String, Error> {
+        self.drive_blocking(None, Goal::TEXT, handler)
+    }
+
+    /// [`step`](Self::step) without async.
+    pub fn step_blocking(&mut self) -> Result<Step<T>, Error> {
+        block_on(self.step())
+    }
+
+    /// [`step_as`](Self::step_as) without async.
+    pub fn step_as_blocking<A: Schema + DeserializeOwned>(&mut self) -> Result<Step<T, A>, Error> {
+        block_on(self.step_as())
+    }
+
+    fn drive_blocking<A>(
+        &mut self,
+        input: Option<Input>,
+        goal: Goal<A>,
+        mut handler: impl BlockingHandler<T>,
+    ) -> Result<A, Error> {
+        Ok(block_on(self.drive(input, goal, |call| ready(handler(call)), None))?.value)
+    }
+}

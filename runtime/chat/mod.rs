@@ -1,0 +1,242 @@
+//! Conversations with typed tools.
+
+#[cfg(feature = "blocking")]
+mod blocking;
+mod drive;
+mod history;
+mod judge;
+mod step;
+mod stored;
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::Serialize;
+
+#[cfg(feature = "blocking")]
+pub use blocking::BlockingHandler;
+pub use drive::Handler;
+pub use history::History;
+
+use crate::turn::{self, option_setters};
+use crate::wire::{Message, Options};
+use crate::{Client, Error, Input, Toolset, Usage};
+
+/// A call that the model made and that passed validation.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Call<T> {
+    /// What to give to [`Chat::answer`].
+    pub id: String,
+    /// The tool and its arguments.
+    pub args: T,
+}
+
+/// What the model did in one step.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step<T, A = String> {
+    /// It wants these calls run. [Answer](Chat::answer) each before the next step.
+    Calls(Vec<Call<T>>),
+    /// It has answered.
+    Done(A),
+}
+
+/// A conversation with the tools `T`.
+///
+/// Every method leaves the history in a form that the server accepts, even if it fails or its
+/// future is dropped; [`pending`](Self::pending) then shows the calls that are still open.
+///
+/// ```
+/// use deepseek_typed::prelude::*;
+/// use deepseek_typed::testing::Mock;
+///
+/// /// Current weather in a city.
+/// #[derive(serde::Deserialize, DeepSeekTool)]
+/// struct GetWeather {
+///     city: String,
+/// }
+///
+/// async fn weather(call: GetWeather) -> Result<String, std::io::Error> {
+///     Ok(format!("4 °C in {}", call.city))
+/// }
+///
+/// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+/// let mock = Mock::new().call("get_weather", r#"{"city": "Oslo"}"#).reply("Yes, take one.");
+/// let mut chat = mock.client().chat::<GetWeather>().system("Be brief.");
+///
+/// assert_eq!(chat.send("Do I need a jacket in Oslo?", weather).await?, "Yes, take one.");
+/// assert_eq!(mock.requests()[1]["messages"][3]["content"], "4 °C in Oslo");
+/// # Ok(()) }
+/// ```
+#[must_use]
+pub struct Chat<T> {
+    client: Client,
+    options: Options,
+    history: History,
+    max_steps: u32,
+    require_call: bool,
+    run_leaked_calls: bool,
+    /// The requests made since the user's last message.
+    steps: u32,
+    /// Whether a valid call was made since then.
+    called: bool,
+    tools: PhantomData<fn() -> T>,
+}
+
+impl Client {
+    /// Starts a conversation with the tools `T`; `()` has none.
+    pub fn chat<T: Toolset>(&self) -> Chat<T> {
+        Chat {
+            client: self.clone(),
+            options: Options::default(),
+            history: History::default(),
+            max_steps: 10,
+            require_call: false,
+            run_leaked_calls: false,
+            steps: 0,
+            called: false,
+            tools: PhantomData,
+        }
+    }
+}
+
+impl<T: Toolset> Chat<T> {
+    fn options_mut(&mut self) -> &mut Options {
+        &mut self.options
+    }
+
+    option_setters!();
+
+    /// The system message. It is stored with the history, and replaces a resumed one.
+    pub fn system(mut self, system: impl Into<String>) -> Self {
+        self.history.system = Some(system.into());
+        self
+    }
+
+    /// How many requests one message of the user's may lead to. Default: 10.
+    pub fn max_steps(mut self, steps: u32) -> Self {
+        self.max_steps = steps;
+        self
+    }
+
+    /// Accepts no answer in a turn until a tool has been called. It asks in the prompt and checks
+    /// the reply, so unlike `tool_choice` it works while the model thinks.
+    pub fn require_call(mut self) -> Self {
+        self.require_call = true;
+        self
+    }
+
+    /// Runs a call that the model wrote as text, in place of asking again. Such text may be a
+    /// quotation from a document or a tool's result, so turn this on only for harmless tools.
+    pub fn run_leaked_calls(mut self, run: bool) -> Self {
+        self.run_leaked_calls = run;
+        self
+    }
+
+    /// Goes on from a stored history, whose open calls are then [`pending`](Self::pending). One
+    /// that no longer fits `T` is answered with its problems, as any invalid call is.
+    pub fn resume(mut self, mut history: History) -> Self {
+        history.system = self.history.system.or(history.system);
+        self.steps = history.replies_in_turn().count().try_into().unwrap_or(u32::MAX);
+        self.called = history.replies_in_turn().any(|reply| !reply.calls.is_empty());
+        self.history = history;
+        self
+    }
+
+    /// The conversation so far, to store.
+    #[must_use]
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// Drops old turns, as [`History::keep_last_turns`] does.
+    pub fn keep_last_turns(&mut self, turns: usize) {
+        self.history.keep_last_turns(turns);
+    }
+
+    /// The tokens of every reply in this chat, those before a resume and refused ones included.
+    #[must_use]
+    pub fn usage(&self) -> Usage {
+        self.history.usage
+    }
+
+    /// Adds the user's message, and sends nothing.
+    ///
+    /// # Errors
+    ///
+    /// [`Config`](crate::ErrorKind::Config) while a call is open, or for an image that the model
+    /// cannot read.
+    pub fn user(&mut self, text: impl Into<Input>) -> Result<(), Error> {
+        let input = text.into();
+        self.require_answers()?;
+        self.client.0.endpoint.check_input(&input, self.model_name())?;
+        self.history.push(Message::User(input)).map_err(Error::config)?;
+        (self.steps, self.called) = (0, false);
+        Ok(())
+    }
+
+    /// The calls that have no result yet, in order.
+    #[must_use]
+    pub fn pending(&self) -> Vec<Call<T>> {
+        let source = turn::source(self.history.messages());
+        let decode =
+            |call| Some(Call { args: self.decode_call(call, &source).0?, id: call.id.clone() });
+        self.history.open_calls().filter_map(decode).collect()
+    }
+
+    /// Gives a call its result: a string as it is, anything else as JSON. Any order will do.
+    ///
+    /// # Errors
+    ///
+    /// [`Config`](crate::ErrorKind::Config) if no open call has this id, or if `output` does not
+    /// serialise.
+    pub fn answer(&mut self, id: &str, output: impl Serialize) -> Result<(), Error> {
+        let content = drive::result_text(output).map_err(Error::config)?;
+        self.add_result(id.to_owned(), content)
+    }
+
+    fn add_result(&mut self, id: String, content: String) -> Result<(), Error> {
+        let pushed = self.history.push(Message::Result { id, content });
+        pushed.map_err(|why| Error::config(format!("{why}; `pending` lists those that are open")))
+    }
+
+    /// Fails if a call awaits the caller, and answers those that never could reach the caller.
+    fn require_answers(&mut self) -> Result<(), Error> {
+        let (source, mut refused) = (turn::source(self.history.messages()), Vec::new());
+        for call in self.history.open_calls() {
+            let (None, verdict) = self.decode_call(call, &source) else {
+                let why = format!(
+                    "the call `{}` has no result yet; `answer` each one that `pending` lists, or call `run`",
+                    call.id
+                );
+                return Err(Error::config(why));
+            };
+            refused.push((call.id.clone(), turn::correction(&verdict.problems, 0)));
+        }
+        refused.into_iter().try_for_each(|(id, content)| self.add_result(id, content))
+    }
+
+    fn model_name(&self) -> &str {
+        self.options.model.as_ref().unwrap_or(&self.client.0.model)
+    }
+}
+
+impl<T> Clone for Chat<T> {
+    fn clone(&self) -> Self {
+        Self {
+            client: self.client.clone(),
+            options: self.options.clone(),
+            history: self.history.clone(),
+            ..*self
+        }
+    }
+}
+
+impl<T> fmt::Debug for Chat<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Chat")
+            .field("client", &self.client)
+            .field("turns", &self.history.turns())
+            .finish_non_exhaustive()
+    }
+}

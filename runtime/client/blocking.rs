@@ -1,0 +1,53 @@
+//! Runs the async logic for a caller that has no runtime.
+//!
+//! One background thread drives sockets and timers for the whole process. The future itself is
+//! polled on the caller's thread, so a chat's handler runs there, and may block or extract too.
+
+use std::pin::pin;
+use std::sync::{Arc, OnceLock};
+use std::task::{Context, Poll, Wake, Waker};
+use std::thread::{self, Thread};
+
+use tokio::runtime::{Builder, Handle};
+
+use crate::Error;
+
+struct Unpark(Thread);
+
+impl Wake for Unpark {
+    fn wake(self: Arc<Self>) {
+        self.0.unpark();
+    }
+}
+
+fn start() -> std::io::Result<Handle> {
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    let handle = runtime.handle().clone();
+    thread::Builder::new()
+        .name("deepseek-typed".to_owned())
+        .spawn(move || runtime.block_on(std::future::pending::<()>()))?;
+    Ok(handle)
+}
+
+pub(crate) fn block_on<T>(future: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    static RUNTIME: OnceLock<std::io::Result<Handle>> = OnceLock::new();
+    let runtime = RUNTIME.get_or_init(start).as_ref();
+    let runtime = runtime.map_err(|why| {
+        Error::config(format!("cannot start the thread for blocking calls: {why}"))
+    })?;
+    // The blocked runtime might be the one that drives this client's pooled connections.
+    if Handle::try_current().is_ok_and(|current| current.id() != runtime.id()) {
+        return Err(Error::config(
+            "a blocking method was called inside a Tokio runtime; call the async one and await it",
+        ));
+    }
+    let _context = runtime.enter();
+    let waker = Waker::from(Arc::new(Unpark(thread::current())));
+    let mut future = pin!(future);
+    loop {
+        match future.as_mut().poll(&mut Context::from_waker(&waker)) {
+            Poll::Ready(outcome) => return outcome,
+            Poll::Pending => thread::park(),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Conforms booleans, numbers, strings and names.
+
+use std::borrow::Cow;
+
+use crate::Repair;
+use crate::decode::Decoder;
+use crate::decode::names::{self, Found};
+use crate::decode::number::{self, NotWhole};
+use crate::schema::format::Format;
+use crate::schema::shape::{Field, Integer, Syntax};
+use crate::tree::{Node, Span};
+
+/// The boolean that a string spells.
+pub(in crate::decode) fn spelled_bool(text: &str) -> Option<bool> {
+    [true, false]
+        .into_iter()
+        .find(|value| text.trim().eq_ignore_ascii_case(if *value { "true" } else { "false" }))
+}
+
+impl Decoder<'_> {
+    pub(super) fn boolean(&mut self, node: Node) -> Option<Node> {
+        if let Node::Bool(_) = node {
+            return Some(node);
+        }
+        let value = spelled_bool(self.tree.string(node)?)?;
+        self.mend(Repair::Stringified).map(|()| Node::Bool(value))
+    }
+
+    /// The digits, in JSON's form, of a number or of a string that is nothing but one.
+    fn digits(&mut self, node: Node) -> Option<Span> {
+        let (Node::Number(span) | Node::String(span)) = node else { return None };
+        let json = number::to_json(self.tree.text(span).trim_ascii())?;
+        if matches!((node, &json), (Node::Number(_), Cow::Borrowed(_))) {
+            return Some(span);
+        }
+        let json = json.into_owned();
+        self.mend(if let Node::String(_) = node {
+            Repair::Stringified
+        } else {
+            Repair::LooseNumber
+        })?;
+        Some(self.tree.add_text(&json))
+    }
+
+    pub(super) fn integer(&mut self, integer: &Integer, node: Node) -> Option<Node> {
+        // In much of the world "1.000" is a thousand.
+        if self.tree.string(node).is_some_and(|text| text.trim_end().ends_with(".000")) {
+            return None;
+        }
+        let span = self.digits(node)?;
+        let digits = self.tree.text(span);
+        match number::whole(digits) {
+            Ok(whole) if whole.fits(integer) => {
+                if !digits.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')) {
+                    return Some(Node::Number(span));
+                }
+                self.mend(Repair::LooseNumber)?;
+                let sign = if whole.negative { "-" } else { "" };
+                Some(Node::Number(self.tree.add_text(&format!("{sign}{}", whole.magnitude))))
+            }
+            Err(NotWhole::Fraction) => None,
+            _ => {
+                let not_zero =
+                    if integer.nonzero && integer.min < 0 { " other than 0" } else { "" };
+                self.mismatch(
+                    &format!("a whole number from {} to {}{not_zero}", integer.min, integer.max),
+                    node,
+                );
+                None
+            }
+        }
+    }
+
+    pub(super) fn float(&mut self, single: bool, node: Node) -> Option<Node> {
+        let span = self.digits(node)?;
+        let digits = self.tree.text(span);
+        let small = digits.len() < 30 && !digits.bytes().any(|byte| matches!(byte, b'e' | b'E'));
+        let finite = match single {
+            _ if small => true,
+            true => digits.parse().is_ok_and(f32::is_finite),
+            false => digits.parse().is_ok_and(f64::is_finite),
+        };
+        if !finite {
+            self.mismatch("a smaller number", node);
+        }
+        Some(Node::Number(span))
+    }
+
+    pub(super) fn string(&mut self, syntax: Option<&Syntax>, node: Node) -> Option<Node> {
+        let span = match node {
+            Node::String(span) => span,
+            Node::Number(span) => {
+                // A fraction may have lost zeros on its way to being a number, which only a
+                // decimal does not mind.
+                let digits = self.tree.text(span).trim_start_matches(['+', '-']);
+                let decimal = syntax.is_some_and(|syntax| syntax.format == Format::Decimal);
+                (decimal || digits.bytes().all(|byte| byte.is_ascii_digit())).then_some(())?;
+                self.mend(Repair::Unquoted)?;
+                span
+            }
+            _ => return None,
+        };
+        let text = self.tree.text(span);
+        if let Some(syntax) = syntax {
+            return Some(Node::String(match (syntax.read)(text)? {
+                Cow::Borrowed(_) => span,
+                Cow::Owned(respelled) => self.tree.add_text(&respelled),
+            }));
+        }
+        if text.as_bytes().contains(&b'<')
+            && let Some(why) = self.source.artefact(text)
+        {
+            self.problem(why);
+        }
+        Some(Node::String(span))
+    }
+
+    pub(super) fn choice(
+        &mut self,
+        names: &[Field],
+        other: Option<usize>,
+        node: Node,
+    ) -> Option<Node> {
+        let (Node::String(span) | Node::Number(span)) = node else { return None };
+        let text = self.tree.text(span);
+        let (index, repair) = match (names::find(names.iter(), text), node) {
+            (Some(Found::Exact(index)), Node::String(_)) if names[index].key.raw == text => {
+                return Some(node);
+            }
+            (Some(Found::Exact(index)), Node::String(_)) => (index, None),
+            (Some(Found::Exact(index)), _) => (index, Some(Repair::Unquoted)),
+            (Some(Found::Alike(index)), _) => (index, Some(Repair::Case)),
+            (None, Node::String(_)) if self.source.artefact(text).is_none() => {
+                (other?, Some(Repair::OtherVariant))
+            }
+            (None, _) => return None,
+        };
+        repair.map_or(Some(()), |repair| self.mend(repair))?;
+        Some(Node::String(self.tree.add_text(names[index].key.raw)))
+    }
+}

@@ -1,0 +1,168 @@
+//! Parses a string, and tells its closing quote from a bare one inside it.
+
+use super::{Fault, Parser, Place, is_quote, narrow, starts_with_key};
+use crate::Repair;
+use crate::tree::Span;
+
+const STRAY_QUOTE: Fault = Fault::Expected("quotes inside a string to be escaped");
+
+/// What a quote inside a value does.
+enum Role {
+    Ends,
+    OpensPair,
+    ClosesPair,
+    /// An inch mark or an apostrophe.
+    Stands,
+}
+
+impl Parser<'_> {
+    #[inline]
+    pub(super) fn string(&mut self, opener: char, place: Place) -> Result<Span, Fault> {
+        self.at += opener.len_utf8();
+        let rest = self.rest();
+        let len = plain_len(rest.as_bytes());
+        if opener == '"' && matches!(rest.as_bytes()[len..], [b'"', b',' | b':' | b'}' | b']', ..])
+        {
+            self.at += len + 1;
+            return Ok(self.tree.add_text(&rest[..len]));
+        }
+        self.scratch.clear();
+        self.string_into_scratch(opener, place)?;
+        Ok(self.tree.add_text(&self.scratch))
+    }
+
+    fn string_into_scratch(&mut self, opener: char, place: Place) -> Result<(), Fault> {
+        let closer = match opener {
+            '“' => '”',
+            '‘' => '’',
+            _ => opener,
+        };
+        if opener != '"' {
+            self.repairs.add(Repair::Quotes);
+        }
+        let mut pairs_open = 0_usize;
+        loop {
+            let rest = self.rest();
+            let len = if closer == '"' { plain_len(rest.as_bytes()) } else { 0 };
+            self.scratch.push_str(&rest[..len]);
+            self.at += len;
+            let letter = self.rest().chars().next().ok_or(Fault::Cut)?;
+            self.at += letter.len_utf8();
+            match letter {
+                '\\' => {
+                    self.escape(closer)?;
+                    continue;
+                }
+                _ if letter == closer => {
+                    match self.role(closer, place, pairs_open > 0)? {
+                        Role::Ends => return Ok(()),
+                        Role::OpensPair => pairs_open += 1,
+                        Role::ClosesPair => pairs_open -= 1,
+                        Role::Stands => {}
+                    }
+                    self.repairs.add(Repair::InnerQuote);
+                }
+                _ if letter == opener => pairs_open += 1,
+                // With mixed delimiters, the string could swallow the keys that follow it.
+                '"' if closer != '\'' => return Err(STRAY_QUOTE),
+                ..' ' => self.repairs.add(Repair::ControlCharacter),
+                _ => {}
+            }
+            self.scratch.push(letter);
+        }
+    }
+
+    /// The role of the quote just read.
+    fn role(&self, quote: char, place: Place, pair_open: bool) -> Result<Role, Fault> {
+        let rest = self.rest();
+        let ahead = rest.trim_start();
+        let (before, touching) = (self.scratch.chars().next_back(), rest.chars().next());
+        let in_word = before.is_some_and(char::is_alphanumeric)
+            && touching.is_some_and(char::is_alphanumeric);
+        let next = ahead.chars().next().map(narrow);
+        let comment = ahead.starts_with("//")
+            || ahead.starts_with("/*")
+            || (next == Some('#') && touching != next);
+        let delimited = comment || matches!(next, None | Some(',' | ':' | '}' | ']'));
+        let spaced_quote = next.is_some_and(is_quote) && touching != next;
+        Ok(match quote {
+            _ if matches!(place, Place::Root | Place::Key) => Role::Ends,
+            '\'' | '’' if in_word => Role::Stands,
+            '”' | '’' if pair_open => Role::ClosesPair,
+            _ if !pair_open && (delimited || quote != '"') => Role::Ends,
+            // From here on, a bare straight quote.
+            _ if spaced_quote => return Err(STRAY_QUOTE),
+            _ if pair_open => {
+                let after_comma = ahead.strip_prefix([',', '，']);
+                let goes_on = place == Place::Member
+                    && after_comma.is_some_and(|after| !starts_with_key(after));
+                let hugs = before.is_some_and(|before| !before.is_whitespace() && before != ':');
+                if hugs && (!delimited || goes_on) {
+                    Role::ClosesPair
+                } else {
+                    return Err(STRAY_QUOTE);
+                }
+            }
+            // In a list, an inch mark cannot be told from the end of an item.
+            _ if before.is_some_and(|before| before.is_ascii_digit()) && place == Place::Member => {
+                Role::Stands
+            }
+            _ if touching.is_some_and(char::is_alphanumeric) => Role::OpensPair,
+            _ if before == Some(' ')
+                && touching.is_some_and(|letter| !letter.is_whitespace() && letter != '"') =>
+            {
+                Role::OpensPair
+            }
+            _ => return Err(STRAY_QUOTE),
+        })
+    }
+
+    fn escape(&mut self, closer: char) -> Result<(), Fault> {
+        let letter = self.rest().chars().next().ok_or(Fault::Cut)?;
+        self.at += letter.len_utf8();
+        let meant = match letter {
+            '"' | '\\' | '/' => letter,
+            'b' => '\u{8}',
+            'f' => '\u{c}',
+            'n' => '\n',
+            'r' => '\r',
+            't' => '\t',
+            'u' => self.code_point()?,
+            _ if letter == '\'' || letter == closer => {
+                self.repairs.add(Repair::Quotes);
+                letter
+            }
+            _ => return Err(Fault::Expected("a backslash inside a string to be doubled")),
+        };
+        self.scratch.push(meant);
+        Ok(())
+    }
+
+    fn code_point(&mut self) -> Result<char, Fault> {
+        const MALFORMED: Fault = Fault::Expected("a valid `\\u` escape");
+        let unit = |at: usize| {
+            let hex = self.text.as_bytes().get(at..at + 4).ok_or(Fault::Cut)?;
+            let add =
+                |unit: u16, digit: &u8| Some(unit << 4 | char::from(*digit).to_digit(16)? as u16);
+            hex.iter().try_fold(0, add).ok_or(MALFORMED)
+        };
+        let first = unit(self.at)?;
+        let paired =
+            (0xD800..0xDC00).contains(&first) && self.text[self.at + 4..].starts_with("\\u");
+        let second = if paired { Some(unit(self.at + 6)?) } else { None };
+        self.at += if paired { 10 } else { 4 };
+        char::decode_utf16([first].into_iter().chain(second))
+            .next()
+            .and_then(Result::ok)
+            .ok_or(MALFORMED)
+    }
+}
+
+/// How many bytes come before the first quote, backslash or control character.
+#[inline]
+fn plain_len(bytes: &[u8]) -> usize {
+    bytes
+        .iter()
+        .position(|&byte| byte == b'"' || byte == b'\\' || byte < b' ')
+        .unwrap_or(bytes.len())
+}

@@ -1,0 +1,66 @@
+//! Many extractions at once.
+
+use std::sync::Arc;
+use std::task::Poll;
+
+use futures_util::stream::{self, FuturesUnordered};
+use futures_util::{FutureExt, Stream, StreamExt};
+use serde::de::DeserializeOwned;
+
+use super::Extractor;
+use crate::client::Gate;
+use crate::schema::Schema;
+use crate::{Error, Extracted, Input};
+
+impl<T: Schema + DeserializeOwned> Extractor<T> {
+    /// Extracts from each text, and yields each key that it took exactly once, as they finish.
+    ///
+    /// It takes at most `concurrency` texts ahead (0 counts as 1). On a 429 it sends fewer at once,
+    /// and later tries more again. On an [`Auth`](crate::ErrorKind::Auth) or
+    /// [`Balance`](crate::ErrorKind::Balance) error it sends nothing new, yields the keys that it
+    /// holds, and ends. Work goes on only while the stream is being read.
+    ///
+    /// ```
+    /// use deepseek_typed::testing::Mock;
+    /// use futures_util::{StreamExt, stream};
+    ///
+    /// # #[tokio::main] async fn main() {
+    /// let client = Mock::new().reply(r#"{"value": 3}"#).reply(r#"{"value": 5}"#).client();
+    /// let texts = stream::iter([("a", "three"), ("b", "five")]);
+    /// let results = client.extractor::<u8>().batch(texts, 1);
+    /// let values: Vec<_> = results.map(|(key, done)| (key, done.unwrap().value)).collect().await;
+    /// assert_eq!(values, [("a", 3), ("b", 5)]);
+    /// # }
+    /// ```
+    pub fn batch<S, K, I>(
+        &self,
+        texts: S,
+        concurrency: usize,
+    ) -> impl Stream<Item = (K, Result<Extracted<T>, Error>)> + Unpin + use<T, S, K, I>
+    where
+        S: Stream<Item = (K, I)>,
+        I: Into<Input>,
+    {
+        let (extractor, gate) = (self.clone(), Arc::new(Gate::new(concurrency)));
+        let (mut texts, mut jobs) = (Some(Box::pin(texts)), FuturesUnordered::new());
+        stream::poll_fn(move |context| {
+            texts.take_if(|_| gate.is_closed());
+            while jobs.len() < concurrency.max(1)
+                && let Some(Poll::Ready(next)) =
+                    texts.as_mut().map(|texts| texts.poll_next_unpin(context))
+            {
+                let Some((key, text)) = next else {
+                    texts = None;
+                    break;
+                };
+                let mut turn = extractor.turn();
+                turn.gate = Some(Arc::clone(&gate));
+                jobs.push(extractor.clone().run(text.into(), turn).map(|outcome| (key, outcome)));
+            }
+            match jobs.poll_next_unpin(context) {
+                Poll::Ready(None) if texts.is_some() => Poll::Pending,
+                polled => polled,
+            }
+        })
+    }
+}

@@ -1,0 +1,127 @@
+//! The part of an extraction's requests that does not depend on the text.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use crate::schema::Root;
+use crate::schema::render::NEVER_GUESS;
+use crate::wire::{Assistant, Format, Function, Message, Options, Purpose, Request, ToolCall};
+use crate::{Client, Error, Input};
+
+#[derive(Clone)]
+pub(super) struct Plan {
+    pub client: Client,
+    pub root: &'static Root,
+    pub format: Format,
+    /// The type's `PROMPT`, in the modes that need it.
+    pub prompt: &'static str,
+    pub options: Options,
+    pub instructions: Vec<String>,
+    examples: Vec<(Input, String)>,
+    pub max_attempts: u32,
+    pub prefix: OnceLock<Prefix>,
+}
+
+#[derive(Clone)]
+pub(super) struct Prefix {
+    system: Cow<'static, str>,
+    pub examples: Vec<Message>,
+    function: Option<Function<'static>>,
+}
+
+impl Plan {
+    pub(super) fn new(
+        client: Client,
+        root: &'static Root,
+        format: Format,
+        prompt: &'static str,
+    ) -> Self {
+        let (options, instructions, examples, prefix) = Default::default();
+        Self {
+            client,
+            root,
+            format,
+            prompt,
+            options,
+            instructions,
+            examples,
+            max_attempts: 3,
+            prefix,
+        }
+    }
+
+    pub(super) fn add_example(&mut self, input: Input, answer: Result<String, Error>) {
+        match answer {
+            Ok(json) => self.examples.push((input, json)),
+            Err(why) => {
+                _ = self
+                    .options
+                    .mistake
+                    .get_or_insert(format!("`example` number {} {why}", self.examples.len() + 1))
+            }
+        }
+    }
+
+    pub(super) fn request<'a>(&'a self, messages: &'a [Message]) -> Request<'a> {
+        let prefix = self.prefix();
+        let model = self.options.model.as_ref().unwrap_or(&self.client.0.model);
+        let (purpose, messages) = (Purpose::Extraction(self.format), [&*prefix.examples, messages]);
+        Request::new(
+            purpose,
+            model,
+            &self.options,
+            &prefix.system,
+            messages,
+            prefix.function.as_slice(),
+        )
+    }
+
+    pub(super) fn prefix(&self) -> &Prefix {
+        self.prefix.get_or_init(|| Prefix {
+            system: self.system(),
+            examples: self
+                .examples
+                .iter()
+                .enumerate()
+                .flat_map(|(index, (input, json))| self.example(index, input, json))
+                .collect(),
+            function: if let Format::Tool(tool) = self.format { Some(tool.into()) } else { None },
+        })
+    }
+
+    fn system(&self) -> Cow<'static, str> {
+        let mut system = match self.format {
+            // Said even where the call is forced, since some hosts ignore `tool_choice`.
+            Format::Tool(_) => {
+                format!("Answer by calling `{}` once. {NEVER_GUESS}", self.root.tool).into()
+            }
+            Format::JsonSchema(_) if self.client.0.endpoint.shows_schema() => {
+                format!("Reply with one json object. {}\n{NEVER_GUESS}", self.root.doc.raw).into()
+            }
+            _ => Cow::Borrowed(self.prompt),
+        };
+        for instructions in &self.instructions {
+            system.to_mut().extend(["\n\n", instructions]);
+        }
+        system
+    }
+
+    fn example(&self, index: usize, input: &Input, json: &str) -> Vec<Message> {
+        let user = Message::User(input.clone());
+        if !matches!(self.format, Format::Tool(_)) {
+            return vec![
+                user,
+                Message::Assistant(Assistant { content: json.to_owned(), ..Assistant::default() }),
+            ];
+        }
+        let id = format!("call_example_{index}");
+        let call = ToolCall {
+            id: id.clone(),
+            name: self.root.tool.to_owned(),
+            arguments: json.to_owned(),
+            ..ToolCall::default()
+        };
+        let answer = Assistant { calls: vec![call], ..Assistant::default() };
+        vec![user, Message::Assistant(answer), Message::Result { id, content: "ok".to_owned() }]
+    }
+}

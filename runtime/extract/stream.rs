@@ -1,0 +1,64 @@
+//! Extraction as a stream of events.
+
+use std::borrow::Cow;
+
+use serde::de::DeserializeOwned;
+
+use super::Extractor;
+use crate::decode::Source;
+use crate::schema::Schema;
+use crate::turn::{Channel, Watch};
+use crate::wire::Format;
+use crate::{Events, Input};
+
+impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
+    /// Extracts as [`extract`](Self::extract) does, and reports the reply while it arrives.
+    ///
+    /// ```
+    /// use deepseek_typed::{Event, testing::Mock};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+    /// let client = Mock::new().reply(r#"{"value": "Oslo"}"#).client();
+    /// let mut events = client.extractor::<String>().stream("Which city? We met in Oslo.");
+    /// let mut seen = Vec::new();
+    /// while let Some(event) = events.recv().await {
+    ///     match event? {
+    ///         Event::Snapshot(so_far) => seen.push(so_far.json().to_string()),
+    ///         Event::Done(done) => seen.push(done.value),
+    ///         _ => {}
+    ///     }
+    /// }
+    /// assert_eq!(seen, ["\"Oslo\"", "Oslo"]);
+    /// # Ok(()) }
+    /// ```
+    pub fn stream(&self, text: impl Into<Input>) -> Events<'static, T> {
+        self.events(text.into(), self.watch())
+    }
+
+    fn watch<I>(&self) -> Watch<I> {
+        let root = self.plan.root;
+        let by_call = matches!(self.plan.format, Format::Tool(_));
+        Watch::new(Some((
+            root,
+            if by_call { Channel::Call(root.tool.to_owned()) } else { Channel::Content },
+        )))
+    }
+
+    fn events<I>(&self, input: Input, watch: Watch<I>) -> Events<'static, T, I> {
+        let mut turn = self.turn();
+        Events::new(watch, |feed| {
+            turn.feed = Some(feed);
+            self.clone().run(input, turn)
+        })
+    }
+}
+
+impl<I: Schema + DeserializeOwned + 'static> Extractor<Vec<I>> {
+    /// As [`stream`](Self::stream), with an [`Event::Item`](crate::Event::Item) as soon as each
+    /// item closes. The items since the last `Discarded` are those of the final list, in order.
+    pub fn stream_items(&self, text: impl Into<Input>) -> Events<'static, Vec<I>, I> {
+        let input = text.into();
+        let source = Source::new(vec![Cow::Owned(input.text.clone())], input.images.is_empty());
+        self.events(input, self.watch().with_items(source, !self.plan.options.exact))
+    }
+}

@@ -1,0 +1,70 @@
+#![cfg_attr(feature = "client", doc = include_str!("../README.md"))]
+#![cfg_attr(
+    not(feature = "client"),
+    doc = "The derives and the decoder, [`parse`]. The feature `client` adds the rest."
+)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
+mod attempt;
+#[cfg(feature = "client")]
+mod chat;
+#[cfg(feature = "client")]
+mod client;
+mod decode;
+mod error;
+#[cfg(feature = "client")]
+mod extract;
+mod output;
+mod schema;
+#[cfg(feature = "testing")]
+pub mod testing;
+mod tree;
+#[cfg(feature = "client")]
+mod turn;
+mod usage;
+#[cfg(feature = "client")]
+mod wire;
+
+pub use attempt::{Attempt, FinishReason, Problem, Repair};
+#[cfg(feature = "blocking")]
+pub use chat::BlockingHandler;
+pub use decode::{parse, parse_exact};
+pub use deepseek_typed_macros::{DeepSeekTool, JsonOutput, Schema, Toolset};
+pub use error::{Error, ErrorKind};
+pub use output::{DeepSeekTool, JsonOutput};
+pub use schema::Schema;
+pub use schema::toolset::Toolset;
+pub use usage::{Prices, Usage};
+#[cfg(feature = "client")]
+pub use {
+    chat::{Call, Chat, Handler, History, Step},
+    client::{Client, ClientBuilder},
+    extract::{Extractor, Mode},
+    turn::{Event, Events, Extracted, Snapshot},
+    wire::{Api, Host, Image, Input, Thinking},
+};
+
+/// The client, and the derives with their traits.
+pub mod prelude {
+    #[cfg(feature = "client")]
+    pub use crate::Client;
+    pub use crate::{DeepSeekTool, JsonOutput, Schema, Toolset};
+}
+
+/// What derived code uses. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use std::option::Option::{None, Some};
+
+    pub use serde::de::DeserializeOwned;
+
+    pub use crate::output::{DeepSeekTool, JsonOutput, KeepOnlyDeepSeekToolAndChooseJsonWithMode};
+    pub use crate::schema::check::*;
+    pub use crate::schema::format::Format;
+    pub use crate::schema::rules::*;
+    pub use crate::schema::shape::*;
+    pub use crate::schema::standard::Recur;
+    pub use crate::schema::toolset::*;
+    pub use crate::schema::{Schema, Tool};
+    pub use crate::tree::{Refusal, Subtree};
+}

@@ -1,0 +1,120 @@
+//! The two traits that give a type its `extract`.
+
+use serde::de::DeserializeOwned;
+
+use crate::Toolset;
+use crate::schema::render::{self, Rendered};
+use crate::schema::{Root, Schema, Tool};
+use crate::tree::{Refusal, Subtree};
+#[cfg(feature = "client")]
+use crate::{Client, Error, Extractor, Input};
+
+/// Writes `extract` and its blocking twin over the extractor that `$make` gives.
+macro_rules! extract_methods {
+    ($make:ident) => {
+        /// Extracts a value from `text`, with the defaults. For options, usage and streams, use
+        /// [`Client::extractor`].
+        ///
+        /// # Errors
+        ///
+        /// As for [`Extractor::extract`].
+        #[cfg(feature = "client")]
+        fn extract(
+            client: &Client,
+            text: impl Into<Input>,
+        ) -> impl Future<Output = Result<Self, Error>> + Send {
+            let extraction = Extractor::<Self>::$make(client).extract::<Input>(text.into());
+            async { Ok(extraction.await?.value) }
+        }
+
+        /// [`extract`](Self::extract) for a program without async.
+        ///
+        /// # Errors
+        ///
+        /// As for [`Extractor::extract_blocking`].
+        #[cfg(feature = "blocking")]
+        fn extract_blocking(client: &Client, text: impl Into<Input>) -> Result<Self, Error> {
+            crate::client::blocking::block_on(Self::extract(client, text))
+        }
+    };
+}
+
+/// A type that is extracted in JSON Output mode, with [`Schema::PROMPT`] as the system message.
+///
+/// Implement it with [the derive](macro@crate::JsonOutput). `Vec<T>` extracts any number of values,
+/// and `Option<T>` lets the model say that there is none.
+///
+/// ```
+/// use deepseek_typed::prelude::*;
+/// use deepseek_typed::testing::Mock;
+///
+/// #[derive(serde::Deserialize, JsonOutput)]
+/// struct City {
+///     name: String,
+/// }
+///
+/// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+/// let client = Mock::new().reply(r#"{"name": "Oslo"}"#).reply(r#"{"value": null}"#).client();
+/// assert_eq!(City::extract(&client, "We met in Oslo.").await?.name, "Oslo");
+/// assert!(Option::<City>::extract(&client, "We never met.").await?.is_none());
+/// # Ok(()) }
+/// ```
+pub trait JsonOutput: Schema + DeserializeOwned {
+    extract_methods!(by_json);
+}
+
+impl<T: Schema + DeserializeOwned> JsonOutput for Vec<T> {}
+
+impl<T: Schema + DeserializeOwned> JsonOutput for Option<T> {}
+
+/// A type that is the arguments of a strict tool, to extract or to use in a chat.
+///
+/// Implement it with [the derive](macro@crate::DeepSeekTool).
+///
+/// ```
+/// use deepseek_typed::prelude::*;
+///
+/// /// Current weather in a city.
+/// #[derive(serde::Deserialize, DeepSeekTool)]
+/// struct GetWeather {
+///     city: String,
+/// }
+///
+/// assert_eq!(GetWeather::NAME, "get_weather");
+/// assert!(GetWeather::DEFINITION.contains(r#""description":"Current weather in a city.""#));
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tool",
+    note = "add `#[derive(DeepSeekTool)]` to it"
+)]
+pub trait DeepSeekTool: Schema + DeserializeOwned {
+    /// The type's name in snake case, unless `#[deepseek(name = "..")]` gives another.
+    const NAME: &'static str = Root::of::<Self>().tool;
+
+    /// The entry of `tools` as it is sent: strict, and with `$def` for recursive types.
+    const DEFINITION: &'static str = Rendered::<Self, { render::DEFINITION }>::TEXT;
+
+    #[doc(hidden)]
+    const TOOL: Tool = Tool::of::<Self>();
+
+    #[doc(hidden)]
+    fn from_arguments(arguments: Subtree<'_>) -> Result<Self, Refusal> {
+        Self::deserialize(arguments)
+    }
+
+    extract_methods!(by_tool);
+}
+
+impl<T: DeepSeekTool> DeepSeekTool for Box<T> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeepSeekTool> Toolset for T {
+    const TOOLS: &'static [Tool] = &[T::TOOL];
+
+    fn call(_: usize, arguments: Subtree<'_>) -> Result<Self, Refusal> {
+        T::from_arguments(arguments)
+    }
+}
+
+/// Both derives implement this, so that the compiler's error for using both gives the remedy.
+pub trait KeepOnlyDeepSeekToolAndChooseJsonWithMode {}

@@ -1,0 +1,259 @@
+//! Compile-time checks that need more than one type.
+//!
+//! A derive calls these from a `const _` spanned to the token in question. `#[track_caller]` puts
+//! the message there, so the searches return it and only the entry points panic.
+#![allow(missing_docs, reason = "reachable only through the hidden module that derives use")]
+
+use crate::schema::render::Out;
+use crate::schema::rules::Rules;
+use crate::schema::shape::{Field, Shape, each, hash};
+use crate::schema::view::{Around, Finite, Table, View};
+use constraints::{example, unsuited};
+
+type Fault = Option<&'static str>;
+
+const EMPTY: &str =
+    "DeepSeek refuses a nested object with no keys; give this type a field, or use `bool` or `()`";
+const ENDLESS: &str = "this type always contains itself, so it has no finite value; wrap the recursive field in `Option` or `Vec`";
+const BOTTOMLESS: &str = "this type is its own content, with no object or list in between, so serde would never finish reading it; use a named field or a `Vec`";
+const NOT_FLAT: &str = "the keys of this type are to go into the enclosing object, so it must be a struct or an enum of objects, without `Option`; make it a named field instead";
+const CLASH: &str = "a key occurs twice through `flatten` or an enum's tag; rename one of them";
+
+/// Returns the fault, if there is one.
+macro_rules! rule_out {
+    ($fault:expr) => {
+        if let Some(fault) = $fault {
+            return Some(fault);
+        }
+    };
+}
+
+mod constraints;
+
+#[track_caller]
+const fn report(fault: Fault) {
+    if let Some(message) = fault {
+        panic!("{}", message);
+    }
+}
+
+/// Checks a value that `owner` can do without.
+#[track_caller]
+pub const fn check_nested(shape: &'static Shape) {
+    report(nested(shape));
+}
+
+/// Checks a field that every `owner` has. A `filled` list has a least `length`.
+#[track_caller]
+pub const fn check_field(owner: &'static Shape, shape: &'static Shape, filled: bool) {
+    report(nested(shape));
+    report(endless(owner.id(), shape, filled));
+}
+
+/// Checks that an enum or a newtype has a value that ends.
+#[track_caller]
+pub const fn check_ends(owner: &'static Shape) {
+    if let Shape::Named(link) = owner
+        && !reaches(link.def().shape, link.id, 0)
+    {
+        report(endless(link.id, link.def().shape, false));
+    }
+}
+
+/// Checks the content of a newtype or of an untagged variant.
+#[track_caller]
+pub const fn check_content(owner: &'static Shape, content: &'static Shape) {
+    report(if reaches(content, owner.id(), 0) { Some(BOTTOMLESS) } else { nested(content) });
+}
+
+/// Checks a flattened field against the fields beside it.
+#[track_caller]
+pub const fn check_flatten(owner: &'static Shape, beside: &[Field], flattened: &'static Shape) {
+    if reaches(flattened, owner.id(), 0) {
+        report(Some(BOTTOMLESS));
+    }
+    report(if flattens(flattened, 0) { within(flattened) } else { Some(NOT_FLAT) });
+    if let Some(key) = clash(beside, flattened) {
+        Out::fail(&[
+            "the key `",
+            key,
+            "` occurs twice, through `flatten` or an enum's tag; rename one of them",
+        ]);
+    }
+}
+
+/// Checks that one kind of constraint suits the type that it is put on.
+#[track_caller]
+pub const fn check_rule(rule: &Rules, shape: &'static Shape) {
+    report(unsuited(rule, shape));
+}
+
+/// Checks the `example` among `rules`, or that `EXAMPLE` can do without one.
+#[track_caller]
+pub const fn check_example(rules: &Rules, shape: &'static Shape) {
+    if unsuited(rules, shape).is_none() {
+        report(example(rules, shape));
+    }
+}
+
+/// Checks an instance of a generic type, which its derive could not.
+#[track_caller]
+pub(crate) const fn check_root(shape: &'static Shape) {
+    report(if let Shape::Named(_) = shape { within(shape) } else { nested(shape) });
+}
+
+/// Checks that the way from the type `id` through `part` can end. A type that merely holds an
+/// endless one is left alone, since that one is reported where it is defined.
+const fn endless(id: u64, part: &'static Shape, filled: bool) -> Fault {
+    let ends = Finite::granting(0).search(part, &Around::NOTHING.and(id), 0, filled);
+    if !ends && Finite::granting(id).search(part, &Around::NOTHING, 0, filled) {
+        Some(ENDLESS)
+    } else {
+        None
+    }
+}
+
+/// Checks a shape that is a value inside another.
+const fn nested(shape: &'static Shape) -> Fault {
+    match shape {
+        Shape::Named(link) if matches!(link.def().shape, Shape::Object(fields) if is_empty(fields, 0)) => {
+            Some(EMPTY)
+        }
+        _ => within(shape),
+    }
+}
+
+/// Checks the inside of a shape, down to the types that their own derive has checked.
+const fn within(shape: &'static Shape) -> Fault {
+    match shape {
+        Shape::Option(inner) | Shape::List { item: inner, .. } => return nested(inner),
+        Shape::Named(link) if link.generic => {
+            let body = link.def().shape;
+            if reaches(body, link.id, 0) {
+                return Some(BOTTOMLESS);
+            }
+            rule_out!(endless(link.id, body, false));
+            return nested(body);
+        }
+        Shape::Ruled { rules, inner } => {
+            rule_out!(unsuited(rules, inner));
+            rule_out!(example(rules, inner));
+            return nested(inner);
+        }
+        Shape::Union { variants, .. } => {
+            each!(variant in variants => rule_out!(nested(variant.shape)))
+        }
+        Shape::Object(fields) => {
+            let mut index = 0;
+            each!(field in fields => {
+                index += 1;
+                if !field.flattened {
+                    rule_out!(nested(field.shape));
+                    continue;
+                }
+                rule_out!(if flattens(field.shape, 0) { within(field.shape) } else { Some(NOT_FLAT) });
+                let (before, after) = (fields.split_at(index - 1).0, fields.split_at(index).1);
+                if clash(before, field.shape).is_some() || clash(after, field.shape).is_some() {
+                    return Some(CLASH);
+                }
+            });
+        }
+        _ => {}
+    }
+    None
+}
+
+/// Deeper than this, a walk is going round a type that [`reaches`] reports.
+const MAX_DEPTH: usize = 16;
+
+const fn is_empty(fields: &[Field], depth: usize) -> bool {
+    each!(field in fields => match View::bare(field.shape).core {
+        Shape::Object(inner) if field.flattened && depth < MAX_DEPTH && is_empty(inner, depth + 1) => {}
+        _ => return false,
+    });
+    true
+}
+
+/// Whether serde gets from `shape` to the type `id` without entering a value.
+const fn reaches(shape: &Shape, id: u64, depth: usize) -> bool {
+    match shape {
+        _ if depth > 2 * MAX_DEPTH => {}
+        Shape::Recur { id: found, .. } => return *found == id,
+        Shape::Named(link) => return link.id == id || reaches(link.def().shape, id, depth + 1),
+        Shape::Option(inner) | Shape::Ruled { inner, .. } => return reaches(inner, id, depth + 1),
+        Shape::Union { variants, .. } => {
+            each!(variant in variants => if reaches(variant.shape, id, depth + 1) { return true });
+        }
+        Shape::Object(fields) => {
+            each!(field in fields => if field.flattened && reaches(field.shape, id, depth + 1) { return true });
+        }
+        _ => {}
+    }
+    false
+}
+
+const fn flattens(shape: &'static Shape, depth: usize) -> bool {
+    let view = View::bare(shape);
+    match view.core {
+        _ if view.nullable => false,
+        Shape::Union { variants, .. } => {
+            each!(variant in variants => if depth < MAX_DEPTH && !flattens(variant.shape, depth + 1) {
+                return false;
+            });
+            true
+        }
+        core => matches!(core, Shape::Object(_) | Shape::Choice { .. }),
+    }
+}
+
+/// A key that `flattened` shares with the fields `beside` it.
+const fn clash(beside: &[Field], flattened: &'static Shape) -> Option<&'static str> {
+    let mut taken = Table::EMPTY;
+    keys(beside, &mut taken, true, 0);
+    shape_keys(flattened, &mut taken, false, 0)
+}
+
+/// With `add`, puts every key into `taken`; without, finds one that is there.
+const fn keys(
+    fields: &[Field],
+    taken: &mut Table,
+    add: bool,
+    depth: usize,
+) -> Option<&'static str> {
+    each!(field in fields => {
+        if field.flattened {
+            rule_out!(shape_keys(field.shape, taken, add, depth + 1));
+            continue;
+        }
+        rule_out!(key(field.key.raw, taken, add));
+        each!(alias in field.aliases => rule_out!(key(alias, taken, add)));
+    });
+    None
+}
+
+const fn shape_keys(
+    shape: &'static Shape,
+    taken: &mut Table,
+    add: bool,
+    depth: usize,
+) -> Option<&'static str> {
+    match View::bare(shape).core {
+        _ if depth > MAX_DEPTH => {}
+        Shape::Object(fields) | Shape::Choice { names: fields, .. } => {
+            return keys(fields, taken, add, depth);
+        }
+        Shape::Union { variants, .. } => {
+            each!(variant in variants => rule_out!(shape_keys(variant.shape, taken, add, depth + 1)));
+        }
+        _ => {}
+    }
+    None
+}
+
+const fn key(name: &'static str, taken: &mut Table, add: bool) -> Option<&'static str> {
+    let hash = hash(name, 0xcbf2_9ce4_8422_2325);
+    if add {
+        taken.insert(hash);
+    }
+    if !add && taken.find(hash).1 { Some(name) } else { None }
+}

@@ -1,0 +1,299 @@
+//! String formats. The checks are const so that the compiler can hold an `example` to them.
+#![allow(missing_docs, reason = "reachable only through the hidden module that derives use")]
+
+use super::shape::each;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Email,
+    Hostname,
+    Ipv4,
+    Ipv6,
+    Uuid,
+    Uri,
+    Date,
+    Time,
+    DateTime,
+    LocalDateTime,
+    ZonedDateTime,
+    Ip,
+    Char,
+    Decimal,
+}
+
+impl Format {
+    /// The value of the `format` keyword, for the five formats that DeepSeek accepts.
+    pub(crate) const fn keyword(self) -> Option<&'static str> {
+        match self {
+            Self::Email => Some("email"),
+            Self::Hostname => Some("hostname"),
+            Self::Ipv4 => Some("ipv4"),
+            Self::Ipv6 => Some("ipv6"),
+            Self::Uuid => Some("uuid"),
+            _ => None,
+        }
+    }
+
+    /// What the model is told, and a value for `EXAMPLE`.
+    pub(crate) const fn words_and_example(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Email => ("an email address", "name@example.com"),
+            Self::Hostname => ("a hostname", "example.com"),
+            Self::Ipv4 => ("an IPv4 address", "192.0.2.1"),
+            Self::Ipv6 => ("an IPv6 address", "2001:db8::1"),
+            Self::Uuid => ("a UUID", "00000000-0000-4000-8000-000000000000"),
+            Self::Uri => ("an absolute URL", "https://example.com/"),
+            Self::Date => ("a date, YYYY-MM-DD", "2000-01-31"),
+            Self::Time => ("a time, HH:MM:SS", "13:30:00"),
+            Self::DateTime => ("an RFC 3339 date and time with offset", "2000-01-31T13:30:00Z"),
+            Self::LocalDateTime => ("a date and time, YYYY-MM-DDTHH:MM:SS", "2000-01-31T13:30:00"),
+            Self::ZonedDateTime => {
+                ("a date and time with offset and [zone]", "2000-01-31T13:30:00+00:00[UTC]")
+            }
+            Self::Ip => ("an IP address", "192.0.2.1"),
+            Self::Char => ("one character", "x"),
+            Self::Decimal => ("a decimal number, digits and a point only", "1.5"),
+        }
+    }
+
+    pub(crate) const fn accepts(self, text: &str) -> bool {
+        let bytes = text.as_bytes();
+        match self {
+            Self::Email => email(bytes),
+            Self::Hostname => hostname(bytes),
+            Self::Ipv4 => ipv4(bytes),
+            Self::Ipv6 => ipv6(bytes),
+            Self::Uuid => matches!(fixed(bytes, b"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"), Some([])),
+            Self::Uri => uri(bytes),
+            Self::Date => matches!(date(bytes), Some([])),
+            Self::Time => matches!(time(bytes), Some([])),
+            Self::DateTime => {
+                matches!(date_time(bytes), Some(rest) if matches!(offset(rest), Some([])))
+            }
+            Self::LocalDateTime => matches!(date_time(bytes), Some([])),
+            Self::ZonedDateTime => {
+                matches!(date_time(bytes), Some(rest) if matches!(offset(rest), Some([b'[', _, .., b']'])))
+            }
+            Self::Ip => ipv4(bytes) || ipv6(bytes),
+            Self::Char => char_count(text) == 1,
+            Self::Decimal => decimal(bytes),
+        }
+    }
+}
+
+pub(crate) const fn char_count(text: &str) -> usize {
+    let mut count = 0;
+    each!(byte in text.as_bytes() => count += (*byte & 0xC0 != 0x80) as usize);
+    count
+}
+
+/// What follows a start of the form `model`, in which `9` is a digit and `x` a hex digit.
+const fn fixed<'a>(mut bytes: &'a [u8], model: &[u8]) -> Option<&'a [u8]> {
+    each!(wanted in model => match (*wanted, bytes) {
+        (b'9', [b'0'..=b'9', rest @ ..]) => bytes = rest,
+        (b'x', [byte, rest @ ..]) if byte.is_ascii_hexdigit() => bytes = rest,
+        (b'-' | b':', [byte, rest @ ..]) if *byte == *wanted => bytes = rest,
+        _ => return None,
+    });
+    Some(bytes)
+}
+
+/// The part before the first `separator`, and the part after it if there is one.
+const fn split(bytes: &[u8], separator: u8) -> (&[u8], Option<&[u8]>) {
+    let mut rest = bytes;
+    while let [byte, tail @ ..] = rest {
+        if *byte == separator {
+            return (bytes.split_at(bytes.len() - rest.len()).0, Some(tail));
+        }
+        rest = tail;
+    }
+    (bytes, None)
+}
+
+const fn after_digits(mut bytes: &[u8]) -> &[u8] {
+    while let [b'0'..=b'9', rest @ ..] = bytes {
+        bytes = rest;
+    }
+    bytes
+}
+
+const fn two_digits(bytes: &[u8], at: usize) -> u32 {
+    ((bytes[at] - b'0') * 10 + bytes[at + 1] - b'0') as u32
+}
+
+const fn email(bytes: &[u8]) -> bool {
+    let (local, Some(host)) = split(bytes, b'@') else { return false };
+    let mut previous = b'.';
+    each!(byte in local => {
+        let special = matches!(*byte, b'(' | b')' | b'<' | b'>' | b'['..=b']' | b':' | b';' | b',' | b'"');
+        if !byte.is_ascii_graphic() || special || (*byte == b'.' && previous == b'.') {
+            return false;
+        }
+        previous = *byte;
+    });
+    previous != b'.' && local.len() <= 64 && hostname(host)
+}
+
+const fn hostname(bytes: &[u8]) -> bool {
+    let mut rest = Some(bytes);
+    while let Some(labels) = rest {
+        let (label, tail) = split(labels, b'.');
+        if matches!(label, [] | [b'-', ..] | [.., b'-']) || label.len() > 63 {
+            return false;
+        }
+        each!(byte in label => if !byte.is_ascii_alphanumeric() && *byte != b'-' { return false });
+        rest = tail;
+    }
+    bytes.len() <= 253
+}
+
+const fn ipv4(bytes: &[u8]) -> bool {
+    let (mut rest, mut octets) = (Some(bytes), 0);
+    while let Some(parts) = rest {
+        let (octet, tail) = split(parts, b'.');
+        match octet {
+            [b'0'..=b'9'] | [b'1'..=b'9', b'0'..=b'9'] | [b'1', b'0'..=b'9', b'0'..=b'9'] => {}
+            [b'2', b'0'..=b'4', b'0'..=b'9'] | [b'2', b'5', b'0'..=b'5'] => {}
+            _ => return false,
+        }
+        (rest, octets) = (tail, octets + 1);
+    }
+    octets == 4
+}
+
+const fn ipv6(mut bytes: &[u8]) -> bool {
+    let (mut groups, mut elided) = (0, false);
+    if let [b':', b':', rest @ ..] = bytes {
+        (bytes, elided) = (rest, true);
+    }
+    while !bytes.is_empty() {
+        let (group, tail) = split(bytes, b':');
+        if tail.is_none() && ipv4(group) {
+            groups += 2;
+            break;
+        }
+        if group.is_empty() || group.len() > 4 {
+            return false;
+        }
+        each!(byte in group => if !byte.is_ascii_hexdigit() { return false });
+        groups += 1;
+        (bytes, elided) = match tail {
+            None => break,
+            Some([]) => return false,
+            Some([b':', rest @ ..]) if !elided => (rest, true),
+            Some(rest) => (rest, elided),
+        };
+    }
+    if elided { groups < 8 } else { groups == 8 }
+}
+
+const fn uri(bytes: &[u8]) -> bool {
+    let (scheme @ [b'a'..=b'z' | b'A'..=b'Z', ..], Some(rest)) = split(bytes, b':') else {
+        return false;
+    };
+    each!(byte in scheme => {
+        if !byte.is_ascii_alphanumeric() && !matches!(*byte, b'+' | b'-' | b'.') {
+            return false;
+        }
+    });
+    each!(byte in rest => if matches!(*byte, 0..=b' ' | b'<' | b'>' | b'"') { return false });
+    !matches!(rest, [] | [b'/', b'/'])
+}
+
+const fn date(bytes: &[u8]) -> Option<&[u8]> {
+    let Some(rest) = fixed(bytes, b"9999-99-99") else { return None };
+    let year = two_digits(bytes, 0) * 100 + two_digits(bytes, 2);
+    let leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
+    let days = match two_digits(bytes, 5) {
+        1 | 3 | 5 | 7 | 8 | 10 | 12 => 31,
+        4 | 6 | 9 | 11 => 30,
+        2 => 28 + leap as u32,
+        _ => 0,
+    };
+    let day = two_digits(bytes, 8);
+    if day >= 1 && day <= days { Some(rest) } else { None }
+}
+
+/// What follows `HH:MM`.
+const fn clock(bytes: &[u8]) -> Option<&[u8]> {
+    match fixed(bytes, b"99:99") {
+        Some(rest) if two_digits(bytes, 0) < 24 && two_digits(bytes, 3) < 60 => Some(rest),
+        _ => None,
+    }
+}
+
+const fn time(bytes: &[u8]) -> Option<&[u8]> {
+    let Some([b':', b'0'..=b'5', b'0'..=b'9', rest @ ..]) = clock(bytes) else { return None };
+    match rest {
+        [b'.', b'0'..=b'9', digits @ ..] => Some(after_digits(digits)),
+        _ => Some(rest),
+    }
+}
+
+const fn date_time(bytes: &[u8]) -> Option<&[u8]> {
+    match date(bytes) {
+        Some([b'T' | b't' | b' ', rest @ ..]) => time(rest),
+        _ => None,
+    }
+}
+
+const fn offset(bytes: &[u8]) -> Option<&[u8]> {
+    match bytes {
+        [b'Z' | b'z', rest @ ..] => Some(rest),
+        [b'+' | b'-', rest @ ..] => clock(rest),
+        _ => None,
+    }
+}
+
+const fn decimal(bytes: &[u8]) -> bool {
+    let ([b'-', b'0'..=b'9', rest @ ..] | [b'0'..=b'9', rest @ ..]) = bytes else { return false };
+    match after_digits(rest) {
+        [b'.', b'0'..=b'9', digits @ ..] => after_digits(digits).is_empty(),
+        rest => rest.is_empty(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::{Ipv4Addr, Ipv6Addr};
+
+    use super::Format;
+
+    #[test]
+    fn addresses_agree_with_the_standard_library() {
+        let pieces =
+            ["::", ":", ":", ".", "0", "1", "25", "255", "256", "ffff", "g", "1.2.3.4", "a:b:c:"];
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut valid = 0;
+        for _ in 0..100_000 {
+            let text: String =
+                (0..rng.usize(..9)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+            assert_eq!(Format::Ipv4.accepts(&text), text.parse::<Ipv4Addr>().is_ok(), "{text}");
+            assert_eq!(Format::Ipv6.accepts(&text), text.parse::<Ipv6Addr>().is_ok(), "{text}");
+            valid += usize::from(Format::Ip.accepts(&text));
+        }
+        assert!(valid > 1000);
+    }
+
+    #[test]
+    fn formats_accept_their_example_and_refuse_near_misses() {
+        for (format, misses) in [
+            (Format::Email, &["a@", "@b.c", "a..b@c.d", "a b@c.d", "a@b@c", "a@-b.c"][..]),
+            (Format::Hostname, &["", "a..b", "a_b", "-a"]),
+            (Format::Uuid, &["00000000000040008000000000000000"]),
+            (Format::Uri, &["example.com", "https://", "https://a b"]),
+            (Format::Date, &["1900-02-29", "2024-13-01", "2024-1-01", "2024-01-01T00:00:00"]),
+            (Format::Time, &["24:00:00", "13:30", "13:30:00Z", "13:30:00."]),
+            (Format::DateTime, &["2024-01-01T10:00:00", "2024-01-01"]),
+            (Format::LocalDateTime, &["2024-01-01T10:00:00Z"]),
+            (Format::ZonedDateTime, &["2024-01-01T10:00:00Z"]),
+            (Format::Char, &["", "ab"]),
+            (Format::Decimal, &["1,5", "1e3", "1.", "-"]),
+        ] {
+            assert!(format.accepts(format.words_and_example().1));
+            for miss in misses {
+                assert!(!format.accepts(miss), "{miss}");
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! What a type looks like in JSON, and the texts that tell the model.
+
+pub(crate) mod check;
+mod foreign;
+pub(crate) mod format;
+pub(crate) mod render;
+pub(crate) mod rules;
+pub(crate) mod shape;
+pub(crate) mod standard;
+pub(crate) mod toolset;
+mod view;
+
+use render::Rendered;
+use shape::{Field, Shape, Text, field};
+use view::View;
+
+/// A type whose JSON form is known at compile time.
+///
+/// All three of the derives [`Schema`](macro@crate::Schema), [`JsonOutput`](macro@crate::JsonOutput)
+/// and [`DeepSeekTool`](macro@crate::DeepSeekTool) implement it; it cannot be implemented by hand.
+/// A root that is not an object is wrapped in one, under `"items"` for a list and else `"value"`.
+///
+/// The wording of the texts may improve between releases.
+///
+/// ```
+/// use deepseek_typed::prelude::*;
+///
+/// #[derive(serde::Deserialize, Schema)]
+/// struct Lamp {
+///     on: bool,
+/// }
+///
+/// assert_eq!(Lamp::EXAMPLE, r#"{"on":false}"#);
+/// assert!(Lamp::SCHEMA.contains(r#""on":{"type":"boolean"}"#));
+/// assert!(Lamp::PROMPT.contains(r#""on": boolean"#));
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no schema",
+    label = "DeepSeek cannot be told what this looks like",
+    note = "for your own type add `#[derive(Schema)]`",
+    note = "for another crate's, enable the deepseek-typed feature of that name, or declare its JSON form with `#[deepseek(as = String)]` or the like"
+)]
+pub trait Schema {
+    #[doc(hidden)]
+    const SHAPE: &'static Shape;
+
+    /// Apart from `SHAPE`, so that a generic type can name itself inside its own shape.
+    #[doc(hidden)]
+    const ID: u64 = Self::SHAPE.id();
+
+    /// Whether the type derives `DeepSeekTool`.
+    #[doc(hidden)]
+    const IS_TOOL: bool = false;
+
+    /// Standard JSON Schema, with `$defs` for recursive types.
+    const SCHEMA: &'static str = Rendered::<Self, { render::SCHEMA }>::TEXT;
+
+    /// An instance of [`SCHEMA`](Self::SCHEMA) that obeys the declared constraints.
+    const EXAMPLE: &'static str = Rendered::<Self, { render::EXAMPLE }>::TEXT;
+
+    /// The instructions for JSON Output: an outline of the type, and [`EXAMPLE`](Self::EXAMPLE).
+    const PROMPT: &'static str = Rendered::<Self, { render::PROMPT }>::TEXT;
+}
+
+/// A type as the whole of an answer.
+#[derive(Clone, Copy)]
+pub(crate) struct Root {
+    pub shape: &'static Shape,
+    /// The key that holds the value, where the type is not an object itself.
+    pub wrapper: Option<&'static str>,
+    pub name: &'static str,
+    pub tool: &'static str,
+    pub doc: Text,
+}
+
+impl Root {
+    pub(crate) const fn of<T: Schema + ?Sized>() -> Self {
+        let shape = T::SHAPE;
+        check::check_root(shape);
+        let view = View::bare(shape);
+        let wrapper = match view.core {
+            Shape::Object(fields) if !view.nullable && view::is_one_object(fields) => None,
+            Shape::List { .. } => Some("items"),
+            _ => Some("value"),
+        };
+        let (name, tool) = match view::subject(shape) {
+            Some(def) => (def.name, def.tool),
+            None => ("answer", "answer"),
+        };
+        let doc = if let Shape::Named(link) = shape { link.def().doc } else { Text::NONE };
+        Self { shape, wrapper, name, tool, doc }
+    }
+
+    const fn wrapper_field(&self) -> Field {
+        let doc = match self.shape {
+            Shape::Option(_) => "null if the text has none",
+            Shape::List { size: None, .. } => "all in the text; empty if it has none",
+            _ => "",
+        };
+        field(if let Some(key) = self.wrapper { key } else { "" }, doc, self.shape)
+    }
+}
+
+/// A type as a function that the model can call.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "client"), allow(dead_code))]
+pub struct Tool {
+    pub(crate) root: Root,
+    /// In DeepSeek's strict dialect.
+    pub(crate) parameters: &'static str,
+    /// In standard JSON Schema.
+    pub(crate) schema: &'static str,
+}
+
+impl Tool {
+    pub const fn of<T: Schema>() -> Self {
+        Self {
+            root: const { Root::of::<T>() },
+            parameters: Rendered::<T, { render::PARAMETERS }>::TEXT,
+            schema: T::SCHEMA,
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Turns the descriptor of a root type into its texts, in const code.
+//!
+//! Each text is a generic associated const, which the compiler evaluates only where it is
+//! mentioned. So a nested type costs nothing, and a root pays only for the texts that it uses.
+
+mod example;
+mod notes;
+mod out;
+mod plan;
+mod walk;
+
+use std::marker::PhantomData;
+
+pub(crate) use example::PLACEHOLDER;
+pub(crate) use out::Out;
+use out::{MAX_TEXT, text_of};
+use plan::Plan;
+use walk::{Style, Walk};
+
+use super::rules::Rules;
+use super::shape::{Shape, Text};
+use super::view::Around;
+use super::{Root, Schema};
+
+/// The rule that every prompt ends with.
+pub(crate) const NEVER_GUESS: &str = "Use null for what the text does not say; never guess.";
+
+// An enum cannot be a const parameter.
+pub(crate) const SCHEMA: u8 = 0;
+pub(crate) const EXAMPLE: u8 = 1;
+pub(crate) const PROMPT: u8 = 2;
+/// The schema in DeepSeek's strict dialect, without the root's description.
+pub(crate) const PARAMETERS: u8 = 3;
+pub(crate) const DEFINITION: u8 = 4;
+
+const fn render(kind: u8, root: &Root, object: &'static Shape, plan: &Plan, out: &mut Out) {
+    let described = root.shape.id();
+    match kind {
+        SCHEMA => Walk::new(out, plan, Style::Schema("$defs"), described).root(object, root.doc),
+        PARAMETERS => {
+            Walk::new(out, plan, Style::Schema("$def"), described).root(object, Text::NONE)
+        }
+        EXAMPLE => example::value(out, object, &Rules::NONE, &Around::NOTHING),
+        PROMPT => {
+            out.push("Reply with one json object");
+            out.push(if root.doc.raw.is_empty() { ":" } else { ": " });
+            out.push(root.doc.raw);
+            out.push("\n");
+            Walk::new(out, plan, Style::Outline, described).root(object, Text::NONE);
+            out.push("\nExample: ");
+            render(EXAMPLE, root, object, plan, out);
+            out.push("\n");
+            out.push(NEVER_GUESS);
+        }
+        _ => {
+            out.push("{\"type\":\"function\",\"function\":{\"name\":\"");
+            out.push(root.tool);
+            if !root.doc.raw.is_empty() {
+                out.between("\",\"description\":\"", root.doc, "");
+            }
+            out.push("\",\"parameters\":");
+            render(PARAMETERS, root, object, plan, out);
+            out.push(",\"strict\":true}}");
+        }
+    }
+}
+
+struct Planned<T: ?Sized>(PhantomData<T>);
+
+impl<T: Schema + ?Sized> Planned<T> {
+    const ROOT: Root = Root::of::<T>();
+    const WRAPPED: &'static Shape = &Shape::Object(&[Self::ROOT.wrapper_field()]);
+    const OBJECT: &'static Shape =
+        if Self::ROOT.wrapper.is_some() { Self::WRAPPED } else { T::SHAPE };
+    const PLAN: &'static Plan = &Plan::of(Self::OBJECT);
+}
+
+/// Most texts fit here, and are then written once and copied.
+const DRAFT: usize = 8 * 1024;
+
+pub(crate) struct Rendered<T: ?Sized, const KIND: u8>(PhantomData<T>);
+
+impl<T: Schema + ?Sized, const KIND: u8> Rendered<T, KIND> {
+    const DRAFT: &'static ([u8; DRAFT], usize) = &{
+        let mut buffer = [0; DRAFT];
+        let len = Self::write(&mut buffer);
+        if len > MAX_TEXT {
+            let name = Planned::<T>::ROOT.name;
+            Out::fail(&[
+                "the schema, example or prompt of `",
+                name,
+                "` is over 256 KB; split the type",
+            ]);
+        }
+        (buffer, len)
+    };
+
+    // An array's length cannot depend on a type parameter, so the text takes the least of a few
+    // fixed sizes that holds it.
+    pub(crate) const TEXT: &'static str = {
+        let len = Self::DRAFT.1;
+        let buffer = match len {
+            0..=512 => Fitted::<T, KIND, 0, 512>::BYTES,
+            513..=2048 => Fitted::<T, KIND, 513, 2048>::BYTES,
+            2049..=DRAFT => &Self::DRAFT.0,
+            8193..=32768 => Fitted::<T, KIND, 8193, 32768>::BYTES,
+            _ => Fitted::<T, KIND, 32769, MAX_TEXT>::BYTES,
+        };
+        text_of(buffer, len)
+    };
+
+    const fn write(buffer: &mut [u8]) -> usize {
+        let mut out = Out::new(buffer);
+        render(KIND, &Planned::<T>::ROOT, Planned::<T>::OBJECT, Planned::<T>::PLAN, &mut out);
+        out.len
+    }
+}
+
+struct Fitted<T: ?Sized, const KIND: u8, const LEAST: usize, const SIZE: usize>(PhantomData<T>);
+
+impl<T: Schema + ?Sized, const KIND: u8, const LEAST: usize, const SIZE: usize>
+    Fitted<T, KIND, LEAST, SIZE>
+{
+    /// Every size is evaluated, so those that are not chosen must do no work and keep no bytes.
+    const BYTES: &'static [u8] = match Rendered::<T, KIND>::DRAFT.1 {
+        len if len >= LEAST && len <= SIZE => &Self::fill(),
+        _ => &[],
+    };
+
+    const fn fill() -> [u8; SIZE] {
+        let (draft, len) = Rendered::<T, KIND>::DRAFT;
+        let mut buffer = [0; SIZE];
+        if *len <= DRAFT {
+            Out::new(&mut buffer).push(text_of(draft, *len));
+        } else {
+            Rendered::<T, KIND>::write(&mut buffer);
+        }
+        buffer
+    }
+}

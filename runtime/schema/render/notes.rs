@@ -1,0 +1,254 @@
+//! Tells the model each constraint: as a keyword where DeepSeek keeps it, and else in words.
+
+use super::walk::Walk;
+use crate::schema::rules::{Bound, Rules};
+use crate::schema::shape::{Integer, Shape, Text, each};
+use crate::schema::view::View;
+
+/// What the description of one node is made of.
+pub(super) struct Notes<'a> {
+    /// A range of [`Walk::docs`].
+    pub docs: (usize, usize),
+    /// The value whose constraints are described.
+    pub leaf: Option<&'a View>,
+    /// A range of [`Walk::runs`]: the fields, of which those written as `$ref` are described here.
+    pub runs: (usize, usize),
+}
+
+impl Notes<'_> {
+    pub(super) const NONE: Self = Self { docs: (0, 0), leaf: None, runs: (0, 0) };
+}
+
+/// The bounds worth stating: declared ones, a sign, and the limits of 8 and 16 bits.
+const fn telling_bounds(integer: &Integer, rules: &Rules) -> (Option<i128>, Option<i128>) {
+    let (min, max) = rules.span_of(integer);
+    let (declared_min, declared_max) = rules.whole_bounds();
+    (
+        if declared_min.is_some() || min >= i16::MIN as i128 { Some(min) } else { None },
+        if declared_max.is_some() || max <= u16::MAX as i128 { Some(max) } else { None },
+    )
+}
+
+/// DeepSeek refuses an integer keyword beyond `i64`.
+const fn fits_keyword(bound: i128) -> bool {
+    bound as i64 as i128 == bound
+}
+
+impl Walk<'_, '_> {
+    pub(super) const fn keywords(&mut self, view: &View) {
+        match view.core {
+            Shape::Integer(integer) => {
+                let (min, max) = telling_bounds(integer, &view.rules);
+                self.whole_keyword(",\"minimum\":", min);
+                self.whole_keyword(",\"maximum\":", max);
+            }
+            Shape::Float { .. } => {
+                self.float_keyword(",\"minimum\":", ",\"exclusiveMinimum\":", view.rules.min);
+                self.float_keyword(",\"maximum\":", ",\"exclusiveMaximum\":", view.rules.max);
+            }
+            Shape::String(_) => {
+                if let Some(pattern) = view.rules.pattern {
+                    self.out.between(",\"pattern\":\"", pattern.source, "\"");
+                }
+                if let Some(format) = view.format()
+                    && let Some(raw) = format.keyword()
+                {
+                    self.out.between(",\"format\":\"", Text { raw, plain: true }, "\"");
+                }
+            }
+            _ => {}
+        }
+    }
+
+    const fn whole_keyword(&mut self, keyword: &str, bound: Option<i128>) {
+        if let Some(bound) = bound
+            && fits_keyword(bound)
+        {
+            self.out.push(keyword);
+            self.out.number(bound);
+        }
+    }
+
+    const fn float_keyword(&mut self, closed: &str, open: &str, bound: Option<Bound>) {
+        if let Some(bound) = bound {
+            self.out.push(if bound.exclusive { open } else { closed });
+            self.out.push(bound.at.text);
+        }
+    }
+
+    /// Writes the description after a node, if there is anything to say.
+    pub(super) const fn describe(&mut self, notes: &Notes) {
+        self.enclose(
+            notes,
+            if self.outline { " (" } else { ",\"description\":\"" },
+            if self.outline { ")" } else { "\"" },
+        );
+    }
+
+    /// Writes the description ahead of a node of an outline.
+    pub(super) const fn lead_with(&mut self, notes: &Notes) {
+        self.enclose(notes, "(", ") ");
+    }
+
+    const fn enclose(&mut self, notes: &Notes, opening: &'static str, closing: &str) {
+        let start = self.out.len;
+        self.joint = opening;
+        let mut index = notes.docs.0;
+        while index < notes.docs.1 {
+            self.note("");
+            self.prose(self.docs[index]);
+            index += 1;
+        }
+        if let Some(view) = notes.leaf {
+            self.constraints(view);
+        }
+        if self.plan.len > 0 && !self.outline {
+            self.references(notes.runs);
+        }
+        if self.out.len > start {
+            self.out.push(closing);
+        }
+    }
+
+    /// Starts a piece of the description.
+    const fn note(&mut self, words: &str) {
+        self.out.push(self.joint);
+        self.out.push(words);
+        self.joint = "; ";
+    }
+
+    const fn prose(&mut self, text: Text) {
+        if self.outline {
+            self.out.push(text.raw)
+        } else {
+            self.out.escape(text)
+        }
+        if let [.., b'.' | b'!' | b'?'] = text.raw.as_bytes() {
+            self.joint = " ";
+        }
+    }
+
+    const fn labelled(&mut self, label: Text, text: Text) {
+        self.note("");
+        self.prose(label);
+        self.out.push(": ");
+        self.joint = "; ";
+        self.prose(text);
+    }
+
+    const fn references(&mut self, (mut run, end): (usize, usize)) {
+        while run < end {
+            each!(field in self.runs[run] => {
+                let view = View::of(field.shape, &Rules::NONE, self.generics);
+                let ruled = matches!(field.shape, Shape::Ruled { .. });
+                if (ruled || !field.doc.raw.is_empty()) && self.plan.find(&view, field.defaulted).is_some() {
+                    self.labelled(field.key, field.doc);
+                    if field.doc.raw.is_empty() {
+                        self.joint = "";
+                    }
+                    if ruled {
+                        self.constraints(&view);
+                    }
+                }
+            });
+            run += 1;
+        }
+    }
+
+    const fn constraints(&mut self, view: &View) {
+        let rules = &view.rules;
+        match view.core {
+            Shape::Integer(integer) => {
+                let (min, max) = telling_bounds(integer, rules);
+                let keywords = !matches!(min, Some(min) if !fits_keyword(min))
+                    && !matches!(max, Some(max) if !fits_keyword(max));
+                if self.outline || !keywords {
+                    self.span(min, max, "");
+                }
+                if integer.nonzero && integer.min < 0 {
+                    self.note("not 0");
+                }
+            }
+            Shape::Float { .. } if self.outline => {
+                self.float_bound("at least ", "above ", rules.min);
+                self.float_bound("at most ", "below ", rules.max);
+            }
+            Shape::String(_) => self.string_constraints(view),
+            Shape::Choice { names, .. } => {
+                each!(name in names => if let [_, ..] = name.doc.raw.as_bytes() {
+                    self.labelled(name.key, name.doc);
+                })
+            }
+            Shape::List { size, unique, .. } => {
+                match size {
+                    Some(_) => self.lengths(*size, *size, " items"),
+                    None => self.lengths(rules.min_len, rules.max_len, " items"),
+                }
+                if *unique {
+                    self.note("no duplicates");
+                }
+            }
+            _ => {}
+        }
+        if let Some(example) = rules.example {
+            self.note("e.g. ");
+            self.prose(Text { raw: example.json, plain: false });
+        }
+    }
+
+    const fn string_constraints(&mut self, view: &View) {
+        if let Some(format) = view.format()
+            && (self.outline || format.keyword().is_none())
+        {
+            self.note(format.words_and_example().0);
+        }
+        if self.outline
+            && let Some(pattern) = view.rules.pattern
+        {
+            self.note("matches ");
+            self.out.push(pattern.source.raw);
+        }
+        self.lengths(view.rules.min_len, view.rules.max_len, " characters");
+        if view.rules.verbatim {
+            self.note("copied verbatim from the text");
+        }
+    }
+
+    const fn float_bound(&mut self, closed: &str, open: &str, bound: Option<Bound>) {
+        if let Some(bound) = bound {
+            self.note(if bound.exclusive { open } else { closed });
+            self.out.push(bound.at.text);
+        }
+    }
+
+    const fn lengths(&mut self, min: Option<usize>, max: Option<usize>, unit: &str) {
+        const fn wide(len: Option<usize>) -> Option<i128> {
+            if let Some(len) = len { Some(len as i128) } else { None }
+        }
+        if min.is_some() || max.is_some() {
+            self.span(wide(min), wide(max), unit);
+        }
+    }
+
+    const fn span(&mut self, min: Option<i128>, max: Option<i128>, unit: &str) {
+        let (words, last) = match (min, max) {
+            (None, None) => return,
+            (Some(min), None) => ("at least ", min),
+            (None, Some(max)) => ("at most ", max),
+            (Some(min), Some(max)) => (if min == max { "exactly " } else { "" }, max),
+        };
+        self.note(words);
+        if let (Some(min), Some(max)) = (min, max)
+            && min != max
+        {
+            self.out.number(min);
+            self.out.push(" to ");
+        }
+        self.out.number(last);
+        self.out.push(if last == 1 && !unit.is_empty() {
+            unit.split_at(unit.len() - 1).0
+        } else {
+            unit
+        });
+    }
+}

@@ -1,0 +1,190 @@
+//! The constraints that `#[deepseek(..)]` puts on a value.
+#![allow(missing_docs, reason = "reachable only through the hidden module that derives use")]
+
+use std::sync::OnceLock;
+
+use super::format::Format;
+use super::shape::{Integer, Text};
+
+#[derive(Clone, Copy)]
+pub struct Rules {
+    pub min: Option<Bound>,
+    pub max: Option<Bound>,
+    /// A number between `min` and `max`; const code cannot print a float of its own.
+    pub sample: Option<Number>,
+    pub min_len: Option<usize>,
+    pub max_len: Option<usize>,
+    pub pattern: Option<Pattern>,
+    pub format: Option<Format>,
+    pub verbatim: bool,
+    pub example: Option<Example>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Number {
+    pub text: &'static str,
+    pub float: f64,
+    pub whole: Option<i128>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Bound {
+    pub at: Number,
+    pub exclusive: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Pattern {
+    pub source: Text,
+    pub matches: fn(&str) -> bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Example {
+    pub json: &'static str,
+    pub value: Literal,
+}
+
+#[derive(Clone, Copy)]
+pub enum Literal {
+    Bool,
+    Number(Number),
+    String(&'static str),
+    List(&'static [Literal]),
+}
+
+/// A pattern that is compiled when it is first used.
+pub struct Regex(OnceLock<Option<regex_lite::Regex>>);
+
+impl Regex {
+    #[allow(clippy::new_without_default, reason = "only ever the value of a static")]
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    pub fn matches(&self, pattern: &str, text: &str) -> bool {
+        // The derive has compiled the same pattern, so this cannot fail.
+        let regex = self.0.get_or_init(|| regex_lite::Regex::new(pattern).ok());
+        regex.as_ref().is_some_and(|regex| regex.is_match(text))
+    }
+}
+
+/// `$outer`, or else `$inner`: `Option::or` is not const.
+macro_rules! either {
+    ($outer:expr, $inner:expr) => {
+        if let Some(_) = $outer { $outer } else { $inner }
+    };
+}
+
+impl Rules {
+    pub const NONE: Self = Self {
+        min: None,
+        max: None,
+        sample: None,
+        min_len: None,
+        max_len: None,
+        pattern: None,
+        format: None,
+        verbatim: false,
+        example: None,
+    };
+
+    /// These rules together with those of the newtype that they are put on.
+    pub(crate) const fn and(&self, inner: &Self) -> Self {
+        let mut both = Self {
+            min: tighter(self.min, inner.min, 1.0),
+            max: tighter(self.max, inner.max, -1.0),
+            sample: either!(self.sample, inner.sample),
+            min_len: match (self.min_len, inner.min_len) {
+                (Some(outer), Some(inner)) if inner > outer => Some(inner),
+                (outer, inner) => either!(outer, inner),
+            },
+            max_len: match (self.max_len, inner.max_len) {
+                (Some(outer), Some(inner)) if inner < outer => Some(inner),
+                (outer, inner) => either!(outer, inner),
+            },
+            pattern: either!(self.pattern, inner.pattern),
+            format: either!(self.format, inner.format),
+            verbatim: self.verbatim || inner.verbatim,
+            example: either!(self.example, inner.example),
+        };
+        if let Some(sample) = both.sample
+            && !both.admits(sample.float)
+        {
+            both.sample = inner.sample;
+        }
+        both
+    }
+
+    /// The rules that pass from a list to its items.
+    pub(crate) const fn for_items(&self) -> Self {
+        Self { min_len: None, max_len: None, example: None, ..*self }
+    }
+
+    pub(crate) const fn admits(&self, number: f64) -> bool {
+        let above = match self.min {
+            Some(Bound { at, exclusive }) => {
+                number > at.float || (!exclusive && number == at.float)
+            }
+            None => true,
+        };
+        let below = match self.max {
+            Some(Bound { at, exclusive }) => {
+                number < at.float || (!exclusive && number == at.float)
+            }
+            None => true,
+        };
+        above && below
+    }
+
+    pub(crate) const fn admits_len(&self, len: usize) -> bool {
+        !matches!(self.min_len, Some(min) if len < min)
+            && !matches!(self.max_len, Some(max) if len > max)
+    }
+
+    /// The declared range as inclusive whole numbers.
+    pub(crate) const fn whole_bounds(&self) -> (Option<i128>, Option<i128>) {
+        (inclusive(self.min, 1), inclusive(self.max, -1))
+    }
+
+    /// The least and greatest value that both these rules and the type allow, within `i128`.
+    pub(crate) const fn span_of(&self, integer: &Integer) -> (i128, i128) {
+        let top = if integer.max > i128::MAX as u128 { i128::MAX } else { integer.max as i128 };
+        let (min, max) = self.whole_bounds();
+        let min = match min {
+            Some(min) if min > integer.min => min,
+            _ => integer.min,
+        };
+        let max = match max {
+            Some(max) if max < top => max,
+            _ => top,
+        };
+        (min, max)
+    }
+
+    /// A float for `EXAMPLE`.
+    pub(crate) const fn float_sample(&self) -> Option<&'static str> {
+        match self.sample {
+            _ if self.admits(1.5) => Some("1.5"),
+            Some(sample) if self.admits(sample.float) => Some(sample.text),
+            _ => None,
+        }
+    }
+}
+
+const fn inclusive(bound: Option<Bound>, inward: i128) -> Option<i128> {
+    match bound {
+        Some(Bound { at: Number { whole: Some(whole), .. }, exclusive }) => {
+            Some(whole.saturating_add(if exclusive { inward } else { 0 }))
+        }
+        _ => None,
+    }
+}
+
+const fn tighter(outer: Option<Bound>, inner: Option<Bound>, inward: f64) -> Option<Bound> {
+    if let (Some(a), Some(b)) = (outer, inner) {
+        let gain = (b.at.float - a.at.float) * inward;
+        return if gain > 0.0 || (gain == 0.0 && b.exclusive) { inner } else { outer };
+    }
+    either!(outer, inner)
+}

@@ -1,0 +1,296 @@
+//! The descriptor that a derive emits. Schema, example, prompt and validation all read it.
+#![allow(missing_docs, reason = "reachable only through the hidden module that derives use")]
+
+use std::borrow::Cow;
+
+use super::format::Format;
+use super::rules::Rules;
+use crate::tree::{Refusal, Subtree};
+
+/// The JSON form of a Rust type.
+pub enum Shape {
+    Null,
+    Bool,
+    Integer(&'static Integer),
+    Float {
+        single: bool,
+    },
+    String(Option<&'static Syntax>),
+    /// One of these names. Serde reads any other name as the one at `other`.
+    Choice {
+        names: &'static [Field],
+        other: Option<usize>,
+    },
+    List {
+        item: &'static Shape,
+        size: Option<usize>,
+        unique: bool,
+    },
+    Option(&'static Shape),
+    Object(&'static [Field]),
+    /// One of several shapes. A variant's shape already holds its tag, so renderers ignore `tagging`.
+    Union {
+        tagging: Tagging,
+        variants: &'static [Field],
+    },
+    Ruled {
+        rules: &'static Rules,
+        inner: &'static Shape,
+    },
+    /// A derived type.
+    Named(Link),
+    /// A generic type inside itself. Const code finds it by `id`, other code by `resolve`.
+    Recur {
+        id: u64,
+        resolve: fn() -> &'static Shape,
+    },
+}
+
+pub struct Integer {
+    pub min: i128,
+    pub max: u128,
+    pub nonzero: bool,
+}
+
+/// A type that is parsed from a string, such as a date.
+pub struct Syntax {
+    pub format: Format,
+    /// Gives the text as the type's `Deserialize` wants it, or `None` if the type cannot hold it.
+    pub read: fn(&str) -> Option<Cow<'_, str>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Tagging {
+    /// A name alone, or an object whose one key is the name.
+    External,
+    /// The name is the value of this key.
+    Key(&'static str),
+    Untagged,
+}
+
+/// Text from the source. Const code is slow per byte, so the macro says if it needs no escapes.
+#[derive(Clone, Copy)]
+pub struct Text {
+    pub raw: &'static str,
+    pub plain: bool,
+}
+
+impl Text {
+    pub const NONE: Self = Self { raw: "", plain: true };
+}
+
+/// A key of an object, a name of a choice, or a variant of a union.
+pub struct Field {
+    pub key: Text,
+    pub doc: Text,
+    pub shape: &'static Shape,
+    pub aliases: &'static [&'static str],
+    pub defaulted: bool,
+    pub flattened: bool,
+    /// Whether serde itself denies unknown keys beside this one, which tells untagged variants apart.
+    pub closed: bool,
+}
+
+pub const fn field(key: &'static str, doc: &'static str, shape: &'static Shape) -> Field {
+    Field {
+        key: Text { raw: key, plain: true },
+        doc: Text { raw: doc, plain: true },
+        shape,
+        aliases: &[],
+        defaulted: false,
+        flattened: false,
+        closed: false,
+    }
+}
+
+impl Field {
+    pub const fn escaped(mut self) -> Self {
+        self.key.plain = false;
+        self.doc.plain = false;
+        self
+    }
+
+    pub const fn aliases(mut self, aliases: &'static [&'static str]) -> Self {
+        self.aliases = aliases;
+        self
+    }
+
+    pub const fn defaulted(mut self) -> Self {
+        self.defaulted = true;
+        self
+    }
+
+    pub const fn flattened(mut self) -> Self {
+        self.flattened = true;
+        self
+    }
+
+    pub const fn closed(mut self) -> Self {
+        self.closed = true;
+        self
+    }
+
+    /// Whether serde takes `name` for this field.
+    pub(crate) fn answers_to(&self, name: &str) -> bool {
+        self.key.raw == name || self.aliases.contains(&name)
+    }
+}
+
+/// Why a type's own code turned a value down.
+pub enum Objection {
+    /// `Deserialize` failed, so an untagged enum would go on to its next variant.
+    Unreadable(Refusal),
+    /// The `validate` function failed.
+    Invalid(String),
+}
+
+/// Builds a value of the type to run `try_from` and `validate` where the path is still known.
+pub type Hook = fn(Subtree<'_>) -> Result<(), Objection>;
+
+pub fn probe<T: serde::de::DeserializeOwned>(value: Subtree<'_>) -> Result<T, Objection> {
+    T::deserialize(value).map_err(Objection::Unreadable)
+}
+
+pub fn verdict(result: Result<(), impl std::fmt::Display>) -> Result<(), Objection> {
+    result.map_err(|why| Objection::Invalid(why.to_string()))
+}
+
+/// The definition of a derived type.
+pub struct Def {
+    pub name: &'static str,
+    pub tool: &'static str,
+    pub doc: Text,
+    pub shape: &'static Shape,
+    pub hook: Option<Hook>,
+}
+
+pub const fn def(
+    name: &'static str,
+    tool: &'static str,
+    doc: &'static str,
+    shape: &'static Shape,
+) -> Def {
+    Def { name, tool, doc: Text { raw: doc, plain: true }, shape, hook: None }
+}
+
+impl Def {
+    pub const fn escaped(mut self) -> Self {
+        self.doc.plain = false;
+        self
+    }
+
+    pub const fn hook(mut self, hook: Hook) -> Self {
+        self.hook = Some(hook);
+        self
+    }
+}
+
+/// A `&'static Def` that the compiler does not follow, since a reference would make every
+/// recursive type a const cycle. Pointers cannot be compared in const code, hence `id`.
+#[derive(Clone, Copy)]
+pub struct Link {
+    def: *const Def,
+    pub(crate) id: u64,
+    pub(crate) generic: bool,
+}
+
+#[allow(unsafe_code)]
+// SAFETY: `def` is only ever a `&'static Def`, and a `Def` is immutable and holds only `Sync` data.
+unsafe impl Sync for Link {}
+
+#[allow(unsafe_code)]
+// SAFETY: as for `Sync`.
+unsafe impl Send for Link {}
+
+impl Link {
+    /// Fills the unused places of an array.
+    pub(crate) const VACANT: Self =
+        Self { def: &const { def("", "", "", &Shape::Null) }, id: 0, generic: false };
+
+    #[allow(unsafe_code)]
+    pub(crate) const fn def(self) -> &'static Def {
+        // SAFETY: the field is private, and only ever set from a `&'static Def`.
+        unsafe { &*self.def }
+    }
+}
+
+/// The shape of a type without parameters. `seed` stands for its name and place in `module`.
+pub const fn named(def: &'static Def, module: &str, seed: u64) -> Shape {
+    Shape::Named(Link { def, id: hash(module, seed), generic: false })
+}
+
+/// The shape of one instance of a generic type.
+pub const fn generic(def: &'static Def, id: u64) -> Shape {
+    Shape::Named(Link { def, id, generic: true })
+}
+
+/// Continues the hash `seed` with the bytes of `text`.
+pub const fn hash(text: &str, mut seed: u64) -> u64 {
+    let mut rest = text.as_bytes();
+    while let [byte, tail @ ..] = rest {
+        seed = ((seed ^ *byte as u64) as u128 * 0x0100_0000_01b3) as u64;
+        rest = tail;
+    }
+    seed
+}
+
+/// Combines two identities; the order matters.
+pub const fn mix(first: u64, second: u64) -> u64 {
+    let product = (first.rotate_left(23) ^ second) as u128 * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
+}
+
+impl Shape {
+    /// Equal for two types only if their schemas are.
+    pub(crate) const fn id(&self) -> u64 {
+        match self {
+            Self::Named(Link { id, .. }) | Self::Recur { id, .. } => *id,
+            Self::Null => 1,
+            Self::Bool => 2,
+            Self::Float { single } => 3 + *single as u64,
+            Self::String(None) => 5,
+            Self::String(Some(syntax)) => mix(6, syntax.format as u64),
+            Self::Integer(integer) => {
+                let bits = (integer.max.count_ones() * 2 + integer.nonzero as u32) as u64;
+                mix(7, bits)
+            }
+            Self::Option(inner) => mix(8, inner.id()),
+            Self::List { item, size, unique } => {
+                let size = if let Some(size) = size { *size as u64 } else { u64::MAX };
+                mix(mix(9 + *unique as u64, size), item.id())
+            }
+            // These occur only inside a definition, never as the shape of a type.
+            Self::Choice { .. } | Self::Object(_) | Self::Union { .. } | Self::Ruled { .. } => 0,
+        }
+    }
+
+    /// The shape under names and rules.
+    pub(crate) fn bare(&'static self) -> &'static Self {
+        match self {
+            Self::Ruled { inner, .. } => inner.bare(),
+            Self::Named(link) => link.def().shape.bare(),
+            Self::Recur { resolve, .. } => resolve().bare(),
+            _ => self,
+        }
+    }
+
+    /// The shape under names, rules and `Option`.
+    pub(crate) fn present(&'static self) -> &'static Self {
+        match self.bare() {
+            Self::Option(inner) => inner.present(),
+            bare => bare,
+        }
+    }
+}
+
+/// A `for` loop over a slice that const code can run, in few interpreter steps.
+macro_rules! each {
+    ($item:ident in $slice:expr => $body:expr) => {{
+        let mut rest: &[_] = $slice;
+        while let [$item, tail @ ..] = rest {
+            rest = tail;
+            $body;
+        }
+    }};
+}
+pub(crate) use each;

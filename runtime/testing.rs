@@ -1,0 +1,98 @@
+//! A scripted client, for testing your own code with no sockets and no waits.
+
+use std::fmt::Display;
+
+use serde_json::{Value, json};
+
+use crate::client::script::Script;
+use crate::{Client, ClientBuilder, Error};
+
+/// Answers each request with the next reply of its script, and records the requests.
+///
+/// Replies go through the real decoder and retry logic. A request past the end of the script is a
+/// [`Config`](crate::ErrorKind::Config) error. Clones share the script and the record.
+///
+/// ```
+/// use deepseek_typed::testing::Mock;
+///
+/// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+/// let mock = Mock::new().error(503, "Service is too busy.").reply(r#"{"value": 12}"#);
+/// let done = mock.client().extractor::<u8>().extract("a dozen").await?;
+///
+/// assert_eq!(done.value, 12);
+/// assert_eq!(mock.requests().len(), 2);
+/// assert_eq!(mock.requests()[1]["messages"][1]["content"], "a dozen");
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Mock(Script);
+
+impl Mock {
+    /// A mock with an empty script.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a reply with this content.
+    pub fn reply(self, content: impl Display) -> Self {
+        self.message(json!({"role": "assistant", "content": content.to_string()}), "stop")
+    }
+
+    /// Adds a reply that calls one tool with this JSON.
+    pub fn call(self, tool: &str, arguments: impl Display) -> Self {
+        self.calls([(tool, arguments)])
+    }
+
+    /// Adds a reply that calls several tools.
+    pub fn calls<'a>(self, calls: impl IntoIterator<Item = (&'a str, impl Display)>) -> Self {
+        let reply = self.0.lines().responses.len();
+        let calls = calls.into_iter().enumerate().map(|(index, (name, arguments))| {
+            let function = json!({"name": name, "arguments": arguments.to_string()});
+            json!({"id": format!("call_{reply}_{index}"), "type": "function", "function": function})
+        });
+        self.message(
+            json!({"role": "assistant", "content": "", "tool_calls": calls.collect::<Value>()}),
+            "tool_calls",
+        )
+    }
+
+    /// Adds a reply with any Chat Completions message and finish reason, such as `length`.
+    pub fn message(self, message: Value, finish_reason: &str) -> Self {
+        let mut choice = json!({"finish_reason": finish_reason});
+        choice["message"] = message;
+        self.response(200, json!({"choices": [choice]}))
+    }
+
+    /// Adds an HTTP error with the server's `message`.
+    pub fn error(self, status: u16, message: &str) -> Self {
+        self.response(status, json!({"error": {"message": message}}))
+    }
+
+    /// Adds a raw Chat Completions response: a JSON body, or the text of an event stream.
+    pub fn response(self, status: u16, body: impl Display) -> Self {
+        self.0.lines().responses.push_back((status, body.to_string()));
+        self
+    }
+
+    /// A client with the default settings that talks to this mock.
+    #[must_use]
+    pub fn client(&self) -> Client {
+        self.client_with(Client::builder()).expect("the default settings are valid")
+    }
+
+    /// A client with your settings that talks to this mock. It needs no key.
+    ///
+    /// # Errors
+    ///
+    /// [`Config`](crate::ErrorKind::Config) for a bad URL or an empty model name.
+    pub fn client_with(&self, settings: ClientBuilder) -> Result<Client, Error> {
+        settings.build_scripted(self.0.clone())
+    }
+
+    /// The body of each request so far.
+    #[must_use]
+    pub fn requests(&self) -> Vec<Value> {
+        self.0.lines().requests.clone()
+    }
+}

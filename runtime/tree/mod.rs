@@ -1,0 +1,191 @@
+//! A JSON tree whose numbers keep their digits and whose objects keep repeated keys.
+//!
+//! Nodes are small handles into one arena and never change, so mending a value copies only the
+//! containers above it, and a node can be the key of a memo.
+
+mod deserialize;
+
+use std::fmt::Write;
+
+pub use deserialize::{Refusal, Subtree};
+
+/// A run of bytes, items or members in a [`Tree`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    start: u32,
+    len: u32,
+}
+
+impl Span {
+    // The decoder's size limit and its budget for nested JSON keep an arena far below 4 GiB.
+    fn between(start: usize, end: usize) -> Self {
+        Self { start: start as u32, len: (end - start) as u32 }
+    }
+
+    fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.start as usize + self.len()
+    }
+
+    pub(crate) fn len(self) -> usize {
+        self.len as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Node {
+    Null,
+    Bool(bool),
+    Number(Span),
+    String(Span),
+    Array(Span),
+    Object(Span),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Member {
+    pub key: Span,
+    pub value: Node,
+}
+
+/// One step from a value to a part of it.
+#[derive(Clone, Copy)]
+pub(crate) enum Segment<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
+/// Writes a path such as `lines[2].quantity`.
+pub(crate) fn path<'a>(segments: impl IntoIterator<Item = Segment<'a>>) -> String {
+    let mut path = String::new();
+    for segment in segments {
+        let _ = match segment {
+            Segment::Index(index) => write!(path, "[{index}]"),
+            Segment::Key(key) if path.is_empty() => write!(path, "{key}"),
+            Segment::Key(key) => write!(path, ".{key}"),
+        };
+    }
+    path
+}
+
+#[derive(Default)]
+pub(crate) struct Tree {
+    text: String,
+    items: Vec<Node>,
+    members: Vec<Member>,
+}
+
+impl Tree {
+    /// A tree with room for a typical document of `bytes` bytes.
+    pub(crate) fn sized_for(bytes: usize) -> Self {
+        let nodes = (bytes / 16).min(1024);
+        Self {
+            text: String::with_capacity(bytes),
+            items: Vec::with_capacity(nodes),
+            members: Vec::with_capacity(nodes),
+        }
+    }
+
+    pub(crate) fn text(&self, span: Span) -> &str {
+        &self.text[span.range()]
+    }
+
+    pub(crate) fn items(&self, span: Span) -> &[Node] {
+        &self.items[span.range()]
+    }
+
+    pub(crate) fn members(&self, span: Span) -> &[Member] {
+        &self.members[span.range()]
+    }
+
+    /// The text of `node`, if it is a string.
+    pub(crate) fn string(&self, node: Node) -> Option<&str> {
+        match node {
+            Node::String(span) => Some(self.text(span)),
+            _ => None,
+        }
+    }
+
+    /// The first value under `key`, if `node` is an object.
+    pub(crate) fn get(&self, node: Node, key: &str) -> Option<Node> {
+        let Node::Object(span) = node else { return None };
+        let member = self.members(span).iter().find(|member| self.text(member.key) == key)?;
+        Some(member.value)
+    }
+
+    pub(crate) fn node_count(&self) -> usize {
+        self.items.len() + self.members.len()
+    }
+
+    pub(crate) fn add_text(&mut self, text: &str) -> Span {
+        let start = self.text.len();
+        self.text.push_str(text);
+        Span::between(start, self.text.len())
+    }
+
+    pub(crate) fn add_array(&mut self, items: &[Node]) -> Node {
+        let start = self.items.len();
+        self.items.extend_from_slice(items);
+        Node::Array(Span::between(start, self.items.len()))
+    }
+
+    pub(crate) fn add_object(&mut self, members: &[Member]) -> Node {
+        let start = self.members.len();
+        self.members.extend_from_slice(members);
+        Node::Object(Span::between(start, self.members.len()))
+    }
+
+    /// Compact JSON with sorted keys, which is equal for values that mean the same.
+    pub(crate) fn canonical(&self, node: Node) -> String {
+        let mut json = String::new();
+        self.write(node, true, &mut json);
+        json
+    }
+
+    /// Compact JSON with keys in their order.
+    pub(crate) fn json(&self, node: Node) -> String {
+        let mut json = String::new();
+        self.write(node, false, &mut json);
+        json
+    }
+
+    fn write(&self, node: Node, canonical: bool, json: &mut String) {
+        match node {
+            Node::Null => json.push_str("null"),
+            Node::Bool(value) => json.push_str(if value { "true" } else { "false" }),
+            Node::Number(span) => {
+                let digits = self.text(span);
+                let padded = canonical && digits.contains('.') && !digits.contains(['e', 'E']);
+                let bare = digits.trim_end_matches('0').trim_end_matches('.');
+                json.push_str(if padded { bare } else { digits });
+            }
+            Node::String(span) => json.push_str(&quote(self.text(span))),
+            Node::Array(span) => {
+                json.push('[');
+                for (index, &item) in self.items(span).iter().enumerate() {
+                    json.push_str(if index == 0 { "" } else { "," });
+                    self.write(item, canonical, json);
+                }
+                json.push(']');
+            }
+            Node::Object(span) => {
+                let mut members = self.members(span).to_vec();
+                if canonical {
+                    members.sort_by_key(|member| self.text(member.key));
+                }
+                json.push('{');
+                for (index, member) in members.iter().enumerate() {
+                    json.push_str(if index == 0 { "" } else { "," });
+                    json.push_str(&quote(self.text(member.key)));
+                    json.push(':');
+                    self.write(member.value, canonical, json);
+                }
+                json.push('}');
+            }
+        }
+    }
+}
+
+/// `text` as a JSON string.
+pub(crate) fn quote(text: &str) -> String {
+    serde_json::to_string(text).unwrap_or_default()
+}

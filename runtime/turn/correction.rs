@@ -1,0 +1,35 @@
+//! Words the message that asks again.
+
+use std::fmt::Write;
+
+use crate::Problem;
+
+/// The most that a correction takes, in bytes.
+const MAX_BYTES: usize = 4096;
+
+/// DeepSeek repeats a failure for as long as it sees the same words, so they take turns.
+const LEADS: [&str; 3] = [
+    "Your reply was rejected:",
+    "Your reply was rejected again, for the same reason. Start afresh and avoid this:",
+    "Your reply was rejected once more. Check each point before you write:",
+];
+const CLOSE: &str = "Give the whole answer again, corrected. Do not invent anything.";
+
+/// `repeats` counts the answers just before this one that had the same problems.
+pub(crate) fn correction(problems: &[Problem], repeats: usize) -> String {
+    let mut text = LEADS[if repeats == 0 { 0 } else { 2 - repeats % 2 }].to_owned();
+    for (index, problem) in problems.iter().enumerate() {
+        let line = format!("\n- {problem}");
+        if text.len() + line.len() + CLOSE.len() + 32 > MAX_BYTES {
+            let _ = write!(text, "\n- and {} more", problems.len() - index);
+            break;
+        }
+        text.push_str(&line);
+    }
+    text + "\n" + CLOSE
+}
+
+/// Whether a tool result is a correction. It quotes the model, so it must not pass for input.
+pub(super) fn is_ours(result: &str) -> bool {
+    result.ends_with(CLOSE)
+}

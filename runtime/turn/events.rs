@@ -1,0 +1,143 @@
+//! Makes a stream of events from the same future that serves a plain request.
+
+use std::collections::VecDeque;
+use std::convert::Infallible;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll};
+
+use futures_util::Stream;
+
+use super::watch::Watch;
+use super::{Extracted, Snapshot};
+use crate::Error;
+use crate::wire::Delta;
+
+/// What a stream yields. `I` is the type of an item, for
+/// [`stream_items`](crate::Extractor::stream_items).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Event<T, I = Infallible> {
+    /// More of the model's reasoning.
+    Reasoning(String),
+    /// More of the reply's text, which in JSON Output mode is the JSON.
+    Text(String),
+    /// The value so far, not validated.
+    Snapshot(Snapshot),
+    /// The next item of the list, validated by itself.
+    Item(I),
+    /// The reply that was arriving is void, for this reason, and so are its events. Another follows.
+    Discarded(String),
+    /// The validated result. It is always the last event.
+    Done(Extracted<T>),
+}
+
+/// What the future tells its stream.
+pub(crate) enum Signal {
+    /// A request is going out.
+    Begin,
+    Reasoning(String),
+    Text(String),
+    Arguments {
+        call: usize,
+        name: String,
+        text: String,
+    },
+    Discarded(String),
+    /// The JSON of each item of the list that was accepted.
+    Items(Vec<String>),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Feed {
+    signals: Arc<Mutex<VecDeque<Signal>>>,
+    pub wants_items: bool,
+}
+
+impl Feed {
+    fn signals(&self) -> MutexGuard<'_, VecDeque<Signal>> {
+        self.signals.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn push(&self, signal: Signal) {
+        self.signals().push_back(signal);
+    }
+
+    pub(super) fn delta(&self, delta: &Delta) {
+        self.push(match *delta {
+            Delta::Reasoning("") | Delta::Text("") | Delta::Arguments { text: "", .. } => return,
+            Delta::Reasoning(text) => Signal::Reasoning(text.to_owned()),
+            Delta::Text(text) => Signal::Text(text.to_owned()),
+            Delta::Arguments { call, name, text } => Signal::Arguments {
+                call,
+                name: crate::attempt::excerpt(name, 128),
+                text: text.to_owned(),
+            },
+        });
+    }
+}
+
+type Work<'a, T> = Pin<Box<dyn Future<Output = Result<Extracted<T>, Error>> + Send + 'a>>;
+
+/// A [`Stream`] of [`Event`]s that ends after [`Event::Done`] or one error. Dropping it cancels
+/// the request.
+#[must_use = "nothing is sent until the stream is read"]
+pub struct Events<'a, T, I = Infallible> {
+    work: Option<Work<'a, T>>,
+    outcome: Option<Result<Extracted<T>, Error>>,
+    feed: Feed,
+    watch: Watch<I>,
+    ready: VecDeque<Event<T, I>>,
+}
+
+// No field is ever pinned in place.
+impl<T, I> Unpin for Events<'_, T, I> {}
+
+impl<'a, T, I> Events<'a, T, I> {
+    pub(crate) fn new<F>(watch: Watch<I>, work: impl FnOnce(Feed) -> F) -> Self
+    where
+        F: Future<Output = Result<Extracted<T>, Error>> + Send + 'a,
+    {
+        let feed = Feed { wants_items: watch.wants_items(), ..Feed::default() };
+        Self {
+            work: Some(Box::pin(work(feed.clone()))),
+            outcome: None,
+            feed,
+            watch,
+            ready: VecDeque::new(),
+        }
+    }
+
+    /// The next event. This is `StreamExt::next`, for a program that has no `futures` crate.
+    pub async fn recv(&mut self) -> Option<Result<Event<T, I>, Error>> {
+        futures_util::StreamExt::next(self).await
+    }
+}
+
+impl<T, I> Stream for Events<'_, T, I> {
+    type Item = Result<Event<T, I>, Error>;
+
+    fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        let this = self.get_mut();
+        let mut polled = false;
+        loop {
+            if let Some(event) = this.ready.pop_front() {
+                return Poll::Ready(Some(Ok(event)));
+            }
+            let signal = this.feed.signals().pop_front();
+            match (signal, &mut this.work) {
+                (Some(signal), _) => this.watch.see(signal, &mut this.ready),
+                (None, None) => {
+                    return Poll::Ready(this.outcome.take().map(|outcome| outcome.map(Event::Done)));
+                }
+                (None, Some(_)) if polled => return Poll::Pending,
+                (None, Some(work)) => {
+                    polled = true;
+                    if let Poll::Ready(outcome) = work.as_mut().poll(context) {
+                        (this.work, this.outcome) = (None, Some(outcome));
+                    }
+                }
+            }
+        }
+    }
+}

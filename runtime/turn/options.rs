@@ -1,0 +1,52 @@
+//! The settings that an extractor and a chat both take.
+
+/// Writes the setters for a type that has `fn options_mut(&mut self) -> &mut Options`.
+macro_rules! option_setters {
+    () => {
+        /// The model, in place of the client's.
+        pub fn model(mut self, model: impl Into<String>) -> Self {
+            self.options_mut().model = Some(model.into().trim().to_owned());
+            self
+        }
+
+        /// How much the model reasons. Default: off for extraction, the server's choice for a chat.
+        pub fn thinking(mut self, thinking: $crate::Thinking) -> Self {
+            self.options_mut().thinking = Some(thinking);
+            self
+        }
+
+        /// The limit on output, reasoning included. Once set, it is never raised, and a reply that
+        /// reaches it is [`Truncated`](crate::ErrorKind::Truncated). Default: 8,192 without thinking.
+        pub fn max_tokens(mut self, tokens: u32) -> Self {
+            self.options_mut().max_tokens = Some(tokens);
+            self
+        }
+
+        /// From 0 to 2. DeepSeek ignores it while thinking.
+        pub fn temperature(mut self, temperature: f64) -> Self {
+            self.options_mut().temperature = Some(temperature);
+            self
+        }
+
+        /// Whether tools and schemas are sent strict, all of them or none. Replies are validated
+        /// either way. Default: `true`.
+        pub fn strict(mut self, strict: bool) -> Self {
+            self.options_mut().lax = !strict;
+            self
+        }
+
+        /// Whether damage with one reading is mended, or asked again. Default: `true`.
+        pub fn repairs(mut self, repairs: bool) -> Self {
+            self.options_mut().exact = !repairs;
+            self
+        }
+
+        /// More fields for each request, from anything that serialises to a JSON object. They
+        /// replace ours of the same name, but cannot set `messages`, `input`, `tools` or `stream`.
+        pub fn extra_body(mut self, fields: impl serde::Serialize) -> Self {
+            self.options_mut().add_extra(fields);
+            self
+        }
+    };
+}
+pub(crate) use option_setters;

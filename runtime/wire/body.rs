@@ -1,0 +1,143 @@
+//! Writes a request body, into which the const schemas are pasted as they are.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::{Function, Host, Input, Request};
+use crate::schema::Tool;
+use crate::schema::shape::Shape;
+
+pub(super) struct Body<'a> {
+    bytes: Vec<u8>,
+    /// The caller's own fields, which replace ours.
+    extra: &'a Map<String, Value>,
+}
+
+impl<'a> Body<'a> {
+    pub(super) fn new(request: &Request<'a>) -> Self {
+        let mut body = Self { bytes: Vec::with_capacity(2048), extra: &request.options.extra };
+        body.raw("{");
+        body.field("model", request.model);
+        body
+    }
+
+    pub(super) fn finish(mut self, request: &Request) -> Vec<u8> {
+        if let Some(temperature) = request.options.temperature {
+            self.field("temperature", temperature);
+        }
+        if request.stream {
+            self.field("stream", true);
+        }
+        self.members(
+            self.extra.iter().filter(|(key, _)| !(request.unforced && *key == "tool_choice")),
+        );
+        self.raw("}");
+        self.bytes
+    }
+
+    pub(super) fn raw(&mut self, json: &str) -> &mut Self {
+        self.bytes.extend_from_slice(json.as_bytes());
+        self
+    }
+
+    pub(super) fn value(&mut self, value: impl Serialize) -> &mut Self {
+        // Strings, numbers and `Value`s always serialise, and a `Vec` takes any write.
+        let _ = serde_json::to_writer(&mut self.bytes, &value);
+        self
+    }
+
+    /// Starts an item of a list or a member of an object.
+    pub(super) fn next(&mut self) -> &mut Self {
+        let first = matches!(self.bytes.last(), Some(b'{' | b'['));
+        self.raw(if first { "" } else { "," })
+    }
+
+    pub(super) fn key(&mut self, key: &str) -> &mut Self {
+        self.next().value(key).raw(":")
+    }
+
+    pub(super) fn members<'b>(
+        &mut self,
+        members: impl IntoIterator<Item = (&'b String, &'b Value)>,
+    ) -> &mut Self {
+        for (key, value) in members {
+            self.key(key).value(value);
+        }
+        self
+    }
+
+    /// Starts a field of the request, unless the caller has one of that name.
+    pub(super) fn open(&mut self, key: &str) -> Option<&mut Self> {
+        (!self.extra.contains_key(key)).then(|| self.key(key))
+    }
+
+    pub(super) fn field(&mut self, key: &str, value: impl Serialize) {
+        self.open(key).map(|body| body.value(value));
+    }
+
+    pub(super) fn raw_field(&mut self, key: &str, json: &str) {
+        self.open(key).map(|body| body.raw(json));
+    }
+
+    /// Starts a message of plain text, and leaves it open.
+    pub(super) fn text_message(&mut self, role: &str, content: &str) -> &mut Self {
+        self.next().raw("{\"role\":").value(role).raw(",\"content\":").value(content)
+    }
+
+    /// Writes a user's message. `text_part` and `image_part` are each API's spelling of the parts.
+    pub(super) fn user_message(
+        &mut self,
+        input: &Input,
+        text_part: &str,
+        image_part: (&str, &str),
+    ) {
+        if input.images.is_empty() {
+            self.text_message("user", &input.text).raw("}");
+            return;
+        }
+        self.next().raw("{\"role\":\"user\",\"content\":[");
+        if !input.text.is_empty() {
+            self.raw(text_part).value(&input.text).raw("}");
+        }
+        for image in &input.images {
+            self.next().raw(image_part.0).value(&image.url).raw(image_part.1);
+        }
+        self.raw("]}");
+    }
+
+    /// Writes the `tools` field, with each function's members between `before` and `after`.
+    pub(super) fn tools(&mut self, request: &Request, before: &str, after: &str) {
+        if request.functions.is_empty() {
+            return;
+        }
+        self.key("tools").raw("[");
+        for Function { name, description, tool } in request.functions {
+            self.next().raw(before).key("name").value(name);
+            if !description.is_empty() {
+                self.key("description").value(description);
+            }
+            self.key("parameters");
+            match request.options.lax {
+                true => self.raw(tool.schema).raw(",\"strict\":false"),
+                false => self.raw(tool.parameters).raw(",\"strict\":true"),
+            };
+            self.raw(after);
+        }
+        self.raw("]");
+    }
+
+    /// Writes the members of a `json_schema` format.
+    pub(super) fn schema_format(
+        &mut self,
+        tool: &Tool,
+        request: &Request,
+        host: Host,
+    ) -> &mut Self {
+        // DeepSeek takes a strict tool with no arguments, but no strict format with no keys.
+        let keyless =
+            tool.root.wrapper.is_none() && matches!(tool.root.shape.bare(), Shape::Object([]));
+        let strict = !request.options.lax && !keyless;
+        let schema = if strict && host == Host::DeepSeek { tool.parameters } else { tool.schema };
+        self.key("name").value(tool.root.tool).key("schema").raw(schema).key("strict").value(strict)
+    }
+}

@@ -1,0 +1,107 @@
+//! The Chat Completions API: requests here, replies in `reply`.
+
+pub(super) mod reply;
+
+use super::body::Body;
+use super::{Assistant, Format, Host, Message, Purpose, Request, Thinking};
+
+pub(super) fn encode(request: &Request, host: Host) -> Vec<u8> {
+    let mut body = Body::new(request);
+    messages(&mut body, request, host);
+    body.tools(request, "{\"type\":\"function\",\"function\":{", "}}");
+    match request.forced() {
+        // llama.cpp, for one, ignores a choice by name.
+        Some(_) if host != Host::DeepSeek => body.field("tool_choice", "required"),
+        Some(name) => body.field(
+            "tool_choice",
+            serde_json::json!({"type": "function", "function": {"name": name}}),
+        ),
+        None => {}
+    }
+    match request.purpose {
+        Purpose::Extraction(Format::Json) => {
+            body.raw_field("response_format", "{\"type\":\"json_object\"}")
+        }
+        Purpose::Extraction(Format::JsonSchema(tool)) => {
+            if let Some(body) = body.open("response_format") {
+                body.raw("{\"type\":\"json_schema\",\"json_schema\":{")
+                    .schema_format(tool, request, host)
+                    .raw("}}");
+            }
+        }
+        _ => {}
+    }
+    match request.thinking_for(host) {
+        Some(Thinking::Off) => body.raw_field("thinking", "{\"type\":\"disabled\"}"),
+        Some(thinking) => {
+            body.raw_field("thinking", "{\"type\":\"enabled\"}");
+            body.field("reasoning_effort", thinking.effort());
+        }
+        None => {}
+    }
+    if let Some(tokens) = request.max_tokens() {
+        body.field("max_tokens", tokens);
+    }
+    if request.stream {
+        body.raw_field("stream_options", "{\"include_usage\":true}");
+    }
+    body.finish(request)
+}
+
+fn messages(body: &mut Body, request: &Request, host: Host) {
+    body.key("messages").raw("[");
+    if !request.system.is_empty() {
+        body.text_message("system", request.system).raw("}");
+    }
+    let no_reasoning = request.demands_reasoning(host).then_some("");
+    for message in request.messages() {
+        match message {
+            Message::User(input) => {
+                body.user_message(
+                    input,
+                    "{\"type\":\"text\",\"text\":",
+                    ("{\"type\":\"image_url\",\"image_url\":{\"url\":", "}}"),
+                );
+            }
+            Message::Correction(text) => _ = body.text_message("user", text).raw("}"),
+            Message::Result { id, content } => {
+                _ = body.text_message("tool", content).key("tool_call_id").value(id).raw("}")
+            }
+            Message::Assistant(message) => {
+                body.text_message("assistant", &message.content);
+                let replays = request.replays_reasoning();
+                // Reasoning goes back once, under the name that this host gave it.
+                let own_name = host != Host::DeepSeek
+                    && message.extra.get("reasoning").is_some_and(|text| text.is_string());
+                if let Some(reasoning) =
+                    message.reasoning.as_deref().or(no_reasoning).filter(|_| replays && !own_name)
+                {
+                    body.key("reasoning_content").value(reasoning);
+                }
+                body.members(message.extra.iter().filter(|(key, _)| match key.as_str() {
+                    "reasoning" => replays && own_name,
+                    key => replays || key != "reasoning_details",
+                }));
+                calls(body, message);
+                body.raw("}");
+            }
+        }
+    }
+    body.raw("]");
+}
+
+fn calls(body: &mut Body, message: &Assistant) {
+    if message.calls.is_empty() {
+        return;
+    }
+    body.key("tool_calls").raw("[");
+    for call in &message.calls {
+        body.next()
+            .raw("{\"id\":")
+            .value(&call.id)
+            .raw(",\"type\":\"function\",\"function\":{\"name\":")
+            .value(&call.name);
+        body.key("arguments").value(call.json()).raw("}").members(&call.extra).raw("}");
+    }
+    body.raw("]");
+}

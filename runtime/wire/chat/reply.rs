@@ -1,0 +1,293 @@
+//! Reads a Chat reply. A whole one is read as a stream of one chunk.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use crate::wire::receive::text_of;
+use crate::wire::{Delta, Fault, MAX_CALLS, Reply, ToolCall};
+use crate::{FinishReason, Usage};
+
+/// An object whose values are parsed only once their key is known. Arguments that come as an
+/// object so keep their digits and their repeated keys for the decoder.
+type Object<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
+
+#[derive(Deserialize)]
+struct Chunk<'a> {
+    #[serde(borrow)]
+    choices: Option<Vec<Choice<'a>>>,
+    usage: Option<Counts>,
+    error: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct Choice<'a> {
+    #[serde(borrow)]
+    message: Option<Object<'a>>,
+    #[serde(borrow)]
+    delta: Option<Object<'a>>,
+    index: Option<u64>,
+    finish_reason: Option<String>,
+    error: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct Counts {
+    prompt_tokens: Option<u64>,
+    completion_tokens: Option<u64>,
+    prompt_cache_hit_tokens: Option<u64>,
+    prompt_cache_miss_tokens: Option<u64>,
+    prompt_tokens_details: Option<Details>,
+    completion_tokens_details: Option<Details>,
+}
+
+#[derive(Deserialize)]
+struct Details {
+    cached_tokens: Option<u64>,
+    reasoning_tokens: Option<u64>,
+}
+
+impl From<Counts> for Usage {
+    fn from(counts: Counts) -> Self {
+        let cached = counts.prompt_tokens_details.and_then(|details| details.cached_tokens);
+        let cache_hit = counts.prompt_cache_hit_tokens.or(cached).unwrap_or(0);
+        let rest = counts.prompt_tokens.map(|all| all.saturating_sub(cache_hit));
+        Self {
+            cache_hit,
+            cache_miss: counts.prompt_cache_miss_tokens.or(rest).unwrap_or(0),
+            output: counts.completion_tokens.unwrap_or(0),
+            reasoning: counts
+                .completion_tokens_details
+                .and_then(|details| details.reasoning_tokens)
+                .unwrap_or(0),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(in crate::wire) struct Collector {
+    reply: Reply,
+    /// The stream's index of each call.
+    indices: Vec<Option<u64>>,
+    /// Whether the reasoning came as `reasoning` alone.
+    own_name: bool,
+    pub has_choice: bool,
+    pub has_finish: bool,
+    /// How many bytes are held.
+    pub size: usize,
+}
+
+impl Collector {
+    pub(in crate::wire) fn add(
+        &mut self,
+        json: &str,
+        emit: &mut dyn FnMut(Delta),
+    ) -> Result<(), Fault> {
+        let chunk: Chunk =
+            serde_json::from_str(json).map_err(|why| Fault::unreadable(json, &why))?;
+        if let Some(error) = chunk.error {
+            return Err(Fault::inside_ok(&error));
+        }
+        if let Some(counts) = chunk.usage {
+            self.reply.usage = counts.into();
+        }
+        let mut choices = chunk.choices.into_iter().flatten();
+        let Some(choice) = choices.find(|choice| choice.index.unwrap_or(0) == 0) else {
+            return Ok(());
+        };
+        if let Some(error) = choice.error {
+            return Err(Fault::inside_ok(&error));
+        }
+        self.has_choice = true;
+        if let Some(reason) = choice.finish_reason.filter(|reason| !reason.is_empty()) {
+            (self.reply.finish, self.has_finish) = (finish_reason(reason), true);
+        }
+        match (choice.delta, choice.message) {
+            (Some(delta), _) if !delta.is_empty() => self.add_message(delta, true, emit),
+            (_, Some(message)) => self.add_message(message, false, emit),
+            _ => Ok(()),
+        }
+    }
+
+    pub(in crate::wire) fn finish(mut self) -> Reply {
+        let message = &mut self.reply.message;
+        if self.own_name {
+            message.extra.insert("reasoning".to_owned(), message.reasoning.clone().into());
+        }
+        self.reply
+    }
+
+    fn add_message(
+        &mut self,
+        mut fields: Object,
+        partial: bool,
+        emit: &mut dyn FnMut(Delta),
+    ) -> Result<(), Fault> {
+        let message = &mut self.reply.message;
+        let mut take_text = |key| fields.remove(key).and_then(text_of);
+        let (reasoning, own_name) = match (take_text("reasoning_content"), take_text("reasoning")) {
+            (Some(usual), other) if !usual.is_empty() || other.is_none() => (Some(usual), false),
+            (_, other) => (other, true),
+        };
+        if let Some(text) = reasoning {
+            self.own_name |= own_name && !text.is_empty();
+            self.size += text.len();
+            message.reasoning.get_or_insert_default().push_str(&text);
+            emit(Delta::Reasoning(&text));
+        }
+        if let Some(text) = fields.remove("content").and_then(content_of) {
+            self.size += text.len();
+            message.content.push_str(&text);
+            emit(Delta::Text(&text));
+        }
+        fields.remove("role");
+        let legacy = fields.remove("function_call").filter(|call| call.get().starts_with('{'));
+        let calls = fields.remove("tool_calls").filter(|calls| calls.get() != "null").or(legacy);
+        self.size += merge(&mut message.extra, fields, partial);
+
+        let Some(calls) = calls.map(RawValue::get) else { return Ok(()) };
+        let parsed = match calls.starts_with('{') {
+            true => serde_json::from_str(calls).map(|call| vec![call]),
+            false => serde_json::from_str::<Vec<Object>>(calls),
+        };
+        let calls = parsed.map_err(|why| Fault::unreadable(calls, &why))?;
+        calls.into_iter().try_for_each(|call| self.add_call(call, partial, emit))
+    }
+
+    fn add_call(
+        &mut self,
+        mut fields: Object,
+        partial: bool,
+        emit: &mut dyn FnMut(Delta),
+    ) -> Result<(), Fault> {
+        let function = fields
+            .remove("function")
+            .and_then(|function| serde_json::from_str(function.get()).ok());
+        let mut function: Object = function.unwrap_or_default();
+        let mut take =
+            |key| function.remove(key).or(fields.remove(key)).and_then(text_of).unwrap_or_default();
+        let (id, name, arguments, index) =
+            (take("id"), take("name"), take("arguments"), take("index").parse().ok());
+        fields.remove("type");
+
+        // Some hosts give every call the index 0, or none; a new id still starts a new call.
+        let calls = &mut self.reply.message.calls;
+        let open = self.indices.iter().rposition(|known| index.is_none() || *known == index);
+        let starts_another = |open: usize| {
+            !name.is_empty() && !id.is_empty() && !calls[open].id.is_empty() && calls[open].id != id
+        };
+        let position = match open.filter(|open| partial && !starts_another(*open)) {
+            Some(position) => position,
+            None if calls.len() == MAX_CALLS => return Err(Fault::too_many_calls()),
+            None => {
+                self.indices.push(index);
+                calls.push(ToolCall::default());
+                calls.len() - 1
+            }
+        };
+        let call = &mut calls[position];
+        if call.id.is_empty() {
+            self.size += id.len();
+            call.id = id;
+        }
+        if call.name != name {
+            self.size += name.len();
+            call.name.push_str(&name);
+        }
+        call.arguments.push_str(&arguments);
+        self.size += arguments.len() + merge(&mut call.extra, fields, partial);
+        emit(Delta::Arguments { call: position, name: &call.name, text: &arguments });
+        Ok(())
+    }
+}
+
+fn finish_reason(reason: String) -> FinishReason {
+    match reason.to_ascii_lowercase().as_str() {
+        "stop" => FinishReason::Stop,
+        "tool_calls" | "function_call" => FinishReason::ToolCalls,
+        "length" | "max_tokens" | "model_length" => FinishReason::Length,
+        "content_filter" => FinishReason::ContentFilter,
+        "insufficient_system_resource" | "aborted" | "abort" | "error" => {
+            FinishReason::Interrupted(reason)
+        }
+        _ => FinishReason::Other(reason),
+    }
+}
+
+/// Content is a string, or on some hosts a list of parts.
+fn content_of(content: &RawValue) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Part {
+        #[serde(rename = "type")]
+        kind: String,
+        text: Option<String>,
+    }
+    match content.get().starts_with('[').then(|| serde_json::from_str::<Vec<Part>>(content.get())) {
+        Some(Ok(parts)) => Some(
+            parts
+                .into_iter()
+                .filter(|part| part.kind.ends_with("text"))
+                .filter_map(|part| part.text)
+                .collect(),
+        ),
+        _ => text_of(content),
+    }
+}
+
+/// Keeps the fields that we do not know, to send them back. Returns roughly the bytes added.
+fn merge(kept: &mut Map<String, Value>, fields: Object, partial: bool) -> usize {
+    let mut added = 0;
+    for (key, raw) in fields {
+        let Ok(value) = serde_json::from_str::<Value>(raw.get()) else { continue };
+        match (kept.get_mut(key.as_ref()), value) {
+            (Some(_), Value::Null) => {}
+            (Some(Value::Array(list)), Value::Array(more)) => {
+                added += more.into_iter().map(|item| append(list, item)).sum::<usize>()
+            }
+            (Some(Value::String(text)), Value::String(more)) if partial && key == "refusal" => {
+                added += more.len();
+                text.push_str(&more);
+            }
+            (Some(known), value) if *known == value => {}
+            (_, value) => {
+                added += key.len() + raw.get().len();
+                kept.insert(key.into_owned(), value);
+            }
+        }
+    }
+    added
+}
+
+/// Adds an item to a streamed list. The pieces of one of `reasoning_details` are joined into the
+/// item that a whole reply would have had.
+fn append(list: &mut Vec<Value>, item: Value) -> usize {
+    let same = |last: &&mut Value| {
+        item["text"].is_string()
+            && last["text"].is_string()
+            && ["index", "type"].iter().all(|key| last[key] == item[key])
+    };
+    let (Some(Value::Object(last)), Value::Object(piece)) = (list.last_mut().filter(same), &item)
+    else {
+        let size = item.to_string().len();
+        list.push(item);
+        return size;
+    };
+    let mut added = 0;
+    for (key, value) in piece {
+        match (last.get_mut(key), value) {
+            (Some(Value::String(text)), Value::String(more)) if key == "text" => {
+                added += more.len();
+                text.push_str(more);
+            }
+            (Some(known), value) if value.is_null() || known == value => {}
+            _ => {
+                added += key.len() + value.to_string().len();
+                last.insert(key.clone(), value.clone());
+            }
+        }
+    }
+    added
+}

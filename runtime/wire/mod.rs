@@ -1,0 +1,21 @@
+//! Requests and replies as bytes, and all that differs between hosts and APIs. No I/O.
+
+mod body;
+mod chat;
+mod endpoint;
+mod fault;
+mod input;
+mod message;
+mod receive;
+mod request;
+mod responses;
+mod sse;
+
+pub(crate) use endpoint::Endpoint;
+pub use endpoint::{Api, Host};
+pub(crate) use fault::Fault;
+pub use input::{Image, Input};
+pub(crate) use message::{Assistant, MAX_CALLS, Message, Reply, ToolCall};
+pub(crate) use receive::{Delta, Receiver};
+pub use request::Thinking;
+pub(crate) use request::{Format, Function, MAX_OUTPUT, Options, Purpose, Request};

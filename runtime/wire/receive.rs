@@ -1,0 +1,144 @@
+//! Turns the bytes of a response, however they are split, into a reply.
+
+use serde_json::value::RawValue;
+
+use super::sse::Events;
+use super::{Api, Fault, Reply, chat, responses};
+use crate::ErrorKind;
+
+/// The most that a body, a collected stream or one event may take.
+const MAX_BYTES: usize = 16 << 20;
+/// As much of a refusal's body as is of any use.
+const MAX_REFUSAL: usize = 64 << 10;
+
+/// A piece of a reply that is still arriving.
+pub(crate) enum Delta<'a> {
+    Reasoning(&'a str),
+    Text(&'a str),
+    Arguments { call: usize, name: &'a str, text: &'a str },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Framing {
+    /// Only keep-alive lines so far.
+    Unknown,
+    Comment,
+    Json,
+    Events,
+}
+
+pub(crate) struct Receiver {
+    api: Api,
+    status: u16,
+    framing: Framing,
+    body: Vec<u8>,
+    events: Events,
+    chat: chat::reply::Collector,
+    responses: responses::Collector,
+    done: Option<Reply>,
+}
+
+/// A string's text, or the JSON of any other value but null.
+pub(super) fn text_of(value: &RawValue) -> Option<String> {
+    let json = value.get();
+    (json != "null").then(|| serde_json::from_str(json).unwrap_or_else(|_| json.to_owned()))
+}
+
+fn too_large() -> Fault {
+    Fault::new(ErrorKind::TooLarge, "the reply is over 16 MiB", "")
+}
+
+fn utf8(bytes: &[u8]) -> Result<&str, Fault> {
+    str::from_utf8(bytes)
+        .map_err(|_| Fault::new(ErrorKind::Transport, "the reply is not UTF-8", ""))
+}
+
+impl Receiver {
+    pub(crate) fn new(api: Api, status: u16) -> Self {
+        let (body, events, chat, responses) = Default::default();
+        Self { api, status, framing: Framing::Unknown, body, events, chat, responses, done: None }
+    }
+
+    /// Whether the server has begun its answer, after any time in the queue.
+    pub(crate) fn is_streaming(&self) -> bool {
+        self.framing == Framing::Events
+    }
+
+    /// Takes the next bytes, and says whether more are wanted.
+    pub(crate) fn feed(
+        &mut self,
+        mut bytes: &[u8],
+        emit: &mut dyn FnMut(Delta),
+    ) -> Result<bool, Fault> {
+        if !(200..300).contains(&self.status) {
+            self.body.extend_from_slice(bytes);
+            return Ok(self.body.len() < MAX_REFUSAL);
+        }
+        // The first byte decides, not the request: a stream may be answered by one JSON body.
+        while let ([first, rest @ ..], Framing::Unknown | Framing::Comment) = (bytes, self.framing)
+        {
+            (self.framing, bytes) = match (self.framing, first) {
+                (_, b'\n' | b'\r') => (Framing::Unknown, rest),
+                (Framing::Comment, _) | (_, b':') => (Framing::Comment, rest),
+                (_, b' ' | b'\t' | 0xEF | 0xBB | 0xBF) => (Framing::Unknown, rest),
+                (_, b'd' | b'e' | b'i' | b'r') => (Framing::Events, bytes),
+                _ => (Framing::Json, bytes),
+            };
+        }
+        if self.framing == Framing::Json {
+            if self.body.len() + bytes.len() > MAX_BYTES {
+                return Err(too_large());
+            }
+            self.body.extend_from_slice(bytes);
+            return Ok(true);
+        }
+        while self.done.is_none()
+            && let Some(data) = self.events.next(&mut bytes)
+        {
+            self.event(&data, emit)?;
+        }
+        if self.events.held() > MAX_BYTES { Err(too_large()) } else { Ok(self.done.is_none()) }
+    }
+
+    fn event(&mut self, data: &[u8], emit: &mut dyn FnMut(Delta)) -> Result<(), Fault> {
+        if data.len() > MAX_BYTES {
+            return Err(too_large());
+        }
+        match (utf8(data)?.trim(), self.api) {
+            ("", _) | ("[DONE]", Api::Responses) => {}
+            ("[DONE]", Api::Chat) if self.chat.has_finish => {
+                self.done = Some(std::mem::take(&mut self.chat).finish())
+            }
+            ("[DONE]", Api::Chat) => return Err(ended_early()),
+            (json, Api::Chat) => self.chat.add(json, emit)?,
+            (json, Api::Responses) => self.done = self.responses.add(json, emit)?,
+        }
+        if self.chat.size + self.responses.size > MAX_BYTES { Err(too_large()) } else { Ok(()) }
+    }
+
+    /// Ends the response.
+    pub(crate) fn finish(mut self, emit: &mut dyn FnMut(Delta)) -> Result<Reply, Fault> {
+        if !(200..300).contains(&self.status) {
+            return Err(Fault::of_status(self.status, &String::from_utf8_lossy(&self.body)));
+        }
+        match (self.framing, self.api) {
+            (Framing::Unknown | Framing::Comment, _) => {
+                Err(Fault::new(ErrorKind::Unavailable, "the reply is empty", ""))
+            }
+            (Framing::Events, _) => {
+                // The last event may lack its blank line.
+                self.feed(b"\n\n", emit)?;
+                self.done.ok_or_else(ended_early)
+            }
+            (Framing::Json, Api::Responses) => responses::reply(utf8(&self.body)?),
+            (Framing::Json, Api::Chat) => {
+                self.chat.add(utf8(&self.body)?, emit)?;
+                if self.chat.has_choice { Ok(self.chat.finish()) } else { Err(Fault::no_answer()) }
+            }
+        }
+    }
+}
+
+fn ended_early() -> Fault {
+    Fault::new(ErrorKind::Transport, "the stream ended before the reply did", "")
+}

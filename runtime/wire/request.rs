@@ -1,0 +1,219 @@
+//! What a request asks for.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::{Assistant, Host, Input, Message};
+use crate::Error;
+use crate::schema::Tool;
+
+/// The most that DeepSeek takes as `max_tokens`.
+pub(crate) const MAX_OUTPUT: u32 = 393_216;
+
+/// How much the model reasons before it answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Thinking {
+    /// Not at all; the default for extraction.
+    Off,
+    /// A little.
+    Low,
+    /// DeepSeek's own default, and so that of a chat.
+    High,
+    /// As much as it can.
+    Max,
+}
+
+impl Thinking {
+    pub(super) fn effort(self) -> &'static str {
+        match self {
+            Self::Off => "none",
+            Self::Low => "low",
+            Self::High => "high",
+            Self::Max => "max",
+        }
+    }
+
+    /// DeepSeek's default `max_tokens`, which has to hold the reasoning too.
+    pub(crate) fn room(self) -> u32 {
+        match self {
+            Self::Off => 8192,
+            Self::Low | Self::High => 65_536,
+            Self::Max => 131_072,
+        }
+    }
+}
+
+/// What the caller set on an extractor or a chat.
+#[derive(Clone, Default)]
+pub(crate) struct Options {
+    pub model: Option<String>,
+    pub thinking: Option<Thinking>,
+    pub max_tokens: Option<u32>,
+    pub temperature: Option<f64>,
+    /// Tools and schemas are not sent strict.
+    pub lax: bool,
+    /// Repairs are off.
+    pub exact: bool,
+    pub extra: Map<String, Value>,
+    /// A mistake in a setter, which has no way to return it.
+    pub mistake: Option<String>,
+}
+
+impl Options {
+    pub(crate) fn add_extra(&mut self, fields: impl Serialize) {
+        const OWN: [&str; 4] = ["messages", "input", "tools", "stream"];
+        let Ok(Value::Object(mut fields)) = serde_json::to_value(fields) else {
+            self.mistake = Some("`extra_body` must serialise to a JSON object".to_owned());
+            return;
+        };
+        if let Some(own) = OWN.iter().find(|own| fields.contains_key(**own)) {
+            self.mistake =
+                Some(format!("`extra_body` cannot set `{own}`; the crate writes that field"));
+        }
+        self.extra.append(&mut fields);
+    }
+
+    /// Whether the caller chose the limit on output, which is then never raised.
+    pub(crate) fn limits_output(&self) -> bool {
+        let keys = ["max_tokens", "max_output_tokens", "max_completion_tokens"];
+        self.max_tokens.is_some() || keys.iter().any(|key| self.extra.contains_key(*key))
+    }
+
+    pub(super) fn check(&self, host: Host) -> Result<(), Error> {
+        let most = if host == Host::DeepSeek { MAX_OUTPUT } else { u32::MAX };
+        let mistake = match self {
+            Self { mistake: Some(mistake), .. } => mistake.clone(),
+            Self { max_tokens: Some(tokens), .. } if !(1..=most).contains(tokens) => {
+                format!("`max_tokens` is {tokens}; it must be from 1 to {most}")
+            }
+            Self { temperature: Some(temperature), .. } if !(0.0..=2.0).contains(temperature) => {
+                format!("`temperature` is {temperature}; it must be from 0 to 2")
+            }
+            Self { model: Some(model), .. } if model.is_empty() => "`model` is empty".to_owned(),
+            _ => return Ok(()),
+        };
+        Err(Error::config(mistake))
+    }
+}
+
+/// How an extraction asks for its value.
+#[derive(Clone, Copy)]
+pub(crate) enum Format {
+    Json,
+    Tool(&'static Tool),
+    JsonSchema(&'static Tool),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    Extraction(Format),
+    Chat,
+}
+
+/// A tool under the name and description that it is sent with.
+#[derive(Clone, Copy)]
+pub(crate) struct Function<'a> {
+    pub name: &'a str,
+    pub description: &'a str,
+    pub tool: &'static Tool,
+}
+
+impl From<&'static Tool> for Function<'_> {
+    fn from(tool: &'static Tool) -> Self {
+        Self { name: tool.root.tool, description: tool.root.doc.raw, tool }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub purpose: Purpose,
+    pub model: &'a str,
+    pub options: &'a Options,
+    pub system: &'a str,
+    /// The part that every request shares, and the rest.
+    pub messages: [&'a [Message]; 2],
+    pub functions: &'a [Function<'a>],
+    /// Replaces the default after a reply was cut off.
+    pub raised_limit: Option<u32>,
+    /// Set once the server has refused `tool_choice`.
+    pub unforced: bool,
+    pub stream: bool,
+}
+
+impl<'a> Request<'a> {
+    pub(crate) fn new(
+        purpose: Purpose,
+        model: &'a str,
+        options: &'a Options,
+        system: &'a str,
+        messages: [&'a [Message]; 2],
+        functions: &'a [Function<'a>],
+    ) -> Self {
+        Self {
+            purpose,
+            model,
+            options,
+            system,
+            messages,
+            functions,
+            raised_limit: None,
+            unforced: false,
+            stream: false,
+        }
+    }
+
+    pub(super) fn messages(&self) -> impl Iterator<Item = &'a Message> + use<'a> {
+        self.messages.into_iter().flatten()
+    }
+
+    pub(super) fn inputs(&self) -> impl Iterator<Item = &'a Input> + use<'a> {
+        self.messages().filter_map(|message| {
+            if let Message::User(input) = message { Some(input) } else { None }
+        })
+    }
+
+    /// `None` leaves it to the server.
+    pub(crate) fn thinking(&self) -> Option<Thinking> {
+        self.options
+            .thinking
+            .or(matches!(self.purpose, Purpose::Extraction(_)).then_some(Thinking::Off))
+    }
+
+    pub(super) fn thinking_for(&self, host: Host) -> Option<Thinking> {
+        if host == Host::DeepSeek { self.thinking() } else { self.options.thinking }
+    }
+
+    pub(crate) fn max_tokens(&self) -> Option<u32> {
+        let by_default = matches!(self.purpose, Purpose::Extraction(_))
+            || self.thinking() == Some(Thinking::Off);
+        let default = self
+            .thinking()
+            .filter(|_| by_default && !self.options.limits_output())
+            .map(Thinking::room);
+        self.options.max_tokens.or(self.raised_limit).or(default)
+    }
+
+    /// The tool that the model must call. DeepSeek refuses a forced call while it thinks.
+    pub(crate) fn forced(&self) -> Option<&'a str> {
+        let may = matches!(self.purpose, Purpose::Extraction(_))
+            && self.thinking() == Some(Thinking::Off);
+        self.functions.first().filter(|_| may && !self.unforced).map(|function| function.name)
+    }
+
+    /// Without tools the server ignores earlier reasoning, so a chat does not send it.
+    pub(super) fn replays_reasoning(&self) -> bool {
+        matches!(self.purpose, Purpose::Extraction(_)) || !self.functions.is_empty()
+    }
+
+    /// Whether a message without reasoning must still have the field. Behind another host, a
+    /// model that has reasoned once may well be DeepSeek's.
+    pub(super) fn demands_reasoning(&self, host: Host) -> bool {
+        let reasoned = |message: &Message| {
+            matches!(message, Message::Assistant(Assistant { reasoning: Some(_), .. }))
+        };
+        let thinks = self.options.thinking.is_some_and(|thinking| thinking != Thinking::Off);
+        self.replays_reasoning()
+            && (host == Host::DeepSeek || thinks || self.messages().any(reasoned))
+    }
+}

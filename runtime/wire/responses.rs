@@ -1,0 +1,252 @@
+//! The Responses API.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::body::Body;
+use super::receive::text_of;
+use super::{
+    Assistant, Delta, Fault, Format, Host, MAX_CALLS, Message, Purpose, Reply, Request, Thinking,
+    ToolCall,
+};
+use crate::{FinishReason, Usage};
+
+pub(super) fn encode(request: &Request, host: Host) -> Vec<u8> {
+    let mut body = Body::new(request);
+    if !request.system.is_empty() {
+        body.field("instructions", request.system);
+    }
+    input(&mut body, request, host);
+    body.tools(request, "{\"type\":\"function\"", "}");
+    match request.forced() {
+        Some(_) if host != Host::DeepSeek => body.field("tool_choice", "required"),
+        Some(name) => body.field("tool_choice", json!({"type": "function", "name": name})),
+        None => {}
+    }
+    match request.purpose {
+        Purpose::Extraction(Format::Json) => {
+            body.raw_field("text", "{\"format\":{\"type\":\"json_object\"}}")
+        }
+        Purpose::Extraction(Format::JsonSchema(tool)) => {
+            if let Some(body) = body.open("text") {
+                body.raw("{\"format\":{\"type\":\"json_schema\"")
+                    .schema_format(tool, request, host)
+                    .raw("}}");
+            }
+        }
+        _ => {}
+    }
+    if let Some(thinking) = request.thinking_for(host) {
+        body.field("reasoning", json!({"effort": thinking.effort()}));
+    }
+    if let Some(tokens) = request.max_tokens() {
+        body.field("max_output_tokens", tokens);
+    }
+    body.finish(request)
+}
+
+fn input(body: &mut Body, request: &Request, host: Host) {
+    let thinks = request.thinking() != Some(Thinking::Off);
+    let demands_reasoning =
+        thinks && !request.functions.is_empty() && request.demands_reasoning(host);
+    body.key("input").raw("[");
+    for message in request.messages() {
+        match message {
+            Message::User(input) => {
+                body.user_message(
+                    input,
+                    "{\"type\":\"input_text\",\"text\":",
+                    ("{\"type\":\"input_image\",\"image_url\":", "}"),
+                );
+            }
+            Message::Correction(text) => _ = body.text_message("user", text).raw("}"),
+            Message::Assistant(message) => {
+                assistant(body, message, request.replays_reasoning(), demands_reasoning)
+            }
+            Message::Result { id, content } => {
+                body.next()
+                    .raw("{\"type\":\"function_call_output\",\"call_id\":")
+                    .value(id)
+                    .key("output")
+                    .value(content)
+                    .raw("}");
+            }
+        }
+    }
+    body.raw("]");
+}
+
+fn assistant(
+    body: &mut Body,
+    message: &Assistant,
+    replays_reasoning: bool,
+    demands_reasoning: bool,
+) {
+    let reasoning = message.reasoning.as_deref().filter(|text| !text.is_empty());
+    let is_reasoning = |item: &&Value| item["type"] == "reasoning";
+    // This API takes an empty reasoning item for a missing one, so a space stands in.
+    let made = match reasoning {
+        Some(text) => (replays_reasoning && !message.items.iter().any(|item| is_reasoning(&item)))
+            .then_some(text),
+        None => demands_reasoning.then_some(" "),
+    };
+    if let Some(text) = made {
+        body.next().raw("{\"type\":\"reasoning\",\"summary\":[],\"content\":[{\"type\":\"reasoning_text\",\"text\":").value(text).raw("}]}");
+    }
+    for item in message.items.iter().filter(|item| replays_reasoning || !is_reasoning(item)) {
+        body.next().value(item);
+    }
+    let has_message = message.items.iter().any(|item| item["type"] == "message");
+    if !has_message && (!message.content.is_empty() || message.calls.is_empty()) {
+        body.text_message("assistant", &message.content).raw("}");
+    }
+    // The calls go last and together, since any item between two of them earns a 400.
+    for call in &message.calls {
+        body.next().raw("{\"type\":\"function_call\",\"call_id\":").value(&call.id);
+        body.key("name").value(&call.name).key("arguments").value(call.json()).raw("}");
+    }
+}
+
+#[derive(Deserialize)]
+struct Response<'a> {
+    status: Option<String>,
+    error: Option<Value>,
+    #[serde(default)]
+    incomplete_details: Value,
+    #[serde(borrow)]
+    output: Option<Vec<&'a RawValue>>,
+    #[serde(default)]
+    usage: Value,
+}
+
+#[derive(Deserialize)]
+struct CallItem<'a> {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    call_id: Option<String>,
+    name: Option<String>,
+    #[serde(borrow)]
+    arguments: Option<&'a RawValue>,
+}
+
+/// Reads a whole response.
+pub(super) fn reply(json: &str) -> Result<Reply, Fault> {
+    let unreadable = |why| Fault::unreadable(json, &why);
+    let response: Response = serde_json::from_str(json).map_err(unreadable)?;
+    if let Some(error) = &response.error {
+        return Err(Fault::inside_ok(error));
+    }
+    let mut message = Assistant::default();
+    for &raw in response.output.as_ref().ok_or_else(Fault::no_answer)? {
+        let call: CallItem = serde_json::from_str(raw.get()).map_err(unreadable)?;
+        if call.kind.as_deref() != Some("function_call") {
+            add_item(&mut message, serde_json::from_str(raw.get()).map_err(unreadable)?);
+        } else if message.calls.len() == MAX_CALLS {
+            return Err(Fault::too_many_calls());
+        } else {
+            let (id, name) = (call.call_id.unwrap_or_default(), call.name.unwrap_or_default());
+            let arguments = call.arguments.and_then(text_of).unwrap_or_default();
+            message.calls.push(ToolCall { id, name, arguments, ..ToolCall::default() });
+        }
+    }
+    let finish = match response.status.as_deref() {
+        Some("completed") | None if message.calls.is_empty() => FinishReason::Stop,
+        Some("completed") | None => FinishReason::ToolCalls,
+        Some("incomplete") => match response.incomplete_details["reason"].as_str() {
+            Some("content_filter") => FinishReason::ContentFilter,
+            Some("max_output_tokens") | None => FinishReason::Length,
+            Some(reason) => FinishReason::Interrupted(reason.to_owned()),
+        },
+        Some(status) => FinishReason::Interrupted(status.to_owned()),
+    };
+    let count = |path| response.usage.pointer(path).and_then(Value::as_u64).unwrap_or(0);
+    let cache_hit = count("/input_tokens_details/cached_tokens");
+    let usage = Usage {
+        cache_hit,
+        cache_miss: count("/input_tokens").saturating_sub(cache_hit),
+        output: count("/output_tokens"),
+        reasoning: count("/output_tokens_details/reasoning_tokens"),
+    };
+    Ok(Reply { message, finish, usage })
+}
+
+fn add_item(message: &mut Assistant, item: Value) {
+    let parts = item["content"].as_array().into_iter().flatten();
+    let text: String =
+        parts.filter_map(|part| part["text"].as_str().or(part["refusal"].as_str())).collect();
+    let (whole, joint) = match item["type"].as_str() {
+        Some("message") => (&mut message.content, "\n\n"),
+        Some("reasoning") => (message.reasoning.get_or_insert_default(), "\n"),
+        _ => return message.items.push(item),
+    };
+    whole.push_str(if whole.is_empty() || text.is_empty() { "" } else { joint });
+    whole.push_str(&text);
+    message.items.push(item);
+}
+
+#[derive(Deserialize)]
+struct Event<'a> {
+    #[serde(rename = "type", default)]
+    kind: String,
+    #[serde(default)]
+    delta: Value,
+    #[serde(default)]
+    item: Value,
+    output_index: Option<usize>,
+    #[serde(borrow)]
+    response: Option<&'a RawValue>,
+    error: Option<Value>,
+}
+
+/// Follows a stream. Its last event holds the whole response, so the others are only passed on.
+#[derive(Default)]
+pub(super) struct Collector {
+    /// The name of the call that is arriving.
+    name: String,
+    pub size: usize,
+}
+
+impl Collector {
+    pub(super) fn add(
+        &mut self,
+        json: &str,
+        emit: &mut dyn FnMut(Delta),
+    ) -> Result<Option<Reply>, Fault> {
+        let event: Event =
+            serde_json::from_str(json).map_err(|why| Fault::unreadable(json, &why))?;
+        if let Some(error) = &event.error {
+            return Err(Fault::inside_ok(error));
+        }
+        let text = event.delta.as_str().unwrap_or_default();
+        self.size += text.len();
+        match (event.kind.trim_start_matches("response."), event.response) {
+            ("reasoning_text.delta", _) => emit(Delta::Reasoning(text)),
+            ("output_text.delta", _) => emit(Delta::Text(text)),
+            ("output_item.added", _) => {
+                event.item["name"].as_str().unwrap_or_default().clone_into(&mut self.name)
+            }
+            ("function_call_arguments.delta", _) => {
+                emit(Delta::Arguments {
+                    call: event.output_index.unwrap_or(0),
+                    name: &self.name,
+                    text,
+                });
+            }
+            (status @ ("completed" | "incomplete" | "failed"), Some(response)) => {
+                let mut reply = reply(response.get())?;
+                if status != "completed"
+                    && matches!(reply.finish, FinishReason::Stop | FinishReason::ToolCalls)
+                {
+                    reply.finish = FinishReason::Interrupted(status.to_owned());
+                }
+                return Ok(Some(reply));
+            }
+            ("error", _) => {
+                return Err(Fault::inside_ok(&serde_json::from_str(json).unwrap_or_default()));
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+}
