@@ -68,3 +68,12 @@ pub mod __private {
     pub use crate::schema::{Schema, Tool};
     pub use crate::tree::{Refusal, Subtree};
 }
+
+/// Runs the code in the manual as doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/chats.md")]
+#[doc = include_str!("../docs/designing-types.md")]
+#[doc = include_str!("../docs/hosts.md")]
+#[doc = include_str!("../docs/modes.md")]
+#[doc = include_str!("../docs/streams-and-batches.md")]
+mod manual {}

@@ -101,6 +101,19 @@ impl Decoder<'_> {
         node
     }
 
+    /// Refuses an object that `unwrap` left alone, and that is a faulty wrapper and no bare value.
+    pub(super) fn refuse_broken_wrapper(&mut self, node: Node, unwrapped: Node) -> Option<()> {
+        if let (Some(key), Node::Object(members), true) =
+            (self.root.wrapper, node, node == unwrapped)
+            && (members.len() == 0
+                || (self.tree.get(node, key).is_some() && !self.root.has_key(key)))
+        {
+            self.problem(&format!("expected an object with the one key \"{key}\""));
+            return None;
+        }
+        Some(())
+    }
+
     fn peel(&mut self, node: Node) -> Option<(Node, Repair)> {
         match node {
             Node::Object(members) => {

@@ -177,6 +177,7 @@ impl<'a> Decoder<'a> {
             };
             let unwrapped = inner != node && (root.wrapper.is_some() || bears(inner));
             if !several || ((unwrapped || bears(node)) && !envelope::is_schema(&self.tree, node)) {
+                self.refuse_broken_wrapper(node, inner)?;
                 values.push(inner);
             } else {
                 self.repairs.add(Repair::Prose);

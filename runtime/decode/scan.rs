@@ -162,11 +162,19 @@ impl<'a> Scan<'a, '_> {
         let quoted = next.starts_with(|letter| is_quote(letter) || letter == '\\');
         let data = quoted
             || if opener == '{' { starts_with_key(next) } else { next.starts_with(['{', '[']) };
-        // A sketch such as `{"id": ...}` gives no value, where a broken answer gives some.
+        let names_field = |entry: &str| {
+            let key =
+                entry.split_once([':', '：']).map(|(key, _)| key.trim().trim_matches(is_quote));
+            key.is_some_and(self.is_field)
+        };
         let sketch = |end: usize| {
-            !data || (values == 0 && (!quoted || inside[..end].contains(['.', '…', '<'])))
+            let inside = &inside[..end];
+            // `{"id": ...}` gives no value, where a broken answer gives some.
+            let valueless = values == 0 && (!quoted || inside.contains(['.', '…', '<']));
+            !data || valueless || (opener == '{' && !inside.split([',', '，']).any(names_field))
         };
         match flat_end {
+            _ if next.is_empty() => Some(self.text.len()),
             _ if matches!(damage.fault, Fault::Cut | Fault::Deep) => None,
             Some(end) if sketch(end) => {
                 Some(damage.at.max(self.text.len() - inside.len() + end + 1))

@@ -30,10 +30,14 @@ macro_rules! parsed {
 
 #[cfg(feature = "chrono")]
 shapes! {
-    chrono::NaiveDate => parsed!(Date, chrono::NaiveDate);
-    chrono::NaiveTime => parsed!(Time, chrono::NaiveTime);
-    chrono::NaiveDateTime => parsed!(LocalDateTime, chrono::NaiveDateTime);
-    @[Zone: chrono::TimeZone] chrono::DateTime<Zone> => parsed!(DateTime, chrono::DateTime<chrono::FixedOffset>);
+chrono::NaiveDate => parsed!(Date, chrono::NaiveDate);
+chrono::NaiveTime => parsed!(Time, chrono::NaiveTime);
+chrono::NaiveDateTime => parsed!(LocalDateTime, chrono::NaiveDateTime);
+}
+
+#[cfg(feature = "chrono")]
+impl<Zone: chrono::TimeZone> Schema for chrono::DateTime<Zone> {
+    const SHAPE: &'static Shape = parsed!(DateTime, chrono::DateTime<chrono::FixedOffset>);
 }
 
 #[cfg(feature = "jiff")]
@@ -42,7 +46,7 @@ shapes! {
     jiff::civil::Time => parsed!(Time, jiff::civil::Time);
     jiff::civil::DateTime => parsed!(LocalDateTime, jiff::civil::DateTime);
     jiff::Timestamp => parsed!(DateTime, jiff::Timestamp);
-    jiff::Zoned => parsed!(ZonedDateTime, jiff::Zoned);
+    jiff::ZonedDateTime => parsed!(ZonedDateTime, jiff::ZonedDateTime);
 }
 
 #[cfg(feature = "time")]

@@ -37,8 +37,10 @@ use view::View;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no schema",
     label = "DeepSeek cannot be told what this looks like",
-    note = "for your own type add `#[derive(Schema)]`",
-    note = "for another crate's, enable the deepseek-typed feature of that name, or declare its JSON form with `#[deepseek(as = String)]` or the like"
+    note = "your own type: add `#[derive(Schema)]`",
+    note = "a map or `serde_json::Value`: every key must be known, so use a struct, or a `Vec` of key-and-value structs",
+    note = "a reference: use an owned type",
+    note = "another crate's type: enable the feature named after that crate, or declare its JSON form with `#[deepseek(as = ..)]`"
 )]
 pub trait Schema {
     #[doc(hidden)]

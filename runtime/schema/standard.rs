@@ -1,7 +1,7 @@
 //! Shapes of the standard library's types.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
+use std::collections::{BTreeSet, BinaryHeap, HashSet, LinkedList, VecDeque};
 use std::marker::PhantomData;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::num::NonZero;
@@ -14,8 +14,8 @@ use super::format::Format;
 use super::shape::{Integer, Shape, Syntax};
 
 macro_rules! shapes {
-    ($($(@[$($parameter:tt)*])? $type:ty => $shape:expr;)*) => {$(
-        impl$(<$($parameter)*>)? Schema for $type {
+    ($($type:ty => $shape:expr;)*) => {$(
+        impl Schema for $type {
             const SHAPE: &'static Shape = $shape;
         }
     )*};
@@ -51,7 +51,6 @@ integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
 shapes! {
     () => &Shape::Null;
-    @[T: ?Sized] PhantomData<T> => &Shape::Null;
     bool => &Shape::Bool;
     f32 => &Shape::Float { single: true };
     f64 => &Shape::Float { single: false };
@@ -63,19 +62,55 @@ shapes! {
     IpAddr => formatted!(Ip);
     Ipv4Addr => formatted!(Ipv4);
     Ipv6Addr => formatted!(Ipv6);
+}
 
-    @[T: Schema] Option<T> => &Shape::Option(T::SHAPE);
-    @[T: Schema + ?Sized] Box<T> => T::SHAPE;
-    @[T: Schema + ?Sized] Rc<T> => T::SHAPE;
-    @[T: Schema + ?Sized] Arc<T> => T::SHAPE;
-    @[T: Schema + ToOwned + ?Sized] Cow<'_, T> => T::SHAPE;
+// Written out, since the compiler quotes them in its errors.
+impl<T: ?Sized> Schema for PhantomData<T> {
+    const SHAPE: &'static Shape = &Shape::Null;
+}
 
-    @[T: Schema] Vec<T> => &Shape::List { item: T::SHAPE, size: None, unique: false };
-    @[T: Schema] VecDeque<T> => Vec::<T>::SHAPE;
-    @[T: Schema] LinkedList<T> => Vec::<T>::SHAPE;
-    @[T: Schema] BinaryHeap<T> => Vec::<T>::SHAPE;
-    @[T: Schema] BTreeSet<T> => &Shape::List { item: T::SHAPE, size: None, unique: true };
-    @[T: Schema, S] HashSet<T, S> => BTreeSet::<T>::SHAPE;
+impl<T: Schema> Schema for Option<T> {
+    const SHAPE: &'static Shape = &Shape::Option(T::SHAPE);
+}
+
+impl<T: Schema + ?Sized> Schema for Box<T> {
+    const SHAPE: &'static Shape = T::SHAPE;
+}
+
+impl<T: Schema + ?Sized> Schema for Rc<T> {
+    const SHAPE: &'static Shape = T::SHAPE;
+}
+
+impl<T: Schema + ?Sized> Schema for Arc<T> {
+    const SHAPE: &'static Shape = T::SHAPE;
+}
+
+impl<T: Schema + ToOwned + ?Sized> Schema for Cow<'_, T> {
+    const SHAPE: &'static Shape = T::SHAPE;
+}
+
+impl<T: Schema> Schema for Vec<T> {
+    const SHAPE: &'static Shape = &Shape::List { item: T::SHAPE, size: None, unique: false };
+}
+
+impl<T: Schema> Schema for VecDeque<T> {
+    const SHAPE: &'static Shape = Vec::<T>::SHAPE;
+}
+
+impl<T: Schema> Schema for LinkedList<T> {
+    const SHAPE: &'static Shape = Vec::<T>::SHAPE;
+}
+
+impl<T: Schema> Schema for BinaryHeap<T> {
+    const SHAPE: &'static Shape = Vec::<T>::SHAPE;
+}
+
+impl<T: Schema> Schema for BTreeSet<T> {
+    const SHAPE: &'static Shape = &Shape::List { item: T::SHAPE, size: None, unique: true };
+}
+
+impl<T: Schema, S> Schema for HashSet<T, S> {
+    const SHAPE: &'static Shape = BTreeSet::<T>::SHAPE;
 }
 
 impl<T: Schema> Schema for [T] {
@@ -110,39 +145,6 @@ macro_rules! tuples {
 }
 
 tuples!(1; ; A B C D E F G H I J K L M N O);
-
-/// Gives a type that has no schema an error of its own, through a bound that nothing meets.
-macro_rules! refuse {
-    ($bound:ident, $message:literal, $note:literal: $([$($parameter:tt)*] $type:ty),*) => {
-        #[diagnostic::on_unimplemented(message = $message, label = "has no schema", note = $note)]
-        pub trait $bound<'a> {}
-        $(
-            #[doc(hidden)]
-            impl<$($parameter)*> Schema for $type where for<'a> Self: $bound<'a> {
-                const SHAPE: &'static Shape = &Shape::Null;
-            }
-        )*
-    };
-}
-
-refuse!(
-    FixedKeys,
-    "DeepSeek has no schema for a map, since every key must be known",
-    "use a struct, or a `Vec` of structs with a key and a value":
-    [K, V, S] HashMap<K, V, S>, [K, V] BTreeMap<K, V>, [K, V] serde_json::Map<K, V>
-);
-refuse!(
-    KnownShape,
-    "DeepSeek has no schema for `serde_json::Value`, since it can be anything",
-    "use a struct or an enum, or a `String` that you parse yourself":
-    [] serde_json::Value
-);
-refuse!(
-    OwnedData,
-    "a reply cannot be borrowed from",
-    "use an owned type, such as `String` or `Vec`":
-    [T: ?Sized] &T
-);
 
 /// Stands for a generic type inside its own definition, where its shape would be a const cycle.
 #[derive(serde::Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -128,7 +128,9 @@ impl<T, I> Stream for Events<'_, T, I> {
             match (signal, &mut this.work) {
                 (Some(signal), _) => this.watch.see(signal, &mut this.ready),
                 (None, None) => {
-                    return Poll::Ready(this.outcome.take().map(|outcome| outcome.map(Event::Done)));
+                    return Poll::Ready(
+                        this.outcome.take().map(|outcome| outcome.map(Event::Done)),
+                    );
                 }
                 (None, Some(_)) if polled => return Poll::Pending,
                 (None, Some(work)) => {

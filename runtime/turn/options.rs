@@ -23,8 +23,8 @@ macro_rules! option_setters {
         }
 
         /// From 0 to 2. DeepSeek ignores it while thinking.
-        pub fn temperature(mut self, temperature: f64) -> Self {
-            self.options_mut().temperature = Some(temperature);
+        pub fn temperature(mut self, temperature: impl Into<f64>) -> Self {
+            self.options_mut().temperature = Some(temperature.into());
             self
         }
 

@@ -201,9 +201,14 @@ impl<'a> Request<'a> {
         self.functions.first().filter(|_| may && !self.unforced).map(|function| function.name)
     }
 
-    /// Without tools the server ignores earlier reasoning, so a chat does not send it.
-    pub(super) fn replays_reasoning(&self) -> bool {
-        matches!(self.purpose, Purpose::Extraction(_)) || !self.functions.is_empty()
+    /// A chat without tools leaves reasoning out, as the server would ignore it, except beside a
+    /// call, where the server demands it even then.
+    pub(super) fn replays_reasoning(&self, message: &Assistant) -> bool {
+        matches!(self.purpose, Purpose::Extraction(_)) || self.involves_tools(message)
+    }
+
+    pub(super) fn involves_tools(&self, message: &Assistant) -> bool {
+        !self.functions.is_empty() || !message.calls.is_empty()
     }
 
     /// Whether a message without reasoning must still have the field. Behind another host, a
@@ -213,7 +218,6 @@ impl<'a> Request<'a> {
             matches!(message, Message::Assistant(Assistant { reasoning: Some(_), .. }))
         };
         let thinks = self.options.thinking.is_some_and(|thinking| thinking != Thinking::Off);
-        self.replays_reasoning()
-            && (host == Host::DeepSeek || thinks || self.messages().any(reasoned))
+        host == Host::DeepSeek || thinks || self.messages().any(reasoned)
     }
 }

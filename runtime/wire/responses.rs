@@ -48,8 +48,7 @@ pub(super) fn encode(request: &Request, host: Host) -> Vec<u8> {
 
 fn input(body: &mut Body, request: &Request, host: Host) {
     let thinks = request.thinking() != Some(Thinking::Off);
-    let demands_reasoning =
-        thinks && !request.functions.is_empty() && request.demands_reasoning(host);
+    let demands_reasoning = thinks && request.demands_reasoning(host);
     body.key("input").raw("[");
     for message in request.messages() {
         match message {
@@ -61,9 +60,12 @@ fn input(body: &mut Body, request: &Request, host: Host) {
                 );
             }
             Message::Correction(text) => _ = body.text_message("user", text).raw("}"),
-            Message::Assistant(message) => {
-                assistant(body, message, request.replays_reasoning(), demands_reasoning)
-            }
+            Message::Assistant(message) => assistant(
+                body,
+                message,
+                request.replays_reasoning(message),
+                demands_reasoning && request.involves_tools(message),
+            ),
             Message::Result { id, content } => {
                 body.next()
                     .raw("{\"type\":\"function_call_output\",\"call_id\":")

@@ -48,7 +48,7 @@ pub fn container(mut container: Container, derive: Derive, errors: Errors) -> To
             let id = instance.ids.iter().fold(first, |id, more| quote!(__d::mix(#id, #more)));
             let consts = quote! {
                 const ID: ::core::primitive::u64 = #id;
-                const SHAPE: &'static __d::Shape = &__d::generic(&const { #def }, <Self as __d::Schema>::ID);
+                const SHAPE: &'static __d::Shape = &__d::generic(&#def, <Self as __d::Schema>::ID);
             };
             (TokenStream::new(), consts)
         }

@@ -127,7 +127,10 @@ fn enum_body(
         let mut doc = Attrs::read(&variant.original.attrs, Place::Variant, errors).doc;
         let payload = match (variant.style, variant.fields.as_slice()) {
             (ast::Style::Unit, _) => Payload::Unit,
-            (ast::Style::Newtype, [field]) if field.attrs.skip_deserializing() => Payload::Unit,
+            (ast::Style::Newtype, [field]) if field.attrs.skip_deserializing() => {
+                refuse_attrs(&field.original.attrs, SKIPPED, errors);
+                Payload::Unit
+            }
             (ast::Style::Newtype, [field]) => {
                 Payload::Content(Box::new(content(field, &mut doc, errors)))
             }

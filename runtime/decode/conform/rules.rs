@@ -10,9 +10,9 @@ use crate::tree::{Node, Segment};
 /// How `digits` compare with a bound once they are a value of `shape`.
 fn compare(digits: &str, bound: &Bound, shape: &Shape) -> Option<Ordering> {
     match (shape, bound.at.whole) {
-        // Digits that do not fit are a `u128` above every bound.
         (Shape::Integer(_), Some(whole)) => {
-            Some(digits.parse::<i128>().map_or(Ordering::Greater, |value| value.cmp(&whole)))
+            let beyond_every_bound = || digits.parse::<u128>().ok().map(|_| Ordering::Greater);
+            digits.parse::<i128>().ok().map(|value| value.cmp(&whole)).or_else(beyond_every_bound)
         }
         (Shape::Float { single: true }, _) if bound.exclusive => {
             digits.parse::<f32>().ok()?.partial_cmp(&(bound.at.float as f32))

@@ -69,7 +69,7 @@ fn messages(body: &mut Body, request: &Request, host: Host) {
             }
             Message::Assistant(message) => {
                 body.text_message("assistant", &message.content);
-                let replays = request.replays_reasoning();
+                let replays = request.replays_reasoning(message);
                 // Reasoning goes back once, under the name that this host gave it.
                 let own_name = host != Host::DeepSeek
                     && message.extra.get("reasoning").is_some_and(|text| text.is_string());

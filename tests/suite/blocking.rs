@@ -1,0 +1,45 @@
+//! The methods for a program without async.
+
+use deepseek_typed::ErrorKind;
+use deepseek_typed::prelude::*;
+use deepseek_typed::testing::Mock;
+use serde_json::json;
+
+use crate::chats::{OSLO, Weather};
+use crate::server::{Response, Server};
+use crate::{Count, THREE, deepseek_at};
+
+#[test]
+fn a_plain_thread_extracts_and_chats_even_from_inside_a_handler() {
+    let call = |name, arguments| {
+        Response::message(
+            json!({"tool_calls": [{"id": "", "function": {"name": name, "arguments": arguments}}]}),
+            "tool_calls",
+        )
+    };
+    let script = [
+        Response::error(503, "busy"),
+        Response::content(THREE),
+        call("weather", OSLO),
+        Response::content(THREE),
+        Response::content("Cold."),
+        call("count", THREE),
+    ];
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let server = runtime.block_on(async { Server::script(script) });
+    let client = deepseek_at(&server).build().unwrap();
+
+    assert_eq!(Count::extract_blocking(&client, "three").unwrap().count, 3);
+    let mut chat = client.chat::<Weather>();
+    let handler =
+        |call: Weather| Count::extract_blocking(&client, call.city).map(|found| found.count);
+    assert_eq!(chat.send_blocking("Weather?", handler).unwrap(), "Cold.");
+    assert_eq!(chat.ask_blocking::<Count>("How many?", handler).unwrap().count, 3);
+    assert_eq!(server.bodies()[4]["messages"][2]["content"], "3");
+}
+
+#[tokio::test]
+async fn inside_a_runtime_it_is_a_clear_error() {
+    let error = Count::extract_blocking(&Mock::new().reply(THREE).client(), "three").unwrap_err();
+    assert!(error.kind() == ErrorKind::Config && error.to_string().contains("await"));
+}
