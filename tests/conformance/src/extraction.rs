@@ -1,0 +1,133 @@
+//! Every kind of extraction request, and every way of asking again.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use deepseek_typed::prelude::*;
+use deepseek_typed::{Api, ErrorKind, Event, Image, Input, Mode, Thinking};
+use futures_util::{StreamExt, stream};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::judge::{Answer, Judge};
+use crate::types::{enums, recursion};
+
+#[derive(Debug, PartialEq, serde::Deserialize, JsonOutput)]
+struct Count {
+    count: u8,
+}
+
+#[derive(serde::Deserialize, JsonOutput)]
+struct Nothing {}
+
+fn answer(request: &Value, json: &str) -> Answer {
+    let tool = request["tools"][0].get("function").unwrap_or(&request["tools"][0]);
+    tool["name"].as_str().map_or_else(|| Answer::text(json), |name| Answer::call(name, json))
+}
+
+fn modes(api: Api) -> &'static [Mode] {
+    &[Mode::Json, Mode::Tool, Mode::JsonSchema][..if api == Api::Chat { 2 } else { 3 }]
+}
+
+#[tokio::test]
+async fn every_setting_survives_every_bad_reply() {
+    const ROUND: usize = 7;
+    let sent = AtomicUsize::new(0);
+    let judge = Judge::start(move |request| {
+        let step = sent.fetch_add(1, Ordering::SeqCst) % ROUND;
+        let call = |id: &str| (id.to_owned(), "other".to_owned(), "{".to_owned());
+        let mut answer = match step {
+            0 => Answer::default(),
+            1 => Answer::text("There is none."),
+            2 => answer(request, r#"{"count": -1}"#),
+            3 => Answer {
+                calls: vec![call(""), call("call_0"), call("call_0"), call("call_example_0")],
+                ..Answer::text("Well.")
+            },
+            4 => Answer { finish: "length", ..answer(request, r#"{"count": 1"#) },
+            5 => Answer { finish: "length", ..Answer::text(&" ".repeat(99)) },
+            _ => answer(request, r#"{"count": 3}"#),
+        };
+        answer.reasoning = [None, Some(String::new()), Some("Hm.".to_owned())][step % 3].clone();
+        answer.to(request)
+    });
+    for api in [Api::Chat, Api::Responses] {
+        let client = judge.client(api).build().unwrap();
+        for (&mode, thinking) in modes(api).iter().flat_map(|mode| {
+            [Thinking::Off, Thinking::Low, Thinking::High, Thinking::Max].map(|level| (mode, level))
+        }) {
+            for strict in [true, false] {
+                let extractor = client
+                    .extractor::<Count>()
+                    .mode(mode)
+                    .thinking(thinking)
+                    .strict(strict)
+                    .temperature(0.5);
+                let extractor = extractor
+                    .instructions("Count.")
+                    .example("one", r#"{"count": 1}"#)
+                    .max_attempts(9);
+                let done = extractor.extract("three").await.unwrap();
+                assert_eq!((done.value, done.attempts.len()), (Count { count: 3 }, ROUND));
+                let last = extractor.stream("three").collect::<Vec<_>>().await.pop();
+                assert!(
+                    matches!(last, Some(Ok(Event::Done(done))) if done.attempts.len() == ROUND)
+                );
+            }
+        }
+    }
+}
+
+async fn in_every_mode<T: Schema + DeserializeOwned>(json: &'static str) {
+    let judge = Judge::start(move |request| answer(request, json).to(request));
+    for api in [Api::Chat, Api::Responses] {
+        for (&mode, strict) in modes(api).iter().flat_map(|mode| [(mode, true), (mode, false)]) {
+            let extractor =
+                judge.client(api).build().unwrap().extractor::<T>().mode(mode).strict(strict);
+            assert_eq!(extractor.extract("text").await.unwrap().attempts[0].repairs, []);
+        }
+    }
+}
+
+#[tokio::test]
+async fn every_kind_of_root_is_accepted() {
+    in_every_mode::<Vec<Count>>(r#"{"items": [{"count": 1}]}"#).await;
+    in_every_mode::<Option<Count>>(r#"{"value": null}"#).await;
+    in_every_mode::<Option<recursion::Chain>>(r#"{"value": {"id": 1, "next": null}}"#).await;
+    in_every_mode::<Vec<recursion::Expr>>(r#"{"items": [{"Number": 1}]}"#).await;
+    in_every_mode::<enums::Internal>(enums::Internal::EXAMPLE).await;
+    in_every_mode::<f64>(r#"{"value": 1.5}"#).await;
+    in_every_mode::<Nothing>("{}").await;
+}
+
+#[tokio::test]
+async fn images_batches_and_blocking_calls_are_accepted() {
+    let judge = Judge::start(|request| answer(request, r#"{"count": 2}"#).to(request));
+    let input = Input::new("How many?")
+        .image(Image::url("https://example.com/a.png"))
+        .image(Image::bytes(b"\x89PNG\r\n\x1a\n", "image/png"));
+    for api in [Api::Chat, Api::Responses] {
+        let extractor = judge.client(api).build().unwrap().extractor::<Count>();
+        assert_eq!(extractor.extract(input.clone()).await.unwrap_err().kind(), ErrorKind::Config);
+        let extractor = extractor.model("deepseek-flash");
+        let inputs = stream::iter([
+            (0, input.clone()),
+            (1, "".into()),
+            (2, Image::url("http://example.com/b.gif").into()),
+        ]);
+        assert_eq!(
+            extractor
+                .batch(inputs, 2)
+                .map(|(_, done)| done.unwrap().value.count)
+                .collect::<Vec<_>>()
+                .await,
+            [2, 2, 2]
+        );
+
+        let client = judge.client(api).build().unwrap();
+        let thread = std::thread::spawn(move || Count::extract_blocking(&client, "two"));
+        assert_eq!(
+            tokio::task::spawn_blocking(|| thread.join()).await.unwrap().unwrap().unwrap().count,
+            2
+        );
+    }
+}
