@@ -1,6 +1,6 @@
 //! Recognises the markup in which a model writes a call, when it leaks into text.
 
-use super::syntax::{self, Fault, Parser};
+use super::syntax::{self, Fault, Parser, Stored};
 use crate::attempt::Repairs;
 use crate::tree::{Member, Node, Tree};
 
@@ -95,18 +95,18 @@ pub(super) fn holds_protocol(text: &str) -> bool {
 
 /// Reads the parameters of a DSML call, from just after its `invoke` tag to past the closing one.
 pub(super) fn invoke(
-    text: &str,
+    stored: Stored,
     at: &mut usize,
     tree: &mut Tree,
     repairs: &mut Repairs,
 ) -> Result<Node, Fault> {
     const MALFORMED: Fault = Fault::Expected("a call with every parameter closed");
-    let mut members = Vec::new();
+    let (text, mut members) = (stored.text, Vec::new());
     let mut body = None;
     loop {
         *at = text.len() - text[*at..].trim_start().len();
         if members.is_empty() && body.is_none() && text[*at..].starts_with('{') {
-            let mut parser = Parser::new(text, *at, tree);
+            let mut parser = Parser::new(stored, *at, tree);
             body = Some(parser.root()?);
             *at = parser.at;
             repairs.join(parser.repairs);

@@ -4,7 +4,7 @@
 //! different answer, and since a part of it must not be taken for the whole.
 
 use super::markup::{self, Family, Tag};
-use super::syntax::{self, Fault, Parser, is_quote, narrow, starts_with_key};
+use super::syntax::{self, Fault, Parser, Stored, is_quote, narrow, starts_with_key};
 use crate::Repair;
 use crate::attempt::Repairs;
 use crate::tree::{Node, Tree};
@@ -24,6 +24,7 @@ const STRAY: Fault = Fault::Expected("every key inside the one JSON object");
 
 struct Scan<'a, 'b> {
     text: &'a str,
+    stored: Stored<'a>,
     at: usize,
     /// Where the text since the last value or tag began.
     prose: usize,
@@ -45,9 +46,10 @@ pub(super) fn values<'a>(
     if let Some((node, repairs)) = lone_scalar(text.trim(), tree) {
         return Ok((vec![Candidate { node, tool: None }], repairs));
     }
-    let repairs = Repairs::default();
+    let (stored, repairs) = (Stored::new(text, tree), Repairs::default());
     let mut scan = Scan {
         text,
+        stored,
         at: start,
         prose: start,
         tree,
@@ -127,7 +129,7 @@ impl<'a> Scan<'a, '_> {
 
     fn bracket(&mut self, opener: char) -> Result<(), Damage> {
         let start = self.at;
-        let mut parser = Parser::new(self.text, start, self.tree);
+        let mut parser = Parser::new(self.stored, start, self.tree);
         let parsed = parser.root();
         let (end, values, repairs) = (parser.at, parser.values, parser.repairs);
         let node = match parsed {
@@ -264,7 +266,7 @@ impl<'a> Scan<'a, '_> {
         match (tag.family, tag.word) {
             _ if tag.closing => {}
             (Family::Dsml, "invoke") => {
-                let read = markup::invoke(self.text, &mut self.at, self.tree, &mut self.repairs);
+                let read = markup::invoke(self.stored, &mut self.at, self.tree, &mut self.repairs);
                 let node = read.map_err(|fault| self.damage(fault))?;
                 self.found.push(Candidate {
                     node,

@@ -16,6 +16,8 @@ use crate::tree::{Node, Span, Tree};
 /// Serde may take this many steps for each node of a reply, on top of `FREE_STEPS`.
 const STEPS_PER_NODE: u64 = 16;
 const FREE_STEPS: u64 = 1 << 21;
+/// Fewer steps than this are cheaper to take again than to remember.
+const WORTH_A_MEMO: u64 = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Manner {
@@ -96,7 +98,7 @@ impl Simulation {
                 self.steps,
             )
         });
-        if matches!(node, Node::Array(_) | Node::Object(_)) {
+        if steps > WORTH_A_MEMO {
             self.choices.insert(key, (choice, steps));
         }
         self.steps = outer.saturating_add(steps);
@@ -119,7 +121,9 @@ impl Simulation {
             }
             _ => return 1,
         };
-        self.sizes.insert(node, inside + 1);
+        if inside > WORTH_A_MEMO {
+            self.sizes.insert(node, inside + 1);
+        }
         inside + 1
     }
 

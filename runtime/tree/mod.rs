@@ -22,10 +22,17 @@ impl Span {
         Self { start: start as u32, len: (end - start) as u32 }
     }
 
+    #[inline]
     fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.start as usize + self.len()
     }
 
+    /// `len` bytes of this text, from its byte `start` on.
+    pub(crate) fn part(self, start: usize, len: usize) -> Self {
+        Self { start: self.start + start as u32, len: len as u32 }
+    }
+
+    #[inline]
     pub(crate) fn len(self) -> usize {
         self.len as usize
     }
@@ -85,14 +92,17 @@ impl Tree {
         }
     }
 
+    #[inline]
     pub(crate) fn text(&self, span: Span) -> &str {
         &self.text[span.range()]
     }
 
+    #[inline]
     pub(crate) fn items(&self, span: Span) -> &[Node] {
         &self.items[span.range()]
     }
 
+    #[inline]
     pub(crate) fn members(&self, span: Span) -> &[Member] {
         &self.members[span.range()]
     }

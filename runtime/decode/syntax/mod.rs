@@ -26,8 +26,22 @@ enum Place {
     Item,
 }
 
+/// A text, and its copy in the tree, into which plain strings and numbers point.
+#[derive(Clone, Copy)]
+pub(super) struct Stored<'a> {
+    pub text: &'a str,
+    copy: Span,
+}
+
+impl<'a> Stored<'a> {
+    pub(super) fn new(text: &'a str, tree: &mut Tree) -> Self {
+        Self { text, copy: tree.add_text(text) }
+    }
+}
+
 pub(super) struct Parser<'a> {
     text: &'a str,
+    copy: Span,
     /// After a fault, where it is.
     pub at: usize,
     tree: &'a mut Tree,
@@ -41,7 +55,7 @@ pub(super) struct Parser<'a> {
 
 /// Parses a text that is one value and nothing else, `depth` levels inside another.
 pub(super) fn whole(text: &str, tree: &mut Tree, depth: usize) -> Result<(Node, Repairs), Fault> {
-    let mut parser = Parser::new(text, 0, tree);
+    let mut parser = Parser::new(Stored::new(text, tree), 0, tree);
     let node = parser.value(Place::Root, depth)?;
     if !text[parser.at..].trim_start().is_empty() {
         return Err(Fault::Expected("the end of the value"));
@@ -92,9 +106,19 @@ pub(super) fn starts_with_key(text: &str) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn new(text: &'a str, at: usize, tree: &'a mut Tree) -> Self {
+    pub(super) fn new(Stored { text, copy }: Stored<'a>, at: usize, tree: &'a mut Tree) -> Self {
         let (items, members, scratch) = Default::default();
-        Self { text, at, tree, repairs: Repairs::default(), values: 0, items, members, scratch }
+        Self {
+            text,
+            copy,
+            at,
+            tree,
+            repairs: Repairs::default(),
+            values: 0,
+            items,
+            members,
+            scratch,
+        }
     }
 
     pub(super) fn root(&mut self) -> Result<Node, Fault> {
@@ -106,7 +130,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Moves to the next token and gives its first character.
-    #[inline]
+    #[inline(always)]
     fn peek(&mut self) -> Result<char, Fault> {
         loop {
             match self.text.as_bytes().get(self.at) {
@@ -207,7 +231,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Moves past an opening bracket or a comma, and says whether an entry follows.
-    #[inline]
+    #[inline(always)]
     fn open(&mut self, closer: char) -> Result<bool, Fault> {
         self.bump();
         let closes = self.peek()? == closer;
@@ -219,7 +243,7 @@ impl<'a> Parser<'a> {
 
     /// Moves past what follows an entry, and says whether another follows. `doubled` is the
     /// entry's own closer, which closes nothing here if it comes again.
-    #[inline]
+    #[inline(always)]
     fn separator(&mut self, closer: char, doubled: Option<char>) -> Result<bool, Fault> {
         let mut next = self.peek()?;
         if Some(next) == doubled {
@@ -259,7 +283,7 @@ impl<'a> Parser<'a> {
         }
         self.repairs.add(Repair::UnquotedKey);
         self.at = end + usize::from(after.starts_with("\":"));
-        Ok(self.tree.add_text(&self.text[start..end]))
+        Ok(self.copy.part(start, end - start))
     }
 
     fn number(&mut self, place: Place) -> Result<Node, Fault> {
@@ -287,7 +311,7 @@ impl<'a> Parser<'a> {
             }
             self.repairs.add(Repair::LooseNumber);
         }
-        Ok(Node::Number(self.tree.add_text(token)))
+        Ok(Node::Number(self.copy.part(self.at - len, len)))
     }
 
     fn literal(&mut self) -> Result<Node, Fault> {

@@ -16,22 +16,22 @@ enum Role {
 }
 
 impl Parser<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn string(&mut self, opener: char, place: Place) -> Result<Span, Fault> {
         self.at += opener.len_utf8();
-        let rest = self.rest();
-        let len = plain_len(rest.as_bytes());
-        if opener == '"' && matches!(rest.as_bytes()[len..], [b'"', b',' | b':' | b'}' | b']', ..])
-        {
+        let (start, rest) = (self.at, &self.text.as_bytes()[self.at..]);
+        let len = if opener == '"' { plain_len(rest) } else { 0 };
+        if opener == '"' && matches!(rest[len..], [b'"', b',' | b':' | b'}' | b']', ..]) {
             self.at += len + 1;
-            return Ok(self.tree.add_text(&rest[..len]));
+            return Ok(self.copy.part(start, len));
         }
-        self.scratch.clear();
         self.string_into_scratch(opener, place)?;
         Ok(self.tree.add_text(&self.scratch))
     }
 
+    #[inline(never)]
     fn string_into_scratch(&mut self, opener: char, place: Place) -> Result<(), Fault> {
+        self.scratch.clear();
         let closer = match opener {
             '“' => '”',
             '‘' => '’',
@@ -161,8 +161,18 @@ impl Parser<'_> {
 /// How many bytes come before the first quote, backslash or control character.
 #[inline]
 fn plain_len(bytes: &[u8]) -> usize {
-    bytes
-        .iter()
-        .position(|&byte| byte == b'"' || byte == b'\\' || byte < b' ')
-        .unwrap_or(bytes.len())
+    const ONES: u64 = u64::MAX / 255;
+    // Eight bytes at a time: a subtraction borrows into the top bit of each byte below the limit.
+    let below =
+        |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
+    let (words, tail) = bytes.as_chunks();
+    for (index, word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(*word);
+        let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+        let hits = equal(b'"') | equal(b'\\') | below(word, b' ');
+        if hits != 0 {
+            return index * 8 + hits.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + tail.iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | 0..b' ')).count()
 }
