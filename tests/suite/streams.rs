@@ -39,7 +39,9 @@ fn snapshots<T, I>(events: &[Event<T, I>]) -> Vec<Value> {
 #[tokio::test]
 async fn a_snapshot_shows_half_a_text_but_never_half_of_anything_else() {
     let reply = r#"{"customer": "A\\\"\u00e9\ud83e\udd80b", "quantity": 120, "total": -1.5e2, "paid": true, "status": "cancelled", "note": null, "tags": ["xy"], "address": {"city": "Oslo", "zip": "1"}}"#;
-    let whole: Value = serde_json::from_str(reply).unwrap();
+    let mut whole: Value = serde_json::from_str(reply).unwrap();
+    // With serde_json's `arbitrary_precision`, numbers are compared by their spelling.
+    whole["total"] = json!(-150.0);
     for (mode, response) in [
         (Mode::Json, spelled(&format!("<think>{{\"paid\": 0}}</think>```json\n{reply}\n```"))),
         (Mode::Tool, spelled_call("save_order", reply)),
