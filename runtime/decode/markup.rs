@@ -65,7 +65,13 @@ impl<'a> Tag<'a> {
     }
 
     pub(super) fn is_think(&self) -> bool {
-        self.family == Family::Xml && matches!(self.word, "think" | "thinking")
+        let words = ["think", "thinking", "thought", "reasoning"];
+        self.family == Family::Xml && words.iter().any(|word| word.eq_ignore_ascii_case(self.word))
+    }
+
+    /// The tool that `<invoke name="f">` or `<function=f>` names.
+    pub(super) fn tool(&self) -> Option<&'a str> {
+        self.word.strip_prefix("function=").or_else(|| self.attribute("name"))
     }
 
     /// Whether this is part of a call.
@@ -73,7 +79,11 @@ impl<'a> Tag<'a> {
         match self.family {
             Family::Dsml => true,
             Family::Token => self.word.starts_with("tool▁") || self.word.starts_with("tool_"),
-            Family::Xml => matches!(self.word, "tool_call" | "tool_use" | "function_call"),
+            Family::Xml if self.word == "invoke" => self.tool().is_some(),
+            Family::Xml => {
+                matches!(self.word, "tool_call" | "tool_use" | "function_call")
+                    || self.word.starts_with("function=")
+            }
         }
     }
 }

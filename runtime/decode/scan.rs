@@ -268,10 +268,7 @@ impl<'a> Scan<'a, '_> {
             (Family::Dsml, "invoke") => {
                 let read = markup::invoke(self.stored, &mut self.at, self.tree, &mut self.repairs);
                 let node = read.map_err(|fault| self.damage(fault))?;
-                self.found.push(Candidate {
-                    node,
-                    tool: Some(tag.attribute("name").unwrap_or_default()),
-                });
+                self.found.push(Candidate { node, tool: Some(tag.tool().unwrap_or_default()) });
             }
             (Family::Dsml, "parameter") => {
                 return Err(self.damage(Fault::Expected("parameters inside a call")));
@@ -286,7 +283,7 @@ impl<'a> Scan<'a, '_> {
                     before.trim()
                 });
             }
-            (Family::Xml, _) => self.tool = tag.attribute("name"),
+            (Family::Xml, _) => self.tool = tag.tool(),
             _ => {}
         }
         Ok(())
