@@ -41,6 +41,21 @@ enum Severity {
     Minor,
 }
 
+const WORKED_EXAMPLES: [(&str, &str); 3] = [
+    (
+        "The logo on the start page is blurry.",
+        r#"{"title": "Blurry logo", "version": null, "os": null, "severity": "minor", "line": null, "missing_info": ["version", "os"]}"#,
+    ),
+    (
+        "With 3.1.4 on Linux, saving a file loses its last line; see line 88.",
+        r#"{"title": "Saving loses the last line", "version": "3.1.4", "os": "Linux", "severity": "major", "line": 88, "missing_info": []}"#,
+    ),
+    (
+        "Nothing starts on my Mac since I installed pillow 9.2.",
+        r#"{"title": "Nothing starts", "version": "9.2", "os": "MacOs", "severity": "blocker", "line": null, "missing_info": []}"#,
+    ),
+];
+
 fn is_set(name: &str) -> bool {
     std::env::var_os(name).is_some_and(|value| !value.to_string_lossy().trim().is_empty())
 }
@@ -71,13 +86,10 @@ async fn extract(text: &str) -> Result<(), deepseek_typed::Error> {
     let mut extractor = Client::from_env()?.extractor::<BugReport>();
     // DeepSeek needs nothing more. A very small model needs to be shown, and held to the schema.
     if is_set("SMALL_MODEL") {
-        extractor = extractor.mode(Mode::JsonSchema).temperature(0.0).example(
-            "With 3.1.4 on Linux, saving a file loses its last line; see line 88.",
-            r#"{"title": "Saving loses the last line", "version": "3.1.4", "os": "Linux", "severity": "major", "line": 88, "missing_info": []}"#,
-        ).example(
-            "The logo on the start page is blurry.",
-            r#"{"title": "Blurry logo", "version": null, "os": null, "severity": "minor", "line": null, "missing_info": ["version", "os"]}"#,
-        );
+        extractor = extractor.mode(Mode::JsonSchema).temperature(0.0);
+        for (input, answer) in WORKED_EXAMPLES {
+            extractor = extractor.example(input, answer);
+        }
     }
     let done = extractor.extract(text).await?;
     println!("{:#?}", done.value);
