@@ -52,7 +52,7 @@ impl Root {
 
 /// The tool and the arguments of a value such as `{"name": "f", "arguments": {..}}`.
 #[cfg(feature = "client")]
-pub(super) fn as_call(tree: &Tree, node: Node) -> Option<(&str, Node)> {
+pub(super) fn as_call<'a>(tree: &'a Tree, node: Node) -> Option<(&'a str, Node)> {
     let node =
         tree.get(node, "function").filter(|inner| matches!(inner, Node::Object(_))).unwrap_or(node);
     let name = NAME_KEYS.iter().find_map(|key| tree.string(tree.get(node, key)?))?;

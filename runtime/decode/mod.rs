@@ -92,7 +92,7 @@ pub(crate) struct Decoder<'a> {
     root: &'a Root,
     source: &'a Source<'a>,
     mending: bool,
-    pub tree: Tree,
+    pub tree: Tree<'a>,
     pub repairs: Repairs,
     pub problems: Vec<Problem>,
     /// Set for a problem that asking again would not cure.
@@ -124,12 +124,12 @@ impl<'a> Decoder<'a> {
     }
 
     /// The one value that `texts` hold, conformed to the root's shape.
-    pub(crate) fn read(&mut self, texts: &[&str]) -> Option<Node> {
-        let bytes = texts.iter().map(|text| text.len()).sum();
+    pub(crate) fn read(&mut self, texts: &[&'a str]) -> Option<Node> {
+        let bytes: usize = texts.iter().map(|text| text.len()).sum();
         if bytes > MAX_REPLY {
             return self.give_up(ErrorKind::TooLarge, "the reply is over 16 MiB");
         }
-        self.tree = Tree::sized_for(bytes);
+        self.tree = Tree::over(texts.first().unwrap_or(&""));
         self.unquote_budget = 4 * bytes;
         let mut values = Vec::new();
         for text in texts {

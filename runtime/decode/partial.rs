@@ -125,7 +125,7 @@ impl Cursor {
 
 /// The value that `text` holds so far, without the root's wrapper. An open string is shown only
 /// where the type has free text.
-pub(crate) fn snapshot(text: &str, root: &Root) -> (Tree, Node) {
+pub(crate) fn snapshot(text: &str, root: &Root) -> (Tree<'static>, Node) {
     let mut cursor = Cursor::default();
     cursor.advance(text, &mut |_| {});
     let closers: String = cursor.closers.iter().rev().map(|closer| char::from(*closer)).collect();

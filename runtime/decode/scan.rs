@@ -22,13 +22,13 @@ pub(super) struct Damage {
 
 const STRAY: Fault = Fault::Expected("every key inside the one JSON object");
 
-struct Scan<'a, 'b> {
+struct Scan<'a, 'b, 'r> {
     text: &'a str,
     stored: Stored<'a>,
     at: usize,
     /// Where the text since the last value or tag began.
     prose: usize,
-    tree: &'b mut Tree,
+    tree: &'b mut Tree<'r>,
     is_field: &'b dyn Fn(&str) -> bool,
     repairs: Repairs,
     tool: Option<&'a str>,
@@ -98,7 +98,7 @@ fn is_name(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-')
 }
 
-impl<'a> Scan<'a, '_> {
+impl<'a> Scan<'a, '_, '_> {
     fn run(&mut self) -> Result<(), Damage> {
         while let Some(letter) = self.text[self.at..].chars().next() {
             match narrow(letter) {

@@ -9,11 +9,11 @@ use crate::wire::{Format, Reply, ToolCall};
 use crate::{Error, ErrorKind, FinishReason, Problem, Repair};
 
 /// The value in the calls, else in the content, else in a reasoning field that is nothing but one.
-pub(super) fn read(
-    decoder: &mut Decoder,
+pub(super) fn read<'a>(
+    decoder: &mut Decoder<'a>,
     root: &Root,
     format: Format,
-    reply: &Reply,
+    reply: &'a Reply,
 ) -> Option<Node> {
     let message = &reply.message;
     for call in message.calls.iter().filter(|call| !call.name.is_empty() && call.name != root.tool)
@@ -41,14 +41,14 @@ pub(super) fn read(
     node
 }
 
-fn in_content(decoder: &mut Decoder, format: Format, content: &str) -> Option<Node> {
+fn in_content<'a>(decoder: &mut Decoder<'a>, format: Format, content: &'a str) -> Option<Node> {
     if let Format::Tool(_) = format {
         decoder.repairs.add(Repair::InContent);
     }
     decoder.read(&[content])
 }
 
-fn in_reasoning(decoder: &mut Decoder, reply: &Reply) -> Option<Node> {
+fn in_reasoning<'a>(decoder: &mut Decoder<'a>, reply: &'a Reply) -> Option<Node> {
     // Reasoning that says anything else, or that was cut off, may hold only a draft.
     if let (Some(reasoning), FinishReason::Stop | FinishReason::ToolCalls) =
         (&reply.message.reasoning, &reply.finish)

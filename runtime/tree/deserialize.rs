@@ -10,11 +10,11 @@ use super::{Member, Node, Segment, Tree};
 /// One value of a reply, as a serde `Deserializer`.
 #[derive(Clone, Copy)]
 pub struct Subtree<'a> {
-    tree: &'a Tree,
+    tree: &'a Tree<'a>,
     node: Node,
 }
 
-impl Tree {
+impl Tree<'_> {
     pub(crate) fn at(&self, node: Node) -> Subtree<'_> {
         Subtree { tree: self, node }
     }
@@ -162,7 +162,7 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
 }
 
 struct Items<'a> {
-    tree: &'a Tree,
+    tree: &'a Tree<'a>,
     items: &'a [Node],
     next: usize,
 }
@@ -186,7 +186,7 @@ impl<'de> de::SeqAccess<'de> for Items<'de> {
 }
 
 struct Members<'a> {
-    tree: &'a Tree,
+    tree: &'a Tree<'a>,
     rest: &'a [Member],
 }
 

@@ -75,18 +75,21 @@ pub(crate) fn path<'a>(segments: impl IntoIterator<Item = Segment<'a>>) -> Strin
 }
 
 #[derive(Default)]
-pub(crate) struct Tree {
-    text: String,
+pub(crate) struct Tree<'a> {
+    /// The reply, which most spans of text point into. Spans past its end are in `added`.
+    reply: &'a str,
+    added: String,
     items: Vec<Node>,
     members: Vec<Member>,
 }
 
-impl Tree {
-    /// A tree with room for a typical document of `bytes` bytes.
-    pub(crate) fn sized_for(bytes: usize) -> Self {
-        let nodes = (bytes / 16).min(1024);
+impl<'a> Tree<'a> {
+    /// An empty tree that can hold parts of `reply` without a copy.
+    pub(crate) fn over(reply: &'a str) -> Self {
+        let nodes = (reply.len() / 16).min(1024);
         Self {
-            text: String::with_capacity(bytes),
+            reply,
+            added: String::new(),
             items: Vec::with_capacity(nodes),
             members: Vec::with_capacity(nodes),
         }
@@ -94,7 +97,10 @@ impl Tree {
 
     #[inline]
     pub(crate) fn text(&self, span: Span) -> &str {
-        &self.text[span.range()]
+        match (span.start as usize).checked_sub(self.reply.len()) {
+            None => &self.reply[span.range()],
+            Some(start) => &self.added[start..start + span.len()],
+        }
     }
 
     #[inline]
@@ -126,10 +132,14 @@ impl Tree {
         self.items.len() + self.members.len()
     }
 
+    /// Copies `text`, unless it is a slice of the reply.
     pub(crate) fn add_text(&mut self, text: &str) -> Span {
-        let start = self.text.len();
-        self.text.push_str(text);
-        Span::between(start, self.text.len())
+        let mut start = text.as_ptr().addr().wrapping_sub(self.reply.as_ptr().addr());
+        if start >= self.reply.len() || text.len() > self.reply.len() - start {
+            start = self.reply.len() + self.added.len();
+            self.added.push_str(text);
+        }
+        Span::between(start, start + text.len())
     }
 
     pub(crate) fn add_array(&mut self, items: &[Node]) -> Node {

@@ -26,25 +26,25 @@ enum Place {
     Item,
 }
 
-/// A text, and its copy in the tree, into which plain strings and numbers point.
+/// A text, and its place in the tree, into which plain strings and numbers point.
 #[derive(Clone, Copy)]
 pub(super) struct Stored<'a> {
     pub text: &'a str,
-    copy: Span,
+    span: Span,
 }
 
 impl<'a> Stored<'a> {
     pub(super) fn new(text: &'a str, tree: &mut Tree) -> Self {
-        Self { text, copy: tree.add_text(text) }
+        Self { text, span: tree.add_text(text) }
     }
 }
 
-pub(super) struct Parser<'a> {
+pub(super) struct Parser<'a, 'r> {
     text: &'a str,
-    copy: Span,
+    span: Span,
     /// After a fault, where it is.
     pub at: usize,
-    tree: &'a mut Tree,
+    tree: &'a mut Tree<'r>,
     pub repairs: Repairs,
     /// How many values were read whole.
     pub values: usize,
@@ -105,12 +105,16 @@ pub(super) fn starts_with_key(text: &str) -> bool {
     after.is_some_and(|after| after.trim_start().starts_with([':', '：']))
 }
 
-impl<'a> Parser<'a> {
-    pub(super) fn new(Stored { text, copy }: Stored<'a>, at: usize, tree: &'a mut Tree) -> Self {
+impl<'a, 'r> Parser<'a, 'r> {
+    pub(super) fn new(
+        Stored { text, span }: Stored<'a>,
+        at: usize,
+        tree: &'a mut Tree<'r>,
+    ) -> Self {
         let (items, members, scratch) = Default::default();
         Self {
             text,
-            copy,
+            span,
             at,
             tree,
             repairs: Repairs::default(),
@@ -283,7 +287,7 @@ impl<'a> Parser<'a> {
         }
         self.repairs.add(Repair::UnquotedKey);
         self.at = end + usize::from(after.starts_with("\":"));
-        Ok(self.copy.part(start, end - start))
+        Ok(self.span.part(start, end - start))
     }
 
     fn number(&mut self, place: Place) -> Result<Node, Fault> {
@@ -311,7 +315,7 @@ impl<'a> Parser<'a> {
             }
             self.repairs.add(Repair::LooseNumber);
         }
-        Ok(Node::Number(self.copy.part(self.at - len, len)))
+        Ok(Node::Number(self.span.part(self.at - len, len)))
     }
 
     fn literal(&mut self) -> Result<Node, Fault> {

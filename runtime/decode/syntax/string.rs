@@ -15,7 +15,7 @@ enum Role {
     Stands,
 }
 
-impl Parser<'_> {
+impl Parser<'_, '_> {
     #[inline(always)]
     pub(super) fn string(&mut self, opener: char, place: Place) -> Result<Span, Fault> {
         self.at += opener.len_utf8();
@@ -23,7 +23,7 @@ impl Parser<'_> {
         let len = if opener == '"' { plain_len(rest) } else { 0 };
         if opener == '"' && matches!(rest[len..], [b'"', b',' | b':' | b'}' | b']', ..]) {
             self.at += len + 1;
-            return Ok(self.copy.part(start, len));
+            return Ok(self.span.part(start, len));
         }
         self.string_into_scratch(opener, place)?;
         Ok(self.tree.add_text(&self.scratch))
