@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes the decoder for some seconds (default 600), starting from the reply cases.
+# Runs each target for some seconds (default 600), the first starting from the reply cases.
 # Needs cargo-fuzz and python3. The decoder has no unsafe code, so it runs on stable, with no sanitizer.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -16,3 +16,4 @@ for index, seed in enumerate(filter(None, seeds)):
     pathlib.Path(f"fuzz/corpus/decode/seed-{index}").write_text(seed, encoding="utf-8")
 SEEDS
 cargo fuzz run --sanitizer none decode -- -max_total_time="${1:-600}" -max_len=2048 -timeout=5
+cargo fuzz run --sanitizer none flood -- -max_total_time="${1:-600}" -max_len=48 -timeout=2 -malloc_limit_mb=64

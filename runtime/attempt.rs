@@ -92,7 +92,7 @@ macro_rules! repairs {
 }
 
 repairs! {
-    Fence: "a code fence around the value",
+    Fence: "a code fence or a tag around the value",
     Prose: "text around the value",
     Think: "a block of reasoning in its content",
     InReasoning: "the answer in its reasoning field",
@@ -101,7 +101,7 @@ repairs! {
     Wrapper: "a wrapper too many or too few",
     DoubleEncoded: "JSON inside a string",
     Stringified: "a number, a boolean or null as a string",
-    Unquoted: "digits without quotes for a string",
+    Unquoted: "digits or a variant's name without quotes",
     LoneItem: "one item without its list",
     Case: "a name in another letter case",
     OtherVariant: "an unknown name, for the `other` variant",
@@ -116,6 +116,7 @@ repairs! {
     FullWidth: "full-width punctuation or white space",
     InnerQuote: "an unescaped quote in a string",
     LooseNumber: "a number in a loose form",
+    MissingComma: "a comma missing at a line break",
 }
 
 impl fmt::Display for Repair {
@@ -129,8 +130,12 @@ impl fmt::Display for Repair {
 pub(crate) struct Repairs(u32);
 
 impl Repairs {
+    pub(crate) fn of(repair: Repair) -> Self {
+        Self(1 << repair as u32)
+    }
+
     pub(crate) fn add(&mut self, repair: Repair) {
-        self.0 |= 1 << repair as u32;
+        self.join(Self::of(repair));
     }
 
     pub(crate) fn join(&mut self, other: Self) {
@@ -141,6 +146,7 @@ impl Repairs {
         self.0 & 1 << repair as u32 != 0
     }
 
+    #[cfg(feature = "client")]
     pub(crate) fn is_empty(self) -> bool {
         self.0 == 0
     }

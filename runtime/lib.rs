@@ -15,23 +15,27 @@ mod error;
 #[cfg(feature = "client")]
 mod extract;
 mod output;
+mod parse;
 mod schema;
+#[cfg(feature = "client")]
+mod stream;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod tree;
 #[cfg(feature = "client")]
 mod turn;
 mod usage;
+mod verdict;
 #[cfg(feature = "client")]
 mod wire;
 
 pub use attempt::{Attempt, FinishReason, Problem, Repair};
 #[cfg(feature = "blocking")]
 pub use chat::BlockingHandler;
-pub use decode::{parse, parse_exact};
 pub use deepseek_typed_macros::{DeepSeekTool, JsonOutput, Schema, Toolset};
 pub use error::{Error, ErrorKind};
 pub use output::{DeepSeekTool, JsonOutput};
+pub use parse::{parse, parse_exact};
 pub use schema::Schema;
 pub use schema::toolset::Toolset;
 pub use usage::{Prices, Usage};
@@ -40,7 +44,8 @@ pub use {
     chat::{Call, Chat, Handler, History, Step},
     client::{Client, ClientBuilder},
     extract::{Extractor, Mode},
-    turn::{Event, Events, Extracted, Snapshot},
+    stream::{Event, Events, Snapshot},
+    turn::Extracted,
     wire::{Api, Host, Image, Input, Thinking},
 };
 

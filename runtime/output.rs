@@ -95,10 +95,10 @@ pub trait DeepSeekTool: Schema + DeserializeOwned {
     const DEFINITION: &'static str = Rendered::<Self, { render::DEFINITION }>::TEXT;
 
     #[doc(hidden)]
-    const TOOL: Tool = Tool::of::<Self>();
+    const __TOOL: Tool = Tool::of::<Self>();
 
     #[doc(hidden)]
-    fn from_arguments(arguments: Subtree<'_>) -> Result<Self, Refusal> {
+    fn __from_arguments(arguments: Subtree<'_>) -> Result<Self, Refusal> {
         Self::deserialize(arguments)
     }
 
@@ -109,10 +109,10 @@ impl<T: DeepSeekTool> DeepSeekTool for Box<T> {}
 
 #[diagnostic::do_not_recommend]
 impl<T: DeepSeekTool> Toolset for T {
-    const TOOLS: &'static [Tool] = &[T::TOOL];
+    const __TOOLS: &'static [Tool] = &[T::__TOOL];
 
-    fn call(_: usize, arguments: Subtree<'_>) -> Result<Self, Refusal> {
-        T::from_arguments(arguments)
+    fn __call(_: usize, arguments: Subtree<'_>) -> Result<Self, Refusal> {
+        T::__from_arguments(arguments)
     }
 }
 

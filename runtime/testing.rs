@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde_json::{Value, json};
 
-use crate::client::script::Script;
+use crate::client::transport::script::Script;
 use crate::{Client, ClientBuilder, Error};
 
 /// Answers each request with the next reply of its script, and records the requests.

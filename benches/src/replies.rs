@@ -46,30 +46,28 @@ pub fn clean(bytes: usize) -> String {
     )
 }
 
-pub type Workload = (&'static str, fn(usize) -> String, fn(&str));
+pub struct Workload {
+    pub name: String,
+    /// A reply of 100 KB and one of 1 MB.
+    pub replies: [String; 2],
+    pub decode: fn(&str),
+}
 
 /// Each kind of reply, and how it is decoded.
-pub const WORKLOADS: [Workload; 6] = [
-    ("clean", clean, accept),
-    (
-        "repaired",
-        |bytes| {
-            format!(
-                "Sure:\n```json\n{}\n```",
-                clean(bytes).replace("12", "'12'").replace("null", "None,")
-            )
-        },
-        accept,
-    ),
-    (
-        "nested untagged enums",
-        |bytes| repeated("[[[[1, 2]]], [[3]]]", bytes),
-        |text| assert!(deepseek_typed::parse::<Vec<Nested>>(text).is_ok()),
-    ),
-    ("only `{`", |bytes| "{".repeat(bytes), refuse),
-    ("only quotes", |bytes| "\"".repeat(bytes), refuse),
-    ("only fences", |bytes| "```json\n".repeat(bytes / 8), refuse),
-];
+pub fn workloads() -> Vec<Workload> {
+    let workload = |name: &str, make: &dyn Fn(usize) -> String, decode| Workload { name: name.to_owned(), replies: [100_000, 1_000_000].map(make), decode };
+    let repaired = |bytes| format!("Sure:\n```json\n{}\n```", clean(bytes).replace("12", "'12'").replace("null", "None,"));
+    let mut all = vec![
+        workload("clean", &clean, accept as fn(&str)),
+        workload("repaired", &repaired, accept),
+        workload("nested untagged enums", &|bytes| repeated("[[[[1, 2]]], [[3]]]", bytes), |text| assert!(deepseek_typed::parse::<Vec<Nested>>(text).is_ok())),
+    ];
+    for (lead, flood, end) in include!("../../tests/fixtures/floods.rs") {
+        let make = |bytes| format!("{lead}{}{end}", flood.repeat(bytes / flood.len()));
+        all.push(workload(&format!("a flood of {flood:?}"), &make, refuse));
+    }
+    all
+}
 
 fn accept(text: &str) {
     assert!(!deepseek_typed::parse::<Invoice>(text).unwrap().items.is_empty());

@@ -31,18 +31,24 @@ fn derive(input: TokenStream, derive: Derive) -> TokenStream {
 }
 
 /// Describes a type that is only ever nested in others.
+///
+#[doc = include_str!("../attributes.md")]
 #[proc_macro_derive(Schema, attributes(deepseek, serde))]
 pub fn derive_schema(input: TokenStream) -> TokenStream {
     derive(input, Derive::Schema)
 }
 
 /// Describes a type and gives it `extract`, which asks in JSON Output mode.
+///
+#[doc = include_str!("../attributes.md")]
 #[proc_macro_derive(JsonOutput, attributes(deepseek, serde))]
 pub fn derive_json_output(input: TokenStream) -> TokenStream {
     derive(input, Derive::JsonOutput)
 }
 
 /// Describes a type as the arguments of a strict tool, and gives it `extract`.
+///
+#[doc = include_str!("../attributes.md")]
 #[proc_macro_derive(DeepSeekTool, attributes(deepseek, serde))]
 pub fn derive_deepseek_tool(input: TokenStream) -> TokenStream {
     derive(input, Derive::DeepSeekTool)

@@ -26,14 +26,14 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
     let items = quote! {
         #[automatically_derived]
         impl #parameters __d::Toolset for #ident #arguments #where_clause {
-            const TOOLS: &'static [__d::Tool] = &[#(<#types as __d::DeepSeekTool>::TOOL),*];
+            const __TOOLS: &'static [__d::Tool] = &[#(<#types as __d::DeepSeekTool>::__TOOL),*];
 
-            fn call(
+            fn __call(
                 __index: ::core::primitive::usize,
                 __arguments: __d::Subtree<'_>,
             ) -> ::core::result::Result<Self, __d::Refusal> {
                 match __index {
-                    #(#indices => <#types as __d::DeepSeekTool>::from_arguments(__arguments).map(Self::#variants),)*
+                    #(#indices => <#types as __d::DeepSeekTool>::__from_arguments(__arguments).map(Self::#variants),)*
                     _ => __d::no_such_tool(),
                 }
             }

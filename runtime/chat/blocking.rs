@@ -45,7 +45,7 @@ impl<T: Toolset> Chat<T> {
         text: impl Into<Input>,
         handler: impl BlockingHandler<T>,
     ) -> Result<A, Error> {
-        self.drive_blocking(Some(text.into()), Goal::typed(T::TOOLS), handler)
+        self.drive_blocking(Some(text.into()), Goal::typed(T::__TOOLS), handler)
     }
 
     /// [`run`](Self::run) without async.

@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 use super::judge::Goal;
 use super::{Call, Chat, Step};
 use crate::schema::Schema;
-use crate::turn::{Channel, Feed, Watch};
+use crate::stream::{Channel, Watch};
+use crate::turn::Feed;
 use crate::{Error, Events, Extracted, Input, Toolset};
 
 /// Runs one call: any function or closure from `T` to a `Send` future of a `Result`. It may borrow.
@@ -73,7 +74,7 @@ impl<T: Toolset> Chat<T> {
         text: impl Into<Input>,
         handler: impl Handler<T>,
     ) -> Result<A, Error> {
-        Ok(self.drive(Some(text.into()), Goal::typed(T::TOOLS), handler, None).await?.value)
+        Ok(self.drive(Some(text.into()), Goal::typed(T::__TOOLS), handler, None).await?.value)
     }
 
     /// Goes on with a turn that was resumed, dropped or failed: runs the
@@ -109,7 +110,7 @@ impl<T: Toolset> Chat<T> {
         T: Send,
         A: Schema + DeserializeOwned + 'a,
     {
-        let (input, goal) = (Some(text.into()), Goal::typed(T::TOOLS));
+        let (input, goal) = (Some(text.into()), Goal::typed(T::__TOOLS));
         let value = goal
             .answer_tool()
             .map(|answer| (&answer.tool.root, Channel::Call(answer.name.clone())));

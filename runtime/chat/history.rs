@@ -124,8 +124,7 @@ impl History {
 
     /// Adds the answer to a request that was just made from this history, and gives its call ids.
     pub(super) fn push_reply(&mut self, mut reply: Assistant) -> Vec<String> {
-        reply.claim_ids(&mut self.ids);
-        let ids = reply.calls.iter().map(|call| call.id.clone()).collect();
+        let ids = reply.claim_ids(&mut self.ids);
         self.messages.push(Message::Assistant(reply));
         ids
     }

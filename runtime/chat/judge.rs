@@ -4,11 +4,12 @@ use serde::de::DeserializeOwned;
 
 use super::Chat;
 use crate::attempt::excerpt;
-use crate::decode::leak::{self, Leak};
-use crate::decode::{Decoder, Source, names};
+use crate::decode::locate::chat::{Leak, leak, past_reasoning};
+use crate::decode::{Context, Source, decode, names};
 use crate::schema::{Root, Schema, Tool};
 use crate::tree::{Refusal, Subtree};
-use crate::turn::{self, Verdict};
+use crate::turn;
+use crate::verdict::Verdict;
 use crate::wire::{Assistant, Function, Reply, ToolCall};
 use crate::{FinishReason, Repair, Toolset};
 
@@ -60,11 +61,11 @@ impl<A> AnswerTool<A> {
     }
 }
 
-/// What a reply holds.
-pub(super) struct Finding<T, A> {
-    /// For each call in order, the arguments for the caller or the result that it gets at once.
-    pub calls: Vec<Result<T, String>>,
-    pub answer: Option<A>,
+/// What a reply holds that the chat can go on with.
+pub(super) enum Finding<T, A> {
+    /// For each call in order, the arguments for the caller or the correction that it gets at once.
+    Calls(Vec<Result<T, String>>),
+    Answer(A),
 }
 
 impl<T: Toolset> Chat<T> {
@@ -74,48 +75,44 @@ impl<T: Toolset> Chat<T> {
         texts: &[&str],
         source: &Source,
         build: impl FnOnce(Subtree) -> Result<V, Refusal>,
-    ) -> (Option<V>, Verdict) {
-        let mut decoder = Decoder::new(root, source, !self.options.exact);
-        let value = decoder.read(texts).and_then(|node| decoder.build(node, build));
+    ) -> Verdict<V> {
+        let verdict = decode(root, texts, &Context::new(source, self.options.repairs)).build(build);
         // Whatever is wrong with one call, the model is told and the chat goes on.
-        (value, Verdict { fatal: None, ..Verdict::of(decoder) })
+        Verdict { fatal: None, ..verdict }
     }
 
     /// The index of the tool that `name` means.
     fn tool_index(&self, name: &str) -> Option<usize> {
-        let tools = || T::TOOLS.iter().map(|tool| tool.root.tool).enumerate();
-        let mut near = tools().filter(|(_, tool)| !self.options.exact && names::alike(tool, name));
+        let tools = || T::__TOOLS.iter().map(|tool| tool.root.tool).enumerate();
+        let mut near = tools().filter(|(_, tool)| self.options.repairs && names::alike(tool, name));
         let found = tools()
             .find(|(_, tool)| *tool == name)
             .or_else(|| near.next().filter(|_| near.next().is_none()));
         found.map(|(index, _)| index)
     }
 
-    pub(super) fn decode_call(&self, call: &ToolCall, source: &Source) -> (Option<T>, Verdict) {
+    pub(super) fn decode_call(&self, call: &ToolCall, source: &Source) -> Verdict<T> {
         let Some(index) = self.tool_index(&call.name) else {
-            let known: Vec<_> = T::TOOLS.iter().map(|tool| tool.root.tool).collect();
-            let known = if known.is_empty() {
-                String::new()
-            } else {
-                format!("; the tools are {}", known.join(", "))
-            };
-            return (
-                None,
-                Verdict::refusal(&format!("there is no tool `{}`{known}", excerpt(&call.name, 64))),
-            );
+            let known: Vec<_> = T::__TOOLS.iter().map(|tool| tool.root.tool).collect();
+            let lead = if known.is_empty() { "" } else { "; the tools are " };
+            let name = excerpt(&call.name, 64);
+            return Verdict::refusal(&format!(
+                "there is no tool `{name}`{lead}{}",
+                known.join(", ")
+            ));
         };
-        let root = &T::TOOLS[index].root;
-        let (args, mut verdict) =
-            self.decode(root, &[call.json()], source, |arguments| T::call(index, arguments));
+        let root = &T::__TOOLS[index].root;
+        let mut verdict =
+            self.decode(root, &[call.json()], source, |arguments| T::__call(index, arguments));
         if call.name != root.tool {
             verdict.repairs.add(Repair::Case);
         }
-        (args, verdict)
+        verdict
     }
 
     /// The calls that a reply without any has in its text.
     fn leak<A>(&self, reply: &Assistant, goal: &Goal<A>) -> Leak {
-        let names: Vec<_> = T::TOOLS
+        let names: Vec<_> = T::__TOOLS
             .iter()
             .map(|tool| tool.root.tool)
             .chain(goal.answer_tool().map(|answer| &*answer.name))
@@ -123,7 +120,7 @@ impl<T: Toolset> Chat<T> {
         if names.is_empty() || !reply.calls.is_empty() {
             Leak::None
         } else {
-            leak::find(leak::past_reasoning(&reply.content), &names)
+            leak(past_reasoning(&reply.content), &names)
         }
     }
 
@@ -145,20 +142,15 @@ impl<T: Toolset> Chat<T> {
         true
     }
 
-    pub(super) fn judge<A>(
-        &self,
-        reply: &Reply,
-        goal: &Goal<A>,
-        finding: &mut Finding<T, A>,
-    ) -> Verdict {
+    pub(super) fn judge<A>(&self, reply: &Reply, goal: &Goal<A>) -> Verdict<Finding<T, A>> {
         let source = turn::source(self.history.messages());
         if reply.finish == FinishReason::Length {
             return Verdict::refusal("the reply ran on in white space until it was cut off");
         }
         if !reply.message.calls.is_empty() {
-            return self.judge_calls(&reply.message.calls, goal, &source, finding);
+            return self.judge_calls(&reply.message.calls, goal, &source);
         }
-        let text = leak::past_reasoning(&reply.message.content);
+        let text = past_reasoning(&reply.message.content);
         if text.trim().is_empty() {
             return Verdict::refusal("the reply is empty");
         }
@@ -167,32 +159,28 @@ impl<T: Toolset> Chat<T> {
                 "a tool call written as text is not run; make a real call, or answer without its markup",
             );
         }
-        if let Some(verdict) = self.missing_call() {
-            return verdict;
-        }
-        let answer = match goal {
-            Goal::Typed(answer) => answer,
-            Goal::Text(wrap) => {
-                finding.answer = Some(wrap(text.to_owned()));
-                return Verdict { usable: true, ..Verdict::default() };
-            }
-        };
-        // A reply that is nothing but the value needs no second request.
-        let (value, mut verdict) =
-            self.decode(&answer.tool.root, &[text], &source, answer.deserialize);
-        if value.is_none() || verdict.repairs.has(Repair::Prose) || self.options.exact {
+        let verdict = self.missing_call().unwrap_or_else(|| match goal {
+            Goal::Typed(answer) => self.in_content(answer, &reply.message.content, &source),
+            Goal::Text(wrap) => Verdict::accept(wrap(text.to_owned())),
+        });
+        verdict.map(Finding::Answer)
+    }
+
+    /// A reply that is nothing but the value needs no second request.
+    fn in_content<A>(&self, answer: &AnswerTool<A>, content: &str, source: &Source) -> Verdict<A> {
+        let mut verdict = self.decode(&answer.tool.root, &[content], source, answer.deserialize);
+        if verdict.value.is_none() || verdict.repairs.has(Repair::Prose) || !self.options.repairs {
             return Verdict::refusal(&format!(
                 "give the final answer by calling `{}`",
                 answer.name
             ));
         }
         verdict.repairs.add(Repair::InContent);
-        finding.answer = value;
         verdict
     }
 
-    fn missing_call(&self) -> Option<Verdict> {
-        let missing = self.require_call && !self.called && !T::TOOLS.is_empty();
+    fn missing_call<V>(&self) -> Option<Verdict<V>> {
+        let missing = self.require_call && !self.called && !T::__TOOLS.is_empty();
         missing.then(|| Verdict::refusal("no tool was called; call one before you answer"))
     }
 
@@ -201,8 +189,7 @@ impl<T: Toolset> Chat<T> {
         calls: &[ToolCall],
         goal: &Goal<A>,
         source: &Source,
-        finding: &mut Finding<T, A>,
-    ) -> Verdict {
+    ) -> Verdict<Finding<T, A>> {
         let answer_tool = |call: &ToolCall| {
             goal.answer_tool().filter(|answer| names::alike(&answer.name, &call.name))
         };
@@ -210,32 +197,24 @@ impl<T: Toolset> Chat<T> {
             answer_tool(&calls[0]).filter(|_| calls.iter().all(|call| answer_tool(call).is_some()))
         {
             let texts: Vec<_> = calls.iter().map(ToolCall::json).collect();
-            let verdict;
-            (finding.answer, verdict) = match self.missing_call() {
-                Some(verdict) => (None, verdict),
-                None => self.decode(&answer.tool.root, &texts, source, answer.deserialize),
-            };
-            if verdict.usable {
-                finding.calls = calls.iter().map(|_| Err("Received.".to_owned())).collect();
-            }
-            return verdict;
+            let decoded = || self.decode(&answer.tool.root, &texts, source, answer.deserialize);
+            return self.missing_call().unwrap_or_else(decoded).map(Finding::Answer);
         }
-        let mut all = Verdict::default();
+        let (mut all, mut outcomes) = (Verdict::accept(()), Vec::new());
         for call in calls {
-            let (args, verdict) = match answer_tool(call) {
-                Some(_) => (
-                    None,
-                    Verdict::refusal(
-                        "give the final answer alone, once the other calls have their results",
-                    ),
+            let verdict = match answer_tool(call) {
+                Some(_) => Verdict::refusal(
+                    "give the final answer alone, once the other calls have their results",
                 ),
                 None => self.decode_call(call, source),
             };
-            all.usable |= args.is_some();
             all.repairs.join(verdict.repairs);
-            finding.calls.push(args.ok_or_else(|| turn::correction(&verdict.problems, 0)));
+            outcomes.push(verdict.value.ok_or_else(|| turn::correction(&verdict.problems, 0)));
             all.problems.extend(verdict.problems);
         }
-        all
+        // A lone bad call is left to the turn, whose correction varies when it repeats.
+        all.and_then(|()| {
+            if let [Err(_)] = outcomes[..] { Err(Vec::new()) } else { Ok(Finding::Calls(outcomes)) }
+        })
     }
 }

@@ -19,6 +19,7 @@ pub use drive::Handler;
 pub use history::History;
 
 use crate::turn::{self, option_setters};
+use crate::verdict::Verdict;
 use crate::wire::{Message, Options};
 use crate::{Client, Error, Input, Toolset, Usage};
 
@@ -180,7 +181,7 @@ impl<T: Toolset> Chat<T> {
     pub fn pending(&self) -> Vec<Call<T>> {
         let source = turn::source(self.history.messages());
         let decode =
-            |call| Some(Call { args: self.decode_call(call, &source).0?, id: call.id.clone() });
+            |call| Some(Call { args: self.decode_call(call, &source).value?, id: call.id.clone() });
         self.history.open_calls().filter_map(decode).collect()
     }
 
@@ -204,14 +205,14 @@ impl<T: Toolset> Chat<T> {
     fn require_answers(&mut self) -> Result<(), Error> {
         let (source, mut refused) = (turn::source(self.history.messages()), Vec::new());
         for call in self.history.open_calls() {
-            let (None, verdict) = self.decode_call(call, &source) else {
+            let Verdict { value: None, problems, .. } = self.decode_call(call, &source) else {
                 let why = format!(
                     "the call `{}` has no result yet; `answer` each one that `pending` lists, or call `run`",
                     call.id
                 );
                 return Err(Error::config(why));
             };
-            refused.push((call.id.clone(), turn::correction(&verdict.problems, 0)));
+            refused.push((call.id.clone(), turn::correction(&problems, 0)));
         }
         refused.into_iter().try_for_each(|(id, content)| self.add_result(id, content))
     }

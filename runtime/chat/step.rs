@@ -5,7 +5,8 @@ use serde::de::DeserializeOwned;
 use super::judge::{Finding, Goal};
 use super::{Call, Chat, Step};
 use crate::schema::Schema;
-use crate::turn::{Feed, Next, Turn, Watch};
+use crate::stream::Watch;
+use crate::turn::{self, Feed, Next, Turn};
 use crate::wire::{Function, Message, Purpose, Reply, Request};
 use crate::{Error, ErrorKind, Events, FinishReason, Repair, Toolset};
 
@@ -28,7 +29,7 @@ impl<T: Toolset> Chat<T> {
     ///
     /// As for `step`.
     pub async fn step_as<A: Schema + DeserializeOwned>(&mut self) -> Result<Step<T, A>, Error> {
-        self.advance(&Goal::typed(T::TOOLS), &mut self.turn(None)).await
+        self.advance(&Goal::typed(T::__TOOLS), &mut self.turn(None)).await
     }
 
     /// As [`step`](Self::step), reporting the reply while it arrives.
@@ -59,7 +60,7 @@ impl<T: Toolset> Chat<T> {
                 "the model has nothing to reply to; add a message with `user` first",
             ));
         }
-        let tools = T::TOOLS.iter().map(Function::from);
+        let tools = T::__TOOLS.iter().map(Function::from);
         let functions: Vec<_> =
             tools.chain(goal.answer_tool().map(|answer| answer.function())).collect();
         let system = self.system_message(goal);
@@ -92,7 +93,7 @@ impl<T: Toolset> Chat<T> {
     }
 
     fn system_message<A>(&self, goal: &Goal<A>) -> String {
-        let demand = (self.require_call && !T::TOOLS.is_empty())
+        let demand = (self.require_call && !T::__TOOLS.is_empty())
             .then(|| "Call a tool before you answer.".to_owned());
         let answer = goal
             .answer_tool()
@@ -113,38 +114,47 @@ impl<T: Toolset> Chat<T> {
     ) -> Result<Option<Step<T, A>>, Error> {
         self.steps += 1;
         let adopted = self.adopt_leaked_calls(&mut reply, goal);
-        let mut finding = Finding { calls: Vec::new(), answer: None };
-        let next = turn.settle(&reply, || {
-            let mut verdict = self.judge(&reply, goal, &mut finding);
-            if adopted {
-                verdict.repairs.add(Repair::LeakedCall);
-            }
-            verdict
-        })?;
-        let correction = match next {
+        let mut verdict = turn::screen(&reply).unwrap_or_else(|| self.judge(&reply, goal));
+        if adopted {
+            verdict.repairs.add(Repair::LeakedCall);
+        }
+        let outcome = match turn.record(&reply, verdict)? {
             Next::Resend => return Ok(None),
-            Next::AskAgain(correction) => Some(correction),
-            Next::Accept => None,
+            Next::AskAgain(correction) => Err(correction),
+            Next::Accept(finding) => Ok(finding),
         };
         if reply.finish == FinishReason::Length {
             reply.message.trim_runaway();
         }
         let ids = self.history.push_reply(reply.message);
-        if let (Some(correction), []) = (&correction, &*ids) {
-            self.history.push(Message::Correction(correction.clone())).map_err(Error::config)?;
-        }
-        // The turn's correction varies with repeats, so it serves wherever it is about one call.
-        let own = finding.calls.into_iter().filter(|_| correction.is_none() || ids.len() > 1);
-        let outcomes =
-            own.chain(std::iter::repeat_with(|| Err(correction.clone().unwrap_or_default())));
-        let mut calls = Vec::new();
-        for (id, outcome) in ids.iter().cloned().zip(outcomes) {
-            match outcome {
-                Ok(args) => calls.push(Call { id, args }),
-                Err(result) => self.add_result(id, result)?,
+        let (mut calls, mut messages) = (Vec::new(), Vec::new());
+        let answer = match outcome {
+            Err(correction) => {
+                messages = turn::rejection(ids, correction);
+                None
             }
-        }
+            Ok(Finding::Answer(answer)) => {
+                messages.extend(
+                    ids.into_iter()
+                        .map(|id| Message::Result { id, content: "Received.".to_owned() }),
+                );
+                Some(answer)
+            }
+            Ok(Finding::Calls(outcomes)) => {
+                for (id, outcome) in ids.into_iter().zip(outcomes) {
+                    match outcome {
+                        Ok(args) => calls.push(Call { id, args }),
+                        Err(correction) => messages.extend(turn::rejection(vec![id], correction)),
+                    }
+                }
+                None
+            }
+        };
+        messages
+            .into_iter()
+            .try_for_each(|message| self.history.push(message))
+            .map_err(Error::config)?;
         self.called |= !calls.is_empty();
-        Ok(finding.answer.map(Step::Done).or((!calls.is_empty()).then_some(Step::Calls(calls))))
+        Ok(answer.map(Step::Done).or((!calls.is_empty()).then_some(Step::Calls(calls))))
     }
 }

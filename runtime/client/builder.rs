@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 
-use super::http::Http;
-use super::{Client, Shared, Transport};
+use super::transport::Transport;
+use super::transport::http::{Http, causes};
+use super::{Client, Shared};
 use crate::wire::Endpoint;
 use crate::{Api, Error, Host};
 
@@ -152,7 +153,10 @@ impl ClientBuilder {
     }
 
     #[cfg(feature = "testing")]
-    pub(crate) fn build_scripted(self, script: super::script::Script) -> Result<Client, Error> {
+    pub(crate) fn build_scripted(
+        self,
+        script: super::transport::script::Script,
+    ) -> Result<Client, Error> {
         let endpoint = self.endpoint()?;
         Ok(self.finish(endpoint, Transport::Script(script)))
     }
@@ -181,9 +185,7 @@ impl ClientBuilder {
         let builder = reqwest::Client::builder()
             .connect_timeout(self.connect_timeout)
             .redirect(reqwest::redirect::Policy::none());
-        builder.build().map_err(|why| {
-            Error::config(format!("cannot set up HTTP: {}", super::http::causes(why)))
-        })
+        builder.build().map_err(|why| Error::config(format!("cannot set up HTTP: {}", causes(why))))
     }
 
     fn header_map(&self) -> Result<HeaderMap, Error> {

@@ -4,19 +4,19 @@
 pub(crate) mod blocking;
 mod builder;
 mod gate;
-mod http;
-#[cfg(feature = "testing")]
-pub(crate) mod script;
+pub(crate) mod transport;
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use builder::ClientBuilder;
 pub(crate) use gate::Gate;
 
 use crate::Error;
-use crate::wire::{Delta, Endpoint, Fault, Reply};
+use crate::attempt::excerpt;
+use crate::wire::{Delta, Endpoint, Fault, Outgoing, Receiver, Reply};
+use transport::{Part, Transport};
 
 /// A connection pool and its settings. Cloning is cheap, and clones share the pool.
 ///
@@ -43,16 +43,11 @@ pub(crate) struct Shared {
     transport: Transport,
 }
 
-enum Transport {
-    Http(http::Http),
-    #[cfg(feature = "testing")]
-    Script(script::Script),
-}
-
-/// What one call of the library has left, and has learnt, across its requests.
-pub(crate) struct Errand {
-    pub time_left: Duration,
+/// How one request went.
+pub(crate) struct Exchange {
+    pub outcome: Result<Reply, Fault>,
     pub trace_id: Option<String>,
+    pub elapsed: Duration,
 }
 
 impl Client {
@@ -71,36 +66,40 @@ impl Client {
         Self::builder().env().build()
     }
 
-    /// Sends one request once.
+    /// Sends one request once, and reads the response for at most `time`.
     pub(crate) async fn exchange(
         &self,
-        (url, body): (&reqwest::Url, Vec<u8>),
-        errand: &mut Errand,
+        outgoing: Outgoing<'_>,
+        time: Duration,
         emit: &mut (dyn FnMut(Delta) + Send),
-    ) -> Result<Reply, Fault> {
-        let outcome = match &self.0.transport {
-            Transport::Http(http) => {
-                http.exchange(url, body, self.0.endpoint.api, errand, emit).await
+    ) -> Exchange {
+        let (start, mut receiver) = (Instant::now(), Receiver::new(self.0.endpoint.api));
+        let mut sink = |part: Part| match part {
+            Part::Head(head) => {
+                receiver.head = head;
+                receiver.feed(&[], emit)
             }
-            #[cfg(feature = "testing")]
-            Transport::Script(script) => script.exchange(&body, emit),
+            Part::Bytes(bytes) => receiver.feed(bytes, emit),
         };
-        outcome.map_err(|mut fault| {
+        let carried = self.0.transport.send(outgoing, time, &mut sink).await;
+        let head = receiver.head.clone();
+        let outcome = carried.and_then(|()| receiver.finish(emit)).map_err(|mut fault| {
             // A very short key is a placeholder, and may be part of any word.
             if self.0.key.len() >= 8 {
                 fault.words = fault.words.replace(&self.0.key, "[the key]");
             }
+            fault.retry_after = head.retry_after;
             fault
-        })
+        });
+        Exchange {
+            outcome,
+            trace_id: head.trace_id.map(|id| excerpt(&id, 128)),
+            elapsed: start.elapsed(),
+        }
     }
 
-    pub(crate) async fn wait(&self, duration: Duration, errand: &mut Errand) {
-        errand.time_left = errand.time_left.saturating_sub(duration);
-        match &self.0.transport {
-            Transport::Http(_) => tokio::time::sleep(duration).await,
-            #[cfg(feature = "testing")]
-            Transport::Script(_) => {}
-        }
+    pub(crate) async fn wait(&self, duration: Duration) {
+        self.0.transport.wait(duration).await;
     }
 }
 

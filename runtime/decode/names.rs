@@ -19,6 +19,12 @@ pub(crate) fn alike(first: &str, second: &str) -> bool {
     first == second || folded(first).eq(folded(second))
 }
 
+/// The letters and digits of `text`, in lower case.
+pub(super) fn letters(text: &str) -> String {
+    text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+#[derive(Clone, Copy)]
 pub(super) enum Found {
     Exact(usize),
     Alike(usize),
@@ -44,12 +50,34 @@ pub(super) fn find<'a>(
     near.next().filter(|_| near.next().is_none()).map(|(index, _)| Found::Alike(index))
 }
 
+/// As [`find`], for names that are values. In a symbol such as `mW` or `MHz`, case has a meaning.
+pub(super) fn find_variant(variants: &[Field], name: &str) -> Option<Found> {
+    let is_symbol = |name: &str| match name.as_bytes() {
+        [b'a'..=b'z', b'A'..=b'Z', ..] | [b'A'..=b'Z', b'A'..=b'Z', b'a'..=b'z', ..] => true,
+        letters => letters.len() <= 2,
+    };
+    find(variants.iter(), name).filter(|found| {
+        let (Found::Alike(index), name) = (*found, name.trim()) else { return true };
+        let mut own = variants[index].names().filter(|own| alike(own, name));
+        own.any(|own| own == name || !(is_symbol(own) || is_symbol(name)))
+    })
+}
+
+/// Whether an unknown `name` may be a try at one of `variants`, as `High.` and `very high` are.
+pub(super) fn resembles(variants: &[Field], name: &str) -> bool {
+    let whole = letters(name);
+    let words: Vec<_> = name.split(|letter: char| !letter.is_alphanumeric()).map(letters).collect();
+    let mut known =
+        variants.iter().flat_map(Field::names).map(letters).filter(|own| !own.is_empty());
+    known.any(|own| whole == own || words.contains(&own) || (own.len() > 3 && whole.contains(&own)))
+}
+
 fn is_near(field: &Field, name: &str) -> bool {
-    alike(field.key.raw, name) || field.aliases.iter().any(|alias| alike(alias, name))
+    field.names().any(|own| alike(own, name))
 }
 
 /// Whether an object of this shape can have a key like `key`.
-pub(super) fn has_key(shape: &'static Shape, key: &str) -> bool {
+pub(crate) fn has_key(shape: &'static Shape, key: &str) -> bool {
     match shape.present() {
         Shape::Object(fields) => fields.iter().any(|field| {
             if field.flattened { has_key(field.shape, key) } else { is_near(field, key) }

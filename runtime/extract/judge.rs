@@ -2,84 +2,90 @@
 
 use serde::de::DeserializeOwned;
 
-use crate::decode::{Decoder, Source};
+use super::echo::{ECHO, is_echo};
+use super::prompt::Setup;
+use crate::decode::{Context, Decoded, Source, decode};
 use crate::schema::Root;
-use crate::tree::{self, Node};
-use crate::wire::{Format, Reply, ToolCall};
-use crate::{Error, ErrorKind, FinishReason, Problem, Repair};
+use crate::wire::{AnswerForm, Reply, ToolCall};
+use crate::{Attempt, Error, ErrorKind, FinishReason, Problem, Repair, tree};
 
-/// The value in the calls, else in the content, else in a reasoning field that is nothing but one.
-pub(super) fn read<'a>(
-    decoder: &mut Decoder<'a>,
-    root: &Root,
-    format: Format,
-    reply: &'a Reply,
-) -> Option<Node> {
-    let message = &reply.message;
-    for call in message.calls.iter().filter(|call| !call.name.is_empty() && call.name != root.tool)
-    {
-        if !root.is_named(&call.name) {
-            decoder.wrong_tool(&call.name);
-            return None;
-        }
-        decoder.repairs.add(Repair::Case);
+impl Setup {
+    pub(super) fn context<'a>(&'a self, source: &'a Source) -> Context<'a> {
+        Context::new(source, self.options.repairs)
     }
-    if !message.calls.is_empty() {
-        return decoder.read(&message.calls.iter().map(ToolCall::json).collect::<Vec<_>>());
-    }
-    let blank = message.content.trim().is_empty();
-    let node = if blank {
-        in_reasoning(decoder, reply)
-    } else {
-        in_content(decoder, format, &message.content)
-    };
-    if let (None, Format::Tool(_)) = (node, format) {
-        decoder
-            .problems
-            .insert(0, Problem::whole(&format!("no call was made; call `{}`", root.tool)));
-    }
-    node
-}
 
-fn in_content<'a>(decoder: &mut Decoder<'a>, format: Format, content: &'a str) -> Option<Node> {
-    if let Format::Tool(_) = format {
-        decoder.repairs.add(Repair::InContent);
-    }
-    decoder.read(&[content])
-}
-
-fn in_reasoning<'a>(decoder: &mut Decoder<'a>, reply: &'a Reply) -> Option<Node> {
-    // Reasoning that says anything else, or that was cut off, may hold only a draft.
-    if let (Some(reasoning), FinishReason::Stop | FinishReason::ToolCalls) =
-        (&reply.message.reasoning, &reply.finish)
-    {
-        decoder.repairs.add(Repair::InReasoning);
-        let node = decoder.read(&[reasoning]);
-        if node.is_some()
-            && !decoder.repairs.has(Repair::Prose)
-            && !decoder.repairs.has(Repair::Think)
+    /// The value in the calls, else in the content, else in a reasoning field that is nothing but one.
+    pub(super) fn read<'a>(&self, reply: &'a Reply, source: &Source) -> Decoded<'a> {
+        let (root, message, mut context) = (self.root, &reply.message, self.context(source));
+        for call in
+            message.calls.iter().filter(|call| !call.name.is_empty() && call.name != root.tool)
         {
-            return node;
+            if !root.is_named(&call.name) {
+                return Decoded::refusal(&root.wrong_tool(&call.name));
+            }
+            context = context.after(Repair::Case);
+        }
+        if !message.calls.is_empty() {
+            return decode(
+                root,
+                &message.calls.iter().map(ToolCall::json).collect::<Vec<_>>(),
+                &context,
+            );
+        }
+        let by_call = matches!(self.form, AnswerForm::Tool(_));
+        let mut decoded = match message.content.trim() {
+            "" => in_reasoning(root, reply, context)
+                .unwrap_or_else(|| Decoded::refusal("the reply is empty")),
+            _ if by_call => decode(root, &[&message.content], &context.after(Repair::InContent)),
+            _ => decode(root, &[&message.content], &context),
+        };
+        if by_call && decoded.verdict.value.is_none() {
+            let problem = Problem::whole(&format!("no call was made; call `{}`", root.tool));
+            decoded.verdict.problems.insert(0, problem);
+        }
+        decoded
+    }
+
+    /// Turns down a value that only repeats the prompt's example.
+    pub(super) fn refuse_echo<'a>(
+        &self,
+        decoded: Decoded<'a>,
+        input: &str,
+        earlier: &[Attempt],
+    ) -> Decoded<'a> {
+        let warned = earlier
+            .iter()
+            .flat_map(|attempt| &attempt.problems)
+            .any(|problem| problem.message == ECHO);
+        match (decoded.verdict.value, &self.prefix().shown) {
+            (Some(node), Some(example)) if is_echo(&decoded.tree, node, example, input, warned) => {
+                Decoded::refusal(ECHO)
+            }
+            _ => decoded,
         }
     }
-    (decoder.repairs, decoder.fatal) = Default::default();
-    decoder.problems = vec![Problem::whole("the reply is empty")];
-    None
+}
+
+/// Reasoning that says anything else, or that was cut off, may hold only a draft.
+fn in_reasoning<'a>(root: &Root, reply: &'a Reply, context: Context) -> Option<Decoded<'a>> {
+    let finished = matches!(reply.finish, FinishReason::Stop | FinishReason::ToolCalls);
+    let reasoning = reply.message.reasoning.as_deref().filter(|_| finished)?;
+    let decoded = decode(root, &[reasoning], &context.after(Repair::InReasoning));
+    let alone =
+        ![Repair::Prose, Repair::Think].iter().any(|repair| decoded.verdict.repairs.has(*repair));
+    (alone && decoded.verdict.value.is_some()).then_some(decoded)
 }
 
 /// The answer of a worked example as the model should give it: as written if that needs no repair.
 pub(super) fn example<T: DeserializeOwned>(root: &Root, json: &str) -> Result<String, Error> {
-    let source = Source::default();
-    let mut decoder = Decoder::new(root, &source, true);
-    let node = decoder
-        .read(&[json])
-        .filter(|node| decoder.build(*node, |value| T::deserialize(value)).is_some());
-    let Some(node) = node else {
-        return Err(Error::rejected(ErrorKind::Config, "is not a valid answer", decoder.problems));
+    let decoded = decode(root, &[json], &Context::new(&Source::default(), true));
+    let built = decoded.build(|value| T::deserialize(value));
+    let (Some(node), Some(_)) = (decoded.verdict.value, built.value) else {
+        return Err(Error::rejected(ErrorKind::Config, "is not a valid answer", built.problems));
     };
     Ok(match root.wrapper {
-        _ if decoder.repairs.is_empty() => json.trim().to_owned(),
-        Some(key) => format!("{{{}:{}}}", tree::quote(key), decoder.tree.json(node)),
-        None => decoder.tree.json(node),
+        _ if built.repairs.is_empty() => json.trim().to_owned(),
+        Some(key) => format!("{{{}:{}}}", tree::quote(key), decoded.tree.json(node)),
+        None => decoded.tree.json(node),
     })
 }

@@ -1,6 +1,7 @@
 //! Extraction: ask, decode, and ask again.
 
 mod batch;
+mod echo;
 mod judge;
 mod prompt;
 mod run;
@@ -13,9 +14,9 @@ use serde::de::DeserializeOwned;
 
 use crate::schema::{Root, Schema, Tool};
 use crate::turn::{Turn, option_setters};
-use crate::wire::{Format, Options};
+use crate::wire::{AnswerForm, Options};
 use crate::{Client, Error, Extracted, Input};
-use prompt::Plan;
+use prompt::Setup;
 
 /// How the model is asked for a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,14 +58,14 @@ type Check<T> = Arc<dyn Fn(&T) -> Result<(), String> + Send + Sync>;
 /// ```
 #[must_use]
 pub struct Extractor<T> {
-    plan: Arc<Plan>,
+    setup: Arc<Setup>,
     checks: Vec<Check<T>>,
 }
 
 impl Client {
     /// An extractor for `T`, in the mode of its derive.
     pub fn extractor<T: Schema + DeserializeOwned>(&self) -> Extractor<T> {
-        if T::IS_TOOL { Extractor::by_tool(self) } else { Extractor::by_json(self) }
+        if T::__IS_TOOL { Extractor::by_tool(self) } else { Extractor::by_json(self) }
     }
 }
 
@@ -72,59 +73,59 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     // Two constructors, so that `extract` mentions only the texts of its own mode, and the
     // compiler renders no others.
     pub(crate) fn by_json(client: &Client) -> Self {
-        Self::new(client, Format::Json, T::PROMPT)
+        Self::new(client, AnswerForm::Json, T::PROMPT)
     }
 
     pub(crate) fn by_tool(client: &Client) -> Self {
-        Self::new(client, Format::Tool(&const { Tool::of::<T>() }), "")
+        Self::new(client, AnswerForm::Tool(&const { Tool::of::<T>() }), "")
     }
 
-    fn new(client: &Client, format: Format, prompt: &'static str) -> Self {
-        let plan = Plan::new(client.clone(), &const { Root::of::<T>() }, format, prompt);
-        Self { plan: Arc::new(plan), checks: Vec::new() }
+    fn new(client: &Client, form: AnswerForm, prompt: &'static str) -> Self {
+        let setup = Setup::new(client.clone(), &const { Root::of::<T>() }, form, prompt);
+        Self { setup: Arc::new(setup), checks: Vec::new() }
     }
 
-    fn plan_mut(&mut self) -> &mut Plan {
-        let plan = Arc::make_mut(&mut self.plan);
-        plan.prefix.take();
-        plan
+    fn setup_mut(&mut self) -> &mut Setup {
+        let setup = Arc::make_mut(&mut self.setup);
+        setup.prefix.take();
+        setup
     }
 
     fn options_mut(&mut self) -> &mut Options {
-        &mut self.plan_mut().options
+        &mut self.setup_mut().options
     }
 
     option_setters!();
 
     /// How the model is asked. Any type works in any mode.
     pub fn mode(mut self, mode: Mode) -> Self {
-        let (plan, tool) = (self.plan_mut(), &const { Tool::of::<T>() });
-        plan.prompt = T::PROMPT;
-        plan.format = match mode {
-            Mode::Json => Format::Json,
-            Mode::Tool => Format::Tool(tool),
-            Mode::JsonSchema => Format::JsonSchema(tool),
+        let (setup, tool) = (self.setup_mut(), &const { Tool::of::<T>() });
+        setup.prompt = T::PROMPT;
+        setup.form = match mode {
+            Mode::Json => AnswerForm::Json,
+            Mode::Tool => AnswerForm::Tool(tool),
+            Mode::JsonSchema => AnswerForm::JsonSchema(tool),
         };
         self
     }
 
     /// Adds your own words to the system message.
     pub fn instructions(mut self, instructions: impl Into<String>) -> Self {
-        self.plan_mut().instructions.push(instructions.into());
+        self.setup_mut().instructions.push(instructions.into());
         self
     }
 
     /// Adds a worked example: an input, and its answer as JSON text or a `serde_json::Value`. One
     /// that is not a valid `T` makes each extraction a [`Config`](crate::ErrorKind::Config) error.
     pub fn example(mut self, input: impl Into<Input>, json: impl Display) -> Self {
-        let answer = judge::example::<T>(self.plan.root, &json.to_string());
-        self.plan_mut().add_example(input.into(), answer);
+        let answer = judge::example::<T>(self.setup.root, &json.to_string());
+        self.setup_mut().add_example(input.into(), answer);
         self
     }
 
     /// How many answers the model may give. Default: 3.
     pub fn max_attempts(mut self, attempts: u32) -> Self {
-        self.plan_mut().max_attempts = attempts;
+        self.setup_mut().max_attempts = attempts;
         self
     }
 
@@ -161,21 +162,21 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     }
 
     fn turn(&self) -> Turn {
-        Turn::new(&self.plan.client, self.plan.max_attempts)
+        Turn::new(&self.setup.client, self.setup.max_attempts)
     }
 }
 
 impl<T> Clone for Extractor<T> {
     fn clone(&self) -> Self {
-        Self { plan: Arc::clone(&self.plan), checks: self.checks.clone() }
+        Self { setup: Arc::clone(&self.setup), checks: self.checks.clone() }
     }
 }
 
 impl<T> fmt::Debug for Extractor<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Extractor")
-            .field("type", &self.plan.root.name)
-            .field("client", &self.plan.client)
+            .field("type", &self.setup.root.name)
+            .field("client", &self.setup.client)
             .finish_non_exhaustive()
     }
 }

@@ -3,16 +3,18 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use serde_json::Value;
+
 use crate::schema::Root;
-use crate::schema::render::NEVER_GUESS;
-use crate::wire::{Assistant, Format, Function, Message, Options, Purpose, Request, ToolCall};
+use crate::schema::render::{EXAMPLE_LEAD, NEVER_GUESS};
+use crate::wire::{AnswerForm, Assistant, Function, Message, Options, Purpose, Request, ToolCall};
 use crate::{Client, Error, Input};
 
 #[derive(Clone)]
-pub(super) struct Plan {
+pub(super) struct Setup {
     pub client: Client,
     pub root: &'static Root,
-    pub format: Format,
+    pub form: AnswerForm,
     /// The type's `PROMPT`, in the modes that need it.
     pub prompt: &'static str,
     pub options: Options,
@@ -26,21 +28,23 @@ pub(super) struct Plan {
 pub(super) struct Prefix {
     system: Cow<'static, str>,
     pub examples: Vec<Message>,
+    /// The example that the system message shows, without its wrapper.
+    pub shown: Option<Value>,
     function: Option<Function<'static>>,
 }
 
-impl Plan {
+impl Setup {
     pub(super) fn new(
         client: Client,
         root: &'static Root,
-        format: Format,
+        form: AnswerForm,
         prompt: &'static str,
     ) -> Self {
         let (options, instructions, examples, prefix) = Default::default();
         Self {
             client,
             root,
-            format,
+            form,
             prompt,
             options,
             instructions,
@@ -65,7 +69,7 @@ impl Plan {
     pub(super) fn request<'a>(&'a self, messages: &'a [Message]) -> Request<'a> {
         let prefix = self.prefix();
         let model = self.options.model.as_ref().unwrap_or(&self.client.0.model);
-        let (purpose, messages) = (Purpose::Extraction(self.format), [&*prefix.examples, messages]);
+        let (purpose, messages) = (Purpose::Extraction(self.form), [&*prefix.examples, messages]);
         Request::new(
             purpose,
             model,
@@ -79,23 +83,38 @@ impl Plan {
     pub(super) fn prefix(&self) -> &Prefix {
         self.prefix.get_or_init(|| Prefix {
             system: self.system(),
+            shown: self.shown_example(),
             examples: self
                 .examples
                 .iter()
                 .enumerate()
                 .flat_map(|(index, (input, json))| self.example(index, input, json))
                 .collect(),
-            function: if let Format::Tool(tool) = self.format { Some(tool.into()) } else { None },
+            function: if let AnswerForm::Tool(tool) = self.form { Some(tool.into()) } else { None },
         })
     }
 
+    fn sends_prompt(&self) -> bool {
+        match self.form {
+            AnswerForm::Json => true,
+            AnswerForm::JsonSchema(_) => !self.client.0.endpoint.shows_schema(),
+            AnswerForm::Tool(_) => false,
+        }
+    }
+
+    fn shown_example(&self) -> Option<Value> {
+        let (_, rest) = self.prompt.rsplit_once(EXAMPLE_LEAD).filter(|_| self.sends_prompt())?;
+        let mut example: Value = serde_json::from_str(rest.lines().next()?).ok()?;
+        Some(if let Some(key) = self.root.wrapper { example[key].take() } else { example })
+    }
+
     fn system(&self) -> Cow<'static, str> {
-        let mut system = match self.format {
+        let mut system = match self.form {
             // Said even where the call is forced, since some hosts ignore `tool_choice`.
-            Format::Tool(_) => {
+            AnswerForm::Tool(_) => {
                 format!("Answer by calling `{}` once. {NEVER_GUESS}", self.root.tool).into()
             }
-            Format::JsonSchema(_) if self.client.0.endpoint.shows_schema() => {
+            AnswerForm::JsonSchema(_) if !self.sends_prompt() => {
                 format!("Reply with one json object. {}\n{NEVER_GUESS}", self.root.doc.raw).into()
             }
             _ => Cow::Borrowed(self.prompt),
@@ -108,7 +127,7 @@ impl Plan {
 
     fn example(&self, index: usize, input: &Input, json: &str) -> Vec<Message> {
         let user = Message::User(input.clone());
-        if !matches!(self.format, Format::Tool(_)) {
+        if !matches!(self.form, AnswerForm::Tool(_)) {
             return vec![
                 user,
                 Message::Assistant(Assistant { content: json.to_owned(), ..Assistant::default() }),

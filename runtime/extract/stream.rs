@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use serde::de::DeserializeOwned;
 
 use super::Extractor;
-use crate::decode::Source;
+use crate::decode::{Source, decode};
 use crate::schema::Schema;
-use crate::turn::{Channel, Watch};
-use crate::wire::Format;
+use crate::stream::{Channel, Watch};
+use crate::tree::Node;
+use crate::wire::AnswerForm;
 use crate::{Events, Input};
 
 impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
@@ -36,8 +37,8 @@ impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
     }
 
     fn watch<I>(&self) -> Watch<I> {
-        let root = self.plan.root;
-        let by_call = matches!(self.plan.format, Format::Tool(_));
+        let root = self.setup.root;
+        let by_call = matches!(self.setup.form, AnswerForm::Tool(_));
         Watch::new(Some((
             root,
             if by_call { Channel::Call(root.tool.to_owned()) } else { Channel::Content },
@@ -59,6 +60,14 @@ impl<I: Schema + DeserializeOwned + 'static> Extractor<Vec<I>> {
     pub fn stream_items(&self, text: impl Into<Input>) -> Events<'static, Vec<I>, I> {
         let input = text.into();
         let source = Source::new(vec![Cow::Owned(input.text.clone())], input.images.is_empty());
-        self.events(input, self.watch().with_items(source, !self.plan.options.exact))
+        let setup = self.setup.clone();
+        let read = move |json: Option<&str>| {
+            let list = format!("{{\"items\":[{}]}}", json?);
+            let decoded = decode(setup.root, &[&list], &setup.context(&source));
+            let Node::Array(items) = decoded.verdict.value? else { return None };
+            let item = *decoded.tree.items(items).first()?;
+            Some((I::deserialize(decoded.tree.at(item)).ok()?, decoded.tree.json(item)))
+        };
+        self.events(input, self.watch().with_items(Box::new(read)))
     }
 }

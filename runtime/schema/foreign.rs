@@ -37,7 +37,7 @@ chrono::NaiveDateTime => parsed!(LocalDateTime, chrono::NaiveDateTime);
 
 #[cfg(feature = "chrono")]
 impl<Zone: chrono::TimeZone> Schema for chrono::DateTime<Zone> {
-    const SHAPE: &'static Shape = parsed!(DateTime, chrono::DateTime<chrono::FixedOffset>);
+    const __SHAPE: &'static Shape = parsed!(DateTime, chrono::DateTime<chrono::FixedOffset>);
 }
 
 #[cfg(feature = "jiff")]

@@ -56,6 +56,28 @@ impl Format {
         }
     }
 
+    /// Whether `EXAMPLE` has this text for some format.
+    #[cfg(feature = "client")]
+    pub(crate) fn is_sample(text: &str) -> bool {
+        use Format::*;
+        let all = [
+            Email,
+            Hostname,
+            Ipv4,
+            Ipv6,
+            Uuid,
+            Uri,
+            Date,
+            Time,
+            DateTime,
+            LocalDateTime,
+            ZonedDateTime,
+            Char,
+            Decimal,
+        ];
+        all.iter().any(|format| format.words_and_example().1 == text)
+    }
+
     pub(crate) const fn accepts(self, text: &str) -> bool {
         let bytes = text.as_bytes();
         match self {
@@ -196,8 +218,27 @@ const fn uri(bytes: &[u8]) -> bool {
             return false;
         }
     });
-    each!(byte in rest => if matches!(*byte, 0..=b' ' | b'<' | b'>' | b'"') { return false });
-    !matches!(rest, [] | [b'/', b'/'])
+    let (mut tail, mut fragments) = (rest, 0);
+    while let [byte, after @ ..] = tail {
+        fragments += (*byte == b'#') as usize;
+        let stray = matches!(
+            *byte,
+            0..=b' ' | 0x7f | b'<' | b'>' | b'"' | b'{' | b'}' | b'|' | b'\\' | b'^' | b'`'
+        );
+        if stray || fragments > 1 || (*byte == b'%' && fixed(after, b"xx").is_none()) {
+            return false;
+        }
+        tail = after;
+    }
+    match (scheme, rest) {
+        // Without `//`, digits are a port, and the scheme is a host: `localhost:8080/x`.
+        (b"tel" | b"sms" | b"geo", _) => !rest.is_empty(),
+        (_, [b'0'..=b'9', ..]) => !matches!(after_digits(rest), [] | [b'/' | b'?' | b'#', ..]),
+        (b"http" | b"https", _) => {
+            matches!(rest, [b'/', b'/', host, ..] if !matches!(*host, b'/' | b'?' | b'#' | b':'))
+        }
+        _ => !matches!(rest, [] | [b'/', b'/']),
+    }
 }
 
 const fn date(bytes: &[u8]) -> Option<&[u8]> {
@@ -281,7 +322,18 @@ mod tests {
             (Format::Email, &["a@", "@b.c", "a..b@c.d", "a b@c.d", "a@b@c", "a@-b.c"][..]),
             (Format::Hostname, &["", "a..b", "a_b", "-a"]),
             (Format::Uuid, &["00000000000040008000000000000000"]),
-            (Format::Uri, &["example.com", "https://", "https://a b"]),
+            (
+                Format::Uri,
+                &[
+                    "example.com",
+                    "https://",
+                    "https://a b",
+                    "https://a/{b}",
+                    "https://a/5%",
+                    "https:a",
+                    "localhost:80/x",
+                ],
+            ),
             (Format::Date, &["1900-02-29", "2024-13-01", "2024-1-01", "2024-01-01T00:00:00"]),
             (Format::Time, &["24:00:00", "13:30", "13:30:00Z", "13:30:00."]),
             (Format::DateTime, &["2024-01-01T10:00:00", "2024-01-01"]),

@@ -44,15 +44,15 @@ use view::View;
 )]
 pub trait Schema {
     #[doc(hidden)]
-    const SHAPE: &'static Shape;
+    const __SHAPE: &'static Shape;
 
-    /// Apart from `SHAPE`, so that a generic type can name itself inside its own shape.
+    /// Apart from `__SHAPE`, so that a generic type can name itself inside its own shape.
     #[doc(hidden)]
-    const ID: u64 = Self::SHAPE.id();
+    const __ID: u64 = Self::__SHAPE.id();
 
     /// Whether the type derives `DeepSeekTool`.
     #[doc(hidden)]
-    const IS_TOOL: bool = false;
+    const __IS_TOOL: bool = false;
 
     /// Standard JSON Schema, with `$defs` for recursive types.
     const SCHEMA: &'static str = Rendered::<Self, { render::SCHEMA }>::TEXT;
@@ -77,7 +77,7 @@ pub(crate) struct Root {
 
 impl Root {
     pub(crate) const fn of<T: Schema + ?Sized>() -> Self {
-        let shape = T::SHAPE;
+        let shape = T::__SHAPE;
         check::check_root(shape);
         let view = View::bare(shape);
         let wrapper = match view.core {

@@ -2,6 +2,7 @@
 #![allow(missing_docs, reason = "reachable only through the hidden module that derives use")]
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::format::Format;
 use super::rules::Rules;
@@ -89,6 +90,8 @@ pub struct Field {
     pub flattened: bool,
     /// Whether serde itself denies unknown keys beside this one, which tells untagged variants apart.
     pub closed: bool,
+    /// Whether serde copies the value of this variant before it reads it.
+    pub buffered: bool,
 }
 
 pub const fn field(key: &'static str, doc: &'static str, shape: &'static Shape) -> Field {
@@ -100,6 +103,7 @@ pub const fn field(key: &'static str, doc: &'static str, shape: &'static Shape) 
         defaulted: false,
         flattened: false,
         closed: false,
+        buffered: false,
     }
 }
 
@@ -128,6 +132,16 @@ impl Field {
     pub const fn closed(mut self) -> Self {
         self.closed = true;
         self
+    }
+
+    pub const fn buffered(mut self) -> Self {
+        self.buffered = true;
+        self
+    }
+
+    /// The key and its aliases.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        [self.key.raw].into_iter().chain(self.aliases.iter().copied())
     }
 
     /// Whether serde takes `name` for this field.
@@ -279,6 +293,49 @@ impl Shape {
         match self.bare() {
             Self::Option(inner) => inner.present(),
             bare => bare,
+        }
+    }
+
+    /// Whether the shape, or any variant if it is a union, passes `test`.
+    pub(crate) fn may_be(&'static self, test: &dyn Fn(&'static Self) -> bool) -> bool {
+        match self.present() {
+            Self::Union { variants, .. } => {
+                variants.iter().any(|variant| variant.shape.may_be(test))
+            }
+            shape => test(shape),
+        }
+    }
+
+    /// Whether every value is an object or a list.
+    pub(crate) fn always_bracketed(&'static self) -> bool {
+        !self.takes_null()
+            && !self.may_be(&|shape| !matches!(shape, Self::Object(_) | Self::List { .. }))
+    }
+
+    pub(crate) fn takes_null(&'static self) -> bool {
+        match self.bare() {
+            Self::Union { variants, .. } => {
+                variants.iter().any(|variant| variant.shape.takes_null())
+            }
+            shape => matches!(shape, Self::Option(_) | Self::Null),
+        }
+    }
+
+    /// Shows `see` this shape and all inside it, and each derived type once.
+    pub(crate) fn visit(&'static self, see: &mut dyn FnMut(&'static Self)) {
+        let (mut todo, mut seen) = (vec![self], BTreeSet::new());
+        while let Some(shape) = todo.pop() {
+            see(shape);
+            match shape {
+                Self::Named(link) if seen.insert(link.id) => todo.push(link.def().shape),
+                Self::Option(inner)
+                | Self::Ruled { inner, .. }
+                | Self::List { item: inner, .. } => todo.push(inner),
+                Self::Object(fields) | Self::Union { variants: fields, .. } => {
+                    todo.extend(fields.iter().map(|field| field.shape));
+                }
+                _ => {}
+            }
         }
     }
 }

@@ -16,7 +16,7 @@ use super::shape::{Integer, Shape, Syntax};
 macro_rules! shapes {
     ($($type:ty => $shape:expr;)*) => {$(
         impl Schema for $type {
-            const SHAPE: &'static Shape = $shape;
+            const __SHAPE: &'static Shape = $shape;
         }
     )*};
 }
@@ -66,59 +66,59 @@ shapes! {
 
 // Written out, since the compiler quotes them in its errors.
 impl<T: ?Sized> Schema for PhantomData<T> {
-    const SHAPE: &'static Shape = &Shape::Null;
+    const __SHAPE: &'static Shape = &Shape::Null;
 }
 
 impl<T: Schema> Schema for Option<T> {
-    const SHAPE: &'static Shape = &Shape::Option(T::SHAPE);
+    const __SHAPE: &'static Shape = &Shape::Option(T::__SHAPE);
 }
 
 impl<T: Schema + ?Sized> Schema for Box<T> {
-    const SHAPE: &'static Shape = T::SHAPE;
+    const __SHAPE: &'static Shape = T::__SHAPE;
 }
 
 impl<T: Schema + ?Sized> Schema for Rc<T> {
-    const SHAPE: &'static Shape = T::SHAPE;
+    const __SHAPE: &'static Shape = T::__SHAPE;
 }
 
 impl<T: Schema + ?Sized> Schema for Arc<T> {
-    const SHAPE: &'static Shape = T::SHAPE;
+    const __SHAPE: &'static Shape = T::__SHAPE;
 }
 
 impl<T: Schema + ToOwned + ?Sized> Schema for Cow<'_, T> {
-    const SHAPE: &'static Shape = T::SHAPE;
+    const __SHAPE: &'static Shape = T::__SHAPE;
 }
 
 impl<T: Schema> Schema for Vec<T> {
-    const SHAPE: &'static Shape = &Shape::List { item: T::SHAPE, size: None, unique: false };
+    const __SHAPE: &'static Shape = &Shape::List { item: T::__SHAPE, size: None, unique: false };
 }
 
 impl<T: Schema> Schema for VecDeque<T> {
-    const SHAPE: &'static Shape = Vec::<T>::SHAPE;
+    const __SHAPE: &'static Shape = Vec::<T>::__SHAPE;
 }
 
 impl<T: Schema> Schema for LinkedList<T> {
-    const SHAPE: &'static Shape = Vec::<T>::SHAPE;
+    const __SHAPE: &'static Shape = Vec::<T>::__SHAPE;
 }
 
 impl<T: Schema> Schema for BinaryHeap<T> {
-    const SHAPE: &'static Shape = Vec::<T>::SHAPE;
+    const __SHAPE: &'static Shape = Vec::<T>::__SHAPE;
 }
 
 impl<T: Schema> Schema for BTreeSet<T> {
-    const SHAPE: &'static Shape = &Shape::List { item: T::SHAPE, size: None, unique: true };
+    const __SHAPE: &'static Shape = &Shape::List { item: T::__SHAPE, size: None, unique: true };
 }
 
 impl<T: Schema, S> Schema for HashSet<T, S> {
-    const SHAPE: &'static Shape = BTreeSet::<T>::SHAPE;
+    const __SHAPE: &'static Shape = BTreeSet::<T>::__SHAPE;
 }
 
 impl<T: Schema> Schema for [T] {
-    const SHAPE: &'static Shape = Vec::<T>::SHAPE;
+    const __SHAPE: &'static Shape = Vec::<T>::__SHAPE;
 }
 
 impl<T: Schema, const N: usize> Schema for [T; N] {
-    const SHAPE: &'static Shape = &Shape::List { item: T::SHAPE, size: Some(N), unique: false };
+    const __SHAPE: &'static Shape = &Shape::List { item: T::__SHAPE, size: Some(N), unique: false };
 }
 
 #[diagnostic::on_unimplemented(
@@ -134,7 +134,7 @@ macro_rules! tuples {
     ($size:expr; $($done:ident)*; $($next:ident $($rest:ident)*)?) => {
         #[doc(hidden)]
         impl<T: Schema, $($done: SameType<T>),*> Schema for (T, $($done,)*) {
-            const SHAPE: &'static Shape = <[T; $size]>::SHAPE;
+            const __SHAPE: &'static Shape = <[T; $size]>::__SHAPE;
         }
         tuples!(@next $size; $($done)*; $($next $($rest)*)?);
     };
@@ -152,5 +152,5 @@ tuples!(1; ; A B C D E F G H I J K L M N O);
 pub struct Recur<T>(T);
 
 impl<T: Schema> Schema for Recur<T> {
-    const SHAPE: &'static Shape = &Shape::Recur { id: T::ID, resolve: || T::SHAPE };
+    const __SHAPE: &'static Shape = &Shape::Recur { id: T::__ID, resolve: || T::__SHAPE };
 }

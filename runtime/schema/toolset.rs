@@ -15,17 +15,17 @@ use crate::tree::{Refusal, Subtree};
 )]
 pub trait Toolset: Sized {
     #[doc(hidden)]
-    const TOOLS: &'static [Tool];
+    const __TOOLS: &'static [Tool];
 
     /// Builds the call of the tool at `index` in `TOOLS`.
     #[doc(hidden)]
-    fn call(index: usize, arguments: Subtree<'_>) -> Result<Self, Refusal>;
+    fn __call(index: usize, arguments: Subtree<'_>) -> Result<Self, Refusal>;
 }
 
 impl Toolset for () {
-    const TOOLS: &'static [Tool] = &[];
+    const __TOOLS: &'static [Tool] = &[];
 
-    fn call(_: usize, _: Subtree<'_>) -> Result<Self, Refusal> {
+    fn __call(_: usize, _: Subtree<'_>) -> Result<Self, Refusal> {
         no_such_tool()
     }
 }

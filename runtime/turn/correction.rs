@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use crate::Problem;
+use crate::wire::Message;
 
 /// The most that a correction takes, in bytes.
 const MAX_BYTES: usize = 4096;
@@ -27,6 +28,18 @@ pub(crate) fn correction(problems: &[Problem], repeats: usize) -> String {
         text.push_str(&line);
     }
     text + "\n" + CLOSE
+}
+
+/// The messages that follow a rejected reply whose calls have these `ids`. They only ever append,
+/// so the server's cache of all before them holds.
+pub(crate) fn rejection(ids: Vec<String>, correction: String) -> Vec<Message> {
+    if ids.is_empty() {
+        return vec![Message::Correction(correction)];
+    }
+    // Every call must get a result, and the problems are those of all the calls together.
+    let contents =
+        [correction].into_iter().chain(std::iter::repeat("Rejected too; see above.".to_owned()));
+    ids.into_iter().zip(contents).map(|(id, content)| Message::Result { id, content }).collect()
 }
 
 /// Whether a tool result is a correction. It quotes the model, so it must not pass for input.

@@ -1,27 +1,26 @@
 //! What extraction and chat share: send, resend, and decide what an answer calls for.
 
 mod correction;
-mod events;
+mod feed;
 mod next;
 mod options;
-mod watch;
+mod send;
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use std::time::Duration;
 
-pub(crate) use correction::correction;
-pub use events::{Event, Events};
-pub(crate) use events::{Feed, Signal};
-pub(crate) use next::Verdict;
+pub(crate) use correction::{correction, rejection};
+pub(crate) use feed::{Feed, Signal};
+pub(crate) use next::screen;
 pub(crate) use options::option_setters;
-pub use watch::Snapshot;
-pub(crate) use watch::{Channel, Watch};
 
-use crate::client::{Errand, Gate};
+use crate::client::Gate;
 use crate::decode::Source;
-use crate::wire::{Delta, Fault, Message, Reply, Request, Thinking};
-use crate::{Attempt, Client, Error, ErrorKind, FinishReason, Usage};
-use next::{AfterFault, AfterReply, Resends, Room};
+use crate::verdict::Verdict;
+use crate::wire::{Message, Reply};
+use crate::{Attempt, Client, Error, ErrorKind, Usage};
+use next::{AfterReply, OutputLimit};
 
 /// A validated value, and what it took.
 #[derive(Clone, Debug)]
@@ -35,9 +34,9 @@ pub struct Extracted<T> {
     pub attempts: Vec<Attempt>,
 }
 
-/// What the caller of [`Turn::settle`] is to do.
-pub(crate) enum Next {
-    Accept,
+/// What the caller of [`Turn::record`] is to do.
+pub(crate) enum Next<V> {
+    Accept(V),
     /// Add the reply to the conversation, then this.
     AskAgain(String),
     /// Send the same conversation; the turn has raised `max_tokens`.
@@ -47,10 +46,12 @@ pub(crate) enum Next {
 /// The requests that go into one value or one step of a chat.
 pub(crate) struct Turn {
     client: Client,
-    errand: Errand,
+    time_left: Duration,
+    /// That of the last response.
+    trace_id: Option<String>,
     pub attempts: Vec<Attempt>,
     answers_left: u32,
-    room: Room,
+    limit: OutputLimit,
     raised_limit: Option<u32>,
     unforced: bool,
     pub feed: Option<Feed>,
@@ -61,10 +62,11 @@ impl Turn {
     pub(crate) fn new(client: &Client, max_answers: u32) -> Self {
         Self {
             client: client.clone(),
-            errand: Errand { time_left: client.0.deadline, trace_id: None },
+            time_left: client.0.deadline,
+            trace_id: None,
             attempts: Vec::new(),
             answers_left: max_answers,
-            room: Room::Fixed,
+            limit: OutputLimit::Callers,
             raised_limit: None,
             unforced: false,
             feed: None,
@@ -72,107 +74,22 @@ impl Turn {
         }
     }
 
-    /// Gets the model's answer to `request`, through any transient faults.
-    pub(crate) async fn ask(&mut self, mut request: Request<'_>) -> Result<Reply, Error> {
-        (request.raised_limit, request.stream) = (self.raised_limit, self.feed.is_some());
-        let default = request.thinking().unwrap_or(Thinking::High).room();
-        self.room = if request.options.limits_output() {
-            Room::Fixed
-        } else {
-            Room::Open(request.max_tokens().unwrap_or(default))
-        };
-        let mut resends =
-            Resends { used: 0, allowed: self.client.0.max_retries, may_unforce: false };
-        let mut sends = 0_u32;
-        loop {
-            sends = sends.saturating_add(1);
-            request.unforced = self.unforced;
-            let (fault, crowded) =
-                match self.send(&request).await.map_err(|error| self.with_record(error))? {
-                    Ok(reply) => return Ok(reply),
-                    Err(fault) => fault,
-                };
-            resends.may_unforce = !self.unforced
-                && (request.forced().is_some()
-                    || request.options.extra.contains_key("tool_choice"));
-            let fault = match next::after_fault(&fault, &resends, crowded, self.errand.time_left) {
-                AfterFault::Unforce => {
-                    self.unforced = true;
-                    continue;
-                }
-                AfterFault::Wait(duration) => {
-                    resends.used += u32::from(!crowded);
-                    self.signal(|| Signal::Discarded(fault.to_string()));
-                    self.client.wait(duration, &mut self.errand).await;
-                    continue;
-                }
-                AfterFault::OutOfTime => fault.past_deadline(),
-                AfterFault::Fail => fault,
-            };
-            let error = fault.into_error(request.model, sends);
-            if let (Some(gate), ErrorKind::Auth | ErrorKind::Balance) = (&self.gate, error.kind()) {
-                gate.close(&error);
-            }
-            return Err(self.with_record(error));
-        }
-    }
-
-    /// Sends once. A fault comes with whether the batch's own width explains it.
-    async fn send(&mut self, request: &Request<'_>) -> Result<Result<Reply, (Fault, bool)>, Error> {
-        let encoded = self.client.0.endpoint.encode(request)?;
-        let pass = match &self.gate {
-            Some(gate) => Some(gate.enter().await?),
-            None => None,
-        };
-        self.signal(|| Signal::Begin);
-        let feed = self.feed.as_ref();
-        let mut emit = |delta: Delta| feed.into_iter().for_each(|feed| feed.delta(&delta));
-        let outcome = self.client.exchange(encoded, &mut self.errand, &mut emit).await;
-        let crowded = match (pass, &outcome) {
-            (Some(pass), Err(Fault { kind: ErrorKind::RateLimited, .. })) => pass.refused(),
-            (Some(pass), Ok(_)) => {
-                pass.succeeded();
-                false
-            }
-            _ => false,
-        };
-        Ok(match outcome {
-            Ok(reply) => match &reply.finish {
-                FinishReason::Interrupted(reason) => {
-                    let fault = Fault::new(
-                        ErrorKind::Unavailable,
-                        "the server gave up on the reply",
-                        reason,
-                    );
-                    self.attempts.push(Verdict::refusal(&fault.to_string()).attempt(&reply));
-                    Err((fault, false))
-                }
-                _ => Ok(reply),
-            },
-            Err(fault) => Err((fault, crowded)),
-        })
-    }
-
-    /// Records an answer, judging it if its finish reason allows, and decides what comes next.
-    pub(crate) fn settle(
+    /// Records an answer with its verdict, and decides what comes next.
+    pub(crate) fn record<V>(
         &mut self,
         reply: &Reply,
-        judge: impl FnOnce() -> Verdict,
-    ) -> Result<Next, Error> {
-        let verdict = next::screen(reply).unwrap_or_else(judge);
+        verdict: Verdict<V>,
+    ) -> Result<Next<V>, Error> {
         self.answers_left = self.answers_left.saturating_sub(1);
-        let after = next::after_reply(&verdict, self.room, self.answers_left);
-        let repeats = self
-            .attempts
-            .iter()
-            .rev()
-            .take_while(|earlier| earlier.problems == verdict.problems)
-            .count();
-        self.attempts.push(verdict.attempt(reply));
-        let problems = self.attempts.last().map_or(&[][..], |attempt| &attempt.problems);
-        let next = match after {
-            AfterReply::Accept => return Ok(Next::Accept),
-            AfterReply::AskAgain => Next::AskAgain(correction(problems, repeats)),
+        let same = |earlier: &&Attempt| earlier.problems == verdict.problems;
+        let repeats = self.attempts.iter().rev().take_while(same).count();
+        self.add_attempt(reply, &verdict);
+        let Verdict { value, problems, fatal, .. } = verdict;
+        if let Some(value) = value {
+            return Ok(Next::Accept(value));
+        }
+        let next = match next::after_reply(fatal, self.limit, self.answers_left) {
+            AfterReply::AskAgain => Next::AskAgain(correction(&problems, repeats)),
             AfterReply::Raise(limit) => {
                 self.raised_limit = Some(limit);
                 Next::Resend
@@ -192,6 +109,19 @@ impl Turn {
         Ok(next)
     }
 
+    fn add_attempt<V>(&mut self, reply: &Reply, verdict: &Verdict<V>) {
+        let message = &reply.message;
+        let arguments: Vec<_> = message.calls.iter().map(|call| call.arguments.as_str()).collect();
+        self.attempts.push(Attempt {
+            raw: if arguments.is_empty() { message.content.clone() } else { arguments.join("\n") },
+            reasoning: message.reasoning.clone(),
+            finish_reason: reply.finish.clone(),
+            repairs: verdict.repairs.iter().collect(),
+            problems: verdict.problems.clone(),
+            usage: reply.usage,
+        });
+    }
+
     /// An error that reads `lead`, then the problems of the last answer.
     pub(crate) fn fail(&mut self, kind: ErrorKind, lead: &str) -> Error {
         let problems =
@@ -204,13 +134,13 @@ impl Turn {
             error.0.problems.clone_from(&last.problems);
         }
         error.0.attempts.clone_from(&self.attempts);
-        error.0.trace_id = self.errand.trace_id.take();
+        error.0.trace_id = self.trace_id.take();
         error
     }
 
     /// Gives a chat's next step the whole deadline again.
     pub(crate) fn restart_clock(&mut self) {
-        self.errand.time_left = self.client.0.deadline;
+        self.time_left = self.client.0.deadline;
     }
 
     pub(crate) fn usage(&self) -> Usage {

@@ -3,51 +3,15 @@
 use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
-use crate::attempt::Repairs;
-use crate::decode::Decoder;
+use crate::verdict::Verdict;
 use crate::wire::{Assistant, Fault, MAX_OUTPUT, Reply};
-use crate::{Attempt, ErrorKind, FinishReason, Problem};
+use crate::{ErrorKind, FinishReason};
 
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
-/// What was made of one reply.
-#[derive(Default)]
-pub(crate) struct Verdict {
-    /// Whether the caller can go on with it. A reply with one good call and one bad has problems too.
-    pub usable: bool,
-    pub repairs: Repairs,
-    pub problems: Vec<Problem>,
-    /// Set where asking the same again would not help.
-    pub fatal: Option<ErrorKind>,
-}
-
-impl Verdict {
-    pub(crate) fn refusal(message: &str) -> Self {
-        Self { problems: vec![Problem::whole(message)], ..Self::default() }
-    }
-
-    pub(crate) fn of(decoder: Decoder) -> Self {
-        let Decoder { repairs, problems, fatal, .. } = decoder;
-        Self { usable: problems.is_empty(), repairs, problems, fatal }
-    }
-
-    pub(super) fn attempt(self, reply: &Reply) -> Attempt {
-        let message = &reply.message;
-        let arguments: Vec<_> = message.calls.iter().map(|call| call.arguments.as_str()).collect();
-        Attempt {
-            raw: if arguments.is_empty() { message.content.clone() } else { arguments.join("\n") },
-            reasoning: message.reasoning.clone(),
-            finish_reason: reply.finish.clone(),
-            repairs: self.repairs.iter().collect(),
-            problems: self.problems,
-            usage: reply.usage,
-        }
-    }
-}
-
 /// The verdict on a reply whose finish reason rules it out, whatever it says.
-pub(super) fn screen(reply: &Reply) -> Option<Verdict> {
+pub(crate) fn screen<V>(reply: &Reply) -> Option<Verdict<V>> {
     let (kind, message) = match reply.finish {
         FinishReason::ContentFilter => {
             (ErrorKind::Filtered, "the service's content filter stopped the reply")
@@ -58,7 +22,7 @@ pub(super) fn screen(reply: &Reply) -> Option<Verdict> {
         ),
         _ => return None,
     };
-    Some(Verdict { fatal: Some(kind), ..Verdict::refusal(message) })
+    Some(Verdict::failure(kind, message))
 }
 
 /// Whether white space, and not the answer, used up `max_tokens`.
@@ -68,26 +32,29 @@ fn wasted(message: &Assistant) -> bool {
         || (silent && !message.content.is_empty() && message.content.trim().is_empty())
 }
 
-/// The limit on output.
+/// Whose limit on output a request had.
 #[derive(Clone, Copy)]
-pub(super) enum Room {
-    /// The caller chose it.
-    Fixed,
-    Open(u32),
+pub(super) enum OutputLimit {
+    /// It is never raised.
+    Callers,
+    Ours(u32),
 }
 
 #[derive(Debug, PartialEq)]
 pub(super) enum AfterReply {
-    Accept,
     AskAgain,
     Raise(u32),
     Fail(ErrorKind),
 }
 
-pub(super) fn after_reply(verdict: &Verdict, room: Room, answers_left: u32) -> AfterReply {
-    match (verdict.fatal, room) {
-        _ if verdict.usable => AfterReply::Accept,
-        (Some(ErrorKind::Truncated), Room::Open(limit))
+/// What follows a reply that gave no value.
+pub(super) fn after_reply(
+    fatal: Option<ErrorKind>,
+    limit: OutputLimit,
+    answers_left: u32,
+) -> AfterReply {
+    match (fatal, limit) {
+        (Some(ErrorKind::Truncated), OutputLimit::Ours(limit))
             if limit < MAX_OUTPUT && answers_left > 0 =>
         {
             AfterReply::Raise((limit * 4).min(MAX_OUTPUT))
@@ -191,12 +158,12 @@ mod tests {
 
     #[test]
     fn a_cut_reply_raises_only_a_limit_of_our_own() {
-        let cut = Verdict { fatal: Some(ErrorKind::Truncated), ..Verdict::default() };
+        let cut = Some(ErrorKind::Truncated);
         let truncated = AfterReply::Fail(ErrorKind::Truncated);
-        assert_eq!(after_reply(&cut, Room::Open(8192), 1), AfterReply::Raise(32_768));
-        assert_eq!(after_reply(&cut, Room::Open(131_072), 1), AfterReply::Raise(MAX_OUTPUT));
-        assert_eq!(after_reply(&cut, Room::Open(MAX_OUTPUT), 1), truncated);
-        assert_eq!(after_reply(&cut, Room::Open(8192), 0), truncated);
-        assert_eq!(after_reply(&cut, Room::Fixed, 1), truncated);
+        assert_eq!(after_reply(cut, OutputLimit::Ours(8192), 1), AfterReply::Raise(32_768));
+        assert_eq!(after_reply(cut, OutputLimit::Ours(131_072), 1), AfterReply::Raise(MAX_OUTPUT));
+        assert_eq!(after_reply(cut, OutputLimit::Ours(MAX_OUTPUT), 1), truncated);
+        assert_eq!(after_reply(cut, OutputLimit::Ours(8192), 0), truncated);
+        assert_eq!(after_reply(cut, OutputLimit::Callers, 1), truncated);
     }
 }

@@ -31,13 +31,13 @@ macro_rules! option_setters {
         /// Whether tools and schemas are sent strict, all of them or none. Replies are validated
         /// either way. Default: `true`.
         pub fn strict(mut self, strict: bool) -> Self {
-            self.options_mut().lax = !strict;
+            self.options_mut().strict = strict;
             self
         }
 
         /// Whether damage with one reading is mended, or asked again. Default: `true`.
         pub fn repairs(mut self, repairs: bool) -> Self {
-            self.options_mut().exact = !repairs;
+            self.options_mut().repairs = repairs;
             self
         }
 

@@ -117,9 +117,9 @@ impl<'a> Body<'a> {
                 self.key("description").value(description);
             }
             self.key("parameters");
-            match request.options.lax {
-                true => self.raw(tool.schema).raw(",\"strict\":false"),
-                false => self.raw(tool.parameters).raw(",\"strict\":true"),
+            match request.options.strict {
+                true => self.raw(tool.parameters).raw(",\"strict\":true"),
+                false => self.raw(tool.schema).raw(",\"strict\":false"),
             };
             self.raw(after);
         }
@@ -136,7 +136,7 @@ impl<'a> Body<'a> {
         // DeepSeek takes a strict tool with no arguments, but no strict format with no keys.
         let keyless =
             tool.root.wrapper.is_none() && matches!(tool.root.shape.bare(), Shape::Object([]));
-        let strict = !request.options.lax && !keyless;
+        let strict = request.options.strict && !keyless;
         let schema = if strict && host == Host::DeepSeek { tool.parameters } else { tool.schema };
         self.key("name").value(tool.root.tool).key("schema").raw(schema).key("strict").value(strict)
     }

@@ -2,7 +2,7 @@
 
 use reqwest::Url;
 
-use super::request::{Format, Purpose, Request};
+use super::request::{AnswerForm, Purpose, Request};
 use super::{Input, chat, responses};
 use crate::Error;
 
@@ -27,6 +27,12 @@ pub enum Api {
     Chat,
     /// `/responses`
     Responses,
+}
+
+/// A request as bytes.
+pub(crate) struct Outgoing<'a> {
+    pub url: &'a Url,
+    pub body: Vec<u8>,
 }
 
 pub(crate) struct Endpoint {
@@ -76,11 +82,11 @@ impl Endpoint {
     }
 
     /// The URL and the body of a request, or why the server would refuse or misread it.
-    pub(crate) fn encode(&self, request: &Request) -> Result<(&Url, Vec<u8>), Error> {
+    pub(crate) fn encode(&self, request: &Request) -> Result<Outgoing<'_>, Error> {
         request.options.check(self.host)?;
         request.inputs().try_for_each(|input| self.check_input(input, request.model))?;
         let body = match (self.api, request.purpose) {
-            (Api::Chat, Purpose::Extraction(Format::JsonSchema(_)))
+            (Api::Chat, Purpose::Extraction(AnswerForm::JsonSchema(_)))
                 if self.host == Host::DeepSeek =>
             {
                 return Err(Error::config(
@@ -90,8 +96,8 @@ impl Endpoint {
             (Api::Chat, _) => chat::encode(request, self.host),
             (Api::Responses, _) => responses::encode(request, self.host),
         };
-        let strict = !request.functions.is_empty() && !request.options.lax;
-        Ok((if strict { &self.strict_url } else { &self.url }, body))
+        let strict = !request.functions.is_empty() && request.options.strict;
+        Ok(Outgoing { url: if strict { &self.strict_url } else { &self.url }, body })
     }
 
     pub(crate) fn check_input(&self, input: &Input, model: &str) -> Result<(), Error> {

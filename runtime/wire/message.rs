@@ -48,10 +48,17 @@ pub(crate) struct Reply {
     pub usage: Usage,
 }
 
+impl Message {
+    /// The call that this is the result of.
+    pub(crate) fn call_id(&self) -> Option<&str> {
+        if let Self::Result { id, .. } = self { Some(id) } else { None }
+    }
+}
+
 impl Assistant {
     /// Replaces each call id that is empty or `taken`, and adds them all to `taken`. The Responses
     /// API wants them unique across the whole conversation.
-    pub(crate) fn claim_ids(&mut self, taken: &mut HashSet<String>) {
+    pub(crate) fn claim_ids(&mut self, taken: &mut HashSet<String>) -> Vec<String> {
         for call in &mut self.calls {
             let mut serial = taken.len();
             while call.id.trim().is_empty() || taken.contains(&call.id) {
@@ -60,6 +67,7 @@ impl Assistant {
             }
             taken.insert(call.id.clone());
         }
+        self.calls.iter().map(|call| call.id.clone()).collect()
     }
 
     /// Whether the last thing written ends in more white space than any indentation, which shows

@@ -11,11 +11,11 @@ mod request;
 mod responses;
 mod sse;
 
-pub(crate) use endpoint::Endpoint;
 pub use endpoint::{Api, Host};
+pub(crate) use endpoint::{Endpoint, Outgoing};
 pub(crate) use fault::Fault;
 pub use input::{Image, Input};
 pub(crate) use message::{Assistant, MAX_CALLS, Message, Reply, ToolCall};
-pub(crate) use receive::{Delta, Receiver};
+pub(crate) use receive::{Delta, Head, Receiver, Wanted};
 pub use request::Thinking;
-pub(crate) use request::{Format, Function, MAX_OUTPUT, Options, Purpose, Request};
+pub(crate) use request::{AnswerForm, Function, MAX_OUTPUT, Options, Purpose, Request};

@@ -1,8 +1,10 @@
 //! Turns the bytes of a response, however they are split, into a reply.
 
+use std::time::Duration;
+
 use serde_json::value::RawValue;
 
-use super::sse::Events;
+use super::sse::Splitter;
 use super::{Api, Fault, Reply, chat, responses};
 use crate::ErrorKind;
 
@@ -18,6 +20,23 @@ pub(crate) enum Delta<'a> {
     Arguments { call: usize, name: &'a str, text: &'a str },
 }
 
+/// What matters of a response's status line and headers.
+#[derive(Clone, Default)]
+pub(crate) struct Head {
+    pub status: u16,
+    pub trace_id: Option<String>,
+    pub retry_after: Option<Duration>,
+}
+
+/// How much more of a body is of use.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wanted {
+    All,
+    /// What comes soon; the outcome is known, and stands if the rest is lost.
+    Some,
+    None,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Framing {
     /// Only keep-alive lines so far.
@@ -29,10 +48,10 @@ enum Framing {
 
 pub(crate) struct Receiver {
     api: Api,
-    status: u16,
+    pub head: Head,
     framing: Framing,
     body: Vec<u8>,
-    events: Events,
+    events: Splitter,
     chat: chat::reply::Collector,
     responses: responses::Collector,
     done: Option<Reply>,
@@ -54,25 +73,20 @@ fn utf8(bytes: &[u8]) -> Result<&str, Fault> {
 }
 
 impl Receiver {
-    pub(crate) fn new(api: Api, status: u16) -> Self {
-        let (body, events, chat, responses) = Default::default();
-        Self { api, status, framing: Framing::Unknown, body, events, chat, responses, done: None }
+    pub(crate) fn new(api: Api) -> Self {
+        let (head, body, events, chat, responses) = Default::default();
+        Self { api, head, framing: Framing::Unknown, body, events, chat, responses, done: None }
     }
 
-    /// Whether the server has begun its answer, after any time in the queue.
-    pub(crate) fn is_streaming(&self) -> bool {
-        self.framing == Framing::Events
-    }
-
-    /// Takes the next bytes, and says whether more are wanted.
+    /// Takes the next bytes, and says how many more are wanted.
     pub(crate) fn feed(
         &mut self,
         mut bytes: &[u8],
         emit: &mut dyn FnMut(Delta),
-    ) -> Result<bool, Fault> {
-        if !(200..300).contains(&self.status) {
+    ) -> Result<Wanted, Fault> {
+        if !(200..300).contains(&self.head.status) {
             self.body.extend_from_slice(bytes);
-            return Ok(self.body.len() < MAX_REFUSAL);
+            return Ok(if self.body.len() < MAX_REFUSAL { Wanted::Some } else { Wanted::None });
         }
         // The first byte decides, not the request: a stream may be answered by one JSON body.
         while let ([first, rest @ ..], Framing::Unknown | Framing::Comment) = (bytes, self.framing)
@@ -90,14 +104,18 @@ impl Receiver {
                 return Err(too_large());
             }
             self.body.extend_from_slice(bytes);
-            return Ok(true);
+            return Ok(Wanted::All);
         }
         while self.done.is_none()
             && let Some(data) = self.events.next(&mut bytes)
         {
             self.event(&data, emit)?;
         }
-        if self.events.held() > MAX_BYTES { Err(too_large()) } else { Ok(self.done.is_none()) }
+        match self.done {
+            _ if self.events.held() > MAX_BYTES => Err(too_large()),
+            Some(_) => Ok(Wanted::None),
+            None => Ok(Wanted::All),
+        }
     }
 
     fn event(&mut self, data: &[u8], emit: &mut dyn FnMut(Delta)) -> Result<(), Fault> {
@@ -118,8 +136,8 @@ impl Receiver {
 
     /// Ends the response.
     pub(crate) fn finish(mut self, emit: &mut dyn FnMut(Delta)) -> Result<Reply, Fault> {
-        if !(200..300).contains(&self.status) {
-            return Err(Fault::of_status(self.status, &String::from_utf8_lossy(&self.body)));
+        if !(200..300).contains(&self.head.status) {
+            return Err(Fault::of_status(self.head.status, &String::from_utf8_lossy(&self.body)));
         }
         match (self.framing, self.api) {
             (Framing::Unknown | Framing::Comment, _) => {

@@ -35,7 +35,7 @@ impl Thinking {
     }
 
     /// DeepSeek's default `max_tokens`, which has to hold the reasoning too.
-    pub(crate) fn room(self) -> u32 {
+    pub(crate) fn default_limit(self) -> u32 {
         match self {
             Self::Off => 8192,
             Self::Low | Self::High => 65_536,
@@ -45,19 +45,33 @@ impl Thinking {
 }
 
 /// What the caller set on an extractor or a chat.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Options {
     pub model: Option<String>,
     pub thinking: Option<Thinking>,
     pub max_tokens: Option<u32>,
     pub temperature: Option<f64>,
-    /// Tools and schemas are not sent strict.
-    pub lax: bool,
-    /// Repairs are off.
-    pub exact: bool,
+    pub strict: bool,
+    pub repairs: bool,
     pub extra: Map<String, Value>,
     /// A mistake in a setter, which has no way to return it.
     pub mistake: Option<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let (model, thinking, max_tokens, temperature, extra, mistake) = Default::default();
+        Self {
+            model,
+            thinking,
+            max_tokens,
+            temperature,
+            strict: true,
+            repairs: true,
+            extra,
+            mistake,
+        }
+    }
 }
 
 impl Options {
@@ -99,7 +113,7 @@ impl Options {
 
 /// How an extraction asks for its value.
 #[derive(Clone, Copy)]
-pub(crate) enum Format {
+pub(crate) enum AnswerForm {
     Json,
     Tool(&'static Tool),
     JsonSchema(&'static Tool),
@@ -107,7 +121,7 @@ pub(crate) enum Format {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
-    Extraction(Format),
+    Extraction(AnswerForm),
     Chat,
 }
 
@@ -190,7 +204,7 @@ impl<'a> Request<'a> {
         let default = self
             .thinking()
             .filter(|_| by_default && !self.options.limits_output())
-            .map(Thinking::room);
+            .map(Thinking::default_limit);
         self.options.max_tokens.or(self.raised_limit).or(default)
     }
 

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::body::Body;
 use super::receive::text_of;
 use super::{
-    Assistant, Delta, Fault, Format, Host, MAX_CALLS, Message, Purpose, Reply, Request, Thinking,
-    ToolCall,
+    AnswerForm, Assistant, Delta, Fault, Host, MAX_CALLS, Message, Purpose, Reply, Request,
+    Thinking, ToolCall,
 };
 use crate::{FinishReason, Usage};
 
@@ -25,10 +25,10 @@ pub(super) fn encode(request: &Request, host: Host) -> Vec<u8> {
         None => {}
     }
     match request.purpose {
-        Purpose::Extraction(Format::Json) => {
+        Purpose::Extraction(AnswerForm::Json) => {
             body.raw_field("text", "{\"format\":{\"type\":\"json_object\"}}")
         }
-        Purpose::Extraction(Format::JsonSchema(tool)) => {
+        Purpose::Extraction(AnswerForm::JsonSchema(tool)) => {
             if let Some(body) = body.open("text") {
                 body.raw("{\"format\":{\"type\":\"json_schema\"")
                     .schema_format(tool, request, host)

@@ -4,13 +4,13 @@
 //! more others with them, which this little would not earn.
 
 #[derive(Default)]
-pub(super) struct Events {
+pub(super) struct Splitter {
     line: Vec<u8>,
     data: Vec<u8>,
     after_return: bool,
 }
 
-impl Events {
+impl Splitter {
     /// How many bytes of an unfinished event are held.
     pub(super) fn held(&self) -> usize {
         self.line.len() + self.data.len()

@@ -1,8 +1,8 @@
 //! The methods for a program without async.
 
-use deepseek_typed::ErrorKind;
 use deepseek_typed::prelude::*;
 use deepseek_typed::testing::Mock;
+use deepseek_typed::{ErrorKind, Step};
 use serde_json::json;
 
 use crate::chats::{OSLO, Weather};
@@ -42,4 +42,16 @@ fn a_plain_thread_extracts_and_chats_even_from_inside_a_handler() {
 async fn inside_a_runtime_it_is_a_clear_error() {
     let error = Count::extract_blocking(&Mock::new().reply(THREE).client(), "three").unwrap_err();
     assert!(error.kind() == ErrorKind::Config && error.to_string().contains("await"));
+}
+
+#[test]
+fn a_turn_goes_on_by_run_and_by_steps() {
+    let mock = Mock::new().call("weather", OSLO).reply("Cold.").call("count", THREE);
+    let mut chat = mock.client().chat::<Weather>();
+    chat.user("Weather?").unwrap();
+    assert!(matches!(chat.step_blocking().unwrap(), Step::Calls(calls) if calls.len() == 1));
+    assert_eq!(chat.run_blocking(|call: Weather| Ok::<_, String>(call.city)).unwrap(), "Cold.");
+    assert_eq!(mock.requests()[1]["messages"][2]["content"], "Oslo");
+    chat.user("How many?").unwrap();
+    assert_eq!(chat.step_as_blocking().unwrap(), Step::Done(Count { count: 3 }));
 }

@@ -231,11 +231,11 @@ fn an_untagged_variant_that_serde_would_misread_is_refused() {
 }
 
 #[test]
-fn a_wrapped_root_is_read_with_any_fitting_wrapper_or_none() {
+fn a_wrapped_root_is_read_with_a_listed_wrapper_or_none() {
     for reply in [
         r#"{"items": [§]}"#,
         r#"{"spans": [§]}"#,
-        r#"{"found": [§]}"#,
+        r#"{"results": [§]}"#,
         "[§]",
         "§",
         r#"{"data": {"items": [§]}}"#,
@@ -257,4 +257,76 @@ fn a_wrapped_root_is_read_with_any_fitting_wrapper_or_none() {
     }
     assert!(parse::<Option<Sparse>>("{}").is_err(), "none, or one that says nothing");
     assert!(parse::<Vec<Span>>(r#"{"errors": []}"#).is_err() && parse::<Vec<Span>>("{}").is_err());
+}
+
+#[test]
+fn case_has_a_meaning_in_a_symbol_and_a_near_miss_is_not_other() {
+    #[derive(Debug, PartialEq, Deserialize, Schema)]
+    #[expect(clippy::upper_case_acronyms)]
+    enum Unit {
+        MW,
+        MHz,
+        High,
+        #[serde(other)]
+        Other,
+    }
+    #[derive(Debug, PartialEq, Deserialize, Schema)]
+    #[serde(tag = "kind")]
+    enum Tagged {
+        High,
+        #[serde(other)]
+        Other,
+    }
+    for near in ["mW", "mw", "mHz", "High.", "very high", "**High**", "Highest"] {
+        assert!(parse::<Unit>(&format!("{{\"value\": \"{near}\"}}")).is_err(), "{near}");
+    }
+    assert_eq!(
+        parse::<Vec<Unit>>(r#"["MW", "HIGH", "volt"]"#).unwrap(),
+        [Unit::MW, Unit::High, Unit::Other]
+    );
+    assert!(parse::<Tagged>(r#"{"kind": "High."}"#).is_err());
+    assert_eq!(parse::<Tagged>(r#"{"kind": "Low"}"#).unwrap(), Tagged::Other);
+}
+
+#[test]
+fn an_untagged_enum_goes_on_past_a_variant_that_refuses() {
+    #[derive(Debug, PartialEq, Deserialize, Schema)]
+    struct Raw {
+        n: u8,
+    }
+    #[derive(Debug, PartialEq, Deserialize, Schema)]
+    #[serde(try_from = "Raw")]
+    struct Even(u8);
+    impl TryFrom<Raw> for Even {
+        type Error = &'static str;
+        fn try_from(raw: Raw) -> Result<Self, Self::Error> {
+            if raw.n.is_multiple_of(2) { Ok(Self(raw.n)) } else { Err("odd") }
+        }
+    }
+    #[derive(Debug, PartialEq, Deserialize, Schema)]
+    #[serde(untagged)]
+    enum Any {
+        Even(Even),
+        Raw(Raw),
+        Small(#[deepseek(range(max = 9))] u8),
+        Real(f64),
+    }
+    assert_eq!(
+        parse::<Vec<Any>>(r#"[{"n": 2}, {"n": 3}, 5, 50]"#).unwrap(),
+        [Any::Even(Even(2)), Any::Raw(Raw { n: 3 }), Any::Small(5), Any::Real(50.0)]
+    );
+
+    // No spelling gets 50 past serde's first variant, and that is not the model's fault.
+    #[derive(Debug, Deserialize, Schema)]
+    #[serde(untagged)]
+    #[expect(dead_code)]
+    enum Whole {
+        Small(#[deepseek(range(max = 9))] u8),
+        Large(u32),
+    }
+    let error = parse::<Whole>("50").unwrap_err();
+    assert!(
+        error.kind() == ErrorKind::Config && error.to_string().contains("`try_from`"),
+        "{error}"
+    );
 }

@@ -219,3 +219,62 @@ fn deep_types_render() {
     assert_eq!(<Five<Five<u8>>>::SCHEMA.matches("\"inner\":").count(), 10);
     assert_eq!(<Twenty<u8>>::PROMPT.matches("\"inner\":").count(), 40);
 }
+
+#[test]
+fn types_that_one_macro_writes_alike_keep_their_own_schemas() {
+    trait Has {
+        type Outer;
+    }
+    macro_rules! twins {
+        ($($owner:ty => $field:ident),*) => {$(const _: () = {
+            #[derive(Deserialize, Schema)]
+            struct Inner {
+                $field: Vec<Outer>,
+            }
+            #[derive(Deserialize, Schema)]
+            struct Outer {
+                inner: Inner,
+            }
+            impl Has for $owner {
+                type Outer = Outer;
+            }
+        };)*};
+    }
+    twins!(u8 => first, u16 => second);
+    #[derive(Deserialize, Schema)]
+    struct Both {
+        a: <u8 as Has>::Outer,
+        b: <u16 as Has>::Outer,
+    }
+    assert!(Both::SCHEMA.contains("\"first\"") && Both::SCHEMA.contains("\"second\""));
+    assert!(Both::EXAMPLE.contains("\"first\"") && Both::EXAMPLE.contains("\"second\""));
+}
+
+#[test]
+fn hidden_items_do_not_clash_with_a_users_own() {
+    trait Entity {
+        const ID: u8 = 1;
+        const SHAPE: u8 = 2;
+        const TOOL: u8 = 3;
+        fn call() -> u8 {
+            4
+        }
+    }
+    #[derive(Deserialize, DeepSeekTool)]
+    struct Ping;
+    impl Entity for Ping {}
+    assert_eq!([Ping::ID, Ping::SHAPE, Ping::TOOL, Ping::call()], [1, 2, 3, 4]);
+}
+
+#[test]
+fn types_that_all_hold_each_other_have_a_short_example() {
+    macro_rules! tangle {
+        ($($name:ident)*) => {$(
+            #[derive(Deserialize, Schema)]
+            struct $name { a: Vec<A>, b: Vec<B>, c: Vec<C>, d: Vec<D>, e: Vec<E>, f: Vec<F>, g: Vec<G>, h: Option<Box<H>> }
+        )*};
+    }
+    tangle!(A B C D E F G H);
+    assert!(A::EXAMPLE.len() < 1000, "{}", A::EXAMPLE);
+    assert!(deepseek_typed::parse_exact::<A>(A::EXAMPLE).is_ok());
+}

@@ -295,3 +295,42 @@ async fn futures_are_send_even_for_a_value_that_is_not() {
     assert!(task.await.unwrap().unwrap_err().to_string().contains("no reply for request number 2"));
     assert_eq!(size_of::<deepseek_typed::Error>(), size_of::<usize>());
 }
+
+#[tokio::test]
+async fn an_echo_of_the_example_is_refused_if_it_holds_a_value_that_we_made_up() {
+    #[derive(Deserialize, JsonOutput)]
+    #[expect(dead_code)]
+    struct Visit {
+        #[deepseek(format = "date")]
+        day: String,
+        paid: bool,
+    }
+    #[derive(Deserialize, JsonOutput)]
+    #[expect(dead_code)]
+    struct Sparse {
+        note: Option<String>,
+        paid: bool,
+    }
+    /// How many times the example is given before it is accepted.
+    async fn attempts<T: JsonOutput>(input: &str) -> Option<usize> {
+        let mock = (0..3).fold(Mock::new(), |mock, _| mock.reply(T::EXAMPLE.replace(':', ": ")));
+        Some(mock.client().extractor::<T>().extract(input).await.ok()?.attempts.len())
+    }
+    assert_eq!(attempts::<Visit>("We came in May.").await, None);
+    assert_eq!(attempts::<Vec<Visit>>("We came in May.").await, None);
+    assert_eq!(attempts::<Visit>("We came on 31 January 2000.").await, Some(1));
+    assert_eq!(attempts::<Sparse>("Nothing.").await, Some(1));
+    assert_eq!(attempts::<Count>("Just 1.").await, Some(1));
+    assert_eq!(attempts::<Count>("A single bolt, size 11.").await, Some(2));
+}
+
+#[tokio::test]
+async fn what_looks_like_lost_latex_stands_if_the_input_has_it() {
+    let page = async |input| {
+        let extractor =
+            Mock::new().reply(r#"{"value": "\fChapter"}"#).client().extractor::<String>();
+        extractor.max_attempts(1).extract(input).await.map(|done| done.value).ok()
+    };
+    assert_eq!(page("End.\u{c}Chapter 2").await.as_deref(), Some("\u{c}Chapter"));
+    assert_eq!(page("End.\u{c}Part 2").await, None);
+}

@@ -1,4 +1,4 @@
-//! Hostile and huge replies. A quadratic step would not finish these; `benches` has the ratios.
+//! Hostile and huge replies. tests/memory.rs bounds their heap, and `benches` has the ratios.
 
 use deepseek_typed::prelude::*;
 use deepseek_typed::testing::Mock;

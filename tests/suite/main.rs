@@ -3,16 +3,19 @@
 mod batches;
 mod blocking;
 mod chats;
+mod composed;
 mod config;
 mod decoding;
 mod derives;
 mod extraction;
+mod fault_cases;
 mod history;
 mod hosts;
 mod limits;
 mod live;
 mod properties;
 mod real_servers;
+mod repairs;
 mod reply_cases;
 #[path = "../support/server.rs"]
 mod server;

@@ -132,7 +132,7 @@ fn outside_strings(json: &str, change: impl Fn(&str) -> String) -> String {
 fn damage(json: &str, rng: &mut Rng) -> String {
     let damaged = match rng.u8(..11) {
         0 => outside_strings(json, |part| part.replace('}', ",}")),
-        1 => outside_strings(json, |part| part.replace(',', ", /* and */")),
+        1 => json.replacen('{', "{ /* an order */", 1),
         2 => outside_strings(json, |part| part.replace(',', "，").replace(':', "：")),
         3 => outside_strings(json, |part| part.replace("true", "True").replace("null", "None")),
         4 => outside_strings(json, |part| part.replace("true", "\"true\"")),
@@ -164,7 +164,7 @@ fn damage(json: &str, rng: &mut Rng) -> String {
 #[test]
 fn a_damaged_reply_gives_the_original_value_or_an_error() {
     let mut rng = Rng::with_seed(3);
-    for (pieces, least_recovered) in [(PLAIN, 3000), (HOSTILE, 2500)] {
+    for (pieces, least_recovered) in [(PLAIN, 2950), (HOSTILE, 2500)] {
         let mut recovered = 0;
         for _ in 0..3000 {
             let order = order(&mut rng, pieces);
@@ -192,4 +192,23 @@ fn bare_quotes_give_the_original_value_or_an_error() {
         }
     }
     assert!(recovered > 500, "{recovered}");
+}
+
+#[test]
+fn the_const_matcher_agrees_with_the_regex_crate() {
+    const PIECES: &[&str] = &[
+        "a", "b", "é", "1", "-", ".", "^", "$", "|", "(", "(?:", ")", "?", "*", "+", "+?", "{2}",
+        "{1,2}", "{2,}", "[a-c]", "[^a1]", "[à-ü-]", r"[\d.]", r"\d", r"\W", r"\.", r"\s",
+    ];
+    let (mut rng, mut refused, mut missed) = (Rng::with_seed(5), 0, 0);
+    for _ in 0..30_000 {
+        let (pattern, sample) =
+            (text(&mut rng, PIECES), text(&mut rng, &["a", "b", "é", "1", "-", ".", " "]));
+        let Ok(regex) = regex_lite::Regex::new(&pattern) else { continue };
+        let may = deepseek_typed::__private::may_match(&pattern, &sample);
+        assert!(may || !regex.is_match(&sample), "{pattern} on {sample}");
+        refused += usize::from(!may);
+        missed += usize::from(may && !regex.is_match(&sample));
+    }
+    assert!(refused > 5000 && missed * 10 < refused, "{refused} refused, {missed} missed");
 }

@@ -63,6 +63,7 @@ async fn a_snapshot_shows_half_a_text_but_never_half_of_anything_else() {
                 "{key}"
             );
         }
+        assert!(snapshots.windows(2).all(|pair| pair[0] != pair[1]), "none is sent twice");
         let mut customers: Vec<_> =
             snapshots.iter().filter_map(|so_far| so_far["customer"].as_str()).collect();
         customers.dedup();
@@ -122,14 +123,14 @@ async fn an_item_arrives_before_the_reply_ends() {
         events[..],
         [Event::Text(_), Event::Item(Count { count: 1 }), Event::Snapshot(_)]
     ));
-    assert_eq!(snapshots(&events), [json!([{"count": "1"}, {}])]);
+    assert_eq!(snapshots(&events), [json!([{"count": 1}, {}])]);
 }
 
 #[tokio::test]
 async fn the_items_since_the_last_discard_are_the_final_list() {
     for replies in [
         &[r#"{"items": [1, 2,3]}"#][..],
-        &["[1, /* and */ 2, '3']"],
+        &["[1, +2, '3']"],
         &["[1, 300, 4]", "[1, 2, 3]"],
         &["Maybe [9, 9]? </think> [1, 2, 3]"],
         &[r#"{"items": "[1, 2, 3]"}"#],

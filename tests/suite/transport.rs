@@ -201,3 +201,36 @@ async fn a_body_past_the_limit_is_refused_before_it_ends() {
     let error = Count::extract(&deepseek_at(&server).build().unwrap(), "three").await.unwrap_err();
     assert_eq!((error.kind(), server.requests().len()), (ErrorKind::TooLarge, 1));
 }
+
+#[tokio::test]
+async fn a_connection_that_is_never_accepted_times_out() {
+    // With its queue full, the listener leaves further attempts unanswered.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let listener = socket.listen(1).unwrap();
+    let address = listener.local_addr().unwrap();
+    let connect =
+        |_| std::net::TcpStream::connect_timeout(&address, Duration::from_millis(100)).ok();
+    let _queue: Vec<_> = (0..64).map_while(connect).collect();
+    let builder = Client::builder().base_url(format!("http://{address}")).max_retries(0);
+    let client = builder
+        .connect_timeout(Duration::from_millis(50))
+        .deadline(Duration::from_secs(5))
+        .build()
+        .unwrap();
+    let error = Count::extract(&client, "three").await.unwrap_err();
+    assert!(
+        error.kind() == ErrorKind::Timeout && error.to_string().contains("connection"),
+        "{error}"
+    );
+}
+
+#[tokio::test]
+async fn the_callers_own_pool_is_used() {
+    let server = Server::script([Response::content(THREE)]);
+    let own = [("x-pool".try_into().unwrap(), "mine".try_into().unwrap())];
+    let pool = reqwest::Client::builder().no_proxy().default_headers(own.into_iter().collect());
+    let client = deepseek_at(&server).http_client(pool.build().unwrap()).build().unwrap();
+    assert_eq!(Count::extract(&client, "three").await.unwrap().count, 3);
+    assert_eq!(server.requests()[0].header("x-pool"), Some("mine"));
+}

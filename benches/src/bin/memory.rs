@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use benches::Remote;
 use benches::clients::our_client;
-use benches::replies::{self, WORKLOADS};
+use benches::replies::{self, Workload, workloads};
 use peak_alloc::PeakAlloc;
 
 #[global_allocator]
@@ -21,8 +21,7 @@ async fn peak(work: impl Future<Output = ()>) -> f64 {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    for (name, make, decode) in WORKLOADS {
-        let (small, large) = (make(100_000), make(1_000_000));
+    for Workload { name, replies: [small, large], decode } in workloads() {
         println!(
             "memory, 1 MB / 100 KB, {name}: {:.1}",
             peak(async { decode(&large) }).await / peak(async { decode(&small) }).await

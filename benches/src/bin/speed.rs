@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use benches::clients::{Contender, our_client};
-use benches::replies::{self, Invoice, WORKLOADS};
+use benches::replies::{self, Invoice, Workload, workloads};
 use benches::{Remote, median};
 
 const ROUNDS: usize = 21;
@@ -65,8 +65,7 @@ async fn main() {
         ratio((5000, 5000), by_serde, ours).await
     );
 
-    for (name, make, decode) in WORKLOADS {
-        let (small, large) = (make(100_000), make(1_000_000));
+    for Workload { name, replies: [small, large], decode } in workloads() {
         println!(
             "time, 1 MB / 100 KB, {name}: {:.1}",
             ratio((10, 1), async || decode(&small), async || decode(&large)).await

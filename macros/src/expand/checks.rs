@@ -54,7 +54,7 @@ pub fn container(container: &Container, instance: Option<&Instance>) -> TokenStr
         owner: if instance.is_some() {
             quote!(&__d::Shape::Null)
         } else {
-            quote!(<#ident as __d::Schema>::SHAPE)
+            quote!(<#ident as __d::Schema>::__SHAPE)
         },
         variables: instance.map_or(&[], |instance| &instance.variables),
         items: TokenStream::new(),
@@ -71,6 +71,11 @@ pub fn container(container: &Container, instance: Option<&Instance>) -> TokenStr
         }
         Some(Body::Enum(tagging, variants)) => {
             variants.iter().for_each(|variant| checks.variant(tagging, variant));
+            if matches!(tagging, Tagging::Internal { .. })
+                || variants.iter().any(|variant| variant.untagged)
+            {
+                variants.iter().for_each(|variant| checks.buffered(tagging, variant));
+            }
             !variants.iter().any(|variant| matches!(variant.payload, Payload::Unit))
         }
     };
@@ -82,7 +87,7 @@ pub fn container(container: &Container, instance: Option<&Instance>) -> TokenStr
             checks.add(
                 "check_ends",
                 ident,
-                quote!(<#ident<#(#arguments),*> as __d::Schema>::SHAPE),
+                quote!(<#ident<#(#arguments),*> as __d::Schema>::__SHAPE),
             );
         }
         _ => {}
@@ -172,6 +177,26 @@ impl Checks<'_> {
             self.flatten(&field.value, &beside);
             if self.is_fixed(&field.value) {
                 beside.push(shape::field(field));
+            }
+        }
+    }
+
+    /// Checks the values of a variant that serde copies, unless they are flattened and so checked.
+    fn buffered(&mut self, tagging: &Tagging, variant: &Variant) {
+        let values = match &variant.payload {
+            Payload::Fields(fields) => {
+                fields.iter().filter(|field| !field.flattened).map(|field| &field.value).collect()
+            }
+            Payload::Content(content)
+                if variant.untagged || !matches!(tagging, Tagging::Internal { .. }) =>
+            {
+                vec![&**content]
+            }
+            _ => Vec::new(),
+        };
+        for value in values {
+            if self.is_fixed(value) && !harmless(value) {
+                self.add("check_buffered", &value.ty, shape::of_type(&value.ty));
             }
         }
     }

@@ -36,7 +36,7 @@ pub fn prepare(container: &mut Container) -> Instance {
     container.body.iter_mut().flat_map(Body::types_mut).for_each(|ty| visitor.visit(ty));
 
     let mut ids: Vec<_> =
-        visitor.bounded.iter().map(|ty| quote!(<#ty as __d::Schema>::ID)).collect();
+        visitor.bounded.iter().map(|ty| quote!(<#ty as __d::Schema>::__ID)).collect();
     ids.extend(generics.const_params().map(|parameter| {
         let ident = &parameter.ident;
         quote!(#ident as ::core::primitive::u64)

@@ -5,7 +5,9 @@ mod generics;
 mod rules;
 mod shape;
 
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Mutex, PoisonError};
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -41,14 +43,14 @@ pub fn container(mut container: Container, derive: Derive, errors: Errors) -> To
     let (statics, consts) = match &instance {
         None => (
             quote!(static __DEF: __d::Def = #def;),
-            quote!(const SHAPE: &'static __d::Shape = &__d::named(&__DEF, ::core::module_path!(), #seed);),
+            quote!(const __SHAPE: &'static __d::Shape = &__d::named(&__DEF, ::core::module_path!(), #seed);),
         ),
         Some(instance) => {
             let first = quote!(__d::hash(::core::module_path!(), #seed));
             let id = instance.ids.iter().fold(first, |id, more| quote!(__d::mix(#id, #more)));
             let consts = quote! {
-                const ID: ::core::primitive::u64 = #id;
-                const SHAPE: &'static __d::Shape = &__d::generic(&#def, <Self as __d::Schema>::ID);
+                const __ID: ::core::primitive::u64 = #id;
+                const __SHAPE: &'static __d::Shape = &__d::generic(&#def, <Self as __d::Schema>::__ID);
             };
             (TokenStream::new(), consts)
         }
@@ -71,7 +73,7 @@ pub fn container(mut container: Container, derive: Derive, errors: Errors) -> To
 
     let is_tool = (derive == Derive::DeepSeekTool).then(|| {
         quote!(
-            const IS_TOOL: ::core::primitive::bool = true;
+            const __IS_TOOL: ::core::primitive::bool = true;
         )
     });
     let output = match derive {
@@ -123,12 +125,20 @@ fn def(container: &Container) -> TokenStream {
 }
 
 /// Tells apart types of one name in one module, as in two function bodies.
+///
+/// A `macro_rules!` can write such types at one place and even with the same tokens, so those at
+/// one place are also counted.
 fn seed(ident: &Ident) -> u64 {
+    static COUNTS: Mutex<BTreeMap<u64, u64>> = Mutex::new(BTreeMap::new());
     let mut hasher = DefaultHasher::new();
     for span in [ident.span().unwrap(), Span::call_site().unwrap()] {
         (span.line(), span.column()).hash(&mut hasher);
     }
     ident.to_string().hash(&mut hasher);
+    let mut counts = COUNTS.lock().unwrap_or_else(PoisonError::into_inner);
+    let count = counts.entry(hasher.finish()).or_default();
+    *count += 1;
+    count.hash(&mut hasher);
     hasher.finish()
 }
 

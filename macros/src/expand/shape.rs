@@ -29,7 +29,11 @@ pub fn body(body: &Body) -> TokenStream {
                         .map(|variant| entry(&variant.names, &variant.doc, payload(variant)));
                     union(
                         quote!(Untagged),
-                        tagged.map(|tagged| key("", tagged)).into_iter().chain(untagged),
+                        tagged
+                            .map(|tagged| key("", tagged))
+                            .into_iter()
+                            .chain(untagged)
+                            .map(|entry| quote!(#entry.buffered())),
                     )
                 }
             }
@@ -38,7 +42,7 @@ pub fn body(body: &Body) -> TokenStream {
 }
 
 pub fn of_type(ty: &Type) -> TokenStream {
-    quote!(<#ty as __d::Schema>::SHAPE)
+    quote!(<#ty as __d::Schema>::__SHAPE)
 }
 
 fn value(value: &Value) -> TokenStream {
@@ -130,7 +134,8 @@ fn tagged_enum(tagging: &Tagging, variants: &[&Variant]) -> TokenStream {
                 entries.push(quote!(#inner.flattened()));
             }
         }
-        entry(&variant.names, &variant.doc, object(entries))
+        let entry = entry(&variant.names, &variant.doc, object(entries));
+        if content.is_none() { quote!(#entry.buffered()) } else { entry }
     });
     union(quote!(Key(#tag)), variants)
 }

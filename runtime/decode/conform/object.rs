@@ -5,7 +5,6 @@ use std::ops::Range;
 use crate::Repair;
 use crate::attempt::excerpt;
 use crate::decode::names::{self, Found};
-use crate::decode::untagged::takes_null;
 use crate::decode::{Decoder, MAX_PROBLEMS};
 use crate::schema::shape::{Field, Hook, Shape, Tagging};
 use crate::tree::{Member, Node, Segment, Span};
@@ -20,7 +19,7 @@ struct Layout {
     choices: Vec<(&'static [Field], usize)>,
 }
 
-impl Decoder<'_> {
+impl Decoder<'_, '_> {
     pub(super) fn object(&mut self, fields: &'static [Field], node: Node) -> Option<Node> {
         let node = self.unquote(node).unwrap_or(node);
         let Node::Object(span) = node else { return None };
@@ -32,12 +31,12 @@ impl Decoder<'_> {
         self.lay_out_fields(fields, node, &mut layout)?;
         let node = self.members(layout.fields.len(), |index| layout.fields[index], span);
         for (variants, chosen) in layout.choices {
-            if self.problems.len() == before {
+            if self.is_sound(before) {
                 self.confirm_choice(variants, chosen, node, true);
             }
         }
         for (hook, shape, part) in layout.hooks {
-            if let (Node::Object(span), true) = (node, self.problems.len() == before) {
+            if let (Node::Object(span), true) = (node, self.is_sound(before)) {
                 let mut own = self.tree.members(span).to_vec();
                 own.retain(|member| {
                     layout.fields[part.clone()]
@@ -123,7 +122,7 @@ impl Decoder<'_> {
                 untouched = false;
                 match names::find((0..count).map(field), key) {
                     Some(Found::Exact(index)) => index,
-                    Some(Found::Alike(index)) if self.mending => {
+                    Some(Found::Alike(index)) if self.context.repairs => {
                         self.repairs.add(Repair::Case);
                         index
                     }
@@ -179,6 +178,15 @@ impl Decoder<'_> {
             let field = field(index);
             let value = match self.slots[base + index] {
                 Some(value) if !is_absent(field, value) => value,
+                None if self.context.unfinished => continue,
+                // The comment may say that this key was left out, not that it has no value.
+                None if self.repairs.has(Repair::Comment) => {
+                    self.problem_under(
+                        [Segment::Key(field.key.raw)],
+                        "this key is missing; give every key and no comment",
+                    );
+                    continue;
+                }
                 _ if field.defaulted => continue,
                 // Spelled out, since serde wants the key where the field has its own deserializer.
                 _ if matches!(field.shape.bare(), Shape::Option(_)) => Node::Null,
@@ -195,5 +203,5 @@ impl Decoder<'_> {
 
 /// Whether a null stands for the field's default, and so is left out for serde to fill in.
 fn is_absent(field: &Field, value: Node) -> bool {
-    field.defaulted && value == Node::Null && !takes_null(field.shape)
+    field.defaulted && value == Node::Null && !field.shape.takes_null()
 }

@@ -5,19 +5,19 @@ use std::borrow::Cow;
 use crate::Repair;
 use crate::decode::Decoder;
 use crate::decode::names::{self, Found};
-use crate::decode::number::{self, NotWhole};
+use crate::decode::syntax::number::{self, NotWhole};
 use crate::schema::format::Format;
 use crate::schema::shape::{Field, Integer, Syntax};
 use crate::tree::{Node, Span};
 
 /// The boolean that a string spells.
-pub(in crate::decode) fn spelled_bool(text: &str) -> Option<bool> {
+pub(super) fn spelled_bool(text: &str) -> Option<bool> {
     [true, false]
         .into_iter()
         .find(|value| text.trim().eq_ignore_ascii_case(if *value { "true" } else { "false" }))
 }
 
-impl Decoder<'_> {
+impl Decoder<'_, '_> {
     pub(super) fn boolean(&mut self, node: Node) -> Option<Node> {
         if let Node::Bool(_) = node {
             return Some(node);
@@ -33,6 +33,14 @@ impl Decoder<'_> {
         if matches!((node, &json), (Node::Number(_), Cow::Borrowed(_))) {
             return Some(span);
         }
+        // In much of the world "1.500" is fifteen hundred.
+        if let (Node::String(_), Some((whole, fraction))) =
+            (node, json.trim_start_matches('-').split_once('.'))
+            && (whole != "0" && whole.len() <= 3 && fraction.len() == 3)
+            && !fraction.contains(['e', 'E'])
+        {
+            return None;
+        }
         let json = json.into_owned();
         self.mend(if let Node::String(_) = node {
             Repair::Stringified
@@ -43,10 +51,6 @@ impl Decoder<'_> {
     }
 
     pub(super) fn integer(&mut self, integer: &Integer, node: Node) -> Option<Node> {
-        // In much of the world "1.000" is a thousand.
-        if self.tree.string(node).is_some_and(|text| text.trim_end().ends_with(".000")) {
-            return None;
-        }
         let span = self.digits(node)?;
         let digits = self.tree.text(span);
         match number::whole(digits) {
@@ -107,12 +111,15 @@ impl Decoder<'_> {
                 Cow::Owned(respelled) => self.tree.add_text(&respelled),
             }));
         }
-        if text.as_bytes().contains(&b'<')
-            && let Some(why) = self.source.artefact(text)
-        {
+        if let Some(why) = self.context.source.artefact(text) {
             self.problem(why);
         }
         Some(Node::String(span))
+    }
+
+    /// Whether `name` is for the variant that takes unknown names.
+    pub(super) fn is_novel(&self, variants: &[Field], name: &str) -> bool {
+        !names::resembles(variants, name) && self.context.source.artefact(name).is_none()
     }
 
     pub(super) fn choice(
@@ -123,14 +130,14 @@ impl Decoder<'_> {
     ) -> Option<Node> {
         let (Node::String(span) | Node::Number(span)) = node else { return None };
         let text = self.tree.text(span);
-        let (index, repair) = match (names::find(names.iter(), text), node) {
+        let (index, repair) = match (names::find_variant(names, text), node) {
             (Some(Found::Exact(index)), Node::String(_)) if names[index].key.raw == text => {
                 return Some(node);
             }
             (Some(Found::Exact(index)), Node::String(_)) => (index, None),
             (Some(Found::Exact(index)), _) => (index, Some(Repair::Unquoted)),
             (Some(Found::Alike(index)), _) => (index, Some(Repair::Case)),
-            (None, Node::String(_)) if self.source.artefact(text).is_none() => {
+            (None, Node::String(_)) if other.is_some() && self.is_novel(names, text) => {
                 (other?, Some(Repair::OtherVariant))
             }
             (None, _) => return None,

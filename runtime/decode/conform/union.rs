@@ -1,13 +1,13 @@
 //! Settles which variant of an enum a value is.
 
+use super::untagged::{Lens, Reading, is_other};
 use crate::ErrorKind;
 use crate::decode::Decoder;
 use crate::decode::names::{self, alike, has_key};
-use crate::decode::untagged::{Manner, is_other};
 use crate::schema::shape::{Field, Shape, Tagging};
 use crate::tree::{Node, Segment};
 
-impl Decoder<'_> {
+impl Decoder<'_, '_> {
     pub(super) fn union(
         &mut self,
         tagging: Tagging,
@@ -16,16 +16,30 @@ impl Decoder<'_> {
     ) -> Option<Node> {
         let untagged = matches!(tagging, Tagging::Untagged);
         if matches!(node, Node::String(_))
-            && !(untagged && self.serde.choose(&self.tree, variants, node, Manner::EXACT).is_some())
+            && !(untagged
+                && self
+                    .serde
+                    .choose(&self.tree, variants, node, Reading::by(Lens::Serde))
+                    .is_some())
         {
             node = self.unquote(node).unwrap_or(node);
         }
         let before = self.problems.len();
         let chosen = self.variant(tagging, variants, node, false)?;
         let node = self.conform(variants[chosen].shape, node);
-        if untagged && self.problems.len() == before {
-            self.confirm_choice(variants, chosen, node, false);
+        if !(untagged && self.is_sound(before)) {
+            return Some(node);
         }
+        // With a point, a whole number gets past an earlier integer whose `range` serde cannot see.
+        let node = match (variants[chosen].shape.present(), node) {
+            (Shape::Float { .. }, Node::Number(digits))
+                if !self.tree.text(digits).contains(['.', 'e', 'E']) =>
+            {
+                Node::Number(self.tree.add_text(&format!("{}.0", self.tree.text(digits))))
+            }
+            _ => node,
+        };
+        self.confirm_choice(variants, chosen, node, false);
         Some(node)
     }
 
@@ -62,7 +76,9 @@ impl Decoder<'_> {
         let keys = self.tree.members(members).iter().map(|member| self.tree.text(member.key));
         let exact = keys.clone().find_map(|key| names.iter().position(|name| name.answers_to(key)));
         exact.or_else(|| {
-            keys.into_iter().find_map(|key| names::find(names.iter(), key)).map(names::Found::index)
+            keys.into_iter()
+                .find_map(|key| names::find_variant(names, key))
+                .map(names::Found::index)
         })
     }
 
@@ -78,9 +94,9 @@ impl Decoder<'_> {
         };
         let value = self.tree.get(node, tag).or_else(|| near().map(|member| member.value));
         let found = value.and_then(|value| self.tree.string(value)).and_then(|name| {
-            names::find(variants.iter(), name)
-                .map(names::Found::index)
-                .or_else(|| variants.iter().position(is_other))
+            let other =
+                || variants.iter().position(is_other).filter(|_| self.is_novel(variants, name));
+            names::find_variant(variants, name).map(names::Found::index).or_else(other)
         });
         if found.is_none() {
             let expected = format!("one of {}", names::listed(variants.iter()));
@@ -98,10 +114,11 @@ impl Decoder<'_> {
         let fits: Vec<_> = variants.iter().map(|variant| self.fit(variant.shape, node)).collect();
         let best = *fits.iter().max()?;
         let closest = || (0..variants.len()).filter(|index| fits[*index] == best);
-        let reader = [false, true].into_iter().find_map(|loose| {
-            let manner = Manner { loose, flat };
+        // One that reads it only by breaking a constraint comes last, to have that reported.
+        let reader = [Lens::Schema, Lens::Mended, Lens::Serde].into_iter().find_map(|lens| {
+            let reading = Reading { lens, flat };
             closest()
-                .find(|index| self.serde.reads(&self.tree, variants[*index].shape, node, manner))
+                .find(|index| self.serde.reads(&self.tree, variants[*index].shape, node, reading))
         });
         reader.or_else(|| closest().next().filter(|_| best > 0))
     }
@@ -133,13 +150,13 @@ impl Decoder<'_> {
         node: Node,
         flat: bool,
     ) {
-        let manner = Manner { flat, loose: false };
+        let reading = Reading { lens: Lens::Serde, flat };
         if let Some(taken) =
-            self.serde.choose(&self.tree, variants, node, manner).filter(|taken| *taken < chosen)
+            self.serde.choose(&self.tree, variants, node, reading).filter(|taken| *taken < chosen)
         {
             let (taken, meant) = (variants[taken].key.raw, variants[chosen].key.raw);
             let message = format!(
-                "serde would misread this `{meant}` as the earlier variant `{taken}`; list `{meant}` first, or give the enum a tag"
+                "serde would misread this `{meant}` as the earlier variant `{taken}`, as it skips unknown keys and sees no `#[deepseek]` constraint; list `{meant}` first, give `{taken}` a `try_from`, or give the enum a tag"
             );
             self.give_up::<()>(ErrorKind::Config, &message);
         }

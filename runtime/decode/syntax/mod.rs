@@ -3,19 +3,22 @@
 //! Each repair starts where strict JSON would fail, so valid JSON is never rewritten. Text that
 //! ends early is never closed.
 
+pub(super) mod number;
 mod string;
 
-use super::{MAX_DEPTH, number};
+use super::MAX_DEPTH;
 use crate::Repair;
 use crate::attempt::Repairs;
 use crate::tree::{Member, Node, Span, Tree};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Fault {
+pub(super) enum Flaw {
     /// The text ends inside the value.
     Cut,
     Deep,
     Expected(&'static str),
+    /// What stands beside the value is not accounted for.
+    Stray(&'static str),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,37 +31,46 @@ enum Place {
 
 /// A text, and its place in the tree, into which plain strings and numbers point.
 #[derive(Clone, Copy)]
-pub(super) struct Stored<'a> {
+pub(super) struct Placed<'a> {
     pub text: &'a str,
     span: Span,
 }
 
-impl<'a> Stored<'a> {
+impl<'a> Placed<'a> {
     pub(super) fn new(text: &'a str, tree: &mut Tree) -> Self {
         Self { text, span: tree.add_text(text) }
     }
 }
 
-pub(super) struct Parser<'a, 'r> {
+struct Parser<'a, 'r> {
     text: &'a str,
     span: Span,
-    /// After a fault, where it is.
-    pub at: usize,
+    at: usize,
     tree: &'a mut Tree<'r>,
-    pub repairs: Repairs,
-    /// How many values were read whole.
-    pub values: usize,
+    repairs: Repairs,
+    /// How many lists are open.
+    lists: usize,
     items: Vec<Node>,
     members: Vec<Member>,
     scratch: String,
 }
 
+pub(super) type Parsed = Result<(Node, Repairs), Flaw>;
+
+/// Parses the value that starts at `at`. Gives also where it ends, or where its flaw is.
+pub(super) fn value(placed: Placed, at: usize, tree: &mut Tree) -> (Parsed, usize) {
+    let mut parser = Parser::new(placed, at, tree);
+    (parser.value(Place::Root, 0).map(|node| (node, parser.repairs)), parser.at)
+}
+
 /// Parses a text that is one value and nothing else, `depth` levels inside another.
-pub(super) fn whole(text: &str, tree: &mut Tree, depth: usize) -> Result<(Node, Repairs), Fault> {
-    let mut parser = Parser::new(Stored::new(text, tree), 0, tree);
+pub(super) fn whole(text: &str, tree: &mut Tree, depth: usize) -> Parsed {
+    let mut parser = Parser::new(Placed::new(text, tree), 0, tree);
+    // Where this value will stand is not known here, and it may be in a list.
+    parser.lists = usize::from(depth > 0);
     let node = parser.value(Place::Root, depth)?;
     if !text[parser.at..].trim_start().is_empty() {
-        return Err(Fault::Expected("the end of the value"));
+        return Err(Flaw::Expected("the end of the value"));
     }
     Ok((node, parser.repairs))
 }
@@ -85,7 +97,7 @@ fn is_word(letter: char) -> bool {
 }
 
 /// The length of the bare key or literal that `text` starts with.
-fn word_len(text: &str) -> usize {
+pub(super) fn word_len(text: &str) -> usize {
     if text.starts_with(|first: char| first.is_numeric() || first == '-') {
         return 0;
     }
@@ -93,7 +105,7 @@ fn word_len(text: &str) -> usize {
 }
 
 /// Whether `text` starts with a short key and its colon.
-pub(super) fn starts_with_key(text: &str) -> bool {
+fn starts_with_key(text: &str) -> bool {
     let text = text.trim_start();
     let text = &text[..text.floor_char_boundary(128)];
     let after = match text.strip_prefix(is_quote) {
@@ -106,27 +118,9 @@ pub(super) fn starts_with_key(text: &str) -> bool {
 }
 
 impl<'a, 'r> Parser<'a, 'r> {
-    pub(super) fn new(
-        Stored { text, span }: Stored<'a>,
-        at: usize,
-        tree: &'a mut Tree<'r>,
-    ) -> Self {
-        let (items, members, scratch) = Default::default();
-        Self {
-            text,
-            span,
-            at,
-            tree,
-            repairs: Repairs::default(),
-            values: 0,
-            items,
-            members,
-            scratch,
-        }
-    }
-
-    pub(super) fn root(&mut self) -> Result<Node, Fault> {
-        self.value(Place::Root, 0)
+    fn new(Placed { text, span }: Placed<'a>, at: usize, tree: &'a mut Tree<'r>) -> Self {
+        let (repairs, items, members, scratch) = Default::default();
+        Self { text, span, at, tree, repairs, lists: 0, items, members, scratch }
     }
 
     fn rest(&self) -> &'a str {
@@ -135,7 +129,7 @@ impl<'a, 'r> Parser<'a, 'r> {
 
     /// Moves to the next token and gives its first character.
     #[inline(always)]
-    fn peek(&mut self) -> Result<char, Fault> {
+    fn peek(&mut self) -> Result<char, Flaw> {
         loop {
             match self.text.as_bytes().get(self.at) {
                 Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
@@ -146,19 +140,20 @@ impl<'a, 'r> Parser<'a, 'r> {
     }
 
     #[cold]
-    fn peek_unusual(&mut self) -> Result<char, Fault> {
+    fn peek_unusual(&mut self) -> Result<char, Flaw> {
         loop {
             let rest = self.rest();
-            let letter = rest.chars().next().ok_or(Fault::Cut)?;
-            let hash_comment = letter == '#' && self.text[..self.at].ends_with(char::is_whitespace);
+            let letter = rest.chars().next().ok_or(Flaw::Cut)?;
             if letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}') {
                 if !letter.is_ascii() {
                     self.repairs.add(Repair::FullWidth);
                 }
                 self.at += letter.len_utf8();
             } else if rest.starts_with("/*") {
+                // /* a note */
                 self.comment("*/")?;
-            } else if rest.starts_with("//") || hash_comment {
+            } else if rest.starts_with("//") || rest.starts_with("# ") {
+                // // a note
                 self.comment("\n")?;
             } else {
                 return Ok(narrow(letter));
@@ -166,14 +161,23 @@ impl<'a, 'r> Parser<'a, 'r> {
         }
     }
 
-    fn comment(&mut self, end: &str) -> Result<(), Fault> {
+    fn comment(&mut self, end: &str) -> Result<(), Flaw> {
+        let start = self.at;
         let Some((comment, _)) = self.rest()[1..].split_once(end) else {
             self.at = self.text.len();
-            return Err(Fault::Cut);
+            return Err(Flaw::Cut);
         };
         self.at += 1 + comment.len() + end.len();
-        if comment.contains("...") || comment.contains('…') {
-            return Err(Fault::Expected("the data that this comment leaves out"));
+        // It may say that items are left out, or be the end of a string or a member itself. Missing
+        // keys are caught when the object is conformed.
+        let after_list = self.text[..start]
+            .trim_end()
+            .trim_end_matches([',', '，'])
+            .trim_end()
+            .ends_with([']', '］']);
+        if self.lists > 0 || after_list || comment.contains("...") || comment.contains(['…', '"'])
+        {
+            return Err(Flaw::Expected("no comment, and all of the data"));
         }
         self.repairs.add(Repair::Comment);
         Ok(())
@@ -190,53 +194,67 @@ impl<'a, 'r> Parser<'a, 'r> {
         }
     }
 
-    fn value(&mut self, place: Place, depth: usize) -> Result<Node, Fault> {
-        let node = match self.peek()? {
-            '{' | '[' if depth >= MAX_DEPTH => return Err(Fault::Deep),
-            '{' => self.object(depth + 1)?,
-            '[' => self.array(depth + 1)?,
-            '0'..='9' | '-' | '+' | '.' => self.number(place)?,
-            quote if is_quote(quote) => Node::String(self.string(quote, place)?),
-            _ => self.literal()?,
-        };
-        self.values += 1;
-        Ok(node)
+    fn value(&mut self, place: Place, depth: usize) -> Result<Node, Flaw> {
+        match self.peek()? {
+            '{' | '[' if depth >= MAX_DEPTH => Err(Flaw::Deep),
+            // {{"a": 1}}
+            '{' if depth == 0 && self.rest().starts_with("{{\"") => self.doubled_braces(),
+            // {"a": 1}
+            '{' => self.object(depth + 1),
+            // [1, 2]
+            '[' => self.array(depth + 1),
+            // -1.5, +1, .5
+            '0'..='9' | '-' | '+' | '.' => self.number(place),
+            // "a", 'a', “a”
+            quote if is_quote(quote) => self.string(quote, place).map(Node::String),
+            // true, None
+            _ => self.literal(),
+        }
     }
 
-    fn object(&mut self, depth: usize) -> Result<Node, Fault> {
+    fn doubled_braces(&mut self) -> Result<Node, Flaw> {
+        self.repairs.add(Repair::Wrapper);
+        self.bump();
+        let node = self.object(1)?;
+        if self.separator('}', Node::Null)? { Err(Flaw::Expected("`}`")) } else { Ok(node) }
+    }
+
+    fn object(&mut self, depth: usize) -> Result<Node, Flaw> {
         let start = self.members.len();
         let mut more = self.open('}')?;
         while more {
             let key = self.key()?;
             if self.peek()? != ':' {
-                return Err(Fault::Expected("`:` after the key"));
+                return Err(Flaw::Expected("`:` after the key"));
             }
             self.bump();
             let value = self.value(Place::Member, depth)?;
             self.members.push(Member { key, value });
-            more = self.separator('}', matches!(value, Node::Array(_)).then_some(']'))?;
+            more = self.separator('}', value)?;
         }
         let node = self.tree.add_object(&self.members[start..]);
         self.members.truncate(start);
         Ok(node)
     }
 
-    fn array(&mut self, depth: usize) -> Result<Node, Fault> {
+    fn array(&mut self, depth: usize) -> Result<Node, Flaw> {
         let start = self.items.len();
+        self.lists += 1;
         let mut more = self.open(']')?;
         while more {
             let item = self.value(Place::Item, depth)?;
             self.items.push(item);
-            more = self.separator(']', matches!(item, Node::Object(_)).then_some('}'))?;
+            more = self.separator(']', item)?;
         }
         let node = self.tree.add_array(&self.items[start..]);
         self.items.truncate(start);
+        self.lists -= 1;
         Ok(node)
     }
 
     /// Moves past an opening bracket or a comma, and says whether an entry follows.
     #[inline(always)]
-    fn open(&mut self, closer: char) -> Result<bool, Fault> {
+    fn open(&mut self, closer: char) -> Result<bool, Flaw> {
         self.bump();
         let closes = self.peek()? == closer;
         if closes {
@@ -245,12 +263,13 @@ impl<'a, 'r> Parser<'a, 'r> {
         Ok(!closes)
     }
 
-    /// Moves past what follows an entry, and says whether another follows. `doubled` is the
-    /// entry's own closer, which closes nothing here if it comes again.
+    /// Moves past what follows `entry`, and says whether another follows.
     #[inline(always)]
-    fn separator(&mut self, closer: char, doubled: Option<char>) -> Result<bool, Fault> {
-        let mut next = self.peek()?;
-        if Some(next) == doubled {
+    fn separator(&mut self, closer: char, entry: Node) -> Result<bool, Flaw> {
+        let (end, mut next) = (self.at, self.peek()?);
+        // {"a": [1]]}, [{"a": 1}}]
+        if next != closer && matches!((entry, next), (Node::Array(_), ']') | (Node::Object(_), '}'))
+        {
             self.repairs.add(Repair::SurplusCloser);
             self.bump();
             next = self.peek()?;
@@ -264,33 +283,40 @@ impl<'a, 'r> Parser<'a, 'r> {
         } else if next == closer {
             self.bump();
             Ok(false)
+        } else if self.text[end..self.at].contains('\n')
+            && !matches!(next, '+' | '-' | '.' | '}' | ']')
+        {
+            // The next entry starts a line. With a sign it could be a sum, or a bullet.
+            self.repairs.add(Repair::MissingComma);
+            Ok(true)
         } else {
-            Err(Fault::Expected(if closer == '}' { "`,` or `}`" } else { "`,` or `]`" }))
+            Err(Flaw::Expected(if closer == '}' { "`,` or `}`" } else { "`,` or `]`" }))
         }
     }
 
-    fn key(&mut self) -> Result<Span, Fault> {
+    fn key(&mut self) -> Result<Span, Flaw> {
         let first = self.peek()?;
-        let mut start = self.at;
+        let start = self.at + usize::from(first == '"');
         if is_quote(first) {
             let key = self.string(first, Place::Key)?;
-            if self.peek()? == ':' {
+            // `"tags: ["a"]` lacks a closing quote. Only a straight one is given up on, as the
+            // search for it ends at the next key, and any other could cross the whole text.
+            if self.peek()? == ':' || first != '"' {
                 return Ok(key);
             }
-            // Perhaps the closing quote is missing, as in `"tags: ["a"]`.
-            start += first.len_utf8();
         }
+        // tags:, tags":
         let end = start + word_len(&self.text[start..]);
         let after = &self.text[end..];
-        if end == start || (is_quote(first) && !after.starts_with(':')) {
-            return Err(Fault::Expected("a key in quotes and `:`"));
+        if end == start || (first == '"' && !after.starts_with(':')) {
+            return Err(Flaw::Expected("a key in quotes and `:`"));
         }
         self.repairs.add(Repair::UnquotedKey);
         self.at = end + usize::from(after.starts_with("\":"));
         Ok(self.span.part(start, end - start))
     }
 
-    fn number(&mut self, place: Place) -> Result<Node, Fault> {
+    fn number(&mut self, place: Place) -> Result<Node, Flaw> {
         let rest = self.rest();
         let len = rest
             .bytes()
@@ -307,26 +333,22 @@ impl<'a, 'r> Parser<'a, 'r> {
                 false => number::to_json(token).is_some(),
             };
             if !readable {
-                return Err(if len == rest.len() {
-                    Fault::Cut
-                } else {
-                    Fault::Expected("a number")
-                });
+                return Err(if len == rest.len() { Flaw::Cut } else { Flaw::Expected("a number") });
             }
             self.repairs.add(Repair::LooseNumber);
         }
         Ok(Node::Number(self.span.part(self.at - len, len)))
     }
 
-    fn literal(&mut self) -> Result<Node, Fault> {
+    fn literal(&mut self) -> Result<Node, Flaw> {
         let rest = self.rest();
         let word = &rest[..rest.bytes().take_while(u8::is_ascii_alphanumeric).count()];
         let node = match word {
             "true" | "True" | "TRUE" => Node::Bool(true),
             "false" | "False" | "FALSE" => Node::Bool(false),
             "null" | "None" | "Null" | "NULL" => Node::Null,
-            _ if word.len() == rest.len() => return Err(Fault::Cut),
-            _ => return Err(Fault::Expected("a value")),
+            _ if word.len() == rest.len() => return Err(Flaw::Cut),
+            _ => return Err(Flaw::Expected("a value")),
         };
         if word.as_bytes()[0].is_ascii_uppercase() {
             self.repairs.add(Repair::PythonLiteral);

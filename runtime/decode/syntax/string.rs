@@ -1,10 +1,10 @@
 //! Parses a string, and tells its closing quote from a bare one inside it.
 
-use super::{Fault, Parser, Place, is_quote, narrow, starts_with_key};
+use super::{Flaw, Parser, Place, is_quote, narrow, starts_with_key};
 use crate::Repair;
 use crate::tree::Span;
 
-const STRAY_QUOTE: Fault = Fault::Expected("quotes inside a string to be escaped");
+const STRAY_QUOTE: Flaw = Flaw::Expected("quotes inside a string to be escaped");
 
 /// What a quote inside a value does.
 enum Role {
@@ -17,7 +17,7 @@ enum Role {
 
 impl Parser<'_, '_> {
     #[inline(always)]
-    pub(super) fn string(&mut self, opener: char, place: Place) -> Result<Span, Fault> {
+    pub(super) fn string(&mut self, opener: char, place: Place) -> Result<Span, Flaw> {
         self.at += opener.len_utf8();
         let (start, rest) = (self.at, &self.text.as_bytes()[self.at..]);
         let len = if opener == '"' { plain_len(rest) } else { 0 };
@@ -30,7 +30,7 @@ impl Parser<'_, '_> {
     }
 
     #[inline(never)]
-    fn string_into_scratch(&mut self, opener: char, place: Place) -> Result<(), Fault> {
+    fn string_into_scratch(&mut self, opener: char, place: Place) -> Result<(), Flaw> {
         self.scratch.clear();
         let closer = match opener {
             '“' => '”',
@@ -46,9 +46,10 @@ impl Parser<'_, '_> {
             let len = if closer == '"' { plain_len(rest.as_bytes()) } else { 0 };
             self.scratch.push_str(&rest[..len]);
             self.at += len;
-            let letter = self.rest().chars().next().ok_or(Fault::Cut)?;
+            let letter = self.rest().chars().next().ok_or(Flaw::Cut)?;
             self.at += letter.len_utf8();
             match letter {
+                // \n, \u00e9
                 '\\' => {
                     self.escape(closer)?;
                     continue;
@@ -62,9 +63,13 @@ impl Parser<'_, '_> {
                     }
                     self.repairs.add(Repair::InnerQuote);
                 }
+                // “the “best” one”
                 _ if letter == opener => pairs_open += 1,
                 // With mixed delimiters, the string could swallow the keys that follow it.
                 '"' if closer != '\'' => return Err(STRAY_QUOTE),
+                // A string that is the whole answer ends on its line, or is prose.
+                '\n' if place == Place::Root => return Err(Flaw::Cut),
+                // A raw tab or line break
                 ..' ' => self.repairs.add(Repair::ControlCharacter),
                 _ => {}
             }
@@ -73,25 +78,33 @@ impl Parser<'_, '_> {
     }
 
     /// The role of the quote just read.
-    fn role(&self, quote: char, place: Place, pair_open: bool) -> Result<Role, Fault> {
+    fn role(&self, quote: char, place: Place, pair_open: bool) -> Result<Role, Flaw> {
         let rest = self.rest();
         let ahead = rest.trim_start();
         let (before, touching) = (self.scratch.chars().next_back(), rest.chars().next());
         let in_word = before.is_some_and(char::is_alphanumeric)
             && touching.is_some_and(char::is_alphanumeric);
         let next = ahead.chars().next().map(narrow);
-        let comment = ahead.starts_with("//")
-            || ahead.starts_with("/*")
-            || (next == Some('#') && touching != next);
+        let comment = ["//", "/*", "# "].iter().any(|start| ahead.starts_with(start));
         let delimited = comment || matches!(next, None | Some(',' | ':' | '}' | ']'));
         let spaced_quote = next.is_some_and(is_quote) && touching != next;
+        // An item with a space at its edge may be half of one string, as in Python.
+        let next_entry = rest[..rest.len() - ahead.len()].contains('\n')
+            && match place {
+                Place::Item => spaced_quote && before != Some(' ') && !ahead.starts_with("\" "),
+                _ => spaced_quote && starts_with_key(ahead),
+            };
         Ok(match quote {
             _ if matches!(place, Place::Root | Place::Key) => Role::Ends,
+            // 'it's'
             '\'' | '’' if in_word => Role::Stands,
+            // “the “best” one”
             '”' | '’' if pair_open => Role::ClosesPair,
-            _ if !pair_open && (delimited || quote != '"') => Role::Ends,
-            // From here on, a bare straight quote.
-            _ if spaced_quote => return Err(STRAY_QUOTE),
+            // "a", or "a" with the next entry on a line of its own
+            _ if !pair_open && (delimited || next_entry || quote != '"') => Role::Ends,
+            // From here on, a bare straight quote. "a" "b", "3" #8 screws"
+            _ if spaced_quote || next == Some('#') => return Err(STRAY_QUOTE),
+            // "say "hi" twice"
             _ if pair_open => {
                 let after_comma = ahead.strip_prefix([',', '，']);
                 let goes_on = place == Place::Member
@@ -103,11 +116,13 @@ impl Parser<'_, '_> {
                     return Err(STRAY_QUOTE);
                 }
             }
-            // In a list, an inch mark cannot be told from the end of an item.
+            // "a 27" screen". In a list, an inch mark cannot be told from the end of an item.
             _ if before.is_some_and(|before| before.is_ascii_digit()) && place == Place::Member => {
                 Role::Stands
             }
+            // "say "hi
             _ if touching.is_some_and(char::is_alphanumeric) => Role::OpensPair,
+            // "say "$5
             _ if before == Some(' ')
                 && touching.is_some_and(|letter| !letter.is_whitespace() && letter != '"') =>
             {
@@ -117,8 +132,8 @@ impl Parser<'_, '_> {
         })
     }
 
-    fn escape(&mut self, closer: char) -> Result<(), Fault> {
-        let letter = self.rest().chars().next().ok_or(Fault::Cut)?;
+    fn escape(&mut self, closer: char) -> Result<(), Flaw> {
+        let letter = self.rest().chars().next().ok_or(Flaw::Cut)?;
         self.at += letter.len_utf8();
         let meant = match letter {
             '"' | '\\' | '/' => letter,
@@ -132,16 +147,16 @@ impl Parser<'_, '_> {
                 self.repairs.add(Repair::Quotes);
                 letter
             }
-            _ => return Err(Fault::Expected("a backslash inside a string to be doubled")),
+            _ => return Err(Flaw::Expected("a backslash inside a string to be doubled")),
         };
         self.scratch.push(meant);
         Ok(())
     }
 
-    fn code_point(&mut self) -> Result<char, Fault> {
-        const MALFORMED: Fault = Fault::Expected("a valid `\\u` escape");
+    fn code_point(&mut self) -> Result<char, Flaw> {
+        const MALFORMED: Flaw = Flaw::Expected("a valid `\\u` escape");
         let unit = |at: usize| {
-            let hex = self.text.as_bytes().get(at..at + 4).ok_or(Fault::Cut)?;
+            let hex = self.text.as_bytes().get(at..at + 4).ok_or(Flaw::Cut)?;
             let add =
                 |unit: u16, digit: &u8| Some(unit << 4 | char::from(*digit).to_digit(16)? as u16);
             hex.iter().try_fold(0, add).ok_or(MALFORMED)

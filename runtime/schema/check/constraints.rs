@@ -1,6 +1,6 @@
 //! Whether constraints and examples suit the type that they are put on.
 
-use super::{Fault, MAX_DEPTH};
+use super::{MAX_DEPTH, Mistake, may_match};
 use crate::schema::format::char_count;
 use crate::schema::rules::{Bound, Literal, Number, Rules};
 use crate::schema::shape::{Shape, each, hash};
@@ -18,7 +18,7 @@ const fn innermost(mut view: View) -> View {
     view
 }
 
-pub(super) const fn unsuited(rules: &Rules, shape: &'static Shape) -> Fault {
+pub(super) const fn unsuited(rules: &Rules, shape: &'static Shape) -> Mistake {
     let ruled = View::of(shape, rules, &[]);
     let (own, item) = (innermost(View::bare(shape)).rules, innermost(ruled));
     if rules.min.is_some() || rules.max.is_some() {
@@ -50,7 +50,7 @@ pub(super) const fn unsuited(rules: &Rules, shape: &'static Shape) -> Fault {
     }
 }
 
-const fn unsuited_range(rules: &Rules, item: &View) -> Fault {
+const fn unsuited_range(rules: &Rules, item: &View) -> Mistake {
     const fn fractional(bound: Option<Bound>) -> bool {
         matches!(bound, Some(Bound { at: Number { whole: None, .. }, .. }))
     }
@@ -74,10 +74,15 @@ const fn unsuited_range(rules: &Rules, item: &View) -> Fault {
     }
 }
 
-pub(super) const fn example(rules: &Rules, shape: &'static Shape) -> Fault {
+pub(super) const fn example(rules: &Rules, shape: &'static Shape) -> Mistake {
     let view = View::of(shape, rules, &[]);
     if let Some(example) = view.rules.example {
-        return misfit(&example.value, &view);
+        // The derive has matched the example against a pattern that stands beside it.
+        let rules = Rules {
+            pattern: if rules.pattern.is_some() { None } else { view.rules.pattern },
+            ..view.rules
+        };
+        return misfit(&example.value, &View { rules, ..view });
     }
     let item = innermost(view);
     if let Some(example) = item.rules.example {
@@ -104,9 +109,10 @@ pub(super) const fn example(rules: &Rules, shape: &'static Shape) -> Fault {
     }
 }
 
-const fn misfit(literal: &Literal, view: &View) -> Fault {
-    const OUT_OF_RANGE: Fault = Some("the example is outside the range of this field");
-    const WRONG_LENGTH: Fault = Some("the example does not have the length that this field needs");
+const fn misfit(literal: &Literal, view: &View) -> Mistake {
+    const OUT_OF_RANGE: Mistake = Some("the example is outside the range of this field");
+    const WRONG_LENGTH: Mistake =
+        Some("the example does not have the length that this field needs");
     match (view.core, literal) {
         (Shape::Bool, Literal::Bool) => {}
         (Shape::Integer(integer), Literal::Number(Number { whole: Some(whole), .. })) => {
@@ -120,6 +126,9 @@ const fn misfit(literal: &Literal, view: &View) -> Fault {
         (Shape::String(_), Literal::String(text)) => {
             if !view.rules.admits_len(char_count(text)) {
                 return WRONG_LENGTH;
+            }
+            if matches!(view.rules.pattern, Some(pattern) if !may_match(pattern.source.raw, text)) {
+                return Some("the example does not match the `pattern` of this field's type");
             }
             if matches!(view.format(), Some(format) if !format.accepts(text)) {
                 return Some("the example is not in the format of this field");

@@ -10,7 +10,7 @@ use crate::schema::shape::{Field, Shape, each, hash};
 use crate::schema::view::{Around, Finite, Table, View};
 use constraints::{example, unsuited};
 
-type Fault = Option<&'static str>;
+type Mistake = Option<&'static str>;
 
 const EMPTY: &str =
     "DeepSeek refuses a nested object with no keys; give this type a field, or use `bool` or `()`";
@@ -18,21 +18,25 @@ const ENDLESS: &str = "this type always contains itself, so it has no finite val
 const BOTTOMLESS: &str = "this type is its own content, with no object or list in between, so serde would never finish reading it; use a named field or a `Vec`";
 const NOT_FLAT: &str = "the keys of this type are to go into the enclosing object, so it must be a struct or an enum of objects, without `Option`; make it a named field instead";
 const CLASH: &str = "a key occurs twice through `flatten` or an enum's tag; rename one of them";
+const WIDE: &str = "serde cannot read `u128` or `i128` under `flatten`, an internal `tag` or `untagged`; use 64 bits, or a named field or another tagging";
 
-/// Returns the fault, if there is one.
+/// Returns the mistake, if there is one.
 macro_rules! rule_out {
-    ($fault:expr) => {
-        if let Some(fault) = $fault {
-            return Some(fault);
+    ($mistake:expr) => {
+        if let Some(mistake) = $mistake {
+            return Some(mistake);
         }
     };
 }
 
 mod constraints;
+mod pattern;
+
+pub use pattern::may_match;
 
 #[track_caller]
-const fn report(fault: Fault) {
-    if let Some(message) = fault {
+const fn report(mistake: Mistake) {
+    if let Some(message) = mistake {
         panic!("{}", message);
     }
 }
@@ -73,6 +77,7 @@ pub const fn check_flatten(owner: &'static Shape, beside: &[Field], flattened: &
         report(Some(BOTTOMLESS));
     }
     report(if flattens(flattened, 0) { within(flattened) } else { Some(NOT_FLAT) });
+    report(buffered(flattened));
     if let Some(key) = clash(beside, flattened) {
         Out::fail(&[
             "the key `",
@@ -80,6 +85,12 @@ pub const fn check_flatten(owner: &'static Shape, beside: &[Field], flattened: &
             "` occurs twice, through `flatten` or an enum's tag; rename one of them",
         ]);
     }
+}
+
+/// Checks a value that serde copies before it reads it.
+#[track_caller]
+pub const fn check_buffered(shape: &'static Shape) {
+    report(buffered(shape));
 }
 
 /// Checks that one kind of constraint suits the type that it is put on.
@@ -104,7 +115,7 @@ pub(crate) const fn check_root(shape: &'static Shape) {
 
 /// Checks that the way from the type `id` through `part` can end. A type that merely holds an
 /// endless one is left alone, since that one is reported where it is defined.
-const fn endless(id: u64, part: &'static Shape, filled: bool) -> Fault {
+const fn endless(id: u64, part: &'static Shape, filled: bool) -> Mistake {
     let ends = Finite::granting(0).search(part, &Around::NOTHING.and(id), 0, filled);
     if !ends && Finite::granting(id).search(part, &Around::NOTHING, 0, filled) {
         Some(ENDLESS)
@@ -114,7 +125,7 @@ const fn endless(id: u64, part: &'static Shape, filled: bool) -> Fault {
 }
 
 /// Checks a shape that is a value inside another.
-const fn nested(shape: &'static Shape) -> Fault {
+const fn nested(shape: &'static Shape) -> Mistake {
     match shape {
         Shape::Named(link) if matches!(link.def().shape, Shape::Object(fields) if is_empty(fields, 0)) => {
             Some(EMPTY)
@@ -124,7 +135,7 @@ const fn nested(shape: &'static Shape) -> Fault {
 }
 
 /// Checks the inside of a shape, down to the types that their own derive has checked.
-const fn within(shape: &'static Shape) -> Fault {
+const fn within(shape: &'static Shape) -> Mistake {
     match shape {
         Shape::Option(inner) | Shape::List { item: inner, .. } => return nested(inner),
         Shape::Named(link) if link.generic => {
@@ -141,7 +152,10 @@ const fn within(shape: &'static Shape) -> Fault {
             return nested(inner);
         }
         Shape::Union { variants, .. } => {
-            each!(variant in variants => rule_out!(nested(variant.shape)))
+            each!(variant in variants => {
+                rule_out!(nested(variant.shape));
+                rule_out!(if variant.buffered { buffered(variant.shape) } else { None });
+            })
         }
         Shape::Object(fields) => {
             let mut index = 0;
@@ -152,6 +166,7 @@ const fn within(shape: &'static Shape) -> Fault {
                     continue;
                 }
                 rule_out!(if flattens(field.shape, 0) { within(field.shape) } else { Some(NOT_FLAT) });
+                rule_out!(buffered(field.shape));
                 let (before, after) = (fields.split_at(index - 1).0, fields.split_at(index).1);
                 if clash(before, field.shape).is_some() || clash(after, field.shape).is_some() {
                     return Some(CLASH);
@@ -161,6 +176,27 @@ const fn within(shape: &'static Shape) -> Fault {
         _ => {}
     }
     None
+}
+
+const fn buffered(shape: &'static Shape) -> Mistake {
+    const fn holds_wide(shape: &Shape, seen: &mut Table, depth: usize) -> bool {
+        match shape {
+            _ if depth > 5 * MAX_DEPTH => false,
+            Shape::Integer(integer) => integer.max > u64::MAX as u128,
+            Shape::Named(link) => {
+                !seen.insert(link.id).1 && holds_wide(link.def().shape, seen, depth + 1)
+            }
+            Shape::Option(inner) | Shape::Ruled { inner, .. } | Shape::List { item: inner, .. } => {
+                holds_wide(inner, seen, depth + 1)
+            }
+            Shape::Object(fields) | Shape::Union { variants: fields, .. } => {
+                each!(field in fields => if holds_wide(field.shape, seen, depth + 1) { return true });
+                false
+            }
+            _ => false,
+        }
+    }
+    if holds_wide(shape, &mut { Table::EMPTY }, 0) { Some(WIDE) } else { None }
 }
 
 /// Deeper than this, a walk is going round a type that [`reaches`] reports.

@@ -3,7 +3,7 @@
 use super::out::{MAX_TEXT, Out};
 use crate::schema::rules::Rules;
 use crate::schema::shape::{Field, Shape, each};
-use crate::schema::view::{Around, Finite, View};
+use crate::schema::view::{Around, Finite, Table, View};
 
 /// What stands for free text. The decoder refuses an answer that echoes its start.
 pub(crate) const PLACEHOLDER: &str = "<string>";
@@ -11,69 +11,14 @@ pub(crate) const PLACEHOLDER: &str = "<string>";
 /// Below this many types, whatever may be left out is.
 const SHOWN_DEPTH: usize = 6;
 
-const fn worth_showing(shape: &'static Shape, around: &Around) -> bool {
-    around.depth < SHOWN_DEPTH && Finite::granting(0).exists(shape, around)
+struct Example<'a> {
+    out: &'a mut Out,
+    /// The structures that were shown where they might have been left out.
+    shown: Table,
 }
 
-/// An optional scalar is shown as null, since a made-up one would invite a guess.
-const fn optional(out: &mut Out, shape: &'static Shape, rules: &Rules, around: &Around) {
-    let view = View::of(shape, rules, &[]);
-    let structured =
-        matches!(view.core, Shape::Object(_) | Shape::Union { .. } | Shape::List { .. });
-    if view.rules.example.is_some() || (structured && worth_showing(shape, around)) {
-        value(out, shape, rules, around);
-    } else {
-        out.push("null");
-    }
-}
-
-pub(super) const fn value(out: &mut Out, shape: &'static Shape, rules: &Rules, around: &Around) {
-    if let Some(example) = rules.example {
-        return out.push(example.json);
-    }
-    match shape {
-        _ if out.len > MAX_TEXT => {}
-        Shape::Named(link) => value(out, link.def().shape, rules, &around.and(link.id)),
-        Shape::Ruled { rules: own, inner } => value(out, inner, &rules.and(own), around),
-        Shape::Option(inner) => optional(out, inner, rules, around),
-        Shape::Null | Shape::Recur { .. } => out.push("null"),
-        Shape::Bool => out.push("false"),
-        Shape::Integer(integer) => out.number(match rules.span_of(integer) {
-            (min @ 2.., _) => min,
-            (_, 0) if integer.nonzero => -1,
-            (_, max @ ..=0) => max,
-            _ => 1,
-        }),
-        Shape::Float { .. } => {
-            out.push(if let Some(sample) = rules.float_sample() { sample } else { "0" })
-        }
-        Shape::String(_) => string(out, &View::of(shape, rules, &[])),
-        Shape::Choice { names: [name, ..], .. } => out.between("\"", name.key, "\""),
-        Shape::Choice { .. } => {}
-        Shape::List { item, size, .. } => {
-            let count = match (size, rules.min_len) {
-                (Some(size), _) => *size,
-                (_, Some(min @ 1..)) => min,
-                _ => (rules.admits_len(1) && worth_showing(item, around)) as usize,
-            };
-            out.byte(b'[');
-            let mut index = 0;
-            while index < count && out.len <= MAX_TEXT {
-                out.push(if index == 0 { "" } else { "," });
-                value(out, item, &rules.for_items(), around);
-                index += 1;
-            }
-            out.byte(b']');
-        }
-        Shape::Object(fields) => {
-            out.byte(b'{');
-            members(out, fields, around, out.len);
-            out.byte(b'}');
-        }
-        Shape::Union { variants, .. } => {
-            value(out, first_finite(variants, around), &Rules::NONE, around)
-        }
-    }
+pub(super) const fn write(out: &mut Out, shape: &'static Shape) {
+    Example { out, shown: Table::EMPTY }.value(shape, &Rules::NONE, &Around::NOTHING);
 }
 
 const fn first_finite(variants: &[Field], around: &Around) -> &'static Shape {
@@ -83,47 +28,123 @@ const fn first_finite(variants: &[Field], around: &Around) -> &'static Shape {
     &Shape::Null
 }
 
-/// Writes members into the object whose inside begins at `start`.
-const fn members(out: &mut Out, fields: &[Field], around: &Around, start: usize) {
-    each!(field in fields => {
-        if field.flattened {
-            flattened(out, field.shape, around, start);
-            continue;
+impl Example<'_> {
+    /// Each structure is shown once at most, or types that hold each other would multiply.
+    const fn worth_showing(&mut self, shape: &'static Shape, around: &Around) -> bool {
+        if around.depth >= SHOWN_DEPTH || !Finite::granting(0).exists(shape, around) {
+            return false;
         }
-        out.between(if out.len == start { "\"" } else { ",\"" }, field.key, "\":");
-        if field.defaulted {
-            optional(out, field.shape, &Rules::NONE, around);
+        match View::bare(shape) {
+            View { named: Some(link), core: Shape::Object(_) | Shape::Union { .. }, .. } => {
+                !self.shown.insert(link.id).1
+            }
+            _ => true,
+        }
+    }
+
+    /// An optional scalar is shown as null, since a made-up one would invite a guess.
+    const fn optional(&mut self, shape: &'static Shape, rules: &Rules, around: &Around) {
+        let view = View::of(shape, rules, &[]);
+        let structured =
+            matches!(view.core, Shape::Object(_) | Shape::Union { .. } | Shape::List { .. });
+        if view.rules.example.is_some() || (structured && self.worth_showing(shape, around)) {
+            self.value(shape, rules, around);
         } else {
-            value(out, field.shape, &Rules::NONE, around);
+            self.out.push("null");
         }
-    });
-}
+    }
 
-const fn flattened(out: &mut Out, shape: &'static Shape, around: &Around, start: usize) {
-    match shape {
-        Shape::Named(link) => flattened(out, link.def().shape, &around.and(link.id), start),
-        Shape::Object(fields) => members(out, fields, around, start),
-        Shape::Union { variants, .. } => {
-            flattened(out, first_finite(variants, around), around, start)
+    const fn value(&mut self, shape: &'static Shape, rules: &Rules, around: &Around) {
+        if let Some(example) = rules.example {
+            return self.out.push(example.json);
         }
-        Shape::Choice { names, .. } => members(out, names.split_at(1).0, around, start),
-        _ => {}
+        match shape {
+            _ if self.out.len() > MAX_TEXT => {}
+            Shape::Named(link) => self.value(link.def().shape, rules, &around.and(link.id)),
+            Shape::Ruled { rules: own, inner } => self.value(inner, &rules.and(own), around),
+            Shape::Option(inner) => self.optional(inner, rules, around),
+            Shape::Null | Shape::Recur { .. } => self.out.push("null"),
+            Shape::Bool => self.out.push("false"),
+            Shape::Integer(integer) => self.out.number(match rules.span_of(integer) {
+                (min @ 2.., _) => min,
+                (_, 0) if integer.nonzero => -1,
+                (_, max @ ..=0) => max,
+                _ => 1,
+            }),
+            Shape::Float { .. } => {
+                self.out.push(if let Some(sample) = rules.float_sample() { sample } else { "0" })
+            }
+            Shape::String(_) => self.string(&View::of(shape, rules, &[])),
+            Shape::Choice { names: [name, ..], .. } => self.out.between("\"", name.key, "\""),
+            Shape::Choice { .. } => {}
+            Shape::List { item, size, .. } => {
+                let count = match (size, rules.min_len) {
+                    (Some(size), _) => *size,
+                    (_, Some(min @ 1..)) => min,
+                    _ => (rules.admits_len(1) && self.worth_showing(item, around)) as usize,
+                };
+                self.out.ascii(b'[');
+                let mut index = 0;
+                while index < count && self.out.len() <= MAX_TEXT {
+                    self.out.push(if index == 0 { "" } else { "," });
+                    self.value(item, &rules.for_items(), around);
+                    index += 1;
+                }
+                self.out.ascii(b']');
+            }
+            Shape::Object(fields) => {
+                self.out.ascii(b'{');
+                self.members(fields, around, self.out.len());
+                self.out.ascii(b'}');
+            }
+            Shape::Union { variants, .. } => {
+                self.value(first_finite(variants, around), &Rules::NONE, around)
+            }
+        }
     }
-}
 
-const fn string(out: &mut Out, view: &View) {
-    out.byte(b'"');
-    let start = out.len;
-    let least = if let Some(min) = view.rules.min_len { min } else { 0 };
-    if let Some(format) = view.format() {
-        out.push(format.words_and_example().1);
-    } else if view.rules.admits_len(PLACEHOLDER.len()) || least > PLACEHOLDER.len() {
-        out.push(PLACEHOLDER);
-    } else if view.rules.admits_len(1) {
-        out.byte(b'x');
+    /// Writes members into the object whose inside begins at `start`.
+    const fn members(&mut self, fields: &[Field], around: &Around, start: usize) {
+        each!(field in fields => {
+            if field.flattened {
+                self.flattened(field.shape, around, start);
+                continue;
+            }
+            self.out.between(if self.out.len() == start { "\"" } else { ",\"" }, field.key, "\":");
+            if field.defaulted {
+                self.optional(field.shape, &Rules::NONE, around);
+            } else {
+                self.value(field.shape, &Rules::NONE, around);
+            }
+        });
     }
-    while out.len - start < least && out.len <= MAX_TEXT {
-        out.byte(b'x');
+
+    const fn flattened(&mut self, shape: &'static Shape, around: &Around, start: usize) {
+        match shape {
+            Shape::Named(link) => self.flattened(link.def().shape, &around.and(link.id), start),
+            Shape::Object(fields) => self.members(fields, around, start),
+            Shape::Union { variants, .. } => {
+                self.flattened(first_finite(variants, around), around, start)
+            }
+            Shape::Choice { names, .. } => self.members(names.split_at(1).0, around, start),
+            _ => {}
+        }
     }
-    out.byte(b'"');
+
+    const fn string(&mut self, view: &View) {
+        self.out.ascii(b'"');
+        let start = self.out.len();
+        let least = if let Some(min) = view.rules.min_len { min } else { 0 };
+        if let Some(format) = view.format() {
+            self.out.push(format.words_and_example().1);
+        } else if view.rules.admits_len(PLACEHOLDER.len()) || least > PLACEHOLDER.len() {
+            self.out.push(PLACEHOLDER);
+        } else if view.rules.admits_len(1) {
+            self.out.ascii(b'x');
+        }
+        while self.out.len() - start < least && self.out.len() <= MAX_TEXT {
+            self.out.ascii(b'x');
+        }
+        self.out.ascii(b'"');
+    }
 }

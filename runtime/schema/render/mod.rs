@@ -4,26 +4,30 @@
 //! mentioned. So a nested type costs nothing, and a root pays only for the texts that it uses.
 
 mod example;
+mod json_schema;
 mod notes;
+mod object;
 mod out;
+mod outline;
 mod plan;
 mod walk;
 
 use std::marker::PhantomData;
 
 pub(crate) use example::PLACEHOLDER;
+use out::MAX_TEXT;
 pub(crate) use out::Out;
-use out::{MAX_TEXT, text_of};
 use plan::Plan;
 use walk::{Style, Walk};
 
-use super::rules::Rules;
 use super::shape::{Shape, Text};
-use super::view::Around;
 use super::{Root, Schema};
 
 /// The rule that every prompt ends with.
 pub(crate) const NEVER_GUESS: &str = "Use null for what the text does not say; never guess.";
+
+/// What stands before the example, which takes the rest of its line.
+pub(crate) const EXAMPLE_LEAD: &str = "\nExample: ";
 
 // An enum cannot be a const parameter.
 pub(crate) const SCHEMA: u8 = 0;
@@ -40,14 +44,14 @@ const fn render(kind: u8, root: &Root, object: &'static Shape, plan: &Plan, out:
         PARAMETERS => {
             Walk::new(out, plan, Style::Schema("$def"), described).root(object, Text::NONE)
         }
-        EXAMPLE => example::value(out, object, &Rules::NONE, &Around::NOTHING),
+        EXAMPLE => example::write(out, object),
         PROMPT => {
             out.push("Reply with one json object");
             out.push(if root.doc.raw.is_empty() { ":" } else { ": " });
             out.push(root.doc.raw);
             out.push("\n");
             Walk::new(out, plan, Style::Outline, described).root(object, Text::NONE);
-            out.push("\nExample: ");
+            out.push(EXAMPLE_LEAD);
             render(EXAMPLE, root, object, plan, out);
             out.push("\n");
             out.push(NEVER_GUESS);
@@ -71,7 +75,7 @@ impl<T: Schema + ?Sized> Planned<T> {
     const ROOT: Root = Root::of::<T>();
     const WRAPPED: &'static Shape = &Shape::Object(&[Self::ROOT.wrapper_field()]);
     const OBJECT: &'static Shape =
-        if Self::ROOT.wrapper.is_some() { Self::WRAPPED } else { T::SHAPE };
+        if Self::ROOT.wrapper.is_some() { Self::WRAPPED } else { T::__SHAPE };
     const PLAN: &'static Plan = &Plan::of(Self::OBJECT);
 }
 
@@ -81,10 +85,9 @@ const DRAFT: usize = 8 * 1024;
 pub(crate) struct Rendered<T: ?Sized, const KIND: u8>(PhantomData<T>);
 
 impl<T: Schema + ?Sized, const KIND: u8> Rendered<T, KIND> {
-    const DRAFT: &'static ([u8; DRAFT], usize) = &{
-        let mut buffer = [0; DRAFT];
-        let len = Self::write(&mut buffer);
-        if len > MAX_TEXT {
+    const DRAFT: &'static Out = &{
+        let mut draft = Out::<[u8; DRAFT]>::new();
+        if Self::write(&mut draft) > MAX_TEXT {
             let name = Planned::<T>::ROOT.name;
             Out::fail(&[
                 "the schema, example or prompt of `",
@@ -92,27 +95,22 @@ impl<T: Schema + ?Sized, const KIND: u8> Rendered<T, KIND> {
                 "` is over 256 KB; split the type",
             ]);
         }
-        (buffer, len)
+        draft
     };
 
     // An array's length cannot depend on a type parameter, so the text takes the least of a few
     // fixed sizes that holds it.
-    pub(crate) const TEXT: &'static str = {
-        let len = Self::DRAFT.1;
-        let buffer = match len {
-            0..=512 => Fitted::<T, KIND, 0, 512>::BYTES,
-            513..=2048 => Fitted::<T, KIND, 513, 2048>::BYTES,
-            2049..=DRAFT => &Self::DRAFT.0,
-            8193..=32768 => Fitted::<T, KIND, 8193, 32768>::BYTES,
-            _ => Fitted::<T, KIND, 32769, MAX_TEXT>::BYTES,
-        };
-        text_of(buffer, len)
+    pub(crate) const TEXT: &'static str = match Self::DRAFT.len() {
+        0..=512 => Fitted::<T, KIND, 0, 512>::OUT.text(),
+        513..=2048 => Fitted::<T, KIND, 513, 2048>::OUT.text(),
+        2049..=DRAFT => Self::DRAFT.text(),
+        8193..=32768 => Fitted::<T, KIND, 8193, 32768>::OUT.text(),
+        _ => Fitted::<T, KIND, 32769, MAX_TEXT>::OUT.text(),
     };
 
-    const fn write(buffer: &mut [u8]) -> usize {
-        let mut out = Out::new(buffer);
-        render(KIND, &Planned::<T>::ROOT, Planned::<T>::OBJECT, Planned::<T>::PLAN, &mut out);
-        out.len
+    const fn write(out: &mut Out) -> usize {
+        render(KIND, &Planned::<T>::ROOT, Planned::<T>::OBJECT, Planned::<T>::PLAN, out);
+        out.len()
     }
 }
 
@@ -122,19 +120,18 @@ impl<T: Schema + ?Sized, const KIND: u8, const LEAST: usize, const SIZE: usize>
     Fitted<T, KIND, LEAST, SIZE>
 {
     /// Every size is evaluated, so those that are not chosen must do no work and keep no bytes.
-    const BYTES: &'static [u8] = match Rendered::<T, KIND>::DRAFT.1 {
+    const OUT: &'static Out = match Rendered::<T, KIND>::DRAFT.len() {
         len if len >= LEAST && len <= SIZE => &Self::fill(),
-        _ => &[],
+        _ => &Out::<[u8; 0]>::new(),
     };
 
-    const fn fill() -> [u8; SIZE] {
-        let (draft, len) = Rendered::<T, KIND>::DRAFT;
-        let mut buffer = [0; SIZE];
-        if *len <= DRAFT {
-            Out::new(&mut buffer).push(text_of(draft, *len));
+    const fn fill() -> Out<[u8; SIZE]> {
+        let (draft, mut fitted) = (Rendered::<T, KIND>::DRAFT, Out::new());
+        if draft.len() <= DRAFT {
+            Out::push(&mut fitted, draft.text());
         } else {
-            Rendered::<T, KIND>::write(&mut buffer);
+            Rendered::<T, KIND>::write(&mut fitted);
         }
-        buffer
+        fitted
     }
 }

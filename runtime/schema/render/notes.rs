@@ -1,4 +1,4 @@
-//! Tells the model each constraint: as a keyword where DeepSeek keeps it, and else in words.
+//! Writes descriptions: doc comments, and in words each constraint that no keyword states.
 
 use super::walk::Walk;
 use crate::schema::rules::{Bound, Rules};
@@ -20,7 +20,10 @@ impl Notes<'_> {
 }
 
 /// The bounds worth stating: declared ones, a sign, and the limits of 8 and 16 bits.
-const fn telling_bounds(integer: &Integer, rules: &Rules) -> (Option<i128>, Option<i128>) {
+pub(super) const fn telling_bounds(
+    integer: &Integer,
+    rules: &Rules,
+) -> (Option<i128>, Option<i128>) {
     let (min, max) = rules.span_of(integer);
     let (declared_min, declared_max) = rules.whole_bounds();
     (
@@ -30,68 +33,14 @@ const fn telling_bounds(integer: &Integer, rules: &Rules) -> (Option<i128>, Opti
 }
 
 /// DeepSeek refuses an integer keyword beyond `i64`.
-const fn fits_keyword(bound: i128) -> bool {
+pub(super) const fn fits_keyword(bound: i128) -> bool {
     bound as i64 as i128 == bound
 }
 
-impl Walk<'_, '_> {
-    pub(super) const fn keywords(&mut self, view: &View) {
-        match view.core {
-            Shape::Integer(integer) => {
-                let (min, max) = telling_bounds(integer, &view.rules);
-                self.whole_keyword(",\"minimum\":", min);
-                self.whole_keyword(",\"maximum\":", max);
-            }
-            Shape::Float { .. } => {
-                self.float_keyword(",\"minimum\":", ",\"exclusiveMinimum\":", view.rules.min);
-                self.float_keyword(",\"maximum\":", ",\"exclusiveMaximum\":", view.rules.max);
-            }
-            Shape::String(_) => {
-                if let Some(pattern) = view.rules.pattern {
-                    self.out.between(",\"pattern\":\"", pattern.source, "\"");
-                }
-                if let Some(format) = view.format()
-                    && let Some(raw) = format.keyword()
-                {
-                    self.out.between(",\"format\":\"", Text { raw, plain: true }, "\"");
-                }
-            }
-            _ => {}
-        }
-    }
-
-    const fn whole_keyword(&mut self, keyword: &str, bound: Option<i128>) {
-        if let Some(bound) = bound
-            && fits_keyword(bound)
-        {
-            self.out.push(keyword);
-            self.out.number(bound);
-        }
-    }
-
-    const fn float_keyword(&mut self, closed: &str, open: &str, bound: Option<Bound>) {
-        if let Some(bound) = bound {
-            self.out.push(if bound.exclusive { open } else { closed });
-            self.out.push(bound.at.text);
-        }
-    }
-
-    /// Writes the description after a node, if there is anything to say.
-    pub(super) const fn describe(&mut self, notes: &Notes) {
-        self.enclose(
-            notes,
-            if self.outline { " (" } else { ",\"description\":\"" },
-            if self.outline { ")" } else { "\"" },
-        );
-    }
-
-    /// Writes the description ahead of a node of an outline.
-    pub(super) const fn lead_with(&mut self, notes: &Notes) {
-        self.enclose(notes, "(", ") ");
-    }
-
-    const fn enclose(&mut self, notes: &Notes, opening: &'static str, closing: &str) {
-        let start = self.out.len;
+impl Walk<'_> {
+    /// Writes a description, if there is anything to say.
+    pub(super) const fn enclose(&mut self, notes: &Notes, opening: &'static str, closing: &str) {
+        let start = self.out.len();
         self.joint = opening;
         let mut index = notes.docs.0;
         while index < notes.docs.1 {
@@ -105,7 +54,7 @@ impl Walk<'_, '_> {
         if self.plan.len > 0 && !self.outline {
             self.references(notes.runs);
         }
-        if self.out.len > start {
+        if self.out.len() > start {
             self.out.push(closing);
         }
     }
@@ -128,7 +77,7 @@ impl Walk<'_, '_> {
         }
     }
 
-    const fn labelled(&mut self, label: Text, text: Text) {
+    pub(super) const fn labelled(&mut self, label: Text, text: Text) {
         self.note("");
         self.prose(label);
         self.out.push(": ");
@@ -136,26 +85,7 @@ impl Walk<'_, '_> {
         self.prose(text);
     }
 
-    const fn references(&mut self, (mut run, end): (usize, usize)) {
-        while run < end {
-            each!(field in self.runs[run] => {
-                let view = View::of(field.shape, &Rules::NONE, self.generics);
-                let ruled = matches!(field.shape, Shape::Ruled { .. });
-                if (ruled || !field.doc.raw.is_empty()) && self.plan.find(&view, field.defaulted).is_some() {
-                    self.labelled(field.key, field.doc);
-                    if field.doc.raw.is_empty() {
-                        self.joint = "";
-                    }
-                    if ruled {
-                        self.constraints(&view);
-                    }
-                }
-            });
-            run += 1;
-        }
-    }
-
-    const fn constraints(&mut self, view: &View) {
+    pub(super) const fn constraints(&mut self, view: &View) {
         let rules = &view.rules;
         match view.core {
             Shape::Integer(integer) => {

@@ -6,25 +6,41 @@ use crate::schema::shape::{Text, each};
 pub(crate) const MAX_TEXT: usize = 256 * 1024;
 
 /// Writes while there is room, and counts on when there is none.
-pub(crate) struct Out<'a> {
-    buffer: &'a mut [u8],
+///
+/// Only whole strings and ASCII are ever written, over zeros, so `bytes[..len]` is always UTF-8.
+pub(crate) struct Out<Bytes: ?Sized = [u8]> {
+    len: usize,
     room: usize,
-    pub len: usize,
+    bytes: Bytes,
 }
 
-impl<'a> Out<'a> {
-    pub(crate) const fn new(buffer: &'a mut [u8]) -> Self {
-        Self { room: buffer.len(), buffer, len: 0 }
+impl<const ROOM: usize> Out<[u8; ROOM]> {
+    pub(crate) const fn new() -> Self {
+        Self { len: 0, room: ROOM, bytes: [0; ROOM] }
     }
+}
 
+impl Out {
     /// Fails the compilation with a message made of `pieces`.
     #[track_caller]
     pub(crate) const fn fail(pieces: &[&str]) -> ! {
-        let mut buffer = [0; 1024];
-        let mut out = Out::new(&mut buffer);
+        let out: &mut Out = &mut Out::<[u8; 1024]>::new();
         each!(piece in pieces => if out.len + piece.len() <= out.room { out.push(piece) });
-        let len = out.len;
-        panic!("{}", text_of(&buffer, len))
+        panic!("{}", out.text())
+    }
+
+    /// How many bytes were written, or would have been with more room.
+    pub(crate) const fn len(&self) -> usize {
+        self.len
+    }
+
+    /// What was written; empty if it did not fit.
+    #[allow(unsafe_code)]
+    pub(crate) const fn text(&self) -> &str {
+        let len = if self.len <= self.room { self.len } else { 0 };
+        // The checked conversion costs const evaluation several steps a byte.
+        // SAFETY: the fields are private, and every method keeps the type's invariant.
+        unsafe { str::from_utf8_unchecked(self.bytes.split_at(len).0) }
     }
 
     #[allow(unsafe_code)]
@@ -33,21 +49,26 @@ impl<'a> Out<'a> {
         self.len += len;
         if self.len <= self.room {
             // Const evaluation costs per step, and a raw copy is one step whatever its length.
-            // SAFETY: `start + len` is within the buffer, which is borrowed mutably and so cannot
-            // overlap `text`.
+            // SAFETY: `room` is the length of `bytes`, so `start + len` is within them. They are
+            // borrowed mutably, and so cannot overlap `text`.
             unsafe {
-                let to = (&raw mut *self.buffer as *mut u8).add(start);
+                let to = (&raw mut self.bytes as *mut u8).add(start);
                 std::ptr::copy_nonoverlapping(text as *const str as *const u8, to, len);
             }
         }
     }
 
-    /// Writes one byte of a text whose other bytes follow.
-    pub(crate) const fn byte(&mut self, byte: u8) {
+    pub(crate) const fn ascii(&mut self, byte: u8) {
         if self.len < self.room {
-            self.buffer[self.len] = byte;
+            self.bytes[self.len] = byte & 0x7f;
         }
         self.len += 1;
+    }
+
+    /// Takes back the `}` that was written last.
+    pub(crate) const fn reopen(&mut self) {
+        assert!(self.len > self.room || self.bytes[self.len - 1] == b'}');
+        self.len -= 1;
     }
 
     /// Writes the inside of a JSON string.
@@ -55,19 +76,29 @@ impl<'a> Out<'a> {
         if text.plain {
             return self.push(text.raw);
         }
-        each!(byte in text.raw.as_bytes() => match *byte {
-            b'"' => self.push("\\\""),
-            b'\\' => self.push("\\\\"),
-            b'\n' => self.push("\\n"),
-            b'\r' => self.push("\\r"),
-            b'\t' => self.push("\\t"),
-            control @ ..b' ' => {
-                self.push("\\u00");
-                self.byte(b'0' + control / 16);
-                self.byte(b"0123456789abcdef"[control as usize % 16]);
+        let (mut rest, mut plain) = (text.raw, 0);
+        each!(byte in text.raw.as_bytes() => {
+            if !matches!(*byte, b'"' | b'\\' | ..b' ') {
+                plain += 1;
+                continue;
             }
-            byte => self.byte(byte),
+            let (before, after) = rest.split_at(plain);
+            self.push(before);
+            (rest, plain) = (after.split_at(1).1, 0);
+            match *byte {
+                b'"' => self.push("\\\""),
+                b'\\' => self.push("\\\\"),
+                b'\n' => self.push("\\n"),
+                b'\r' => self.push("\\r"),
+                b'\t' => self.push("\\t"),
+                control => {
+                    self.push("\\u00");
+                    self.ascii(b'0' + control / 16);
+                    self.ascii(b"0123456789abcdef"[control as usize % 16]);
+                }
+            }
         });
+        self.push(rest);
     }
 
     /// Writes `text` between two pieces of syntax.
@@ -79,7 +110,7 @@ impl<'a> Out<'a> {
 
     pub(crate) const fn number(&mut self, number: i128) {
         if number < 0 {
-            self.byte(b'-');
+            self.ascii(b'-');
         }
         let magnitude = number.unsigned_abs();
         let mut unit = 1;
@@ -87,16 +118,8 @@ impl<'a> Out<'a> {
             unit *= 10;
         }
         while unit > 0 {
-            self.byte(b'0' + (magnitude / unit % 10) as u8);
+            self.ascii(b'0' + (magnitude / unit % 10) as u8);
             unit /= 10;
         }
     }
-}
-
-/// The first `len` bytes of a buffer that an [`Out`] filled without running out of room.
-#[allow(unsafe_code)]
-pub(super) const fn text_of(buffer: &[u8], len: usize) -> &str {
-    // The checked conversion costs const evaluation several steps a byte.
-    // SAFETY: `Out` is given whole strings, ASCII, or all the bytes of a string in order.
-    unsafe { str::from_utf8_unchecked(buffer.split_at(len).0) }
 }

@@ -67,16 +67,16 @@ impl Plan {
     /// Writes a name that is unique and needs no escape in a `$ref`.
     pub(crate) const fn name(&self, index: usize, out: &mut Out) {
         let Some(definition) = self.get(index) else { return };
-        let start = out.len;
+        let start = out.len();
         out.push(if definition.nullable { "Opt" } else { "" });
         each!(byte in definition.link.def().name.as_bytes() => if byte.is_ascii_alphanumeric() {
-            out.byte(*byte);
+            out.ascii(*byte);
         });
-        if out.len == start {
+        if out.len() == start {
             out.push("Type");
         }
         if index > 0 {
-            out.byte(b'_');
+            out.ascii(b'_');
             out.number(index as i128 + 1);
         }
     }

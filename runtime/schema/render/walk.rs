@@ -2,8 +2,9 @@
 //! differ in the [`Style`] of its punctuation.
 
 use super::notes::Notes;
+use super::object::Todo;
 use super::out::{MAX_TEXT, Out};
-use super::plan::Plan;
+use super::plan::{Definition, Plan};
 use crate::schema::rules::Rules;
 use crate::schema::shape::{Field, Link, Shape, Text, each};
 use crate::schema::view::{View, is_one_object, link_of};
@@ -17,20 +18,14 @@ pub(super) enum Style {
 
 const STACK: usize = 256;
 
-/// What is left to put into an object, for flattened enums multiply it into several.
-struct Todo<'a> {
-    fields: &'static [Field],
-    then: Option<&'a Todo<'a>>,
-}
-
 /// How far the branches of a union have got.
-struct Branches {
+pub(super) struct Branches {
     started: bool,
     nullable: bool,
 }
 
-pub(super) struct Walk<'a, 'b> {
-    pub out: &'a mut Out<'b>,
+pub(super) struct Walk<'a> {
+    pub out: &'a mut Out,
     pub plan: &'a Plan,
     pub generics: &'a [Link],
     pub style: Style,
@@ -47,9 +42,9 @@ pub(super) struct Walk<'a, 'b> {
     pub joint: &'static str,
 }
 
-impl<'a, 'b> Walk<'a, 'b> {
+impl<'a> Walk<'a> {
     pub(super) const fn new(
-        out: &'a mut Out<'b>,
+        out: &'a mut Out,
         plan: &'a Plan,
         style: Style,
         described: u64,
@@ -75,33 +70,25 @@ impl<'a, 'b> Walk<'a, 'b> {
         let view = self.enter(shape, &Rules::NONE);
         self.node(&view, 0);
         self.docs_len = 0;
-        if self.plan.len == 0 {
-            return;
+        match self.style {
+            _ if self.plan.len == 0 => {}
+            Style::Schema(keyword) => self.schema_definitions(keyword),
+            Style::Outline => self.outline_definitions(),
         }
-        if let Style::Schema(keyword) = self.style {
-            // The definitions go inside the root object, in place of its closing brace.
-            self.out.len -= 1;
-            self.out.between(",\"", Text { raw: keyword, plain: true }, "\":{");
-        }
-        let mut index = 0;
-        while let Some(definition) = self.plan.get(index) {
-            self.say(if index == 0 { "\"" } else { ",\"" }, "\n");
-            self.plan.name(index, self.out);
-            self.say("\":", " = ");
-            let mut view = self.enter(definition.shape, &Rules::NONE);
-            view.nullable |= definition.nullable;
-            self.node(&view, 0);
-            self.docs_len = 0;
-            index += 1;
-        }
-        self.say("}}", "");
+    }
+
+    pub(super) const fn definition(&mut self, definition: Definition) {
+        let mut view = self.enter(definition.shape, &Rules::NONE);
+        view.nullable |= definition.nullable;
+        self.node(&view, 0);
+        self.docs_len = 0;
     }
 
     pub(super) const fn say(&mut self, schema: &str, outline: &str) {
         self.out.push(if self.outline { outline } else { schema });
     }
 
-    const fn add_doc(&mut self, doc: Text) {
+    pub(super) const fn add_doc(&mut self, doc: Text) {
         if let [_, ..] = doc.raw.as_bytes() {
             assert!(self.docs_len < STACK, "this schema nests too deeply; split it");
             self.docs[self.docs_len] = doc;
@@ -109,14 +96,14 @@ impl<'a, 'b> Walk<'a, 'b> {
         }
     }
 
-    const fn add_run(&mut self, run: &'static [Field]) {
+    pub(super) const fn add_run(&mut self, run: &'static [Field]) {
         assert!(self.runs_len < STACK, "this schema nests too deeply; split it");
         self.runs[self.runs_len] = run;
         self.runs_len += 1;
     }
 
     /// The view of a shape, after adding the descriptions of the types on the way to its core.
-    const fn enter(&mut self, shape: &'static Shape, rules: &Rules) -> View {
+    pub(super) const fn enter(&mut self, shape: &'static Shape, rules: &Rules) -> View {
         let mut layer = shape;
         loop {
             layer = match layer {
@@ -135,8 +122,14 @@ impl<'a, 'b> Walk<'a, 'b> {
     }
 
     /// Writes a field's value or a list's item.
-    const fn value(&mut self, shape: &'static Shape, rules: &Rules, doc: Text, defaulted: bool) {
-        if self.out.len > MAX_TEXT {
+    pub(super) const fn value(
+        &mut self,
+        shape: &'static Shape,
+        rules: &Rules,
+        doc: Text,
+        defaulted: bool,
+    ) {
+        if self.out.len() > MAX_TEXT {
             return;
         }
         let docs = self.docs_len;
@@ -146,14 +139,9 @@ impl<'a, 'b> Walk<'a, 'b> {
         if self.plan.len > 0
             && let Some(index) = self.plan.find(&view, defaulted)
         {
-            if let Style::Schema(keyword) = self.style {
-                // DeepSeek drops a description beside `$ref`, so the enclosing object carries it.
-                self.out.between("{\"$ref\":\"#/", Text { raw: keyword, plain: true }, "/");
-                self.plan.name(index, self.out);
-                self.out.push("\"}");
-            } else {
-                self.plan.name(index, self.out);
-                self.describe(&Notes { docs: (docs, own_docs), leaf: Some(&view), runs: (0, 0) });
+            match self.style {
+                Style::Schema(keyword) => self.schema_reference(keyword, index),
+                Style::Outline => self.outline_reference(index, &view, (docs, own_docs)),
             }
         } else {
             view.nullable |= defaulted;
@@ -195,7 +183,7 @@ impl<'a, 'b> Walk<'a, 'b> {
         self.end(leading, &notes);
     }
 
-    const fn next_branch(&mut self, branches: &mut Option<Branches>) {
+    pub(super) const fn next_branch(&mut self, branches: &mut Option<Branches>) {
         if let Some(branches) = branches {
             if branches.started {
                 self.say(",", "|");
@@ -232,100 +220,6 @@ impl<'a, 'b> Walk<'a, 'b> {
         }
     }
 
-    /// Writes one object for each way to go on from the runs since `runs` with `todo`.
-    const fn expand(
-        &mut self,
-        mut todo: Option<&Todo>,
-        docs: usize,
-        runs: usize,
-        branches: &mut Option<Branches>,
-    ) {
-        let (outer_docs, outer_runs) = (self.docs_len, self.runs_len);
-        let mut written = self.out.len > MAX_TEXT;
-        while !written && let Some(Todo { fields, then }) = todo {
-            let mut plain = 0;
-            each!(field in fields => if field.flattened { break } else { plain += 1 });
-            let (run, rest) = fields.split_at(plain);
-            self.add_run(run);
-            if let [flattened, fields @ ..] = rest {
-                self.flatten(flattened, &Todo { fields, then: *then }, docs, runs, branches);
-                written = true;
-            }
-            todo = *then;
-        }
-        if !written {
-            self.next_branch(branches);
-            self.object(&Notes {
-                docs: (docs, self.docs_len),
-                leaf: None,
-                runs: (runs, self.runs_len),
-            });
-        }
-        (self.docs_len, self.runs_len) = (outer_docs, outer_runs);
-    }
-
-    const fn flatten(
-        &mut self,
-        field: &Field,
-        then: &Todo,
-        docs: usize,
-        runs: usize,
-        branches: &mut Option<Branches>,
-    ) {
-        let outer = self.docs_len;
-        self.add_doc(field.doc);
-        match self.enter(field.shape, &Rules::NONE).core {
-            Shape::Object(fields) => {
-                self.expand(Some(&Todo { fields, then: Some(then) }), docs, runs, branches)
-            }
-            Shape::Union { variants, .. } => {
-                each!(variant in variants => self.flatten(variant, then, docs, runs, branches));
-            }
-            // Serde flattens a unit variant into a key with the value null.
-            Shape::Choice { names, .. } => each!(name in names => {
-                let todo = Todo { fields: std::slice::from_ref(name), then: Some(then) };
-                self.expand(Some(&todo), docs, runs, branches);
-            }),
-            _ => {}
-        }
-        self.docs_len = outer;
-    }
-
-    const fn object(&mut self, notes: &Notes) {
-        let leading = self.begin(&View::bare(&Shape::Object(&[])), notes);
-        self.say("\"type\":\"object\",\"properties\":{", "{");
-        let (mut run, mut first) = (notes.runs.0, true);
-        while run < notes.runs.1 {
-            each!(field in self.runs[run] => {
-                let before = match (self.outline, first) {
-                    (false, true) => "\"",
-                    (false, false) => ",\"",
-                    (true, true) => "\n\"",
-                    (true, false) => ",\n\"",
-                };
-                self.out.between(before, field.key, if self.outline { "\": " } else { "\":" });
-                self.value(field.shape, &Rules::NONE, field.doc, field.defaulted);
-                first = false;
-            });
-            run += 1;
-        }
-        assert!(
-            !first || notes.runs.0 == 0,
-            "DeepSeek refuses a nested object with no keys; give it a field"
-        );
-        self.say("},\"required\":[", "\n}");
-        (run, first) = (notes.runs.0, true);
-        while !self.outline && run < notes.runs.1 {
-            each!(field in self.runs[run] => {
-                self.out.between(if first { "\"" } else { ",\"" }, field.key, "\"");
-                first = false;
-            });
-            run += 1;
-        }
-        self.say("],\"additionalProperties\":false", "");
-        self.end(leading, notes);
-    }
-
     /// Writes a shape that is neither an object nor a union.
     const fn leaf(&mut self, view: &View, notes: &Notes) {
         let leading = self.begin(view, notes);
@@ -356,30 +250,18 @@ impl<'a, 'b> Walk<'a, 'b> {
         self.end(leading, notes);
     }
 
-    /// Opens a node. In an outline the notes come ahead of a node that takes several lines, and
-    /// the answer says whether they did.
-    const fn begin(&mut self, view: &View, notes: &Notes) -> bool {
-        if !self.outline {
-            self.out.byte(b'{');
-            return false;
-        }
-        let core = match view.core {
-            Shape::List { item, .. } => View::bare(item).core,
-            core => core,
-        };
-        let leading = matches!(core, Shape::Object(_) | Shape::Union { .. });
-        if leading {
-            self.lead_with(notes);
-        }
-        leading
+    /// Opens a node, and says whether that wrote its notes.
+    pub(super) const fn begin(&mut self, view: &View, notes: &Notes) -> bool {
+        self.say("{", "");
+        self.outline && self.lead_with(view, notes)
     }
 
-    const fn end(&mut self, leading: bool, notes: &Notes) {
-        if !leading {
-            self.describe(notes);
-        }
+    pub(super) const fn end(&mut self, described: bool, notes: &Notes) {
         if !self.outline {
-            self.out.byte(b'}');
+            self.enclose(notes, ",\"description\":\"", "\"");
+            self.out.ascii(b'}');
+        } else if !described {
+            self.enclose(notes, " (", ")");
         }
     }
 }

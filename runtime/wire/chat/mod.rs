@@ -3,7 +3,7 @@
 pub(super) mod reply;
 
 use super::body::Body;
-use super::{Assistant, Format, Host, Message, Purpose, Request, Thinking};
+use super::{AnswerForm, Assistant, Host, Message, Purpose, Request, Thinking};
 
 pub(super) fn encode(request: &Request, host: Host) -> Vec<u8> {
     let mut body = Body::new(request);
@@ -19,10 +19,10 @@ pub(super) fn encode(request: &Request, host: Host) -> Vec<u8> {
         None => {}
     }
     match request.purpose {
-        Purpose::Extraction(Format::Json) => {
+        Purpose::Extraction(AnswerForm::Json) => {
             body.raw_field("response_format", "{\"type\":\"json_object\"}")
         }
-        Purpose::Extraction(Format::JsonSchema(tool)) => {
+        Purpose::Extraction(AnswerForm::JsonSchema(tool)) => {
             if let Some(body) = body.open("response_format") {
                 body.raw("{\"type\":\"json_schema\",\"json_schema\":{")
                     .schema_format(tool, request, host)

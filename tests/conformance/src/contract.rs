@@ -2,11 +2,14 @@
 
 use std::fmt::Debug;
 
-use deepseek_typed::{DeepSeekTool, parse, parse_exact};
+use deepseek_typed::{DeepSeekTool, Problem, parse, parse_exact};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{instance, judge};
+
+/// An instance may be refused only for a constraint that no keyword states, or by the type's own code.
+const IN_WORDS: &[&str] = &[" or more ", " or fewer ", "no duplicates", "other than 0", "is before", "ends before", "too many"];
 
 pub fn holds<T: DeepSeekTool + Serialize + PartialEq + Debug>() {
     let definition: Value = serde_json::from_str(T::DEFINITION).expect(T::DEFINITION);
@@ -41,8 +44,14 @@ pub fn holds<T: DeepSeekTool + Serialize + PartialEq + Debug>() {
     let (mut read, mut refused) = (0, 0);
     for _ in 0..300 {
         let mut instance = instance::of(&schema, &schema, &mut rng, 0);
-        // It may break a constraint that only the description states.
-        let Ok(value) = parse_exact::<T>(&instance.to_string()) else { continue };
+        let value = match parse_exact::<T>(&instance.to_string()) {
+            Ok(value) => value,
+            Err(error) => {
+                let excused = |problem: &Problem| IN_WORDS.iter().any(|words| problem.message.contains(words));
+                assert!(error.problems().iter().all(excused), "{instance}: {error}");
+                continue;
+            }
+        };
         read += 1;
         if let Ok(by_serde) =
             serde_json::from_value::<T>(wrapper.map_or(&instance, |key| &instance[key]).clone())
@@ -66,5 +75,5 @@ pub fn holds<T: DeepSeekTool + Serialize + PartialEq + Debug>() {
             );
         }
     }
-    assert!(read >= 10 && refused >= 3, "only {read} instances were read and {refused} refused");
+    assert!(read >= 100 && refused >= 30, "only {read} instances were read and {refused} refused");
 }

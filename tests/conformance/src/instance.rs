@@ -51,13 +51,12 @@ pub fn of(schema: &Value, root: &Value, rng: &mut Rng, depth: usize) -> Value {
         }
         "string" => match schema["enum"].as_array() {
             Some(names) => rng.choice(names).unwrap().clone(),
+            None if let Some((least, most)) = lengths(description, " character") => "é".repeat(rng.usize(least..=most)).into(),
             None => string(&format!("{} {description}", schema["format"]), rng),
         },
         "array" => {
-            let exact = description
-                .split_once("exactly ")
-                .and_then(|(_, rest)| rest.split(' ').next()?.parse().ok());
-            let len = exact.unwrap_or(if depth > 5 { 0 } else { rng.usize(..4) });
+            let (least, most) = lengths(description, " item").unwrap_or((0, 3));
+            let len = if depth > 5 { least } else { rng.usize(least..=most) };
             (0..len).map(|_| of(&schema["items"], root, rng, depth + 1)).collect()
         }
         _ => {
@@ -69,6 +68,18 @@ pub fn of(schema: &Value, root: &Value, rng: &mut Rng, depth: usize) -> Value {
                 .into()
         }
     }
+}
+
+/// The lengths that words such as "2 to 3 items" or "at most 5 characters" allow.
+fn lengths(description: &str, unit: &str) -> Option<(usize, usize)> {
+    let words: Vec<_> = description.split_once(unit)?.0.rsplit(' ').collect();
+    let last: usize = words[0].parse().ok()?;
+    Some(match *words.get(1)? {
+        "exactly" => (last, last),
+        "least" => (last, last + 2),
+        "most" => (0, last),
+        _ => (words[2].parse().ok()?, last),
+    })
 }
 
 fn string(hint: &str, rng: &mut Rng) -> Value {

@@ -28,7 +28,7 @@ fn parts(text: &str) -> Option<Parts<'_>> {
 }
 
 /// Whether `text` is a number as JSON writes it.
-pub(super) fn is_json(text: &str) -> bool {
+pub(in crate::decode) fn is_json(text: &str) -> bool {
     fn after_digits(bytes: &[u8]) -> &[u8] {
         &bytes[bytes.iter().take_while(|byte| byte.is_ascii_digit()).count()..]
     }
@@ -45,12 +45,12 @@ pub(super) fn is_json(text: &str) -> bool {
     }
 }
 
-pub(super) fn has_leading_zero(text: &str) -> bool {
+pub(in crate::decode) fn has_leading_zero(text: &str) -> bool {
     matches!(text.trim_start_matches(['-', '+']).as_bytes(), [b'0', b'0'..=b'9', ..])
 }
 
 /// `text` as a JSON number, if it is one or a loose form with one reading: `+1`, `.5`, `5.`, `1_000`, `07`.
-pub(super) fn to_json(text: &str) -> Option<Cow<'_, str>> {
+pub(in crate::decode) fn to_json(text: &str) -> Option<Cow<'_, str>> {
     if is_json(text) {
         return Some(Cow::Borrowed(text));
     }
@@ -74,18 +74,18 @@ pub(super) fn to_json(text: &str) -> Option<Cow<'_, str>> {
 
 /// A whole number of up to 128 bits and a sign.
 #[derive(Clone, Copy)]
-pub(super) struct Whole {
+pub(in crate::decode) struct Whole {
     pub negative: bool,
     pub magnitude: u128,
 }
 
-pub(super) enum NotWhole {
+pub(in crate::decode) enum NotWhole {
     Fraction,
     TooBig,
 }
 
 /// The value of a JSON number that is exactly whole, such as `12`, `12.0` or `1.2e1`.
-pub(super) fn whole(json: &str) -> Result<Whole, NotWhole> {
+pub(in crate::decode) fn whole(json: &str) -> Result<Whole, NotWhole> {
     if let Ok(small) = json.parse::<i64>() {
         return Ok(Whole { negative: small < 0, magnitude: small.unsigned_abs().into() });
     }
@@ -114,7 +114,7 @@ pub(super) fn whole(json: &str) -> Result<Whole, NotWhole> {
 }
 
 impl Whole {
-    pub(super) fn fits(self, integer: &crate::schema::shape::Integer) -> bool {
+    pub(in crate::decode) fn fits(self, integer: &crate::schema::shape::Integer) -> bool {
         match self {
             Self { magnitude: 0, .. } => !integer.nonzero,
             Self { negative: true, magnitude } => {

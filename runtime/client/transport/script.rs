@@ -5,8 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
 
-use crate::wire::{Delta, Fault, Receiver, Reply};
-use crate::{Api, ErrorKind};
+use super::{Part, Sink};
+use crate::ErrorKind;
+use crate::wire::{Fault, Head, Outgoing};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Script(Arc<Mutex<Lines>>);
@@ -23,19 +24,14 @@ impl Script {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn exchange(
-        &self,
-        request: &[u8],
-        emit: &mut dyn FnMut(Delta),
-    ) -> Result<Reply, Fault> {
+    pub(super) fn send(&self, outgoing: &Outgoing, sink: Sink) -> Result<(), Fault> {
         let mut lines = self.lines();
-        lines.requests.push(serde_json::from_slice(request).unwrap_or_default());
+        lines.requests.push(serde_json::from_slice(&outgoing.body).unwrap_or_default());
         let Some((status, body)) = lines.responses.pop_front() else {
             let what = format!("the mock has no reply for request number {}", lines.requests.len());
             return Err(Fault::new(ErrorKind::Config, what, ""));
         };
-        let mut receiver = Receiver::new(Api::Chat, status);
-        receiver.feed(body.as_bytes(), emit)?;
-        receiver.finish(emit)
+        sink(Part::Head(Head { status, ..Head::default() }))?;
+        sink(Part::Bytes(body.as_bytes())).map(drop)
     }
 }

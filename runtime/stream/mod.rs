@@ -1,17 +1,21 @@
 //! Makes a stream of events from the same future that serves a plain request.
 
+mod cursor;
+mod snapshot;
+mod watch;
+
 use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll};
 
 use futures_util::Stream;
 
-use super::watch::Watch;
-use super::{Extracted, Snapshot};
-use crate::Error;
-use crate::wire::Delta;
+pub use snapshot::Snapshot;
+pub(crate) use watch::{Channel, Watch};
+
+use crate::turn::Feed;
+use crate::{Error, Extracted};
 
 /// What a stream yields. `I` is the type of an item, for
 /// [`stream_items`](crate::Extractor::stream_items).
@@ -30,51 +34,6 @@ pub enum Event<T, I = Infallible> {
     Discarded(String),
     /// The validated result. It is always the last event.
     Done(Extracted<T>),
-}
-
-/// What the future tells its stream.
-pub(crate) enum Signal {
-    /// A request is going out.
-    Begin,
-    Reasoning(String),
-    Text(String),
-    Arguments {
-        call: usize,
-        name: String,
-        text: String,
-    },
-    Discarded(String),
-    /// The JSON of each item of the list that was accepted.
-    Items(Vec<String>),
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Feed {
-    signals: Arc<Mutex<VecDeque<Signal>>>,
-    pub wants_items: bool,
-}
-
-impl Feed {
-    fn signals(&self) -> MutexGuard<'_, VecDeque<Signal>> {
-        self.signals.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub(crate) fn push(&self, signal: Signal) {
-        self.signals().push_back(signal);
-    }
-
-    pub(super) fn delta(&self, delta: &Delta) {
-        self.push(match *delta {
-            Delta::Reasoning("") | Delta::Text("") | Delta::Arguments { text: "", .. } => return,
-            Delta::Reasoning(text) => Signal::Reasoning(text.to_owned()),
-            Delta::Text(text) => Signal::Text(text.to_owned()),
-            Delta::Arguments { call, name, text } => Signal::Arguments {
-                call,
-                name: crate::attempt::excerpt(name, 128),
-                text: text.to_owned(),
-            },
-        });
-    }
 }
 
 type Work<'a, T> = Pin<Box<dyn Future<Output = Result<Extracted<T>, Error>> + Send + 'a>>;
@@ -98,7 +57,7 @@ impl<'a, T, I> Events<'a, T, I> {
     where
         F: Future<Output = Result<Extracted<T>, Error>> + Send + 'a,
     {
-        let feed = Feed { wants_items: watch.wants_items(), ..Feed::default() };
+        let feed = Feed::new(watch.wants_items());
         Self {
             work: Some(Box::pin(work(feed.clone()))),
             outcome: None,
@@ -124,9 +83,8 @@ impl<T, I> Stream for Events<'_, T, I> {
             if let Some(event) = this.ready.pop_front() {
                 return Poll::Ready(Some(Ok(event)));
             }
-            let signal = this.feed.signals().pop_front();
-            match (signal, &mut this.work) {
-                (Some(signal), _) => this.watch.see(signal, &mut this.ready),
+            match (this.feed.pop(), &mut this.work) {
+                (Some(signal), _) => this.ready = this.watch.see(signal),
                 (None, None) => {
                     return Poll::Ready(
                         this.outcome.take().map(|outcome| outcome.map(Event::Done)),

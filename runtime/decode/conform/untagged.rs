@@ -6,11 +6,13 @@
 
 use std::collections::HashMap;
 
-use super::conform::spelled_bool;
-use super::names::{self, Found};
-use super::{Decoder, number};
+use super::rules::keeps;
+use super::scalar::spelled_bool;
 use crate::ErrorKind;
-use crate::schema::shape::{Field, Objection, Shape, Tagging};
+use crate::decode::names::{self, Found};
+use crate::decode::syntax::number;
+use crate::decode::{Decoder, MAX_DEPTH};
+use crate::schema::shape::{Def, Field, Objection, Shape, Tagging};
 use crate::tree::{Node, Span, Tree};
 
 /// Serde may take this many steps for each node of a reply, on top of `FREE_STEPS`.
@@ -19,34 +21,50 @@ const FREE_STEPS: u64 = 1 << 21;
 /// Fewer steps than this are cheaper to take again than to remember.
 const WORTH_A_MEMO: u64 = 64;
 
+/// Whose idea of a value that reads.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Manner {
-    /// Also take what conforming would mend: letter case, quoted scalars, null for a default.
-    pub loose: bool,
+pub(super) enum Lens {
+    /// Serde's, outside any untagged enum, where only the cost is of interest.
+    Cost,
+    Serde,
+    /// Serde's, and the constraints too.
+    Schema,
+    /// Also what conforming would mend: letter case, quoted scalars, null for a default.
+    Mended,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Reading {
+    pub lens: Lens,
     /// The shape is flattened into an object with other keys.
     pub flat: bool,
 }
 
-impl Manner {
-    pub(super) const EXACT: Self = Self { loose: false, flat: false };
+impl Reading {
+    pub(super) fn by(lens: Lens) -> Self {
+        Self { lens, flat: false }
+    }
+
+    fn mends(self) -> bool {
+        self.lens == Lens::Mended
+    }
 }
 
 #[derive(Default)]
-pub(super) struct Simulation {
+pub(in crate::decode) struct Simulation {
     /// Whether the value has a part that serde copies before it reads it.
     pub buffers: bool,
     /// Whether it has an untagged enum.
     pub backtracks: bool,
     steps: u64,
-    choices: HashMap<(usize, Node, Manner), (Option<usize>, u64)>,
+    /// The steps that serde has really taken, to find out what a `try_from` says.
+    probed: u64,
+    choices: HashMap<(usize, Node, Reading), (Option<usize>, u64)>,
     sizes: HashMap<Node, u64>,
 }
 
-pub(super) fn takes_null(shape: &'static Shape) -> bool {
-    match shape.bare() {
-        Shape::Union { variants, .. } => variants.iter().any(|variant| takes_null(variant.shape)),
-        shape => matches!(shape, Shape::Option(_) | Shape::Null),
-    }
+fn budget(tree: &Tree) -> u64 {
+    FREE_STEPS + STEPS_PER_NODE * tree.node_count() as u64
 }
 
 /// Whether this is the variant that takes any unknown tag.
@@ -54,24 +72,24 @@ pub(super) fn is_other(variant: &Field) -> bool {
     matches!(variant.shape, Shape::Object([tag, ..]) if matches!(tag.shape, Shape::Choice { other: Some(_), .. }))
 }
 
-fn find(fields: &[Field], name: &str, manner: Manner) -> Option<usize> {
+fn find(fields: &[Field], name: &str, reading: Reading) -> Option<usize> {
     let exact = fields.iter().position(|field| !field.flattened && field.answers_to(name));
     exact.or_else(|| {
-        manner.loose.then(|| names::find(fields.iter(), name)).flatten().map(Found::index)
+        reading.mends().then(|| names::find(fields.iter(), name)).flatten().map(Found::index)
     })
 }
 
-impl Decoder<'_> {
+impl Decoder<'_, '_> {
     /// Whether serde can read `node` in time and memory that are linear in the reply.
-    pub(super) fn affordable(&mut self, shape: &'static Shape, node: Node) -> bool {
+    pub(in crate::decode) fn affordable(&mut self, shape: &'static Shape, node: Node) -> bool {
         let nodes = self.tree.node_count() as u64;
-        let large = nodes * super::MAX_DEPTH as u64 > FREE_STEPS;
-        if !(self.serde.backtracks || (self.serde.buffers && large)) {
+        let large = nodes * MAX_DEPTH as u64 > FREE_STEPS;
+        if self.context.unfinished || !(self.serde.backtracks || (self.serde.buffers && large)) {
             return true;
         }
         self.serde.steps = 0;
-        self.serde.reads(&self.tree, shape, node, Manner::EXACT);
-        let affordable = self.serde.steps <= FREE_STEPS + STEPS_PER_NODE * nodes;
+        self.serde.reads(&self.tree, shape, node, Reading::by(Lens::Cost));
+        let affordable = self.serde.steps <= budget(&self.tree);
         if !affordable {
             let message = "enums nest too deeply here for serde to read them in linear time; use externally tagged ones";
             self.give_up::<()>(ErrorKind::TooLarge, message);
@@ -87,14 +105,16 @@ impl Simulation {
         tree: &Tree,
         variants: &'static [Field],
         node: Node,
-        manner: Manner,
+        reading: Reading,
     ) -> Option<usize> {
-        let key = (variants.as_ptr().addr(), node, manner);
+        let lens = if reading.lens == Lens::Cost { Lens::Serde } else { reading.lens };
+        let reading = Reading { lens, ..reading };
+        let key = (variants.as_ptr().addr(), node, reading);
         let outer = std::mem::take(&mut self.steps);
         let (choice, steps) = self.choices.get(&key).copied().unwrap_or_else(|| {
             self.copy(tree, node);
             (
-                variants.iter().position(|variant| self.reads(tree, variant.shape, node, manner)),
+                variants.iter().position(|variant| self.reads(tree, variant.shape, node, reading)),
                 self.steps,
             )
         });
@@ -133,88 +153,93 @@ impl Simulation {
         tree: &Tree,
         shape: &'static Shape,
         node: Node,
-        manner: Manner,
+        reading: Reading,
     ) -> bool {
         self.steps = self.steps.saturating_add(1);
-        let nested = Manner { flat: false, ..manner };
+        let nested = Reading { flat: false, ..reading };
         let number = || match node {
             Node::Number(digits) => number::to_json(tree.text(digits)),
-            Node::String(digits) if manner.loose => number::to_json(tree.text(digits)),
+            Node::String(digits) if reading.mends() => number::to_json(tree.text(digits)),
             _ => None,
         };
         match (shape, node) {
             (Shape::Null | Shape::Option(_), Node::Null) | (Shape::Bool, Node::Bool(_)) => true,
             (Shape::Bool, Node::String(text)) => {
-                manner.loose && spelled_bool(tree.text(text)).is_some()
+                reading.mends() && spelled_bool(tree.text(text)).is_some()
             }
             (Shape::Float { .. }, _) => number().is_some(),
             (Shape::Integer(integer), _) => number().is_some_and(|digits| {
-                (manner.loose || !digits.contains(['.', 'e', 'E']))
+                (reading.mends() || !digits.contains(['.', 'e', 'E']))
                     && number::whole(&digits).is_ok_and(|whole| whole.fits(integer))
             }),
             (Shape::String(syntax), Node::String(text)) => {
                 syntax.is_none_or(|syntax| (syntax.read)(tree.text(text)).is_some())
             }
             (Shape::Choice { names, other }, Node::String(name)) => {
-                other.is_some() || find(names, tree.text(name), manner).is_some()
+                other.is_some() || find(names, tree.text(name), reading).is_some()
             }
             (Shape::Choice { names, .. }, Node::Object(members))
-                if manner.flat || members.len() == 1 =>
+                if reading.flat || members.len() == 1 =>
             {
                 tree.members(members).iter().any(|member| {
                     member.value == Node::Null
-                        && find(names, tree.text(member.key), manner).is_some()
+                        && find(names, tree.text(member.key), reading).is_some()
                 })
             }
             (Shape::List { item, size, .. }, Node::Array(items)) => {
                 tree.items(items).iter().all(|node| self.reads(tree, item, *node, nested))
                     && size.is_none_or(|size| size == items.len())
             }
-            (Shape::Option(inner) | Shape::Ruled { inner, .. }, _) => {
-                self.reads(tree, inner, node, manner)
+            (Shape::Option(inner), _) => self.reads(tree, inner, node, reading),
+            (Shape::Ruled { rules, inner }, _) => {
+                self.reads(tree, inner, node, reading)
+                    && (matches!(reading.lens, Lens::Cost | Lens::Serde)
+                        || keeps(rules, inner, tree, node))
             }
-            (Shape::Recur { resolve, .. }, _) => self.reads(tree, resolve(), node, manner),
-            (Shape::Named(link), _) => match (link.def().shape, node) {
-                (Shape::Object(fields), Node::Array(items)) => {
-                    self.reads_in_order(tree, fields, tree.items(items), nested)
-                }
-                (inner, Node::Array(_) | Node::Object(_)) => self.reads(tree, inner, node, manner),
-                (inner, _) => {
-                    let hook = link.def().hook.filter(|_| !manner.loose);
-                    self.reads(tree, inner, node, manner)
-                        && !hook.is_some_and(|hook| {
-                            matches!(hook(tree.at(node)), Err(Objection::Unreadable(_)))
-                        })
-                }
-            },
+            (Shape::Recur { resolve, .. }, _) => self.reads(tree, resolve(), node, reading),
+            (Shape::Named(link), _) => self.reads_named(tree, link.def(), node, reading),
             (Shape::Object(fields), Node::Object(members)) => {
-                self.reads_object(tree, fields, members, manner)
+                self.reads_object(tree, fields, members, reading)
             }
             (Shape::Union { tagging: Tagging::Untagged, variants }, _) => {
-                self.choose(tree, variants, node, manner).is_some()
+                self.choose(tree, variants, node, reading).is_some()
             }
             (Shape::Union { tagging: Tagging::Key(tag), variants }, _) => {
                 self.copy(tree, node);
                 let name = tree.get(node, tag).and_then(|name| tree.string(name));
                 let variant = name.and_then(|name| {
-                    find(variants, name, manner).or_else(|| variants.iter().position(is_other))
+                    find(variants, name, reading).or_else(|| variants.iter().position(is_other))
                 });
-                variant.is_some_and(|index| self.reads(tree, variants[index].shape, node, manner))
+                variant.is_some_and(|index| self.reads(tree, variants[index].shape, node, reading))
             }
             (Shape::Union { variants, .. }, Node::Object(members))
-                if manner.flat || members.len() == 1 =>
+                if reading.flat || members.len() == 1 =>
             {
                 let index = tree
                     .members(members)
                     .iter()
-                    .find_map(|member| find(variants, tree.text(member.key), manner));
-                self.reads(tree, variants[index.unwrap_or(0)].shape, node, manner)
+                    .find_map(|member| find(variants, tree.text(member.key), reading));
+                self.reads(tree, variants[index.unwrap_or(0)].shape, node, reading)
             }
             (Shape::Union { variants, .. }, Node::String(_)) => {
-                self.reads(tree, variants[0].shape, node, manner)
+                self.reads(tree, variants[0].shape, node, reading)
             }
             _ => false,
         }
+    }
+
+    fn reads_named(&mut self, tree: &Tree, def: &Def, node: Node, reading: Reading) -> bool {
+        let before = self.steps;
+        let reads = match (def.shape, node) {
+            (Shape::Object(fields), Node::Array(items)) => {
+                self.reads_in_order(tree, fields, tree.items(items), Reading::by(reading.lens))
+            }
+            (inner, _) => self.reads(tree, inner, node, reading),
+        };
+        let probes = reads && matches!(reading.lens, Lens::Serde | Lens::Schema);
+        let Some(hook) = def.hook.filter(|_| probes) else { return reads };
+        self.probed = self.probed.saturating_add(self.steps - before);
+        self.probed > budget(tree) || !matches!(hook(tree.at(node)), Err(Objection::Unreadable(_)))
     }
 
     fn reads_object(
@@ -222,13 +247,14 @@ impl Simulation {
         tree: &Tree,
         fields: &'static [Field],
         members: Span,
-        manner: Manner,
+        reading: Reading,
     ) -> bool {
-        let (nested, flat) = (Manner { flat: false, ..manner }, Manner { flat: true, ..manner });
-        let closed = !manner.flat && fields.iter().any(|field| field.closed);
+        let (nested, flat) =
+            (Reading { flat: false, ..reading }, Reading { flat: true, ..reading });
+        let closed = !reading.flat && fields.iter().any(|field| field.closed);
         let mut given = vec![false; fields.len()];
         for member in tree.members(members) {
-            match find(fields, tree.text(member.key), manner)
+            match find(fields, tree.text(member.key), reading)
                 .filter(|index| !fields[*index].flattened)
             {
                 // A repeated key is left to conforming, which reads each of its values.
@@ -236,7 +262,7 @@ impl Simulation {
                 Some(index) => {
                     given[index] = true;
                     let absent =
-                        manner.loose && fields[index].defaulted && member.value == Node::Null;
+                        reading.mends() && fields[index].defaulted && member.value == Node::Null;
                     if !absent && !self.reads(tree, fields[index].shape, member.value, nested) {
                         return false;
                     }
@@ -260,12 +286,12 @@ impl Simulation {
         tree: &Tree,
         fields: &'static [Field],
         items: &[Node],
-        manner: Manner,
+        reading: Reading,
     ) -> bool {
-        !manner.loose
+        !reading.mends()
             && items.len() <= fields.len()
             && fields.iter().enumerate().all(|(index, field)| match items.get(index) {
-                Some(item) => !field.flattened && self.reads(tree, field.shape, *item, manner),
+                Some(item) => !field.flattened && self.reads(tree, field.shape, *item, reading),
                 None => field.defaulted,
             })
     }

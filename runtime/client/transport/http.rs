@@ -1,0 +1,94 @@
+//! One request over HTTP.
+
+use std::error::Error as _;
+use std::time::{Duration, SystemTime};
+
+use reqwest::header::{HeaderMap, RETRY_AFTER};
+use tokio::time::timeout;
+
+use super::{Part, Sink};
+use crate::ErrorKind;
+use crate::wire::{Fault, Head, Outgoing, Wanted};
+
+/// How long to wait for the end of a body whose reply is whole, so as to keep the connection.
+const LINGER: Duration = Duration::from_millis(50);
+
+pub(in crate::client) struct Http {
+    pub pool: reqwest::Client,
+    pub headers: HeaderMap,
+    pub stall_timeout: Duration,
+}
+
+impl Http {
+    pub(super) async fn send(
+        &self,
+        outgoing: Outgoing<'_>,
+        time: Duration,
+        sink: Sink<'_>,
+    ) -> Result<(), Fault> {
+        if tokio::runtime::Handle::try_current().is_err() {
+            let what = "this future needs a Tokio runtime; without one, use the feature `blocking`";
+            return Err(Fault::new(ErrorKind::Config, what, ""));
+        }
+        // A queued request gets keep-alive lines and is never idle, so only a deadline ends it.
+        let late =
+            |_| Fault::new(ErrorKind::Timeout, "no reply within the client's `deadline`", "");
+        timeout(time, self.carry(outgoing, sink)).await.map_err(late)?
+    }
+
+    async fn carry(
+        &self,
+        Outgoing { url, body }: Outgoing<'_>,
+        sink: Sink<'_>,
+    ) -> Result<(), Fault> {
+        let broken = |why: reqwest::Error| {
+            let kind = if why.is_timeout() { ErrorKind::Timeout } else { ErrorKind::Transport };
+            let what = format!("the connection to {} failed", url.origin().ascii_serialization());
+            Fault::new(kind, what, &causes(why))
+        };
+        let request = self.pool.post(url.clone()).headers(self.headers.clone()).body(body);
+        let mut response = request.send().await.map_err(broken)?;
+        let header = |name: &str| response.headers().get(name)?.to_str().ok();
+        let trace_id =
+            ["x-ds-trace-id", "x-request-id", "x-generation-id"].into_iter().find_map(header);
+        let mut wanted = sink(Part::Head(Head {
+            status: response.status().as_u16(),
+            trace_id: trace_id.map(str::to_owned),
+            retry_after: header(RETRY_AFTER.as_str()).and_then(retry_after),
+        }))?;
+        loop {
+            let patience = if wanted == Wanted::None { LINGER } else { self.stall_timeout };
+            match (timeout(patience, response.chunk()).await, wanted) {
+                (Ok(Ok(Some(bytes))), Wanted::All | Wanted::Some) => {
+                    wanted = sink(Part::Bytes(&bytes))?
+                }
+                (Ok(Err(why)), Wanted::All) => return Err(broken(why)),
+                (Err(_), Wanted::All) => return Err(stalled()),
+                _ => return Ok(()),
+            }
+        }
+    }
+}
+
+fn stalled() -> Fault {
+    Fault::new(ErrorKind::Timeout, "the reply was silent for the client's `stall_timeout`", "")
+}
+
+fn retry_after(value: &str) -> Option<Duration> {
+    match value.trim().parse::<f64>() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => Some(
+            httpdate::parse_http_date(value)
+                .ok()?
+                .duration_since(SystemTime::now())
+                .unwrap_or_default(),
+        ),
+    }
+}
+
+/// An error and its sources, without the URL, which may hold a secret.
+pub(in crate::client) fn causes(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let sources = std::iter::successors(error.source(), |source| (*source).source());
+    sources.fold(error.to_string(), |words, source| format!("{words}: {source}"))
+}

@@ -1,0 +1,47 @@
+//! Carries bytes to a server and back. Nothing here knows what they mean.
+
+pub(super) mod http;
+#[cfg(feature = "testing")]
+pub(crate) mod script;
+
+use std::time::Duration;
+
+use crate::wire::{Fault, Head, Outgoing, Wanted};
+
+pub(super) enum Transport {
+    Http(http::Http),
+    #[cfg(feature = "testing")]
+    Script(script::Script),
+}
+
+/// A part of a response, in the order of arrival.
+pub(super) enum Part<'a> {
+    Head(Head),
+    Bytes(&'a [u8]),
+}
+
+/// Takes each part, and says how much more it wants.
+pub(super) type Sink<'a> = &'a mut (dyn FnMut(Part) -> Result<Wanted, Fault> + Send);
+
+impl Transport {
+    pub(super) async fn send(
+        &self,
+        outgoing: Outgoing<'_>,
+        time: Duration,
+        sink: Sink<'_>,
+    ) -> Result<(), Fault> {
+        match self {
+            Self::Http(http) => http.send(outgoing, time, sink).await,
+            #[cfg(feature = "testing")]
+            Self::Script(script) => script.send(&outgoing, sink),
+        }
+    }
+
+    pub(super) async fn wait(&self, duration: Duration) {
+        match self {
+            Self::Http(_) => tokio::time::sleep(duration).await,
+            #[cfg(feature = "testing")]
+            Self::Script(_) => {}
+        }
+    }
+}

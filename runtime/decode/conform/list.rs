@@ -1,0 +1,76 @@
+//! Conforms lists and sets.
+
+use std::collections::HashSet;
+
+use crate::Repair;
+use crate::decode::{Decoder, names};
+use crate::schema::shape::{Shape, Tagging};
+use crate::tree::{Node, Segment};
+
+impl Decoder<'_, '_> {
+    pub(super) fn list(
+        &mut self,
+        item: &'static Shape,
+        size: Option<usize>,
+        unique: bool,
+        node: Node,
+    ) -> Option<Node> {
+        let node = self.unquote(node).unwrap_or(node);
+        let node = if matches!(node, Node::Array(_)) { node } else { self.lone_item(item, node)? };
+        let Node::Array(span) = node else { return None };
+        let before = self.problems.len();
+        let mut changed: Option<Vec<Node>> = None;
+        for index in 0..span.len() {
+            let old = self.tree.items(span)[index];
+            let new = self.under(Segment::Index(index), |this| this.conform(item, old));
+            if new != old {
+                changed.get_or_insert_with(|| self.tree.items(span).to_vec())[index] = new;
+            }
+        }
+        if let Some(size) = size.filter(|size| *size != span.len()) {
+            self.problem(&format!("expected exactly {size} items, got {}", span.len()));
+        }
+        if unique && self.is_sound(before) {
+            let mut items = changed.take().unwrap_or_else(|| self.tree.items(span).to_vec());
+            let mut seen = HashSet::new();
+            items.retain(|item| seen.insert(self.tree.canonical(*item)));
+            if items.len() < span.len() && self.mend(Repair::Repeated).is_none() {
+                self.problem("expected no duplicates");
+            }
+            changed = Some(items);
+        }
+        Some(changed.map_or(node, |items| self.tree.add_array(&items)))
+    }
+
+    /// A list of `node`, where that can mean neither "none" nor "several". Free text can mean both.
+    fn lone_item(&mut self, item: &'static Shape, node: Node) -> Option<Node> {
+        let tree = &self.tree;
+        let is_one = match (item.present(), node) {
+            // [1, 2] may be one inner list or two.
+            _ if matches!(self.path.last(), Some(Segment::Index(_))) => false,
+            // {"name": "bolt"}
+            (
+                Shape::Object(_)
+                | Shape::Union { tagging: Tagging::Key(_) | Tagging::External, .. },
+                Node::Object(members),
+            ) => {
+                let mut given =
+                    tree.members(members).iter().filter(|member| member.value != Node::Null);
+                given.any(|member| names::has_key(item, tree.text(member.key)))
+            }
+            // 7, but not 0 or -1
+            (Shape::Integer(_) | Shape::Float { .. }, Node::Number(digits)) => {
+                tree.text(digits).parse().is_ok_and(|number: f64| number > 0.0)
+            }
+            // "high"
+            (Shape::Choice { names, .. }, Node::String(name)) => {
+                let name = tree.text(name);
+                names::find_variant(names, name).is_some() && !names::alike(name, "none")
+            }
+            _ => false,
+        };
+        is_one.then_some(())?;
+        self.mend(Repair::LoneItem)?;
+        Some(self.tree.add_array(&[node]))
+    }
+}

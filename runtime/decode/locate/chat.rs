@@ -1,0 +1,107 @@
+//! Reasoning and calls that a chat's reply has as text, where the server should have set them apart.
+
+use super::envelope::{self, ARGUMENTS, NAME, among};
+use super::tags::{self, Role, Tag};
+use super::{holds_token, locate};
+use crate::decode::names;
+use crate::decode::syntax::is_quote;
+use crate::schema::Root;
+use crate::schema::shape::{Shape, Text};
+use crate::tree::Tree;
+
+const MAX_LEAKED: usize = 128;
+
+/// What a text holds in the way of calls.
+pub(crate) enum Leak {
+    None,
+    /// A call that is damaged or incomplete, or beside text that leaves doubt.
+    Torn,
+    /// The name and the arguments of each call.
+    Calls(Vec<(String, String)>),
+}
+
+pub(crate) fn leak(text: &str, tools: &[&str]) -> Leak {
+    let is_tool = |name: &str| {
+        tools.iter().any(|tool| names::alike(tool, name.strip_prefix("functions.").unwrap_or(name)))
+    };
+    let is_markup =
+        |tag: Tag| tag.role == Role::Call || (tag.role == Role::Invoke && tag.tool().is_some());
+    let marked = holds_token(text) || tags::tags(text).any(|(_, tag)| is_markup(tag));
+    if !marked && !spells_call(text, &is_tool) {
+        return Leak::None;
+    }
+    let calls = whole_calls(text).filter(|calls| {
+        (1..=MAX_LEAKED).contains(&calls.len())
+            && calls.iter().all(|(name, _)| marked || is_tool(name))
+    });
+    calls.map_or(Leak::Torn, Leak::Calls)
+}
+
+/// Whether `text` has `f{`, `f({`, or `"name": "f"` and a key for arguments, however damaged.
+fn spells_call(text: &str, is_tool: &dyn Fn(&str) -> bool) -> bool {
+    let is_name = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-' | '.');
+    let is_gap = |letter: char| letter.is_whitespace() || is_quote(letter) || letter == '\\';
+    let word_before =
+        |at: usize| text[..at].rsplit(|letter| !is_name(letter)).next().unwrap_or_default();
+    let opened = |(at, _): (usize, _)| {
+        is_tool(word_before(text[..at].strip_suffix('(').map_or(at, str::len)))
+    };
+    let pairs = text.match_indices(':').map(|(at, _)| {
+        let value =
+            text[at + 1..].trim_start_matches(is_gap).split(|letter| !is_name(letter)).next();
+        (word_before(text[..at].trim_end_matches(is_gap).len()), value.unwrap_or_default())
+    });
+    text.match_indices('{').any(opened)
+        || (text.contains('{')
+            && pairs.clone().any(|(key, value)| among(NAME, key) && is_tool(value))
+            && pairs.clone().any(|(key, _)| among(ARGUMENTS, key)))
+}
+
+/// The calls in `text`, if every byte of it is accounted for and every value is a call.
+fn whole_calls(text: &str) -> Option<Vec<(String, String)>> {
+    let any =
+        Root { shape: &Shape::Object(&[]), wrapper: None, name: "", tool: "", doc: Text::NONE };
+    let (mut tree, mut all) = (Tree::over(text), Vec::new());
+    for candidate in locate(text, &any, &mut tree).ok()?.0 {
+        let named = candidate.tool.map(|name| vec![(name, candidate.node)]);
+        for (name, arguments) in named.or_else(|| envelope::calls(&tree, candidate.node))? {
+            let arguments =
+                tree.string(arguments).map_or_else(|| tree.json(arguments), str::to_owned);
+            all.push((name.to_owned(), arguments));
+        }
+    }
+    Some(all)
+}
+
+/// `text` without the reasoning that some servers leave at its start.
+pub(crate) fn past_reasoning(mut text: &str) -> &str {
+    if let Some((at, closer)) = tags::unopened_closer(text) {
+        let (before, after) = (&text[..at], &text[at + closer.len..]);
+        // The `</think>` tag, or: A </think> ends it.
+        let mentioned = before.matches('`').count() % 2 == 1
+            || before.ends_with(is_quote) && after.starts_with(is_quote)
+            || (before.ends_with(' ')
+                && !after.trim_start_matches(' ').starts_with(['\n', '\r'])
+                && !after.trim_start().starts_with(char::is_uppercase));
+        if !mentioned {
+            text = after.trim_start();
+        }
+    }
+    while let Some(opener) =
+        Tag::at(text.trim_start()).filter(|tag| tag.role == Role::Reasoning && !tag.closing)
+    {
+        let block = text.trim_start();
+        text = tags::block_len(block, &opener).map_or("", |len| block[len..].trim_start());
+    }
+    text
+}
+
+/// 1 if `text` ends in a tag that opens reasoning, -1 if in one that closes it, and else 0.
+pub(crate) fn reasoning_change(text: &str) -> isize {
+    let last = &text[text.ceil_char_boundary(text.len().saturating_sub(32))..];
+    let tag = last
+        .rfind('<')
+        .map(|at| &last[at..])
+        .and_then(|tail| Tag::at(tail).filter(|tag| tag.len == tail.len()));
+    tag.filter(|tag| tag.role == Role::Reasoning).map_or(0, |tag| if tag.closing { -1 } else { 1 })
+}

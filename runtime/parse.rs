@@ -1,0 +1,52 @@
+//! The decoder alone, for a reply that the caller fetched.
+
+use serde::de::DeserializeOwned;
+
+use crate::Error;
+use crate::decode::{Context, Source, decode};
+use crate::schema::{Root, Schema};
+
+/// Decodes the text of a reply that you fetched yourself, with the same repairs and checks as
+/// `extract`. There is no input to hold it against, so `verbatim` is not checked.
+///
+/// # Errors
+///
+/// [`Invalid`](crate::ErrorKind::Invalid) with every problem and its path, or
+/// [`TooLarge`](crate::ErrorKind::TooLarge) for a text over 16 MiB or nested over 128 levels.
+///
+/// ```
+/// use deepseek_typed::prelude::*;
+///
+/// #[derive(serde::Deserialize, JsonOutput)]
+/// struct Order {
+///     quantity: u32,
+/// }
+///
+/// let order: Order = deepseek_typed::parse("Here it is: {quantity: '12',}")?;
+/// assert_eq!(order.quantity, 12);
+/// assert!(deepseek_typed::parse::<Order>(r#"{"quantity": 12"#).is_err());
+/// # Ok::<(), deepseek_typed::Error>(())
+/// ```
+pub fn parse<T: Schema + DeserializeOwned>(text: &str) -> Result<T, Error> {
+    parse_in(text, &Context::new(&Source::default(), true))
+}
+
+/// As [`parse`], with repairs off: the text must be JSON of exactly the type's form.
+///
+/// # Errors
+///
+/// As for [`parse`].
+///
+/// ```
+/// assert_eq!(deepseek_typed::parse_exact::<u8>(r#"{"value": 12}"#)?, 12);
+/// assert!(deepseek_typed::parse_exact::<u8>(r#"{"value": "12"}"#).is_err());
+/// # Ok::<(), deepseek_typed::Error>(())
+/// ```
+pub fn parse_exact<T: Schema + DeserializeOwned>(text: &str) -> Result<T, Error> {
+    parse_in(text, &Context::new(&Source::default(), false))
+}
+
+fn parse_in<T: Schema + DeserializeOwned>(text: &str, context: &Context) -> Result<T, Error> {
+    let decoded = decode(&const { Root::of::<T>() }, &[text], context);
+    decoded.build(|value| T::deserialize(value)).into_result("reply rejected")
+}

@@ -1,0 +1,42 @@
+//! What only the outline in a prompt has: names in place of `$ref`, and notes in parentheses.
+
+use super::notes::Notes;
+use super::walk::Walk;
+use crate::schema::shape::Shape;
+use crate::schema::view::View;
+
+impl Walk<'_> {
+    pub(super) const fn outline_definitions(&mut self) {
+        let mut index = 0;
+        while let Some(definition) = self.plan.get(index) {
+            self.out.push("\n");
+            self.plan.name(index, self.out);
+            self.out.push(" = ");
+            self.definition(definition);
+            index += 1;
+        }
+    }
+
+    pub(super) const fn outline_reference(
+        &mut self,
+        index: usize,
+        view: &View,
+        docs: (usize, usize),
+    ) {
+        self.plan.name(index, self.out);
+        self.end(false, &Notes { docs, leaf: Some(view), runs: (0, 0) });
+    }
+
+    /// Writes the notes ahead of a node that takes several lines, and says whether it is one.
+    pub(super) const fn lead_with(&mut self, view: &View, notes: &Notes) -> bool {
+        let core = match view.core {
+            Shape::List { item, .. } => View::bare(item).core,
+            core => core,
+        };
+        let leading = matches!(core, Shape::Object(_) | Shape::Union { .. });
+        if leading {
+            self.enclose(notes, "(", ") ");
+        }
+        leading
+    }
+}

@@ -1,0 +1,230 @@
+//! Follows JSON that is still arriving, for snapshots and the items of a list.
+//!
+//! Nothing here yields the final value; that comes from the whole reply, as without a stream. So
+//! the cursor follows only strict JSON, and simply stops at anything else.
+
+use std::ops::Range;
+
+use crate::decode::locate::chat::reasoning_change;
+use crate::decode::{MAX_DEPTH, names};
+use crate::schema::Root;
+use crate::schema::shape::Shape;
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    /// Ahead of the value, inside this many blocks of reasoning.
+    Before(usize),
+    Between,
+    Scalar,
+    /// In a key or a string, and perhaps in an escape that starts there.
+    Text(Option<usize>),
+    Stopped,
+}
+
+/// An object or a list that is not closed yet, and each shape that it may have.
+struct Open {
+    closer: u8,
+    shapes: Vec<&'static Shape>,
+}
+
+/// The JSON that has arrived: a range of the reply, and what it takes to close it.
+#[derive(Clone)]
+pub(super) struct Prefix {
+    pub range: Range<usize>,
+    pub closers: String,
+}
+
+/// Reads each byte once.
+pub(super) struct Cursor {
+    root: &'static Root,
+    at: usize,
+    state: State,
+    open: Vec<Open>,
+    wants_key: bool,
+    /// Each shape that the next value may have, and whether a null there would be left out.
+    next: Vec<&'static Shape>,
+    drops_null: bool,
+    /// Where the value, the current token and the current item of the root's list start.
+    start: usize,
+    token: usize,
+    item: usize,
+    /// The text up to here is valid once it is closed, and whether that takes a quote.
+    shown: (usize, bool),
+    /// Whether that has come to mean more since it was last asked for.
+    moved: bool,
+    items: Vec<Range<usize>>,
+}
+
+impl Cursor {
+    pub(super) fn new(root: &'static Root) -> Self {
+        Self {
+            root,
+            at: 0,
+            state: State::Before(0),
+            open: Vec::new(),
+            wants_key: false,
+            next: vec![root.shape],
+            drops_null: false,
+            start: 0,
+            token: 0,
+            item: 0,
+            shown: (0, false),
+            moved: false,
+            items: Vec::new(),
+        }
+    }
+
+    /// Reads what was added to `text`. Gives each item of the root's list that closed in it, and
+    /// the value so far if that has changed.
+    pub(super) fn advance(&mut self, text: &str) -> (Vec<Range<usize>>, Option<Prefix>) {
+        while self.at < text.len() && self.state != State::Stopped {
+            self.step(text);
+            self.at += 1;
+        }
+        let prefix = std::mem::take(&mut self.moved).then(|| {
+            let closers = self.open.iter().rev().map(|open| char::from(open.closer));
+            let closers = self.shown.1.then_some('"').into_iter().chain(closers).collect();
+            Prefix { range: self.start..self.shown.0, closers }
+        });
+        (std::mem::take(&mut self.items), prefix)
+    }
+
+    fn step(&mut self, text: &str) {
+        let (byte, after) = (text.as_bytes()[self.at], self.at + 1);
+        match (self.state, byte) {
+            // <think>, </think>
+            (State::Before(depth), b'>') => {
+                self.state =
+                    State::Before(depth.saturating_add_signed(reasoning_change(&text[..after])));
+            }
+            // {"items": [1]}, [1]
+            (State::Before(0), b'{' | b'[') => {
+                self.start = self.at;
+                self.punctuation(byte);
+            }
+            // \n, \u00e9, \ud83e\udd80
+            (State::Text(Some(start)), _) => {
+                let len = match text.as_bytes()[start + 1..after] {
+                    [b'u', b'd' | b'D', b'8' | b'9' | b'a' | b'b' | b'A' | b'B', ..] => 12,
+                    [b'u', ..] => 6,
+                    _ => 2,
+                };
+                if after - start == len {
+                    self.state = State::Text(None);
+                    self.show_text();
+                }
+            }
+            (State::Text(None), b'\\') => self.state = State::Text(Some(self.at)),
+            // "key"
+            (State::Text(None), b'"') if self.wants_key => {
+                self.enter(&text[self.token + 1..self.at])
+            }
+            // "value", all of which has been shown if it is free text
+            (State::Text(None), b'"') => self.end_value(after, !self.shown.1),
+            (State::Text(None), _) => self.show_text(),
+            // 12, true
+            (State::Scalar, b',' | b'}' | b']' | b' ' | b'\n' | b'\r' | b'\t') => {
+                self.end_value(self.at, !(self.drops_null && &text[self.token..self.at] == "null"));
+                self.punctuation(byte);
+            }
+            (State::Between, _) => self.punctuation(byte),
+            _ => {}
+        }
+    }
+
+    fn punctuation(&mut self, byte: u8) {
+        (self.state, self.token) = (State::Between, self.at);
+        if self.in_root_list() {
+            self.item = self.at;
+        }
+        let closer = self.open.last().map(|open| open.closer);
+        match byte {
+            b' ' | b'\n' | b'\r' | b'\t' => {}
+            b',' if closer == Some(b']') => self.enter(""),
+            b',' => self.wants_key = true,
+            b':' => self.wants_key = false,
+            b'"' => {
+                self.state = State::Text(None);
+                self.show_text();
+            }
+            b'}' | b']' if closer == Some(byte) => {
+                self.open.pop();
+                self.end_value(self.at + 1, false);
+            }
+            _ if self.wants_key => self.state = State::Stopped,
+            b'{' | b'[' if self.open.len() < MAX_DEPTH => {
+                let wrapper = byte == b'{' && self.open.is_empty() && self.root.wrapper.is_some();
+                self.show(self.at + 1, false, !wrapper);
+                let closer = if byte == b'{' { b'}' } else { b']' };
+                self.open.push(Open { closer, shapes: std::mem::take(&mut self.next) });
+                self.wants_key = byte == b'{';
+                self.enter("");
+            }
+            b'0'..=b'9' | b'-' | b't' | b'f' | b'n' => self.state = State::Scalar,
+            _ => self.state = State::Stopped,
+        }
+    }
+
+    /// Works out the shapes of the value under `key`, or of the next item.
+    fn enter(&mut self, key: &str) {
+        (self.state, self.drops_null) = (State::Between, false);
+        self.next.clear();
+        let Some(Open { closer, shapes }) = self.open.last() else { return };
+        if self.open.len() == 1 && self.root.wrapper == Some(key) {
+            return self.next.push(self.root.shape);
+        }
+        let mut todo = shapes.clone();
+        while let Some(shape) = todo.pop() {
+            match (shape.present(), closer) {
+                (Shape::List { item, .. }, b']') => self.next.push(item),
+                (Shape::Union { variants, .. }, _) => {
+                    todo.extend(variants.iter().map(|variant| variant.shape))
+                }
+                (Shape::Object(fields), b'}') => {
+                    for field in *fields {
+                        if field.flattened {
+                            todo.push(field.shape);
+                        } else if field.names().any(|name| names::alike(name, key)) {
+                            self.drops_null = field.defaulted && !field.shape.takes_null();
+                            self.next.push(field.shape);
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.next.sort_by_key(|shape| std::ptr::from_ref(*shape));
+        self.next.dedup_by_key(|shape| std::ptr::from_ref(*shape));
+    }
+
+    fn in_root_list(&self) -> bool {
+        self.open.len() <= 2
+            && self.open.last().is_some_and(|open| {
+                open.closer == b']'
+                    && open.shapes.iter().any(|shape| std::ptr::eq(*shape, self.root.shape))
+            })
+    }
+
+    /// An open string is shown only where the type has free text.
+    fn show_text(&mut self) {
+        let free = self.next.iter().all(|shape| matches!(shape.present(), Shape::String(None)));
+        if free && !self.next.is_empty() && !self.wants_key {
+            self.show(self.at + 1, true, true);
+        }
+    }
+
+    /// A value that the type has no place for is no news.
+    fn show(&mut self, end: usize, in_string: bool, news: bool) {
+        self.shown = (end, in_string);
+        self.moved |= news && !self.next.is_empty();
+    }
+
+    fn end_value(&mut self, end: usize, news: bool) {
+        if self.in_root_list() {
+            self.items.push(self.item..end);
+        }
+        self.show(end, false, news);
+        self.wants_key = false;
+        self.state = if self.open.is_empty() { State::Stopped } else { State::Between };
+    }
+}

@@ -1,0 +1,64 @@
+//! A value as far as it has arrived.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::de::DeserializeOwned;
+
+use super::cursor::Prefix;
+use crate::Error;
+use crate::decode::{Context, Source, decode};
+use crate::schema::Root;
+
+/// The JSON of one reply, which only ever grows.
+#[derive(Clone, Default)]
+pub(super) struct Buffer(Arc<Mutex<String>>);
+
+impl Buffer {
+    pub(super) fn text(&self) -> MutexGuard<'_, String> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A value as far as it had arrived. It costs nothing until it is read, and reading is linear.
+///
+/// Free text may be unfinished. A key, a number, an escape, a date or an enum's name appears only
+/// once it is whole. Values are coerced as the final one is, but nothing is validated yet, and the
+/// root's wrapper is left out.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(super) buffer: Buffer,
+    pub(super) prefix: Prefix,
+    pub(super) root: &'static Root,
+}
+
+impl Snapshot {
+    /// The value so far.
+    #[must_use]
+    pub fn json(&self) -> serde_json::Value {
+        self.parse().unwrap_or_default()
+    }
+
+    /// The value so far, as a type whose fields are all `Option`s or have defaults.
+    ///
+    /// # Errors
+    ///
+    /// [`Invalid`](crate::ErrorKind::Invalid) if what has arrived does not deserialize as `P`.
+    pub fn parse<P: DeserializeOwned>(&self) -> Result<P, Error> {
+        let (json, source) = (self.closed(), Source::default());
+        let context = Context { unfinished: true, ..Context::new(&source, true) };
+        let decoded = decode(self.root, &[&json], &context);
+        decoded.build(|value| P::deserialize(value)).into_result("the snapshot does not fit")
+    }
+
+    fn closed(&self) -> String {
+        let Prefix { range, closers } = &self.prefix;
+        [self.buffer.text().get(range.clone()).unwrap_or_default(), closers].concat()
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Snapshot({})", self.json())
+    }
+}

@@ -1,0 +1,58 @@
+//! What a turn tells the stream that it runs in.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::wire::Delta;
+
+pub(crate) enum Signal {
+    /// A request is going out.
+    Begin,
+    Reasoning(String),
+    Text(String),
+    Arguments {
+        call: usize,
+        name: String,
+        text: String,
+    },
+    Discarded(String),
+    /// The JSON of each item of the list that was accepted.
+    Items(Vec<String>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Feed {
+    signals: Arc<Mutex<VecDeque<Signal>>>,
+    pub wants_items: bool,
+}
+
+impl Feed {
+    fn signals(&self) -> MutexGuard<'_, VecDeque<Signal>> {
+        self.signals.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn new(wants_items: bool) -> Self {
+        Self { signals: Arc::default(), wants_items }
+    }
+
+    pub(crate) fn pop(&self) -> Option<Signal> {
+        self.signals().pop_front()
+    }
+
+    pub(crate) fn push(&self, signal: Signal) {
+        self.signals().push_back(signal);
+    }
+
+    pub(super) fn delta(&self, delta: &Delta) {
+        self.push(match *delta {
+            Delta::Reasoning("") | Delta::Text("") | Delta::Arguments { text: "", .. } => return,
+            Delta::Reasoning(text) => Signal::Reasoning(text.to_owned()),
+            Delta::Text(text) => Signal::Text(text.to_owned()),
+            Delta::Arguments { call, name, text } => Signal::Arguments {
+                call,
+                name: crate::attempt::excerpt(name, 128),
+                text: text.to_owned(),
+            },
+        });
+    }
+}

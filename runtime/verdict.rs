@@ -1,0 +1,51 @@
+//! What was made of one reply.
+
+use crate::attempt::Repairs;
+use crate::{Error, ErrorKind, Problem};
+
+pub(crate) struct Verdict<V> {
+    /// What the caller can go on with. A reply with one good call and one bad has problems too.
+    pub value: Option<V>,
+    pub repairs: Repairs,
+    pub problems: Vec<Problem>,
+    /// Set where asking the same again would not help.
+    pub fatal: Option<ErrorKind>,
+}
+
+impl<V> Verdict<V> {
+    /// The value, or an error that reads `lead` and then the problems.
+    pub(crate) fn into_result(self, lead: &str) -> Result<V, Error> {
+        let kind = self.fatal.unwrap_or(ErrorKind::Invalid);
+        self.value.ok_or_else(|| Error::rejected(kind, lead, self.problems))
+    }
+
+    /// Goes on with the value, which `step` may still turn down.
+    pub(crate) fn and_then<W>(
+        mut self,
+        step: impl FnOnce(V) -> Result<W, Vec<Problem>>,
+    ) -> Verdict<W> {
+        let value =
+            self.value.and_then(|value| step(value).map_err(|why| self.problems.extend(why)).ok());
+        Verdict { value, repairs: self.repairs, problems: self.problems, fatal: self.fatal }
+    }
+}
+
+#[cfg(feature = "client")]
+impl<V> Verdict<V> {
+    pub(crate) fn accept(value: V) -> Self {
+        Self { value: Some(value), repairs: Repairs::default(), problems: Vec::new(), fatal: None }
+    }
+
+    pub(crate) fn refusal(message: &str) -> Self {
+        let problems = vec![Problem::whole(message)];
+        Self { value: None, repairs: Repairs::default(), problems, fatal: None }
+    }
+
+    pub(crate) fn failure(kind: ErrorKind, message: &str) -> Self {
+        Self { fatal: Some(kind), ..Self::refusal(message) }
+    }
+
+    pub(crate) fn map<W>(self, change: impl FnOnce(V) -> W) -> Verdict<W> {
+        self.and_then(|value| Ok(change(value)))
+    }
+}
