@@ -1,6 +1,8 @@
 //! The one error type.
 
 use std::fmt::{self, Write};
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use crate::{Attempt, Problem, Usage};
 
@@ -26,7 +28,7 @@ pub enum ErrorKind {
     BadRequest,
     /// The input and `max_tokens` exceed the model's context.
     ContextTooLong,
-    /// The service's content filter stopped the request or the reply.
+    /// The service's content filter stopped the request or the reply, or the model refused.
     Filtered,
     /// The reply was cut off at `max_tokens`.
     Truncated,
@@ -46,7 +48,8 @@ impl ErrorKind {
 
 /// A failure, with all that the model said and used on the way to it.
 ///
-/// `Display` gives the cause and the remedy on one line, never a whole reply and never the key.
+/// `Display` gives the cause and the remedy on one line, never a whole reply and never a secret.
+/// `source` gives the `reqwest::Error` behind a failed connection.
 ///
 /// ```
 /// use deepseek_typed::ErrorKind;
@@ -67,7 +70,11 @@ pub(crate) struct Details {
     pub attempts: Vec<Attempt>,
     pub status: Option<u16>,
     pub trace_id: Option<String>,
+    pub cause: Option<Cause>,
 }
+
+/// It is only ever read, so an `Error` that holds one is still safe to unwind past.
+pub(crate) type Cause = Arc<AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>>;
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
@@ -79,6 +86,7 @@ impl Error {
             attempts: Vec::new(),
             status: None,
             trace_id: None,
+            cause: None,
         }))
     }
 
@@ -159,4 +167,8 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.cause.as_ref().map(|cause| &*cause.0 as _)
+    }
+}

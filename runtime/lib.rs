@@ -36,6 +36,10 @@ pub use deepseek_typed_macros::{DeepSeekTool, JsonOutput, Schema, Toolset};
 pub use error::{Error, ErrorKind};
 pub use output::{DeepSeekTool, JsonOutput};
 pub use parse::{parse, parse_exact};
+/// The version that [`ClientBuilder::http_client`] takes.
+#[cfg(feature = "client")]
+#[doc(no_inline)]
+pub use reqwest;
 pub use schema::Schema;
 pub use schema::toolset::Toolset;
 pub use usage::{Prices, Usage};

@@ -69,6 +69,10 @@ impl Output {
 
 fn resume(path: &Path, keys: &mut HashSet<Key>) -> Result<File, Box<dyn std::error::Error>> {
     const START: &[u8] = b"{\"key\":";
+    // A pipe or a terminal has no earlier results, and reading it would wait for ever.
+    if path.metadata().is_ok_and(|output| !output.is_file()) {
+        return Ok(File::options().append(true).open(path)?);
+    }
     let file = File::options().read(true).append(true).create(true).open(path)?;
     file.try_lock().map_err(|why| format!("another run may be writing to it ({why})"))?;
     let (mut reader, mut line, mut whole) = (BufReader::new(&file), Vec::new(), 0);

@@ -88,3 +88,18 @@ start_ollama() {
       fail "Ollama could not convert $model_id; see $cache/create.log"
   fi
 }
+
+# Puts the model as Q8_0 into $gguf. Ollama must be running.
+quantize() {
+  local converted
+  need llama-server llama.cpp 9222
+  gguf=$cache/$model_name.gguf
+  if [ ! -f "$gguf" ]; then
+    say "quantizing the model"
+    # Ollama's conversion names the wrong pre-tokenizer, which splits JSON badly.
+    converted=$(ollama show --modelfile "$model_name" | sed -n 's/^FROM //p')
+    llama-quantize --override-kv tokenizer.ggml.pre=str:smollm "$converted" "$gguf.part" Q8_0 >"$cache/quantize.log" 2>&1 ||
+      fail "could not prepare the model; see $cache/quantize.log"
+    mv "$gguf.part" "$gguf"
+  fi
+}

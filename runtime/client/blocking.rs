@@ -4,7 +4,7 @@
 //! polled on the caller's thread, so a chat's handler runs there, and may block or extract too.
 
 use std::pin::pin;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Context, Poll, Wake, Waker};
 use std::thread::{self, Thread};
 
@@ -20,22 +20,26 @@ impl Wake for Unpark {
     }
 }
 
-fn start() -> std::io::Result<Handle> {
+/// Starts the runtime if it is not running. A start that fails is tried again by the next call.
+fn runtime() -> std::io::Result<Handle> {
+    static RUNNING: Mutex<Option<Handle>> = Mutex::new(None);
+    let mut running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(handle) = &*running {
+        return Ok(handle.clone());
+    }
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let handle = runtime.handle().clone();
     thread::Builder::new()
         .name("deepseek-typed".to_owned())
         .spawn(move || runtime.block_on(std::future::pending::<()>()))?;
-    Ok(handle)
+    Ok(running.insert(handle).clone())
 }
 
 pub(crate) fn block_on<T>(future: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-    static RUNTIME: OnceLock<std::io::Result<Handle>> = OnceLock::new();
-    let runtime = RUNTIME.get_or_init(start).as_ref();
-    let runtime = runtime.map_err(|why| {
+    let runtime = runtime().map_err(|why| {
         Error::config(format!("cannot start the thread for blocking calls: {why}"))
     })?;
-    // The blocked runtime might be the one that drives this client's pooled connections.
+    // Blocking here would hold up every other task of that runtime.
     if Handle::try_current().is_ok_and(|current| current.id() != runtime.id()) {
         return Err(Error::config(
             "a blocking method was called inside a Tokio runtime; call the async one and await it",

@@ -1,14 +1,17 @@
 //! The settings of a client.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{
+    AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, USER_AGENT,
+};
 
 use super::transport::Transport;
-use super::transport::http::{Http, causes};
-use super::{Client, Shared};
+use super::transport::http::Http;
+use super::transport::pools::Pools;
+use super::{Client, Secrets, Shared};
 use crate::wire::Endpoint;
 use crate::{Api, Error, Host};
 
@@ -122,13 +125,15 @@ impl ClientBuilder {
         self
     }
 
-    /// How long a stream that has begun may be silent before it is sent again. Default: 5 minutes.
+    /// How long a body may be silent after its headers before the request is sent again. Default: 5 minutes.
     pub fn stall_timeout(mut self, timeout: Duration) -> Self {
         self.stall_timeout = timeout;
         self
     }
 
-    /// Your own pool, for a proxy or other TLS settings. Its connect timeout replaces ours.
+    /// Your own pool, for a proxy or other TLS settings. Its connect timeout and its
+    /// proxy rules replace ours. Use it on one runtime, or for blocking calls alone: a connection
+    /// that was made on a runtime which is now idle does not move.
     pub fn http_client(mut self, http: reqwest::Client) -> Self {
         self.http = Some(http);
         self
@@ -147,8 +152,8 @@ impl ClientBuilder {
             ));
         }
         let headers = self.header_map()?;
-        let pool = self.http.take().map_or_else(|| self.pool(&endpoint), Ok)?;
-        let http = Http { pool, headers, stall_timeout: self.stall_timeout };
+        let pools = self.pools(&endpoint)?;
+        let http = Http { pools, headers, stall_timeout: self.stall_timeout };
         Ok(self.finish(endpoint, Transport::Http(http)))
     }
 
@@ -169,11 +174,24 @@ impl ClientBuilder {
     }
 
     fn finish(self, endpoint: Endpoint, transport: Transport) -> Client {
-        let Self { key, model, max_retries, deadline, .. } = self;
-        Client(Arc::new(Shared { endpoint, model, max_retries, deadline, key, transport }))
+        let (secrets, refused) =
+            (Secrets::new(&self.key, &self.headers, &endpoint.url), Mutex::default());
+        let Self { model, max_retries, deadline, .. } = self;
+        Client(Arc::new(Shared {
+            endpoint,
+            model,
+            max_retries,
+            deadline,
+            secrets,
+            refused,
+            transport,
+        }))
     }
 
-    fn pool(&self, endpoint: &Endpoint) -> Result<reqwest::Client, Error> {
+    fn pools(&mut self, endpoint: &Endpoint) -> Result<Pools, Error> {
+        if let Some(own) = self.http.take() {
+            return Ok(Pools::Callers(own));
+        }
         if endpoint.url.scheme() == "https"
             && cfg!(not(any(feature = "rustls", feature = "native-tls")))
         {
@@ -181,11 +199,8 @@ impl ClientBuilder {
                 "an https URL needs the feature `rustls` or `native-tls`, or your own `http_client`",
             ));
         }
-        // A redirect would turn the POST into a GET, whose error hides the cause.
-        let builder = reqwest::Client::builder()
-            .connect_timeout(self.connect_timeout)
-            .redirect(reqwest::redirect::Policy::none());
-        builder.build().map_err(|why| Error::config(format!("cannot set up HTTP: {}", causes(why))))
+        Pools::new(self.connect_timeout, endpoint.is_loopback())
+            .map_err(|fault| fault.into_error("", 1))
     }
 
     fn header_map(&self) -> Result<HeaderMap, Error> {
@@ -196,6 +211,10 @@ impl ClientBuilder {
         };
         let mut headers = HeaderMap::new();
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        headers.insert(
+            USER_AGENT,
+            HeaderValue::from_static(concat!("deepseek-typed/", env!("CARGO_PKG_VERSION"))),
+        );
         if !self.key.is_empty() {
             let plain = self
                 .key

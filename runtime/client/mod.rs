@@ -4,18 +4,21 @@
 pub(crate) mod blocking;
 mod builder;
 mod gate;
+mod secrets;
 pub(crate) mod transport;
 
+use std::collections::HashMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use builder::ClientBuilder;
 pub(crate) use gate::Gate;
 
-use crate::Error;
 use crate::attempt::excerpt;
 use crate::wire::{Delta, Endpoint, Fault, Outgoing, Receiver, Reply};
+use crate::{Error, FinishReason};
+use secrets::Secrets;
 use transport::{Part, Transport};
 
 /// A connection pool and its settings. Cloning is cheap, and clones share the pool.
@@ -38,8 +41,9 @@ pub(crate) struct Shared {
     pub model: String,
     pub max_retries: u32,
     pub deadline: Duration,
-    /// Kept only to strike it from what a server says.
-    key: String,
+    pub secrets: Secrets,
+    /// For each model, the optional fields that the server has refused.
+    refused: Mutex<HashMap<String, Vec<&'static str>>>,
     transport: Transport,
 }
 
@@ -82,20 +86,54 @@ impl Client {
             Part::Bytes(bytes) => receiver.feed(bytes, emit),
         };
         let carried = self.0.transport.send(outgoing, time, &mut sink).await;
-        let head = receiver.head.clone();
-        let outcome = carried.and_then(|()| receiver.finish(emit)).map_err(|mut fault| {
-            // A very short key is a placeholder, and may be part of any word.
-            if self.0.key.len() >= 8 {
-                fault.words = fault.words.replace(&self.0.key, "[the key]");
-            }
-            fault.retry_after = head.retry_after;
-            fault
-        });
+        let (head, secrets) = (receiver.head.clone(), &self.0.secrets);
+        let outcome = carried
+            .and_then(|()| receiver.finish(emit))
+            .map(|reply| self.without_secrets(reply))
+            .map_err(|mut fault| {
+                fault.words = secrets.strike(fault.words);
+                fault.retry_after = head.retry_after;
+                fault
+            });
         Exchange {
             outcome,
-            trace_id: head.trace_id.map(|id| excerpt(&id, 128)),
+            trace_id: head.trace_id.map(|id| excerpt(&secrets.strike(id), 128)),
             elapsed: start.elapsed(),
         }
+    }
+
+    /// The model's own words stay as they are, since the value comes from them.
+    fn without_secrets(&self, mut reply: Reply) -> Reply {
+        let secrets = &self.0.secrets;
+        reply
+            .message
+            .extra
+            .retain(|_, value| value.is_null() || !secrets.occur_in(&value.to_string()));
+        if let FinishReason::Interrupted(reason) | FinishReason::Other(reason) = &mut reply.finish {
+            *reason = secrets.strike(std::mem::take(reason));
+        }
+        Reply {
+            refusal: secrets.strike(reply.refusal),
+            model: reply.model.map(|name| secrets.strike(name)),
+            ..reply
+        }
+    }
+
+    pub(crate) fn refused_fields(&self, model: &str) -> Vec<&'static str> {
+        self.0
+            .refused
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(model)
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn remember_refused(&self, model: &str, fields: &[&'static str]) {
+        let mut refused = self.0.refused.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = refused.entry(model.to_owned()).or_default();
+        known.retain(|field| !fields.contains(field));
+        known.extend(fields);
     }
 
     pub(crate) async fn wait(&self, duration: Duration) {

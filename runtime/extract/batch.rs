@@ -15,10 +15,10 @@ use crate::{Error, Extracted, Input};
 impl<T: Schema + DeserializeOwned> Extractor<T> {
     /// Extracts from each text, and yields each key that it took exactly once, as they finish.
     ///
-    /// It takes at most `concurrency` texts ahead (0 counts as 1). On a 429 it sends fewer at once,
-    /// and later tries more again. On an [`Auth`](crate::ErrorKind::Auth) or
-    /// [`Balance`](crate::ErrorKind::Balance) error it sends nothing new, yields the keys that it
-    /// holds, and ends. Work goes on only while the stream is being read.
+    /// It takes at most `concurrency` texts ahead (0 counts as 1). When 429s show a limit it sends
+    /// fewer at once, and later tries more again. On a bad key, an empty balance or a long run of
+    /// 402s and 403s it sends nothing new, yields the keys that it holds, and ends.
+    /// Work goes on only while the stream is being read.
     ///
     /// ```
     /// use deepseek_typed::testing::Mock;

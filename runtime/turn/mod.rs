@@ -19,7 +19,7 @@ use crate::client::Gate;
 use crate::decode::Source;
 use crate::verdict::Verdict;
 use crate::wire::{Message, Reply};
-use crate::{Attempt, Client, Error, ErrorKind, Usage};
+use crate::{Attempt, Client, Error, ErrorKind, Problem, Usage};
 use next::{AfterReply, OutputLimit};
 
 /// A validated value, and what it took.
@@ -53,7 +53,6 @@ pub(crate) struct Turn {
     answers_left: u32,
     limit: OutputLimit,
     raised_limit: Option<u32>,
-    unforced: bool,
     pub feed: Option<Feed>,
     pub gate: Option<Arc<Gate>>,
 }
@@ -66,9 +65,8 @@ impl Turn {
             trace_id: None,
             attempts: Vec::new(),
             answers_left: max_answers,
-            limit: OutputLimit::Callers,
+            limit: OutputLimit::Fixed,
             raised_limit: None,
-            unforced: false,
             feed: None,
             gate: None,
         }
@@ -78,9 +76,14 @@ impl Turn {
     pub(crate) fn record<V>(
         &mut self,
         reply: &Reply,
-        verdict: Verdict<V>,
+        mut verdict: Verdict<V>,
     ) -> Result<Next<V>, Error> {
         self.answers_left = self.answers_left.saturating_sub(1);
+        for Problem { path, message } in &mut verdict.problems {
+            for text in [path, message] {
+                *text = self.client.0.secrets.strike(std::mem::take(text));
+            }
+        }
         let same = |earlier: &&Attempt| earlier.problems == verdict.problems;
         let repeats = self.attempts.iter().rev().take_while(same).count();
         self.add_attempt(reply, &verdict);
@@ -112,9 +115,14 @@ impl Turn {
     fn add_attempt<V>(&mut self, reply: &Reply, verdict: &Verdict<V>) {
         let message = &reply.message;
         let arguments: Vec<_> = message.calls.iter().map(|call| call.arguments.as_str()).collect();
+        let secrets = &self.client.0.secrets;
         self.attempts.push(Attempt {
-            raw: if arguments.is_empty() { message.content.clone() } else { arguments.join("\n") },
-            reasoning: message.reasoning.clone(),
+            raw: secrets.strike(if arguments.is_empty() {
+                message.content.clone()
+            } else {
+                arguments.join("\n")
+            }),
+            reasoning: message.reasoning.clone().map(|reasoning| secrets.strike(reasoning)),
             finish_reason: reply.finish.clone(),
             repairs: verdict.repairs.iter().collect(),
             problems: verdict.problems.clone(),

@@ -8,10 +8,18 @@ use crate::wire::{Assistant, Fault, MAX_OUTPUT, Reply};
 use crate::{ErrorKind, FinishReason};
 
 const FIRST_WAIT: Duration = Duration::from_millis(500);
+/// The first wait where the server is at work for us, or has asked for none.
+const SHORT_WAIT: Duration = Duration::from_millis(16);
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
-/// The verdict on a reply whose finish reason rules it out, whatever it says.
+/// The verdict on a reply whose finish reason or refusal rules it out, whatever it says.
 pub(crate) fn screen<V>(reply: &Reply) -> Option<Verdict<V>> {
+    if !reply.refusal.trim().is_empty() {
+        return Some(Verdict::failure(
+            ErrorKind::Filtered,
+            &format!("the model refused: {}", reply.refusal.trim()),
+        ));
+    }
     let (kind, message) = match reply.finish {
         FinishReason::ContentFilter => {
             (ErrorKind::Filtered, "the service's content filter stopped the reply")
@@ -35,8 +43,8 @@ fn wasted(message: &Assistant) -> bool {
 /// Whose limit on output a request had.
 #[derive(Clone, Copy)]
 pub(super) enum OutputLimit {
-    /// It is never raised.
-    Callers,
+    /// The caller's or the server's, which is never raised.
+    Fixed,
     Ours(u32),
 }
 
@@ -65,46 +73,48 @@ pub(super) fn after_reply(
     }
 }
 
-pub(super) struct Resends {
-    pub used: u32,
-    pub allowed: u32,
-    /// Whether the request had a `tool_choice` that can be left out.
-    pub may_unforce: bool,
+/// The history of one request.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sends {
+    pub count: u32,
+    /// The resends that count against `max_retries`.
+    pub retries: u32,
+    /// Whether the last was refused while others of its batch were in flight, which uses up none.
+    pub crowded: bool,
 }
 
 #[derive(Debug, PartialEq)]
 pub(super) enum AfterFault {
     Wait(Duration),
-    Unforce,
     OutOfTime,
     Fail,
 }
 
-/// A `crowded` request was refused because of its own batch, which uses up no resend.
 pub(super) fn after_fault(
     fault: &Fault,
-    resends: &Resends,
-    crowded: bool,
+    sends: Sends,
+    max_retries: u32,
     time_left: Duration,
 ) -> AfterFault {
-    if resends.may_unforce && fault.is_about_tool_choice() {
-        return AfterFault::Unforce;
-    }
     if !fault.kind.is_transient()
-        || (resends.used >= resends.allowed && !crowded)
+        || (sends.retries >= max_retries && !sends.crowded)
         || time_left.is_zero()
     {
         return AfterFault::Fail;
     }
     let jitter =
         0.5 + f64::from(RandomState::new().hash_one(()) as u16) / f64::from(u16::MAX) / 2.0;
-    let back_off = (FIRST_WAIT * (1 << resends.used.min(16))).min(LONGEST_WAIT).mul_f64(jitter);
-    match fault.retry_after {
-        Some(asked) if asked >= time_left => AfterFault::Fail,
-        Some(asked) => AfterFault::Wait(asked),
-        None if back_off >= time_left => AfterFault::OutOfTime,
-        None => AfterFault::Wait(back_off),
-    }
+    let doubled = |first: Duration, times: u32| {
+        (first * (1 << times.min(16))).min(LONGEST_WAIT).mul_f64(jitter)
+    };
+    let short = doubled(SHORT_WAIT, sends.count.saturating_sub(1));
+    let wait = match fault.retry_after {
+        Some(asked) if asked >= time_left => return AfterFault::Fail,
+        Some(asked) => asked.max(short),
+        None if sends.crowded => short,
+        None => doubled(FIRST_WAIT, sends.retries),
+    };
+    if wait < time_left { AfterFault::Wait(wait) } else { AfterFault::OutOfTime }
 }
 
 #[cfg(test)]
@@ -121,7 +131,7 @@ mod tests {
     ) -> AfterFault {
         let mut fault = Fault::new(kind, "", "");
         fault.retry_after = retry_after;
-        after_fault(&fault, &Resends { used, allowed: 20, may_unforce: true }, false, time_left)
+        after_fault(&fault, Sends { count: used + 1, retries: used, crowded: false }, 20, time_left)
     }
 
     #[test]
@@ -151,6 +161,12 @@ mod tests {
     }
 
     #[test]
+    fn a_wait_of_nothing_still_grows() {
+        let wait = after(ErrorKind::RateLimited, 6, Some(Duration::ZERO), HOUR);
+        assert!(matches!(wait, AfterFault::Wait(wait) if wait >= Duration::from_millis(500)));
+    }
+
+    #[test]
     fn lasting_faults_and_spent_resends_fail() {
         assert_eq!(after(ErrorKind::Auth, 0, None, HOUR), AfterFault::Fail);
         assert_eq!(after(ErrorKind::Transport, 20, None, HOUR), AfterFault::Fail);
@@ -164,6 +180,6 @@ mod tests {
         assert_eq!(after_reply(cut, OutputLimit::Ours(131_072), 1), AfterReply::Raise(MAX_OUTPUT));
         assert_eq!(after_reply(cut, OutputLimit::Ours(MAX_OUTPUT), 1), truncated);
         assert_eq!(after_reply(cut, OutputLimit::Ours(8192), 0), truncated);
-        assert_eq!(after_reply(cut, OutputLimit::Callers, 1), truncated);
+        assert_eq!(after_reply(cut, OutputLimit::Fixed, 1), truncated);
     }
 }

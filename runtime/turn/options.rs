@@ -41,8 +41,9 @@ macro_rules! option_setters {
             self
         }
 
-        /// More fields for each request, from anything that serialises to a JSON object. They
-        /// replace ours of the same name, but cannot set `messages`, `input`, `tools` or `stream`.
+        /// More fields for each request, from anything that serialises to a JSON object. Each
+        /// wins over our field of that name, even one from another setter, and a null removes it.
+        /// They cannot set `messages`, `input`, `tools` or `stream`.
         pub fn extra_body(mut self, fields: impl serde::Serialize) -> Self {
             self.options_mut().add_extra(fields);
             self

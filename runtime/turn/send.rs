@@ -1,94 +1,122 @@
 //! The one loop that sends a request until it gets a reply.
 
-use super::next::{self, AfterFault, OutputLimit, Resends};
+use super::next::{self, AfterFault, OutputLimit, Sends};
 use super::{Signal, Turn};
 use crate::verdict::Verdict;
-use crate::wire::{Delta, Fault, Reply, Request, Thinking};
+use crate::wire::{Delta, Fault, Outgoing, Reply, Request, Thinking, hosts};
 use crate::{Error, ErrorKind, FinishReason};
 
 impl Turn {
-    /// Gets the model's answer to `request`, through any transient faults.
+    /// Gets the model's answer to `request`, through any faults that can be got round.
     pub(crate) async fn ask(&mut self, mut request: Request<'_>) -> Result<Reply, Error> {
         (request.raised_limit, request.stream) = (self.raised_limit, self.feed.is_some());
-        let default = request.thinking().unwrap_or(Thinking::High).default_limit();
-        self.limit = if request.options.limits_output() {
-            OutputLimit::Callers
-        } else {
-            OutputLimit::Ours(request.max_tokens().unwrap_or(default))
-        };
-        let mut resends =
-            Resends { used: 0, allowed: self.client.0.max_retries, may_unforce: false };
-        let mut sends = 0_u32;
+        let (client, mut sends) = (self.client.clone(), Sends::default());
+        let (endpoint, mut refused) = (&client.0.endpoint, client.refused_fields(request.model));
+        let known = refused.len();
         loop {
-            sends = sends.saturating_add(1);
-            request.unforced = self.unforced;
-            let (fault, crowded) =
-                match self.send(&request).await.map_err(|error| self.with_record(error))? {
-                    Ok(reply) => return Ok(reply),
+            let outgoing = endpoint.encode(&Request { refused: &refused, ..request });
+            let mut outgoing = outgoing.map_err(|error| self.with_record(error))?;
+            let optional = std::mem::take(&mut outgoing.optional);
+            let fault =
+                match self.send(outgoing, &mut sends).await?.and_then(|reply| self.finished(reply))
+                {
+                    Ok(reply) => {
+                        // Only an answer shows that these fields were what the server minded.
+                        if refused.len() > known {
+                            client.remember_refused(request.model, &refused);
+                        }
+                        self.limit = output_limit(&request, &refused);
+                        return Ok(reply);
+                    }
                     Err(fault) => fault,
                 };
-            resends.may_unforce = !self.unforced
-                && (request.forced().is_some()
-                    || request.options.extra.contains_key("tool_choice"));
-            let fault = match next::after_fault(&fault, &resends, crowded, self.time_left) {
-                AfterFault::Unforce => {
-                    self.unforced = true;
-                    continue;
+            match fault.refused_field(&optional, endpoint.host) {
+                field if self.refuses_raise(&fault, field) => {
+                    let lead = format!("the server refused a higher `max_tokens` ({fault})");
+                    return Err(self.fail(ErrorKind::Truncated, &lead));
                 }
-                AfterFault::Wait(duration) => {
-                    resends.used += u32::from(!crowded);
+                Some(field) => refused.push(field),
+                None if fault.garbled && request.stream => {
+                    request.stream = false;
                     self.signal(|| Signal::Discarded(fault.to_string()));
-                    self.time_left = self.time_left.saturating_sub(duration);
-                    self.client.wait(duration).await;
-                    continue;
                 }
-                AfterFault::OutOfTime => fault.past_deadline(),
-                AfterFault::Fail => fault,
-            };
-            let error = fault.into_error(request.model, sends);
-            if let (Some(gate), ErrorKind::Auth | ErrorKind::Balance) = (&self.gate, error.kind()) {
-                gate.close(&error);
+                None => self.recover(fault, &mut sends, request.model).await?,
             }
-            return Err(self.with_record(error));
         }
     }
 
-    /// Sends once. A fault comes with whether the batch's own width explains it.
-    async fn send(&mut self, request: &Request<'_>) -> Result<Result<Reply, (Fault, bool)>, Error> {
-        let encoded = self.client.0.endpoint.encode(request)?;
-        let pass = match &self.gate {
-            Some(gate) => Some(gate.enter().await?),
+    /// Whether the request differs from one that was answered only by a limit that we raised.
+    fn refuses_raise(&self, fault: &Fault, field: Option<&str>) -> bool {
+        let just_cut =
+            self.attempts.last().is_some_and(|last| last.finish_reason == FinishReason::Length);
+        let refusal = matches!(fault.kind, ErrorKind::BadRequest | ErrorKind::ContextTooLong);
+        self.raised_limit.is_some() && field.map_or(just_cut && refusal, hosts::is_limit)
+    }
+
+    /// Sends once. The outer error is that of a batch which has ended.
+    async fn send(
+        &mut self,
+        outgoing: Outgoing<'_>,
+        sends: &mut Sends,
+    ) -> Result<Result<Reply, Fault>, Error> {
+        let gate = self.gate.clone();
+        let pass = match &gate {
+            Some(gate) => Some(gate.enter().await.map_err(|error| self.with_record(error))?),
             None => None,
         };
         self.signal(|| Signal::Begin);
         let feed = self.feed.as_ref();
         let mut emit = |delta: Delta| feed.into_iter().for_each(|feed| feed.delta(&delta));
-        let exchange = self.client.exchange(encoded, self.time_left, &mut emit).await;
+        let exchange = self.client.exchange(outgoing, self.time_left, &mut emit).await;
         self.time_left = self.time_left.saturating_sub(exchange.elapsed);
         self.trace_id = exchange.trace_id;
-        let outcome = exchange.outcome;
-        let crowded = match (pass, &outcome) {
-            (Some(pass), Err(Fault { kind: ErrorKind::RateLimited, .. })) => pass.refused(),
-            (Some(pass), Ok(_)) => {
-                pass.succeeded();
-                false
+        (sends.count, sends.crowded) = (sends.count.saturating_add(1), false);
+        match (pass, &exchange.outcome) {
+            (Some(pass), Err(Fault { kind: ErrorKind::RateLimited, .. })) => {
+                sends.crowded = pass.refused()
             }
-            _ => false,
-        };
-        Ok(match outcome {
-            Ok(reply) => match &reply.finish {
-                FinishReason::Interrupted(reason) => {
-                    let fault = Fault::new(
-                        ErrorKind::Unavailable,
-                        "the server gave up on the reply",
-                        reason,
-                    );
-                    self.add_attempt(&reply, &Verdict::<()>::refusal(&fault.to_string()));
-                    Err((fault, false))
-                }
-                _ => Ok(reply),
-            },
-            Err(fault) => Err((fault, crowded)),
-        })
+            (Some(pass), Ok(_)) => pass.succeeded(),
+            _ => {}
+        }
+        Ok(exchange.outcome)
     }
+
+    /// A reply that the server gave up on is paid for, so it is recorded before it counts as a fault.
+    fn finished(&mut self, reply: Reply) -> Result<Reply, Fault> {
+        let FinishReason::Interrupted(reason) = &reply.finish else { return Ok(reply) };
+        let fault = Fault::new(ErrorKind::Unavailable, "the server gave up on the reply", reason);
+        self.add_attempt(&reply, &Verdict::<()>::refusal(&fault.to_string()));
+        Err(fault)
+    }
+
+    /// Waits until the request may be sent again, or gives the error that ends the turn.
+    async fn recover(&mut self, fault: Fault, sends: &mut Sends, model: &str) -> Result<(), Error> {
+        let fault =
+            match next::after_fault(&fault, *sends, self.client.0.max_retries, self.time_left) {
+                AfterFault::Wait(duration) => {
+                    sends.retries += u32::from(!sends.crowded);
+                    self.signal(|| Signal::Discarded(fault.to_string()));
+                    self.time_left = self.time_left.saturating_sub(duration);
+                    self.client.wait(duration).await;
+                    return Ok(());
+                }
+                AfterFault::OutOfTime => fault.past_deadline(),
+                AfterFault::Fail => fault,
+            };
+        let lasting = fault.is_lasting();
+        let error = fault.into_error(model, sends.count);
+        let denied = error.kind() == ErrorKind::Auth || error.status() == Some(402);
+        if let Some(gate) = self.gate.as_ref().filter(|_| lasting || denied) {
+            gate.denied(&error, lasting);
+        }
+        Err(self.with_record(error))
+    }
+}
+
+fn output_limit(request: &Request, refused: &[&str]) -> OutputLimit {
+    if request.options.limits_output() || refused.iter().any(|field| hosts::is_limit(field)) {
+        return OutputLimit::Fixed;
+    }
+    let default = request.thinking().unwrap_or(Thinking::High).default_limit();
+    OutputLimit::Ours(request.max_tokens().unwrap_or(default))
 }

@@ -11,28 +11,34 @@ pub(super) struct Body<'a> {
     bytes: Vec<u8>,
     /// The caller's own fields, which replace ours.
     extra: &'a Map<String, Value>,
+    refused: &'a [&'static str],
+    /// The optional fields that were written.
+    added: Vec<&'static str>,
 }
 
 impl<'a> Body<'a> {
     pub(super) fn new(request: &Request<'a>) -> Self {
-        let mut body = Self { bytes: Vec::with_capacity(2048), extra: &request.options.extra };
+        let (extra, refused) = (&request.options.extra, request.refused);
+        let mut body = Self { bytes: Vec::with_capacity(2048), extra, refused, added: Vec::new() };
         body.raw("{");
         body.field("model", request.model);
         body
     }
 
-    pub(super) fn finish(mut self, request: &Request) -> Vec<u8> {
-        if let Some(temperature) = request.options.temperature {
-            self.field("temperature", temperature);
+    /// The bytes, and the optional fields among them.
+    pub(super) fn finish(mut self, request: &Request) -> (Vec<u8>, Vec<&'static str>) {
+        match request.options.temperature {
+            // An `f32` was widened on its way here, and would be written as 0.699999988079071.
+            Some(wide) if f64::from(wide as f32) == wide => self.field("temperature", wide as f32),
+            Some(temperature) => self.field("temperature", temperature),
+            None => {}
         }
         if request.stream {
             self.field("stream", true);
         }
-        self.members(
-            self.extra.iter().filter(|(key, _)| !(request.unforced && *key == "tool_choice")),
-        );
+        self.members(self.extra.iter().filter(|(_, value)| !value.is_null()));
         self.raw("}");
-        self.bytes
+        (self.bytes, self.added)
     }
 
     pub(super) fn raw(&mut self, json: &str) -> &mut Self {
@@ -73,6 +79,22 @@ impl<'a> Body<'a> {
 
     pub(super) fn field(&mut self, key: &str, value: impl Serialize) {
         self.open(key).map(|body| body.value(value));
+    }
+
+    /// Writes a field that the request can do without, unless the server has refused it.
+    pub(super) fn optional(&mut self, key: &'static str, value: impl Serialize) {
+        if !self.refused.contains(&key) && self.open(key).map(|body| body.value(value)).is_some() {
+            self.added.push(key);
+        }
+    }
+
+    /// Writes the limit on output, which is optional unless the caller set it.
+    pub(super) fn limit(&mut self, key: &'static str, request: &Request) {
+        match request.max_tokens() {
+            Some(tokens) if request.options.max_tokens.is_some() => self.field(key, tokens),
+            Some(tokens) => self.optional(key, tokens),
+            None => {}
+        }
     }
 
     pub(super) fn raw_field(&mut self, key: &str, json: &str) {

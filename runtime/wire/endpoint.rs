@@ -1,5 +1,7 @@
 //! Which server is spoken to, and at which URL.
 
+use std::net::IpAddr;
+
 use reqwest::Url;
 
 use super::request::{AnswerForm, Purpose, Request};
@@ -14,7 +16,7 @@ pub enum Host {
     /// Strict tools go to `/beta`, whether the base URL ends in nothing, `/v1` or `/beta`.
     DeepSeek,
     /// Any OpenAI-style server; the default elsewhere. The URL is used as given, a key is optional,
-    /// and fields that only DeepSeek knows are sent only if you set them.
+    /// and `thinking`, which only DeepSeek knows, is sent only if you set it.
     Compatible,
 }
 
@@ -33,6 +35,8 @@ pub enum Api {
 pub(crate) struct Outgoing<'a> {
     pub url: &'a Url,
     pub body: Vec<u8>,
+    /// The fields that we added and can do without.
+    pub optional: Vec<&'static str>,
 }
 
 pub(crate) struct Endpoint {
@@ -85,7 +89,7 @@ impl Endpoint {
     pub(crate) fn encode(&self, request: &Request) -> Result<Outgoing<'_>, Error> {
         request.options.check(self.host)?;
         request.inputs().try_for_each(|input| self.check_input(input, request.model))?;
-        let body = match (self.api, request.purpose) {
+        let (body, optional) = match (self.api, request.purpose) {
             (Api::Chat, Purpose::Extraction(AnswerForm::JsonSchema(_)))
                 if self.host == Host::DeepSeek =>
             {
@@ -97,7 +101,15 @@ impl Endpoint {
             (Api::Responses, _) => responses::encode(request, self.host),
         };
         let strict = !request.functions.is_empty() && request.options.strict;
-        Ok(Outgoing { url: if strict { &self.strict_url } else { &self.url }, body })
+        Ok(Outgoing { url: if strict { &self.strict_url } else { &self.url }, body, optional })
+    }
+
+    pub(crate) fn is_loopback(&self) -> bool {
+        let name = self.url.host_str().unwrap_or_default().trim_matches(['[', ']', '.']);
+        name.rsplit('.').next() == Some("localhost")
+            || name
+                .parse()
+                .is_ok_and(|ip: IpAddr| ip.to_canonical().is_loopback() || ip.is_unspecified())
     }
 
     pub(crate) fn check_input(&self, input: &Input, model: &str) -> Result<(), Error> {

@@ -4,20 +4,27 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::hosts::{self, BUDGET_IN_FLIGHT, FILTER, OVERFLOW, says};
+use super::{Head, Host};
 use crate::attempt::excerpt;
+use crate::error::Cause;
 use crate::{Error, ErrorKind};
 
 const MAX_WORDS: usize = 600;
 
-#[derive(Debug)]
 pub(crate) struct Fault {
     pub kind: ErrorKind,
     /// What happened, in our words.
     what: String,
     /// The server's or the system's own words.
     pub words: String,
+    /// The words with the server's codes, in lower case, to classify by.
+    clues: String,
     pub status: Option<u16>,
     pub retry_after: Option<Duration>,
+    pub cause: Option<Cause>,
+    /// The pieces of a stream could not be joined with certainty, which a whole reply avoids.
+    pub garbled: bool,
 }
 
 impl Fault {
@@ -27,19 +34,31 @@ impl Fault {
             kind,
             what: what.into(),
             words: excerpt(words.trim(), 8 * MAX_WORDS),
+            clues: String::new(),
             status: None,
             retry_after: None,
+            cause: None,
+            garbled: false,
         }
     }
 
-    pub(super) fn of_status(status: u16, body: &str) -> Self {
+    pub(super) fn of_status(head: &Head, body: &str) -> Self {
         let parsed: Value = serde_json::from_str(body).unwrap_or_default();
-        let words =
-            words_of(parsed.get("error").unwrap_or(&parsed)).unwrap_or_else(|| body.to_owned());
-        Self {
-            status: Some(status),
-            ..Self::new(kind_of(status, &words), format!("HTTP {status}"), &words)
+        let error = parsed.get("error").unwrap_or(&parsed);
+        let mut words = words_of(error).unwrap_or_else(|| body.to_owned());
+        if let (300..400, Some(location)) = (head.status, &head.location) {
+            words = format!("redirected to {location} {words}");
         }
+        Self {
+            status: Some(head.status),
+            ..Self::classified(head.status, format!("HTTP {}", head.status), &words, error)
+        }
+    }
+
+    fn classified(status: u16, what: String, words: &str, error: &Value) -> Self {
+        let clues = clues(words, error);
+        let kind = kind_of(status, &clues);
+        Self { clues, ..Self::new(kind, what, words) }
     }
 
     /// An error that came after the status 200 had gone out.
@@ -47,7 +66,7 @@ impl Fault {
         let words = words_of(error).unwrap_or_else(|| error.to_string());
         let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
         let label = format!("{} {}", error["type"], error["code"]);
-        let lower = words.to_lowercase();
+        let lower = clues(&words, error);
         let status = match code {
             Some(code @ 400..600) => code as u16,
             _ if label.contains("authentication") || label.contains("api_key") => 401,
@@ -61,22 +80,36 @@ impl Fault {
             _ if error["type"] == "invalid_request_error" || error["code"] == "invalid_prompt" => {
                 400
             }
-            _ if kind_of(400, &words) != ErrorKind::BadRequest => 400,
+            _ if kind_of(400, &lower) != ErrorKind::BadRequest => 400,
             _ => 503,
         };
         Self {
             status: Some(200),
-            ..Self::new(kind_of(status, &words), "the server reported an error", &words)
+            ..Self::classified(status, "the server reported an error".to_owned(), &words, error)
         }
     }
 
     pub(super) fn unreadable(body: &str, why: &serde_json::Error) -> Self {
-        let what = if why.is_eof() {
-            "the reply ends early"
+        if why.is_eof() {
+            Self::new(ErrorKind::Transport, "the reply ends early", "")
         } else {
-            "the reply is not in the API's format"
-        };
-        Self::new(ErrorKind::Transport, what, if why.is_eof() { "" } else { body })
+            Self::not_a_reply(body)
+        }
+    }
+
+    pub(super) fn not_a_reply(body: &str) -> Self {
+        Self::new(ErrorKind::Transport, "the reply is not in the API's format", body)
+    }
+
+    pub(super) fn garbled() -> Self {
+        Self {
+            garbled: true,
+            ..Self::new(
+                ErrorKind::Transport,
+                "the pieces of a streamed call do not fit together",
+                "",
+            )
+        }
     }
 
     pub(super) fn no_answer() -> Self {
@@ -94,9 +127,20 @@ impl Fault {
         Self { kind: ErrorKind::Timeout, what, ..self }
     }
 
-    pub(crate) fn is_about_tool_choice(&self) -> bool {
-        self.kind == ErrorKind::BadRequest
-            && self.words.to_lowercase().replace(' ', "_").contains("tool_choice")
+    /// The one of the `optional` fields of the request that this fault is about.
+    pub(crate) fn refused_field(&self, optional: &[&str], host: Host) -> Option<&'static str> {
+        hosts::named_field(&self.clues, optional).filter(|field| match self.kind {
+            ErrorKind::BadRequest => true,
+            // DeepSeek's own default is no smaller than ours.
+            ErrorKind::ContextTooLong => host != Host::DeepSeek && hosts::is_limit(field),
+            _ => false,
+        })
+    }
+
+    /// Whether every later request must fail alike. A 403 may be about this one alone.
+    pub(crate) fn is_lasting(&self) -> bool {
+        self.kind == ErrorKind::Balance
+            || (self.kind == ErrorKind::Auth && self.status != Some(403))
     }
 
     /// The error for the caller, whose request named `model` and was sent `sends` times.
@@ -109,7 +153,7 @@ impl Fault {
             message = format!("{message}; {remedy}");
         }
         let mut error = Error::new(self.kind, message);
-        error.0.status = self.status;
+        (error.0.status, error.0.cause) = (self.status, self.cause);
         error
     }
 
@@ -122,6 +166,7 @@ impl Fault {
             "deepseek-v4-flash-vision-exp",
         ];
         Some(match (self.kind, self.status) {
+            (ErrorKind::Auth, Some(403)) => "check the API key, and any firewall on the way",
             (ErrorKind::Auth, _) => "check the API key",
             (ErrorKind::Balance, _) => "top up the account",
             (ErrorKind::RateLimited, _) => "send fewer requests at once, or raise `max_retries`",
@@ -156,19 +201,32 @@ fn words_of(error: &Value) -> Option<String> {
     )
 }
 
+fn clues(words: &str, error: &Value) -> String {
+    let codes = [
+        &error["code"],
+        &error["type"],
+        &error["param"],
+        &error["innererror"]["code"],
+        &error["metadata"]["limit_source"],
+    ];
+    let codes: Vec<_> = codes.iter().filter_map(|code| code.as_str()).collect();
+    excerpt(&format!("{} {}", codes.join(" "), excerpt(words, 8 * MAX_WORDS)), 8 * MAX_WORDS)
+        .to_lowercase()
+}
+
 /// By status, since DeepSeek's `code` is the same for most errors.
-fn kind_of(status: u16, words: &str) -> ErrorKind {
-    let words = excerpt(words, 8 * MAX_WORDS).to_lowercase();
-    let overflow = ["context length", "context_length", "context size", "context window"];
+fn kind_of(status: u16, clues: &str) -> ErrorKind {
     match status {
+        402 if says(clues, BUDGET_IN_FLIGHT) => ErrorKind::RateLimited,
+        403 if says(clues, FILTER) => ErrorKind::Filtered,
         401 | 403 => ErrorKind::Auth,
         402 => ErrorKind::Balance,
         408 => ErrorKind::Timeout,
         429 => ErrorKind::RateLimited,
-        _ if overflow.iter().any(|phrase| words.contains(phrase)) => ErrorKind::ContextTooLong,
+        _ if says(clues, OVERFLOW) => ErrorKind::ContextTooLong,
         500.. => ErrorKind::Unavailable,
         413 => ErrorKind::TooLarge,
-        _ if words.contains("content exists risk") => ErrorKind::Filtered,
+        _ if says(clues, FILTER) => ErrorKind::Filtered,
         _ => ErrorKind::BadRequest,
     }
 }

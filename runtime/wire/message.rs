@@ -46,6 +46,9 @@ pub(crate) struct Reply {
     pub message: Assistant,
     pub finish: FinishReason,
     pub usage: Usage,
+    pub model: Option<String>,
+    /// Why the model declined; empty if it did not.
+    pub refusal: String,
 }
 
 impl Message {

@@ -4,12 +4,14 @@ mod body;
 mod chat;
 mod endpoint;
 mod fault;
+pub(crate) mod hosts;
 mod input;
 mod message;
 mod receive;
 mod request;
 mod responses;
 mod sse;
+mod usage;
 
 pub use endpoint::{Api, Host};
 pub(crate) use endpoint::{Endpoint, Outgoing};

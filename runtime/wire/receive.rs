@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::sse::Splitter;
@@ -12,6 +13,7 @@ use crate::ErrorKind;
 const MAX_BYTES: usize = 16 << 20;
 /// As much of a refusal's body as is of any use.
 const MAX_REFUSAL: usize = 64 << 10;
+const MAX_START: usize = 1024;
 
 /// A piece of a reply that is still arriving.
 pub(crate) enum Delta<'a> {
@@ -26,6 +28,7 @@ pub(crate) struct Head {
     pub status: u16,
     pub trace_id: Option<String>,
     pub retry_after: Option<Duration>,
+    pub location: Option<String>,
 }
 
 /// How much more of a body is of use.
@@ -63,6 +66,20 @@ pub(super) fn text_of(value: &RawValue) -> Option<String> {
     (json != "null").then(|| serde_json::from_str(json).unwrap_or_else(|_| json.to_owned()))
 }
 
+/// A value that we only keep to send back, unless it nests so deeply that a history which held it
+/// could not be read again.
+pub(super) fn storable(raw: &RawValue) -> Option<Value> {
+    fn depth(value: &Value) -> usize {
+        let members = value.as_object().into_iter().flat_map(|members| members.values());
+        members
+            .chain(value.as_array().into_iter().flatten())
+            .map(|inner| depth(inner) + 1)
+            .max()
+            .unwrap_or(0)
+    }
+    serde_json::from_str(raw.get()).ok().filter(|value| depth(value) <= 32)
+}
+
 fn too_large() -> Fault {
     Fault::new(ErrorKind::TooLarge, "the reply is over 16 MiB", "")
 }
@@ -95,7 +112,7 @@ impl Receiver {
                 (_, b'\n' | b'\r') => (Framing::Unknown, rest),
                 (Framing::Comment, _) | (_, b':') => (Framing::Comment, rest),
                 (_, b' ' | b'\t' | 0xEF | 0xBB | 0xBF) => (Framing::Unknown, rest),
-                (_, b'd' | b'e' | b'i' | b'r') => (Framing::Events, bytes),
+                (_, b'a'..=b'z' | b'A'..=b'Z') => (Framing::Events, bytes),
                 _ => (Framing::Json, bytes),
             };
         }
@@ -106,6 +123,8 @@ impl Receiver {
             self.body.extend_from_slice(bytes);
             return Ok(Wanted::All);
         }
+        // The start is kept for the error, should this turn out to be plain text.
+        self.body.extend(bytes.iter().take(MAX_START.saturating_sub(self.body.len())));
         while self.done.is_none()
             && let Some(data) = self.events.next(&mut bytes)
         {
@@ -114,6 +133,7 @@ impl Receiver {
         match self.done {
             _ if self.events.held() > MAX_BYTES => Err(too_large()),
             Some(_) => Ok(Wanted::None),
+            None if self.chat.has_finish => Ok(Wanted::Some),
             None => Ok(Wanted::All),
         }
     }
@@ -123,11 +143,12 @@ impl Receiver {
             return Err(too_large());
         }
         match (utf8(data)?.trim(), self.api) {
-            ("", _) | ("[DONE]", Api::Responses) => {}
             ("[DONE]", Api::Chat) if self.chat.has_finish => {
-                self.done = Some(std::mem::take(&mut self.chat).finish())
+                self.done = Some(std::mem::take(&mut self.chat).finish()?)
             }
             ("[DONE]", Api::Chat) => return Err(ended_early()),
+            // A ping. No piece of a reply comes without braces.
+            (data, _) if !data.contains(['{', '}']) => {}
             (json, Api::Chat) => self.chat.add(json, emit)?,
             (json, Api::Responses) => self.done = self.responses.add(json, emit)?,
         }
@@ -137,21 +158,27 @@ impl Receiver {
     /// Ends the response.
     pub(crate) fn finish(mut self, emit: &mut dyn FnMut(Delta)) -> Result<Reply, Fault> {
         if !(200..300).contains(&self.head.status) {
-            return Err(Fault::of_status(self.head.status, &String::from_utf8_lossy(&self.body)));
+            return Err(Fault::of_status(&self.head, &String::from_utf8_lossy(&self.body)));
         }
         match (self.framing, self.api) {
             (Framing::Unknown | Framing::Comment, _) => {
                 Err(Fault::new(ErrorKind::Unavailable, "the reply is empty", ""))
             }
             (Framing::Events, _) => {
-                // The last event may lack its blank line.
-                self.feed(b"\n\n", emit)?;
-                self.done.ok_or_else(ended_early)
+                // The last event may lack its blank line. After the finish reason it may be torn.
+                let last = self.feed(b"\n\n", emit);
+                let start = String::from_utf8_lossy(&self.body);
+                match self.done {
+                    Some(reply) => Ok(reply),
+                    None if self.chat.has_finish => self.chat.finish(),
+                    None if !start.contains("data:") => Err(Fault::not_a_reply(&start)),
+                    None => Err(last.err().unwrap_or_else(ended_early)),
+                }
             }
             (Framing::Json, Api::Responses) => responses::reply(utf8(&self.body)?),
             (Framing::Json, Api::Chat) => {
                 self.chat.add(utf8(&self.body)?, emit)?;
-                if self.chat.has_choice { Ok(self.chat.finish()) } else { Err(Fault::no_answer()) }
+                if self.chat.has_choice { self.chat.finish() } else { Err(Fault::no_answer()) }
             }
         }
     }

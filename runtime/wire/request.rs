@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::hosts::THINKING_SWITCHES;
 use super::{Assistant, Host, Input, Message};
 use crate::Error;
 use crate::schema::Tool;
@@ -150,8 +151,8 @@ pub(crate) struct Request<'a> {
     pub functions: &'a [Function<'a>],
     /// Replaces the default after a reply was cut off.
     pub raised_limit: Option<u32>,
-    /// Set once the server has refused `tool_choice`.
-    pub unforced: bool,
+    /// The optional fields that the server has refused.
+    pub refused: &'a [&'static str],
     pub stream: bool,
 }
 
@@ -172,7 +173,7 @@ impl<'a> Request<'a> {
             messages,
             functions,
             raised_limit: None,
-            unforced: false,
+            refused: &[],
             stream: false,
         }
     }
@@ -194,8 +195,12 @@ impl<'a> Request<'a> {
             .or(matches!(self.purpose, Purpose::Extraction(_)).then_some(Thinking::Off))
     }
 
+    /// On another host our default gives way to that host's own switch in `extra_body`.
     pub(super) fn thinking_for(&self, host: Host) -> Option<Thinking> {
-        if host == Host::DeepSeek { self.thinking() } else { self.options.thinking }
+        let is_set =
+            |key: &&str| self.options.extra.get(*key).is_some_and(|value| !value.is_null());
+        let own_switch = host != Host::DeepSeek && THINKING_SWITCHES.iter().any(is_set);
+        if own_switch { self.options.thinking } else { self.thinking() }
     }
 
     pub(crate) fn max_tokens(&self) -> Option<u32> {
@@ -212,7 +217,7 @@ impl<'a> Request<'a> {
     pub(crate) fn forced(&self) -> Option<&'a str> {
         let may = matches!(self.purpose, Purpose::Extraction(_))
             && self.thinking() == Some(Thinking::Off);
-        self.functions.first().filter(|_| may && !self.unforced).map(|function| function.name)
+        self.functions.first().filter(|_| may).map(|function| function.name)
     }
 
     /// A chat without tools leaves reasoning out, as the server would ignore it, except beside a

@@ -5,14 +5,15 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::body::Body;
-use super::receive::text_of;
+use super::receive::{storable, text_of};
+use super::usage;
 use super::{
     AnswerForm, Assistant, Delta, Fault, Host, MAX_CALLS, Message, Purpose, Reply, Request,
     Thinking, ToolCall,
 };
 use crate::{FinishReason, Usage};
 
-pub(super) fn encode(request: &Request, host: Host) -> Vec<u8> {
+pub(super) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static str>) {
     let mut body = Body::new(request);
     if !request.system.is_empty() {
         body.field("instructions", request.system);
@@ -20,8 +21,8 @@ pub(super) fn encode(request: &Request, host: Host) -> Vec<u8> {
     input(&mut body, request, host);
     body.tools(request, "{\"type\":\"function\"", "}");
     match request.forced() {
-        Some(_) if host != Host::DeepSeek => body.field("tool_choice", "required"),
-        Some(name) => body.field("tool_choice", json!({"type": "function", "name": name})),
+        Some(_) if host != Host::DeepSeek => body.optional("tool_choice", "required"),
+        Some(name) => body.optional("tool_choice", json!({"type": "function", "name": name})),
         None => {}
     }
     match request.purpose {
@@ -38,11 +39,9 @@ pub(super) fn encode(request: &Request, host: Host) -> Vec<u8> {
         _ => {}
     }
     if let Some(thinking) = request.thinking_for(host) {
-        body.field("reasoning", json!({"effort": thinking.effort()}));
+        body.optional("reasoning", json!({"effort": thinking.effort()}));
     }
-    if let Some(tokens) = request.max_tokens() {
-        body.field("max_output_tokens", tokens);
-    }
+    body.limit("max_output_tokens", request);
     body.finish(request)
 }
 
@@ -118,8 +117,10 @@ struct Response<'a> {
     incomplete_details: Value,
     #[serde(borrow)]
     output: Option<Vec<&'a RawValue>>,
-    #[serde(default)]
-    usage: Value,
+    #[serde(borrow)]
+    usage: Option<&'a RawValue>,
+    #[serde(borrow)]
+    model: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -139,11 +140,11 @@ pub(super) fn reply(json: &str) -> Result<Reply, Fault> {
     if let Some(error) = &response.error {
         return Err(Fault::inside_ok(error));
     }
-    let mut message = Assistant::default();
+    let (mut message, mut refusal) = (Assistant::default(), String::new());
     for &raw in response.output.as_ref().ok_or_else(Fault::no_answer)? {
         let call: CallItem = serde_json::from_str(raw.get()).map_err(unreadable)?;
         if call.kind.as_deref() != Some("function_call") {
-            add_item(&mut message, serde_json::from_str(raw.get()).map_err(unreadable)?);
+            refusal += &add_item(&mut message, raw);
         } else if message.calls.len() == MAX_CALLS {
             return Err(Fault::too_many_calls());
         } else {
@@ -162,29 +163,36 @@ pub(super) fn reply(json: &str) -> Result<Reply, Fault> {
         },
         Some(status) => FinishReason::Interrupted(status.to_owned()),
     };
-    let count = |path| response.usage.pointer(path).and_then(Value::as_u64).unwrap_or(0);
-    let cache_hit = count("/input_tokens_details/cached_tokens");
-    let usage = Usage {
-        cache_hit,
-        cache_miss: count("/input_tokens").saturating_sub(cache_hit),
-        output: count("/output_tokens"),
-        reasoning: count("/output_tokens_details/reasoning_tokens"),
-    };
-    Ok(Reply { message, finish, usage })
+    let (usage, model) =
+        (usage::read(response.usage, Usage::default()), response.model.and_then(text_of));
+    Ok(Reply { message, finish, usage, model, refusal })
 }
 
-fn add_item(message: &mut Assistant, item: Value) {
-    let parts = item["content"].as_array().into_iter().flatten();
-    let text: String =
-        parts.filter_map(|part| part["text"].as_str().or(part["refusal"].as_str())).collect();
-    let (whole, joint) = match item["type"].as_str() {
-        Some("message") => (&mut message.content, "\n\n"),
-        Some("reasoning") => (message.reasoning.get_or_insert_default(), "\n"),
-        _ => return message.items.push(item),
+/// Adds an item that is no call, and gives the words of any refusal in it.
+fn add_item(message: &mut Assistant, raw: &RawValue) -> String {
+    #[derive(Default, Deserialize)]
+    struct Item {
+        #[serde(rename = "type")]
+        kind: String,
+        content: Option<Vec<Part>>,
+    }
+    #[derive(Deserialize)]
+    struct Part {
+        text: Option<String>,
+        refusal: Option<String>,
+    }
+    message.items.extend(storable(raw));
+    let Item { kind, content } = serde_json::from_str(raw.get()).unwrap_or_default();
+    let parts = || content.iter().flatten();
+    let text: String = parts().filter_map(|part| part.text.as_deref()).collect();
+    let (whole, joint) = match kind.as_str() {
+        "message" => (&mut message.content, "\n\n"),
+        "reasoning" => (message.reasoning.get_or_insert_default(), "\n"),
+        _ => return String::new(),
     };
     whole.push_str(if whole.is_empty() || text.is_empty() { "" } else { joint });
     whole.push_str(&text);
-    message.items.push(item);
+    parts().filter_map(|part| part.refusal.as_deref()).collect()
 }
 
 #[derive(Deserialize)]

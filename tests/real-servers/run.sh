@@ -9,18 +9,12 @@ here=$(cd "$(dirname "$0")" && pwd)
 cd "$here/../.."
 
 cargo test --test suite --no-run
-need llama-server llama.cpp 9222
 start_ollama
 
-gguf=$cache/$model_name.gguf
-if [ ! -f "$gguf" ]; then
-  say "preparing the model for llama-server"
-  # Ollama's conversion names the wrong pre-tokenizer, which splits JSON badly.
-  converted=$(ollama show --modelfile "$model_name" | sed -n 's/^FROM //p')
-  llama-quantize --override-kv tokenizer.ggml.pre=str:smollm "$converted" "$gguf.part" Q8_0 >"$cache/quantize.log" 2>&1 ||
-    fail "could not prepare the model; see $cache/quantize.log"
-  mv "$gguf.part" "$gguf"
-fi
+quantize
+printf 'FROM "%s"\nTEMPLATE """%s\n"""\n' "$gguf" "$(cat "$here/tools.gotmpl")" >"$cache/Modelfile"
+ollama create "$model_name-tools" -f "$cache/Modelfile" >"$cache/create.log" 2>&1 ||
+  fail "Ollama refused the template with tools; see $cache/create.log"
 
 port=$(free_port)
 say "starting llama-server on 127.0.0.1:$port"

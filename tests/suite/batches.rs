@@ -113,3 +113,41 @@ async fn input_is_pulled_lazily_and_one_failure_stops_nothing() {
     let valid: Vec<_> = results.take(8).map(|(_, done)| done.is_ok()).collect().await;
     assert_eq!((valid, pulled.load(SeqCst)), ([vec![true; 6], vec![false; 2]].concat(), 8));
 }
+
+#[tokio::test]
+async fn a_stray_denial_fails_one_key_and_a_long_run_ends_the_batch() {
+    let passing = serde_json::json!({"error": {"code": 402, "message": "Wait.", "metadata": {"limit_source": "openrouter_in_flight_budget"}}});
+    let served = AtomicUsize::new(0);
+    let server = Server::recording(move |request| match served.fetch_add(1, SeqCst) {
+        3 => Response::new(403, "<html>Blocked</html>"),
+        7 => Response::new(402, &passing).header("retry-after", "0"),
+        ..60 => echo(request),
+        _ => Response::new(403, "<html>Blocked</html>"),
+    });
+    let results = numbers(&server, 1000, 4).await;
+    assert_eq!(results.iter().filter(|(_, value)| value.is_ok()).count(), 58);
+    assert!(
+        results.len() < 90
+            && results.iter().all(|(key, value)| [Ok(*key), Err(ErrorKind::Auth)].contains(value))
+    );
+}
+
+#[tokio::test]
+async fn refusals_at_random_do_not_narrow_a_batch() {
+    let (rng, in_flight) =
+        (std::sync::Mutex::new(fastrand::Rng::with_seed(1)), Arc::new(AtomicUsize::new(0)));
+    let levels = Arc::new(AtomicUsize::new(0));
+    let sum = Arc::clone(&levels);
+    let server = Server::recording(move |request| {
+        if rng.lock().unwrap().u8(..10) == 0 {
+            return Response::error(429, "Too many requests.");
+        }
+        sum.fetch_add(in_flight.fetch_add(1, SeqCst) + 1, SeqCst);
+        let in_flight = Arc::clone(&in_flight);
+        let done = Piece::Run(Box::new(move || _ = in_flight.fetch_sub(1, SeqCst)));
+        echo(request).after(done).after(Piece::Pause(Duration::from_millis(100)))
+    });
+    let results = numbers(&server, 400, 32).await;
+    assert!(results.iter().filter(|(key, value)| *value == Ok(*key)).count() >= 399);
+    assert!(levels.load(SeqCst) / 400 >= 12, "{levels:?}");
+}

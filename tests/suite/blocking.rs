@@ -55,3 +55,14 @@ fn a_turn_goes_on_by_run_and_by_steps() {
     chat.user("How many?").unwrap();
     assert_eq!(chat.step_as_blocking().unwrap(), Step::Done(Count { count: 3 }));
 }
+
+#[test]
+fn a_client_that_was_used_on_a_runtime_now_idle_still_works() {
+    let busy = tokio::runtime::Runtime::new().unwrap();
+    let server = busy.block_on(async { Server::recording(|_| Response::content(THREE)) });
+    let client = deepseek_at(&server).deadline(std::time::Duration::from_secs(10)).build().unwrap();
+    let idle = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    idle.block_on(Count::extract(&client, "three")).unwrap();
+    assert_eq!(Count::extract_blocking(&client, "three").unwrap().count, 3);
+    assert_eq!(busy.block_on(Count::extract(&client, "three")).unwrap().count, 3);
+}

@@ -116,12 +116,6 @@ async fn every_line_of_the_fixture_holds() {
     for line in lines.clone() {
         let case: Value = serde_json::from_str(line).unwrap();
         let (reply, expect) = (case["reply"].as_str().unwrap(), &case["expect"]);
-        if ["odd usage", "stream with", "pieces of", "another host", "raised max"]
-            .iter()
-            .any(|kind| case["kind"].as_str().unwrap().starts_with(kind))
-        {
-            continue;
-        }
         let outcome = match case["via"].as_str() {
             None => parsed(case["type"].as_str().unwrap(), reply),
             Some(via) => {

@@ -51,11 +51,22 @@ async fn another_host_gets_only_what_it_knows_or_what_the_caller_set() {
     );
     assert_eq!(
         (keys(&bodies[0]), &bodies[0]["tool_choice"]),
-        (vec!["max_tokens", "messages", "model", "tool_choice", "tools"], &json!("required"))
+        (
+            vec!["max_tokens", "messages", "model", "reasoning_effort", "tool_choice", "tools"],
+            &json!("required")
+        )
     );
     assert_eq!(
         keys(&bodies[1]),
-        ["max_tokens", "messages", "model", "response_format", "seed", "thinking"]
+        [
+            "max_tokens",
+            "messages",
+            "model",
+            "reasoning_effort",
+            "response_format",
+            "seed",
+            "thinking"
+        ]
     );
     assert_eq!(server.requests()[1].raw.matches("\"model\"").count(), 1);
     let format = json!({"name": "tree", "schema": serde_json::from_str::<Value>(Tree::SCHEMA).unwrap(), "strict": true});

@@ -13,6 +13,7 @@ mod history;
 mod hosts;
 mod limits;
 mod live;
+mod other_hosts;
 mod properties;
 mod real_servers;
 mod repairs;

@@ -2,7 +2,7 @@
 //! requests are accepted and replies understood, not how well DeepSeek answers.
 
 use deepseek_typed::prelude::*;
-use deepseek_typed::{Api, ErrorKind, Event, Extractor, Mode, Step};
+use deepseek_typed::{Api, Chat, ErrorKind, Event, Extractor, Mode, Step};
 use futures_util::StreamExt;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -86,9 +86,16 @@ async fn llama_server_extracts() {
 #[tokio::test]
 #[ignore = "run tests/real-servers/run.sh"]
 async fn llama_server_calls_a_tool_and_then_answers() {
-    let mut chat =
-        client("LLAMA_SERVER_URL", Api::Chat).chat::<GetWeather>().temperature(0.0).max_tokens(200);
-    chat.user("What is the weather in Oslo? Call get_weather.").unwrap();
+    calls_a_tool_and_then_answers(
+        client("LLAMA_SERVER_URL", Api::Chat).chat(),
+        " Call get_weather.",
+    )
+    .await;
+}
+
+async fn calls_a_tool_and_then_answers(chat: Chat<GetWeather>, hint: &str) {
+    let mut chat = chat.temperature(0.0).max_tokens(200);
+    chat.user(format!("What is the weather in Oslo?{hint}")).unwrap();
     let Step::Calls(calls) = chat.step().await.unwrap() else { panic!("{:?}", chat.history()) };
     assert_eq!(calls[0].args.city, "Oslo");
     let answer = chat.run(|_| async { Ok::<_, String>("It is snowing in Oslo.") }).await.unwrap();
@@ -116,4 +123,21 @@ async fn ollama_extracts_and_says_that_the_model_has_no_tools() {
 #[ignore = "run tests/real-servers/run.sh"]
 async fn ollama_extracts_through_the_responses_api() {
     extracts_plain_and_streamed(&client("OLLAMA_URL", Api::Responses), Mode::JsonSchema).await;
+}
+
+#[tokio::test]
+#[ignore = "run tests/real-servers/run.sh"]
+async fn ollama_calls_a_tool_if_the_template_has_them() {
+    // Nothing constrains the call here, so this model is shown one first.
+    let call =
+        serde_json::json!({"id": "1", "name": "get_weather", "arguments": r#"{"city": "Rome"}"#});
+    let shown = serde_json::json!({"version": 1, "messages": [
+        {"role": "user", "content": "What is the weather in Rome?"},
+        {"role": "assistant", "content": "", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": "It is sunny in Rome."},
+        {"role": "assistant", "content": "It is sunny in Rome."},
+    ]});
+    let model = format!("{}-tools", std::env::var("LOCAL_MODEL_NAME").unwrap());
+    let chat = client("OLLAMA_URL", Api::Chat).chat().model(model);
+    calls_a_tool_and_then_answers(chat.resume(serde_json::from_value(shown).unwrap()), "").await;
 }

@@ -180,9 +180,8 @@ async fn a_stream_that_fails_never_gives_a_value() {
     let megabyte = || delta(json!({"reasoning_content": "x".repeat(1 << 20)}));
     for (rest, kind) in [
         (vec![], ErrorKind::Transport),
-        (vec![finish()], ErrorKind::Transport),
         (vec![event("[DONE]")], ErrorKind::Transport),
-        (vec![finish(), Piece::Break], ErrorKind::Transport),
+        (vec![Piece::Break], ErrorKind::Transport),
         (
             vec![event(json!({"error": {"message": "busy"}})), finish(), event("[DONE]")],
             ErrorKind::Unavailable,

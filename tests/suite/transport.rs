@@ -126,16 +126,24 @@ async fn a_key_that_the_server_echoes_is_struck_out() {
 }
 
 #[tokio::test]
-async fn a_refused_tool_choice_is_left_out_once() {
+async fn a_refused_tool_choice_is_left_out_and_remembered_once_that_helps() {
     let refusal = || Response::error(400, "Thinking mode does not support this tool_choice");
-    let server = Server::script([refusal(), Response::content(THREE), refusal(), refusal()]);
+    let server = Server::script([
+        refusal(),
+        refusal(),
+        refusal(),
+        Response::content(THREE),
+        Response::content(THREE),
+    ]);
     let extractor =
         deepseek_at(&server).max_retries(0).build().unwrap().extractor::<Count>().mode(Mode::Tool);
-    assert_eq!(extractor.extract("three").await.unwrap().value.count, 3);
     assert_eq!(extractor.extract("three").await.unwrap_err().kind(), ErrorKind::BadRequest);
+    for _ in 0..2 {
+        assert_eq!(extractor.extract("three").await.unwrap().value.count, 3);
+    }
     let forced: Vec<_> =
         server.bodies().iter().map(|body| body.get("tool_choice").is_some()).collect();
-    assert_eq!(forced, [true, false, true, false]);
+    assert_eq!(forced, [true, false, true, false, false]);
 }
 
 #[tokio::test]
@@ -172,6 +180,8 @@ async fn a_refused_connection_names_the_server() {
         Client::builder().base_url(&url).deadline(Duration::MAX).max_retries(1).build().unwrap();
     let error = Count::extract(&client, "three").await.unwrap_err();
     assert!(error.kind() == ErrorKind::Transport && error.to_string().contains(&url), "{error}");
+    let cause = std::error::Error::source(&error).unwrap();
+    assert!(cause.downcast_ref::<deepseek_typed::reqwest::Error>().unwrap().is_connect());
 }
 
 #[tokio::test]
@@ -229,8 +239,80 @@ async fn a_connection_that_is_never_accepted_times_out() {
 async fn the_callers_own_pool_is_used() {
     let server = Server::script([Response::content(THREE)]);
     let own = [("x-pool".try_into().unwrap(), "mine".try_into().unwrap())];
-    let pool = reqwest::Client::builder().no_proxy().default_headers(own.into_iter().collect());
+    let pool = deepseek_typed::reqwest::Client::builder()
+        .no_proxy()
+        .default_headers(own.into_iter().collect());
     let client = deepseek_at(&server).http_client(pool.build().unwrap()).build().unwrap();
     assert_eq!(Count::extract(&client, "three").await.unwrap().count, 3);
     assert_eq!(server.requests()[0].header("x-pool"), Some("mine"));
+}
+
+#[tokio::test]
+async fn a_body_that_stalls_after_its_headers_is_given_up() {
+    for (status, start, kind) in [
+        (503, "", ErrorKind::Unavailable),
+        (200, "", ErrorKind::Timeout),
+        (200, "{\"choices", ErrorKind::Timeout),
+    ] {
+        let server =
+            Server::script([Response::pieces(vec![bytes(start), Piece::Hang]).status(status)]);
+        let client = deepseek_at(&server).max_retries(0).stall_timeout(Duration::from_millis(50));
+        assert_eq!(
+            Count::extract(&client.build().unwrap(), "three").await.unwrap_err().kind(),
+            kind
+        );
+    }
+}
+
+#[tokio::test]
+async fn every_secret_is_struck_out_wherever_it_is_echoed() {
+    let all = format!("{KEY} header-secret q+secret/1 q%2Bsecret%2F1");
+    let server = Server::script([
+        Response::error(400, &all).header("x-request-id", &all),
+        Response::new(307, "").header("location", "http://127.0.0.1/moved?token=q%2Bsecret%2F1"),
+        Response::message(json!({"refusal": all}), "stop"),
+        Response::message(
+            json!({"content": format!("{{\"count\": \"{KEY}\"}}"), "reasoning": all}),
+            "stop",
+        ),
+    ]);
+    let builder = deepseek_at(&server).base_url(format!("{}?token=q%2Bsecret%2F1", server.url));
+    let client = builder.header("X-Auth", "Bearer header-secret").build().unwrap();
+    for words in [
+        "[the key] [a secret]",
+        "redirected to http://127.0.0.1/moved?token=[a secret]",
+        "the model refused",
+        "count",
+    ] {
+        let error = client.extractor::<Count>().max_attempts(1).extract("three").await.unwrap_err();
+        let shown = format!("{error} {:?} {:?}", error.trace_id(), error.attempts());
+        assert!(shown.contains(words), "{shown}");
+        assert!(
+            ![KEY, "header-secret", "secret/1", "secret%2F1"]
+                .iter()
+                .any(|secret| shown.contains(secret)),
+            "{shown}"
+        );
+    }
+}
+
+/// Runs again in a child process, since the proxy is read from the environment.
+#[tokio::test]
+async fn a_loopback_url_skips_the_proxy() {
+    let server = Server::recording(|_| Response::content(THREE));
+    if std::env::var_os("PROXY_TEST_CHILD").is_some() {
+        Count::extract(&deepseek_at(&server).build().unwrap(), "three").await.unwrap();
+        return assert_eq!(server.requests().len(), 1);
+    }
+    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+    child
+        .arg("a_loopback_url_skips_the_proxy")
+        .env("PROXY_TEST_CHILD", "1")
+        .env("HTTP_PROXY", &server.url);
+    child.env_remove("NO_PROXY").env_remove("no_proxy");
+    let output = tokio::task::spawn_blocking(move || child.output()).await.unwrap().unwrap();
+    assert!(
+        String::from_utf8_lossy(&output.stdout).contains("1 passed")
+            && server.requests().is_empty()
+    );
 }

@@ -1,5 +1,5 @@
 //! Answers every request after a latency in milliseconds, until its input is closed. A streamed
-//! request gets a reply of as many bytes as its text says.
+//! request gets a reply of as many bytes as its text says. Under `/stormy`, one in ten gets a 429.
 
 use std::time::Duration;
 
@@ -10,7 +10,11 @@ use serde_json::json;
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
     let latency = Duration::from_millis(std::env::args().nth(1).unwrap().parse().unwrap());
+    let rng = std::sync::Mutex::new(fastrand::Rng::with_seed(1));
     let server = Server::start(move |request| {
+        if request.path.starts_with("/stormy") && rng.lock().unwrap().u8(..10) == 0 {
+            return Response::error(429, "Too many requests.");
+        }
         if request.raw.contains("\"stream\":true") {
             let reply = replies::clean(
                 request.json()["messages"][1]["content"].as_str().unwrap().parse().unwrap(),

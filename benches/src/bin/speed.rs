@@ -89,4 +89,16 @@ async fn main() {
         );
     }
     println!("batch throughput / ideal, {concurrency} at once, {latency:?}: {:.2}", median(shares));
+
+    let remote = Remote::start(Duration::from_millis(60));
+    let seconds = async |path| {
+        let start = Instant::now();
+        replies::batch(&our_client(&format!("{}{path}", remote.url)), 2000, 32).await;
+        start.elapsed().as_secs_f64()
+    };
+    let mut ratios = Vec::new();
+    for _ in 0..3 {
+        ratios.push(seconds("/stormy").await / seconds("").await);
+    }
+    println!("batch time, one 429 in ten / none: {:.2}", median(ratios));
 }

@@ -1,20 +1,24 @@
 //! One request over HTTP.
 
 use std::error::Error as _;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use reqwest::header::{HeaderMap, RETRY_AFTER};
+use reqwest::header::{HeaderMap, LOCATION, RETRY_AFTER};
 use tokio::time::timeout;
 
+use super::pools::Pools;
 use super::{Part, Sink};
 use crate::ErrorKind;
+use crate::wire::hosts::TRACE_HEADERS;
 use crate::wire::{Fault, Head, Outgoing, Wanted};
 
 /// How long to wait for the end of a body whose reply is whole, so as to keep the connection.
 const LINGER: Duration = Duration::from_millis(50);
 
 pub(in crate::client) struct Http {
-    pub pool: reqwest::Client,
+    pub pools: Pools,
     pub headers: HeaderMap,
     pub stall_timeout: Duration,
 }
@@ -26,35 +30,37 @@ impl Http {
         time: Duration,
         sink: Sink<'_>,
     ) -> Result<(), Fault> {
-        if tokio::runtime::Handle::try_current().is_err() {
+        let runtime = tokio::runtime::Handle::try_current().map_err(|_| {
             let what = "this future needs a Tokio runtime; without one, use the feature `blocking`";
-            return Err(Fault::new(ErrorKind::Config, what, ""));
-        }
+            Fault::new(ErrorKind::Config, what, "")
+        })?;
+        let pool = self.pools.of(runtime.id())?;
         // A queued request gets keep-alive lines and is never idle, so only a deadline ends it.
         let late =
             |_| Fault::new(ErrorKind::Timeout, "no reply within the client's `deadline`", "");
-        timeout(time, self.carry(outgoing, sink)).await.map_err(late)?
+        timeout(time, self.carry(&pool, outgoing, sink)).await.map_err(late)?
     }
 
     async fn carry(
         &self,
-        Outgoing { url, body }: Outgoing<'_>,
+        pool: &reqwest::Client,
+        Outgoing { url, body, .. }: Outgoing<'_>,
         sink: Sink<'_>,
     ) -> Result<(), Fault> {
         let broken = |why: reqwest::Error| {
             let kind = if why.is_timeout() { ErrorKind::Timeout } else { ErrorKind::Transport };
             let what = format!("the connection to {} failed", url.origin().ascii_serialization());
-            Fault::new(kind, what, &causes(why))
+            failure(kind, what, why)
         };
-        let request = self.pool.post(url.clone()).headers(self.headers.clone()).body(body);
+        let request = pool.post(url.clone()).headers(self.headers.clone()).body(body);
         let mut response = request.send().await.map_err(broken)?;
         let header = |name: &str| response.headers().get(name)?.to_str().ok();
-        let trace_id =
-            ["x-ds-trace-id", "x-request-id", "x-generation-id"].into_iter().find_map(header);
+        let trace_id = TRACE_HEADERS.iter().copied().find_map(header);
         let mut wanted = sink(Part::Head(Head {
             status: response.status().as_u16(),
             trace_id: trace_id.map(str::to_owned),
             retry_after: header(RETRY_AFTER.as_str()).and_then(retry_after),
+            location: header(LOCATION.as_str()).map(str::to_owned),
         }))?;
         loop {
             let patience = if wanted == Wanted::None { LINGER } else { self.stall_timeout };
@@ -86,9 +92,12 @@ fn retry_after(value: &str) -> Option<Duration> {
     }
 }
 
-/// An error and its sources, without the URL, which may hold a secret.
-pub(in crate::client) fn causes(error: reqwest::Error) -> String {
+/// A fault with an error and its sources, but without the URL, which may hold a secret.
+pub(super) fn failure(kind: ErrorKind, what: String, error: reqwest::Error) -> Fault {
     let error = error.without_url();
     let sources = std::iter::successors(error.source(), |source| (*source).source());
-    sources.fold(error.to_string(), |words, source| format!("{words}: {source}"))
+    let words = sources.fold(error.to_string(), |words, source| format!("{words}: {source}"));
+    let mut fault = Fault::new(kind, what, &words);
+    fault.cause = Some(Arc::new(AssertUnwindSafe(Box::new(error))));
+    fault
 }

@@ -1,6 +1,7 @@
 //! Carries bytes to a server and back. Nothing here knows what they mean.
 
 pub(super) mod http;
+pub(super) mod pools;
 #[cfg(feature = "testing")]
 pub(crate) mod script;
 

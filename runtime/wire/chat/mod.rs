@@ -1,21 +1,23 @@
 //! The Chat Completions API: requests here, replies in `reply`.
 
+mod calls;
 pub(super) mod reply;
+
+use serde_json::json;
 
 use super::body::Body;
 use super::{AnswerForm, Assistant, Host, Message, Purpose, Request, Thinking};
 
-pub(super) fn encode(request: &Request, host: Host) -> Vec<u8> {
+pub(super) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static str>) {
     let mut body = Body::new(request);
     messages(&mut body, request, host);
     body.tools(request, "{\"type\":\"function\",\"function\":{", "}}");
     match request.forced() {
         // llama.cpp, for one, ignores a choice by name.
-        Some(_) if host != Host::DeepSeek => body.field("tool_choice", "required"),
-        Some(name) => body.field(
-            "tool_choice",
-            serde_json::json!({"type": "function", "function": {"name": name}}),
-        ),
+        Some(_) if host != Host::DeepSeek => body.optional("tool_choice", "required"),
+        Some(name) => {
+            body.optional("tool_choice", json!({"type": "function", "function": {"name": name}}))
+        }
         None => {}
     }
     match request.purpose {
@@ -31,19 +33,19 @@ pub(super) fn encode(request: &Request, host: Host) -> Vec<u8> {
         }
         _ => {}
     }
-    match request.thinking_for(host) {
-        Some(Thinking::Off) => body.raw_field("thinking", "{\"type\":\"disabled\"}"),
-        Some(thinking) => {
-            body.raw_field("thinking", "{\"type\":\"enabled\"}");
-            body.field("reasoning_effort", thinking.effort());
+    if let Some(thinking) = request.thinking_for(host) {
+        let off = thinking == Thinking::Off;
+        // Only DeepSeek knows `thinking`, and only others need an effort to turn it off.
+        if host == Host::DeepSeek || request.options.thinking.is_some() {
+            body.optional("thinking", json!({"type": if off { "disabled" } else { "enabled" }}));
         }
-        None => {}
+        if host != Host::DeepSeek || !off {
+            body.optional("reasoning_effort", thinking.effort());
+        }
     }
-    if let Some(tokens) = request.max_tokens() {
-        body.field("max_tokens", tokens);
-    }
+    body.limit("max_tokens", request);
     if request.stream {
-        body.raw_field("stream_options", "{\"include_usage\":true}");
+        body.optional("stream_options", json!({"include_usage": true}));
     }
     body.finish(request)
 }

@@ -7,9 +7,10 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::wire::receive::text_of;
-use crate::wire::{Delta, Fault, MAX_CALLS, Reply, ToolCall};
-use crate::{FinishReason, Usage};
+use super::calls::{Calls, Piece};
+use crate::FinishReason;
+use crate::wire::receive::{storable, text_of};
+use crate::wire::{Delta, Fault, Reply, usage};
 
 /// An object whose values are parsed only once their key is known. Arguments that come as an
 /// object so keep their digits and their repeated keys for the decoder.
@@ -19,7 +20,10 @@ type Object<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
 struct Chunk<'a> {
     #[serde(borrow)]
     choices: Option<Vec<Choice<'a>>>,
-    usage: Option<Counts>,
+    #[serde(borrow)]
+    usage: Option<&'a RawValue>,
+    #[serde(borrow)]
+    model: Option<&'a RawValue>,
     error: Option<Value>,
 }
 
@@ -34,44 +38,10 @@ struct Choice<'a> {
     error: Option<Value>,
 }
 
-#[derive(Deserialize)]
-struct Counts {
-    prompt_tokens: Option<u64>,
-    completion_tokens: Option<u64>,
-    prompt_cache_hit_tokens: Option<u64>,
-    prompt_cache_miss_tokens: Option<u64>,
-    prompt_tokens_details: Option<Details>,
-    completion_tokens_details: Option<Details>,
-}
-
-#[derive(Deserialize)]
-struct Details {
-    cached_tokens: Option<u64>,
-    reasoning_tokens: Option<u64>,
-}
-
-impl From<Counts> for Usage {
-    fn from(counts: Counts) -> Self {
-        let cached = counts.prompt_tokens_details.and_then(|details| details.cached_tokens);
-        let cache_hit = counts.prompt_cache_hit_tokens.or(cached).unwrap_or(0);
-        let rest = counts.prompt_tokens.map(|all| all.saturating_sub(cache_hit));
-        Self {
-            cache_hit,
-            cache_miss: counts.prompt_cache_miss_tokens.or(rest).unwrap_or(0),
-            output: counts.completion_tokens.unwrap_or(0),
-            reasoning: counts
-                .completion_tokens_details
-                .and_then(|details| details.reasoning_tokens)
-                .unwrap_or(0),
-        }
-    }
-}
-
 #[derive(Default)]
 pub(in crate::wire) struct Collector {
     reply: Reply,
-    /// The stream's index of each call.
-    indices: Vec<Option<u64>>,
+    calls: Calls,
     /// Whether the reasoning came as `reasoning` alone.
     own_name: bool,
     pub has_choice: bool,
@@ -91,9 +61,12 @@ impl Collector {
         if let Some(error) = chunk.error {
             return Err(Fault::inside_ok(&error));
         }
-        if let Some(counts) = chunk.usage {
-            self.reply.usage = counts.into();
-        }
+        self.reply.usage = usage::read(chunk.usage, self.reply.usage);
+        self.reply.model = self
+            .reply
+            .model
+            .take()
+            .or_else(|| text_of(chunk.model?).filter(|name| !name.is_empty()));
         let mut choices = chunk.choices.into_iter().flatten();
         let Some(choice) = choices.find(|choice| choice.index.unwrap_or(0) == 0) else {
             return Ok(());
@@ -112,12 +85,13 @@ impl Collector {
         }
     }
 
-    pub(in crate::wire) fn finish(mut self) -> Reply {
+    pub(in crate::wire) fn finish(mut self) -> Result<Reply, Fault> {
         let message = &mut self.reply.message;
+        message.calls = self.calls.finish()?;
         if self.own_name {
             message.extra.insert("reasoning".to_owned(), message.reasoning.clone().into());
         }
-        self.reply
+        Ok(self.reply)
     }
 
     fn add_message(
@@ -143,10 +117,16 @@ impl Collector {
             message.content.push_str(&text);
             emit(Delta::Text(&text));
         }
+        if let Some(text) =
+            fields.get("refusal").and_then(|text| serde_json::from_str::<String>(text.get()).ok())
+        {
+            self.size += text.len();
+            self.reply.refusal.push_str(&text);
+        }
         fields.remove("role");
         let legacy = fields.remove("function_call").filter(|call| call.get().starts_with('{'));
         let calls = fields.remove("tool_calls").filter(|calls| calls.get() != "null").or(legacy);
-        self.size += merge(&mut message.extra, fields, partial);
+        self.size += merge(&mut message.extra, fields);
 
         let Some(calls) = calls.map(RawValue::get) else { return Ok(()) };
         let parsed = match calls.starts_with('{') {
@@ -169,37 +149,17 @@ impl Collector {
         let mut function: Object = function.unwrap_or_default();
         let mut take =
             |key| function.remove(key).or(fields.remove(key)).and_then(text_of).unwrap_or_default();
-        let (id, name, arguments, index) =
-            (take("id"), take("name"), take("arguments"), take("index").parse().ok());
+        let piece = Piece {
+            index: take("index").parse().ok(),
+            id: take("id"),
+            name: take("name"),
+            arguments: take("arguments"),
+        };
         fields.remove("type");
-
-        // Some hosts give every call the index 0, or none; a new id still starts a new call.
-        let calls = &mut self.reply.message.calls;
-        let open = self.indices.iter().rposition(|known| index.is_none() || *known == index);
-        let starts_another = |open: usize| {
-            !name.is_empty() && !id.is_empty() && !calls[open].id.is_empty() && calls[open].id != id
-        };
-        let position = match open.filter(|open| partial && !starts_another(*open)) {
-            Some(position) => position,
-            None if calls.len() == MAX_CALLS => return Err(Fault::too_many_calls()),
-            None => {
-                self.indices.push(index);
-                calls.push(ToolCall::default());
-                calls.len() - 1
-            }
-        };
-        let call = &mut calls[position];
-        if call.id.is_empty() {
-            self.size += id.len();
-            call.id = id;
-        }
-        if call.name != name {
-            self.size += name.len();
-            call.name.push_str(&name);
-        }
-        call.arguments.push_str(&arguments);
-        self.size += arguments.len() + merge(&mut call.extra, fields, partial);
-        emit(Delta::Arguments { call: position, name: &call.name, text: &arguments });
+        let (position, call) = self.calls.add(&piece, partial)?;
+        self.size += piece.id.len() + piece.name.len() + piece.arguments.len();
+        self.size += merge(&mut call.extra, fields);
+        emit(Delta::Arguments { call: position, name: &call.name, text: &piece.arguments });
         Ok(())
     }
 }
@@ -238,18 +198,14 @@ fn content_of(content: &RawValue) -> Option<String> {
 }
 
 /// Keeps the fields that we do not know, to send them back. Returns roughly the bytes added.
-fn merge(kept: &mut Map<String, Value>, fields: Object, partial: bool) -> usize {
+fn merge(kept: &mut Map<String, Value>, fields: Object) -> usize {
     let mut added = 0;
     for (key, raw) in fields {
-        let Ok(value) = serde_json::from_str::<Value>(raw.get()) else { continue };
+        let Some(value) = storable(raw) else { continue };
         match (kept.get_mut(key.as_ref()), value) {
             (Some(_), Value::Null) => {}
             (Some(Value::Array(list)), Value::Array(more)) => {
                 added += more.into_iter().map(|item| append(list, item)).sum::<usize>()
-            }
-            (Some(Value::String(text)), Value::String(more)) if partial && key == "refusal" => {
-                added += more.len();
-                text.push_str(&more);
             }
             (Some(known), value) if *known == value => {}
             (_, value) => {
