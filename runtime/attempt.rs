@@ -1,11 +1,14 @@
 //! The record of one answer from the model.
 
 use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
 
 use crate::Usage;
 
 /// One answer from the model, and what was made of it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Attempt {
     /// The reply as received: the arguments of its calls, one to a line, or else its content.
@@ -20,10 +23,21 @@ pub struct Attempt {
     pub problems: Vec<Problem>,
     /// The tokens of this request.
     pub usage: Usage,
+    /// The model that the server says answered, or else the one that was asked for.
+    pub model: String,
+    /// From sending the request that was answered to the end of its reply.
+    pub latency: Duration,
+    /// How often the request was sent before that.
+    pub resends: u32,
+    /// The server's id of the request.
+    pub trace_id: Option<String>,
+    /// Whether the reply came from the client's `cache` or `replay`. Its `usage` was paid earlier.
+    pub cached: bool,
 }
 
 /// Why the model stopped.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum FinishReason {
     /// It had finished.
@@ -41,8 +55,21 @@ pub enum FinishReason {
     Other(String),
 }
 
+#[cfg(feature = "tracing")]
+impl FinishReason {
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Self::Stop | Self::Other(_) => "stop",
+            Self::ToolCalls => "tool_calls",
+            Self::Length => "length",
+            Self::ContentFilter => "content_filter",
+            Self::Interrupted(_) => "error",
+        }
+    }
+}
+
 /// One thing that is wrong with an answer.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Problem {
     /// Where, as in `lines[2].quantity`; empty for the answer as a whole.
@@ -79,7 +106,8 @@ pub(crate) fn excerpt(text: &str, bytes: usize) -> String {
 macro_rules! repairs {
     ($($name:ident: $what:literal,)*) => {
         /// A kind of damage that has exactly one reading, and was mended without asking again.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
         #[non_exhaustive]
         pub enum Repair {
             $(#[doc = concat!("The reply had ", $what, ".")] $name,)*

@@ -12,6 +12,8 @@ mod chat;
 mod client;
 mod decode;
 mod error;
+#[cfg(feature = "eval")]
+pub mod eval;
 #[cfg(feature = "client")]
 mod extract;
 mod output;
@@ -21,6 +23,8 @@ mod schema;
 mod stream;
 #[cfg(feature = "testing")]
 pub mod testing;
+#[cfg(feature = "client")]
+mod trace;
 mod tree;
 #[cfg(feature = "client")]
 mod turn;
@@ -83,6 +87,7 @@ pub mod __private {
 #[doc = include_str!("../docs/chats.md")]
 #[doc = include_str!("../docs/designing-types.md")]
 #[doc = include_str!("../docs/hosts.md")]
+#[doc = include_str!("../docs/measuring.md")]
 #[doc = include_str!("../docs/modes.md")]
 #[doc = include_str!("../docs/streams-and-batches.md")]
 mod manual {}

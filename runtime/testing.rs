@@ -1,6 +1,7 @@
 //! A scripted client, for testing your own code with no sockets and no waits.
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
@@ -27,6 +28,12 @@ use crate::{Client, ClientBuilder, Error};
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Mock(Script);
+
+fn completion(message: Value, finish_reason: &str) -> Value {
+    let mut choice = json!({"finish_reason": finish_reason});
+    choice["message"] = message;
+    json!({"choices": [choice]})
+}
 
 impl Mock {
     /// A mock with an empty script.
@@ -59,9 +66,24 @@ impl Mock {
 
     /// Adds a reply with any Chat Completions message and finish reason, such as `length`.
     pub fn message(self, message: Value, finish_reason: &str) -> Self {
-        let mut choice = json!({"finish_reason": finish_reason});
-        choice["message"] = message;
-        self.response(200, json!({"choices": [choice]}))
+        self.response(200, completion(message, finish_reason))
+    }
+
+    /// Answers every request past the script with the content that `respond` gives for its body.
+    /// This suits concurrent code, whose requests come in no fixed order.
+    pub fn respond<C: Display>(
+        self,
+        respond: impl Fn(&Value) -> C + Send + Sync + 'static,
+    ) -> Self {
+        let responder = move |request: &Value| {
+            completion(
+                json!({"role": "assistant", "content": respond(request).to_string()}),
+                "stop",
+            )
+            .to_string()
+        };
+        self.0.lines().responder = Some(Arc::new(responder));
+        self
     }
 
     /// Adds an HTTP error with the server's `message`.

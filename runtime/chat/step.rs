@@ -6,6 +6,7 @@ use super::judge::{Finding, Goal};
 use super::{Call, Chat, Step};
 use crate::schema::Schema;
 use crate::stream::Watch;
+use crate::trace::Span;
 use crate::turn::{self, Feed, Next, Turn};
 use crate::wire::{Function, Message, Purpose, Reply, Request};
 use crate::{Error, ErrorKind, Events, FinishReason, Repair, Toolset};
@@ -43,7 +44,7 @@ impl<T: Toolset> Chat<T> {
 
     /// A chat limits its requests by `max_steps` alone.
     pub(super) fn turn(&self, feed: Option<Feed>) -> Turn {
-        let mut turn = Turn::new(&self.client, u32::MAX);
+        let mut turn = Turn::new(&self.client, u32::MAX, Span::turn(self.model_name()));
         turn.feed = feed;
         turn
     }

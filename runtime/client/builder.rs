@@ -1,6 +1,7 @@
 //! The settings of a client.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -32,6 +33,8 @@ pub struct ClientBuilder {
     connect_timeout: Duration,
     stall_timeout: Duration,
     http: Option<reqwest::Client>,
+    /// The folder of the cache, and whether to replay from it.
+    cache: Option<(PathBuf, bool)>,
 }
 
 impl Default for ClientBuilder {
@@ -50,6 +53,7 @@ impl Default for ClientBuilder {
             connect_timeout: Duration::from_secs(10),
             stall_timeout: Duration::from_secs(300),
             http: None,
+            cache: None,
         }
     }
 }
@@ -139,6 +143,22 @@ impl ClientBuilder {
         self
     }
 
+    /// Answers a request from `folder` if it was made before, and else sends it. Replies are stored
+    /// once they have led to a value. Several processes may share the folder.
+    #[cfg(feature = "cache")]
+    pub fn cache(mut self, folder: impl AsRef<std::path::Path>) -> Self {
+        self.cache = Some((folder.as_ref().to_owned(), false));
+        self
+    }
+
+    /// Answers only from what [`cache`](Self::cache) stored in `folder`. It never sends and needs no
+    /// key. Any other request is a [`Config`](crate::ErrorKind::Config) error.
+    #[cfg(feature = "cache")]
+    pub fn replay(mut self, folder: impl AsRef<std::path::Path>) -> Self {
+        self.cache = Some((folder.as_ref().to_owned(), true));
+        self
+    }
+
     /// Checks the settings; it sends nothing.
     ///
     /// # Errors
@@ -146,7 +166,7 @@ impl ClientBuilder {
     /// [`Config`](crate::ErrorKind::Config), naming the setting that is missing or wrong.
     pub fn build(mut self) -> Result<Client, Error> {
         let endpoint = self.endpoint()?;
-        if endpoint.host == Host::DeepSeek && self.key.is_empty() {
+        if endpoint.host == Host::DeepSeek && self.key.is_empty() && !self.replays() {
             return Err(Error::config(
                 "no API key: set DEEPSEEK_API_KEY for `Client::from_env`, or call `api_key` on the builder",
             ));
@@ -154,7 +174,7 @@ impl ClientBuilder {
         let headers = self.header_map()?;
         let pools = self.pools(&endpoint)?;
         let http = Http { pools, headers, stall_timeout: self.stall_timeout };
-        Ok(self.finish(endpoint, Transport::Http(http)))
+        self.finish(endpoint, Transport::Http(http))
     }
 
     #[cfg(feature = "testing")]
@@ -163,7 +183,11 @@ impl ClientBuilder {
         script: super::transport::script::Script,
     ) -> Result<Client, Error> {
         let endpoint = self.endpoint()?;
-        Ok(self.finish(endpoint, Transport::Script(script)))
+        self.finish(endpoint, Transport::Script(script))
+    }
+
+    fn replays(&self) -> bool {
+        matches!(self.cache, Some((_, true)))
     }
 
     fn endpoint(&self) -> Result<Endpoint, Error> {
@@ -173,11 +197,18 @@ impl ClientBuilder {
         Endpoint::new(&self.base_url, self.url_setting, self.host, self.api)
     }
 
-    fn finish(self, endpoint: Endpoint, transport: Transport) -> Client {
+    fn finish(self, endpoint: Endpoint, transport: Transport) -> Result<Client, Error> {
+        #[cfg(feature = "cache")]
+        let cache = self
+            .cache
+            .map(|(folder, replays)| {
+                super::transport::cache::Cache::open(folder, replays, &self.headers)
+            })
+            .transpose()?;
         let (secrets, refused) =
             (Secrets::new(&self.key, &self.headers, &endpoint.url), Mutex::default());
         let Self { model, max_retries, deadline, .. } = self;
-        Client(Arc::new(Shared {
+        Ok(Client(Arc::new(Shared {
             endpoint,
             model,
             max_retries,
@@ -185,7 +216,9 @@ impl ClientBuilder {
             secrets,
             refused,
             transport,
-        }))
+            #[cfg(feature = "cache")]
+            cache,
+        })))
     }
 
     fn pools(&mut self, endpoint: &Endpoint) -> Result<Pools, Error> {
@@ -193,6 +226,7 @@ impl ClientBuilder {
             return Ok(Pools::Callers(own));
         }
         if endpoint.url.scheme() == "https"
+            && !self.replays()
             && cfg!(not(any(feature = "rustls", feature = "native-tls")))
         {
             return Err(Error::config(

@@ -45,6 +45,8 @@ pub(crate) struct Shared {
     /// For each model, the optional fields that the server has refused.
     refused: Mutex<HashMap<String, Vec<&'static str>>>,
     transport: Transport,
+    #[cfg(feature = "cache")]
+    pub cache: Option<transport::cache::Cache>,
 }
 
 /// How one request went.
@@ -52,6 +54,9 @@ pub(crate) struct Exchange {
     pub outcome: Result<Reply, Fault>,
     pub trace_id: Option<String>,
     pub elapsed: Duration,
+    /// The body as it came, if there is a cache to store it in.
+    #[cfg(feature = "cache")]
+    pub body: Vec<u8>,
 }
 
 impl Client {
@@ -78,12 +83,18 @@ impl Client {
         emit: &mut (dyn FnMut(Delta) + Send),
     ) -> Exchange {
         let (start, mut receiver) = (Instant::now(), Receiver::new(self.0.endpoint.api));
+        #[cfg(feature = "cache")]
+        let mut body = Vec::new();
         let mut sink = |part: Part| match part {
             Part::Head(head) => {
                 receiver.head = head;
                 receiver.feed(&[], emit)
             }
-            Part::Bytes(bytes) => receiver.feed(bytes, emit),
+            Part::Bytes(bytes) => {
+                #[cfg(feature = "cache")]
+                body.extend(self.0.cache.iter().flat_map(|_| bytes));
+                receiver.feed(bytes, emit)
+            }
         };
         let carried = self.0.transport.send(outgoing, time, &mut sink).await;
         let (head, secrets) = (receiver.head.clone(), &self.0.secrets);
@@ -99,7 +110,21 @@ impl Client {
             outcome,
             trace_id: head.trace_id.map(|id| excerpt(&secrets.strike(id), 128)),
             elapsed: start.elapsed(),
+            #[cfg(feature = "cache")]
+            body,
         }
+    }
+
+    #[cfg(feature = "cache")]
+    pub(crate) fn read_stored(
+        &self,
+        body: &str,
+        emit: &mut dyn FnMut(Delta),
+    ) -> Result<Reply, Fault> {
+        let mut receiver = Receiver::new(self.0.endpoint.api);
+        receiver.head.status = 200;
+        receiver.feed(body.as_bytes(), emit)?;
+        receiver.finish(emit)
     }
 
     /// The model's own words stay as they are, since the value comes from them.

@@ -53,9 +53,8 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
                     texts = None;
                     break;
                 };
-                let mut turn = extractor.turn();
-                turn.gate = Some(Arc::clone(&gate));
-                jobs.push(extractor.clone().run(text.into(), turn).map(|outcome| (key, outcome)));
+                let job = extractor.clone().run(text.into(), Some(Arc::clone(&gate)), None);
+                jobs.push(job.map(|outcome| (key, outcome)));
             }
             match jobs.poll_next_unpin(context) {
                 Poll::Ready(None) if texts.is_some() => Poll::Pending,

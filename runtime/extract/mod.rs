@@ -13,8 +13,8 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use crate::schema::{Root, Schema, Tool};
-use crate::turn::{Turn, option_setters};
-use crate::wire::{AnswerForm, Options};
+use crate::turn::option_setters;
+use crate::wire::{AnswerForm, Message, Options, Request};
 use crate::{Client, Error, Extracted, Input};
 use prompt::Setup;
 
@@ -148,7 +148,7 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         &self,
         text: I,
     ) -> impl Future<Output = Result<Extracted<T>, Error>> + Send + use<T, I> {
-        self.clone().run(text.into(), self.turn())
+        self.clone().run(text.into(), None, None)
     }
 
     /// [`extract`](Self::extract) for a program without async.
@@ -161,8 +161,20 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         crate::client::blocking::block_on(self.extract(text))
     }
 
-    fn turn(&self) -> Turn {
-        Turn::new(&self.setup.client, self.setup.max_attempts)
+    /// The body of the first request that [`extract`](Self::extract) would send for `text`.
+    ///
+    /// # Errors
+    ///
+    /// [`Config`](crate::ErrorKind::Config) for a wrong option, as `extract` would give.
+    pub fn request(&self, text: impl Into<Input>) -> Result<serde_json::Value, Error> {
+        let (client, messages) = (&self.setup.client, [Message::User(text.into())]);
+        let refused = client.refused_fields(self.setup.model());
+        let outgoing = client
+            .0
+            .endpoint
+            .encode(&Request { refused: &refused, ..self.setup.request(&messages)? })?;
+        serde_json::from_slice(&outgoing.body)
+            .map_err(|why| Error::config(format!("the request is too deep to show: {why}")))
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use crate::schema::Root;
-use crate::schema::render::{EXAMPLE_LEAD, NEVER_GUESS};
+use crate::schema::render::{EXAMPLE_LEAD, OPENING, rule};
 use crate::wire::{AnswerForm, Assistant, Function, Message, Options, Purpose, Request, ToolCall};
 use crate::{Client, Error, Input};
 
@@ -66,18 +66,24 @@ impl Setup {
         }
     }
 
-    pub(super) fn request<'a>(&'a self, messages: &'a [Message]) -> Request<'a> {
-        let prefix = self.prefix();
-        let model = self.options.model.as_ref().unwrap_or(&self.client.0.model);
-        let (purpose, messages) = (Purpose::Extraction(self.form), [&*prefix.examples, messages]);
-        Request::new(
+    pub(super) fn model(&self) -> &str {
+        self.options.model.as_ref().unwrap_or(&self.client.0.model)
+    }
+
+    pub(super) fn request<'a>(&'a self, messages: &'a [Message]) -> Result<Request<'a>, Error> {
+        if self.max_attempts == 0 {
+            return Err(Error::config("`max_attempts` is 0; it must be 1 or more"));
+        }
+        let Prefix { system, examples, function, .. } = self.prefix();
+        let (purpose, messages) = (Purpose::Extraction(self.form), [examples, messages]);
+        Ok(Request::new(
             purpose,
-            model,
+            self.model(),
             &self.options,
-            &prefix.system,
+            system,
             messages,
-            prefix.function.as_slice(),
-        )
+            function.as_slice(),
+        ))
     }
 
     pub(super) fn prefix(&self) -> &Prefix {
@@ -109,13 +115,18 @@ impl Setup {
     }
 
     fn system(&self) -> Cow<'static, str> {
+        let rule = || {
+            let mut nullable = false;
+            self.root.shape.visit(&mut |shape| nullable |= shape.admits_null_itself());
+            rule(nullable)
+        };
         let mut system = match self.form {
             // Said even where the call is forced, since some hosts ignore `tool_choice`.
             AnswerForm::Tool(_) => {
-                format!("Answer by calling `{}` once. {NEVER_GUESS}", self.root.tool).into()
+                format!("Answer by calling `{}` once. {}", self.root.tool, rule()).into()
             }
             AnswerForm::JsonSchema(_) if !self.sends_prompt() => {
-                format!("Reply with one json object. {}\n{NEVER_GUESS}", self.root.doc.raw).into()
+                format!("{OPENING}. {}\n{}", self.root.doc.raw, rule()).into()
             }
             _ => Cow::Borrowed(self.prompt),
         };

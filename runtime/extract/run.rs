@@ -1,27 +1,35 @@
 //! The loop of one extraction, whether plain, streamed, blocking or in a batch.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
 use super::Extractor;
+use crate::client::Gate;
 use crate::decode::Source;
 use crate::schema::Schema;
+use crate::trace::Span;
 use crate::tree::Node;
-use crate::turn::{self, Next, Signal, Turn};
+use crate::turn::{self, Feed, Next, Signal, Turn};
 use crate::verdict::Verdict;
 use crate::wire::{Message, Reply};
 use crate::{Error, Extracted, Input, Problem};
 
 impl<T: Schema + DeserializeOwned> Extractor<T> {
-    pub(super) async fn run(self, input: Input, mut turn: Turn) -> Result<Extracted<T>, Error> {
-        if self.setup.max_attempts == 0 {
-            return Err(Error::config("`max_attempts` is 0; it must be 1 or more"));
-        }
+    pub(super) async fn run(
+        self,
+        input: Input,
+        gate: Option<Arc<Gate>>,
+        feed: Option<Feed>,
+    ) -> Result<Extracted<T>, Error> {
+        let span = Span::extraction(self.setup.root.name, self.setup.model());
+        let mut turn = Turn::new(&self.setup.client, self.setup.max_attempts, span);
+        (turn.gate, turn.feed) = (gate, feed);
         let first = [Message::User(input.clone())];
         let (source, mut messages) = (turn::source(&first), first.to_vec());
         loop {
-            let mut reply = turn.ask(self.setup.request(&messages)).await?;
+            let mut reply = turn.ask(self.setup.request(&messages)?).await?;
             let verdict =
                 turn::screen(&reply).unwrap_or_else(|| self.judge(&reply, &input, &source, &turn));
             match turn.record(&reply, verdict)? {

@@ -46,11 +46,7 @@ impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
     }
 
     fn events<I>(&self, input: Input, watch: Watch<I>) -> Events<'static, T, I> {
-        let mut turn = self.turn();
-        Events::new(watch, |feed| {
-            turn.feed = Some(feed);
-            self.clone().run(input, turn)
-        })
+        Events::new(watch, |feed| self.clone().run(input, None, Some(feed)))
     }
 }
 

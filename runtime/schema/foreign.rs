@@ -11,16 +11,19 @@ use super::format::Format;
 use super::shape::{Shape, Syntax};
 use super::standard::shapes;
 
-fn reads<T: DeserializeOwned>(text: &str) -> bool {
-    T::deserialize(StrDeserializer::<Error>::new(text)).is_ok()
+fn read<T: DeserializeOwned>(text: &str) -> Result<(), Option<String>> {
+    T::deserialize(StrDeserializer::<Error>::new(text))
+        .map(drop)
+        .map_err(|why| Some(why.to_string()))
 }
 
-/// The shape of a string that has the format and that the type reads. The format comes first
+/// The shape of a string that has the format and that the type reads. The format counts too,
 /// because some parsers would drop an offset or make up a time of day.
 macro_rules! parsed {
     ($format:ident, $type:ty) => {
         parsed!($format => |text| {
-            (Format::$format.accepts(text) && reads::<$type>(text)).then_some(Cow::Borrowed(text))
+            read::<$type>(text)?;
+            Format::$format.accepts(text).then_some(Cow::Borrowed(text)).ok_or(None)
         })
     };
     ($format:ident => $read:expr) => {
@@ -64,12 +67,15 @@ shapes! {
 /// The `time` crate reads only a spelling of its own, `2000-01-31 13:30:00.0 +00:00:00`, so the
 /// model is asked for the usual one and the answer is respelled.
 #[cfg(feature = "time")]
-fn for_time<T: DeserializeOwned>(text: &str, format: Format) -> Option<Cow<'_, str>> {
-    if reads::<T>(text) {
-        return Some(Cow::Borrowed(text));
+fn for_time<T: DeserializeOwned>(
+    text: &str,
+    format: Format,
+) -> Result<Cow<'_, str>, Option<String>> {
+    if read::<T>(text).is_ok() {
+        return Ok(Cow::Borrowed(text));
     }
     if !format.accepts(text) {
-        return None;
+        return Err(None);
     }
     let (local, offset) = match text.strip_suffix(['Z', 'z']) {
         Some(local) => (local, " +00:00:00".to_owned()),
@@ -81,7 +87,7 @@ fn for_time<T: DeserializeOwned>(text: &str, format: Format) -> Option<Cow<'_, s
     };
     let fraction = if local.contains('.') { "" } else { ".0" };
     let respelled = format!("{}{fraction}{offset}", local.replace(['T', 't'], " "));
-    reads::<T>(&respelled).then_some(Cow::Owned(respelled))
+    read::<T>(&respelled).map(|()| Cow::Owned(respelled))
 }
 
 #[cfg(feature = "uuid")]
@@ -94,7 +100,7 @@ shapes! { url::Url => parsed!(Uri, url::Url); }
 #[cfg(feature = "rust_decimal")]
 shapes! {
     rust_decimal::Decimal => parsed!(Decimal => |text| {
-        let exact = Format::Decimal.accepts(text) && rust_decimal::Decimal::from_str_exact(text).is_ok();
-        exact.then_some(Cow::Borrowed(text))
+        rust_decimal::Decimal::from_str_exact(text).map_err(|why| Some(why.to_string()))?;
+        Format::Decimal.accepts(text).then_some(Cow::Borrowed(text)).ok_or(None)
     });
 }

@@ -52,7 +52,9 @@ impl Format {
             }
             Self::Ip => ("an IP address", "192.0.2.1"),
             Self::Char => ("one character", "x"),
-            Self::Decimal => ("a decimal number, digits and a point only", "1.5"),
+            Self::Decimal => {
+                ("a decimal number: any minus sign, digits and a point, no grouping", "1.5")
+            }
         }
     }
 

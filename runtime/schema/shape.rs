@@ -8,6 +8,18 @@ use super::format::Format;
 use super::rules::Rules;
 use crate::tree::{Refusal, Subtree};
 
+/// A `for` loop over a slice that const code can run, in few interpreter steps.
+macro_rules! each {
+    ($item:ident in $slice:expr => $body:expr) => {{
+        let mut rest: &[_] = $slice;
+        while let [$item, tail @ ..] = rest {
+            rest = tail;
+            $body;
+        }
+    }};
+}
+pub(crate) use each;
+
 /// The JSON form of a Rust type.
 pub enum Shape {
     Null,
@@ -56,8 +68,8 @@ pub struct Integer {
 /// A type that is parsed from a string, such as a date.
 pub struct Syntax {
     pub format: Format,
-    /// Gives the text as the type's `Deserialize` wants it, or `None` if the type cannot hold it.
-    pub read: fn(&str) -> Option<Cow<'_, str>>,
+    /// Gives the text as the type's `Deserialize` wants it, or the type's own objection if it has one.
+    pub read: fn(&str) -> Result<Cow<'_, str>, Option<String>>,
 }
 
 #[derive(Clone, Copy)]
@@ -321,6 +333,14 @@ impl Shape {
         }
     }
 
+    /// Whether this is null or an `Option`, or an object with a field that has a default.
+    pub(crate) const fn admits_null_itself(&self) -> bool {
+        if let Self::Object(fields) = self {
+            each!(field in fields => if field.defaulted { return true });
+        }
+        matches!(self, Self::Null | Self::Option(_))
+    }
+
     /// Shows `see` this shape and all inside it, and each derived type once.
     pub(crate) fn visit(&'static self, see: &mut dyn FnMut(&'static Self)) {
         let (mut todo, mut seen) = (vec![self], BTreeSet::new());
@@ -339,15 +359,3 @@ impl Shape {
         }
     }
 }
-
-/// A `for` loop over a slice that const code can run, in few interpreter steps.
-macro_rules! each {
-    ($item:ident in $slice:expr => $body:expr) => {{
-        let mut rest: &[_] = $slice;
-        while let [$item, tail @ ..] = rest {
-            rest = tail;
-            $body;
-        }
-    }};
-}
-pub(crate) use each;

@@ -1,5 +1,7 @@
 //! What extraction and chat share: send, resend, and decide what an answer calls for.
 
+#[cfg(feature = "cache")]
+mod cached;
 mod correction;
 mod feed;
 mod next;
@@ -10,6 +12,8 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) use correction::{correction, rejection};
 pub(crate) use feed::{Feed, Signal};
 pub(crate) use next::screen;
@@ -17,13 +21,14 @@ pub(crate) use options::option_setters;
 
 use crate::client::Gate;
 use crate::decode::Source;
+use crate::trace::Span;
 use crate::verdict::Verdict;
 use crate::wire::{Message, Reply};
 use crate::{Attempt, Client, Error, ErrorKind, Problem, Usage};
 use next::{AfterReply, OutputLimit};
 
 /// A validated value, and what it took.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Extracted<T> {
     /// The value.
@@ -43,12 +48,24 @@ pub(crate) enum Next<V> {
     Resend,
 }
 
+/// How the last request went.
+#[derive(Default)]
+struct Receipt {
+    model: String,
+    latency: Duration,
+    resends: u32,
+    trace_id: Option<String>,
+    cached: bool,
+}
+
 /// The requests that go into one value or one step of a chat.
 pub(crate) struct Turn {
     client: Client,
     time_left: Duration,
-    /// That of the last response.
-    trace_id: Option<String>,
+    last: Receipt,
+    span: Span,
+    #[cfg(feature = "cache")]
+    ledger: cached::Ledger,
     pub attempts: Vec<Attempt>,
     answers_left: u32,
     limit: OutputLimit,
@@ -58,11 +75,14 @@ pub(crate) struct Turn {
 }
 
 impl Turn {
-    pub(crate) fn new(client: &Client, max_answers: u32) -> Self {
+    pub(crate) fn new(client: &Client, max_answers: u32, span: Span) -> Self {
         Self {
             client: client.clone(),
             time_left: client.0.deadline,
-            trace_id: None,
+            last: Receipt::default(),
+            span,
+            #[cfg(feature = "cache")]
+            ledger: cached::Ledger::default(),
             attempts: Vec::new(),
             answers_left: max_answers,
             limit: OutputLimit::Fixed,
@@ -89,6 +109,8 @@ impl Turn {
         self.add_attempt(reply, &verdict);
         let Verdict { value, problems, fatal, .. } = verdict;
         if let Some(value) = value {
+            #[cfg(feature = "cache")]
+            self.settle_cache(true);
             return Ok(Next::Accept(value));
         }
         let next = match next::after_reply(fatal, self.limit, self.answers_left) {
@@ -127,11 +149,19 @@ impl Turn {
             repairs: verdict.repairs.iter().collect(),
             problems: verdict.problems.clone(),
             usage: reply.usage,
+            model: reply.model.clone().unwrap_or_else(|| self.last.model.clone()),
+            latency: self.last.latency,
+            resends: self.last.resends,
+            trace_id: self.last.trace_id.clone(),
+            cached: self.last.cached,
         });
+        self.span.ended(self.attempts.len(), self.usage());
     }
 
     /// An error that reads `lead`, then the problems of the last answer.
     pub(crate) fn fail(&mut self, kind: ErrorKind, lead: &str) -> Error {
+        #[cfg(feature = "cache")]
+        self.settle_cache(false);
         let problems =
             self.attempts.last().map(|attempt| attempt.problems.clone()).unwrap_or_default();
         self.with_record(Error::rejected(kind, lead, problems))
@@ -142,7 +172,8 @@ impl Turn {
             error.0.problems.clone_from(&last.problems);
         }
         error.0.attempts.clone_from(&self.attempts);
-        error.0.trace_id = self.trace_id.take();
+        error.0.trace_id = self.last.trace_id.take();
+        self.span.failed(error.kind());
         error
     }
 

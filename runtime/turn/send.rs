@@ -1,7 +1,9 @@
 //! The one loop that sends a request until it gets a reply.
 
+use std::time::Duration;
+
 use super::next::{self, AfterFault, OutputLimit, Sends};
-use super::{Signal, Turn};
+use super::{Receipt, Signal, Turn};
 use crate::verdict::Verdict;
 use crate::wire::{Delta, Fault, Outgoing, Reply, Request, Thinking, hosts};
 use crate::{Error, ErrorKind, FinishReason};
@@ -13,6 +15,13 @@ impl Turn {
         let (client, mut sends) = (self.client.clone(), Sends::default());
         let (endpoint, mut refused) = (&client.0.endpoint, client.refused_fields(request.model));
         let known = refused.len();
+        self.last = Receipt { model: request.model.to_owned(), ..Receipt::default() };
+        #[cfg(feature = "cache")]
+        if let Some(reply) = self.recall(&request).map_err(|error| self.with_record(error))? {
+            self.span.request(endpoint, request.model).answered(&reply, true);
+            (self.last.cached, self.limit) = (true, output_limit(&request, &refused));
+            return Ok(reply);
+        }
         loop {
             let outgoing = endpoint.encode(&Request { refused: &refused, ..request });
             let mut outgoing = outgoing.map_err(|error| self.with_record(error))?;
@@ -35,10 +44,13 @@ impl Turn {
                     let lead = format!("the server refused a higher `max_tokens` ({fault})");
                     return Err(self.fail(ErrorKind::Truncated, &lead));
                 }
-                Some(field) => refused.push(field),
+                Some(field) => {
+                    refused.push(field);
+                    self.resending(&fault, Duration::ZERO);
+                }
                 None if fault.garbled && request.stream => {
                     request.stream = false;
-                    self.signal(|| Signal::Discarded(fault.to_string()));
+                    self.resending(&fault, Duration::ZERO);
                 }
                 None => self.recover(fault, &mut sends, request.model).await?,
             }
@@ -67,9 +79,17 @@ impl Turn {
         self.signal(|| Signal::Begin);
         let feed = self.feed.as_ref();
         let mut emit = |delta: Delta| feed.into_iter().for_each(|feed| feed.delta(&delta));
+        let span = self.span.request(&self.client.0.endpoint, &self.last.model);
         let exchange = self.client.exchange(outgoing, self.time_left, &mut emit).await;
         self.time_left = self.time_left.saturating_sub(exchange.elapsed);
-        self.trace_id = exchange.trace_id;
+        (self.last.latency, self.last.resends) = (exchange.elapsed, sends.count);
+        self.last.trace_id = exchange.trace_id;
+        match &exchange.outcome {
+            Ok(reply) => span.answered(reply, false),
+            Err(fault) => span.failed(fault.kind),
+        }
+        #[cfg(feature = "cache")]
+        exchange.outcome.iter().for_each(|reply| self.hold(reply, &exchange.body));
         (sends.count, sends.crowded) = (sends.count.saturating_add(1), false);
         match (pass, &exchange.outcome) {
             (Some(pass), Err(Fault { kind: ErrorKind::RateLimited, .. })) => {
@@ -89,13 +109,18 @@ impl Turn {
         Err(fault)
     }
 
+    fn resending(&self, fault: &Fault, wait: Duration) {
+        self.span.resent(fault, wait);
+        self.signal(|| Signal::Discarded(fault.to_string()));
+    }
+
     /// Waits until the request may be sent again, or gives the error that ends the turn.
     async fn recover(&mut self, fault: Fault, sends: &mut Sends, model: &str) -> Result<(), Error> {
         let fault =
             match next::after_fault(&fault, *sends, self.client.0.max_retries, self.time_left) {
                 AfterFault::Wait(duration) => {
                     sends.retries += u32::from(!sends.crowded);
-                    self.signal(|| Signal::Discarded(fault.to_string()));
+                    self.resending(&fault, duration);
                     self.time_left = self.time_left.saturating_sub(duration);
                     self.client.wait(duration).await;
                     return Ok(());

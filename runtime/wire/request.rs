@@ -182,7 +182,7 @@ impl<'a> Request<'a> {
         self.messages.into_iter().flatten()
     }
 
-    pub(super) fn inputs(&self) -> impl Iterator<Item = &'a Input> + use<'a> {
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &'a Input> + use<'a> {
         self.messages().filter_map(|message| {
             if let Message::User(input) = message { Some(input) } else { None }
         })

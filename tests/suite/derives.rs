@@ -37,7 +37,7 @@ struct User {
 #[test]
 fn the_prompt_is_an_outline_an_example_and_one_rule() {
     const PROMPT: &str = Report::PROMPT;
-    let expected = r#"Reply with one json object: A bug report.
+    let expected = r#"Reply with one json object on one line: A bug report.
 {
 "title": string (One-line summary; at most 80 characters),
 "severity": "blocker"|"minor"|null (blocker: Nothing works),
@@ -277,4 +277,43 @@ fn types_that_all_hold_each_other_have_a_short_example() {
     tangle!(A B C D E F G H);
     assert!(A::EXAMPLE.len() < 1000, "{}", A::EXAMPLE);
     assert!(deepseek_typed::parse_exact::<A>(A::EXAMPLE).is_ok());
+}
+
+#[test]
+fn a_prompt_says_each_thing_once_and_only_what_helps() {
+    /// Where a [`Person`](crate::Person) lives; see [the atlas][`Atlas`] and [`Map`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let hidden = 1;
+    /// ```
+    ///
+    /// [`Map`]: https://example.com/map
+    #[derive(Deserialize, Schema)]
+    struct Address {
+        /// In [0, 9], as in `rows[I]` or [A-Z][0-9]
+        zone: u8,
+    }
+    #[derive(Deserialize, Schema)]
+    struct Parcel {
+        /// The sender's
+        from: Address,
+        to: Option<Address>,
+        via: Vec<Address>,
+        #[serde(default)]
+        #[deepseek(range(max = 9))]
+        pieces: u8,
+    }
+    let outline = r#"{
+"from": Address (The sender's),
+"to": Address|null,
+"via": [Address],
+"pieces": integer|null (null for the default; at most 9)
+}
+Address = (Where a `Person` lives; see the atlas and `Map`.) {
+"zone": integer (In [0, 9], as in `rows[I]` or [A-Z][0-9])
+}"#;
+    assert!(Parcel::PROMPT.contains(outline), "{}", Parcel::PROMPT);
+    assert!(Parcel::PROMPT.contains("Use null") && !Address::PROMPT.contains("null"));
 }

@@ -2,6 +2,7 @@
 
 mod batches;
 mod blocking;
+mod caching;
 mod chats;
 mod composed;
 mod config;
@@ -18,6 +19,8 @@ mod properties;
 mod real_servers;
 mod repairs;
 mod reply_cases;
+mod scoring;
+mod seeing;
 #[path = "../support/server.rs"]
 mod server;
 mod streams;

@@ -4,6 +4,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Attribute, Expr, ExprLit, Lit, Meta};
 
+use super::rustdoc;
+
 #[derive(Clone, Default)]
 pub struct Doc {
     text: String,
@@ -19,7 +21,7 @@ impl Doc {
     /// Joins the lines of a paragraph, and keeps a break before a paragraph or a list item.
     pub fn read(attributes: &[Attribute]) -> Self {
         let mut doc = Self::default();
-        let mut after_blank = false;
+        let mut lines = Vec::new();
         for attribute in attributes {
             let Meta::NameValue(pair) = &attribute.meta else { continue };
             if !pair.path.is_ident("doc") {
@@ -37,17 +39,22 @@ impl Doc {
             let mut inner_lines =
                 comment.lines().skip(1).map(str::trim).filter(|line| !line.is_empty());
             let starred = comment.contains('\n') && inner_lines.all(|line| line.starts_with('*'));
-            for line in comment.split('\n').map(str::trim) {
-                let line =
-                    if starred { line.strip_prefix('*').unwrap_or(line).trim() } else { line };
-                if !line.is_empty() && !doc.text.is_empty() {
-                    let breaks = after_blank || line.starts_with("- ") || line.starts_with("* ");
-                    doc.text.push(if breaks { '\n' } else { ' ' });
-                }
-                doc.text.push_str(line);
-                after_blank = line.is_empty();
-            }
+            let bare = |line: &str| {
+                if starred { line.strip_prefix('*').unwrap_or(line).trim() } else { line }
+                    .to_owned()
+            };
+            lines.extend(comment.split('\n').map(str::trim).map(bare));
         }
+        let mut after_blank = false;
+        for line in rustdoc::prose(&lines) {
+            if !line.is_empty() && !doc.text.is_empty() {
+                let breaks = after_blank || line.starts_with("- ") || line.starts_with("* ");
+                doc.text.push(if breaks { '\n' } else { ' ' });
+            }
+            doc.text.push_str(line);
+            after_blank = line.is_empty();
+        }
+        doc.text = rustdoc::without_links(&doc.text);
         doc
     }
 

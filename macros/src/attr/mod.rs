@@ -3,6 +3,7 @@
 mod doc;
 mod literal;
 mod rules;
+mod rustdoc;
 
 use proc_macro2::{Ident, TokenTree};
 use syn::ext::IdentExt;

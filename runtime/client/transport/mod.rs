@@ -1,5 +1,7 @@
 //! Carries bytes to a server and back. Nothing here knows what they mean.
 
+#[cfg(feature = "cache")]
+pub(crate) mod cache;
 pub(super) mod http;
 pub(super) mod pools;
 #[cfg(feature = "testing")]

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::mismatch;
 use crate::Repair;
 use crate::decode::Decoder;
 use crate::decode::names::{self, Found};
@@ -106,10 +107,14 @@ impl Decoder<'_, '_> {
         };
         let text = self.tree.text(span);
         if let Some(syntax) = syntax {
-            return Some(Node::String(match (syntax.read)(text)? {
-                Cow::Borrowed(_) => span,
-                Cow::Owned(respelled) => self.tree.add_text(&respelled),
-            }));
+            return match (syntax.read)(text) {
+                Ok(Cow::Borrowed(_)) => Some(Node::String(span)),
+                Ok(Cow::Owned(respelled)) => Some(Node::String(self.tree.add_text(&respelled))),
+                Err(why) => {
+                    let expected = mismatch(syntax.format.words_and_example().0, &self.tree, node);
+                    self.refuse(&format!("{expected} ({})", why?))
+                }
+            };
         }
         if let Some(why) = self.context.source.artefact(text) {
             self.problem(why);

@@ -173,7 +173,7 @@ impl Simulation {
                     && number::whole(&digits).is_ok_and(|whole| whole.fits(integer))
             }),
             (Shape::String(syntax), Node::String(text)) => {
-                syntax.is_none_or(|syntax| (syntax.read)(tree.text(text)).is_some())
+                syntax.is_none_or(|syntax| (syntax.read)(tree.text(text)).is_ok())
             }
             (Shape::Choice { names, other }, Node::String(name)) => {
                 other.is_some() || find(names, tree.text(name), reading).is_some()

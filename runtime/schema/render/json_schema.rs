@@ -12,7 +12,9 @@ impl Walk<'_> {
         self.out.reopen();
         self.out.between(",\"", Text { raw: keyword, plain: true }, "\":{");
         let mut index = 0;
-        while let Some(definition) = self.plan.get(index) {
+        while index < self.plan.recursive
+            && let Some(definition) = self.plan.get(index)
+        {
             self.out.push(if index == 0 { "\"" } else { ",\"" });
             self.plan.name(index, self.out);
             self.out.push("\":");
@@ -34,7 +36,7 @@ impl Walk<'_> {
             each!(field in self.runs[run] => {
                 let view = View::of(field.shape, &Rules::NONE, self.generics);
                 let ruled = matches!(field.shape, Shape::Ruled { .. });
-                if (ruled || !field.doc.raw.is_empty()) && self.plan.find(&view, field.defaulted).is_some() {
+                if (ruled || !field.doc.raw.is_empty()) && self.plan.find(&view, field.defaulted, false).is_some() {
                     self.labelled(field.key, field.doc);
                     if field.doc.raw.is_empty() {
                         self.joint = "";

@@ -23,8 +23,17 @@ use walk::{Style, Walk};
 use super::shape::{Shape, Text};
 use super::{Root, Schema};
 
+/// Indentation would be about a fifth of the output's tokens.
+pub(crate) const OPENING: &str = "Reply with one json object on one line";
+
 /// The rule that every prompt ends with.
-pub(crate) const NEVER_GUESS: &str = "Use null for what the text does not say; never guess.";
+pub(crate) const fn rule(nullable: bool) -> &'static str {
+    if nullable {
+        "Use null for what the text does not say; never guess."
+    } else {
+        "Go by the text; never guess."
+    }
+}
 
 /// What stands before the example, which takes the rest of its line.
 pub(crate) const EXAMPLE_LEAD: &str = "\nExample: ";
@@ -46,7 +55,7 @@ const fn render(kind: u8, root: &Root, object: &'static Shape, plan: &Plan, out:
         }
         EXAMPLE => example::write(out, object),
         PROMPT => {
-            out.push("Reply with one json object");
+            out.push(OPENING);
             out.push(if root.doc.raw.is_empty() { ":" } else { ": " });
             out.push(root.doc.raw);
             out.push("\n");
@@ -54,7 +63,7 @@ const fn render(kind: u8, root: &Root, object: &'static Shape, plan: &Plan, out:
             out.push(EXAMPLE_LEAD);
             render(EXAMPLE, root, object, plan, out);
             out.push("\n");
-            out.push(NEVER_GUESS);
+            out.push(rule(plan.nullable));
         }
         _ => {
             out.push("{\"type\":\"function\",\"function\":{\"name\":\"");

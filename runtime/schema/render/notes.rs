@@ -51,7 +51,7 @@ impl Walk<'_> {
         if let Some(view) = notes.leaf {
             self.constraints(view);
         }
-        if self.plan.len > 0 && !self.outline {
+        if self.plan.recursive > 0 && !self.outline {
             self.references(notes.runs);
         }
         if self.out.len() > start {
@@ -92,7 +92,15 @@ impl Walk<'_> {
                 let (min, max) = telling_bounds(integer, rules);
                 let keywords = !matches!(min, Some(min) if !fits_keyword(min))
                     && !matches!(max, Some(max) if !fits_keyword(max));
-                if self.outline || !keywords {
+                if self.outline {
+                    // The limits of the type say nothing about the field.
+                    let from_one = integer.nonzero && integer.min > 0;
+                    self.span(
+                        if rules.min.is_some() || from_one { min } else { None },
+                        if rules.max.is_some() { max } else { None },
+                        "",
+                    );
+                } else if !keywords {
                     self.span(min, max, "");
                 }
                 if integer.nonzero && integer.min < 0 {

@@ -21,10 +21,16 @@ impl Walk<'_> {
         &mut self,
         index: usize,
         view: &View,
+        defaulted: bool,
         docs: (usize, usize),
     ) {
         self.plan.name(index, self.out);
-        self.end(false, &Notes { docs, leaf: Some(view), runs: (0, 0) });
+        if index >= self.plan.recursive && (view.nullable || defaulted) {
+            self.out.push("|null");
+        }
+        // The definition has the names of a choice, with their descriptions.
+        let core = if let Shape::Choice { .. } = view.core { &Shape::Null } else { view.core };
+        self.end(false, &Notes { docs, leaf: Some(&View { core, ..*view }), runs: (0, 0) });
     }
 
     /// Writes the notes ahead of a node that takes several lines, and says whether it is one.

@@ -71,7 +71,7 @@ impl<'a> Walk<'a> {
         self.node(&view, 0);
         self.docs_len = 0;
         match self.style {
-            _ if self.plan.len == 0 => {}
+            Style::Schema(_) if self.plan.recursive == 0 => {}
             Style::Schema(keyword) => self.schema_definitions(keyword),
             Style::Outline => self.outline_definitions(),
         }
@@ -134,14 +134,15 @@ impl<'a> Walk<'a> {
         }
         let docs = self.docs_len;
         self.add_doc(doc);
+        if defaulted && !View::bare(shape).nullable {
+            self.add_doc(Text { raw: "null for the default", plain: true });
+        }
         let own_docs = self.docs_len;
         let mut view = self.enter(shape, rules);
-        if self.plan.len > 0
-            && let Some(index) = self.plan.find(&view, defaulted)
-        {
+        if let Some(index) = self.plan.find(&view, defaulted, self.outline) {
             match self.style {
                 Style::Schema(keyword) => self.schema_reference(keyword, index),
-                Style::Outline => self.outline_reference(index, &view, (docs, own_docs)),
+                Style::Outline => self.outline_reference(index, &view, defaulted, (docs, own_docs)),
             }
         } else {
             view.nullable |= defaulted;

@@ -108,3 +108,13 @@ fn a_date_or_time_is_never_completed_or_cut() {
         deepseek_typed::parse(r#"{"value": "1970-01-01T02:00:01+02:00"}"#).unwrap();
     assert_eq!((moment.unix_timestamp(), moment.offset().whole_hours()), (1, 2));
 }
+
+#[test]
+fn a_correction_has_the_types_own_words() {
+    fn why<T: deepseek_typed::Schema + serde::de::DeserializeOwned>(text: &str) -> String {
+        deepseek_typed::parse::<T>(&format!("{{\"value\": \"{text}\"}}")).err().unwrap().to_string()
+    }
+    assert!(why::<chrono::NaiveDate>("2023-02-30").ends_with("(input is out of range)"));
+    assert!(why::<url::Url>("https://a:99999/").contains("invalid port number"));
+    assert!(why::<url::Url>("localhost:8080/x").contains("expected an absolute URL"));
+}
