@@ -11,6 +11,8 @@ mod chat;
 #[cfg(feature = "client")]
 mod client;
 mod decode;
+#[cfg(feature = "documents")]
+pub mod documents;
 mod error;
 #[cfg(feature = "eval")]
 pub mod eval;
@@ -18,6 +20,7 @@ pub mod eval;
 mod extract;
 mod output;
 mod parse;
+mod quote;
 mod schema;
 #[cfg(feature = "client")]
 mod stream;
@@ -39,7 +42,8 @@ pub use chat::BlockingHandler;
 pub use deepseek_typed_macros::{DeepSeekTool, JsonOutput, Schema, Toolset};
 pub use error::{Error, ErrorKind};
 pub use output::{DeepSeekTool, JsonOutput};
-pub use parse::{parse, parse_exact};
+pub use parse::{parse, parse_against, parse_exact};
+pub use quote::{Cited, Quote};
 /// The version that [`ClientBuilder::http_client`] takes.
 #[cfg(feature = "client")]
 #[doc(no_inline)]

@@ -3,11 +3,12 @@
 use serde::de::DeserializeOwned;
 
 use crate::Error;
-use crate::decode::{Context, Source, decode};
+use crate::decode::{Context, decode};
+use crate::quote::{Reach, Source};
 use crate::schema::{Root, Schema};
 
 /// Decodes the text of a reply that you fetched yourself, with the same repairs and checks as
-/// `extract`. There is no input to hold it against, so `verbatim` is not checked.
+/// `extract`. There is no input to hold it against, so quotes and `verbatim` are not checked.
 ///
 /// # Errors
 ///
@@ -29,6 +30,16 @@ use crate::schema::{Root, Schema};
 /// ```
 pub fn parse<T: Schema + DeserializeOwned>(text: &str) -> Result<T, Error> {
     parse_in(text, &Context::new(&Source::default(), true))
+}
+
+/// As [`parse`], for a reply about `input`: each [`Quote`](crate::Quote) and each `verbatim` value
+/// must stand in it.
+///
+/// # Errors
+///
+/// As for [`parse`].
+pub fn parse_against<T: Schema + DeserializeOwned>(reply: &str, input: &str) -> Result<T, Error> {
+    parse_in(reply, &Context::new(&Source::new(input, Reach::Whole(0)), true))
 }
 
 /// As [`parse`], with repairs off: the text must be JSON of exactly the type's form.

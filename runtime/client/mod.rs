@@ -83,6 +83,7 @@ impl Client {
         emit: &mut (dyn FnMut(Delta) + Send),
     ) -> Exchange {
         let (start, mut receiver) = (Instant::now(), Receiver::new(self.0.endpoint.api));
+        receiver.unparsed = outgoing.upload.is_some();
         #[cfg(feature = "cache")]
         let mut body = Vec::new();
         let mut sink = |part: Part| match part {

@@ -80,6 +80,9 @@ impl Decoder<'_, '_> {
     }
 
     fn checked(&mut self, node: Node) -> Option<Node> {
+        if !self.context.continues {
+            self.context.source.restart();
+        }
         let node = self.conform(self.root.shape, node);
         (self.problems.is_empty() && self.affordable(self.root.shape, node)).then_some(node)
     }

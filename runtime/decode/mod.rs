@@ -4,15 +4,14 @@
 //! only if every byte of it is accounted for, and each repair is for damage with one reading.
 
 mod answer;
+mod artefact;
 mod conform;
 pub(crate) mod locate;
 pub(crate) mod names;
-mod source;
 mod syntax;
 
-pub(crate) use source::Source;
-
 use crate::attempt::Repairs;
+use crate::quote::Source;
 use crate::schema::Root;
 use crate::tree::{self, Node, Refusal, Segment, Subtree, Tree};
 use crate::verdict::Verdict;
@@ -33,11 +32,13 @@ pub(crate) struct Context<'a> {
     pub repaired: Repairs,
     /// The value is still arriving, so it is coerced as far as it goes and nothing is a problem.
     pub unfinished: bool,
+    /// The list goes on from the last one decoded, so its quotes come after those.
+    pub continues: bool,
 }
 
 impl<'a> Context<'a> {
     pub(crate) fn new(source: &'a Source<'a>, repairs: bool) -> Self {
-        Self { source, repairs, repaired: Repairs::default(), unfinished: false }
+        Self { source, repairs, repaired: Repairs::default(), unfinished: false, continues: false }
     }
 
     #[cfg(feature = "client")]
@@ -58,6 +59,15 @@ impl Decoded<'_> {
     #[cfg(feature = "client")]
     pub(crate) fn refusal(message: &str) -> Self {
         Self { tree: Tree::default(), verdict: Verdict::refusal(message), wrapper: None }
+    }
+
+    #[cfg(feature = "client")]
+    pub(crate) fn quotes(&self) -> crate::quote::Quotes {
+        let (mut quotes, mut at) = (Vec::new(), Vec::from_iter(self.wrapper.map(Segment::Key)));
+        self.tree.quotes(self.verdict.value.unwrap_or(Node::Null), &mut at, &mut |path, stored| {
+            quotes.extend(serde_json::from_str(stored).map(|quote| (path, quote)));
+        });
+        quotes
     }
 
     /// Hands the value to serde.
@@ -88,6 +98,7 @@ pub(crate) fn decode<'a>(root: &Root, texts: &[&'a str], context: &Context) -> D
         path: Vec::new(),
         slots: Vec::new(),
         unquote_budget: 4 * bytes.min(MAX_REPLY),
+        quoted: 0,
         serde: conform::Simulation::default(),
     };
     let value = match bytes {
@@ -111,6 +122,8 @@ struct Decoder<'a, 'r> {
     slots: Vec<Option<Node>>,
     /// How many more bytes may be parsed out of strings, which bounds the cost of nested encoding.
     unquote_budget: usize,
+    /// The bytes that quotes have taken from the input.
+    quoted: usize,
     serde: conform::Simulation,
 }
 

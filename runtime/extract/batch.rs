@@ -7,7 +7,7 @@ use futures_util::stream::{self, FuturesUnordered};
 use futures_util::{FutureExt, Stream, StreamExt};
 use serde::de::DeserializeOwned;
 
-use super::Extractor;
+use super::{Extractor, Job};
 use crate::client::Gate;
 use crate::schema::Schema;
 use crate::{Error, Extracted, Input};
@@ -53,8 +53,8 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
                     texts = None;
                     break;
                 };
-                let job = extractor.clone().run(text.into(), Some(Arc::clone(&gate)), None);
-                jobs.push(job.map(|outcome| (key, outcome)));
+                let job = Job { gate: Some(Arc::clone(&gate)), ..Job::default() };
+                jobs.push(extractor.clone().run(text.into(), job).map(|outcome| (key, outcome)));
             }
             match jobs.poll_next_unpin(context) {
                 Poll::Ready(None) if texts.is_some() => Poll::Pending,

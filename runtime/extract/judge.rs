@@ -4,7 +4,8 @@ use serde::de::DeserializeOwned;
 
 use super::echo::{ECHO, is_echo};
 use super::prompt::Setup;
-use crate::decode::{Context, Decoded, Source, decode};
+use crate::decode::{Context, Decoded, decode};
+use crate::quote::Source;
 use crate::schema::Root;
 use crate::wire::{AnswerForm, Reply, ToolCall};
 use crate::{Attempt, Error, ErrorKind, FinishReason, Problem, Repair, tree};

@@ -17,6 +17,7 @@ use crate::turn::option_setters;
 use crate::wire::{AnswerForm, Message, Options, Request};
 use crate::{Client, Error, Extracted, Input};
 use prompt::Setup;
+pub(crate) use run::Job;
 
 /// How the model is asked for a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,7 +149,7 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         &self,
         text: I,
     ) -> impl Future<Output = Result<Extracted<T>, Error>> + Send + use<T, I> {
-        self.clone().run(text.into(), None, None)
+        self.clone().run(text.into(), Job::default())
     }
 
     /// [`extract`](Self::extract) for a program without async.

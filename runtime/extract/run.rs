@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::Extractor;
 use crate::client::Gate;
-use crate::decode::Source;
+use crate::quote::{Quotes, Reach, Source};
 use crate::schema::Schema;
 use crate::trace::Span;
 use crate::tree::Node;
@@ -16,24 +16,35 @@ use crate::verdict::Verdict;
 use crate::wire::{Message, Reply};
 use crate::{Error, Extracted, Input, Problem};
 
+/// What sets one extraction apart from a plain one.
+#[derive(Default)]
+pub(crate) struct Job {
+    pub gate: Option<Arc<Gate>>,
+    pub feed: Option<Feed>,
+    /// Where the input starts in a longer text. The limit on output is then not raised, as the
+    /// caller has a cheaper remedy: a shorter piece.
+    pub piece: Option<usize>,
+}
+
+pub(super) fn reach(input: &Input, offset: usize) -> Reach {
+    if input.images.is_empty() { Reach::Whole(offset) } else { Reach::Part }
+}
+
 impl<T: Schema + DeserializeOwned> Extractor<T> {
-    pub(super) async fn run(
-        self,
-        input: Input,
-        gate: Option<Arc<Gate>>,
-        feed: Option<Feed>,
-    ) -> Result<Extracted<T>, Error> {
+    pub(crate) async fn run(self, input: Input, job: Job) -> Result<Extracted<T>, Error> {
         let span = Span::extraction(self.setup.root.name, self.setup.model());
         let mut turn = Turn::new(&self.setup.client, self.setup.max_attempts, span);
-        (turn.gate, turn.feed) = (gate, feed);
-        let first = [Message::User(input.clone())];
-        let (source, mut messages) = (turn::source(&first), first.to_vec());
+        (turn.gate, turn.feed, turn.raises) = (job.gate, job.feed, job.piece.is_none());
+        let source = Source::new(&input.text, reach(&input, job.piece.unwrap_or(0)));
+        let mut messages = vec![Message::User(input.clone())];
         loop {
             let mut reply = turn.ask(self.setup.request(&messages)?).await?;
             let verdict =
-                turn::screen(&reply).unwrap_or_else(|| self.judge(&reply, &input, &source, &turn));
+                turn::screen(&reply).unwrap_or_else(|| self.judge(&reply, &source, &turn));
             match turn.record(&reply, verdict)? {
-                Next::Accept(value) => return Ok(turn.finish(value)),
+                Next::Accept((value, quotes)) => {
+                    return Ok(Extracted { quotes, ..turn.finish(value) });
+                }
                 Next::Resend => {}
                 Next::AskAgain(correction) => {
                     let earlier = self.setup.prefix().examples.iter().chain(&messages);
@@ -48,9 +59,9 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         }
     }
 
-    fn judge(&self, reply: &Reply, input: &Input, source: &Source, turn: &Turn) -> Verdict<T> {
+    fn judge(&self, reply: &Reply, source: &Source, turn: &Turn) -> Verdict<(T, Quotes)> {
         let decoded =
-            self.setup.refuse_echo(self.setup.read(reply, source), &input.text, &turn.attempts);
+            self.setup.refuse_echo(self.setup.read(reply, source), &source.text, &turn.attempts);
         let verdict = decoded.build(|value| T::deserialize(value)).and_then(|value| {
             let objections = self.checks.iter().filter_map(|check| check(&value).err());
             let problems: Vec<_> = objections.map(|why| Problem::whole(&why)).collect();
@@ -63,6 +74,6 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
                 tree.items(items).iter().map(|item| tree.json(*item)).collect(),
             ));
         }
-        verdict
+        verdict.map(|value| (value, decoded.quotes()))
     }
 }

@@ -1,11 +1,11 @@
 //! Extraction as a stream of events.
 
-use std::borrow::Cow;
-
 use serde::de::DeserializeOwned;
 
 use super::Extractor;
-use crate::decode::{Source, decode};
+use super::run::{Job, reach};
+use crate::decode::{Context, decode};
+use crate::quote::Source;
 use crate::schema::Schema;
 use crate::stream::{Channel, Watch};
 use crate::tree::Node;
@@ -46,7 +46,9 @@ impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
     }
 
     fn events<I>(&self, input: Input, watch: Watch<I>) -> Events<'static, T, I> {
-        Events::new(watch, |feed| self.clone().run(input, None, Some(feed)))
+        Events::new(watch, |feed| {
+            self.clone().run(input, Job { feed: Some(feed), ..Job::default() })
+        })
     }
 }
 
@@ -55,11 +57,15 @@ impl<I: Schema + DeserializeOwned + 'static> Extractor<Vec<I>> {
     /// item closes. The items since the last `Discarded` are those of the final list, in order.
     pub fn stream_items(&self, text: impl Into<Input>) -> Events<'static, Vec<I>, I> {
         let input = text.into();
-        let source = Source::new(vec![Cow::Owned(input.text.clone())], input.images.is_empty());
+        let source = Source::new(input.text.clone(), reach(&input, 0));
         let setup = self.setup.clone();
         let read = move |json: Option<&str>| {
-            let list = format!("{{\"items\":[{}]}}", json?);
-            let decoded = decode(setup.root, &[&list], &setup.context(&source));
+            let Some(json) = json else {
+                source.restart();
+                return None;
+            };
+            let (list, context) = (format!("{{\"items\":[{json}]}}"), setup.context(&source));
+            let decoded = decode(setup.root, &[&list], &Context { continues: true, ..context });
             let Node::Array(items) = decoded.verdict.value? else { return None };
             let item = *decoded.tree.items(items).first()?;
             Some((I::deserialize(decoded.tree.at(item)).ok()?, decoded.tree.json(item)))

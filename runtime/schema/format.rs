@@ -1,83 +1,55 @@
 //! String formats. The checks are const so that the compiler can hold an `example` to them.
 #![allow(missing_docs, reason = "reachable only through the hidden module that derives use")]
 
+use super::render::PLACEHOLDER;
 use super::shape::each;
+use crate::tree::number::after_digits;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    Email,
-    Hostname,
-    Ipv4,
-    Ipv6,
-    Uuid,
-    Uri,
-    Date,
-    Time,
-    DateTime,
-    LocalDateTime,
-    ZonedDateTime,
-    Ip,
-    Char,
-    Decimal,
+macro_rules! formats {
+    ($($name:ident: $keyword:literal, $words:literal, $sample:expr;)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum Format { $($name),* }
+
+        const FORMATS: &[[&str; 3]] = &[$([$keyword, $words, $sample]),*];
+    };
+}
+
+// The value of `format` for the five that DeepSeek accepts, what the model is told, and an example.
+formats! {
+    Email: "email", "an email address", "name@example.com";
+    Hostname: "hostname", "a hostname", "example.com";
+    Ipv4: "ipv4", "an IPv4 address", "192.0.2.1";
+    Ipv6: "ipv6", "an IPv6 address", "2001:db8::1";
+    Uuid: "uuid", "a UUID", "00000000-0000-4000-8000-000000000000";
+    Uri: "", "an absolute URL", "https://example.com/";
+    Date: "", "a date, YYYY-MM-DD", "2000-01-31";
+    Time: "", "a time, HH:MM:SS", "13:30:00";
+    DateTime: "", "an RFC 3339 date and time with offset", "2000-01-31T13:30:00Z";
+    LocalDateTime: "", "a date and time, YYYY-MM-DDTHH:MM:SS", "2000-01-31T13:30:00";
+    ZonedDateTime: "", "a date and time with offset and [zone]", "2000-01-31T13:30:00+00:00[UTC]";
+    Ip: "", "an IP address", "192.0.2.1";
+    Char: "", "one character", "x";
+    Decimal: "", "a decimal number: any minus sign, digits and a point, no grouping", "1.5";
+    Quote: "", "copied verbatim from the text", PLACEHOLDER;
 }
 
 impl Format {
-    /// The value of the `format` keyword, for the five formats that DeepSeek accepts.
-    pub(crate) const fn keyword(self) -> Option<&'static str> {
-        match self {
-            Self::Email => Some("email"),
-            Self::Hostname => Some("hostname"),
-            Self::Ipv4 => Some("ipv4"),
-            Self::Ipv6 => Some("ipv6"),
-            Self::Uuid => Some("uuid"),
-            _ => None,
-        }
+    pub(crate) const fn keyword(self) -> &'static str {
+        FORMATS[self as usize][0]
     }
 
-    /// What the model is told, and a value for `EXAMPLE`.
-    pub(crate) const fn words_and_example(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Email => ("an email address", "name@example.com"),
-            Self::Hostname => ("a hostname", "example.com"),
-            Self::Ipv4 => ("an IPv4 address", "192.0.2.1"),
-            Self::Ipv6 => ("an IPv6 address", "2001:db8::1"),
-            Self::Uuid => ("a UUID", "00000000-0000-4000-8000-000000000000"),
-            Self::Uri => ("an absolute URL", "https://example.com/"),
-            Self::Date => ("a date, YYYY-MM-DD", "2000-01-31"),
-            Self::Time => ("a time, HH:MM:SS", "13:30:00"),
-            Self::DateTime => ("an RFC 3339 date and time with offset", "2000-01-31T13:30:00Z"),
-            Self::LocalDateTime => ("a date and time, YYYY-MM-DDTHH:MM:SS", "2000-01-31T13:30:00"),
-            Self::ZonedDateTime => {
-                ("a date and time with offset and [zone]", "2000-01-31T13:30:00+00:00[UTC]")
-            }
-            Self::Ip => ("an IP address", "192.0.2.1"),
-            Self::Char => ("one character", "x"),
-            Self::Decimal => {
-                ("a decimal number: any minus sign, digits and a point, no grouping", "1.5")
-            }
-        }
+    pub(crate) const fn words(self) -> &'static str {
+        FORMATS[self as usize][1]
     }
 
-    /// Whether `EXAMPLE` has this text for some format.
+    pub(crate) const fn sample(self) -> &'static str {
+        FORMATS[self as usize][2]
+    }
+
+    /// Whether `EXAMPLE` makes up this text for some format.
     #[cfg(feature = "client")]
     pub(crate) fn is_sample(text: &str) -> bool {
-        use Format::*;
-        let all = [
-            Email,
-            Hostname,
-            Ipv4,
-            Ipv6,
-            Uuid,
-            Uri,
-            Date,
-            Time,
-            DateTime,
-            LocalDateTime,
-            ZonedDateTime,
-            Char,
-            Decimal,
-        ];
-        all.iter().any(|format| format.words_and_example().1 == text)
+        text != PLACEHOLDER && FORMATS.iter().any(|[.., sample]| *sample == text)
     }
 
     pub(crate) const fn accepts(self, text: &str) -> bool {
@@ -101,6 +73,7 @@ impl Format {
             Self::Ip => ipv4(bytes) || ipv6(bytes),
             Self::Char => char_count(text) == 1,
             Self::Decimal => decimal(bytes),
+            Self::Quote => true,
         }
     }
 }
@@ -132,13 +105,6 @@ const fn split(bytes: &[u8], separator: u8) -> (&[u8], Option<&[u8]>) {
         rest = tail;
     }
     (bytes, None)
-}
-
-const fn after_digits(mut bytes: &[u8]) -> &[u8] {
-    while let [b'0'..=b'9', rest @ ..] = bytes {
-        bytes = rest;
-    }
-    bytes
 }
 
 const fn two_digits(bytes: &[u8], at: usize) -> u32 {
@@ -344,7 +310,7 @@ mod tests {
             (Format::Char, &["", "ab"]),
             (Format::Decimal, &["1,5", "1e3", "1.", "-"]),
         ] {
-            assert!(format.accepts(format.words_and_example().1));
+            assert!(format.accepts(format.sample()));
             for miss in misses {
                 assert!(!format.accepts(miss), "{miss}");
             }

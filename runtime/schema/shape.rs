@@ -65,6 +65,16 @@ pub struct Integer {
     pub nonzero: bool,
 }
 
+impl Integer {
+    pub(crate) fn takes(&self, digits: &str) -> bool {
+        match digits.parse::<i128>() {
+            Ok(0) => !self.nonzero,
+            Ok(negative @ ..0) => negative >= self.min,
+            _ => digits.parse().is_ok_and(|positive: u128| positive <= self.max),
+        }
+    }
+}
+
 /// A type that is parsed from a string, such as a date.
 pub struct Syntax {
     pub format: Format,
@@ -89,7 +99,11 @@ pub struct Text {
 }
 
 impl Text {
-    pub const NONE: Self = Self { raw: "", plain: true };
+    pub const NONE: Self = Self::plain("");
+
+    pub(crate) const fn plain(raw: &'static str) -> Self {
+        Self { raw, plain: true }
+    }
 }
 
 /// A key of an object, a name of a choice, or a variant of a union.
@@ -104,6 +118,8 @@ pub struct Field {
     pub closed: bool,
     /// Whether serde copies the value of this variant before it reads it.
     pub buffered: bool,
+    /// Whether the constraints on its object are meant for this field.
+    pub heir: bool,
 }
 
 pub const fn field(key: &'static str, doc: &'static str, shape: &'static Shape) -> Field {
@@ -116,6 +132,7 @@ pub const fn field(key: &'static str, doc: &'static str, shape: &'static Shape) 
         flattened: false,
         closed: false,
         buffered: false,
+        heir: false,
     }
 }
 
@@ -126,29 +143,28 @@ impl Field {
         self
     }
 
-    pub const fn aliases(mut self, aliases: &'static [&'static str]) -> Self {
-        self.aliases = aliases;
-        self
+    pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
+        Self { aliases, ..self }
     }
 
-    pub const fn defaulted(mut self) -> Self {
-        self.defaulted = true;
-        self
+    pub const fn defaulted(self) -> Self {
+        Self { defaulted: true, ..self }
     }
 
-    pub const fn flattened(mut self) -> Self {
-        self.flattened = true;
-        self
+    pub const fn flattened(self) -> Self {
+        Self { flattened: true, ..self }
     }
 
-    pub const fn closed(mut self) -> Self {
-        self.closed = true;
-        self
+    pub const fn closed(self) -> Self {
+        Self { closed: true, ..self }
     }
 
-    pub const fn buffered(mut self) -> Self {
-        self.buffered = true;
-        self
+    pub const fn buffered(self) -> Self {
+        Self { buffered: true, ..self }
+    }
+
+    pub(crate) const fn heir(self) -> Self {
+        Self { heir: true, ..self }
     }
 
     /// The key and its aliases.
@@ -205,9 +221,8 @@ impl Def {
         self
     }
 
-    pub const fn hook(mut self, hook: Hook) -> Self {
-        self.hook = Some(hook);
-        self
+    pub const fn hook(self, hook: Hook) -> Self {
+        Self { hook: Some(hook), ..self }
     }
 }
 
@@ -285,9 +300,23 @@ impl Shape {
                 let size = if let Some(size) = size { *size as u64 } else { u64::MAX };
                 mix(mix(9 + *unique as u64, size), item.id())
             }
+            Self::Object([_, value]) if value.heir => mix(11, value.shape.id()),
             // These occur only inside a definition, never as the shape of a type.
             Self::Choice { .. } | Self::Object(_) | Self::Union { .. } | Self::Ruled { .. } => 0,
         }
+    }
+
+    /// The shape of `value`, if this is a `Cited`.
+    pub(crate) const fn heir(&self) -> Option<&'static Self> {
+        if let Self::Object([_, Field { heir: true, shape, .. }]) = self {
+            Some(shape)
+        } else {
+            None
+        }
+    }
+
+    pub(crate) const fn is(&self, format: Format) -> bool {
+        matches!(self, Self::String(Some(syntax)) if syntax.format as u8 == format as u8)
     }
 
     /// The shape under names and rules.

@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 
 use super::cursor::Prefix;
 use crate::Error;
-use crate::decode::{Context, Source, decode};
+use crate::decode::{Context, decode};
+use crate::quote::Source;
 use crate::schema::Root;
 
 /// The JSON of one reply, which only ever grows.

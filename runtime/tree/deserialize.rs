@@ -82,6 +82,11 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
             Node::Null => visitor.visit_unit(),
             Node::Bool(value) => visitor.visit_bool(value),
             Node::String(span) => visitor.visit_borrowed_str(tree.text(span)),
+            // As bytes that are no UTF-8, which no other variant of an untagged enum can take.
+            Node::Quote(parts) => {
+                let stored = tree.string(tree.items(parts)[1]).unwrap_or_default();
+                visitor.visit_byte_buf([b"\xff", stored.as_bytes()].concat())
+            }
             Node::Number(span) => {
                 let digits = tree.text(span);
                 if let Ok(number) = digits.parse() {

@@ -4,6 +4,7 @@
 //! containers above it, and a node can be the key of a memo.
 
 mod deserialize;
+pub(crate) mod number;
 
 use std::fmt::Write;
 
@@ -46,6 +47,14 @@ pub(crate) enum Node {
     String(Span),
     Array(Span),
     Object(Span),
+    /// Two items: the words, and the stored form of their `Quote`.
+    Quote(Span),
+}
+
+impl Node {
+    pub(crate) fn items(self) -> Option<Span> {
+        if let Self::Array(items) = self { Some(items) } else { None }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -117,7 +126,41 @@ impl<'a> Tree<'a> {
     pub(crate) fn string(&self, node: Node) -> Option<&str> {
         match node {
             Node::String(span) => Some(self.text(span)),
+            Node::Quote(parts) => self.string(self.items(parts)[0]),
             _ => None,
+        }
+    }
+
+    /// The text of a string, or the digits of a number.
+    pub(crate) fn scalar(&self, node: Node) -> Option<&str> {
+        if let Node::Number(digits) = node { Some(self.text(digits)) } else { self.string(node) }
+    }
+
+    /// Shows `see` the path and the stored form of each quote in `node`.
+    #[cfg(feature = "client")]
+    pub(crate) fn quotes<'s>(
+        &'s self,
+        node: Node,
+        at: &mut Vec<Segment<'s>>,
+        see: &mut impl FnMut(String, &str),
+    ) {
+        let mut enter = |segment, node| {
+            at.push(segment);
+            self.quotes(node, at, see);
+            at.pop();
+        };
+        match node {
+            Node::Array(items) => (0..)
+                .zip(self.items(items))
+                .for_each(|(index, item)| enter(Segment::Index(index), *item)),
+            Node::Object(members) => self
+                .members(members)
+                .iter()
+                .for_each(|member| enter(Segment::Key(self.text(member.key)), member.value)),
+            Node::Quote(parts) => {
+                see(path(at.iter().copied()), self.string(self.items(parts)[1]).unwrap_or_default())
+            }
+            _ => {}
         }
     }
 
@@ -146,6 +189,11 @@ impl<'a> Tree<'a> {
         let start = self.items.len();
         self.items.extend_from_slice(items);
         Node::Array(Span::between(start, self.items.len()))
+    }
+
+    pub(crate) fn add_quote(&mut self, words: &str, stored: &str) -> Node {
+        let parts = [words, stored].map(|text| Node::String(self.add_text(text)));
+        self.add_array(&parts).items().map_or(Node::Null, Node::Quote)
     }
 
     pub(crate) fn add_object(&mut self, members: &[Member]) -> Node {
@@ -179,6 +227,7 @@ impl<'a> Tree<'a> {
                 json.push_str(if padded { bare } else { digits });
             }
             Node::String(span) => json.push_str(&quote(self.text(span))),
+            Node::Quote(parts) => self.write(self.items(parts)[0], canonical, json),
             Node::Array(span) => {
                 json.push('[');
                 for (index, &item) in self.items(span).iter().enumerate() {

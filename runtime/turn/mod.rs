@@ -8,7 +8,6 @@ mod next;
 mod options;
 mod send;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,11 +15,13 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use correction::{correction, rejection};
 pub(crate) use feed::{Feed, Signal};
+#[cfg(feature = "documents")]
+pub(crate) use next::Sends;
 pub(crate) use next::screen;
 pub(crate) use options::option_setters;
 
 use crate::client::Gate;
-use crate::decode::Source;
+use crate::quote::{Quote, Quotes, Reach, Source};
 use crate::trace::Span;
 use crate::verdict::Verdict;
 use crate::wire::{Message, Reply};
@@ -37,6 +38,16 @@ pub struct Extracted<T> {
     pub usage: Usage,
     /// Every answer that the model gave; the last holds the value.
     pub attempts: Vec<Attempt>,
+    #[serde(default)]
+    pub(crate) quotes: Quotes,
+}
+
+impl<T> Extracted<T> {
+    /// Each [`Quote`] in the value, with its path, such as `lines[2].total.quote`. Empty in a chat.
+    #[must_use]
+    pub fn quotes(&self) -> &[(String, Quote)] {
+        &self.quotes
+    }
 }
 
 /// What the caller of [`Turn::record`] is to do.
@@ -70,6 +81,8 @@ pub(crate) struct Turn {
     answers_left: u32,
     limit: OutputLimit,
     raised_limit: Option<u32>,
+    /// Whether a reply that was cut off is asked for again with a higher limit.
+    pub raises: bool,
     pub feed: Option<Feed>,
     pub gate: Option<Arc<Gate>>,
 }
@@ -87,6 +100,7 @@ impl Turn {
             answers_left: max_answers,
             limit: OutputLimit::Fixed,
             raised_limit: None,
+            raises: true,
             feed: None,
             gate: None,
         }
@@ -113,7 +127,11 @@ impl Turn {
             self.settle_cache(true);
             return Ok(Next::Accept(value));
         }
-        let next = match next::after_reply(fatal, self.limit, self.answers_left) {
+        let next = match next::after_reply(
+            fatal,
+            if self.raises { self.limit } else { OutputLimit::Fixed },
+            self.answers_left,
+        ) {
             AfterReply::AskAgain => Next::AskAgain(correction(&problems, repeats)),
             AfterReply::Raise(limit) => {
                 self.raised_limit = Some(limit);
@@ -167,7 +185,7 @@ impl Turn {
         self.with_record(Error::rejected(kind, lead, problems))
     }
 
-    fn with_record(&mut self, mut error: Error) -> Error {
+    pub(crate) fn with_record(&mut self, mut error: Error) -> Error {
         if let (true, Some(last)) = (error.0.problems.is_empty(), self.attempts.last()) {
             error.0.problems.clone_from(&last.problems);
         }
@@ -187,7 +205,7 @@ impl Turn {
     }
 
     pub(crate) fn finish<T>(self, value: T) -> Extracted<T> {
-        Extracted { value, usage: self.usage(), attempts: self.attempts }
+        Extracted { value, usage: self.usage(), attempts: self.attempts, quotes: Vec::new() }
     }
 
     fn signal(&self, signal: impl FnOnce() -> Signal) {
@@ -198,7 +216,7 @@ impl Turn {
 }
 
 /// What the model has read in `messages`, apart from its own words and our corrections.
-pub(crate) fn source(messages: &[Message]) -> Source<'_> {
+pub(crate) fn source(messages: &[Message]) -> Source<'static> {
     let has_images =
         |message: &Message| matches!(message, Message::User(input) if !input.images.is_empty());
     let texts = messages.iter().filter_map(|message| match message {
@@ -206,5 +224,6 @@ pub(crate) fn source(messages: &[Message]) -> Source<'_> {
         Message::Result { content, .. } if !correction::is_ours(content) => Some(content.as_str()),
         _ => None,
     });
-    Source::new(texts.map(Cow::Borrowed).collect(), !messages.iter().any(has_images))
+    let reach = if messages.iter().any(has_images) { Reach::Part } else { Reach::Messages };
+    Source::new(texts.collect::<Vec<_>>().join("\n\0\n"), reach)
 }

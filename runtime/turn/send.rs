@@ -66,7 +66,7 @@ impl Turn {
     }
 
     /// Sends once. The outer error is that of a batch which has ended.
-    async fn send(
+    pub(crate) async fn send(
         &mut self,
         outgoing: Outgoing<'_>,
         sends: &mut Sends,
@@ -115,7 +115,12 @@ impl Turn {
     }
 
     /// Waits until the request may be sent again, or gives the error that ends the turn.
-    async fn recover(&mut self, fault: Fault, sends: &mut Sends, model: &str) -> Result<(), Error> {
+    pub(crate) async fn recover(
+        &mut self,
+        fault: Fault,
+        sends: &mut Sends,
+        model: &str,
+    ) -> Result<(), Error> {
         let fault =
             match next::after_fault(&fault, *sends, self.client.0.max_retries, self.time_left) {
                 AfterFault::Wait(duration) => {

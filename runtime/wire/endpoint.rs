@@ -32,9 +32,12 @@ pub enum Api {
 }
 
 /// A request as bytes.
+#[derive(Clone)]
 pub(crate) struct Outgoing<'a> {
     pub url: &'a Url,
     pub body: Vec<u8>,
+    /// The media type of a body that is not JSON. The reply's content is then its whole body.
+    pub upload: Option<&'a str>,
     /// The fields that we added and can do without.
     pub optional: Vec<&'static str>,
 }
@@ -101,7 +104,12 @@ impl Endpoint {
             (Api::Responses, _) => responses::encode(request, self.host),
         };
         let strict = !request.functions.is_empty() && request.options.strict;
-        Ok(Outgoing { url: if strict { &self.strict_url } else { &self.url }, body, optional })
+        Ok(Outgoing {
+            url: if strict { &self.strict_url } else { &self.url },
+            body,
+            upload: None,
+            optional,
+        })
     }
 
     pub(crate) fn is_loopback(&self) -> bool {

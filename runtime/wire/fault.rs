@@ -62,7 +62,7 @@ impl Fault {
     }
 
     /// An error that came after the status 200 had gone out.
-    pub(super) fn inside_ok(error: &Value) -> Self {
+    pub(crate) fn inside_ok(error: &Value) -> Self {
         let words = words_of(error).unwrap_or_else(|| error.to_string());
         let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
         let label = format!("{} {}", error["type"], error["code"]);
@@ -89,7 +89,7 @@ impl Fault {
         }
     }
 
-    pub(super) fn unreadable(body: &str, why: &serde_json::Error) -> Self {
+    pub(crate) fn unreadable(body: &str, why: &serde_json::Error) -> Self {
         if why.is_eof() {
             Self::new(ErrorKind::Transport, "the reply ends early", "")
         } else {
@@ -97,7 +97,7 @@ impl Fault {
         }
     }
 
-    pub(super) fn not_a_reply(body: &str) -> Self {
+    pub(crate) fn not_a_reply(body: &str) -> Self {
         Self::new(ErrorKind::Transport, "the reply is not in the API's format", body)
     }
 

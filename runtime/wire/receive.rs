@@ -6,7 +6,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::sse::Splitter;
-use super::{Api, Fault, Reply, chat, responses};
+use super::{Api, Assistant, Fault, Reply, chat, responses};
 use crate::ErrorKind;
 
 /// The most that a body, a collected stream or one event may take.
@@ -40,18 +40,22 @@ pub(crate) enum Wanted {
     None,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Framing {
     /// Only keep-alive lines so far.
+    #[default]
     Unknown,
     Comment,
     Json,
     Events,
 }
 
+#[derive(Default)]
 pub(crate) struct Receiver {
     api: Api,
     pub head: Head,
+    /// Whether a JSON body is itself the reply's content.
+    pub unparsed: bool,
     framing: Framing,
     body: Vec<u8>,
     events: Splitter,
@@ -91,8 +95,7 @@ fn utf8(bytes: &[u8]) -> Result<&str, Fault> {
 
 impl Receiver {
     pub(crate) fn new(api: Api) -> Self {
-        let (head, body, events, chat, responses) = Default::default();
-        Self { api, head, framing: Framing::Unknown, body, events, chat, responses, done: None }
+        Self { api, ..Self::default() }
     }
 
     /// Takes the next bytes, and says how many more are wanted.
@@ -174,6 +177,11 @@ impl Receiver {
                     None if !start.contains("data:") => Err(Fault::not_a_reply(&start)),
                     None => Err(last.err().unwrap_or_else(ended_early)),
                 }
+            }
+            (Framing::Json, _) if self.unparsed => {
+                let message =
+                    Assistant { content: utf8(&self.body)?.to_owned(), ..Assistant::default() };
+                Ok(Reply { message, ..Reply::default() })
             }
             (Framing::Json, Api::Responses) => responses::reply(utf8(&self.body)?),
             (Framing::Json, Api::Chat) => {

@@ -5,7 +5,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use reqwest::header::{HeaderMap, LOCATION, RETRY_AFTER};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, LOCATION, RETRY_AFTER};
 use tokio::time::timeout;
 
 use super::pools::Pools;
@@ -44,7 +44,7 @@ impl Http {
     async fn carry(
         &self,
         pool: &reqwest::Client,
-        Outgoing { url, body, .. }: Outgoing<'_>,
+        Outgoing { url, body, upload, .. }: Outgoing<'_>,
         sink: Sink<'_>,
     ) -> Result<(), Fault> {
         let broken = |why: reqwest::Error| {
@@ -52,7 +52,9 @@ impl Http {
             let what = format!("the connection to {} failed", url.origin().ascii_serialization());
             failure(kind, what, why)
         };
-        let request = pool.post(url.clone()).headers(self.headers.clone()).body(body);
+        let mut headers = self.headers.clone();
+        upload.and_then(|kind| headers.insert(CONTENT_TYPE, kind.parse().ok()?));
+        let request = pool.post(url.clone()).headers(headers).body(body);
         let mut response = request.send().await.map_err(broken)?;
         let header = |name: &str| response.headers().get(name)?.to_str().ok();
         let trace_id = TRACE_HEADERS.iter().copied().find_map(header);

@@ -14,6 +14,7 @@ use super::syntax::{self, Flaw};
 use super::{Decoder, MAX_PROBLEMS, names};
 use crate::Repair;
 use crate::attempt::excerpt;
+use crate::schema::format::Format;
 use crate::schema::shape::{Hook, Objection, Shape};
 use crate::tree::{Node, Segment, Tree};
 
@@ -31,6 +32,10 @@ impl Decoder<'_, '_> {
             Shape::Bool => self.boolean(node),
             Shape::Integer(integer) => self.integer(integer, node),
             Shape::Float { single } => self.float(*single, node),
+            Shape::String(_) if shape.is(Format::Quote) && !self.context.unfinished => self
+                .string(None, node)
+                .filter(|_| self.is_sound(before))
+                .and_then(|node| self.quote(node)),
             Shape::String(syntax) => self.string(*syntax, node),
             Shape::Choice { names, other } => self.choice(names, *other, node),
             Shape::List { item, size, unique } => self.list(item, *size, *unique, node),
@@ -45,14 +50,18 @@ impl Decoder<'_, '_> {
             Shape::Option(inner) if node == Node::Null || self.is_null_word(inner, node) => {
                 Some(Node::Null)
             }
-            Shape::Option(inner) => return self.conform(inner, node),
+            Shape::Option(inner) => {
+                let node = self.conform(inner, node);
+                self.offer_null(before);
+                return node;
+            }
             Shape::Object(fields) => self.object(fields, node),
             Shape::Union { tagging, variants } => self.union(*tagging, variants, node),
             Shape::Recur { resolve, .. } => return self.conform(resolve(), node),
             Shape::Ruled { rules, inner } => {
                 let node = self.conform(inner, node);
-                if self.is_sound(before) || matches!(node, Node::Array(_)) {
-                    self.enforce(rules, inner, node);
+                if self.is_sound(before) || node.items().is_some() {
+                    self.enforce(rules, inner, node, self.context.source);
                 }
                 return node;
             }
@@ -101,7 +110,7 @@ impl Decoder<'_, '_> {
             && match shape.present() {
                 Shape::String(None) | Shape::Union { .. } => false,
                 Shape::Choice { names, .. } => names::find(names.iter(), "null").is_none(),
-                _ => true,
+                shape => !shape.is(Format::Quote),
             };
         is_word && self.mend(Repair::Stringified).is_some()
     }
@@ -130,9 +139,9 @@ impl Decoder<'_, '_> {
 
 fn mismatch(expected: &str, tree: &Tree, node: Node) -> String {
     let got = match node {
+        _ if let Some(text) = tree.string(node) => format!("\"{}\"", excerpt(text, 40)),
         Node::Array(_) => "a list".to_owned(),
         Node::Object(_) => "an object".to_owned(),
-        Node::String(text) => format!("\"{}\"", excerpt(tree.text(text), 40)),
         _ => excerpt(&tree.json(node), 48),
     };
     format!("expected {expected}, got {got}")
@@ -144,8 +153,10 @@ fn expectation(shape: &'static Shape) -> String {
         Shape::Bool => "true or false".to_owned(),
         Shape::Integer(_) => "a whole number".to_owned(),
         Shape::Float { .. } => "a number".to_owned(),
-        Shape::String(None) => "a string".to_owned(),
-        Shape::String(Some(syntax)) => syntax.format.words_and_example().0.to_owned(),
+        Shape::String(Some(syntax)) if syntax.format != Format::Quote => {
+            syntax.format.words().to_owned()
+        }
+        Shape::String(_) => "a string".to_owned(),
         Shape::Choice { names, .. } => format!("one of {}", names::listed(names.iter())),
         Shape::List { .. } => "a list".to_owned(),
         Shape::Object(fields) => {

@@ -156,14 +156,18 @@ impl Decoder<'_, '_> {
     fn member(&mut self, field: &'static Field, value: Node, slot: usize) -> Node {
         let absent =
             field.defaulted && (value == Node::Null || self.is_null_word(field.shape, value));
+        let before = self.problems.len();
         let value = if absent { Node::Null } else { self.conform(field.shape, value) };
-        if let Some(earlier) = self.slots[slot].replace(value) {
+        if field.defaulted {
+            self.offer_null(before);
+        }
+        if let Some(earlier) = self.slots[slot] {
             let same = self.tree.canonical(earlier) == self.tree.canonical(value);
             if !same || self.mend(Repair::Repeated).is_none() {
                 self.problem("this key is given twice; give it once");
             }
         }
-        value
+        *self.slots[slot].get_or_insert(value)
     }
 
     /// The object that the slots from `base` on make, with keys as serde spells them.

@@ -1,105 +1,151 @@
-//! Enforces the constraints of `#[deepseek(..)]`.
+//! Enforces the constraints of `#[deepseek(..)]`, and finds quotes in the input.
 
-use std::cmp::Ordering;
+use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use super::mismatch;
+use crate::ErrorKind;
 use crate::decode::{Decoder, MAX_PROBLEMS};
+use crate::quote::{Reach, Source};
+use crate::schema::format::Format;
 use crate::schema::rules::{Bound, Rules};
 use crate::schema::shape::Shape;
-use crate::tree::{Node, Segment, Tree};
+use crate::tree::number::Exact;
+use crate::tree::{self, Node, Segment, Tree};
+
+const COPIED: &str = "words copied verbatim from the text";
+const STATED: &str = "a number that stands in the text";
+/// A quote takes the input's white space, so a short reply could make a huge value.
+const MAX_QUOTED: usize = 64 << 20;
 
 /// How `digits` compare with a bound once they are a value of `shape`.
 fn compare(digits: &str, bound: &Bound, shape: &Shape) -> Option<Ordering> {
-    match (shape, bound.at.whole) {
-        (Shape::Integer(_), Some(whole)) => {
-            let beyond_every_bound = || digits.parse::<u128>().ok().map(|_| Ordering::Greater);
-            digits.parse::<i128>().ok().map(|value| value.cmp(&whole)).or_else(beyond_every_bound)
-        }
-        (Shape::Float { single: true }, _) if bound.exclusive => {
+    match shape {
+        Shape::Float { single: true } if bound.exclusive => {
             digits.parse::<f32>().ok()?.partial_cmp(&(bound.at.float as f32))
         }
-        _ => digits.parse::<f64>().ok()?.partial_cmp(&bound.at.float),
+        Shape::Float { .. } => digits.parse::<f64>().ok()?.partial_cmp(&bound.at.float),
+        _ => Some(Exact::of(digits)?.cmp(&Exact::of(bound.at.text)?)),
     }
 }
 
-/// Each way in which `node` itself breaks `rules`. A list's items are not looked at.
+/// Each way in which `node` itself breaks `rules`. The values inside it are not looked at.
 fn breaches(rules: &Rules, shape: &'static Shape, tree: &Tree, node: Node) -> Vec<String> {
     let length = |len: usize, unit: &str| match (rules.min_len, rules.max_len) {
         (Some(min), _) if len < min => Some(format!("expected {min} or more {unit}, got {len}")),
         (_, Some(max)) if len > max => Some(format!("expected {max} or fewer {unit}, got {len}")),
         _ => None,
     };
-    let mut breaches = Vec::new();
-    match (shape.present(), node) {
-        (Shape::List { .. }, Node::Array(items)) => breaches.extend(length(items.len(), "items")),
-        (shape @ (Shape::Integer(_) | Shape::Float { .. }), Node::Number(digits)) => {
-            let sides = [
-                (&rules.min, Ordering::Less, "of at least", "above"),
-                (&rules.max, Ordering::Greater, "of at most", "below"),
-            ];
-            for (bound, outside, closed, open) in sides {
-                let Some(bound) = bound else { continue };
-                let order = compare(tree.text(digits), bound, shape);
-                if order == Some(outside) || (bound.exclusive && order == Some(Ordering::Equal)) {
-                    let words = if bound.exclusive { open } else { closed };
-                    breaches.push(mismatch(
-                        &format!("a number {words} {}", bound.at.text),
-                        tree,
-                        node,
-                    ));
-                }
-            }
-        }
-        (Shape::String(_), Node::String(span)) => {
-            let text = tree.text(span);
-            breaches.extend(length(text.chars().count(), "characters"));
-            if let Some(pattern) = rules.pattern.filter(|pattern| !(pattern.matches)(text)) {
-                breaches.push(mismatch(
-                    &format!("a string that matches {}", pattern.source.raw),
-                    tree,
-                    node,
-                ));
-            }
-            if let Some(format) = rules.format.filter(|format| !format.accepts(text)) {
-                breaches.push(mismatch(format.words_and_example().0, tree, node));
-            }
-        }
-        _ => {}
-    }
-    breaches
+    let Some(text) = tree.scalar(node) else {
+        return node.items().and_then(|items| length(items.len(), "items")).into_iter().collect();
+    };
+    let sides = [
+        (rules.min, Less, ["of at least", "above"]),
+        (rules.max, Greater, ["of at most", "below"]),
+    ];
+    let bounds = sides.into_iter().filter_map(|(bound, outside, words)| {
+        let (bound, order) = (bound?, compare(text, &bound?, shape.present())?);
+        let words = words[usize::from(bound.exclusive)];
+        (order == outside || (bound.exclusive && order == Equal))
+            .then(|| format!("a number {words} {}", bound.at.text))
+    });
+    let pattern = rules.pattern.filter(|pattern| !(pattern.matches)(text));
+    let pattern = pattern.map(|pattern| format!("a string that matches {}", pattern.source.raw));
+    let format = rules.format.filter(|format| !format.accepts(text));
+    let expected = bounds.chain(pattern).chain(format.map(|format| format.words().to_owned()));
+    let mismatches = expected.map(|expected| mismatch(&expected, tree, node));
+    length(text.chars().count(), "characters").into_iter().chain(mismatches).collect()
 }
 
-/// Whether `node` and its items keep those of `rules` that need no input.
-pub(super) fn keeps(rules: &Rules, shape: &'static Shape, tree: &Tree, node: Node) -> bool {
-    let items_keep = match (shape.present(), node) {
-        (Shape::List { item, .. }, Node::Array(items)) => {
-            tree.items(items).iter().all(|node| keeps(&rules.for_items(), item, tree, *node))
+/// The values inside `node` that its rules pass to, and what is left of those.
+fn heirs(
+    rules: &Rules,
+    shape: &'static Shape,
+    tree: &Tree,
+    node: Node,
+) -> Option<(Rules, &'static Shape, Vec<Node>)> {
+    match shape.present() {
+        Shape::List { item, .. } => {
+            Some((rules.for_items(), item, tree.items(node.items()?).to_vec()))
         }
-        _ => true,
+        shape => Some((*rules, shape.heir()?, vec![tree.get(node, "value")?])),
+    }
+}
+
+/// Whether `node` and the values inside it keep those of `rules` that need no input.
+pub(super) fn keeps(rules: &Rules, shape: &'static Shape, tree: &Tree, node: Node) -> bool {
+    let keep = |(rules, shape, nodes): (_, _, Vec<_>)| {
+        nodes.into_iter().all(|node| keeps(&rules, shape, tree, node))
     };
-    items_keep && breaches(rules, shape, tree, node).is_empty()
+    heirs(rules, shape, tree, node).is_none_or(keep)
+        && breaches(rules, shape, tree, node).is_empty()
 }
 
 impl Decoder<'_, '_> {
-    pub(super) fn enforce(&mut self, rules: &Rules, shape: &'static Shape, node: Node) {
-        if self.problems.len() >= MAX_PROBLEMS || self.context.unfinished {
+    /// A `verbatim` value must stand in `source`, which inside a `Cited` is its quote.
+    pub(super) fn enforce(
+        &mut self,
+        rules: &Rules,
+        shape: &'static Shape,
+        node: Node,
+        source: &Source,
+    ) {
+        let before = self.problems.len();
+        if before >= MAX_PROBLEMS || self.context.unfinished {
             return;
         }
         breaches(rules, shape, &self.tree, node).iter().for_each(|breach| self.problem(breach));
-        match (shape.present(), node) {
-            (Shape::List { item, .. }, Node::Array(items)) => {
-                let rules = rules.for_items();
-                for index in 0..items.len() {
-                    let node = self.tree.items(items)[index];
-                    self.under(Segment::Index(index), |this| this.enforce(&rules, item, node));
+        if let Some((rules, inner, nodes)) = heirs(rules, shape, &self.tree, node) {
+            let quote = self.tree.get(node, "quote").and_then(|quote| self.tree.string(quote));
+            let quote = quote.map(|quote| Source::new(quote.to_owned(), Reach::Messages));
+            for (index, inside) in nodes.into_iter().enumerate() {
+                let segment = node.items().map_or(Segment::Key("value"), |_| Segment::Index(index));
+                self.under(segment, |this| {
+                    this.enforce(&rules, inner, inside, quote.as_ref().unwrap_or(source))
+                });
+            }
+        } else if let Some(text) = self.tree.scalar(node).filter(|_| rules.verbatim) {
+            let (holds, expected) = match shape.present() {
+                shape @ Shape::String(_) if !shape.is(Format::Decimal) => {
+                    (source.may_hold(text), COPIED)
                 }
+                _ => (source.may_hold_number(text), STATED),
+            };
+            let place =
+                if std::ptr::eq(source, self.context.source) { "the text" } else { "the quote" };
+            if !holds {
+                self.mismatch(&expected.replace("the text", place), node);
             }
-            (Shape::String(_), Node::String(span))
-                if rules.verbatim && !self.context.source.could_contain(self.tree.text(span)) =>
+        }
+        if shape.takes_null() {
+            self.offer_null(before);
+        }
+    }
+
+    pub(super) fn quote(&mut self, node: Node) -> Option<Node> {
+        let field = self.path.iter().copied().filter(|segment| matches!(segment, Segment::Key(_)));
+        let Some(quote) = self.context.source.quote(self.tree.string(node)?, tree::path(field))
+        else {
+            return self.refuse(&mismatch(COPIED, &self.tree, node));
+        };
+        self.quoted += quote.text().len();
+        if self.quoted > MAX_QUOTED {
+            return self.give_up(ErrorKind::TooLarge, "the quotes take over 64 MiB");
+        }
+        Some(self.tree.add_quote(quote.text(), &serde_json::to_string(&quote).ok()?))
+    }
+
+    /// A model that is told only to copy will copy something, so it hears that it need not.
+    pub(super) fn offer_null(&mut self, since: usize) {
+        const OFFER: &str = "; if the text does not say, give null";
+        let here = self.problems.get(since).map(|_| tree::path(self.path.iter().copied()));
+        for problem in &mut self.problems[since..] {
+            let absent = [COPIED, STATED].iter().any(|what| {
+                problem.message.strip_prefix("expected ").is_some_and(|rest| rest.starts_with(what))
+            });
+            if let Some(here) = here.as_ref().filter(|_| absent && !problem.message.contains(OFFER))
             {
-                self.mismatch("words copied verbatim from the text", node);
+                problem.message += &format!("{OFFER} for `{here}`");
             }
-            _ => {}
         }
     }
 }

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use super::mismatch;
 use crate::Repair;
 use crate::decode::Decoder;
+use crate::decode::artefact::artefact;
 use crate::decode::names::{self, Found};
-use crate::decode::syntax::number::{self, NotWhole};
 use crate::schema::format::Format;
 use crate::schema::shape::{Field, Integer, Syntax};
-use crate::tree::{Node, Span};
+use crate::tree::{Node, Span, number};
 
 /// The boolean that a string spells.
 pub(super) fn spelled_bool(text: &str) -> Option<bool> {
@@ -53,27 +53,19 @@ impl Decoder<'_, '_> {
 
     pub(super) fn integer(&mut self, integer: &Integer, node: Node) -> Option<Node> {
         let span = self.digits(node)?;
-        let digits = self.tree.text(span);
-        match number::whole(digits) {
-            Ok(whole) if whole.fits(integer) => {
-                if !digits.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')) {
-                    return Some(Node::Number(span));
-                }
-                self.mend(Repair::LooseNumber)?;
-                let sign = if whole.negative { "-" } else { "" };
-                Some(Node::Number(self.tree.add_text(&format!("{sign}{}", whole.magnitude))))
-            }
-            Err(NotWhole::Fraction) => None,
-            _ => {
-                let not_zero =
-                    if integer.nonzero && integer.min < 0 { " other than 0" } else { "" };
-                self.mismatch(
-                    &format!("a whole number from {} to {}{not_zero}", integer.min, integer.max),
-                    node,
-                );
-                None
-            }
+        let whole = number::whole(self.tree.text(span))?;
+        if !integer.takes(&whole) {
+            let Integer { min, max, nonzero } = *integer;
+            let not_zero = if nonzero && min < 0 { " other than 0" } else { "" };
+            return self.refuse(&mismatch(
+                &format!("a whole number from {min} to {max}{not_zero}"),
+                &self.tree,
+                node,
+            ));
         }
+        let Cow::Owned(respelled) = whole else { return Some(Node::Number(span)) };
+        (self.tree.text(span) == "-0").then_some(()).or_else(|| self.mend(Repair::LooseNumber))?;
+        Some(Node::Number(self.tree.add_text(&respelled)))
     }
 
     pub(super) fn float(&mut self, single: bool, node: Node) -> Option<Node> {
@@ -111,12 +103,12 @@ impl Decoder<'_, '_> {
                 Ok(Cow::Borrowed(_)) => Some(Node::String(span)),
                 Ok(Cow::Owned(respelled)) => Some(Node::String(self.tree.add_text(&respelled))),
                 Err(why) => {
-                    let expected = mismatch(syntax.format.words_and_example().0, &self.tree, node);
+                    let expected = mismatch(syntax.format.words(), &self.tree, node);
                     self.refuse(&format!("{expected} ({})", why?))
                 }
             };
         }
-        if let Some(why) = self.context.source.artefact(text) {
+        if let Some(why) = artefact(text, self.context.source) {
             self.problem(why);
         }
         Some(Node::String(span))
@@ -124,7 +116,7 @@ impl Decoder<'_, '_> {
 
     /// Whether `name` is for the variant that takes unknown names.
     pub(super) fn is_novel(&self, variants: &[Field], name: &str) -> bool {
-        !names::resembles(variants, name) && self.context.source.artefact(name).is_none()
+        !names::resembles(variants, name) && artefact(name, self.context.source).is_none()
     }
 
     pub(super) fn choice(

@@ -10,10 +10,10 @@ use super::rules::keeps;
 use super::scalar::spelled_bool;
 use crate::ErrorKind;
 use crate::decode::names::{self, Found};
-use crate::decode::syntax::number;
 use crate::decode::{Decoder, MAX_DEPTH};
+use crate::schema::format::Format;
 use crate::schema::shape::{Def, Field, Objection, Shape, Tagging};
-use crate::tree::{Node, Span, Tree};
+use crate::tree::{Node, Span, Tree, number};
 
 /// Serde may take this many steps for each node of a reply, on top of `FREE_STEPS`.
 const STEPS_PER_NODE: u64 = 16;
@@ -170,8 +170,9 @@ impl Simulation {
             (Shape::Float { .. }, _) => number().is_some(),
             (Shape::Integer(integer), _) => number().is_some_and(|digits| {
                 (reading.mends() || !digits.contains(['.', 'e', 'E']))
-                    && number::whole(&digits).is_ok_and(|whole| whole.fits(integer))
+                    && number::whole(&digits).is_some_and(|whole| integer.takes(&whole))
             }),
+            (_, Node::Quote(_)) if shape.is(Format::Quote) => true,
             (Shape::String(syntax), Node::String(text)) => {
                 syntax.is_none_or(|syntax| (syntax.read)(tree.text(text)).is_ok())
             }

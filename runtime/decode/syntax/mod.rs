@@ -3,13 +3,12 @@
 //! Each repair starts where strict JSON would fail, so valid JSON is never rewritten. Text that
 //! ends early is never closed.
 
-pub(super) mod number;
 mod string;
 
 use super::MAX_DEPTH;
 use crate::Repair;
 use crate::attempt::Repairs;
-use crate::tree::{Member, Node, Span, Tree};
+use crate::tree::{Member, Node, Span, Tree, number};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Flaw {

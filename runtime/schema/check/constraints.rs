@@ -1,26 +1,29 @@
 //! Whether constraints and examples suit the type that they are put on.
 
 use super::{MAX_DEPTH, Mistake, may_match};
-use crate::schema::format::char_count;
+use crate::schema::format::{Format, char_count};
 use crate::schema::rules::{Bound, Literal, Number, Rules};
 use crate::schema::shape::{Shape, each, hash};
 use crate::schema::view::View;
 
+/// The view of the value in a `Cited`, or else `view` itself.
+const fn uncited(view: View) -> View {
+    if let Some(value) = view.core.heir() { View::of(value, &view.rules, &[]) } else { view }
+}
+
 /// The view of the values in a list, or in a list of lists.
-const fn innermost(mut view: View) -> View {
-    let mut depth = 0;
-    while let Shape::List { item, .. } = view.core
-        && depth < MAX_DEPTH
-    {
-        view = View::of(item, &view.rules.for_items(), &[]);
-        depth += 1;
+const fn innermost(view: View, depth: usize) -> View {
+    match uncited(view) {
+        View { core: Shape::List { item, .. }, rules, .. } if depth < MAX_DEPTH => {
+            innermost(View::of(item, &rules.for_items(), &[]), depth + 1)
+        }
+        view => view,
     }
-    view
 }
 
 pub(super) const fn unsuited(rules: &Rules, shape: &'static Shape) -> Mistake {
-    let ruled = View::of(shape, rules, &[]);
-    let (own, item) = (innermost(View::bare(shape)).rules, innermost(ruled));
+    let ruled = uncited(View::of(shape, rules, &[]));
+    let (own, item) = (innermost(View::bare(shape), 0).rules, innermost(ruled, 0));
     if rules.min.is_some() || rules.max.is_some() {
         rule_out!(unsuited_range(rules, &item));
     }
@@ -45,7 +48,8 @@ pub(super) const fn unsuited(rules: &Rules, shape: &'static Shape) -> Mistake {
         Shape::String(_) => None,
         _ if rules.pattern.is_some() => Some("`pattern` needs a string or a list of strings"),
         _ if rules.format.is_some() => Some("`format` needs a string or a list of strings"),
-        _ if rules.verbatim => Some("`verbatim` needs a string or a list of strings"),
+        Shape::Integer(_) | Shape::Float { .. } => None,
+        _ if rules.verbatim => Some("`verbatim` needs a string, a number or a list of these"),
         _ => None,
     }
 }
@@ -75,7 +79,7 @@ const fn unsuited_range(rules: &Rules, item: &View) -> Mistake {
 }
 
 pub(super) const fn example(rules: &Rules, shape: &'static Shape) -> Mistake {
-    let view = View::of(shape, rules, &[]);
+    let view = uncited(View::of(shape, rules, &[]));
     if let Some(example) = view.rules.example {
         // The derive has matched the example against a pattern that stands beside it.
         let rules = Rules {
@@ -84,7 +88,7 @@ pub(super) const fn example(rules: &Rules, shape: &'static Shape) -> Mistake {
         };
         return misfit(&example.value, &View { rules, ..view });
     }
-    let item = innermost(view);
+    let item = innermost(view, 0);
     if let Some(example) = item.rules.example {
         rule_out!(misfit(&example.value, &item));
     }
@@ -97,8 +101,8 @@ pub(super) const fn example(rules: &Rules, shape: &'static Shape) -> Mistake {
         _ if item.rules.example.is_some() => true,
         Shape::Float { .. } => item.rules.float_sample().is_some(),
         Shape::String(_) => match item.format() {
-            Some(format) => item.rules.admits_len(format.words_and_example().1.len()),
-            None => true,
+            Some(Format::Quote) | None => true,
+            Some(format) => item.rules.admits_len(format.sample().len()),
         },
         _ => true,
     };

@@ -1,6 +1,7 @@
 //! Writes an instance of a shape that obeys its constraints.
 
 use super::out::{MAX_TEXT, Out};
+use crate::schema::format::Format;
 use crate::schema::rules::Rules;
 use crate::schema::shape::{Field, Shape, each};
 use crate::schema::view::{Around, Finite, Table, View};
@@ -55,7 +56,9 @@ impl Example<'_> {
     }
 
     const fn value(&mut self, shape: &'static Shape, rules: &Rules, around: &Around) {
-        if let Some(example) = rules.example {
+        if let Some(example) = rules.example
+            && View::bare(shape).core.heir().is_none()
+        {
             return self.out.push(example.json);
         }
         match shape {
@@ -94,7 +97,7 @@ impl Example<'_> {
             }
             Shape::Object(fields) => {
                 self.out.ascii(b'{');
-                self.members(fields, around, self.out.len());
+                self.members(fields, rules, around, self.out.len());
                 self.out.ascii(b'}');
             }
             Shape::Union { variants, .. } => {
@@ -104,7 +107,7 @@ impl Example<'_> {
     }
 
     /// Writes members into the object whose inside begins at `start`.
-    const fn members(&mut self, fields: &[Field], around: &Around, start: usize) {
+    const fn members(&mut self, fields: &[Field], rules: &Rules, around: &Around, start: usize) {
         each!(field in fields => {
             if field.flattened {
                 self.flattened(field.shape, around, start);
@@ -114,7 +117,7 @@ impl Example<'_> {
             if field.defaulted {
                 self.optional(field.shape, &Rules::NONE, around);
             } else {
-                self.value(field.shape, &Rules::NONE, around);
+                self.value(field.shape, if field.heir { rules } else { &Rules::NONE }, around);
             }
         });
     }
@@ -122,11 +125,13 @@ impl Example<'_> {
     const fn flattened(&mut self, shape: &'static Shape, around: &Around, start: usize) {
         match shape {
             Shape::Named(link) => self.flattened(link.def().shape, &around.and(link.id), start),
-            Shape::Object(fields) => self.members(fields, around, start),
+            Shape::Object(fields) => self.members(fields, &Rules::NONE, around, start),
             Shape::Union { variants, .. } => {
                 self.flattened(first_finite(variants, around), around, start)
             }
-            Shape::Choice { names, .. } => self.members(names.split_at(1).0, around, start),
+            Shape::Choice { names, .. } => {
+                self.members(names.split_at(1).0, &Rules::NONE, around, start)
+            }
             _ => {}
         }
     }
@@ -135,8 +140,10 @@ impl Example<'_> {
         self.out.ascii(b'"');
         let start = self.out.len();
         let least = if let Some(min) = view.rules.min_len { min } else { 0 };
-        if let Some(format) = view.format() {
-            self.out.push(format.words_and_example().1);
+        if let Some(format) = view.format()
+            && !view.core.is(Format::Quote)
+        {
+            self.out.push(format.sample());
         } else if view.rules.admits_len(PLACEHOLDER.len()) || least > PLACEHOLDER.len() {
             self.out.push(PLACEHOLDER);
         } else if view.rules.admits_len(1) {

@@ -10,7 +10,7 @@ impl Walk<'_> {
     /// Adds the definitions to the root object.
     pub(super) const fn schema_definitions(&mut self, keyword: &'static str) {
         self.out.reopen();
-        self.out.between(",\"", Text { raw: keyword, plain: true }, "\":{");
+        self.out.between(",\"", Text::plain(keyword), "\":{");
         let mut index = 0;
         while index < self.plan.recursive
             && let Some(definition) = self.plan.get(index)
@@ -25,7 +25,7 @@ impl Walk<'_> {
     }
 
     pub(super) const fn schema_reference(&mut self, keyword: &'static str, index: usize) {
-        self.out.between("{\"$ref\":\"#/", Text { raw: keyword, plain: true }, "/");
+        self.out.between("{\"$ref\":\"#/", Text::plain(keyword), "/");
         self.plan.name(index, self.out);
         self.out.push("\"}");
     }
@@ -81,9 +81,9 @@ impl Walk<'_> {
                     self.out.between(",\"pattern\":\"", pattern.source, "\"");
                 }
                 if let Some(format) = view.format()
-                    && let Some(raw) = format.keyword()
+                    && !format.keyword().is_empty()
                 {
-                    self.out.between(",\"format\":\"", Text { raw, plain: true }, "\"");
+                    self.out.between(",\"format\":\"", Text::plain(format.keyword()), "\"");
                 }
             }
             _ => {}

@@ -1,6 +1,7 @@
 //! Writes descriptions: doc comments, and in words each constraint that no keyword states.
 
 use super::walk::Walk;
+use crate::schema::format::Format;
 use crate::schema::rules::{Bound, Rules};
 use crate::schema::shape::{Integer, Shape, Text, each};
 use crate::schema::view::View;
@@ -128,6 +129,17 @@ impl Walk<'_> {
             }
             _ => {}
         }
+        if rules.verbatim && !view.core.is(Format::Quote) {
+            match view.core {
+                Shape::String(_) if !view.core.is(Format::Decimal) => {
+                    self.note(Format::Quote.words())
+                }
+                Shape::String(_) | Shape::Integer(_) | Shape::Float { .. } => {
+                    self.note("as stated, not computed")
+                }
+                _ => {}
+            }
+        }
         if let Some(example) = rules.example {
             self.note("e.g. ");
             self.prose(Text { raw: example.json, plain: false });
@@ -136,9 +148,9 @@ impl Walk<'_> {
 
     const fn string_constraints(&mut self, view: &View) {
         if let Some(format) = view.format()
-            && (self.outline || format.keyword().is_none())
+            && (self.outline || format.keyword().is_empty())
         {
-            self.note(format.words_and_example().0);
+            self.note(format.words());
         }
         if self.outline
             && let Some(pattern) = view.rules.pattern
@@ -147,9 +159,6 @@ impl Walk<'_> {
             self.out.push(pattern.source.raw);
         }
         self.lengths(view.rules.min_len, view.rules.max_len, " characters");
-        if view.rules.verbatim {
-            self.note("copied verbatim from the text");
-        }
     }
 
     const fn float_bound(&mut self, closed: &str, open: &str, bound: Option<Bound>) {

@@ -86,7 +86,8 @@ impl Walk<'_> {
                     (true, false) => ",\n\"",
                 };
                 self.out.between(before, field.key, if self.outline { "\": " } else { "\":" });
-                self.value(field.shape, &Rules::NONE, field.doc, field.defaulted);
+                let rules = if field.heir { &{ self.inherited } } else { &Rules::NONE };
+                self.value(field.shape, rules, field.doc, field.defaulted);
                 first = false;
             });
             run += 1;

@@ -38,6 +38,8 @@ pub(super) struct Walk<'a> {
     /// The fields of the objects that are being written, between their flattened ones.
     pub runs: [&'static [Field]; STACK],
     pub runs_len: usize,
+    /// The rules on the `Cited` that is being written, which are meant for its value.
+    pub inherited: Rules,
     /// What goes before the next piece of a description.
     pub joint: &'static str,
 }
@@ -60,6 +62,7 @@ impl<'a> Walk<'a> {
             docs_len: 0,
             runs: [&[]; STACK],
             runs_len: 0,
+            inherited: Rules::NONE,
             joint: "",
         }
     }
@@ -118,7 +121,11 @@ impl<'a> Walk<'a> {
                 _ => break,
             };
         }
-        View::of(shape, rules, self.generics)
+        let view = View::of(shape, rules, self.generics);
+        if view.core.heir().is_some() {
+            self.inherited = view.rules;
+        }
+        view
     }
 
     /// Writes a field's value or a list's item.
@@ -135,7 +142,7 @@ impl<'a> Walk<'a> {
         let docs = self.docs_len;
         self.add_doc(doc);
         if defaulted && !View::bare(shape).nullable {
-            self.add_doc(Text { raw: "null for the default", plain: true });
+            self.add_doc(Text::plain("null for the default"));
         }
         let own_docs = self.docs_len;
         let mut view = self.enter(shape, rules);

@@ -1,0 +1,208 @@
+//! Long texts, the review page and OCR.
+
+use std::ops::Range;
+
+use deepseek_typed::documents::{Chunks, review_page};
+use deepseek_typed::testing::Mock;
+use deepseek_typed::{ErrorKind, Quote, parse_against};
+use serde_json::{Value, json};
+
+use crate::server::{Response, Server};
+use crate::{KEY, deepseek_at};
+
+const TERMS: [&str; 4] = ["red fox", "fox", "owl", "熊猫"];
+
+/// Each term in `text`; of two that start alike or nest, the longer.
+fn mentions(text: &str) -> Vec<Range<usize>> {
+    let mut all: Vec<_> = TERMS
+        .iter()
+        .flat_map(|term| text.match_indices(term).map(|(at, term)| at..at + term.len()))
+        .collect();
+    all.sort_by_key(|span| span.start);
+    all.dedup_by(|later, earlier| later.start < earlier.end);
+    all
+}
+
+fn piece(request: &Value) -> &str {
+    request["messages"][1]["content"].as_str().unwrap()
+}
+
+fn listed(text: &str) -> Value {
+    json!({"items": Vec::from_iter(mentions(text).into_iter().map(|span| &text[span]))})
+}
+
+fn story(seed: u64, breaks: &[&str]) -> String {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let words = ["red fox", "fox", "owl", "熊猫", "Saw", "the", "3.5", "一只"];
+    (0..600)
+        .flat_map(|_| [words[rng.usize(..words.len())], breaks[rng.usize(..breaks.len())]])
+        .collect()
+}
+
+fn spans(quotes: &[Quote]) -> Vec<Range<usize>> {
+    quotes.iter().filter_map(Quote::span).collect()
+}
+
+#[tokio::test]
+async fn each_mention_comes_once_in_order_with_its_span_in_the_whole_text() {
+    let layouts: [&[&str]; 3] =
+        [&[" "], &[" ", " ", " ", ". ", "。", "\n"], &[" ", " ", " ", " ", ", ", ".\r\n\r\n"]];
+    for (seed, size) in (0..30).zip([150, 200, 333, 1000, 100_000].into_iter().cycle()) {
+        let (text, mock) = (
+            story(seed, layouts[seed as usize % 3]),
+            Mock::new().respond(|request| listed(piece(request))),
+        );
+        let found =
+            mock.client().extractor::<Vec<Quote>>().extract_long(&text, Chunks::new(size)).await;
+        let (path, last) = found.quotes().last().cloned().unwrap();
+        let items = found.into_result().unwrap();
+        assert_eq!(spans(&items), mentions(&text), "seed {seed}");
+        assert_eq!((path, &last), (format!("items[{}]", items.len() - 1), &items[items.len() - 1]));
+        assert!(mock.requests().iter().all(|request| piece(request).len() <= size));
+    }
+}
+
+#[tokio::test]
+async fn cuts_fall_at_paragraphs_then_sentences_and_without_quotes_nothing_overlaps() {
+    for (text, size, pieces) in [
+        ("One two. Three.\n\nFour. Five six.", 26, &["One two. Three.\n\n", "Four. Five six."][..]),
+        ("One two three. Four, e.g. five.", 28, &["One two three. ", "Four, e.g. five."]),
+        ("他来了。她说：“好。”我们走吧，好吗", 40, &["他来了。她说：“好。”", "我们走吧，好吗"]),
+        ("ééééé", 5, &["éé", "éé", "é"]),
+        (" \n", 8, &[]),
+    ] {
+        let mock = Mock::new().respond(|request| json!({"items": [piece(request)]}));
+        let found =
+            mock.client().extractor::<Vec<String>>().extract_long(text, Chunks::new(size)).await;
+        assert_eq!(found.into_result().unwrap(), pieces);
+    }
+}
+
+#[tokio::test]
+async fn a_cut_reply_is_split_and_a_failure_costs_only_its_own_chunk() {
+    let server = Server::recording(|request| match piece(&request.json()) {
+        text if text.contains("poison") => Response::error(400, "Content Exists Risk"),
+        text if text.len() > 400 => {
+            Response::message(json!({"content": "{\"items\": [\"f"}), "length")
+        }
+        text => Response::content(listed(text)),
+    });
+    let text = story(1, &[" ", ". "]) + " poison " + &story(2, &[" ", ". "]);
+    let extractor = deepseek_at(&server).build().unwrap().extractor::<Vec<Quote>>();
+    let found = extractor.extract_long(&text, Chunks::new(1500).concurrency(3)).await;
+    let (items, failures, usage) = found.clone().into_parts();
+    let failed = |span: &Range<usize>| {
+        failures.iter().any(|(range, _)| range.start < span.end && span.start < range.end)
+    };
+    let safe = |spans: Vec<_>| Vec::from_iter(spans.into_iter().filter(|span| !failed(span)));
+    assert_eq!(safe(spans(&items)), safe(mentions(&text)));
+    assert!(items.len() > 300 && matches!(failures.len(), 1 | 2));
+    assert!(failures.iter().all(|(range, error)| text[range.clone()].contains("poison")
+        && error.kind() == ErrorKind::Filtered));
+    assert_eq!(usage.output as usize, 5 * (server.requests().len() - failures.len()));
+    assert!(
+        found
+            .into_result()
+            .unwrap_err()
+            .to_string()
+            .starts_with(&format!("bytes {:?}", failures[0].0))
+    );
+}
+
+#[tokio::test]
+async fn what_cannot_succeed_ends_soon_and_names_every_range() {
+    let text = story(3, &[" "]);
+    for (status, kind, most) in [(200, ErrorKind::Truncated, 63), (401, ErrorKind::Auth, 1)] {
+        let server = Server::recording(move |_| {
+            Response::message(json!({"content": "{"}), "length").status(status)
+        });
+        let extractor = deepseek_at(&server).build().unwrap().extractor::<Vec<Quote>>();
+        let size = if status == 200 { 10_000 } else { 500 };
+        let (_, failures, _) =
+            extractor.extract_long(&text, Chunks::new(size).concurrency(1)).await.into_parts();
+        let covered = failures
+            .iter()
+            .fold(0, |end, (range, _)| if range.start <= end { range.end } else { end });
+        assert!(
+            covered == text.len()
+                && server.requests().len() <= most
+                && failures.iter().all(|(_, error)| error.kind() == kind)
+        );
+    }
+    for chunks in [Chunks::new(0), Chunks::new(100).overlap(100)] {
+        let found =
+            Mock::new().client().extractor::<Vec<Quote>>().extract_long(&text, chunks).await;
+        assert_eq!(found.into_result().unwrap_err().kind(), ErrorKind::Config);
+    }
+}
+
+#[test]
+fn the_review_page_marks_overlaps_and_escapes_everything() {
+    let text = "a <script>b</script> & c";
+    let quotes: Vec<Quote> =
+        parse_against(r#"{"items": ["a <script>b", "b</script> &"]}"#, text).unwrap();
+    let foreign: Quote = parse_against(r#"{"value": "z"}"#, &format!("{text}{text} z")).unwrap();
+    let html =
+        review_page(text, [("x[0]", &quotes[0]), ("\"><img>", &quotes[1]), ("x[1]", &foreign)]);
+    assert!(!html.contains("<script") && !html.contains("<img") && !html.contains("http:"));
+    let main = html.split_once("<main>").unwrap().1;
+    let shown: String = main.split('<').map(|part| part.rsplit('>').next().unwrap()).collect();
+    assert_eq!(shown.trim(), "a &lt;script&gt;b&lt;/script&gt; &amp; c");
+    assert_eq!((main.matches("<mark").count(), main.matches("shared").count()), (3, 1));
+    assert!(html.contains("href=\"#q1\"") && main.contains("id=\"q1\"") && !html.contains("#q2"));
+    assert_eq!(html.matches("<li class=\"f0\">").count(), 2);
+}
+
+#[tokio::test]
+async fn ocr_uploads_a_form_and_gives_pages_without_layout_tokens() {
+    let title = "<｜ref｜>Lease<｜/ref｜><｜box｜>[[52, 40, 948, 96]]<｜/box｜>";
+    let pages = json!({"page_count": 3, "pages": [
+        {"index": 1, "text": "<｜ref｜>a < b<｜/ref｜><｜box｜>[[1, 2", "finish_reason": "length"},
+        {"index": 0, "text": format!("{title}{title}\nRent"), "finish_reason": "stop"},
+    ]});
+    let busy = json!({"error": {"message": "Service temporarily unavailable"}});
+    let server = Server::script([
+        Response::new(200, format!("\n\n{busy}")).header("retry-after", "0"),
+        Response::new(200, format!("\n{pages}")),
+    ]);
+    let client = deepseek_at(&server).base_url(format!("{}/v1/", server.url)).build().unwrap();
+    let pages = client.ocr("in/le\"ase.pdf", b"%PDF").await.unwrap();
+    assert_eq!((pages.text(), pages.incomplete()), ("Lease\nLease\nRent\n\na < b\n\n", vec![2, 3]));
+    assert_eq!(
+        [0, 17, 18, 99].map(|offset| pages.page_of(offset)),
+        [Some(1), Some(1), Some(2), None]
+    );
+
+    let request = &server.requests()[1];
+    let boundary = request
+        .header("content-type")
+        .unwrap()
+        .strip_prefix("multipart/form-data; boundary=")
+        .unwrap();
+    assert_eq!((&*request.path, request.raw.matches(boundary).count()), ("/v1/tools/ocr", 3));
+    assert!(
+        request.raw.contains("name=\"purpose\"\r\n\r\ntext_recognition\r\n")
+            && request.raw.contains("name=\"file\"; filename=\"le_ase.pdf\"")
+    );
+    assert!(request.raw.ends_with(&format!("\r\n\r\n%PDF\r\n--{boundary}--\r\n")));
+}
+
+#[tokio::test]
+async fn ocr_does_not_pay_twice_for_what_must_fail() {
+    for (status, words, kind) in [
+        (200, format!("The file of {KEY} has a password"), ErrorKind::BadRequest),
+        (200, "Recognition timed out".to_owned(), ErrorKind::Timeout),
+        (504, "Gateway".to_owned(), ErrorKind::Timeout),
+    ] {
+        let server =
+            Server::recording(move |_| Response::new(status, json!({"error": {"message": words}})));
+        let client = deepseek_at(&server).build().unwrap();
+        let error = client.ocr("a.pdf", b"x").await.unwrap_err();
+        assert!(error.kind() == kind && !error.to_string().contains(KEY), "{error:?}");
+        assert_eq!(
+            client.ocr("a.pdf", vec![0; (100 << 20) + 1]).await.unwrap_err().kind(),
+            ErrorKind::TooLarge
+        );
+        assert_eq!(server.requests().len(), 1);
+    }
+}
