@@ -38,6 +38,10 @@ pub enum ErrorKind {
     TooLarge,
     /// A chat made `max_steps` requests in one turn without an answer.
     StepLimit,
+    /// A check of yours gave `Reject::abort`; `source` is its error.
+    Aborted,
+    /// A chat has used its `max_total_tokens`.
+    Budget,
 }
 
 impl ErrorKind {
@@ -49,7 +53,7 @@ impl ErrorKind {
 /// A failure, with all that the model said and used on the way to it.
 ///
 /// `Display` gives the cause and the remedy on one line, never a whole reply and never a secret.
-/// `source` gives the `reqwest::Error` behind a failed connection.
+/// `source` gives the `reqwest::Error` behind a failed connection, or your own behind `Aborted`.
 ///
 /// ```
 /// use deepseek_typed::ErrorKind;
@@ -78,16 +82,9 @@ pub(crate) type Cause = Arc<AssertUnwindSafe<Box<dyn std::error::Error + Send + 
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        let message = message.into();
-        Self(Box::new(Details {
-            kind,
-            message,
-            problems: Vec::new(),
-            attempts: Vec::new(),
-            status: None,
-            trace_id: None,
-            cause: None,
-        }))
+        let (message, (problems, attempts, status, trace_id, cause)) =
+            (message.into(), Default::default());
+        Self(Box::new(Details { kind, message, problems, attempts, status, trace_id, cause }))
     }
 
     #[cfg(feature = "client")]

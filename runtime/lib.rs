@@ -20,6 +20,7 @@ pub mod eval;
 mod extract;
 mod output;
 mod parse;
+mod partial;
 mod quote;
 mod schema;
 #[cfg(feature = "client")]
@@ -39,23 +40,25 @@ mod wire;
 pub use attempt::{Attempt, FinishReason, Problem, Repair};
 #[cfg(feature = "blocking")]
 pub use chat::BlockingHandler;
-pub use deepseek_typed_macros::{DeepSeekTool, JsonOutput, Schema, Toolset};
+pub use deepseek_typed_macros::{DeepSeekTool, JsonOutput, Partial, Schema, Toolset, tools};
 pub use error::{Error, ErrorKind};
 pub use output::{DeepSeekTool, JsonOutput};
 pub use parse::{parse, parse_against, parse_exact};
+pub use partial::Partial;
 pub use quote::{Cited, Quote};
 /// The version that [`ClientBuilder::http_client`] takes.
 #[cfg(feature = "client")]
 #[doc(no_inline)]
 pub use reqwest;
 pub use schema::Schema;
-pub use schema::toolset::Toolset;
+pub use schema::choices::Choice;
+pub use schema::toolset::{RawCall, Toolset};
 pub use usage::{Prices, Usage};
 #[cfg(feature = "client")]
 pub use {
-    chat::{Call, Chat, Handler, History, Step},
+    chat::{Call, Chat, Entry, Handler, History, Step},
     client::{Client, ClientBuilder},
-    extract::{Extractor, Mode},
+    extract::{Extractor, Mode, Reject, Texts},
     stream::{Event, Events, Snapshot},
     turn::Extracted,
     wire::{Api, Host, Image, Input, Thinking},
@@ -73,14 +76,15 @@ pub mod prelude {
 pub mod __private {
     pub use std::option::Option::{None, Some};
 
-    pub use serde::de::DeserializeOwned;
+    pub use serde::{self, de::DeserializeOwned};
 
-    pub use crate::output::{DeepSeekTool, JsonOutput, KeepOnlyDeepSeekToolAndChooseJsonWithMode};
+    pub use crate::output::*;
+    pub use crate::partial::*;
     pub use crate::schema::check::*;
     pub use crate::schema::format::Format;
     pub use crate::schema::rules::*;
     pub use crate::schema::shape::*;
-    pub use crate::schema::standard::Recur;
+    pub use crate::schema::standard::{Entries, Map, Recur};
     pub use crate::schema::toolset::*;
     pub use crate::schema::{Schema, Tool};
     pub use crate::tree::{Refusal, Subtree};

@@ -4,8 +4,9 @@ use serde::de::DeserializeOwned;
 
 use crate::Toolset;
 use crate::schema::render::{self, Rendered};
-use crate::schema::{Root, Schema, Tool};
-use crate::tree::{Refusal, Subtree};
+use crate::schema::toolset::{Called, Set};
+use crate::schema::{Root, Schema};
+use crate::tree::Refusal;
 #[cfg(feature = "client")]
 use crate::{Client, Error, Extractor, Input};
 
@@ -85,7 +86,8 @@ impl<T: Schema + DeserializeOwned> JsonOutput for Option<T> {}
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a tool",
-    note = "add `#[derive(DeepSeekTool)]` to it"
+    note = "if it derives `JsonOutput` or `Schema`, replace that derive with `DeepSeekTool`, which does all that they do",
+    note = "if it derives neither, add `#[derive(DeepSeekTool)]`"
 )]
 pub trait DeepSeekTool: Schema + DeserializeOwned {
     /// The type's name in snake case, unless `#[deepseek(name = "..")]` gives another.
@@ -94,14 +96,6 @@ pub trait DeepSeekTool: Schema + DeserializeOwned {
     /// The entry of `tools` as it is sent: strict, and with `$def` for recursive types.
     const DEFINITION: &'static str = Rendered::<Self, { render::DEFINITION }>::TEXT;
 
-    #[doc(hidden)]
-    const __TOOL: Tool = Tool::of::<Self>();
-
-    #[doc(hidden)]
-    fn __from_arguments(arguments: Subtree<'_>) -> Result<Self, Refusal> {
-        Self::deserialize(arguments)
-    }
-
     extract_methods!(by_tool);
 }
 
@@ -109,12 +103,19 @@ impl<T: DeepSeekTool> DeepSeekTool for Box<T> {}
 
 #[diagnostic::do_not_recommend]
 impl<T: DeepSeekTool> Toolset for T {
-    const __TOOLS: &'static [Tool] = &[T::__TOOL];
+    const __SET: Set = Set::of::<T>();
 
-    fn __call(_: usize, arguments: Subtree<'_>) -> Result<Self, Refusal> {
-        T::__from_arguments(arguments)
+    fn __call(called: Called<'_>) -> Option<Result<Self, Refusal>> {
+        call_of(called)
     }
 }
 
-/// Both derives implement this, so that the compiler's error for using both gives the remedy.
-pub trait KeepOnlyDeepSeekToolAndChooseJsonWithMode {}
+/// Builds the call, if it is of the tool `T`.
+pub fn call_of<T: DeepSeekTool>(called: Called<'_>) -> Option<Result<T, Refusal>> {
+    let Called::Typed(name, arguments) = called else { return None };
+    (name == T::NAME).then(|| T::deserialize(arguments))
+}
+
+/// Each derive implements this, so that the compiler's error for using two gives the remedy.
+#[allow(non_camel_case_types, reason = "it is read as a sentence")]
+pub trait KeepOneDerive_JsonOutputIncludesSchema_DeepSeekToolIncludesBoth {}

@@ -1,8 +1,10 @@
 //! What was made of one reply.
 
 use crate::attempt::Repairs;
+use crate::error::Cause;
 use crate::{Error, ErrorKind, Problem};
 
+#[derive(Clone)]
 pub(crate) struct Verdict<V> {
     /// What the caller can go on with. A reply with one good call and one bad has problems too.
     pub value: Option<V>,
@@ -10,6 +12,7 @@ pub(crate) struct Verdict<V> {
     pub problems: Vec<Problem>,
     /// Set where asking the same again would not help.
     pub fatal: Option<ErrorKind>,
+    pub cause: Option<Cause>,
 }
 
 impl<V> Verdict<V> {
@@ -20,25 +23,22 @@ impl<V> Verdict<V> {
     }
 
     /// Goes on with the value, which `step` may still turn down.
-    pub(crate) fn and_then<W>(
-        mut self,
-        step: impl FnOnce(V) -> Result<W, Vec<Problem>>,
-    ) -> Verdict<W> {
-        let value =
-            self.value.and_then(|value| step(value).map_err(|why| self.problems.extend(why)).ok());
-        Verdict { value, repairs: self.repairs, problems: self.problems, fatal: self.fatal }
+    pub(crate) fn and_then<W>(self, step: impl FnOnce(V) -> Result<W, Vec<Problem>>) -> Verdict<W> {
+        let Self { value, repairs, mut problems, fatal, cause } = self;
+        let value = value.and_then(|value| step(value).map_err(|why| problems.extend(why)).ok());
+        Verdict { value, repairs, problems, fatal, cause }
     }
 }
 
 #[cfg(feature = "client")]
 impl<V> Verdict<V> {
     pub(crate) fn accept(value: V) -> Self {
-        Self { value: Some(value), repairs: Repairs::default(), problems: Vec::new(), fatal: None }
+        Self { value: Some(value), problems: Vec::new(), ..Self::refusal("") }
     }
 
     pub(crate) fn refusal(message: &str) -> Self {
         let problems = vec![Problem::whole(message)];
-        Self { value: None, repairs: Repairs::default(), problems, fatal: None }
+        Self { value: None, repairs: Repairs::default(), problems, fatal: None, cause: None }
     }
 
     pub(crate) fn failure(kind: ErrorKind, message: &str) -> Self {

@@ -26,11 +26,8 @@ pub fn container(container: &Container, errors: &mut Errors) {
 }
 
 fn keys_differ(fields: &[Field], errors: &mut Errors) {
-    names_differ(
-        fields.iter().filter(|field| !field.flattened).map(|field| &field.names),
-        "key",
-        errors,
-    );
+    let shown = fields.iter().filter(|field| !field.flattened).map(|field| &field.names);
+    names_differ(shown.chain(fields.iter().flat_map(|field| &field.hidden_beside)), "key", errors);
 }
 
 fn names_differ<'a>(all: impl Iterator<Item = &'a Names>, noun: &str, errors: &mut Errors) {

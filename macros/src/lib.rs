@@ -7,7 +7,9 @@ mod attr;
 mod check;
 mod errors;
 mod expand;
+mod methods;
 mod model;
+mod partial;
 mod toolset;
 
 use proc_macro::TokenStream;
@@ -54,8 +56,52 @@ pub fn derive_deepseek_tool(input: TokenStream) -> TokenStream {
     derive(input, Derive::DeepSeekTool)
 }
 
+/// Gives a type the form that a stream's `Snapshot::partial` fills while the value arrives.
+///
+/// For a struct `Invoice` it writes a struct `PartialInvoice` with the fields that the model sees,
+/// which has `Default`, and `Debug`, `Clone`, `PartialEq` and `Serialize` where its fields do.
+///
+/// | A field of | Becomes |
+/// |---|---|
+/// | A string | An `Option` of the text so far |
+/// | A number, a date, a `Quote`, an enum | An `Option`, which is `None` until the value is whole |
+/// | A struct, which derives `Partial` too | Its partial struct |
+/// | A list, a set or a tuple | A `Vec` of the items that have begun |
+/// | A map, an `Option` | The same, of what has begun |
+/// | A newtype, or a type with `as`, `from` or `try_from` | What its content or source becomes |
+#[proc_macro_derive(Partial, attributes(deepseek, serde))]
+pub fn derive_partial(input: TokenStream) -> TokenStream {
+    partial::expand(&parse_macro_input!(input as DeriveInput)).into()
+}
+
 /// Makes the tools of a chat from an enum whose variants each hold one `DeepSeekTool`.
+///
+/// | `#[deepseek(..)]` on a variant | It holds |
+/// |---|---|
+/// | `flatten` | Another toolset, whose tools join these |
+/// | `other` | A `RawCall`, for the tools that `Chat::tool` adds at run time |
+///
+/// A name that occurs twice, or more than 128 tools, is a compile error.
 #[proc_macro_derive(Toolset, attributes(deepseek))]
 pub fn derive_toolset(input: TokenStream) -> TokenStream {
     toolset::expand(&parse_macro_input!(input as DeriveInput)).into()
+}
+
+/// Makes a tool of each method of an impl block that takes `&self` or `&mut self`.
+///
+/// `#[tools(ShopTools)]` writes the toolset `pub enum ShopTools`. For a method `track_parcel` it has a
+/// variant `TrackParcel`, which holds a struct `ShopToolsTrackParcel` of the parameters.
+/// `call.run(&shop)` calls the method, and its future is `Send` if those of the methods are.
+///
+/// - A method's doc comment is the tool's description. It takes `#[deepseek(name, description, validate)]`.
+/// - A parameter takes a doc comment, and the `deepseek` and `serde` attributes of a field. It may
+///   be a shared reference, such as `&str`.
+/// - A method is sync or async, and returns anything that serialises, or a `Result` of that. The model
+///   reads the `Display` text of an `Err`.
+/// - Keep helpers that the model must not call in another block.
+///
+/// The long form is `#[tools(pub(crate) ShopTools, crate = path)]`.
+#[proc_macro_attribute]
+pub fn tools(arguments: TokenStream, block: TokenStream) -> TokenStream {
+    methods::expand(arguments.into(), parse_macro_input!(block)).into()
 }

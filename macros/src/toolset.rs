@@ -1,52 +1,60 @@
 //! `#[derive(Toolset)]`.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
-use syn::{Data, DeriveInput, Fields, Type};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Data, DeriveInput, Fields, Type, Variant};
 
 use crate::Errors;
 use crate::attr::{Attrs, Place};
-use crate::expand::{call, scope};
+use crate::expand::{scope, spanned_call};
 
 const MAX_TOOLS: usize = 128;
+
+struct Member<'a> {
+    variant: &'a Ident,
+    ty: &'a Type,
+    /// Its `Set`.
+    set: TokenStream,
+    /// Turns a `Called` into an `Option` of the variant's content.
+    call: TokenStream,
+}
 
 pub fn expand(input: &DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
     let attrs = Attrs::read(&input.attrs, Place::Toolset, &mut errors);
-    let tools = tools(input, &mut errors);
+    let members: Vec<_> = variants(input, &mut errors)
+        .into_iter()
+        .filter_map(|variant| member(variant, &mut errors))
+        .collect();
     let ident = &input.ident;
     let (parameters, arguments, where_clause) = input.generics.split_for_impl();
 
-    let (variants, types): (Vec<_>, Vec<_>) = tools.into_iter().unzip();
-    let indices = 0..variants.len();
-    let name_checks = types
-        .iter()
-        .enumerate()
-        .map(|(index, ty)| call("check_tool_name", ty, quote!(__NAMES, #index)));
+    let sets = members.iter().map(|member| &member.set);
+    let calls = members.iter().map(|Member { variant, call, .. }| {
+        quote!(if let __d::Some(__built) = #call(__called) { return __d::Some(__built.map(Self::#variant)); })
+    });
+    let checks = members.iter().enumerate().map(|(index, Member { ty, .. })| {
+        spanned_call(ty, quote_spanned!(ty.span()=> __d::Set::check), quote!(__VARIANTS, #index))
+    });
     let items = quote! {
+        const __VARIANTS: &[__d::Set] = &[#(#sets),*];
         #[automatically_derived]
         impl #parameters __d::Toolset for #ident #arguments #where_clause {
-            const __TOOLS: &'static [__d::Tool] = &[#(<#types as __d::DeepSeekTool>::__TOOL),*];
+            const __SET: __d::Set = __d::Set::Many(__VARIANTS);
 
-            fn __call(
-                __index: ::core::primitive::usize,
-                __arguments: __d::Subtree<'_>,
-            ) -> ::core::result::Result<Self, __d::Refusal> {
-                match __index {
-                    #(#indices => <#types as __d::DeepSeekTool>::__from_arguments(__arguments).map(Self::#variants),)*
-                    _ => __d::no_such_tool(),
-                }
+            fn __call(__called: __d::Called<'_>) -> ::core::option::Option<::core::result::Result<Self, __d::Refusal>> {
+                #(#calls)*
+                __d::None
             }
         }
-        const __NAMES: &[(&::core::primitive::str, ::core::primitive::u64)] =
-            &[#(__d::tool_name(<#types as __d::DeepSeekTool>::NAME)),*];
-        #(const _: () = #name_checks;)*
+        #(const _: () = #checks;)*
     };
     let scope = scope(attrs.krate.as_ref(), items);
     quote!(#errors #scope)
 }
 
-fn tools<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Vec<(&'a Ident, &'a Type)> {
+fn variants<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Vec<&'a Variant> {
     let Data::Enum(data) = &input.data else {
         errors.on(&input.ident, "a toolset is an enum with one variant for each tool; a lone tool needs only `DeepSeekTool`");
         return Vec::new();
@@ -61,32 +69,54 @@ fn tools<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Vec<(&'a Ident, &'a
     if data.variants.is_empty() {
         errors.on(&input.ident, "this toolset has no tools; for a chat without any, use `()`");
     }
-    if let Some(extra) = data.variants.iter().nth(MAX_TOOLS) {
+    let plain = |variant: &&Variant| {
+        !variant.attrs.iter().any(|attribute| attribute.path().is_ident("deepseek"))
+    };
+    if let Some(extra) = data.variants.iter().filter(plain).nth(MAX_TOOLS) {
         errors.on(
             &extra.ident,
             format!("a request takes at most {MAX_TOOLS} tools; split this toolset"),
         );
         return Vec::new();
     }
-    let mut tools = Vec::new();
-    for variant in &data.variants {
-        let attributes =
-            variant.attrs.iter().chain(variant.fields.iter().flat_map(|field| &field.attrs));
-        for attribute in attributes.filter(|attribute| attribute.path().is_ident("deepseek")) {
-            errors.on(
+    data.variants.iter().collect()
+}
+
+fn member<'a>(variant: &'a Variant, errors: &mut Errors) -> Option<Member<'a>> {
+    let ours = |attribute: &&syn::Attribute| attribute.path().is_ident("deepseek");
+    let mut role = None;
+    for attribute in variant.attrs.iter().filter(ours) {
+        match attribute.parse_args::<Ident>() {
+            Ok(word) if (word == "flatten" || word == "other") && role.is_none() => {
+                role = Some(word)
+            }
+            _ => errors.on(
                 &attribute.meta,
-                "this would have no effect here; put it on the tool's own type",
-            );
-        }
-        match &variant.fields {
-            Fields::Unnamed(fields) if fields.unnamed.len() == 1 => {
-                tools.push((&variant.ident, &fields.unnamed[0].ty))
-            }
-            _ => {
-                let ident = &variant.ident;
-                errors.on(ident, format!("each variant holds one type that derives `DeepSeekTool`, as in `{ident}({ident})`"));
-            }
+                "a variant takes `flatten` or `other`; put anything else on the tool's own type",
+            ),
         }
     }
-    tools
+    for attribute in variant.fields.iter().flat_map(|field| &field.attrs).filter(ours) {
+        errors.on(&attribute.meta, "this would have no effect here; put it on the tool's own type");
+    }
+    let (ident, fields) = (&variant.ident, &variant.fields);
+    let (Fields::Unnamed(_), Some(field), 1) = (fields, fields.iter().next(), fields.len()) else {
+        errors.on(
+            ident,
+            format!(
+                "each variant holds one type that derives `DeepSeekTool`, as in `{ident}({ident})`"
+            ),
+        );
+        return None;
+    };
+    let ty = &field.ty;
+    let (set, call) = match role {
+        None => (quote!(__d::Set::of::<#ty>()), quote!(__d::call_of::<#ty>)),
+        Some(role) if role == "other" => (
+            quote!(__d::Set::Other),
+            quote_spanned!(ty.span()=> <__d::RawCall as __d::Toolset>::__call),
+        ),
+        Some(_) => (quote!(<#ty as __d::Toolset>::__SET), quote!(<#ty as __d::Toolset>::__call)),
+    };
+    Some(Member { variant: ident, ty, set, call })
 }

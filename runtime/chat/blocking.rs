@@ -13,6 +13,9 @@ use crate::schema::Schema;
 use crate::{Error, Input, Toolset};
 
 /// A [`Handler`](crate::Handler) without async: any function or closure from `T` to a `Result`.
+#[diagnostic::on_unimplemented(
+    note = "a handler returns a `Result`, as `|call| Ok::<_, String>(..)` does"
+)]
 pub trait BlockingHandler<T>:
     FnMut(T) -> Result<<Self as BlockingHandler<T>>::Value, <Self as BlockingHandler<T>>::Error>
 {
@@ -22,6 +25,7 @@ pub trait BlockingHandler<T>:
     type Error: Display;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T, H: FnMut(T) -> Result<V, E>, V: Serialize, E: Display> BlockingHandler<T> for H {
     type Value = V;
     type Error = E;
@@ -45,12 +49,20 @@ impl<T: Toolset> Chat<T> {
         text: impl Into<Input>,
         handler: impl BlockingHandler<T>,
     ) -> Result<A, Error> {
-        self.drive_blocking(Some(text.into()), Goal::typed(T::__TOOLS), handler)
+        self.drive_blocking(Some(text.into()), self.goal(), handler)
     }
 
     /// [`run`](Self::run) without async.
     pub fn run_blocking(&mut self, handler: impl BlockingHandler<T>) -> Result<String, Error> {
         self.drive_blocking(None, Goal::TEXT, handler)
+    }
+
+    /// [`run_as`](Self::run_as) without async.
+    pub fn run_as_blocking<A: Schema + DeserializeOwned>(
+        &mut self,
+        handler: impl BlockingHandler<T>,
+    ) -> Result<A, Error> {
+        self.drive_blocking(None, self.goal(), handler)
     }
 
     /// [`step`](Self::step) without async.
@@ -70,5 +82,12 @@ impl<T: Toolset> Chat<T> {
         mut handler: impl BlockingHandler<T>,
     ) -> Result<A, Error> {
         Ok(block_on(self.drive(input, goal, |call| ready(handler(call)), None))?.value)
+    }
+}
+
+impl Chat<()> {
+    /// [`say`](Self::say) without async.
+    pub fn say_blocking(&mut self, text: impl Into<Input>) -> Result<String, Error> {
+        block_on(self.say(text))
     }
 }

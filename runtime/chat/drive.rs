@@ -2,14 +2,16 @@
 
 use std::fmt::Display;
 
+use futures_util::{FutureExt, StreamExt, stream};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::judge::Goal;
 use super::{Call, Chat, Step};
 use crate::schema::Schema;
-use crate::stream::{Channel, Watch};
-use crate::turn::Feed;
+use crate::schema::toolset::Returned;
+use crate::stream::{Wanted, Watch};
+use crate::turn::{Feed, Signal};
 use crate::{Error, Events, Extracted, Input, Toolset};
 
 /// Runs one call: any function or closure from `T` to a `Send` future of a `Result`. It may borrow.
@@ -30,6 +32,7 @@ pub trait Handler<T>: FnMut(T) -> <Self as Handler<T>>::Future + Send {
     type Future: Future<Output = Result<Self::Value, Self::Error>> + Send;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T, H, F, V, E> Handler<T> for H
 where
     H: FnMut(T) -> F + Send,
@@ -42,15 +45,28 @@ where
     type Future = F;
 }
 
-pub(super) fn result_text(output: impl Serialize) -> Result<String, String> {
-    let json = serde_json::to_string(&output)
-        .map_err(|why| format!("the tool's result does not serialise: {why}"))?;
-    Ok(if json.starts_with('"') { serde_json::from_str(&json).unwrap_or(json) } else { json })
+/// Hands the chat back however its stream ends.
+struct Owned<T, F: FnOnce(Chat<T>)>(Chat<T>, Option<F>);
+
+impl<T, F: FnOnce(Chat<T>)> Drop for Owned<T, F> {
+    fn drop(&mut self) {
+        self.1.take().into_iter().for_each(|give_back| give_back(self.0.clone()));
+    }
+}
+
+impl Chat<()> {
+    /// [`send`](Self::send) for a chat without tools, which needs no handler.
+    ///
+    /// # Errors
+    ///
+    /// As for `send`.
+    pub async fn say(&mut self, text: impl Into<Input>) -> Result<String, Error> {
+        self.send(text, |()| async { Ok::<_, String>(()) }).await
+    }
 }
 
 impl<T: Toolset> Chat<T> {
-    /// Adds the user's message, then runs calls with `handler`, one at a time and in order, until
-    /// the model answers in text.
+    /// Adds the user's message, then runs calls with `handler` until the model answers in text.
     ///
     /// # Errors
     ///
@@ -64,7 +80,8 @@ impl<T: Toolset> Chat<T> {
         Ok(self.drive(Some(text.into()), Goal::TEXT, handler, None).await?.value)
     }
 
-    /// As [`send`](Self::send), ending in a validated `A`. The model gives it through one more tool.
+    /// As [`send`](Self::send), ending in a validated `A`. The model gives it through one more
+    /// tool, or after an answer in text as JSON, which keeps the service's cache of the conversation.
     ///
     /// # Errors
     ///
@@ -74,17 +91,30 @@ impl<T: Toolset> Chat<T> {
         text: impl Into<Input>,
         handler: impl Handler<T>,
     ) -> Result<A, Error> {
-        Ok(self.drive(Some(text.into()), Goal::typed(T::__TOOLS), handler, None).await?.value)
+        Ok(self.drive(Some(text.into()), self.goal(), handler, None).await?.value)
     }
 
     /// Goes on with a turn that was resumed, dropped or failed: runs the
-    /// [`pending`](Self::pending) calls, then continues as [`send`](Self::send) does.
+    /// [`pending`](Self::pending) calls, then continues as [`send`](Self::send) does. After a
+    /// `StepLimit` it has `max_steps` more requests.
     ///
     /// # Errors
     ///
     /// As for [`step`](Self::step).
     pub async fn run(&mut self, handler: impl Handler<T>) -> Result<String, Error> {
         Ok(self.drive(None, Goal::TEXT, handler, None).await?.value)
+    }
+
+    /// As [`run`](Self::run), for a turn that [`ask`](Self::ask) began.
+    ///
+    /// # Errors
+    ///
+    /// As for [`step`](Self::step).
+    pub async fn run_as<A: Schema + DeserializeOwned>(
+        &mut self,
+        handler: impl Handler<T>,
+    ) -> Result<A, Error> {
+        Ok(self.drive(None, self.goal(), handler, None).await?.value)
     }
 
     /// As [`send`](Self::send), reporting each reply while it arrives.
@@ -110,11 +140,32 @@ impl<T: Toolset> Chat<T> {
         T: Send,
         A: Schema + DeserializeOwned + 'a,
     {
-        let (input, goal) = (Some(text.into()), Goal::typed(T::__TOOLS));
-        let value = goal
-            .answer_tool()
-            .map(|answer| (&answer.tool.root, Channel::Call(answer.name.clone())));
-        Events::new(Watch::new(value), |feed| self.drive(input, goal, handler, Some(feed)))
+        let (input, goal, choices) = (Some(text.into()), self.goal(), self.options.choices.clone());
+        let wanted = goal.typed().map(|answer| Wanted {
+            root: &answer.tool.root,
+            call: Some(answer.name.clone()),
+            in_content: !answer.offered,
+            choices,
+        });
+        Events::new(Watch::new(wanted), |feed| self.drive(input, goal, handler, Some(feed)))
+    }
+
+    /// As [`stream`](Self::stream), but the stream owns the chat, so that a web handler can return
+    /// it. `give_back` gets the chat when the turn has ended or failed, or the stream is dropped.
+    pub fn into_stream<'a>(
+        self,
+        text: impl Into<Input>,
+        handler: impl Handler<T> + 'a,
+        give_back: impl FnOnce(Self) + Send + 'a,
+    ) -> Events<'a, String>
+    where
+        T: Send + 'a,
+    {
+        let (input, mut owned) = (Some(text.into()), Owned(self, Some(give_back)));
+        Events::new(Watch::new(None), |feed| async move {
+            let Owned(chat, _) = &mut owned;
+            chat.drive(input, Goal::TEXT, handler, Some(feed)).await
+        })
     }
 
     pub(super) async fn drive<A, F, V, E>(
@@ -129,12 +180,19 @@ impl<T: Toolset> Chat<T> {
         V: Serialize,
         E: Display,
     {
-        input.map_or(Ok(()), |input| self.user(input))?;
+        match input {
+            Some(input) => self.user(input)?,
+            None if self.steps >= self.max_steps => self.steps = 0,
+            None => {}
+        }
         let (mut turn, mut calls) = (self.turn(feed), self.pending());
         loop {
-            for Call { id, args } in calls {
-                let result =
-                    handler(args).await.map_err(|why| why.to_string()).and_then(result_text);
+            let run =
+                |Call { id, args }| handler(args).map(|result| (id, Returned(result).__text()));
+            let mut results = stream::iter(calls).map(run).buffer_unordered(self.parallel);
+            // Each is stored as it ends, so that none runs again if the future is dropped.
+            while let Some((id, result)) = results.next().await {
+                turn.signal(|| Signal::CallResult(id.clone(), result.clone()));
                 self.add_result(id, result.unwrap_or_else(|why| format!("Error: {why}")))?;
             }
             match self.advance(&goal, &mut turn).await? {

@@ -2,7 +2,13 @@
 
 use std::collections::HashSet;
 
+use serde::Serialize;
+
 use crate::Usage;
+use crate::attempt::excerpt;
+use crate::decode::locate::chat::past_reasoning;
+use crate::decode::names::alike;
+use crate::quote::{Reach, Source};
 use crate::wire::{Assistant, Message, ToolCall};
 
 /// All that a chat needs to go on: the system message, the turns, open calls and usage.
@@ -17,7 +23,62 @@ pub struct History {
     ids: HashSet<String>,
 }
 
+/// One line of a transcript.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "role", rename_all = "snake_case")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each field is as its name says")]
+pub enum Entry<'a> {
+    /// What the user said.
+    User { text: &'a str },
+    /// What the model said, as an answer or beside calls.
+    Assistant { text: &'a str },
+    /// A call, with its arguments as the model wrote them. A typed answer may be one.
+    Call { id: &'a str, name: &'a str, arguments: &'a str },
+    /// What the model was told of a call.
+    CallResult { id: &'a str, text: &'a str },
+}
+
+fn entries(messages: &[Message]) -> Vec<Entry<'_>> {
+    let is_ours = |message: &&Message| matches!(message, Message::Result { correction: true, .. });
+    let refused: HashSet<_> =
+        messages.iter().filter(is_ours).filter_map(Message::call_id).collect();
+    let mut entries = Vec::new();
+    for (index, message) in messages.iter().enumerate() {
+        match (message, messages.get(index + 1)) {
+            (Message::User(input), _) => entries.push(Entry::User { text: &input.text }),
+            (Message::Result { id, content, correction: false }, _) => {
+                entries.push(Entry::CallResult { id, text: content })
+            }
+            (Message::Assistant(reply), next) if !matches!(next, Some(Message::Correction(_))) => {
+                let valid = reply.calls.iter().filter(|call| !refused.contains(&*call.id));
+                let (text, stands) = (
+                    past_reasoning(&reply.content),
+                    reply.calls.is_empty() || valid.clone().count() > 0,
+                );
+                entries.extend(
+                    (stands && !text.trim().is_empty()).then_some(Entry::Assistant { text }),
+                );
+                entries.extend(valid.map(|call| Entry::Call {
+                    id: &call.id,
+                    name: &call.name,
+                    arguments: call.json(),
+                }));
+            }
+            _ => {}
+        }
+    }
+    entries
+}
+
 impl History {
+    /// The conversation to show to a person: without the system message, reasoning, our
+    /// corrections, and the replies and calls that those refused.
+    #[must_use]
+    pub fn entries(&self) -> Vec<Entry<'_>> {
+        entries(&self.messages)
+    }
+
     /// How many messages the user has sent.
     #[must_use]
     pub fn turns(&self) -> usize {
@@ -28,9 +89,7 @@ impl History {
     /// so no call loses its result. The system message, the usage and a turn with open calls stay.
     pub fn keep_last_turns(&mut self, turns: usize) {
         let turns = turns.max(usize::from(self.open_calls().next().is_some()));
-        let start = turns
-            .checked_sub(1)
-            .map_or(Some(self.messages.len()), |back| self.turn_starts().nth_back(back));
+        let start = self.turn_starts().chain([self.messages.len()]).nth_back(turns);
         for message in self.messages.drain(..start.unwrap_or(0)) {
             if let Message::Result { id, .. } = message {
                 self.ids.remove(&id);
@@ -46,22 +105,48 @@ impl History {
         &self.messages
     }
 
-    /// The model's replies since the user's last message.
-    pub(super) fn replies_in_turn(&self) -> impl Iterator<Item = &Assistant> {
-        let turn = &self.messages[self.turn_starts().next_back().unwrap_or(0)..];
-        turn.iter().filter_map(|message| {
-            if let Message::Assistant(reply) = message { Some(reply) } else { None }
-        })
+    /// The user's last message, and all since.
+    pub(super) fn turn(&self) -> &[Message] {
+        &self.messages[self.turn_starts().next_back().unwrap_or(0)..]
+    }
+
+    pub(super) fn last_turn(&self) -> Vec<Entry<'_>> {
+        entries(self.turn())
+    }
+
+    /// Whether an answer came as text, and none has come since through the tool `name`.
+    pub(super) fn last_answered_without(&self, name: &str) -> bool {
+        let mut entries = self.entries().into_iter().rev();
+        let mut beside_calls = false;
+        entries.find_map(|entry| {
+            match (entry, std::mem::replace(&mut beside_calls, matches!(entry, Entry::Call { .. })))
+            {
+                (Entry::Call { name: called, .. }, _) if alike(called, name) => Some(false),
+                (Entry::Assistant { .. }, false) => Some(true),
+                _ => None,
+            }
+        }) == Some(true)
+    }
+
+    /// What the model has read, apart from its own words and ours.
+    pub(super) fn source(&self) -> Source<'static> {
+        let (mut texts, mut reach) = (Vec::new(), Reach::Messages);
+        for message in &self.messages {
+            match message {
+                Message::User(input) => {
+                    texts.push(input.text.as_str());
+                    reach = if input.images.is_empty() { reach } else { Reach::Part };
+                }
+                Message::Result { content, correction: false, .. } => texts.push(content),
+                _ => {}
+            }
+        }
+        Source::new(texts.join("\n\0\n"), reach)
     }
 
     /// The calls of the last reply, and the results that they have so far.
     fn last_calls(&self) -> (&[ToolCall], &[Message]) {
-        let results = self
-            .messages
-            .iter()
-            .rev()
-            .take_while(|message| matches!(message, Message::Result { .. }))
-            .count();
+        let results = self.messages.iter().rev().map_while(Message::call_id).count();
         match self.messages.split_at(self.messages.len() - results) {
             ([.., Message::Assistant(reply)], results) => (&reply.calls, results),
             _ => (&[], &[]),
@@ -96,11 +181,8 @@ impl History {
         match &message {
             Message::Result { id, .. } => {
                 let vacancy = self.vacancies().find(|(call, _)| call.id == *id);
-                place = vacancy
-                    .ok_or_else(|| {
-                        format!("no open call has the id `{}`", crate::attempt::excerpt(id, 80))
-                    })?
-                    .1;
+                let unknown = || format!("no open call has the id `{}`", excerpt(id, 80));
+                place = vacancy.ok_or_else(unknown)?.1;
             }
             Message::User(_) => self.require_no_open_calls()?,
             _ if self.messages.is_empty() => {
@@ -109,12 +191,9 @@ impl History {
             Message::Correction(_) => self.require_no_open_calls()?,
             Message::Assistant(reply) => {
                 self.require_no_open_calls()?;
-                if let Some(call) = reply
-                    .calls
-                    .iter()
-                    .find(|call| call.id.is_empty() || !self.ids.insert(call.id.clone()))
-                {
-                    return Err(format!("the call id `{}` is empty or used twice", call.id));
+                let mut ids = reply.calls.iter().map(|call| &call.id);
+                if let Some(id) = ids.find(|id| id.is_empty() || !self.ids.insert((*id).clone())) {
+                    return Err(format!("the call id `{id}` is empty or used twice"));
                 }
             }
         }

@@ -3,62 +3,42 @@
 use serde::de::DeserializeOwned;
 
 use super::Chat;
+use super::history::Entry;
 use crate::attempt::excerpt;
 use crate::decode::locate::chat::{Leak, leak, past_reasoning};
-use crate::decode::{Context, decode, names};
+use crate::decode::{Context, Decoded, decode, names, untyped};
 use crate::quote::Source;
+use crate::schema::toolset::Called;
 use crate::schema::{Root, Schema, Tool};
 use crate::tree::{Refusal, Subtree};
-use crate::turn;
 use crate::verdict::Verdict;
-use crate::wire::{Assistant, Function, Reply, ToolCall};
-use crate::{FinishReason, Repair, Toolset};
+use crate::wire::{Assistant, Reply, ToolCall};
+use crate::{ErrorKind, FinishReason, Problem, RawCall, Repair, Toolset, turn};
 
 /// The kind of answer that ends a turn.
 pub(super) enum Goal<A> {
     Text(fn(String) -> A),
-    Typed(AnswerTool<A>),
+    Typed(Typed<A>),
 }
 
-/// A typed answer comes through one more tool, since strict tools cannot go with `response_format`.
-pub(super) struct AnswerTool<A> {
+/// Strict tools cannot go with `response_format`, so a typed answer is a call of one more tool, or JSON in the content.
+pub(super) struct Typed<A> {
     pub name: String,
-    description: String,
     pub tool: &'static Tool,
-    deserialize: fn(Subtree) -> Result<A, Refusal>,
+    /// Whether the tool is offered. Tools stand at the start of a prompt, so a new one would lose
+    /// the service's cache of the whole conversation.
+    pub offered: bool,
+    id: u64,
+    build: fn(Subtree) -> Result<A, Refusal>,
 }
 
 impl Goal<String> {
     pub(super) const TEXT: Self = Self::Text(|text| text);
 }
 
-impl<A: Schema + DeserializeOwned> Goal<A> {
-    pub(super) fn typed(beside: &[Tool]) -> Self {
-        let tool = &const { Tool::of::<A>() };
-        let taken = |name: &String| beside.iter().any(|other| names::alike(other.root.tool, name));
-        let mut names = [tool.root.tool.to_owned()]
-            .into_iter()
-            .chain((1..).map(|serial| format!("final_answer_{serial}")));
-        Self::Typed(AnswerTool {
-            name: names.find(|name| !taken(name)).unwrap_or_default(),
-            description: format!("Gives the final answer. {}", tool.root.doc.raw)
-                .trim_end()
-                .to_owned(),
-            tool,
-            deserialize: |value| A::deserialize(value),
-        })
-    }
-}
-
 impl<A> Goal<A> {
-    pub(super) fn answer_tool(&self) -> Option<&AnswerTool<A>> {
+    pub(super) fn typed(&self) -> Option<&Typed<A>> {
         if let Self::Typed(answer) = self { Some(answer) } else { None }
-    }
-}
-
-impl<A> AnswerTool<A> {
-    pub(super) fn function(&self) -> Function<'_> {
-        Function { name: &self.name, description: &self.description, tool: self.tool }
     }
 }
 
@@ -70,42 +50,79 @@ pub(super) enum Finding<T, A> {
 }
 
 impl<T: Toolset> Chat<T> {
-    fn decode<V>(
-        &self,
-        root: &Root,
-        texts: &[&str],
-        source: &Source,
-        build: impl FnOnce(Subtree) -> Result<V, Refusal>,
-    ) -> Verdict<V> {
-        let verdict = decode(root, texts, &Context::new(source, self.options.repairs)).build(build);
-        // Whatever is wrong with one call, the model is told and the chat goes on.
-        Verdict { fatal: None, ..verdict }
+    pub(super) fn goal<A: Schema + DeserializeOwned>(&self) -> Goal<A> {
+        let tool = &const { Tool::of::<A>() };
+        let taken = |name: &String| self.all_tools().any(|(other, _)| names::alike(other, name));
+        let spare = (1..).map(|serial| format!("final_answer_{serial}"));
+        let name = [tool.root.tool.to_owned()]
+            .into_iter()
+            .chain(spare)
+            .find(|name| !taken(name))
+            .unwrap_or_default();
+        let offered = !self.history.last_answered_without(&name);
+        Goal::Typed(Typed {
+            name,
+            tool,
+            offered,
+            id: A::__ID,
+            build: |value| A::deserialize(value),
+        })
     }
 
-    /// The index of the tool that `name` means.
-    fn tool_index(&self, name: &str) -> Option<usize> {
-        let tools = || T::__TOOLS.iter().map(|tool| tool.root.tool).enumerate();
-        let mut near = tools().filter(|(_, tool)| self.options.repairs && names::alike(tool, name));
-        let found = tools()
-            .find(|(_, tool)| *tool == name)
-            .or_else(|| near.next().filter(|_| near.next().is_none()));
-        found.map(|(index, _)| index)
+    fn decode<'a>(&self, root: &Root, texts: &[&'a str], source: &Source) -> Decoded<'a> {
+        let context = Context {
+            choices: &self.options.choices,
+            ..Context::new(source, self.options.repairs)
+        };
+        let mut decoded = decode(root, texts, &context);
+        // Whatever is wrong with one call, the model is told and the chat goes on.
+        decoded.verdict.fatal.take_if(|kind| *kind != ErrorKind::Config);
+        decoded
+    }
+
+    fn decode_answer<A>(&self, answer: &Typed<A>, texts: &[&str], source: &Source) -> Verdict<A> {
+        let decoded = self.decode(&answer.tool.root, texts, source);
+        decoded.build(answer.build).and_then(|value| {
+            let checks = self.checks.iter().filter(|(id, _)| *id == answer.id);
+            let objections = checks.filter_map(|(_, check)| decoded.build(&**check).value?.err());
+            let problems: Vec<_> = objections.map(|why| Problem::whole(&why)).collect();
+            if problems.is_empty() { Ok(value) } else { Err(problems) }
+        })
+    }
+
+    /// The tool that is offered and that `called` means. The name of a hidden tool means no other.
+    pub(super) fn tool_named(&self, called: &str) -> Option<(&str, Option<&'static Root>)> {
+        let mut near =
+            self.all_tools().filter(|(name, _)| self.options.repairs && names::alike(name, called));
+        let found = self.all_tools().find(|(name, _)| *name == called);
+        found
+            .or_else(|| near.next().filter(|_| near.next().is_none()))
+            .filter(|(name, _)| self.allows(name))
     }
 
     pub(super) fn decode_call(&self, call: &ToolCall, source: &Source) -> Verdict<T> {
-        let Some(index) = self.tool_index(&call.name) else {
-            let known: Vec<_> = T::__TOOLS.iter().map(|tool| tool.root.tool).collect();
+        let Some((name, root)) = self.tool_named(&call.name) else {
+            let (name, known) = (excerpt(&call.name, 64), self.offered().join(", "));
             let lead = if known.is_empty() { "" } else { "; the tools are " };
-            let name = excerpt(&call.name, 64);
-            return Verdict::refusal(&format!(
-                "there is no tool `{name}`{lead}{}",
-                known.join(", ")
-            ));
+            return Verdict::refusal(&format!("there is no tool `{name}`{lead}{known}"));
         };
-        let root = &T::__TOOLS[index].root;
-        let mut verdict =
-            self.decode(root, &[call.json()], source, |arguments| T::__call(index, arguments));
-        if call.name != root.tool {
+        let build = |called: Called| {
+            T::__call(called).unwrap_or(Err(serde::de::Error::custom("there is no such tool")))
+        };
+        let mut verdict = match root {
+            Some(root) => self
+                .decode(root, &[call.json()], source)
+                .build(|value| build(Called::Typed(name, value))),
+            None => untyped(call.json())
+                .and_then(|arguments| {
+                    build(Called::Raw(&RawCall { name: name.to_owned(), arguments })).ok()
+                })
+                .map_or_else(
+                    || Verdict::refusal("expected one valid JSON object, with no key twice"),
+                    Verdict::accept,
+                ),
+        };
+        if call.name != name {
             verdict.repairs.add(Repair::Case);
         }
         verdict
@@ -113,75 +130,69 @@ impl<T: Toolset> Chat<T> {
 
     /// The calls that a reply without any has in its text.
     fn leak<A>(&self, reply: &Assistant, goal: &Goal<A>) -> Leak {
-        let names: Vec<_> = T::__TOOLS
-            .iter()
-            .map(|tool| tool.root.tool)
-            .chain(goal.answer_tool().map(|answer| &*answer.name))
-            .collect();
+        let mut names = self.offered();
+        names.extend(goal.typed().map(|answer| &*answer.name));
         if names.is_empty() || !reply.calls.is_empty() {
-            Leak::None
-        } else {
-            leak(past_reasoning(&reply.content), &names)
+            return Leak::None;
         }
+        leak(past_reasoning(&reply.content), &names)
     }
 
     /// Where the caller opted in, turns calls written as text into real ones. Says whether it did.
     pub(super) fn adopt_leaked_calls<A>(&self, reply: &mut Reply, goal: &Goal<A>) -> bool {
-        let wanted = self.run_leaked_calls
-            && !matches!(reply.finish, FinishReason::Length | FinishReason::ContentFilter);
-        let Some(Leak::Calls(calls)) = wanted.then(|| self.leak(&reply.message, goal)) else {
-            return false;
-        };
-        let calls = calls.into_iter().map(|(name, arguments)| ToolCall {
-            name,
-            arguments,
-            ..ToolCall::default()
-        });
+        let whole = !matches!(reply.finish, FinishReason::Length | FinishReason::ContentFilter);
+        let leak = (self.run_leaked_calls && whole).then(|| self.leak(&reply.message, goal));
+        let Some(Leak::Calls(calls)) = leak else { return false };
+        let call = |(name, arguments)| ToolCall { name, arguments, ..ToolCall::default() };
         let message = &mut reply.message;
-        (message.content, message.items, message.calls) =
-            (String::new(), Vec::new(), calls.collect());
+        (message.content, message.items) = Default::default();
+        message.calls = calls.into_iter().map(call).collect();
         true
     }
 
     pub(super) fn judge<A>(&self, reply: &Reply, goal: &Goal<A>) -> Verdict<Finding<T, A>> {
-        let source = turn::source(self.history.messages());
-        if reply.finish == FinishReason::Length {
-            return Verdict::refusal("the reply ran on in white space until it was cut off");
-        }
-        if !reply.message.calls.is_empty() {
-            return self.judge_calls(&reply.message.calls, goal, &source);
-        }
-        let text = past_reasoning(&reply.message.content);
-        if text.trim().is_empty() {
-            return Verdict::refusal("the reply is empty");
-        }
-        if !matches!(self.leak(&reply.message, goal), Leak::None) {
-            return Verdict::refusal(
-                "a tool call written as text is not run; make a real call, or answer without its markup",
-            );
-        }
-        let verdict = self.missing_call().unwrap_or_else(|| match goal {
-            Goal::Typed(answer) => self.in_content(answer, &reply.message.content, &source),
-            Goal::Text(wrap) => Verdict::accept(wrap(text.to_owned())),
-        });
-        verdict.map(Finding::Answer)
+        let (source, text) = (self.history.source(), past_reasoning(&reply.message.content));
+        let refusal = match &reply.message {
+            _ if reply.finish == FinishReason::Length => {
+                "the reply ran on in white space until it was cut off"
+            }
+            Assistant { calls, .. } if !calls.is_empty() => {
+                return self.judge_calls(calls, goal, &source);
+            }
+            _ if text.trim().is_empty() => "the reply is empty",
+            message if !matches!(self.leak(message, goal), Leak::None) => {
+                "a tool call written as text is not run; make a real call, or answer without its markup"
+            }
+            Assistant { content, .. } => {
+                let verdict = self.missing_call().unwrap_or_else(|| match goal {
+                    Goal::Typed(answer) => self.in_content(answer, content, &source),
+                    Goal::Text(wrap) => Verdict::accept(wrap(text.to_owned())),
+                });
+                return verdict.map(Finding::Answer);
+            }
+        };
+        Verdict::refusal(refusal)
     }
 
-    /// A reply that is nothing but the value needs no second request.
-    fn in_content<A>(&self, answer: &AnswerTool<A>, content: &str, source: &Source) -> Verdict<A> {
-        let mut verdict = self.decode(&answer.tool.root, &[content], source, answer.deserialize);
-        if verdict.value.is_none() || verdict.repairs.has(Repair::Prose) || !self.options.repairs {
-            return Verdict::refusal(&format!(
-                "give the final answer by calling `{}`",
-                answer.name
-            ));
+    /// Where a call was asked for, a reply that is nothing but the value needs no second request.
+    fn in_content<A>(&self, answer: &Typed<A>, content: &str, source: &Source) -> Verdict<A> {
+        let mut verdict = self.decode_answer(answer, &[content], source);
+        if answer.offered {
+            verdict.repairs.add(Repair::InContent);
+            verdict.value.take_if(|_| verdict.repairs.has(Repair::Prose) || !self.options.repairs);
+            let demand =
+                || Problem::whole(&format!("give the final answer by calling `{}`", answer.name));
+            verdict.problems.splice(..0, verdict.value.is_none().then(demand));
         }
-        verdict.repairs.add(Repair::InContent);
         verdict
     }
 
+    /// The history has no call that was refused, and by now every other has its result.
     fn missing_call<V>(&self) -> Option<Verdict<V>> {
-        let missing = self.require_call && !self.called && !T::__TOOLS.is_empty();
+        let is_call = |entry: &Entry| matches!(entry, Entry::Call { name, .. } if self.tool_named(name).is_some());
+        let missing = self.require_call
+            && !self.offered().is_empty()
+            && !self.history.last_turn().iter().any(is_call);
         missing.then(|| Verdict::refusal("no tool was called; call one before you answer"))
     }
 
@@ -191,31 +202,29 @@ impl<T: Toolset> Chat<T> {
         goal: &Goal<A>,
         source: &Source,
     ) -> Verdict<Finding<T, A>> {
-        let answer_tool = |call: &ToolCall| {
-            goal.answer_tool().filter(|answer| names::alike(&answer.name, &call.name))
+        let answers = |call: &ToolCall| {
+            goal.typed().is_some_and(|answer| names::alike(&answer.name, &call.name))
         };
-        if let Some(answer) =
-            answer_tool(&calls[0]).filter(|_| calls.iter().all(|call| answer_tool(call).is_some()))
-        {
+        if let Some(answer) = goal.typed().filter(|_| calls.iter().all(answers)) {
             let texts: Vec<_> = calls.iter().map(ToolCall::json).collect();
-            let decoded = || self.decode(&answer.tool.root, &texts, source, answer.deserialize);
+            let decoded = || self.decode_answer(answer, &texts, source);
             return self.missing_call().unwrap_or_else(decoded).map(Finding::Answer);
         }
         let (mut all, mut outcomes) = (Verdict::accept(()), Vec::new());
         for call in calls {
-            let verdict = match answer_tool(call) {
-                Some(_) => Verdict::refusal(
-                    "give the final answer alone, once the other calls have their results",
-                ),
-                None => self.decode_call(call, source),
+            let early = "give the final answer alone, once the other calls have their results";
+            let verdict = if answers(call) {
+                Verdict::refusal(early)
+            } else {
+                self.decode_call(call, source)
             };
             all.repairs.join(verdict.repairs);
+            all.fatal = all.fatal.or(verdict.fatal);
             outcomes.push(verdict.value.ok_or_else(|| turn::correction(&verdict.problems, 0)));
             all.problems.extend(verdict.problems);
         }
         // A lone bad call is left to the turn, whose correction varies when it repeats.
-        all.and_then(|()| {
-            if let [Err(_)] = outcomes[..] { Err(Vec::new()) } else { Ok(Finding::Calls(outcomes)) }
-        })
+        let refused = all.fatal.is_some() || matches!(outcomes[..], [Err(_)]);
+        all.and_then(|()| if refused { Err(Vec::new()) } else { Ok(Finding::Calls(outcomes)) })
     }
 }

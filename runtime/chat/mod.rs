@@ -5,23 +5,28 @@ mod blocking;
 mod drive;
 mod history;
 mod judge;
+mod offer;
 mod step;
 mod stored;
 
-use std::fmt;
+use std::fmt::{self, Display};
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 #[cfg(feature = "blocking")]
 pub use blocking::BlockingHandler;
 pub use drive::Handler;
-pub use history::History;
+pub use history::{Entry, History};
 
+use crate::schema::toolset::result_text;
+use crate::tree::{Refusal, Subtree};
 use crate::turn::{self, option_setters};
 use crate::verdict::Verdict;
-use crate::wire::{Message, Options};
-use crate::{Client, Error, Input, Toolset, Usage};
+use crate::wire::{Function, Message, Options};
+use crate::{Client, Error, Input, Schema, Toolset, Usage};
 
 /// A call that the model made and that passed validation.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,28 +79,38 @@ pub struct Chat<T> {
     client: Client,
     options: Options,
     history: History,
+    added: Vec<Function>,
+    filters: Vec<offer::Filter>,
+    /// Each under the id of the type of answer that it is for.
+    checks: Vec<(u64, Check)>,
     max_steps: u32,
+    max_total_tokens: u64,
+    parallel: usize,
     require_call: bool,
     run_leaked_calls: bool,
     /// The requests made since the user's last message.
     steps: u32,
-    /// Whether a valid call was made since then.
-    called: bool,
     tools: PhantomData<fn() -> T>,
 }
+
+type Check = Arc<dyn Fn(Subtree) -> Result<Result<(), String>, Refusal> + Send + Sync>;
 
 impl Client {
     /// Starts a conversation with the tools `T`; `()` has none.
     pub fn chat<T: Toolset>(&self) -> Chat<T> {
         Chat {
             client: self.clone(),
-            options: Options::default(),
+            options: Options::new(),
             history: History::default(),
+            added: Vec::new(),
+            filters: Vec::new(),
+            checks: Vec::new(),
             max_steps: 10,
+            max_total_tokens: u64::MAX,
+            parallel: 1,
             require_call: false,
             run_leaked_calls: false,
             steps: 0,
-            called: false,
             tools: PhantomData,
         }
     }
@@ -115,31 +130,51 @@ impl<T: Toolset> Chat<T> {
     }
 
     /// How many requests one message of the user's may lead to. Default: 10.
-    pub fn max_steps(mut self, steps: u32) -> Self {
-        self.max_steps = steps;
+    pub fn max_steps(self, steps: u32) -> Self {
+        Self { max_steps: steps, ..self }
+    }
+
+    /// Ends with [`Budget`](crate::ErrorKind::Budget), before the next request, once the input and
+    /// output tokens in [`usage`](Self::usage) have reached this. So one request may go past it.
+    pub fn max_total_tokens(self, tokens: u64) -> Self {
+        Self { max_total_tokens: tokens, ..self }
+    }
+
+    /// How many calls of one reply a handler runs at once (0 counts as 1). Default: 1.
+    pub fn parallel(self, calls: usize) -> Self {
+        Self { parallel: calls.max(1), ..self }
+    }
+
+    /// Adds a test of each typed answer of the type `A`. Its error goes to the model, which is asked again.
+    pub fn check<A: Schema + DeserializeOwned, E: Display>(
+        mut self,
+        check: impl Fn(&A) -> Result<(), E> + Send + Sync + 'static,
+    ) -> Self {
+        let check =
+            move |value: Subtree| Ok(check(&A::deserialize(value)?).map_err(|why| why.to_string()));
+        self.checks.push((A::__ID, Arc::new(check)));
         self
     }
 
     /// Accepts no answer in a turn until a tool has been called. It asks in the prompt and checks
     /// the reply, so unlike `tool_choice` it works while the model thinks.
-    pub fn require_call(mut self) -> Self {
-        self.require_call = true;
-        self
+    pub fn require_call(self) -> Self {
+        Self { require_call: true, ..self }
     }
 
     /// Runs a call that the model wrote as text, in place of asking again. Such text may be a
     /// quotation from a document or a tool's result, so turn this on only for harmless tools.
-    pub fn run_leaked_calls(mut self, run: bool) -> Self {
-        self.run_leaked_calls = run;
-        self
+    pub fn run_leaked_calls(self, run: bool) -> Self {
+        Self { run_leaked_calls: run, ..self }
     }
 
     /// Goes on from a stored history, whose open calls are then [`pending`](Self::pending). One
     /// that no longer fits `T` is answered with its problems, as any invalid call is.
     pub fn resume(mut self, mut history: History) -> Self {
         history.system = self.history.system.or(history.system);
-        self.steps = history.replies_in_turn().count().try_into().unwrap_or(u32::MAX);
-        self.called = history.replies_in_turn().any(|reply| !reply.calls.is_empty());
+        let replies =
+            history.turn().iter().filter(|message| matches!(message, Message::Assistant(_)));
+        self.steps = replies.count().try_into().unwrap_or(u32::MAX);
         self.history = history;
         self
     }
@@ -172,14 +207,14 @@ impl<T: Toolset> Chat<T> {
         self.require_answers()?;
         self.client.0.endpoint.check_input(&input, self.model_name())?;
         self.history.push(Message::User(input)).map_err(Error::config)?;
-        (self.steps, self.called) = (0, false);
+        self.steps = 0;
         Ok(())
     }
 
     /// The calls that have no result yet, in order.
     #[must_use]
     pub fn pending(&self) -> Vec<Call<T>> {
-        let source = turn::source(self.history.messages());
+        let source = self.history.source();
         let decode =
             |call| Some(Call { args: self.decode_call(call, &source).value?, id: call.id.clone() });
         self.history.open_calls().filter_map(decode).collect()
@@ -187,23 +222,26 @@ impl<T: Toolset> Chat<T> {
 
     /// Gives a call its result: a string as it is, anything else as JSON. Any order will do.
     ///
+    /// A `Result` is JSON like any other value, `{"Ok":..}` or `{"Err":..}`. To tell the model what
+    /// a [`Handler`] would, give the value itself, or `format!("Error: {why}")`.
+    ///
     /// # Errors
     ///
     /// [`Config`](crate::ErrorKind::Config) if no open call has this id, or if `output` does not
     /// serialise.
     pub fn answer(&mut self, id: &str, output: impl Serialize) -> Result<(), Error> {
-        let content = drive::result_text(output).map_err(Error::config)?;
+        let content = result_text(output).map_err(Error::config)?;
         self.add_result(id.to_owned(), content)
     }
 
     fn add_result(&mut self, id: String, content: String) -> Result<(), Error> {
-        let pushed = self.history.push(Message::Result { id, content });
+        let pushed = self.history.push(Message::result(id, content));
         pushed.map_err(|why| Error::config(format!("{why}; `pending` lists those that are open")))
     }
 
     /// Fails if a call awaits the caller, and answers those that never could reach the caller.
     fn require_answers(&mut self) -> Result<(), Error> {
-        let (source, mut refused) = (turn::source(self.history.messages()), Vec::new());
+        let (source, mut refused) = (self.history.source(), Vec::new());
         for call in self.history.open_calls() {
             let Verdict { value: None, problems, .. } = self.decode_call(call, &source) else {
                 let why = format!(
@@ -212,9 +250,9 @@ impl<T: Toolset> Chat<T> {
                 );
                 return Err(Error::config(why));
             };
-            refused.push((call.id.clone(), turn::correction(&problems, 0)));
+            refused.extend(turn::rejection(vec![call.id.clone()], turn::correction(&problems, 0)));
         }
-        refused.into_iter().try_for_each(|(id, content)| self.add_result(id, content))
+        refused.into_iter().try_for_each(|result| self.history.push(result)).map_err(Error::config)
     }
 
     fn model_name(&self) -> &str {
@@ -228,6 +266,9 @@ impl<T> Clone for Chat<T> {
             client: self.client.clone(),
             options: self.options.clone(),
             history: self.history.clone(),
+            added: self.added.clone(),
+            filters: self.filters.clone(),
+            checks: self.checks.clone(),
             ..*self
         }
     }

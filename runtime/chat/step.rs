@@ -2,14 +2,17 @@
 
 use serde::de::DeserializeOwned;
 
-use super::judge::{Finding, Goal};
+use super::judge::{Finding, Goal, Typed};
 use super::{Call, Chat, Step};
 use crate::schema::Schema;
 use crate::stream::Watch;
 use crate::trace::Span;
-use crate::turn::{self, Feed, Next, Turn};
-use crate::wire::{Function, Message, Purpose, Reply, Request};
-use crate::{Error, ErrorKind, Events, FinishReason, Repair, Toolset};
+use crate::turn::{self, Feed, Next, Signal, Turn};
+use crate::wire::{Course, Function, Message, Purpose, Reply, Request};
+use crate::{Error, ErrorKind, Events, FinishReason, Repair, Toolset, Usage};
+
+const JSON_ANSWER: &str =
+    "Give the final answer to that message as json on one line, with no other text. Its schema:";
 
 impl<T: Toolset> Chat<T> {
     /// Asks the model for its next move. Invalid calls, blank replies and calls written as text
@@ -18,7 +21,7 @@ impl<T: Toolset> Chat<T> {
     /// # Errors
     ///
     /// [`Config`](ErrorKind::Config) while a call is open or if there is nothing to reply to,
-    /// [`StepLimit`](ErrorKind::StepLimit) once the turn has used `max_steps` requests, or the
+    /// [`StepLimit`](ErrorKind::StepLimit) and [`Budget`](ErrorKind::Budget) at those limits, or the
     /// kind of whatever else stopped it.
     pub async fn step(&mut self) -> Result<Step<T>, Error> {
         self.advance(&Goal::TEXT, &mut self.turn(None)).await
@@ -30,7 +33,7 @@ impl<T: Toolset> Chat<T> {
     ///
     /// As for `step`.
     pub async fn step_as<A: Schema + DeserializeOwned>(&mut self) -> Result<Step<T, A>, Error> {
-        self.advance(&Goal::typed(T::__TOOLS), &mut self.turn(None)).await
+        self.advance(&self.goal(), &mut self.turn(None)).await
     }
 
     /// As [`step`](Self::step), reporting the reply while it arrives.
@@ -61,29 +64,42 @@ impl<T: Toolset> Chat<T> {
                 "the model has nothing to reply to; add a message with `user` first",
             ));
         }
-        let tools = T::__TOOLS.iter().map(Function::from);
-        let functions: Vec<_> =
-            tools.chain(goal.answer_tool().map(|answer| answer.function())).collect();
-        let system = self.system_message(goal);
+        let (system, functions) = self.prepare(goal).map_err(Error::config)?;
         turn.restart_clock();
         loop {
+            let Usage { cache_hit, cache_miss, output, .. } = self.history.usage;
+            let (used, most) = (
+                cache_hit.saturating_add(cache_miss).saturating_add(output),
+                self.max_total_tokens,
+            );
+            if used >= most {
+                let lead = format!(
+                    "the chat has used {used} tokens, and `max_total_tokens` is {most}; raise it, and `run` goes on"
+                );
+                return Err(turn.fail(ErrorKind::Budget, &lead));
+            }
             if self.steps >= self.max_steps {
                 let lead = format!(
-                    "no answer within `max_steps` ({}); the history is kept",
+                    "no answer within `max_steps` ({}); `run` goes on for as many more",
                     self.max_steps
                 );
                 return Err(turn.fail(ErrorKind::StepLimit, &lead));
             }
-            let counted = turn.attempts.len();
-            let request = Request::new(
-                Purpose::Chat,
-                self.model_name(),
-                &self.options,
-                &system,
-                [self.history.messages(), &[]],
-                &functions,
-            );
-            let reply = turn.ask(request).await;
+            let (counted, messages) = (turn.attempts.len(), [self.history.messages(), &[]]);
+            let (model, options, system, functions) =
+                (self.model_name(), &self.options, &system, &functions);
+            let course = Course::default();
+            let reply = turn
+                .ask(Request {
+                    purpose: Purpose::Chat,
+                    model,
+                    options,
+                    system,
+                    messages,
+                    functions,
+                    course,
+                })
+                .await;
             let outcome = reply.and_then(|reply| self.take(reply, goal, turn));
             self.history.usage +=
                 turn.attempts[counted..].iter().map(|attempt| attempt.usage).sum();
@@ -93,17 +109,27 @@ impl<T: Toolset> Chat<T> {
         }
     }
 
-    fn system_message<A>(&self, goal: &Goal<A>) -> String {
-        let demand = (self.require_call && !T::__TOOLS.is_empty())
-            .then(|| "Call a tool before you answer.".to_owned());
-        let answer = goal
-            .answer_tool()
-            .map(|answer| format!("Give the final answer by calling `{}`.", answer.name));
-        [self.history.system.clone(), demand, answer]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join("\n\n")
+    /// The system message and the tools. A typed answer that is no tool is asked for in the history.
+    fn prepare<A>(&mut self, goal: &Goal<A>) -> Result<(String, Vec<Function>), String> {
+        let (mut system, mut answer_tool) = (Vec::from_iter(self.history.system.clone()), None);
+        if self.require_call && !self.offered().is_empty() {
+            system.push("Call a tool before you answer.".to_owned());
+        }
+        if let Some(Typed { name, tool, offered, .. }) = goal.typed() {
+            let function = Function::new(tool, &self.options.choices)?;
+            let request = Message::Correction(format!("{JSON_ANSWER}\n{}", function.schema));
+            if *offered {
+                system.push(format!("Give the final answer by calling `{name}`."));
+                let description = format!("Gives the final answer. {}", function.description)
+                    .trim_end()
+                    .to_owned()
+                    .into();
+                answer_tool = Some(Function { name: name.clone().into(), description, ..function });
+            } else if !self.history.turn().contains(&request) {
+                self.history.push(request)?;
+            }
+        }
+        Ok((system.join("\n\n"), self.functions(answer_tool)?))
     }
 
     /// Adds a reply to the history, with all that it calls for. `None` means: ask again.
@@ -128,34 +154,31 @@ impl<T: Toolset> Chat<T> {
             reply.message.trim_runaway();
         }
         let ids = self.history.push_reply(reply.message);
-        let (mut calls, mut messages) = (Vec::new(), Vec::new());
-        let answer = match outcome {
-            Err(correction) => {
-                messages = turn::rejection(ids, correction);
-                None
-            }
-            Ok(Finding::Answer(answer)) => {
-                messages.extend(
-                    ids.into_iter()
-                        .map(|id| Message::Result { id, content: "Received.".to_owned() }),
-                );
-                Some(answer)
+        let (mut calls, mut messages, mut answer) = (Vec::new(), Vec::new(), None);
+        match outcome {
+            Err(correction) => messages = turn::rejection(ids, correction),
+            Ok(Finding::Answer(value)) => {
+                messages.extend(ids.into_iter().map(|id| Message::result(id, "Received.")));
+                answer = Some(Step::Done(value));
             }
             Ok(Finding::Calls(outcomes)) => {
-                for (id, outcome) in ids.into_iter().zip(outcomes) {
+                for (call, outcome) in self.history.open_calls().zip(outcomes) {
+                    let (id, name) =
+                        (call.id.clone(), self.tool_named(&call.name).unwrap_or_default().0);
                     match outcome {
-                        Ok(args) => calls.push(Call { id, args }),
+                        Ok(args) => {
+                            turn.signal(|| {
+                                Signal::Call([&id, name, call.json()].map(str::to_owned))
+                            });
+                            calls.push(Call { id, args });
+                        }
                         Err(correction) => messages.extend(turn::rejection(vec![id], correction)),
                     }
                 }
-                None
             }
-        };
-        messages
-            .into_iter()
-            .try_for_each(|message| self.history.push(message))
-            .map_err(Error::config)?;
-        self.called |= !calls.is_empty();
-        Ok(answer.map(Step::Done).or((!calls.is_empty()).then_some(Step::Calls(calls))))
+        }
+        let pushed = messages.into_iter().try_for_each(|message| self.history.push(message));
+        pushed.map_err(Error::config)?;
+        Ok(answer.or((!calls.is_empty()).then_some(Step::Calls(calls))))
     }
 }

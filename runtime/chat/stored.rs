@@ -8,7 +8,7 @@ use super::History;
 use crate::wire::{Assistant, MAX_CALLS, Message, ToolCall};
 use crate::{Image, Input, Usage};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Stored<E> {
@@ -44,6 +44,8 @@ enum Entry {
     Tool {
         tool_call_id: String,
         content: String,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        correction: bool,
     },
 }
 
@@ -68,7 +70,9 @@ impl From<Message> for Entry {
             Message::Correction(content) => {
                 Self::User { content, images: Vec::new(), correction: true }
             }
-            Message::Result { id, content } => Self::Tool { tool_call_id: id, content },
+            Message::Result { id, content, correction } => {
+                Self::Tool { tool_call_id: id, content, correction }
+            }
             Message::Assistant(Assistant { content, reasoning, calls, extra, items }) => {
                 let store =
                     |ToolCall { id, name, arguments, extra }| Call { id, name, arguments, extra };
@@ -79,28 +83,32 @@ impl From<Message> for Entry {
     }
 }
 
-fn message(entry: Value) -> Result<Message, String> {
+/// Version 1 did not mark our corrections among the results. They all had this wording.
+fn was_correction(content: &str) -> bool {
+    const CLOSE: &str = "\nGive the whole answer again, corrected. Do not invent anything.";
+    content == "Rejected too; see above."
+        || (content.starts_with("Your reply was rejected") && content.ends_with(CLOSE))
+}
+
+fn message(entry: Value, version: u64) -> Result<Message, String> {
     Ok(match Entry::deserialize(entry).map_err(|why| why.to_string())? {
         Entry::User { content, correction: true, .. } => Message::Correction(content),
         Entry::User { content, images, .. } => Message::User(Input {
             text: content,
             images: images.into_iter().map(Image::url).collect(),
         }),
-        Entry::Tool { tool_call_id, content } => Message::Result { id: tool_call_id, content },
+        Entry::Tool { tool_call_id: id, content, correction } => {
+            let correction = correction || (version == 1 && was_correction(&content));
+            Message::Result { id, content, correction }
+        }
         Entry::Assistant { tool_calls, .. } if tool_calls.len() > MAX_CALLS => {
             return Err("over 1,024 calls".to_owned());
         }
-        Entry::Assistant { content, reasoning_content, tool_calls, extra, items } => {
+        Entry::Assistant { content, reasoning_content: reasoning, tool_calls, extra, items } => {
             let load =
                 |Call { id, name, arguments, extra }| ToolCall { id, name, arguments, extra };
             let calls = tool_calls.into_iter().map(load).collect();
-            Message::Assistant(Assistant {
-                content,
-                reasoning: reasoning_content,
-                calls,
-                extra,
-                items,
-            })
+            Message::Assistant(Assistant { content, reasoning, calls, extra, items })
         }
     })
 }
@@ -118,10 +126,10 @@ impl<'de> Deserialize<'de> for History {
         // The version is read first, since it says what the rest should look like.
         let stored = Value::deserialize(deserializer)?;
         match stored["version"].as_u64() {
-            Some(VERSION) => {}
+            Some(1..=VERSION) => {}
             Some(other) => {
                 let why = format!(
-                    "this history has format version {other}, and this release of deepseek-typed reads version {VERSION}"
+                    "this history has format version {other}, and this release of deepseek-typed reads 1 to {VERSION}"
                 );
                 return Err(D::Error::custom(why));
             }
@@ -134,7 +142,7 @@ impl<'de> Deserialize<'de> for History {
         let mut history = Self::default();
         (history.system, history.usage) = (stored.system, stored.usage);
         for (index, entry) in stored.messages.into_iter().enumerate() {
-            let pushed = message(entry).and_then(|message| history.push(message));
+            let pushed = message(entry, stored.version).and_then(|message| history.push(message));
             pushed.map_err(|why| {
                 D::Error::custom(format!("faulty history at messages[{index}]: {why}"))
             })?;

@@ -13,6 +13,7 @@ mod syntax;
 use crate::attempt::Repairs;
 use crate::quote::Source;
 use crate::schema::Root;
+use crate::schema::choices::Choices;
 use crate::tree::{self, Node, Refusal, Segment, Subtree, Tree};
 use crate::verdict::Verdict;
 use crate::{ErrorKind, Problem, Repair};
@@ -21,6 +22,7 @@ use crate::{ErrorKind, Problem, Repair};
 const MAX_REPLY: usize = 16 << 20;
 pub(crate) const MAX_DEPTH: usize = 128;
 const MAX_PROBLEMS: usize = 64;
+const MISDECLARED: &str = "; the reply has the declared form, so correct `#[deepseek(as = ..)]`";
 
 /// All that bears on decoding, apart from the type and the reply.
 #[derive(Clone, Copy)]
@@ -34,11 +36,15 @@ pub(crate) struct Context<'a> {
     pub unfinished: bool,
     /// The list goes on from the last one decoded, so its quotes come after those.
     pub continues: bool,
+    /// The text is what serde wrote of a value, with its hidden fields, maps and stored quotes.
+    pub stored: bool,
+    pub choices: &'a [Choices],
 }
 
 impl<'a> Context<'a> {
     pub(crate) fn new(source: &'a Source<'a>, repairs: bool) -> Self {
-        Self { source, repairs, repaired: Repairs::default(), unfinished: false, continues: false }
+        let (repaired, unfinished, continues, stored, choices) = Default::default();
+        Self { source, repairs, repaired, unfinished, continues, stored, choices }
     }
 
     #[cfg(feature = "client")]
@@ -53,12 +59,18 @@ pub(crate) struct Decoded<'a> {
     /// The node of the value, as serde should see it.
     pub verdict: Verdict<Node>,
     wrapper: Option<&'static str>,
+    unfinished: bool,
 }
 
 impl Decoded<'_> {
     #[cfg(feature = "client")]
     pub(crate) fn refusal(message: &str) -> Self {
-        Self { tree: Tree::default(), verdict: Verdict::refusal(message), wrapper: None }
+        Self::unread(Verdict::refusal(message))
+    }
+
+    #[cfg(feature = "client")]
+    pub(crate) fn unread(verdict: Verdict<Node>) -> Self {
+        Self { tree: Tree::default(), verdict, wrapper: None, unfinished: false }
     }
 
     #[cfg(feature = "client")]
@@ -75,13 +87,16 @@ impl Decoded<'_> {
         &self,
         deserialize: impl FnOnce(Subtree) -> Result<T, Refusal>,
     ) -> Verdict<T> {
-        let verdict = Verdict { problems: self.verdict.problems.clone(), ..self.verdict };
-        verdict.and_then(|node| {
+        let mut misdeclared = false;
+        let verdict = self.verdict.clone().and_then(|node| {
             deserialize(self.tree.at(node)).map_err(|refusal| {
+                misdeclared = refusal.misdeclared && !self.unfinished;
                 let path = self.wrapper.map(Segment::Key).into_iter().chain(refusal.segments());
-                vec![Problem::new(&tree::path(path), &refusal.to_string())]
+                let advice = if misdeclared { MISDECLARED } else { "" };
+                vec![Problem::new(&tree::path(path), &format!("{refusal}{advice}"))]
             })
-        })
+        });
+        Verdict { fatal: verdict.fatal.or(misdeclared.then_some(ErrorKind::Config)), ..verdict }
     }
 }
 
@@ -99,6 +114,7 @@ pub(crate) fn decode<'a>(root: &Root, texts: &[&'a str], context: &Context) -> D
         slots: Vec::new(),
         unquote_budget: 4 * bytes.min(MAX_REPLY),
         quoted: 0,
+        choices: None,
         serde: conform::Simulation::default(),
     };
     let value = match bytes {
@@ -106,7 +122,17 @@ pub(crate) fn decode<'a>(root: &Root, texts: &[&'a str], context: &Context) -> D
         _ => decoder.give_up(ErrorKind::TooLarge, "the reply is over 16 MiB"),
     };
     let Decoder { tree, repairs, problems, fatal, .. } = decoder;
-    Decoded { tree, verdict: Verdict { value, repairs, problems, fatal }, wrapper: root.wrapper }
+    let verdict = Verdict { value, repairs, problems, fatal, cause: None };
+    Decoded { tree, verdict, wrapper: root.wrapper, unfinished: context.unfinished }
+}
+
+/// An object that no type describes, and so none of whose damage has one reading.
+#[cfg(feature = "client")]
+pub(crate) fn untyped(text: &str) -> Option<serde_json::Value> {
+    let mut tree = Tree::over(text);
+    let (node, _) = syntax::whole(text, &mut tree, 0).ok()?;
+    let value = serde_json::from_str(text).ok().filter(serde_json::Value::is_object)?;
+    (!tree.repeats_a_key(node)).then_some(value)
 }
 
 /// The state of decoding one reply. A step that gives `None` has added to `problems`.
@@ -124,6 +150,8 @@ struct Decoder<'a, 'r> {
     unquote_budget: usize,
     /// The bytes that quotes have taken from the input.
     quoted: usize,
+    /// The values that a string may have here.
+    choices: Option<&'a Choices>,
     serde: conform::Simulation,
 }
 

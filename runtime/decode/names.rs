@@ -50,16 +50,20 @@ pub(super) fn find<'a>(
     near.next().filter(|_| near.next().is_none()).map(|(index, _)| Found::Alike(index))
 }
 
-/// As [`find`], for names that are values. In a symbol such as `mW` or `MHz`, case has a meaning.
-pub(super) fn find_variant(variants: &[Field], name: &str) -> Option<Found> {
+/// As [`alike`], for names that are values. In a symbol such as `mW` or `MHz`, case has a meaning.
+pub(super) fn same_word(own: &str, name: &str) -> bool {
     let is_symbol = |name: &str| match name.as_bytes() {
         [b'a'..=b'z', b'A'..=b'Z', ..] | [b'A'..=b'Z', b'A'..=b'Z', b'a'..=b'z', ..] => true,
         letters => letters.len() <= 2,
     };
+    own == name.trim() || (alike(own, name) && !is_symbol(own) && !is_symbol(name.trim()))
+}
+
+/// As [`find`], for names that are values.
+pub(super) fn find_variant(variants: &[Field], name: &str) -> Option<Found> {
     find(variants.iter(), name).filter(|found| {
-        let (Found::Alike(index), name) = (*found, name.trim()) else { return true };
-        let mut own = variants[index].names().filter(|own| alike(own, name));
-        own.any(|own| own == name || !(is_symbol(own) || is_symbol(name)))
+        matches!(found, Found::Exact(_))
+            || variants[found.index()].names().any(|own| same_word(own, name))
     })
 }
 
@@ -88,13 +92,12 @@ pub(crate) fn has_key(shape: &'static Shape, key: &str) -> bool {
     }
 }
 
-/// The names, quoted, for a message.
 pub(super) fn listed<'a>(fields: impl Iterator<Item = &'a Field>) -> String {
-    const SHOWN: usize = 24;
-    let mut names: Vec<_> =
-        fields.take(SHOWN + 1).map(|field| format!("\"{}\"", field.key.raw)).collect();
-    if let Some(last) = names.get_mut(SHOWN) {
-        *last = "…".to_owned();
-    }
-    names.join(", ")
+    quoted(fields.map(|field| field.key.raw))
+}
+
+/// The first few names, for a message.
+pub(super) fn quoted<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+    let shown: Vec<_> = names.by_ref().take(24).map(crate::tree::quote).collect();
+    shown.join(", ") + names.next().map_or("", |_| ", …")
 }

@@ -7,7 +7,7 @@ mod score;
 
 use std::collections::BTreeMap;
 
-use futures_util::{StreamExt, stream};
+use futures_util::StreamExt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -56,7 +56,7 @@ impl<T: Schema + DeserializeOwned + Serialize> Extractor<T> {
     ) -> Report {
         let mut cases = cases.into_iter().enumerate().map(labelled);
         let (mut tally, mut last_error) = (Tally::default(), String::new());
-        let mut results = self.batch(stream::iter(&mut cases), concurrency);
+        let mut results = self.batch(&mut cases, concurrency);
         while let Some((case, outcome)) = results.next().await {
             tally.report.usage +=
                 outcome.as_ref().map_or_else(|error| error.usage(), |done| done.usage);

@@ -12,6 +12,30 @@ use crate::client::Gate;
 use crate::schema::Schema;
 use crate::{Error, Extracted, Input};
 
+/// What a batch takes: a `Stream`, an iterator or a collection, of pairs of a key and a text.
+#[diagnostic::on_unimplemented(
+    note = "give pairs of a key and a text, as `texts.iter().enumerate()` does"
+)]
+pub trait Texts<K, Kind> {
+    #[doc(hidden)]
+    fn __inputs(self) -> impl Stream<Item = (K, Input)>;
+}
+
+impl<S: Stream<Item = (K, I)>, K, I: Into<Input>> Texts<K, I> for S {
+    fn __inputs(self) -> impl Stream<Item = (K, Input)> {
+        self.map(|(key, text)| (key, text.into()))
+    }
+}
+
+/// Keeps the two impls apart, and is only ever inferred.
+pub struct Iterated<I>(I);
+
+impl<S: IntoIterator<Item = (K, I)>, K, I: Into<Input>> Texts<K, Iterated<I>> for S {
+    fn __inputs(self) -> impl Stream<Item = (K, Input)> {
+        stream::iter(self).map(|(key, text)| (key, text.into()))
+    }
+}
+
 impl<T: Schema + DeserializeOwned> Extractor<T> {
     /// Extracts from each text, and yields each key that it took exactly once, as they finish.
     ///
@@ -22,12 +46,11 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     ///
     /// ```
     /// use deepseek_typed::testing::Mock;
-    /// use futures_util::{StreamExt, stream};
+    /// use futures_util::StreamExt;
     ///
     /// # #[tokio::main] async fn main() {
     /// let client = Mock::new().reply(r#"{"value": 3}"#).reply(r#"{"value": 5}"#).client();
-    /// let texts = stream::iter([("a", "three"), ("b", "five")]);
-    /// let results = client.extractor::<u8>().batch(texts, 1);
+    /// let results = client.extractor::<u8>().batch([("a", "three"), ("b", "five")], 1);
     /// let values: Vec<_> = results.map(|(key, done)| (key, done.unwrap().value)).collect().await;
     /// assert_eq!(values, [("a", 3), ("b", 5)]);
     /// # }
@@ -38,11 +61,10 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         concurrency: usize,
     ) -> impl Stream<Item = (K, Result<Extracted<T>, Error>)> + Unpin + use<T, S, K, I>
     where
-        S: Stream<Item = (K, I)>,
-        I: Into<Input>,
+        S: Texts<K, I>,
     {
         let (extractor, gate) = (self.clone(), Arc::new(Gate::new(concurrency)));
-        let (mut texts, mut jobs) = (Some(Box::pin(texts)), FuturesUnordered::new());
+        let (mut texts, mut jobs) = (Some(Box::pin(texts.__inputs())), FuturesUnordered::new());
         stream::poll_fn(move |context| {
             texts.take_if(|_| gate.is_closed());
             while jobs.len() < concurrency.max(1)
@@ -54,7 +76,7 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
                     break;
                 };
                 let job = Job { gate: Some(Arc::clone(&gate)), ..Job::default() };
-                jobs.push(extractor.clone().run(text.into(), job).map(|outcome| (key, outcome)));
+                jobs.push(extractor.clone().run(text, job).map(|outcome| (key, outcome)));
             }
             match jobs.poll_next_unpin(context) {
                 Poll::Ready(None) if texts.is_some() => Poll::Pending,

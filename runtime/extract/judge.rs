@@ -1,18 +1,16 @@
 //! Finds the payload of a reply, and hands it to the decoder.
 
-use serde::de::DeserializeOwned;
-
 use super::echo::{ECHO, is_echo};
 use super::prompt::Setup;
 use crate::decode::{Context, Decoded, decode};
 use crate::quote::Source;
 use crate::schema::Root;
-use crate::wire::{AnswerForm, Reply, ToolCall};
-use crate::{Attempt, Error, ErrorKind, FinishReason, Problem, Repair, tree};
+use crate::wire::{Reply, ToolCall};
+use crate::{Attempt, FinishReason, Mode, Problem, Repair};
 
 impl Setup {
     pub(super) fn context<'a>(&'a self, source: &'a Source) -> Context<'a> {
-        Context::new(source, self.options.repairs)
+        Context { choices: &self.options.choices, ..Context::new(source, self.options.repairs) }
     }
 
     /// The value in the calls, else in the content, else in a reasoning field that is nothing but one.
@@ -27,13 +25,10 @@ impl Setup {
             context = context.after(Repair::Case);
         }
         if !message.calls.is_empty() {
-            return decode(
-                root,
-                &message.calls.iter().map(ToolCall::json).collect::<Vec<_>>(),
-                &context,
-            );
+            let texts: Vec<_> = message.calls.iter().map(ToolCall::json).collect();
+            return decode(root, &texts, &context);
         }
-        let by_call = matches!(self.form, AnswerForm::Tool(_));
+        let by_call = self.mode == Mode::Tool;
         let mut decoded = match message.content.trim() {
             "" => in_reasoning(root, reply, context)
                 .unwrap_or_else(|| Decoded::refusal("the reply is empty")),
@@ -58,7 +53,7 @@ impl Setup {
             .iter()
             .flat_map(|attempt| &attempt.problems)
             .any(|problem| problem.message == ECHO);
-        match (decoded.verdict.value, &self.prefix().shown) {
+        match (decoded.verdict.value, self.prefix().ok().and_then(|prefix| prefix.shown.as_ref())) {
             (Some(node), Some(example)) if is_echo(&decoded.tree, node, example, input, warned) => {
                 Decoded::refusal(ECHO)
             }
@@ -75,18 +70,4 @@ fn in_reasoning<'a>(root: &Root, reply: &'a Reply, context: Context) -> Option<D
     let alone =
         ![Repair::Prose, Repair::Think].iter().any(|repair| decoded.verdict.repairs.has(*repair));
     (alone && decoded.verdict.value.is_some()).then_some(decoded)
-}
-
-/// The answer of a worked example as the model should give it: as written if that needs no repair.
-pub(super) fn example<T: DeserializeOwned>(root: &Root, json: &str) -> Result<String, Error> {
-    let decoded = decode(root, &[json], &Context::new(&Source::default(), true));
-    let built = decoded.build(|value| T::deserialize(value));
-    let (Some(node), Some(_)) = (decoded.verdict.value, built.value) else {
-        return Err(Error::rejected(ErrorKind::Config, "is not a valid answer", built.problems));
-    };
-    Ok(match root.wrapper {
-        _ if built.repairs.is_empty() => json.trim().to_owned(),
-        Some(key) => format!("{{{}:{}}}", tree::quote(key), decoded.tree.json(node)),
-        None => decoded.tree.json(node),
-    })
 }

@@ -1,6 +1,7 @@
 //! Extraction: ask, decode, and ask again.
 
 mod batch;
+mod check;
 mod echo;
 mod judge;
 mod prompt;
@@ -8,15 +9,20 @@ mod run;
 mod stream;
 
 use std::fmt::{self, Display};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::schema::{Root, Schema, Tool};
+use crate::tree::Subtree;
 use crate::turn::option_setters;
-use crate::wire::{AnswerForm, Message, Options, Request};
+use crate::wire::{Message, Options};
 use crate::{Client, Error, Extracted, Input};
-use prompt::Setup;
+pub use batch::Texts;
+pub use check::Reject;
+use check::{AsyncCheck, Check};
+use prompt::{Example, Setup};
 pub(crate) use run::Job;
 
 /// How the model is asked for a value.
@@ -30,8 +36,6 @@ pub enum Mode {
     /// The schema as the output format. On DeepSeek it needs [`Api::Responses`](crate::Api::Responses).
     JsonSchema,
 }
-
-type Check<T> = Arc<dyn Fn(&T) -> Result<(), String> + Send + Sync>;
 
 /// Extracts values of one type with one set of options. It is cheap to clone and to share, and
 /// all its requests begin with the same bytes, so that the server's cache applies.
@@ -61,6 +65,7 @@ type Check<T> = Arc<dyn Fn(&T) -> Result<(), String> + Send + Sync>;
 pub struct Extractor<T> {
     setup: Arc<Setup>,
     checks: Vec<Check<T>>,
+    async_check: Option<AsyncCheck<T>>,
 }
 
 impl Client {
@@ -74,16 +79,28 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     // Two constructors, so that `extract` mentions only the texts of its own mode, and the
     // compiler renders no others.
     pub(crate) fn by_json(client: &Client) -> Self {
-        Self::new(client, AnswerForm::Json, T::PROMPT)
+        Self::new(client.clone(), Mode::Json, (T::PROMPT, None))
     }
 
     pub(crate) fn by_tool(client: &Client) -> Self {
-        Self::new(client, AnswerForm::Tool(&const { Tool::of::<T>() }), "")
+        Self::new(client.clone(), Mode::Tool, ("", Some(&const { Tool::of::<T>() })))
     }
 
-    fn new(client: &Client, form: AnswerForm, prompt: &'static str) -> Self {
-        let setup = Setup::new(client.clone(), &const { Root::of::<T>() }, form, prompt);
-        Self { setup: Arc::new(setup), checks: Vec::new() }
+    fn new(client: Client, mode: Mode, texts: (&'static str, Option<&'static Tool>)) -> Self {
+        let (root, options) = (&const { Root::of::<T>() }, Options::new());
+        let (instructions, examples, prefix, max_attempts) = (vec![], vec![], OnceLock::new(), 3);
+        let setup = Setup {
+            client,
+            root,
+            mode,
+            texts,
+            options,
+            instructions,
+            examples,
+            max_attempts,
+            prefix,
+        };
+        Self { setup: Arc::new(setup), checks: Vec::new(), async_check: None }
     }
 
     fn setup_mut(&mut self) -> &mut Setup {
@@ -100,13 +117,8 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
 
     /// How the model is asked. Any type works in any mode.
     pub fn mode(mut self, mode: Mode) -> Self {
-        let (setup, tool) = (self.setup_mut(), &const { Tool::of::<T>() });
-        setup.prompt = T::PROMPT;
-        setup.form = match mode {
-            Mode::Json => AnswerForm::Json,
-            Mode::Tool => AnswerForm::Tool(tool),
-            Mode::JsonSchema => AnswerForm::JsonSchema(tool),
-        };
+        let setup = self.setup_mut();
+        (setup.mode, setup.texts) = (mode, (T::PROMPT, Some(&const { Tool::of::<T>() })));
         self
     }
 
@@ -118,24 +130,30 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
 
     /// Adds a worked example: an input, and its answer as JSON text or a `serde_json::Value`. One
     /// that is not a valid `T` makes each extraction a [`Config`](crate::ErrorKind::Config) error.
-    pub fn example(mut self, input: impl Into<Input>, json: impl Display) -> Self {
-        let answer = judge::example::<T>(self.setup.root, &json.to_string());
-        self.setup_mut().add_example(input.into(), answer);
+    pub fn example(self, input: impl Into<Input>, json: impl Display) -> Self {
+        self.add_example(input.into(), json.to_string(), false)
+    }
+
+    /// As [`example`](Self::example), with the answer as a value. The model sees it without hidden
+    /// fields and spans. It must serialise under the names that it is read by.
+    pub fn example_value(self, input: impl Into<Input>, value: &T) -> Self
+    where
+        T: Serialize,
+    {
+        let json = serde_json::to_string(value).unwrap_or_default();
+        let wrapped = self.setup.root.wrapper.map(|key| format!("{{\"{key}\":{json}}}"));
+        self.add_example(input.into(), wrapped.unwrap_or(json), true)
+    }
+
+    fn add_example(mut self, input: Input, json: String, stored: bool) -> Self {
+        let build = |value: Subtree| T::deserialize(value).map(drop);
+        self.setup_mut().examples.push(Example { input, json, stored, build });
         self
     }
 
     /// How many answers the model may give. Default: 3.
     pub fn max_attempts(mut self, attempts: u32) -> Self {
         self.setup_mut().max_attempts = attempts;
-        self
-    }
-
-    /// Adds a test of the finished value. Its error goes to the model, which is asked again.
-    pub fn check<E: Display>(
-        mut self,
-        check: impl Fn(&T) -> Result<(), E> + Send + Sync + 'static,
-    ) -> Self {
-        self.checks.push(Arc::new(move |value| check(value).map_err(|why| why.to_string())));
         self
     }
 
@@ -170,18 +188,17 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     pub fn request(&self, text: impl Into<Input>) -> Result<serde_json::Value, Error> {
         let (client, messages) = (&self.setup.client, [Message::User(text.into())]);
         let refused = client.refused_fields(self.setup.model());
-        let outgoing = client
-            .0
-            .endpoint
-            .encode(&Request { refused: &refused, ..self.setup.request(&messages)? })?;
-        serde_json::from_slice(&outgoing.body)
+        let mut request = self.setup.request(&messages)?;
+        request.course.refused = &refused;
+        serde_json::from_slice(&client.0.endpoint.encode(&request)?.body)
             .map_err(|why| Error::config(format!("the request is too deep to show: {why}")))
     }
 }
 
 impl<T> Clone for Extractor<T> {
     fn clone(&self) -> Self {
-        Self { setup: Arc::clone(&self.setup), checks: self.checks.clone() }
+        let async_check = self.async_check.clone();
+        Self { setup: Arc::clone(&self.setup), checks: self.checks.clone(), async_check }
     }
 }
 

@@ -5,23 +5,38 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
-use crate::schema::Root;
-use crate::schema::render::{EXAMPLE_LEAD, OPENING, rule};
-use crate::wire::{AnswerForm, Assistant, Function, Message, Options, Purpose, Request, ToolCall};
+use super::Mode;
+use crate::decode::{Context, decode};
+use crate::quote::Source;
+use crate::schema::choices::Choices;
+use crate::schema::render::{self, EXAMPLE_LEAD, ONE_LINE, OPENING, rule};
+use crate::schema::{Root, Tool};
+use crate::tree::{self, Refusal, Subtree};
+use crate::wire::{Assistant, Course, Function, Message, Options, Purpose, Request, ToolCall};
 use crate::{Client, Error, Input};
 
 #[derive(Clone)]
 pub(super) struct Setup {
     pub client: Client,
     pub root: &'static Root,
-    pub form: AnswerForm,
-    /// The type's `PROMPT`, in the modes that need it.
-    pub prompt: &'static str,
+    pub mode: Mode,
+    /// The type's `PROMPT` and its tool, each in the modes that need it.
+    pub texts: (&'static str, Option<&'static Tool>),
     pub options: Options,
     pub instructions: Vec<String>,
-    examples: Vec<(Input, String)>,
+    pub examples: Vec<Example>,
     pub max_attempts: u32,
-    pub prefix: OnceLock<Prefix>,
+    /// Made once, or why it cannot be.
+    pub prefix: OnceLock<Result<Prefix, String>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Example {
+    pub input: Input,
+    pub json: String,
+    /// Whether serde wrote `json`, and not the caller as the model should.
+    pub stored: bool,
+    pub build: fn(Subtree) -> Result<(), Refusal>,
 }
 
 #[derive(Clone)]
@@ -30,128 +45,102 @@ pub(super) struct Prefix {
     pub examples: Vec<Message>,
     /// The example that the system message shows, without its wrapper.
     pub shown: Option<Value>,
-    function: Option<Function<'static>>,
+    function: Option<Function>,
 }
 
 impl Setup {
-    pub(super) fn new(
-        client: Client,
-        root: &'static Root,
-        form: AnswerForm,
-        prompt: &'static str,
-    ) -> Self {
-        let (options, instructions, examples, prefix) = Default::default();
-        Self {
-            client,
-            root,
-            form,
-            prompt,
-            options,
-            instructions,
-            examples,
-            max_attempts: 3,
-            prefix,
-        }
-    }
-
-    pub(super) fn add_example(&mut self, input: Input, answer: Result<String, Error>) {
-        match answer {
-            Ok(json) => self.examples.push((input, json)),
-            Err(why) => {
-                _ = self
-                    .options
-                    .mistake
-                    .get_or_insert(format!("`example` number {} {why}", self.examples.len() + 1))
-            }
-        }
-    }
-
     pub(super) fn model(&self) -> &str {
         self.options.model.as_ref().unwrap_or(&self.client.0.model)
     }
 
     pub(super) fn request<'a>(&'a self, messages: &'a [Message]) -> Result<Request<'a>, Error> {
-        if self.max_attempts == 0 {
-            return Err(Error::config("`max_attempts` is 0; it must be 1 or more"));
-        }
-        let Prefix { system, examples, function, .. } = self.prefix();
-        let (purpose, messages) = (Purpose::Extraction(self.form), [examples, messages]);
-        Ok(Request::new(
+        let Prefix { system, examples, function, .. } = self.prefix()?;
+        let (purpose, functions) = match (self.mode, function) {
+            (Mode::Tool, _) => (Purpose::Tool, function.as_slice()),
+            (Mode::JsonSchema, Some(format)) => (Purpose::JsonSchema(format), &[][..]),
+            _ => (Purpose::Json, &[][..]),
+        };
+        let (model, options, messages) = (self.model(), &self.options, [examples, messages]);
+        Ok(Request {
             purpose,
-            self.model(),
-            &self.options,
+            model,
+            options,
             system,
             messages,
-            function.as_slice(),
-        ))
-    }
-
-    pub(super) fn prefix(&self) -> &Prefix {
-        self.prefix.get_or_init(|| Prefix {
-            system: self.system(),
-            shown: self.shown_example(),
-            examples: self
-                .examples
-                .iter()
-                .enumerate()
-                .flat_map(|(index, (input, json))| self.example(index, input, json))
-                .collect(),
-            function: if let AnswerForm::Tool(tool) = self.form { Some(tool.into()) } else { None },
+            functions,
+            course: Course::default(),
         })
     }
 
-    fn sends_prompt(&self) -> bool {
-        match self.form {
-            AnswerForm::Json => true,
-            AnswerForm::JsonSchema(_) => !self.client.0.endpoint.shows_schema(),
-            AnswerForm::Tool(_) => false,
+    pub(super) fn prefix(&self) -> Result<&Prefix, Error> {
+        self.prefix.get_or_init(|| self.make_prefix()).as_ref().map_err(Error::config)
+    }
+
+    fn make_prefix(&self) -> Result<Prefix, String> {
+        let (root, choices, (prompt, tool)) = (self.root, &*self.options.choices, self.texts);
+        if self.max_attempts == 0 {
+            return Err("`max_attempts` is 0; it must be 1 or more".to_owned());
         }
-    }
-
-    fn shown_example(&self) -> Option<Value> {
-        let (_, rest) = self.prompt.rsplit_once(EXAMPLE_LEAD).filter(|_| self.sends_prompt())?;
-        let mut example: Value = serde_json::from_str(rest.lines().next()?).ok()?;
-        Some(if let Some(key) = self.root.wrapper { example[key].take() } else { example })
-    }
-
-    fn system(&self) -> Cow<'static, str> {
+        let used = Choices::used_by(choices, root.shape)?;
+        if let Some(Choices { name, .. }) = choices.iter().find(|list| !used.contains(&&*list.name))
+        {
+            return Err(format!(
+                "no field of `{}` has `#[deepseek(choices = {name:?})]`",
+                root.name
+            ));
+        }
         let rule = || {
             let mut nullable = false;
-            self.root.shape.visit(&mut |shape| nullable |= shape.admits_null_itself());
+            root.shape.visit(&mut |shape| nullable |= shape.admits_null_itself());
             rule(nullable)
         };
-        let mut system = match self.form {
+        let mut system: Cow<str> = match self.mode {
             // Said even where the call is forced, since some hosts ignore `tool_choice`.
-            AnswerForm::Tool(_) => {
-                format!("Answer by calling `{}` once. {}", self.root.tool, rule()).into()
+            Mode::Tool => format!("Answer by calling `{}` once. {}", root.tool, rule()).into(),
+            Mode::JsonSchema if self.client.0.endpoint.shows_schema() => {
+                format!("{OPENING}. {}{ONE_LINE}{}", root.doc.raw, rule()).into()
             }
-            AnswerForm::JsonSchema(_) if !self.sends_prompt() => {
-                format!("{OPENING}. {}\n{}", self.root.doc.raw, rule()).into()
-            }
-            _ => Cow::Borrowed(self.prompt),
+            _ if used.is_empty() => prompt.into(),
+            _ => render::with_choices(render::PROMPT, root, choices)?.into(),
         };
+        let shown = system.rsplit_once(EXAMPLE_LEAD).and_then(|(_, rest)| {
+            let mut example: Value = serde_json::from_str(rest.lines().next()?).ok()?;
+            Some(if let Some(key) = root.wrapper { example.get_mut(key)?.take() } else { example })
+        });
         for instructions in &self.instructions {
             system.to_mut().extend(["\n\n", instructions]);
         }
-        system
+        let examples: Result<Vec<_>, _> =
+            (0..self.examples.len()).map(|index| self.example(index)).collect();
+        let function =
+            tool.filter(|_| self.mode != Mode::Json).map(|tool| Function::new(tool, choices));
+        Ok(Prefix { system, examples: examples?.concat(), shown, function: function.transpose()? })
     }
 
-    fn example(&self, index: usize, input: &Input, json: &str) -> Vec<Message> {
-        let user = Message::User(input.clone());
-        if !matches!(self.form, AnswerForm::Tool(_)) {
-            return vec![
-                user,
-                Message::Assistant(Assistant { content: json.to_owned(), ..Assistant::default() }),
-            ];
-        }
-        let id = format!("call_example_{index}");
-        let call = ToolCall {
-            id: id.clone(),
-            name: self.root.tool.to_owned(),
-            arguments: json.to_owned(),
-            ..ToolCall::default()
+    /// A worked example, with its answer as the model should give it: as written if that needs no repair.
+    fn example(&self, index: usize) -> Result<Vec<Message>, String> {
+        let (Example { input, json, stored, build }, source) =
+            (&self.examples[index], Source::default());
+        let context = Context { repairs: true, stored: *stored, ..self.context(&source) };
+        let decoded = decode(self.root, &[json], &context);
+        let lead = format!("`example` number {} is not a valid answer", index + 1);
+        decoded.build(build).into_result(&lead).map_err(|why| why.to_string())?;
+        let mended = decoded.tree.json(decoded.verdict.value.unwrap_or(tree::Node::Null));
+        let content = match self.root.wrapper {
+            _ if decoded.verdict.repairs.is_empty() && !stored => json.trim().to_owned(),
+            Some(key) => format!("{{{}:{mended}}}", tree::quote(key)),
+            None => mended,
         };
-        let answer = Assistant { calls: vec![call], ..Assistant::default() };
-        vec![user, Message::Assistant(answer), Message::Result { id, content: "ok".to_owned() }]
+        let (user, id) = (Message::User(input.clone()), format!("call_example_{index}"));
+        if self.mode != Mode::Tool {
+            return Ok(vec![
+                user,
+                Message::Assistant(Assistant { content, ..Assistant::default() }),
+            ]);
+        }
+        let (name, extra) = (self.root.tool.to_owned(), Default::default());
+        let calls = vec![ToolCall { id: id.clone(), name, arguments: content, extra }];
+        let answer = Message::Assistant(Assistant { calls, ..Assistant::default() });
+        Ok(vec![user, answer, Message::result(id, "ok")])
     }
 }

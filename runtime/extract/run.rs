@@ -7,13 +7,13 @@ use serde::de::DeserializeOwned;
 
 use super::Extractor;
 use crate::client::Gate;
-use crate::quote::{Quotes, Reach, Source};
+use crate::decode::Decoded;
+use crate::quote::{Reach, Source};
 use crate::schema::Schema;
 use crate::trace::Span;
-use crate::tree::Node;
-use crate::turn::{self, Feed, Next, Signal, Turn};
+use crate::turn::{self, Feed, Next, Turn};
 use crate::verdict::Verdict;
-use crate::wire::{Message, Reply};
+use crate::wire::Message;
 use crate::{Error, Extracted, Input, Problem};
 
 /// What sets one extraction apart from a plain one.
@@ -39,15 +39,29 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         let mut messages = vec![Message::User(input.clone())];
         loop {
             let mut reply = turn.ask(self.setup.request(&messages)?).await?;
-            let verdict =
-                turn::screen(&reply).unwrap_or_else(|| self.judge(&reply, &source, &turn));
+            let decoded = match turn::screen(&reply) {
+                Some(verdict) => Decoded::unread(verdict),
+                None => self.setup.refuse_echo(
+                    self.setup.read(&reply, &source),
+                    &source.text,
+                    &turn.attempts,
+                ),
+            };
+            let verdict = match &self.async_check {
+                Some(check) => {
+                    let checking = check(self.build(&decoded));
+                    checking.await
+                }
+                None => self.build(&decoded),
+            };
             match turn.record(&reply, verdict)? {
-                Next::Accept((value, quotes)) => {
-                    return Ok(Extracted { quotes, ..turn.finish(value) });
+                Next::Accept(value) => {
+                    turn.feed.iter().for_each(|feed| feed.accept_items(&decoded));
+                    return Ok(Extracted { quotes: decoded.quotes(), ..turn.finish(value) });
                 }
                 Next::Resend => {}
                 Next::AskAgain(correction) => {
-                    let earlier = self.setup.prefix().examples.iter().chain(&messages);
+                    let earlier = self.setup.prefix()?.examples.iter().chain(&messages);
                     let mut taken: HashSet<_> =
                         earlier.filter_map(Message::call_id).map(str::to_owned).collect();
                     let ids = reply.message.claim_ids(&mut taken);
@@ -59,21 +73,11 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         }
     }
 
-    fn judge(&self, reply: &Reply, source: &Source, turn: &Turn) -> Verdict<(T, Quotes)> {
-        let decoded =
-            self.setup.refuse_echo(self.setup.read(reply, source), &source.text, &turn.attempts);
-        let verdict = decoded.build(|value| T::deserialize(value)).and_then(|value| {
+    fn build(&self, decoded: &Decoded) -> Verdict<T> {
+        decoded.build(|value| T::deserialize(value)).and_then(|value| {
             let objections = self.checks.iter().filter_map(|check| check(&value).err());
             let problems: Vec<_> = objections.map(|why| Problem::whole(&why)).collect();
             if problems.is_empty() { Ok(value) } else { Err(problems) }
-        });
-        let feed = turn.feed.as_ref().filter(|feed| feed.wants_items && verdict.value.is_some());
-        if let (Some(feed), Some(Node::Array(items))) = (feed, decoded.verdict.value) {
-            let tree = &decoded.tree;
-            feed.push(Signal::Items(
-                tree.items(items).iter().map(|item| tree.json(*item)).collect(),
-            ));
-        }
-        verdict.map(|value| (value, decoded.quotes()))
+        })
     }
 }

@@ -7,10 +7,9 @@ use super::run::{Job, reach};
 use crate::decode::{Context, decode};
 use crate::quote::Source;
 use crate::schema::Schema;
-use crate::stream::{Channel, Watch};
+use crate::stream::{Wanted, Watch};
 use crate::tree::Node;
-use crate::wire::AnswerForm;
-use crate::{Events, Input};
+use crate::{Events, Input, Mode};
 
 impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
     /// Extracts as [`extract`](Self::extract) does, and reports the reply while it arrives.
@@ -37,12 +36,9 @@ impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
     }
 
     fn watch<I>(&self) -> Watch<I> {
-        let root = self.setup.root;
-        let by_call = matches!(self.setup.form, AnswerForm::Tool(_));
-        Watch::new(Some((
-            root,
-            if by_call { Channel::Call(root.tool.to_owned()) } else { Channel::Content },
-        )))
+        let (root, choices) = (self.setup.root, self.setup.options.choices.clone());
+        let call = (self.setup.mode == Mode::Tool).then(|| root.tool.to_owned());
+        Watch::new(Some(Wanted { root, in_content: call.is_none(), call, choices }))
     }
 
     fn events<I>(&self, input: Input, watch: Watch<I>) -> Events<'static, T, I> {

@@ -43,6 +43,19 @@ impl<Zone: chrono::TimeZone> Schema for chrono::DateTime<Zone> {
     const __SHAPE: &'static Shape = parsed!(DateTime, chrono::DateTime<chrono::FixedOffset>);
 }
 
+#[cfg(feature = "chrono")]
+impl<Zone: chrono::TimeZone> crate::Partial for chrono::DateTime<Zone>
+where
+    Self: DeserializeOwned,
+{
+    type Begun = Self;
+    type SoFar = Option<Self>;
+
+    fn __begun(value: crate::tree::Subtree<'_>) -> Option<Self> {
+        crate::partial::whole(value)
+    }
+}
+
 #[cfg(feature = "jiff")]
 shapes! {
     jiff::civil::Date => parsed!(Date, jiff::civil::Date);

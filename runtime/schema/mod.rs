@@ -1,6 +1,7 @@
 //! What a type looks like in JSON, and the texts that tell the model.
 
 pub(crate) mod check;
+pub(crate) mod choices;
 mod foreign;
 pub(crate) mod format;
 pub(crate) mod render;
@@ -8,10 +9,10 @@ pub(crate) mod rules;
 pub(crate) mod shape;
 pub(crate) mod standard;
 pub(crate) mod toolset;
-mod view;
+pub(crate) mod view;
 
 use render::Rendered;
-use shape::{Field, Shape, Text, field};
+use shape::{Shape, Text, field};
 use view::View;
 
 /// A type whose JSON form is known at compile time.
@@ -38,9 +39,11 @@ use view::View;
     message = "`{Self}` has no schema",
     label = "DeepSeek cannot be told what this looks like",
     note = "your own type: add `#[derive(Schema)]`",
-    note = "a map or `serde_json::Value`: every key must be known, so use a struct, or a `Vec` of key-and-value structs",
+    note = "a map: put `#[deepseek(entries)]` on the field, and the model writes a list of keys and values",
+    note = "`serde_json::Value`: every key must be known, so use a struct, or hide the field with `#[deepseek(skip)]`",
     note = "a reference: use an owned type",
-    note = "another crate's type: enable the feature named after that crate, or declare its JSON form with `#[deepseek(as = ..)]`"
+    note = "a date, `Uuid`, `Url` or `Decimal`: enable this crate's feature `chrono`, `jiff`, `time`, `uuid`, `url` or `rust_decimal`",
+    note = "any other crate's type: declare its JSON form with `#[deepseek(as = ..)]`"
 )]
 pub trait Schema {
     #[doc(hidden)]
@@ -68,6 +71,8 @@ pub trait Schema {
 #[derive(Clone, Copy)]
 pub(crate) struct Root {
     pub shape: &'static Shape,
+    /// `shape` inside its wrapper, if it has one.
+    pub object: &'static Shape,
     /// The key that holds the value, where the type is not an object itself.
     pub wrapper: Option<&'static str>,
     pub name: &'static str,
@@ -82,25 +87,33 @@ impl Root {
         let view = View::bare(shape);
         let wrapper = match view.core {
             Shape::Object(fields) if !view.nullable && view::is_one_object(fields) => None,
-            Shape::List { .. } => Some("items"),
-            _ => Some("value"),
+            _ => Some(wrapper(shape).key.raw),
+        };
+        let object = if wrapper.is_some() {
+            &const { Shape::Object(&const { [self::wrapper(T::__SHAPE)] }) }
+        } else {
+            shape
         };
         let (name, tool) = match view::subject(shape) {
             Some(def) => (def.name, def.tool),
             None => ("answer", "answer"),
         };
         let doc = if let Shape::Named(link) = shape { link.def().doc } else { Text::NONE };
-        Self { shape, wrapper, name, tool, doc }
+        Self { shape, object, wrapper, name, tool, doc }
     }
+}
 
-    const fn wrapper_field(&self) -> Field {
-        let doc = match self.shape {
-            Shape::Option(_) => "null if the text has none",
-            Shape::List { size: None, .. } => "all in the text; empty if it has none",
-            _ => "",
-        };
-        field(if let Some(key) = self.wrapper { key } else { "" }, doc, self.shape)
-    }
+const fn wrapper(shape: &'static Shape) -> shape::Field {
+    let doc = match shape {
+        Shape::Option(_) => "null if the text has none",
+        Shape::List { size: None, .. } => "all in the text; empty if it has none",
+        _ => "",
+    };
+    field(
+        if let Shape::List { .. } = View::bare(shape).core { "items" } else { "value" },
+        doc,
+        shape,
+    )
 }
 
 /// A type as a function that the model can call.

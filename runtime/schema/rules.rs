@@ -17,6 +17,7 @@ pub struct Rules {
     pub pattern: Option<Pattern>,
     pub format: Option<Format>,
     pub verbatim: bool,
+    pub choices: Option<&'static str>,
     pub example: Option<Example>,
 }
 
@@ -86,6 +87,7 @@ impl Rules {
         pattern: None,
         format: None,
         verbatim: false,
+        choices: None,
         example: None,
     };
 
@@ -106,6 +108,7 @@ impl Rules {
             pattern: either!(self.pattern, inner.pattern),
             format: either!(self.format, inner.format),
             verbatim: self.verbatim || inner.verbatim,
+            choices: either!(self.choices, inner.choices),
             example: either!(self.example, inner.example),
         };
         if let Some(sample) = both.sample
@@ -122,19 +125,11 @@ impl Rules {
     }
 
     pub(crate) const fn admits(&self, number: f64) -> bool {
-        let above = match self.min {
-            Some(Bound { at, exclusive }) => {
-                number > at.float || (!exclusive && number == at.float)
-            }
-            None => true,
-        };
-        let below = match self.max {
-            Some(Bound { at, exclusive }) => {
-                number < at.float || (!exclusive && number == at.float)
-            }
-            None => true,
-        };
-        above && below
+        const fn within(bound: Option<Bound>, number: f64, inward: f64) -> bool {
+            let Some(Bound { at, exclusive }) = bound else { return true };
+            number * inward > at.float * inward || (!exclusive && number == at.float)
+        }
+        within(self.min, number, 1.0) && within(self.max, number, -1.0)
     }
 
     pub(crate) const fn admits_len(&self, len: usize) -> bool {

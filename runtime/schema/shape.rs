@@ -193,8 +193,18 @@ pub fn probe<T: serde::de::DeserializeOwned>(value: Subtree<'_>) -> Result<T, Ob
     T::deserialize(value).map_err(Objection::Unreadable)
 }
 
-pub fn verdict(result: Result<(), impl std::fmt::Display>) -> Result<(), Objection> {
-    result.map_err(|why| Objection::Invalid(why.to_string()))
+#[diagnostic::on_unimplemented(
+    message = "a `validate` function must return `Result<(), impl Display>`, not `{Self}`",
+    note = "return `Err(\"what is wrong\")`; the model is told that, and is asked again"
+)]
+pub trait Validation {
+    fn verdict(self) -> Result<(), Objection>;
+}
+
+impl<E: std::fmt::Display> Validation for Result<(), E> {
+    fn verdict(self) -> Result<(), Objection> {
+        self.map_err(|why| Objection::Invalid(why.to_string()))
+    }
 }
 
 /// The definition of a derived type.
@@ -300,19 +310,25 @@ impl Shape {
                 let size = if let Some(size) = size { *size as u64 } else { u64::MAX };
                 mix(mix(9 + *unique as u64, size), item.id())
             }
-            Self::Object([_, value]) if value.heir => mix(11, value.shape.id()),
+            Self::Object([first, value]) if value.heir => {
+                mix(mix(11, first.shape.id()), value.shape.id())
+            }
             // These occur only inside a definition, never as the shape of a type.
             Self::Choice { .. } | Self::Object(_) | Self::Union { .. } | Self::Ruled { .. } => 0,
         }
     }
 
-    /// The shape of `value`, if this is a `Cited`.
+    /// The shape of `value`, if this is a `Cited` or an entry of a map.
     pub(crate) const fn heir(&self) -> Option<&'static Self> {
         if let Self::Object([_, Field { heir: true, shape, .. }]) = self {
             Some(shape)
         } else {
             None
         }
+    }
+
+    pub(crate) const fn is_entry(&self) -> bool {
+        matches!(self, Self::Object([key, value]) if value.heir && matches!(key.key.raw.as_bytes(), b"key"))
     }
 
     pub(crate) const fn is(&self, format: Format) -> bool {

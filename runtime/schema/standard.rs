@@ -11,13 +11,16 @@ use std::sync::Arc;
 
 use super::Schema;
 use super::format::Format;
-use super::shape::{Integer, Shape, Syntax};
+use super::shape::{Integer, Shape, Syntax, field};
+use crate::Partial;
+use crate::partial::partial;
 
 macro_rules! shapes {
     ($($type:ty => $shape:expr;)*) => {$(
         impl Schema for $type {
             const __SHAPE: &'static Shape = $shape;
         }
+        $crate::partial::partial!([] $type => <Self as ToOwned>::Owned, Option<Self::Begun>, $crate::partial::whole;);
     )*};
 }
 pub(super) use shapes;
@@ -73,48 +76,32 @@ impl<T: Schema> Schema for Option<T> {
     const __SHAPE: &'static Shape = &Shape::Option(T::__SHAPE);
 }
 
-impl<T: Schema + ?Sized> Schema for Box<T> {
-    const __SHAPE: &'static Shape = T::__SHAPE;
+macro_rules! alike {
+    ($([$($bounds:tt)*] $type:ty => $like:ty;)*) => {$(
+        impl<T: Schema + $($bounds)*> Schema for $type {
+            const __SHAPE: &'static Shape = <$like>::__SHAPE;
+        }
+    )*};
 }
 
-impl<T: Schema + ?Sized> Schema for Rc<T> {
-    const __SHAPE: &'static Shape = T::__SHAPE;
-}
-
-impl<T: Schema + ?Sized> Schema for Arc<T> {
-    const __SHAPE: &'static Shape = T::__SHAPE;
-}
-
-impl<T: Schema + ToOwned + ?Sized> Schema for Cow<'_, T> {
-    const __SHAPE: &'static Shape = T::__SHAPE;
+alike! {
+    [?Sized] Box<T> => T;
+    [?Sized] Rc<T> => T;
+    [?Sized] Arc<T> => T;
+    [ToOwned + ?Sized] Cow<'_, T> => T;
+    [] VecDeque<T> => Vec<T>;
+    [] LinkedList<T> => Vec<T>;
+    [] BinaryHeap<T> => Vec<T>;
+    [] [T] => Vec<T>;
+    [, S] HashSet<T, S> => BTreeSet<T>;
 }
 
 impl<T: Schema> Schema for Vec<T> {
     const __SHAPE: &'static Shape = &Shape::List { item: T::__SHAPE, size: None, unique: false };
 }
 
-impl<T: Schema> Schema for VecDeque<T> {
-    const __SHAPE: &'static Shape = Vec::<T>::__SHAPE;
-}
-
-impl<T: Schema> Schema for LinkedList<T> {
-    const __SHAPE: &'static Shape = Vec::<T>::__SHAPE;
-}
-
-impl<T: Schema> Schema for BinaryHeap<T> {
-    const __SHAPE: &'static Shape = Vec::<T>::__SHAPE;
-}
-
 impl<T: Schema> Schema for BTreeSet<T> {
     const __SHAPE: &'static Shape = &Shape::List { item: T::__SHAPE, size: None, unique: true };
-}
-
-impl<T: Schema, S> Schema for HashSet<T, S> {
-    const __SHAPE: &'static Shape = BTreeSet::<T>::__SHAPE;
-}
-
-impl<T: Schema> Schema for [T] {
-    const __SHAPE: &'static Shape = Vec::<T>::__SHAPE;
 }
 
 impl<T: Schema, const N: usize> Schema for [T; N] {
@@ -136,6 +123,7 @@ macro_rules! tuples {
         impl<T: Schema, $($done: SameType<T>),*> Schema for (T, $($done,)*) {
             const __SHAPE: &'static Shape = <[T; $size]>::__SHAPE;
         }
+        partial!([T: Partial, $($done: SameType<T>),*] (T, $($done,)*) => Vec<T::Begun>, Self::Begun, <[T]>::__begun;);
         tuples!(@next $size; $($done)*; $($next $($rest)*)?);
     };
     (@next $size:expr; $($done:ident)*;) => {};
@@ -145,6 +133,32 @@ macro_rules! tuples {
 }
 
 tuples!(1; ; A B C D E F G H I J K L M N O);
+
+/// Stands for a map with `#[deepseek(entries)]`.
+pub struct Entries<K, V>(K, V);
+
+impl<K: Schema, V: Schema> Schema for Entries<K, V> {
+    const __SHAPE: &'static Shape = &Shape::List {
+        item: &Shape::Object(&[
+            field("key", "", K::__SHAPE),
+            field("value", "", V::__SHAPE).heir(),
+        ]),
+        size: None,
+        unique: false,
+    };
+}
+
+/// Finds the key and the value of a map whose name does not show them.
+#[diagnostic::on_unimplemented(message = "`entries` needs a map, and `{Self}` is none; remove it")]
+pub trait Map {
+    /// Its stand-in.
+    type Entries;
+}
+
+#[diagnostic::do_not_recommend]
+impl<M: IntoIterator<Item = (K, V)>, K, V> Map for M {
+    type Entries = Entries<K, V>;
+}
 
 /// Stands for a generic type inside its own definition, where its shape would be a const cycle.
 #[derive(serde::Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -4,11 +4,13 @@
 //! the cursor follows only strict JSON, and simply stops at anything else.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::decode::locate::chat::reasoning_change;
 use crate::decode::{MAX_DEPTH, names};
 use crate::schema::Root;
 use crate::schema::shape::Shape;
+use crate::schema::view::View;
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -25,6 +27,7 @@ enum State {
 struct Open {
     closer: u8,
     shapes: Vec<&'static Shape>,
+    before_variant: Option<Arc<Prefix>>,
 }
 
 /// The JSON that has arrived: a range of the reply, and what it takes to close it.
@@ -32,6 +35,8 @@ struct Open {
 pub(super) struct Prefix {
     pub range: Range<usize>,
     pub closers: String,
+    /// What there was before the outermost enum with data that is still open.
+    pub before_variant: Option<Arc<Prefix>>,
 }
 
 /// Reads each byte once.
@@ -44,6 +49,8 @@ pub(super) struct Cursor {
     /// Each shape that the next value may have, and whether a null there would be left out.
     next: Vec<&'static Shape>,
     drops_null: bool,
+    /// Whether the last key has `choices`, so that its strings are names.
+    listed: bool,
     /// Where the value, the current token and the current item of the root's list start.
     start: usize,
     token: usize,
@@ -65,6 +72,7 @@ impl Cursor {
             wants_key: false,
             next: vec![root.shape],
             drops_null: false,
+            listed: false,
             start: 0,
             token: 0,
             item: 0,
@@ -81,12 +89,14 @@ impl Cursor {
             self.step(text);
             self.at += 1;
         }
-        let prefix = std::mem::take(&mut self.moved).then(|| {
-            let closers = self.open.iter().rev().map(|open| char::from(open.closer));
-            let closers = self.shown.1.then_some('"').into_iter().chain(closers).collect();
-            Prefix { range: self.start..self.shown.0, closers }
-        });
-        (std::mem::take(&mut self.items), prefix)
+        (std::mem::take(&mut self.items), std::mem::take(&mut self.moved).then(|| self.prefix()))
+    }
+
+    fn prefix(&self) -> Prefix {
+        let closers = self.open.iter().rev().map(|open| char::from(open.closer));
+        let closers = self.shown.1.then_some('"').into_iter().chain(closers).collect();
+        let before_variant = self.open.iter().find_map(|open| open.before_variant.clone());
+        Prefix { range: self.start..self.shown.0, closers, before_variant }
     }
 
     fn step(&mut self, text: &str) {
@@ -154,9 +164,18 @@ impl Cursor {
             _ if self.wants_key => self.state = State::Stopped,
             b'{' | b'[' if self.open.len() < MAX_DEPTH => {
                 let wrapper = byte == b'{' && self.open.is_empty() && self.root.wrapper.is_some();
-                self.show(self.at + 1, false, !wrapper);
+                let is_variant =
+                    self.next.iter().any(|shape| matches!(shape.present(), Shape::Union { .. }));
+                let before_variant = (is_variant && !wrapper).then(|| Arc::new(self.prefix()));
+                // An entry of a map shows once its value does.
+                let is_entry = self.next.iter().any(|shape| shape.is_entry());
+                self.show(self.at + 1, false, !wrapper && !is_entry);
                 let closer = if byte == b'{' { b'}' } else { b']' };
-                self.open.push(Open { closer, shapes: std::mem::take(&mut self.next) });
+                self.open.push(Open {
+                    closer,
+                    shapes: std::mem::take(&mut self.next),
+                    before_variant,
+                });
                 self.wants_key = byte == b'{';
                 self.enter("");
             }
@@ -169,7 +188,7 @@ impl Cursor {
     fn enter(&mut self, key: &str) {
         (self.state, self.drops_null) = (State::Between, false);
         self.next.clear();
-        let Some(Open { closer, shapes }) = self.open.last() else { return };
+        let Some(Open { closer, shapes, .. }) = self.open.last() else { return };
         if self.open.len() == 1 && self.root.wrapper == Some(key) {
             return self.next.push(self.root.shape);
         }
@@ -180,12 +199,14 @@ impl Cursor {
                 (Shape::Union { variants, .. }, _) => {
                     todo.extend(variants.iter().map(|variant| variant.shape))
                 }
+                (entry, _) if entry.is_entry() && key != "value" => {}
                 (Shape::Object(fields), b'}') => {
                     for field in *fields {
                         if field.flattened {
                             todo.push(field.shape);
                         } else if field.names().any(|name| names::alike(name, key)) {
                             self.drops_null = field.defaulted && !field.shape.takes_null();
+                            self.listed = View::bare(field.shape).rules.choices.is_some();
                             self.next.push(field.shape);
                         }
                     }
@@ -208,7 +229,7 @@ impl Cursor {
     /// An open string is shown only where the type has free text.
     fn show_text(&mut self) {
         let free = self.next.iter().all(|shape| matches!(shape.present(), Shape::String(None)));
-        if free && !self.next.is_empty() && !self.wants_key {
+        if free && !self.listed && !self.next.is_empty() && !self.wants_key {
             self.show(self.at + 1, true, true);
         }
     }

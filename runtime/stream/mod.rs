@@ -12,7 +12,7 @@ use std::task::{Context, Poll};
 use futures_util::Stream;
 
 pub use snapshot::Snapshot;
-pub(crate) use watch::{Channel, Watch};
+pub(crate) use watch::{Wanted, Watch};
 
 use crate::turn::Feed;
 use crate::{Error, Extracted};
@@ -30,6 +30,24 @@ pub enum Event<T, I = Infallible> {
     Snapshot(Snapshot),
     /// The next item of the list, validated by itself.
     Item(I),
+    /// A chat's model has made a valid call. Any `Text` since the last event of a call came beside it.
+    #[non_exhaustive]
+    Call {
+        /// What its `CallResult` will have too.
+        id: String,
+        /// The tool.
+        name: String,
+        /// As the model wrote them.
+        arguments: String,
+    },
+    /// A call has ended.
+    #[non_exhaustive]
+    CallResult {
+        /// That of the `Call`.
+        id: String,
+        /// The handler's value or error, as text.
+        result: Result<String, String>,
+    },
     /// The reply that was arriving is void, for this reason, and so are its events. Another follows.
     Discarded(String),
     /// The validated result. It is always the last event.

@@ -6,10 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use serde::de::DeserializeOwned;
 
 use super::cursor::Prefix;
-use crate::Error;
-use crate::decode::{Context, decode};
+use crate::decode::{Context, Decoded, decode};
+use crate::partial::so_far;
 use crate::quote::Source;
 use crate::schema::Root;
+use crate::schema::choices::Choices;
+use crate::{Error, Partial};
 
 /// The JSON of one reply, which only ever grows.
 #[derive(Clone, Default)]
@@ -31,6 +33,7 @@ pub struct Snapshot {
     pub(super) buffer: Buffer,
     pub(super) prefix: Prefix,
     pub(super) root: &'static Root,
+    pub(super) choices: Arc<[Choices]>,
 }
 
 impl Snapshot {
@@ -46,15 +49,30 @@ impl Snapshot {
     ///
     /// [`Invalid`](crate::ErrorKind::Invalid) if what has arrived does not deserialize as `P`.
     pub fn parse<P: DeserializeOwned>(&self) -> Result<P, Error> {
-        let (json, source) = (self.closed(), Source::default());
-        let context = Context { unfinished: true, ..Context::new(&source, true) };
-        let decoded = decode(self.root, &[&json], &context);
-        decoded.build(|value| P::deserialize(value)).into_result("the snapshot does not fit")
+        self.read(&self.prefix, |decoded| decoded.build(|value| P::deserialize(value)))
+            .into_result("the snapshot does not fit")
     }
 
-    fn closed(&self) -> String {
-        let Prefix { range, closers } = &self.prefix;
-        [self.buffer.text().get(range.clone()).unwrap_or_default(), closers].concat()
+    /// The value so far, in the form that [`Partial`](macro@crate::Partial) derives for `T`. What has not
+    /// arrived or does not fit is `None` or empty.
+    #[must_use]
+    pub fn partial<T: Partial>(&self) -> T::SoFar {
+        let prefix = self.prefix.before_variant.as_deref().unwrap_or(&self.prefix);
+        self.read(prefix, |decoded| {
+            so_far::<T>(decoded.verdict.value.map(|node| decoded.tree.at(node)))
+        })
+    }
+
+    fn read<V>(
+        &self,
+        Prefix { range, closers, .. }: &Prefix,
+        take: impl FnOnce(Decoded) -> V,
+    ) -> V {
+        let json = [self.buffer.text().get(range.clone()).unwrap_or_default(), closers].concat();
+        let source = Source::default();
+        let context =
+            Context { unfinished: true, choices: &self.choices, ..Context::new(&source, true) };
+        take(decode(self.root, &[&json], &context))
     }
 }
 

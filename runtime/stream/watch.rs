@@ -1,19 +1,24 @@
 //! Turns the pieces of a reply into events: snapshots, and the items of a list.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::Event;
 use super::cursor::Cursor;
 use super::snapshot::{Buffer, Snapshot};
 use crate::decode::names;
 use crate::schema::Root;
+use crate::schema::choices::Choices;
 use crate::turn::Signal;
 
-/// The part of a reply that holds the value.
-pub(crate) enum Channel {
-    Content,
-    /// The first call of the tool with this name.
-    Call(String),
+/// The value that a stream makes snapshots of.
+#[derive(Clone)]
+pub(crate) struct Wanted {
+    pub root: &'static Root,
+    /// It may be in the first call of the tool with this name.
+    pub call: Option<String>,
+    pub in_content: bool,
+    pub choices: Arc<[Choices]>,
 }
 
 /// Decodes the JSON of the next item, or with `None` starts a new list. It gives the item, and its
@@ -34,14 +39,14 @@ struct Arrived {
 }
 
 pub(crate) struct Watch<I> {
-    value: Option<(&'static Root, Channel)>,
+    value: Option<Wanted>,
     items: Option<ItemReader<I>>,
     arrived: Arrived,
 }
 
 impl<I> Watch<I> {
     /// Passes text on, and makes snapshots if there is a `value` to look for.
-    pub(crate) fn new(value: Option<(&'static Root, Channel)>) -> Self {
+    pub(crate) fn new(value: Option<Wanted>) -> Self {
         Self { value, items: None, arrived: Arrived::default() }
     }
 
@@ -61,18 +66,22 @@ impl<I> Watch<I> {
                 started.then_some(Event::Discarded(why)).into_iter().collect()
             }
             (Signal::Reasoning(text), _) => [Event::Reasoning(text)].into(),
-            (Signal::Text(text), Some((root, Channel::Content))) => {
-                let mut events = self.follow(root, &text);
+            (Signal::Text(text), Some(wanted @ Wanted { in_content: true, .. })) => {
+                let mut events = self.follow(wanted.clone(), &text);
                 events.push_front(Event::Text(text));
                 events
             }
             (Signal::Text(text), _) => [Event::Text(text)].into(),
-            (Signal::Arguments { call, name, text }, Some((root, Channel::Call(wanted))))
-                if names::alike(&name, wanted)
+            (Signal::Arguments { call, name, text }, Some(wanted))
+                if wanted.call.as_ref().is_some_and(|tool| names::alike(&name, tool))
                     && *self.arrived.call.get_or_insert(call) == call =>
             {
-                self.follow(root, &text)
+                self.follow(wanted.clone(), &text)
             }
+            (Signal::Call([id, name, arguments]), _) => {
+                [Event::Call { id, name, arguments }].into()
+            }
+            (Signal::CallResult(id, result), _) => [Event::CallResult { id, result }].into(),
             (Signal::Arguments { .. }, _) => VecDeque::new(),
             (Signal::Items(accepted), _) => self.complete_items(&accepted),
         }
@@ -84,14 +93,19 @@ impl<I> Watch<I> {
         why.map(|why| Event::Discarded(why.to_owned())).into_iter().collect()
     }
 
-    fn follow<T>(&mut self, root: &'static Root, more: &str) -> VecDeque<Event<T, I>> {
+    fn follow<T>(
+        &mut self,
+        Wanted { root, choices, .. }: Wanted,
+        more: &str,
+    ) -> VecDeque<Event<T, I>> {
         let buffer = self.arrived.buffer.clone();
         let mut text = buffer.text();
         text.push_str(more);
         let (items, prefix) =
             self.arrived.cursor.get_or_insert_with(|| Cursor::new(root)).advance(&text);
         let items = items.into_iter().filter_map(|range| self.item(text.get(range)?));
-        let snapshot = prefix.map(|prefix| Snapshot { buffer: buffer.clone(), prefix, root });
+        let snapshot =
+            prefix.map(|prefix| Snapshot { buffer: buffer.clone(), prefix, root, choices });
         items.map(Event::Item).chain(snapshot.map(Event::Snapshot)).collect()
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::de::value::BorrowedStrDeserializer;
+use serde::de::value::{BorrowedStrDeserializer, MapDeserializer};
 use serde::de::{self, DeserializeSeed, Visitor};
 
 use super::{Member, Node, Segment, Tree};
@@ -12,17 +12,40 @@ use super::{Member, Node, Segment, Tree};
 pub struct Subtree<'a> {
     tree: &'a Tree<'a>,
     node: Node,
+    /// The key of a map, which is a string to a type that takes no other.
+    is_key: bool,
+}
+
+impl<'a> Subtree<'a> {
+    /// The value under `key`, if this is an object.
+    pub fn get(self, key: &str) -> Option<Self> {
+        self.tree.get(self.node, key).map(|node| self.tree.at(node))
+    }
+
+    /// Whether a struct can be read from it.
+    pub fn is_object(self) -> bool {
+        matches!(self.node, Node::Object(_))
+    }
+
+    pub(crate) fn items(self) -> Option<impl Iterator<Item = Self> + use<'a>> {
+        Some(self.tree.items(self.node.items()?).iter().map(move |node| self.tree.at(*node)))
+    }
 }
 
 impl Tree<'_> {
     pub(crate) fn at(&self, node: Node) -> Subtree<'_> {
-        Subtree { tree: self, node }
+        Subtree { tree: self, node, is_key: false }
     }
 }
 
 /// Why a `Deserialize` impl refused a value, and where.
 #[derive(Debug)]
-pub struct Refusal(Box<(String, Vec<Step>)>);
+pub struct Refusal {
+    message: String,
+    steps: Vec<Step>,
+    /// The type reads another form than its schema has, which no reply can put right.
+    pub(crate) misdeclared: bool,
+}
 
 #[derive(Debug)]
 enum Step {
@@ -33,21 +56,21 @@ enum Step {
 impl Refusal {
     /// The path from the value that was handed to serde.
     pub(crate) fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
-        self.0.1.iter().rev().map(|step| match step {
+        self.steps.iter().rev().map(|step| match step {
             Step::Key(key) => Segment::Key(key),
             Step::Index(index) => Segment::Index(*index),
         })
     }
 
     fn under(mut self, step: Step) -> Self {
-        self.0.1.push(step);
+        self.steps.push(step);
         self
     }
 }
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.0)
+        f.write_str(&self.message)
     }
 }
 
@@ -55,7 +78,15 @@ impl std::error::Error for Refusal {}
 
 impl de::Error for Refusal {
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self(Box::new((message.to_string(), Vec::new())))
+        Self { message: message.to_string(), steps: Vec::new(), misdeclared: false }
+    }
+
+    fn invalid_type(found: de::Unexpected, wanted: &dyn de::Expected) -> Self {
+        Self { misdeclared: true, ..Self::custom(format!("the type reads {wanted}, not {found}")) }
+    }
+
+    fn missing_field(key: &'static str) -> Self {
+        Self { misdeclared: true, ..Self::custom(format!("the type reads the key `{key}`")) }
     }
 }
 
@@ -105,6 +136,14 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
                 }
                 Ok(value)
             }
+            Node::Entries(_) => {
+                let entry = |entry: Self| {
+                    Some((Self { is_key: true, ..entry.get("key")? }, entry.get("value")?))
+                };
+                visitor.visit_map(MapDeserializer::new(
+                    self.items().into_iter().flatten().filter_map(entry),
+                ))
+            }
             Node::Object(span) => visitor.visit_map(Members { tree, rest: tree.members(span) }),
         }
     }
@@ -114,6 +153,13 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
         deserialize_u128 => visit_u128,
         deserialize_f32 => visit_f32,
         deserialize_f64 => visit_f64,
+    }
+
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        match self.tree.scalar(self.node).filter(|_| self.is_key) {
+            Some(text) => visitor.visit_borrowed_str(text),
+            None => self.deserialize_any(visitor),
+        }
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
@@ -161,8 +207,16 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
     }
 
     serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 u8 u16 u32 u64 char str string bytes byte_buf unit seq tuple
+        bool i8 i16 i32 i64 u8 u16 u32 u64 char string bytes byte_buf unit seq tuple
         tuple_struct map struct identifier ignored_any
+    }
+}
+
+impl<'de> de::IntoDeserializer<'de, Refusal> for Subtree<'de> {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
     }
 }
 

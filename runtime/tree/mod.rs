@@ -49,11 +49,13 @@ pub(crate) enum Node {
     Object(Span),
     /// Two items: the words, and the stored form of their `Quote`.
     Quote(Span),
+    /// A list of objects with `key` and `value`, which serde sees as a map.
+    Entries(Span),
 }
 
 impl Node {
     pub(crate) fn items(self) -> Option<Span> {
-        if let Self::Array(items) = self { Some(items) } else { None }
+        if let Self::Array(items) | Self::Entries(items) = self { Some(items) } else { None }
     }
 }
 
@@ -150,7 +152,7 @@ impl<'a> Tree<'a> {
             at.pop();
         };
         match node {
-            Node::Array(items) => (0..)
+            Node::Array(items) | Node::Entries(items) => (0..)
                 .zip(self.items(items))
                 .for_each(|(index, item)| enter(Segment::Index(index), *item)),
             Node::Object(members) => self
@@ -169,6 +171,20 @@ impl<'a> Tree<'a> {
         let Node::Object(span) = node else { return None };
         let member = self.members(span).iter().find(|member| self.text(member.key) == key)?;
         Some(member.value)
+    }
+
+    #[cfg(feature = "client")]
+    pub(crate) fn repeats_a_key(&self, node: Node) -> bool {
+        let mut keys = std::collections::HashSet::new();
+        let repeats = |member: &Member| {
+            !keys.insert(self.text(member.key)) || self.repeats_a_key(member.value)
+        };
+        match node {
+            Node::Object(members) => self.members(members).iter().any(repeats),
+            _ => node.items().is_some_and(|items| {
+                self.items(items).iter().any(|item| self.repeats_a_key(*item))
+            }),
+        }
     }
 
     pub(crate) fn node_count(&self) -> usize {
@@ -228,7 +244,7 @@ impl<'a> Tree<'a> {
             }
             Node::String(span) => json.push_str(&quote(self.text(span))),
             Node::Quote(parts) => self.write(self.items(parts)[0], canonical, json),
-            Node::Array(span) => {
+            Node::Array(span) | Node::Entries(span) => {
                 json.push('[');
                 for (index, &item) in self.items(span).iter().enumerate() {
                     json.push_str(if index == 0 { "" } else { "," });

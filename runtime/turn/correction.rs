@@ -39,10 +39,8 @@ pub(crate) fn rejection(ids: Vec<String>, correction: String) -> Vec<Message> {
     // Every call must get a result, and the problems are those of all the calls together.
     let contents =
         [correction].into_iter().chain(std::iter::repeat("Rejected too; see above.".to_owned()));
-    ids.into_iter().zip(contents).map(|(id, content)| Message::Result { id, content }).collect()
-}
-
-/// Whether a tool result is a correction. It quotes the model, so it must not pass for input.
-pub(super) fn is_ours(result: &str) -> bool {
-    result.ends_with(CLOSE)
+    ids.into_iter()
+        .zip(contents)
+        .map(|(id, content)| Message::Result { id, content, correction: true })
+        .collect()
 }

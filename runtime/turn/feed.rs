@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::decode::Decoded;
+use crate::tree::Node;
 use crate::wire::Delta;
 
 pub(crate) enum Signal {
@@ -16,6 +18,10 @@ pub(crate) enum Signal {
         text: String,
     },
     Discarded(String),
+    /// The id, the tool and the arguments.
+    Call([String; 3]),
+    /// The id, and the text that the model gets.
+    CallResult(String, Result<String, String>),
     /// The JSON of each item of the list that was accepted.
     Items(Vec<String>),
 }
@@ -23,7 +29,7 @@ pub(crate) enum Signal {
 #[derive(Clone)]
 pub(crate) struct Feed {
     signals: Arc<Mutex<VecDeque<Signal>>>,
-    pub wants_items: bool,
+    wants_items: bool,
 }
 
 impl Feed {
@@ -41,6 +47,14 @@ impl Feed {
 
     pub(crate) fn push(&self, signal: Signal) {
         self.signals().push_back(signal);
+    }
+
+    pub(crate) fn accept_items(&self, Decoded { tree, verdict, .. }: &Decoded) {
+        if let Some(items) = verdict.value.and_then(Node::items).filter(|_| self.wants_items) {
+            self.push(Signal::Items(
+                tree.items(items).iter().map(|item| tree.json(*item)).collect(),
+            ));
+        }
     }
 
     pub(super) fn delta(&self, delta: &Delta) {

@@ -21,10 +21,10 @@ pub(crate) use next::screen;
 pub(crate) use options::option_setters;
 
 use crate::client::Gate;
-use crate::quote::{Quote, Quotes, Reach, Source};
+use crate::quote::{Quote, Quotes};
 use crate::trace::Span;
 use crate::verdict::Verdict;
-use crate::wire::{Message, Reply};
+use crate::wire::Reply;
 use crate::{Attempt, Client, Error, ErrorKind, Problem, Usage};
 use next::{AfterReply, OutputLimit};
 
@@ -121,7 +121,7 @@ impl Turn {
         let same = |earlier: &&Attempt| earlier.problems == verdict.problems;
         let repeats = self.attempts.iter().rev().take_while(same).count();
         self.add_attempt(reply, &verdict);
-        let Verdict { value, problems, fatal, .. } = verdict;
+        let Verdict { value, problems, fatal, cause, .. } = verdict;
         if let Some(value) = value {
             #[cfg(feature = "cache")]
             self.settle_cache(true);
@@ -138,12 +138,14 @@ impl Turn {
                 Next::Resend
             }
             AfterReply::Fail(kind) => {
-                let count = self.attempts.len();
-                let lead = format!(
-                    "reply rejected after {count} attempt{}",
-                    if count == 1 { "" } else { "s" }
-                );
-                return Err(self.fail(kind, &lead));
+                let lead = match (kind, self.attempts.len()) {
+                    (ErrorKind::Config, _) => "the type cannot read a valid reply".to_owned(),
+                    (_, 1) => "reply rejected after 1 attempt".to_owned(),
+                    (_, count) => format!("reply rejected after {count} attempts"),
+                };
+                let mut error = self.fail(kind, &lead);
+                error.0.cause = cause;
+                return Err(error);
             }
         };
         self.signal(|| {
@@ -208,22 +210,9 @@ impl Turn {
         Extracted { value, usage: self.usage(), attempts: self.attempts, quotes: Vec::new() }
     }
 
-    fn signal(&self, signal: impl FnOnce() -> Signal) {
+    pub(crate) fn signal(&self, signal: impl FnOnce() -> Signal) {
         if let Some(feed) = &self.feed {
             feed.push(signal());
         }
     }
-}
-
-/// What the model has read in `messages`, apart from its own words and our corrections.
-pub(crate) fn source(messages: &[Message]) -> Source<'static> {
-    let has_images =
-        |message: &Message| matches!(message, Message::User(input) if !input.images.is_empty());
-    let texts = messages.iter().filter_map(|message| match message {
-        Message::User(input) => Some(input.text.as_str()),
-        Message::Result { content, .. } if !correction::is_ours(content) => Some(content.as_str()),
-        _ => None,
-    });
-    let reach = if messages.iter().any(has_images) { Reach::Part } else { Reach::Messages };
-    Source::new(texts.collect::<Vec<_>>().join("\n\0\n"), reach)
 }

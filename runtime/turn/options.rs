@@ -41,6 +41,24 @@ macro_rules! option_setters {
             self
         }
 
+        /// The values of each field with `#[deepseek(choices = "name")]`: strings, or pairs of a
+        /// string and its description. They replace an earlier list of that name.
+        ///
+        /// A list that is missing or empty or has a value twice makes each request a
+        /// [`Config`](crate::ErrorKind::Config) error. So does, for an extractor, one that no field uses.
+        pub fn choices(
+            mut self,
+            name: &str,
+            values: impl IntoIterator<Item = impl $crate::Choice>,
+        ) -> Self {
+            let (all, new) = (
+                &mut self.options_mut().choices,
+                $crate::schema::choices::Choices::new(name, values),
+            );
+            *all = all.iter().filter(|old| old.name != name.trim()).cloned().chain([new]).collect();
+            self
+        }
+
         /// More fields for each request, from anything that serialises to a JSON object. Each
         /// wins over our field of that name, even one from another setter, and a null removes it.
         /// They cannot set `messages`, `input`, `tools` or `stream`.

@@ -5,13 +5,14 @@ use std::time::Duration;
 use super::next::{self, AfterFault, OutputLimit, Sends};
 use super::{Receipt, Signal, Turn};
 use crate::verdict::Verdict;
-use crate::wire::{Delta, Fault, Outgoing, Reply, Request, Thinking, hosts};
+use crate::wire::{Course, Delta, Fault, Outgoing, Reply, Request, Thinking, hosts};
 use crate::{Error, ErrorKind, FinishReason};
 
 impl Turn {
     /// Gets the model's answer to `request`, through any faults that can be got round.
     pub(crate) async fn ask(&mut self, mut request: Request<'_>) -> Result<Reply, Error> {
-        (request.raised_limit, request.stream) = (self.raised_limit, self.feed.is_some());
+        request.course =
+            Course { raised_limit: self.raised_limit, refused: &[], stream: self.feed.is_some() };
         let (client, mut sends) = (self.client.clone(), Sends::default());
         let (endpoint, mut refused) = (&client.0.endpoint, client.refused_fields(request.model));
         let known = refused.len();
@@ -23,22 +24,22 @@ impl Turn {
             return Ok(reply);
         }
         loop {
-            let outgoing = endpoint.encode(&Request { refused: &refused, ..request });
+            let course = Course { refused: &refused, ..request.course };
+            let outgoing = endpoint.encode(&Request { course, ..request });
             let mut outgoing = outgoing.map_err(|error| self.with_record(error))?;
             let optional = std::mem::take(&mut outgoing.optional);
-            let fault =
-                match self.send(outgoing, &mut sends).await?.and_then(|reply| self.finished(reply))
-                {
-                    Ok(reply) => {
-                        // Only an answer shows that these fields were what the server minded.
-                        if refused.len() > known {
-                            client.remember_refused(request.model, &refused);
-                        }
-                        self.limit = output_limit(&request, &refused);
-                        return Ok(reply);
+            let outcome = self.send(outgoing, &mut sends).await?;
+            let fault = match outcome.and_then(|reply| self.finished(reply)) {
+                Ok(reply) => {
+                    // Only an answer shows that these fields were what the server minded.
+                    if refused.len() > known {
+                        client.remember_refused(request.model, &refused);
                     }
-                    Err(fault) => fault,
-                };
+                    self.limit = output_limit(&request, &refused);
+                    return Ok(reply);
+                }
+                Err(fault) => fault,
+            };
             match fault.refused_field(&optional, endpoint.host) {
                 field if self.refuses_raise(&fault, field) => {
                     let lead = format!("the server refused a higher `max_tokens` ({fault})");
@@ -48,8 +49,8 @@ impl Turn {
                     refused.push(field);
                     self.resending(&fault, Duration::ZERO);
                 }
-                None if fault.garbled && request.stream => {
-                    request.stream = false;
+                None if fault.garbled && request.course.stream => {
+                    request.course.stream = false;
                     self.resending(&fault, Duration::ZERO);
                 }
                 None => self.recover(fault, &mut sends, request.model).await?,

@@ -4,8 +4,6 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{Function, Host, Input, Request};
-use crate::schema::Tool;
-use crate::schema::shape::Shape;
 
 pub(super) struct Body<'a> {
     bytes: Vec<u8>,
@@ -18,7 +16,7 @@ pub(super) struct Body<'a> {
 
 impl<'a> Body<'a> {
     pub(super) fn new(request: &Request<'a>) -> Self {
-        let (extra, refused) = (&request.options.extra, request.refused);
+        let (extra, refused) = (&request.options.extra, request.course.refused);
         let mut body = Self { bytes: Vec::with_capacity(2048), extra, refused, added: Vec::new() };
         body.raw("{");
         body.field("model", request.model);
@@ -33,7 +31,7 @@ impl<'a> Body<'a> {
             Some(temperature) => self.field("temperature", temperature),
             None => {}
         }
-        if request.stream {
+        if request.course.stream {
             self.field("stream", true);
         }
         self.members(self.extra.iter().filter(|(_, value)| !value.is_null()));
@@ -132,18 +130,15 @@ impl<'a> Body<'a> {
         if request.functions.is_empty() {
             return;
         }
+        let strict = request.strict();
         self.key("tools").raw("[");
-        for Function { name, description, tool } in request.functions {
+        for Function { name, description, schema, parameters } in request.functions {
             self.next().raw(before).key("name").value(name);
             if !description.is_empty() {
                 self.key("description").value(description);
             }
-            self.key("parameters");
-            match request.options.strict {
-                true => self.raw(tool.parameters).raw(",\"strict\":true"),
-                false => self.raw(tool.schema).raw(",\"strict\":false"),
-            };
-            self.raw(after);
+            let parameters = parameters.as_ref().filter(|_| strict).unwrap_or(schema);
+            self.key("parameters").raw(parameters).key("strict").value(strict).raw(after);
         }
         self.raw("]");
     }
@@ -151,15 +146,15 @@ impl<'a> Body<'a> {
     /// Writes the members of a `json_schema` format.
     pub(super) fn schema_format(
         &mut self,
-        tool: &Tool,
+        tool: &Function,
         request: &Request,
         host: Host,
     ) -> &mut Self {
         // DeepSeek takes a strict tool with no arguments, but no strict format with no keys.
-        let keyless =
-            tool.root.wrapper.is_none() && matches!(tool.root.shape.bare(), Shape::Object([]));
+        let keyless = tool.schema.starts_with(r#"{"type":"object","properties":{}"#);
         let strict = request.options.strict && !keyless;
-        let schema = if strict && host == Host::DeepSeek { tool.parameters } else { tool.schema };
-        self.key("name").value(tool.root.tool).key("schema").raw(schema).key("strict").value(strict)
+        let schema = tool.parameters.as_ref().filter(|_| strict && host == Host::DeepSeek);
+        let schema = schema.unwrap_or(&tool.schema);
+        self.key("name").value(&tool.name).key("schema").raw(schema).key("strict").value(strict)
     }
 }

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use reqwest::Url;
 
-use super::request::{AnswerForm, Purpose, Request};
+use super::request::{Purpose, Request};
 use super::{Input, chat, responses};
 use crate::Error;
 
@@ -93,9 +93,7 @@ impl Endpoint {
         request.options.check(self.host)?;
         request.inputs().try_for_each(|input| self.check_input(input, request.model))?;
         let (body, optional) = match (self.api, request.purpose) {
-            (Api::Chat, Purpose::Extraction(AnswerForm::JsonSchema(_)))
-                if self.host == Host::DeepSeek =>
-            {
+            (Api::Chat, Purpose::JsonSchema(_)) if self.host == Host::DeepSeek => {
                 return Err(Error::config(
                     "DeepSeek's Chat API refuses `Mode::JsonSchema`; build the client with `.api(Api::Responses)`, or use `Mode::Json` or `Mode::Tool`",
                 ));
@@ -103,7 +101,7 @@ impl Endpoint {
             (Api::Chat, _) => chat::encode(request, self.host),
             (Api::Responses, _) => responses::encode(request, self.host),
         };
-        let strict = !request.functions.is_empty() && request.options.strict;
+        let strict = !request.functions.is_empty() && request.strict();
         Ok(Outgoing {
             url: if strict { &self.strict_url } else { &self.url },
             body,

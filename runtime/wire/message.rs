@@ -19,6 +19,8 @@ pub(crate) enum Message {
     Result {
         id: String,
         content: String,
+        /// Whether we refused the call, and these are our words.
+        correction: bool,
     },
 }
 
@@ -52,6 +54,10 @@ pub(crate) struct Reply {
 }
 
 impl Message {
+    pub(crate) fn result(id: String, content: impl Into<String>) -> Self {
+        Self::Result { id, content: content.into(), correction: false }
+    }
+
     /// The call that this is the result of.
     pub(crate) fn call_id(&self) -> Option<&str> {
         if let Self::Result { id, .. } = self { Some(id) } else { None }

@@ -20,4 +20,4 @@ pub use input::{Image, Input};
 pub(crate) use message::{Assistant, MAX_CALLS, Message, Reply, ToolCall};
 pub(crate) use receive::{Delta, Head, Receiver, Wanted};
 pub use request::Thinking;
-pub(crate) use request::{AnswerForm, Function, MAX_OUTPUT, Options, Purpose, Request};
+pub(crate) use request::{Course, Function, MAX_OUTPUT, Options, Purpose, Request};

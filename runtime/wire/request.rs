@@ -1,12 +1,16 @@
 //! What a request asks for.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::hosts::THINKING_SWITCHES;
 use super::{Assistant, Host, Input, Message};
 use crate::Error;
-use crate::schema::Tool;
+use crate::schema::choices::Choices;
+use crate::schema::{Tool, render};
 
 /// The most that DeepSeek takes as `max_tokens`.
 pub(crate) const MAX_OUTPUT: u32 = 393_216;
@@ -46,7 +50,7 @@ impl Thinking {
 }
 
 /// What the caller set on an extractor or a chat.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Options {
     pub model: Option<String>,
     pub thinking: Option<Thinking>,
@@ -54,28 +58,17 @@ pub(crate) struct Options {
     pub temperature: Option<f64>,
     pub strict: bool,
     pub repairs: bool,
+    pub choices: Arc<[Choices]>,
     pub extra: Map<String, Value>,
     /// A mistake in a setter, which has no way to return it.
     pub mistake: Option<String>,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        let (model, thinking, max_tokens, temperature, extra, mistake) = Default::default();
-        Self {
-            model,
-            thinking,
-            max_tokens,
-            temperature,
-            strict: true,
-            repairs: true,
-            extra,
-            mistake,
-        }
-    }
-}
-
 impl Options {
+    pub(crate) fn new() -> Self {
+        Self { strict: true, repairs: true, ..Self::default() }
+    }
+
     pub(crate) fn add_extra(&mut self, fields: impl Serialize) {
         const OWN: [&str; 4] = ["messages", "input", "tools", "stream"];
         let Ok(Value::Object(mut fields)) = serde_json::to_value(fields) else {
@@ -112,43 +105,60 @@ impl Options {
     }
 }
 
-/// How an extraction asks for its value.
+/// What a request is for: a chat, or an extraction in one of its modes.
 #[derive(Clone, Copy)]
-pub(crate) enum AnswerForm {
-    Json,
-    Tool(&'static Tool),
-    JsonSchema(&'static Tool),
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Purpose {
-    Extraction(AnswerForm),
+pub(crate) enum Purpose<'a> {
     Chat,
+    Json,
+    Tool,
+    JsonSchema(&'a Function),
 }
 
-/// A tool under the name and description that it is sent with.
-#[derive(Clone, Copy)]
-pub(crate) struct Function<'a> {
-    pub name: &'a str,
-    pub description: &'a str,
-    pub tool: &'static Tool,
+/// A tool as it is sent.
+#[derive(Clone)]
+pub(crate) struct Function {
+    pub name: Cow<'static, str>,
+    pub description: Cow<'static, str>,
+    /// In standard JSON Schema.
+    pub schema: Cow<'static, str>,
+    /// In DeepSeek's strict dialect, unless the schema is the caller's own.
+    pub parameters: Option<Cow<'static, str>>,
 }
 
-impl From<&'static Tool> for Function<'_> {
-    fn from(tool: &'static Tool) -> Self {
-        Self { name: tool.root.tool, description: tool.root.doc.raw, tool }
+impl Function {
+    pub(crate) fn new(
+        Tool { root, schema, parameters }: &Tool,
+        choices: &[Choices],
+    ) -> Result<Self, String> {
+        let fixed = Choices::used_by(choices, root.shape)?.is_empty();
+        let text = |kind, own| {
+            if fixed {
+                Ok(Cow::Borrowed(own))
+            } else {
+                render::with_choices(kind, root, choices).map(Cow::Owned)
+            }
+        };
+        let (schema, parameters) =
+            (text(render::SCHEMA, *schema)?, Some(text(render::PARAMETERS, *parameters)?));
+        Ok(Self { name: root.tool.into(), description: root.doc.raw.into(), schema, parameters })
     }
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
-    pub purpose: Purpose,
+    pub purpose: Purpose<'a>,
     pub model: &'a str,
     pub options: &'a Options,
     pub system: &'a str,
     /// The part that every request shares, and the rest.
     pub messages: [&'a [Message]; 2],
-    pub functions: &'a [Function<'a>],
+    pub functions: &'a [Function],
+    pub course: Course<'a>,
+}
+
+/// What a turn has learnt or chosen on its way to this request.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Course<'a> {
     /// Replaces the default after a reply was cut off.
     pub raised_limit: Option<u32>,
     /// The optional fields that the server has refused.
@@ -157,25 +167,13 @@ pub(crate) struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub(crate) fn new(
-        purpose: Purpose,
-        model: &'a str,
-        options: &'a Options,
-        system: &'a str,
-        messages: [&'a [Message]; 2],
-        functions: &'a [Function<'a>],
-    ) -> Self {
-        Self {
-            purpose,
-            model,
-            options,
-            system,
-            messages,
-            functions,
-            raised_limit: None,
-            refused: &[],
-            stream: false,
-        }
+    fn extracts(&self) -> bool {
+        !matches!(self.purpose, Purpose::Chat)
+    }
+
+    /// The service takes tools that are all strict, or none.
+    pub(super) fn strict(&self) -> bool {
+        self.options.strict && self.functions.iter().all(|tool| tool.parameters.is_some())
     }
 
     pub(super) fn messages(&self) -> impl Iterator<Item = &'a Message> + use<'a> {
@@ -190,9 +188,7 @@ impl<'a> Request<'a> {
 
     /// `None` leaves it to the server.
     pub(crate) fn thinking(&self) -> Option<Thinking> {
-        self.options
-            .thinking
-            .or(matches!(self.purpose, Purpose::Extraction(_)).then_some(Thinking::Off))
+        self.options.thinking.or(self.extracts().then_some(Thinking::Off))
     }
 
     /// On another host our default gives way to that host's own switch in `extra_body`.
@@ -204,26 +200,24 @@ impl<'a> Request<'a> {
     }
 
     pub(crate) fn max_tokens(&self) -> Option<u32> {
-        let by_default = matches!(self.purpose, Purpose::Extraction(_))
-            || self.thinking() == Some(Thinking::Off);
+        let by_default = self.extracts() || self.thinking() == Some(Thinking::Off);
         let default = self
             .thinking()
             .filter(|_| by_default && !self.options.limits_output())
             .map(Thinking::default_limit);
-        self.options.max_tokens.or(self.raised_limit).or(default)
+        self.options.max_tokens.or(self.course.raised_limit).or(default)
     }
 
     /// The tool that the model must call. DeepSeek refuses a forced call while it thinks.
     pub(crate) fn forced(&self) -> Option<&'a str> {
-        let may = matches!(self.purpose, Purpose::Extraction(_))
-            && self.thinking() == Some(Thinking::Off);
-        self.functions.first().filter(|_| may).map(|function| function.name)
+        let may = self.extracts() && self.thinking() == Some(Thinking::Off);
+        self.functions.first().filter(|_| may).map(|function| &*function.name)
     }
 
     /// A chat without tools leaves reasoning out, as the server would ignore it, except beside a
     /// call, where the server demands it even then.
     pub(super) fn replays_reasoning(&self, message: &Assistant) -> bool {
-        matches!(self.purpose, Purpose::Extraction(_)) || self.involves_tools(message)
+        self.extracts() || self.involves_tools(message)
     }
 
     pub(super) fn involves_tools(&self, message: &Assistant) -> bool {

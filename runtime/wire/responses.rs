@@ -8,8 +8,7 @@ use super::body::Body;
 use super::receive::{storable, text_of};
 use super::usage;
 use super::{
-    AnswerForm, Assistant, Delta, Fault, Host, MAX_CALLS, Message, Purpose, Reply, Request,
-    Thinking, ToolCall,
+    Assistant, Delta, Fault, Host, MAX_CALLS, Message, Purpose, Reply, Request, Thinking, ToolCall,
 };
 use crate::{FinishReason, Usage};
 
@@ -26,10 +25,8 @@ pub(super) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static st
         None => {}
     }
     match request.purpose {
-        Purpose::Extraction(AnswerForm::Json) => {
-            body.raw_field("text", "{\"format\":{\"type\":\"json_object\"}}")
-        }
-        Purpose::Extraction(AnswerForm::JsonSchema(tool)) => {
+        Purpose::Json => body.raw_field("text", "{\"format\":{\"type\":\"json_object\"}}"),
+        Purpose::JsonSchema(tool) => {
             if let Some(body) = body.open("text") {
                 body.raw("{\"format\":{\"type\":\"json_schema\"")
                     .schema_format(tool, request, host)
@@ -65,7 +62,7 @@ fn input(body: &mut Body, request: &Request, host: Host) {
                 request.replays_reasoning(message),
                 demands_reasoning && request.involves_tools(message),
             ),
-            Message::Result { id, content } => {
+            Message::Result { id, content, .. } => {
                 body.next()
                     .raw("{\"type\":\"function_call_output\",\"call_id\":")
                     .value(id)

@@ -37,7 +37,7 @@ struct User {
 #[test]
 fn the_prompt_is_an_outline_an_example_and_one_rule() {
     const PROMPT: &str = Report::PROMPT;
-    let expected = r#"Reply with one json object on one line: A bug report.
+    let expected = r#"Reply with one json object: A bug report.
 {
 "title": string (One-line summary; at most 80 characters),
 "severity": "blocker"|"minor"|null (blocker: Nothing works),
@@ -47,7 +47,7 @@ fn the_prompt_is_an_outline_an_example_and_one_rule() {
 }]
 }
 Example: {"title":"<string>","severity":null,"seconds":2.5,"users":[{"mail":"name@example.com"}]}
-Use null for what the text does not say; never guess."#;
+Write it on one line. Use null for what the text does not say; never guess."#;
     assert_eq!(PROMPT, expected);
 }
 

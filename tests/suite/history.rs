@@ -1,7 +1,7 @@
 //! Storing, resuming and trimming a chat.
 
 use deepseek_typed::testing::Mock;
-use deepseek_typed::{History, Usage};
+use deepseek_typed::{Entry, History, Usage};
 use serde_json::{Value, json};
 
 use crate::chats::{Clock, Tools, run};
@@ -16,7 +16,8 @@ fn stored() -> History {
 
 #[tokio::test]
 async fn version_1_opens_whole_and_resumes_with_its_call_pending() {
-    assert_eq!(json!(stored()), serde_json::from_str::<Value>(VERSION_1).unwrap());
+    let migrated = VERSION_1.replace("\"version\": 1", "\"version\": 2");
+    assert_eq!(json!(stored()), serde_json::from_str::<Value>(&migrated).unwrap());
     let server = Server::script([Response::content("Cold, at noon.")]);
     let mut chat = crate::deepseek_at(&server)
         .model("deepseek-flash")
@@ -40,7 +41,7 @@ async fn version_1_opens_whole_and_resumes_with_its_call_pending() {
 fn a_faulty_history_is_refused_by_its_entry() {
     let user = json!({"role": "user", "content": "Hi."});
     for (pointer, value, words) in [
-        ("/version", json!(2), "version 2"),
+        ("/version", json!(3), "version 3"),
         (
             "/messages/6/tool_call_id",
             json!("call_z"),
@@ -93,4 +94,25 @@ async fn an_open_call_of_a_tool_that_is_gone_is_answered_as_invalid() {
         messages[0]["content"] == "Be kind."
             && messages[7]["content"].as_str().unwrap().contains("there is no tool `weather`")
     );
+}
+
+#[test]
+fn version_2_marks_the_corrections_that_version_1_had_only_by_their_wording() {
+    const VERSION_2: &str = include_str!("../fixtures/history-v2.json");
+    let (current, history): (Value, History) =
+        (serde_json::from_str(VERSION_2).unwrap(), serde_json::from_str(VERSION_2).unwrap());
+    assert_eq!(json!(history), current);
+    let call = Entry::Call { id: "c", name: "clock", arguments: "{}" };
+    let result = Entry::CallResult { id: "c", text: "noon" };
+    assert_eq!(
+        history.entries(),
+        [Entry::User { text: "Time?" }, Entry::Assistant { text: "Looking." }, call, result]
+    );
+
+    let unmarked = VERSION_2.replace(", \"correction\": true", "");
+    let old: History =
+        serde_json::from_str(&unmarked.replace("\"version\": 2", "\"version\": 1")).unwrap();
+    assert_eq!(old, history);
+    // From version 2 on, the same words from a tool are the tool's.
+    assert_eq!(serde_json::from_str::<History>(&unmarked).unwrap().entries().len(), 8);
 }

@@ -16,6 +16,7 @@ mod hosts;
 mod limits;
 mod live;
 mod other_hosts;
+mod own_types;
 mod properties;
 mod quotes;
 mod real_servers;
@@ -25,6 +26,7 @@ mod scoring;
 mod seeing;
 #[path = "../support/server.rs"]
 mod server;
+mod services;
 mod streams;
 mod transport;
 
@@ -46,7 +48,9 @@ struct Order {
     address: Address,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Schema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Schema, deepseek_typed::Partial,
+)]
 #[serde(rename_all = "snake_case")]
 enum Status {
     Open,

@@ -26,7 +26,18 @@ impl Number {
                 Ok(Self { text: whole.to_string(), float: whole as f64, whole: Some(whole) })
             }
             Lit::Float(float) if float.base10_parse::<f64>()?.is_finite() => {
-                Ok(Self::from_float(float.base10_parse()?))
+                // A `Decimal` is compared with the digits as they were written.
+                let (digits, number) =
+                    (float.base10_digits(), Self::from_float(float.base10_parse()?));
+                let unsigned = digits.trim_start_matches('-');
+                let is_plain = !digits.contains(['e', 'E'])
+                    && !digits.ends_with('.')
+                    && (unsigned.starts_with("0.") || !unsigned.starts_with('0'));
+                Ok(if is_plain && digits.contains('.') {
+                    Self { text: digits.to_owned(), ..number }
+                } else {
+                    number
+                })
             }
             _ => Err(syn::Error::new(lit.span(), "expected a finite number")),
         }

@@ -28,7 +28,7 @@ pub enum Place {
 }
 
 const TYPE: &[&str] = &["name", "description", "validate", "crate"];
-const RULES: &[&str] = &["range", "length", "pattern", "format", "example", "verbatim"];
+const RULES: &[&str] = &["range", "length", "pattern", "format", "example", "verbatim", "choices"];
 
 impl Place {
     fn allowed(self) -> (&'static str, Vec<&'static str>) {
@@ -36,7 +36,7 @@ impl Place {
             Self::Type => ("a type", TYPE.to_vec()),
             Self::ConvertedType => ("a converted type", [TYPE, RULES].concat()),
             Self::Variant => ("a variant", vec!["description"]),
-            Self::Field => ("a field", [RULES, &["description", "as"]].concat()),
+            Self::Field => ("a field", [RULES, &["description", "as", "entries", "skip"]].concat()),
             Self::Toolset => ("a toolset", vec!["crate"]),
         }
     }
@@ -77,9 +77,13 @@ impl Attrs {
                 errors.add(error);
             }
         }
-        let example_given = attrs.given.iter().any(|key| key == "example");
-        attrs.rules.check_pattern_example(example_given, errors);
+        attrs.rules.check_pattern_example(attrs.flag("example").is_some(), errors);
         attrs
+    }
+
+    /// The attribute `word`, if it was written.
+    pub fn flag(&self, word: &str) -> Option<&Ident> {
+        self.given.iter().find(|key| *key == word)
     }
 
     fn item(&mut self, input: ParseStream, place: Place) -> syn::Result<()> {
@@ -100,6 +104,10 @@ impl Attrs {
             "name" => self.name = Some(value(input)?),
             "validate" => self.validate = Some(code(input)?),
             "crate" => self.krate = Some(code(input)?),
+            "entries" | "skip" if input.is_empty() || input.peek(Token![,]) => {}
+            "entries" | "skip" => {
+                return Err(syn::Error::new(key.span(), format!("`{word}` takes no value")));
+            }
             "as" => self.wire_type = Some(code(input)?),
             _ => self.rules.item(&key, input)?,
         }

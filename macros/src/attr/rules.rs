@@ -35,6 +35,7 @@ pub struct Rules {
     pub pattern: Option<(Span, Regex)>,
     pub format: Option<(Span, &'static str)>,
     pub verbatim: Option<Span>,
+    pub choices: Option<(Span, String)>,
     pub example: Option<(Span, Literal)>,
 }
 
@@ -48,6 +49,7 @@ impl Rules {
             self.format.map(|rule| rule.0),
             self.pattern.as_ref().map(|rule| rule.0),
             self.verbatim,
+            self.choices.as_ref().map(|rule| rule.0),
         ];
         spans.into_iter().flatten().next()
     }
@@ -86,6 +88,9 @@ impl Rules {
                     return Err(Error::new(name.span(), message));
                 };
                 self.format = Some((span, format));
+            }
+            "choices" => {
+                self.choices = Some((span, value::<LitStr>(input)?.value().trim().to_owned()))
             }
             "example" => {
                 input.parse::<Token![=]>()?;

@@ -31,7 +31,7 @@ pub fn spanned_call(
 }
 
 /// A call of the runtime's function `name`, placed as by [`spanned_call`].
-pub fn call(name: &str, place: &impl ToTokens, arguments: TokenStream) -> TokenStream {
+fn call(name: &str, place: &impl ToTokens, arguments: TokenStream) -> TokenStream {
     let first = place
         .to_token_stream()
         .into_iter()
@@ -160,9 +160,11 @@ impl Checks<'_> {
     /// `beside` holds the keys that the object has apart from `fields`.
     fn fields(&mut self, fields: &[Field], mut beside: Vec<TokenStream>, always_there: bool) {
         let (flattened, plain): (Vec<_>, Vec<_>) = fields.iter().partition(|field| field.flattened);
+        // Serde would put the value of a flattened key into a hidden field of that name.
+        beside.extend(fields.iter().flat_map(|field| &field.hidden_beside).map(shape::name_only));
         for field in plain {
             if !flattened.is_empty() {
-                beside.push(shape::name_only(field));
+                beside.push(shape::name_only(&field.names));
             }
             let Some(shape) = self.value(&field.value) else { continue };
             if always_there && !field.defaulted {

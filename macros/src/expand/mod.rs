@@ -10,11 +10,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Mutex, PoisonError};
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::{Path, parse_quote};
 
-pub use checks::call;
+pub use checks::spanned_call;
 
 use crate::model::Container;
 use crate::{Derive, Errors};
@@ -85,8 +86,6 @@ pub fn container(mut container: Container, derive: Derive, errors: Errors) -> To
         quote! {
             #[automatically_derived]
             impl #parameters __d::#output for #ident #arguments #owned_where {}
-            #[automatically_derived]
-            impl #parameters __d::KeepOnlyDeepSeekToolAndChooseJsonWithMode for #ident #arguments #plain_where {}
         }
     });
     let items = quote! {
@@ -94,6 +93,7 @@ pub fn container(mut container: Container, derive: Derive, errors: Errors) -> To
         #[automatically_derived]
         impl #parameters __d::Schema for #ident #arguments #schema_where { #consts #is_tool }
         #output
+        impl #parameters __d::KeepOneDerive_JsonOutputIncludesSchema_DeepSeekToolIncludesBoth for #ident #arguments #plain_where {}
         #checks
     };
     let scope = scope(container.krate.as_ref(), items);
@@ -115,7 +115,8 @@ fn def(container: &Container) -> TokenStream {
                 function = name_self(function, ident);
             }
             let checked = checks::spanned_call(&function, function.clone(), quote!(&#value?));
-            let verdict = call("verdict", &function, checked);
+            let method = quote_spanned!(function.span()=> __d::Validation::verdict);
+            let verdict = checks::spanned_call(&function, method, checked);
             Some(quote!(.hook(|__value| #verdict)))
         }
         None if container.fallible => Some(quote!(.hook(|__value| #value.map(::core::mem::drop)))),
@@ -143,7 +144,7 @@ fn seed(ident: &Ident) -> u64 {
 }
 
 /// Replaces `Self`, which a static cannot use.
-fn name_self(tokens: TokenStream, ident: &Ident) -> TokenStream {
+pub fn name_self(tokens: TokenStream, ident: &Ident) -> TokenStream {
     let rename = |token| match token {
         TokenTree::Ident(word) if word == "Self" => {
             let mut ident = ident.clone();
@@ -161,7 +162,7 @@ fn name_self(tokens: TokenStream, ident: &Ident) -> TokenStream {
 }
 
 /// Whether any identifier in `tokens` passes `test`.
-fn mentions(tokens: TokenStream, test: &impl Fn(&str) -> bool) -> bool {
+pub fn mentions(tokens: TokenStream, test: &impl Fn(&str) -> bool) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Ident(word) => test(&word.to_string()),
         TokenTree::Group(group) => mentions(group.stream(), test),

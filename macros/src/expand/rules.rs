@@ -52,6 +52,9 @@ pub fn each(rules: &Rules) -> Vec<(Span, TokenStream)> {
         each.push((span, quote!(format: __d::Some(__d::Format::#format),)));
     }
     each.extend(rules.verbatim.map(|span| (span, quote!(verbatim: true,))));
+    each.extend(
+        rules.choices.iter().map(|(span, name)| (*span, quote!(choices: __d::Some(#name),))),
+    );
     each
 }
 

@@ -155,6 +155,6 @@ fn external(variants: &[&Variant]) -> TokenStream {
 }
 
 /// The key and aliases of a field, for a check of names.
-pub fn name_only(field: &Field) -> TokenStream {
-    entry(&field.names, &Doc::default(), quote!(&__d::Shape::Null))
+pub fn name_only(names: &Names) -> TokenStream {
+    entry(names, &Doc::default(), quote!(&__d::Shape::Null))
 }

@@ -40,7 +40,7 @@ pub fn read(input: &DeriveInput, errors: &mut Errors) -> Read {
         if let ast::Data::Enum(variants) = &container.data {
             variants.iter().for_each(|variant| refuse_attrs(&variant.original.attrs, why, errors));
         }
-        Some(Body::Content(Box::new(Value { ty: source.clone(), rules: attrs.rules.clone() })))
+        Some(Body::Content(Box::new(Value::new(source.clone(), attrs.rules.clone()))))
     } else {
         body(&container, &mut attrs.doc, errors)
     };
@@ -164,15 +164,24 @@ fn named_fields(
     errors: &mut Errors,
 ) -> Vec<Field> {
     let all_defaulted = !container.attrs.default().is_none();
-    let mut read = Vec::with_capacity(fields.len());
+    let (mut read, mut hidden) = (Vec::with_capacity(fields.len()), Vec::new());
     for field in fields {
         let serde = &field.attrs;
         if serde.skip_deserializing() {
             refuse_attrs(&field.original.attrs, SKIPPED, errors);
             continue;
         }
-        let (value, doc) = value(field, errors);
+        let attrs = Attrs::read(&field.original.attrs, Place::Field, errors);
+        if let Some(skip) = attrs.flag("skip") {
+            check_hidden(field, skip, &attrs, all_defaulted, errors);
+            hidden.push(names(serde.name(), serde.aliases()));
+            continue;
+        }
+        let (value, doc) = value(field, attrs, errors);
         read.push(Field {
+            member: field.member.clone(),
+            vis: field.original.vis.clone(),
+            hidden_beside: Vec::new(),
             names: names(serde.name(), serde.aliases()),
             doc,
             value,
@@ -181,12 +190,46 @@ fn named_fields(
             closed: container.attrs.deny_unknown_fields(),
         });
     }
+    if let Some(first) = read.first_mut() {
+        first.hidden_beside = hidden;
+    }
     read
+}
+
+/// Serde must be able to fill in a field that the model cannot give.
+fn check_hidden(
+    field: &ast::Field,
+    skip: &Ident,
+    attrs: &Attrs,
+    defaulted: bool,
+    errors: &mut Errors,
+) {
+    let serde = &field.attrs;
+    let optional = serde.deserialize_with().is_none()
+        && matches!(serde_derive_internals::ungroup(field.ty), syn::Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "Option"));
+    if serde.flatten() {
+        errors.on(skip, "a flattened field has no default; put `skip` on the fields of its type");
+    } else if !(defaulted || optional) && serde.default().is_none() {
+        errors.on(
+            skip,
+            "the model never gives a hidden field, so it needs a default; add `#[serde(default)]`",
+        );
+    }
+    for other in attrs.given.iter().filter(|other| *other != skip) {
+        errors.on(
+            other,
+            "this would have no effect, as `skip` hides the field; remove one of the two",
+        );
+    }
 }
 
 /// The one field that a type or a variant stands for; its description joins theirs.
 fn content(field: &ast::Field, doc: &mut Doc, errors: &mut Errors) -> Value {
-    let (value, own) = value(field, errors);
+    let attrs = Attrs::read(&field.original.attrs, Place::Field, errors);
+    if let Some(skip) = attrs.flag("skip") {
+        errors.on(skip, "only one of several named fields can be hidden; remove `skip`");
+    }
+    let (value, own) = value(field, attrs, errors);
     doc.append(own);
     value
 }
@@ -206,30 +249,39 @@ fn tuple(owner: &Ident, fields: &[ast::Field], doc: &mut Doc, errors: &mut Error
     }
     let Some(first) = types.first() else {
         errors.on(owner, "this tuple has no items to read; remove the parentheses or add a field");
-        return Value { ty: parse_quote!(()), rules: Rules::default() };
+        return Value::new(parse_quote!(()), Rules::default());
     };
     let span = syn::spanned::Spanned::span(first).resolved_at(Span::call_site());
-    Value { ty: syn::parse_quote_spanned!(span=> (#(#types,)*)), rules: Rules::default() }
+    Value::new(syn::parse_quote_spanned!(span=> (#(#types,)*)), Rules::default())
 }
 
-fn value(field: &ast::Field, errors: &mut Errors) -> (Value, Doc) {
-    let attrs = Attrs::read(&field.original.attrs, Place::Field, errors);
+fn value(field: &ast::Field, attrs: Attrs, errors: &mut Errors) -> (Value, Doc) {
     let faults = errors.len();
     if !field.attrs.borrowed_lifetimes().is_empty() {
         errors.on(field.ty, "a reply cannot be borrowed from; use an owned type, such as `String`");
     } else if let Some(function) = field.attrs.deserialize_with()
-        && !attrs.given.iter().any(|key| key == "as")
+        && attrs.flag("as").is_none()
     {
         let name = function.to_token_stream().to_string().replace(' ', "");
-        errors.on(function, format!("`{name}` hides this field's JSON form; declare it, as in `#[deepseek(as = String)]`"));
+        let epoch = name.split("::").any(|part| part.starts_with("ts_") || part == "timestamp");
+        let form = if epoch { "i64" } else { "String" };
+        let form =
+            if name.contains("option") { format!("Option<{form}>") } else { form.to_owned() };
+        errors.on(function, format!("`{name}` hides this field's JSON form; declare the type that it reads, as in `#[deepseek(as = {form})]`"));
+    } else if let Some(entries) = attrs.flag("entries").filter(|_| field.attrs.flatten()) {
+        errors.on(
+            entries,
+            "a flattened map would take any key, which no schema can say; remove `flatten`",
+        );
     }
     if errors.len() > faults {
-        return (Value { ty: parse_quote!(()), rules: Rules::default() }, attrs.doc);
+        return (Value::new(parse_quote!(()), Rules::default()), attrs.doc);
     }
-    (
-        Value { ty: attrs.wire_type.unwrap_or_else(|| field.ty.clone()), rules: attrs.rules },
-        attrs.doc,
-    )
+    let is_map = attrs.flag("entries").is_some();
+    let ty = attrs.wire_type.unwrap_or_else(|| field.ty.clone());
+    let map = is_map.then(|| ty.clone());
+    let ty = if is_map { super::entries::replace_maps(ty) } else { ty };
+    (Value { ty, rules: attrs.rules, map }, attrs.doc)
 }
 
 fn names<'a>(name: &name::MultiName, all: impl IntoIterator<Item = &'a name::Name>) -> Names {

@@ -1,5 +1,6 @@
 //! A type as it is on the wire, with serde's attributes and ours applied.
 
+mod entries;
 mod from_serde;
 mod tool_name;
 
@@ -51,9 +52,21 @@ pub struct Names {
 pub struct Value {
     pub ty: Type,
     pub rules: Rules,
+    /// The type as it was written, if `entries` has changed it.
+    pub map: Option<Type>,
+}
+
+impl Value {
+    fn new(ty: Type, rules: Rules) -> Self {
+        Self { ty, rules, map: None }
+    }
 }
 
 pub struct Field {
+    pub member: syn::Member,
+    pub vis: syn::Visibility,
+    /// The names of the fields that only the model cannot see, on the first field of their type.
+    pub hidden_beside: Vec<Names>,
     pub names: Names,
     pub doc: Doc,
     pub value: Value,

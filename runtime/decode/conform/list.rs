@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use crate::Repair;
 use crate::decode::{Decoder, names};
+use crate::schema::format::Format;
 use crate::schema::shape::{Shape, Tagging};
-use crate::tree::{Node, Segment};
+use crate::tree::{Member, Node, Segment, Span};
 
 impl Decoder<'_, '_> {
     pub(super) fn list(
@@ -16,8 +17,14 @@ impl Decoder<'_, '_> {
         node: Node,
     ) -> Option<Node> {
         let node = self.unquote(node).unwrap_or(node);
-        let node = if matches!(node, Node::Array(_)) { node } else { self.lone_item(item, node)? };
-        let Node::Array(span) = node else { return None };
+        let node = match node {
+            Node::Array(_) => node,
+            Node::Object(members) if item.is_entry() && self.context.stored => {
+                self.as_entries(members)
+            }
+            _ => self.lone_item(item, node)?,
+        };
+        let span = node.items()?;
         let before = self.problems.len();
         let mut changed: Option<Vec<Node>> = None;
         for index in 0..span.len() {
@@ -39,7 +46,41 @@ impl Decoder<'_, '_> {
             }
             changed = Some(items);
         }
-        Some(changed.map_or(node, |items| self.tree.add_array(&items)))
+        let node = changed.map_or(node, |items| self.tree.add_array(&items));
+        if item.is_entry() { self.entries(item, node.items()?) } else { Some(node) }
+    }
+
+    /// Serde would keep the last value of a repeated key, and drop the others unseen.
+    fn entries(&mut self, entry: &'static Shape, entries: Span) -> Option<Node> {
+        // `Uuid`, `IpAddr` and the like read either case as one value.
+        let parsed = matches!(entry, Shape::Object([key, _]) if matches!(key.shape.bare(), Shape::String(Some(_))) && !key.shape.bare().is(Format::Char));
+        let mut seen = HashSet::new();
+        for index in 0..entries.len() {
+            let key = self
+                .tree
+                .get(self.tree.items(entries)[index], "key")
+                .map(|key| self.tree.json(key));
+            if key.is_some_and(|key| !seen.insert(if parsed { key.to_lowercase() } else { key })) {
+                self.problem_under(
+                    [Segment::Index(index), Segment::Key("key")],
+                    "this key is given twice; give it once",
+                );
+            }
+        }
+        Some(Node::Entries(entries))
+    }
+
+    fn as_entries(&mut self, members: Span) -> Node {
+        let keys = ["key", "value"].map(|key| self.tree.add_text(key));
+        let members = self.tree.members(members).to_vec();
+        let entry = |Member { key, value }| {
+            self.tree.add_object(&[
+                Member { key: keys[0], value: Node::String(key) },
+                Member { key: keys[1], value },
+            ])
+        };
+        let entries: Vec<_> = members.into_iter().map(entry).collect();
+        self.tree.add_array(&entries)
     }
 
     /// A list of `node`, where that can mean neither "none" nor "several". Free text can mean both.
@@ -48,6 +89,8 @@ impl Decoder<'_, '_> {
         let is_one = match (item.present(), node) {
             // [1, 2] may be one inner list or two.
             _ if matches!(self.path.last(), Some(Segment::Index(_))) => false,
+            // {"key": 1, "value": 2} may be one entry or a map of two.
+            _ if item.is_entry() => false,
             // {"name": "bolt"}
             (
                 Shape::Object(_)

@@ -14,6 +14,7 @@ use super::syntax::{self, Flaw};
 use super::{Decoder, MAX_PROBLEMS, names};
 use crate::Repair;
 use crate::attempt::excerpt;
+use crate::schema::choices::Choices;
 use crate::schema::format::Format;
 use crate::schema::shape::{Hook, Objection, Shape};
 use crate::tree::{Node, Segment, Tree};
@@ -32,10 +33,12 @@ impl Decoder<'_, '_> {
             Shape::Bool => self.boolean(node),
             Shape::Integer(integer) => self.integer(integer, node),
             Shape::Float { single } => self.float(*single, node),
-            Shape::String(_) if shape.is(Format::Quote) && !self.context.unfinished => self
-                .string(None, node)
-                .filter(|_| self.is_sound(before))
-                .and_then(|node| self.quote(node)),
+            Shape::String(_) if shape.is(Format::Quote) && !self.context.unfinished => {
+                let words = self.tree.get(node, "text").filter(|_| self.context.stored);
+                let words = self.string(None, words.unwrap_or(node));
+                words.filter(|_| self.is_sound(before)).and_then(|words| self.quote(words))
+            }
+            Shape::String(_) if let Some(choices) = self.choices => self.listed(choices, node),
             Shape::String(syntax) => self.string(*syntax, node),
             Shape::Choice { names, other } => self.choice(names, *other, node),
             Shape::List { item, size, unique } => self.list(item, *size, *unique, node),
@@ -59,7 +62,11 @@ impl Decoder<'_, '_> {
             Shape::Union { tagging, variants } => self.union(*tagging, variants, node),
             Shape::Recur { resolve, .. } => return self.conform(resolve(), node),
             Shape::Ruled { rules, inner } => {
+                let (outer, own) =
+                    (self.choices, Choices::find(self.context.choices, rules.choices));
+                self.choices = outer.or(own);
                 let node = self.conform(inner, node);
+                self.choices = outer;
                 if self.is_sound(before) || node.items().is_some() {
                     self.enforce(rules, inner, node, self.context.source);
                 }
@@ -96,6 +103,8 @@ impl Decoder<'_, '_> {
         if self.affordable(shape, node) {
             match hook(self.tree.at(node)) {
                 Ok(()) => {}
+                // Building the whole value meets this again, and reports it.
+                Err(Objection::Unreadable(why)) if why.misdeclared => {}
                 Err(Objection::Unreadable(why)) => {
                     self.problem_under(why.segments(), &why.to_string())
                 }
@@ -140,7 +149,7 @@ impl Decoder<'_, '_> {
 fn mismatch(expected: &str, tree: &Tree, node: Node) -> String {
     let got = match node {
         _ if let Some(text) = tree.string(node) => format!("\"{}\"", excerpt(text, 40)),
-        Node::Array(_) => "a list".to_owned(),
+        Node::Array(_) | Node::Entries(_) => "a list".to_owned(),
         Node::Object(_) => "an object".to_owned(),
         _ => excerpt(&tree.json(node), 48),
     };

@@ -126,14 +126,14 @@ impl Decoder<'_, '_> {
                         self.repairs.add(Repair::Case);
                         index
                     }
+                    None if self.context.stored => continue,
                     _ => {
                         let (key, known) = (excerpt(key, 64), names::listed((0..count).map(field)));
-                        let remedy = if count == 0 {
-                            "there are none".to_owned()
-                        } else {
-                            format!("the keys are {known}")
-                        };
-                        self.problem_under([Segment::Key(&key)], &format!("unknown key; {remedy}"));
+                        let lead = if count == 0 { "there are none" } else { "the keys are " };
+                        self.problem_under(
+                            [Segment::Key(&key)],
+                            &format!("unknown key; {lead}{known}"),
+                        );
                         continue;
                     }
                 }
@@ -157,7 +157,10 @@ impl Decoder<'_, '_> {
         let absent =
             field.defaulted && (value == Node::Null || self.is_null_word(field.shape, value));
         let before = self.problems.len();
+        let outer = self.choices;
+        self.choices = outer.filter(|_| field.heir);
         let value = if absent { Node::Null } else { self.conform(field.shape, value) };
+        self.choices = outer;
         if field.defaulted {
             self.offer_null(before);
         }
@@ -185,10 +188,8 @@ impl Decoder<'_, '_> {
                 None if self.context.unfinished => continue,
                 // The comment may say that this key was left out, not that it has no value.
                 None if self.repairs.has(Repair::Comment) => {
-                    self.problem_under(
-                        [Segment::Key(field.key.raw)],
-                        "this key is missing; give every key and no comment",
-                    );
+                    let why = "this key is missing; give every key and no comment";
+                    self.problem_under([Segment::Key(field.key.raw)], why);
                     continue;
                 }
                 _ if field.defaulted => continue,

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 
 use super::mismatch;
 use crate::Repair;
+use crate::attempt::excerpt;
 use crate::decode::Decoder;
 use crate::decode::artefact::artefact;
 use crate::decode::names::{self, Found};
+use crate::schema::choices::Choices;
 use crate::schema::format::Format;
 use crate::schema::shape::{Field, Integer, Syntax};
 use crate::tree::{Node, Span, number};
@@ -112,6 +114,27 @@ impl Decoder<'_, '_> {
             self.problem(why);
         }
         Some(Node::String(span))
+    }
+
+    pub(super) fn listed(&mut self, choices: &Choices, node: Node) -> Option<Node> {
+        let (text, values) = (self.tree.scalar(node), choices.values.iter());
+        let mut near =
+            values.clone().filter(|value| text.is_some_and(|text| names::same_word(value, text)));
+        let exact = values.clone().find(|value| Some(value.as_str()) == text);
+        let Some(value) = exact.or_else(|| near.next().filter(|_| near.next().is_none())) else {
+            let shown = names::quoted(values.map(String::as_str));
+            return self.refuse(&mismatch(
+                &format!("one of {}", excerpt(&shown, 300)),
+                &self.tree,
+                node,
+            ));
+        };
+        match (exact, node) {
+            (Some(_), Node::String(_)) => {}
+            (Some(_), _) => self.mend(Repair::Unquoted)?,
+            (None, _) => self.mend(Repair::Case)?,
+        }
+        Some(Node::String(self.tree.add_text(value)))
     }
 
     /// Whether `name` is for the variant that takes unknown names.

@@ -133,7 +133,7 @@ impl Simulation {
     fn size(&mut self, tree: &Tree, node: Node) -> u64 {
         let inside: u64 = match (node, self.sizes.get(&node)) {
             (_, Some(size)) => return *size,
-            (Node::Array(items), _) => {
+            (Node::Array(items) | Node::Entries(items), _) => {
                 tree.items(items).iter().map(|item| self.size(tree, *item)).sum()
             }
             (Node::Object(members), _) => {
@@ -187,7 +187,28 @@ impl Simulation {
                         && find(names, tree.text(member.key), reading).is_some()
                 })
             }
-            (Shape::List { item, size, .. }, Node::Array(items)) => {
+            // To serde, entries are a map and an object may be one.
+            (Shape::Object(fields), Node::Entries(entries)) => {
+                let given = |field: &Field| {
+                    tree.items(entries).iter().any(|entry| {
+                        tree.get(*entry, "key")
+                            .and_then(|key| tree.string(key))
+                            .is_some_and(|key| field.answers_to(key))
+                    })
+                };
+                fields.iter().all(|field| {
+                    field.defaulted || field.flattened || field.shape.takes_null() || given(field)
+                })
+            }
+            (Shape::List { item, .. }, Node::Entries(_)) if !item.is_entry() => false,
+            (Shape::List { item, .. }, Node::Object(members))
+                if item.is_entry() && reading.lens == Lens::Serde =>
+            {
+                tree.members(members).iter().all(|member| {
+                    item.heir().is_some_and(|value| self.reads(tree, value, member.value, nested))
+                })
+            }
+            (Shape::List { item, size, .. }, Node::Array(items) | Node::Entries(items)) => {
                 tree.items(items).iter().all(|node| self.reads(tree, item, *node, nested))
                     && size.is_none_or(|size| size == items.len())
             }

@@ -59,8 +59,8 @@ fn spells_call(text: &str, is_tool: &dyn Fn(&str) -> bool) -> bool {
 
 /// The calls in `text`, if every byte of it is accounted for and every value is a call.
 fn whole_calls(text: &str) -> Option<Vec<(String, String)>> {
-    let any =
-        Root { shape: &Shape::Object(&[]), wrapper: None, name: "", tool: "", doc: Text::NONE };
+    let shape = &Shape::Object(&[]);
+    let any = Root { shape, object: shape, wrapper: None, name: "", tool: "", doc: Text::NONE };
     let (mut tree, mut all) = (Tree::over(text), Vec::new());
     for candidate in locate(text, &any, &mut tree).ok()?.0 {
         let named = candidate.tool.map(|name| vec![(name, candidate.node)]);

@@ -37,6 +37,17 @@ pub(super) const fn unsuited(rules: &Rules, shape: &'static Shape) -> Mistake {
         }
     }
     match item.core {
+        _ if rules.choices.is_some() && !matches!(item.core, Shape::String(None)) => {
+            Some("`choices` needs a `String`, or an `Option` or a list of them")
+        }
+        _ if item.rules.choices.is_some()
+            && (item.rules.pattern.is_some()
+                || item.format().is_some()
+                || item.rules.min_len.is_some()
+                || item.rules.max_len.is_some()) =>
+        {
+            Some("the `choices` say which strings are valid; remove the other constraint")
+        }
         Shape::String(_) if rules.pattern.is_some() && own.pattern.is_some() => {
             Some("this type has a `pattern` already; keep one of the two")
         }
@@ -59,7 +70,7 @@ const fn unsuited_range(rules: &Rules, item: &View) -> Mistake {
         matches!(bound, Some(Bound { at: Number { whole: None, .. }, .. }))
     }
     match item.core {
-        Shape::Float { .. } => None,
+        core if matches!(core, Shape::Float { .. }) || core.is(Format::Decimal) => None,
         Shape::Integer(_) if fractional(rules.min) || fractional(rules.max) => {
             Some("the `range` of an integer takes whole numbers")
         }
@@ -92,14 +103,14 @@ pub(super) const fn example(rules: &Rules, shape: &'static Shape) -> Mistake {
     if let Some(example) = item.rules.example {
         rule_out!(misfit(&example.value, &item));
     }
+    let distinct = matches!(view.core, Shape::List { unique: true, .. });
     let derivable = match item.core {
-        _ if matches!(view.core, Shape::List { unique: true, .. })
-            && matches!(view.rules.min_len, Some(2..)) =>
-        {
-            false
-        }
+        _ if distinct && matches!(view.rules.min_len, Some(2..)) => false,
         _ if item.rules.example.is_some() => true,
         Shape::Float { .. } => item.rules.float_sample().is_some(),
+        core if core.is(Format::Decimal) => {
+            matches!(item.rules.float_sample(), Some(sample) if Format::Decimal.accepts(sample))
+        }
         Shape::String(_) => match item.format() {
             Some(Format::Quote) | None => true,
             Some(format) => item.rules.admits_len(format.sample().len()),
@@ -111,6 +122,17 @@ pub(super) const fn example(rules: &Rules, shape: &'static Shape) -> Mistake {
     } else {
         Some("no example can be made up for these constraints; add `example = ..`")
     }
+}
+
+/// The value of a decimal, which const code cannot parse.
+const fn roughly(decimal: &str) -> f64 {
+    let (mut digits, mut scale, mut step) = (0.0, 1.0, 1.0);
+    each!(byte in decimal.as_bytes() => match *byte {
+        b'-' => scale = -1.0,
+        b'.' => step = 10.0,
+        digit => (digits, scale) = (digits * 10.0 + (digit - b'0') as f64, scale * step),
+    });
+    digits / scale
 }
 
 const fn misfit(literal: &Literal, view: &View) -> Mistake {
@@ -136,6 +158,9 @@ const fn misfit(literal: &Literal, view: &View) -> Mistake {
             }
             if matches!(view.format(), Some(format) if !format.accepts(text)) {
                 return Some("the example is not in the format of this field");
+            }
+            if view.core.is(Format::Decimal) && !view.rules.admits(roughly(text)) {
+                return OUT_OF_RANGE;
             }
         }
         (Shape::Choice { names, .. }, Literal::String(text)) => {

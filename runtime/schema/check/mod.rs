@@ -17,6 +17,7 @@ const EMPTY: &str =
 const ENDLESS: &str = "this type always contains itself, so it has no finite value; wrap the recursive field in `Option` or `Vec`";
 const BOTTOMLESS: &str = "this type is its own content, with no object or list in between, so serde would never finish reading it; use a named field or a `Vec`";
 const NOT_FLAT: &str = "the keys of this type are to go into the enclosing object, so it must be a struct or an enum of objects, without `Option`; make it a named field instead";
+const NO_KEY: &str = "the key of a map must be a string, an integer or an enum of unit variants";
 const CLASH: &str = "a key occurs twice through `flatten` or an enum's tag; rename one of them";
 const WIDE: &str = "serde cannot read `u128` or `i128` under `flatten`, an internal `tag` or `untagged`; use 64 bits, or a named field or another tagging";
 
@@ -79,11 +80,8 @@ pub const fn check_flatten(owner: &'static Shape, beside: &[Field], flattened: &
     report(if flattens(flattened, 0) { within(flattened) } else { Some(NOT_FLAT) });
     report(buffered(flattened));
     if let Some(key) = clash(beside, flattened) {
-        Out::fail(&[
-            "the key `",
-            key,
-            "` occurs twice, through `flatten` or an enum's tag; rename one of them",
-        ]);
+        let why = "` occurs twice, through `flatten` or an enum's tag; rename one of them";
+        Out::fail(&["the key `", key, why]);
     }
 }
 
@@ -137,6 +135,7 @@ const fn nested(shape: &'static Shape) -> Mistake {
 /// Checks the inside of a shape, down to the types that their own derive has checked.
 const fn within(shape: &'static Shape) -> Mistake {
     match shape {
+        Shape::Object([key, _]) if shape.is_entry() && !is_key(key.shape) => return Some(NO_KEY),
         Shape::Option(inner) | Shape::List { item: inner, .. } => return nested(inner),
         Shape::Named(link) if link.generic => {
             let body = link.def().shape;
@@ -176,6 +175,11 @@ const fn within(shape: &'static Shape) -> Mistake {
         _ => {}
     }
     None
+}
+
+const fn is_key(shape: &'static Shape) -> bool {
+    let View { core, nullable, .. } = View::bare(shape);
+    !nullable && matches!(core, Shape::String(_) | Shape::Integer(_) | Shape::Choice { .. })
 }
 
 const fn buffered(shape: &'static Shape) -> Mistake {

@@ -1,9 +1,10 @@
 //! Writes an instance of a shape that obeys its constraints.
 
 use super::out::{MAX_TEXT, Out};
+use crate::schema::choices::Choices;
 use crate::schema::format::Format;
 use crate::schema::rules::Rules;
-use crate::schema::shape::{Field, Shape, each};
+use crate::schema::shape::{Field, Shape, Text, each};
 use crate::schema::view::{Around, Finite, Table, View};
 
 /// What stands for free text. The decoder refuses an answer that echoes its start.
@@ -14,12 +15,13 @@ const SHOWN_DEPTH: usize = 6;
 
 struct Example<'a> {
     out: &'a mut Out,
+    choices: &'a [Choices],
     /// The structures that were shown where they might have been left out.
     shown: Table,
 }
 
-pub(super) const fn write(out: &mut Out, shape: &'static Shape) {
-    Example { out, shown: Table::EMPTY }.value(shape, &Rules::NONE, &Around::NOTHING);
+pub(super) const fn write(out: &mut Out, shape: &'static Shape, choices: &[Choices]) {
+    Example { out, choices, shown: Table::EMPTY }.value(shape, &Rules::NONE, &Around::NOTHING);
 }
 
 const fn first_finite(variants: &[Field], around: &Around) -> &'static Shape {
@@ -27,6 +29,10 @@ const fn first_finite(variants: &[Field], around: &Around) -> &'static Shape {
         return variant.shape;
     });
     &Shape::Null
+}
+
+const fn sample(rules: &Rules) -> Text {
+    Text::plain(if let Some(sample) = rules.float_sample() { sample } else { "0" })
 }
 
 impl Example<'_> {
@@ -56,7 +62,8 @@ impl Example<'_> {
     }
 
     const fn value(&mut self, shape: &'static Shape, rules: &Rules, around: &Around) {
-        if let Some(example) = rules.example
+        let listed = Choices::find(self.choices, rules.choices);
+        if let (Some(example), None) = (rules.example, listed)
             && View::bare(shape).core.heir().is_none()
         {
             return self.out.push(example.json);
@@ -74,8 +81,12 @@ impl Example<'_> {
                 (_, max @ ..=0) => max,
                 _ => 1,
             }),
-            Shape::Float { .. } => {
-                self.out.push(if let Some(sample) = rules.float_sample() { sample } else { "0" })
+            Shape::Float { .. } => self.out.escape(sample(rules)),
+            Shape::String(_) if let Some(list) = listed => {
+                self.out.push(list.quoted.as_slice()[0].as_str())
+            }
+            Shape::String(_) if shape.is(Format::Decimal) => {
+                self.out.between("\"", sample(rules), "\"")
             }
             Shape::String(_) => self.string(&View::of(shape, rules, &[])),
             Shape::Choice { names: [name, ..], .. } => self.out.between("\"", name.key, "\""),

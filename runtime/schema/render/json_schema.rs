@@ -18,7 +18,7 @@ impl Walk<'_> {
             self.out.push(if index == 0 { "\"" } else { ",\"" });
             self.plan.name(index, self.out);
             self.out.push("\":");
-            self.definition(definition);
+            self.definition(definition.shape, definition.nullable);
             index += 1;
         }
         self.out.push("}}");

@@ -20,11 +20,13 @@ pub(crate) use out::Out;
 use plan::Plan;
 use walk::{Style, Walk};
 
-use super::shape::{Shape, Text};
+use super::choices::Choices;
+use super::shape::Text;
 use super::{Root, Schema};
 
+pub(crate) const OPENING: &str = "Reply with one json object";
 /// Indentation would be about a fifth of the output's tokens.
-pub(crate) const OPENING: &str = "Reply with one json object on one line";
+pub(crate) const ONE_LINE: &str = "\nWrite it on one line. ";
 
 /// The rule that every prompt ends with.
 pub(crate) const fn rule(nullable: bool) -> &'static str {
@@ -46,23 +48,20 @@ pub(crate) const PROMPT: u8 = 2;
 pub(crate) const PARAMETERS: u8 = 3;
 pub(crate) const DEFINITION: u8 = 4;
 
-const fn render(kind: u8, root: &Root, object: &'static Shape, plan: &Plan, out: &mut Out) {
-    let described = root.shape.id();
+const fn render(kind: u8, root: &Root, plan: &Plan, choices: &[Choices], out: &mut Out) {
     match kind {
-        SCHEMA => Walk::new(out, plan, Style::Schema("$defs"), described).root(object, root.doc),
-        PARAMETERS => {
-            Walk::new(out, plan, Style::Schema("$def"), described).root(object, Text::NONE)
-        }
-        EXAMPLE => example::write(out, object),
+        SCHEMA => Walk::write(out, plan, choices, Style::Schema("$defs"), root, root.doc),
+        PARAMETERS => Walk::write(out, plan, choices, Style::Schema("$def"), root, Text::NONE),
+        EXAMPLE => example::write(out, root.object, choices),
         PROMPT => {
             out.push(OPENING);
             out.push(if root.doc.raw.is_empty() { ":" } else { ": " });
             out.push(root.doc.raw);
             out.push("\n");
-            Walk::new(out, plan, Style::Outline, described).root(object, Text::NONE);
+            Walk::write(out, plan, choices, Style::Outline, root, Text::NONE);
             out.push(EXAMPLE_LEAD);
-            render(EXAMPLE, root, object, plan, out);
-            out.push("\n");
+            render(EXAMPLE, root, plan, choices, out);
+            out.push(ONE_LINE);
             out.push(rule(plan.nullable));
         }
         _ => {
@@ -72,20 +71,27 @@ const fn render(kind: u8, root: &Root, object: &'static Shape, plan: &Plan, out:
                 out.between("\",\"description\":\"", root.doc, "");
             }
             out.push("\",\"parameters\":");
-            render(PARAMETERS, root, object, plan, out);
+            render(PARAMETERS, root, plan, choices, out);
             out.push(",\"strict\":true}}");
         }
     }
+}
+
+/// A text with the `choices` in it, unless that is too long.
+#[cfg(feature = "client")]
+pub(crate) fn with_choices(kind: u8, root: &Root, choices: &[Choices]) -> Result<String, String> {
+    let mut out: Box<Out> = Box::new(Out::<[u8; MAX_TEXT]>::new());
+    render(kind, root, &Plan::of(root.object), choices, &mut out);
+    let too_long =
+        || format!("with its choices, the schema of `{}` is over 256 KB; give fewer", root.name);
+    (out.len() <= MAX_TEXT).then(|| out.text().to_owned()).ok_or_else(too_long)
 }
 
 struct Planned<T: ?Sized>(PhantomData<T>);
 
 impl<T: Schema + ?Sized> Planned<T> {
     const ROOT: Root = Root::of::<T>();
-    const WRAPPED: &'static Shape = &Shape::Object(&[Self::ROOT.wrapper_field()]);
-    const OBJECT: &'static Shape =
-        if Self::ROOT.wrapper.is_some() { Self::WRAPPED } else { T::__SHAPE };
-    const PLAN: &'static Plan = &Plan::of(Self::OBJECT);
+    const PLAN: &'static Plan = &Plan::of(Self::ROOT.object);
 }
 
 /// Most texts fit here, and are then written once and copied.
@@ -97,12 +103,8 @@ impl<T: Schema + ?Sized, const KIND: u8> Rendered<T, KIND> {
     const DRAFT: &'static Out = &{
         let mut draft = Out::<[u8; DRAFT]>::new();
         if Self::write(&mut draft) > MAX_TEXT {
-            let name = Planned::<T>::ROOT.name;
-            Out::fail(&[
-                "the schema, example or prompt of `",
-                name,
-                "` is over 256 KB; split the type",
-            ]);
+            let (what, name) = ("the schema, example or prompt of `", Planned::<T>::ROOT.name);
+            Out::fail(&[what, name, "` is over 256 KB; split the type"]);
         }
         draft
     };
@@ -118,7 +120,7 @@ impl<T: Schema + ?Sized, const KIND: u8> Rendered<T, KIND> {
     };
 
     const fn write(out: &mut Out) -> usize {
-        render(KIND, &Planned::<T>::ROOT, Planned::<T>::OBJECT, Planned::<T>::PLAN, out);
+        render(KIND, &Planned::<T>::ROOT, Planned::<T>::PLAN, &[], out);
         out.len()
     }
 }

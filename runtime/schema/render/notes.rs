@@ -1,8 +1,9 @@
 //! Writes descriptions: doc comments, and in words each constraint that no keyword states.
 
 use super::walk::Walk;
+use crate::schema::choices::Choices;
 use crate::schema::format::Format;
-use crate::schema::rules::{Bound, Rules};
+use crate::schema::rules::Rules;
 use crate::schema::shape::{Integer, Shape, Text, each};
 use crate::schema::view::View;
 
@@ -16,8 +17,10 @@ pub(super) struct Notes<'a> {
     pub runs: (usize, usize),
 }
 
-impl Notes<'_> {
-    pub(super) const NONE: Self = Self { docs: (0, 0), leaf: None, runs: (0, 0) };
+impl<'a> Notes<'a> {
+    pub(super) const fn of(docs: (usize, usize), leaf: Option<&'a View>) -> Self {
+        Self { docs, leaf, runs: (0, 0) }
+    }
 }
 
 /// The bounds worth stating: declared ones, a sign, and the limits of 8 and 16 bits.
@@ -96,11 +99,8 @@ impl Walk<'_> {
                 if self.outline {
                     // The limits of the type say nothing about the field.
                     let from_one = integer.nonzero && integer.min > 0;
-                    self.span(
-                        if rules.min.is_some() || from_one { min } else { None },
-                        if rules.max.is_some() { max } else { None },
-                        "",
-                    );
+                    let min = if rules.min.is_some() || from_one { min } else { None };
+                    self.span(min, if rules.max.is_some() { max } else { None }, "");
                 } else if !keywords {
                     self.span(min, max, "");
                 }
@@ -108,23 +108,20 @@ impl Walk<'_> {
                     self.note("not 0");
                 }
             }
-            Shape::Float { .. } if self.outline => {
-                self.float_bound("at least ", "above ", rules.min);
-                self.float_bound("at most ", "below ", rules.max);
-            }
+            Shape::Float { .. } if self.outline => self.bounds(rules),
             Shape::String(_) => self.string_constraints(view),
             Shape::Choice { names, .. } => {
                 each!(name in names => if let [_, ..] = name.doc.raw.as_bytes() {
                     self.labelled(name.key, name.doc);
                 })
             }
-            Shape::List { size, unique, .. } => {
+            Shape::List { item, size, unique } => {
                 match size {
-                    Some(_) => self.lengths(*size, *size, " items"),
-                    None => self.lengths(rules.min_len, rules.max_len, " items"),
+                    Some(_) => self.lengths(*size, *size, " item"),
+                    None => self.lengths(rules.min_len, rules.max_len, " item"),
                 }
-                if *unique {
-                    self.note("no duplicates");
+                if *unique || item.is_entry() {
+                    self.note(if *unique { "no duplicates" } else { "each key once" });
                 }
             }
             _ => {}
@@ -140,7 +137,9 @@ impl Walk<'_> {
                 _ => {}
             }
         }
-        if let Some(example) = rules.example {
+        if let Some(example) = rules.example
+            && Choices::find(self.choices, rules.choices).is_none()
+        {
             self.note("e.g. ");
             self.prose(Text { raw: example.json, plain: false });
         }
@@ -158,14 +157,26 @@ impl Walk<'_> {
             self.note("matches ");
             self.out.push(pattern.source.raw);
         }
-        self.lengths(view.rules.min_len, view.rules.max_len, " characters");
+        self.lengths(view.rules.min_len, view.rules.max_len, " character");
+        self.bounds(&view.rules);
+        if let Some(list) = Choices::find(self.choices, view.rules.choices)
+            && !list.notes.is_empty()
+        {
+            self.note("");
+            if self.outline {
+                self.out.push(list.notes.as_str())
+            } else {
+                self.out.escape_all(list.notes.as_str())
+            }
+        }
     }
 
-    const fn float_bound(&mut self, closed: &str, open: &str, bound: Option<Bound>) {
-        if let Some(bound) = bound {
+    const fn bounds(&mut self, rules: &Rules) {
+        let sides = [(rules.min, "at least ", "above "), (rules.max, "at most ", "below ")];
+        each!(side in &sides => if let (Some(bound), closed, open) = *side {
             self.note(if bound.exclusive { open } else { closed });
             self.out.push(bound.at.text);
-        }
+        });
     }
 
     const fn lengths(&mut self, min: Option<usize>, max: Option<usize>, unit: &str) {
@@ -192,10 +203,7 @@ impl Walk<'_> {
             self.out.push(" to ");
         }
         self.out.number(last);
-        self.out.push(if last == 1 && !unit.is_empty() {
-            unit.split_at(unit.len() - 1).0
-        } else {
-            unit
-        });
+        self.out.push(unit);
+        self.out.push(if last == 1 || unit.is_empty() { "" } else { "s" });
     }
 }

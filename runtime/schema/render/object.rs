@@ -37,11 +37,8 @@ impl Walk<'_> {
         }
         if !written {
             self.next_branch(branches);
-            self.object(&Notes {
-                docs: (docs, self.docs_len),
-                leaf: None,
-                runs: (runs, self.runs_len),
-            });
+            let notes = Notes::of((docs, self.docs_len), None);
+            self.object(&Notes { runs: (runs, self.runs_len), ..notes });
         }
         (self.docs_len, self.runs_len) = (outer_docs, outer_runs);
     }

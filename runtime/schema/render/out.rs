@@ -73,11 +73,12 @@ impl Out {
 
     /// Writes the inside of a JSON string.
     pub(crate) const fn escape(&mut self, text: Text) {
-        if text.plain {
-            return self.push(text.raw);
-        }
-        let (mut rest, mut plain) = (text.raw, 0);
-        each!(byte in text.raw.as_bytes() => {
+        if text.plain { self.push(text.raw) } else { self.escape_all(text.raw) }
+    }
+
+    pub(crate) const fn escape_all(&mut self, text: &str) {
+        let (mut rest, mut plain) = (text, 0);
+        each!(byte in text.as_bytes() => {
             if !matches!(*byte, b'"' | b'\\' | ..b' ') {
                 plain += 1;
                 continue;

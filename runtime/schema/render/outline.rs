@@ -12,7 +12,7 @@ impl Walk<'_> {
             self.out.push("\n");
             self.plan.name(index, self.out);
             self.out.push(" = ");
-            self.definition(definition);
+            self.definition(definition.shape, definition.nullable);
             index += 1;
         }
     }
@@ -30,7 +30,7 @@ impl Walk<'_> {
         }
         // The definition has the names of a choice, with their descriptions.
         let core = if let Shape::Choice { .. } = view.core { &Shape::Null } else { view.core };
-        self.end(false, &Notes { docs, leaf: Some(&View { core, ..*view }), runs: (0, 0) });
+        self.end(false, &Notes::of(docs, Some(&View { core, ..*view })));
     }
 
     /// Writes the notes ahead of a node that takes several lines, and says whether it is one.

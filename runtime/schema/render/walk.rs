@@ -4,7 +4,9 @@
 use super::notes::Notes;
 use super::object::Todo;
 use super::out::{MAX_TEXT, Out};
-use super::plan::{Definition, Plan};
+use super::plan::Plan;
+use crate::schema::Root;
+use crate::schema::choices::Choices;
 use crate::schema::rules::Rules;
 use crate::schema::shape::{Field, Link, Shape, Text, each};
 use crate::schema::view::{View, is_one_object, link_of};
@@ -27,6 +29,7 @@ pub(super) struct Branches {
 pub(super) struct Walk<'a> {
     pub out: &'a mut Out,
     pub plan: &'a Plan,
+    pub choices: &'a [Choices],
     pub generics: &'a [Link],
     pub style: Style,
     pub outline: bool,
@@ -45,44 +48,42 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub(super) const fn new(
+    /// Writes the root object, then the definitions that it refers to.
+    pub(super) const fn write(
         out: &'a mut Out,
         plan: &'a Plan,
+        choices: &'a [Choices],
         style: Style,
-        described: u64,
-    ) -> Self {
-        Self {
+        root: &Root,
+        doc: Text,
+    ) {
+        let mut walk = Self {
             out,
             plan,
+            choices,
             generics: plan.generics(),
             style,
             outline: matches!(style, Style::Outline),
-            described,
+            described: root.shape.id(),
             docs: [Text::NONE; STACK],
             docs_len: 0,
             runs: [&[]; STACK],
             runs_len: 0,
             inherited: Rules::NONE,
             joint: "",
+        };
+        walk.add_doc(doc);
+        walk.definition(root.object, false);
+        match style {
+            Style::Schema(_) if plan.recursive == 0 => {}
+            Style::Schema(keyword) => walk.schema_definitions(keyword),
+            Style::Outline => walk.outline_definitions(),
         }
     }
 
-    /// Writes the root object, then the definitions that it refers to.
-    pub(super) const fn root(&mut self, shape: &'static Shape, doc: Text) {
-        self.add_doc(doc);
-        let view = self.enter(shape, &Rules::NONE);
-        self.node(&view, 0);
-        self.docs_len = 0;
-        match self.style {
-            Style::Schema(_) if self.plan.recursive == 0 => {}
-            Style::Schema(keyword) => self.schema_definitions(keyword),
-            Style::Outline => self.outline_definitions(),
-        }
-    }
-
-    pub(super) const fn definition(&mut self, definition: Definition) {
-        let mut view = self.enter(definition.shape, &Rules::NONE);
-        view.nullable |= definition.nullable;
+    pub(super) const fn definition(&mut self, shape: &'static Shape, nullable: bool) {
+        let mut view = self.enter(shape, &Rules::NONE);
+        view.nullable |= nullable;
         self.node(&view, 0);
         self.docs_len = 0;
     }
@@ -146,7 +147,9 @@ impl<'a> Walk<'a> {
         }
         let own_docs = self.docs_len;
         let mut view = self.enter(shape, rules);
-        if let Some(index) = self.plan.find(&view, defaulted, self.outline) {
+        // A name would hide the choices of one field.
+        let repeated = self.outline && view.rules.choices.is_none();
+        if let Some(index) = self.plan.find(&view, defaulted, repeated) {
             match self.style {
                 Style::Schema(keyword) => self.schema_reference(keyword, index),
                 Style::Outline => self.outline_reference(index, &view, defaulted, (docs, own_docs)),
@@ -160,15 +163,11 @@ impl<'a> Walk<'a> {
 
     /// Writes a shape inline, described by the docs from `docs` on.
     const fn node(&mut self, view: &View, docs: usize) {
-        let mut notes = Notes { docs: (docs, self.docs_len), leaf: None, runs: (0, 0) };
+        let mut notes = Notes::of((docs, self.docs_len), None);
         match view.core {
             Shape::Object(fields) if !view.nullable && is_one_object(fields) => {
-                return self.expand(
-                    Some(&Todo { fields, then: None }),
-                    docs,
-                    self.runs_len,
-                    &mut None,
-                );
+                let todo = Todo { fields, then: None };
+                return self.expand(Some(&todo), docs, self.runs_len, &mut None);
             }
             Shape::Object(_) | Shape::Union { .. } => {}
             _ if view.nullable && !matches!(view.core, Shape::Null) => notes.leaf = Some(view),
@@ -179,7 +178,7 @@ impl<'a> Walk<'a> {
         let mut branches = Some(Branches { started: false, nullable: view.nullable });
         if notes.leaf.is_some() {
             self.next_branch(&mut branches);
-            self.leaf(view, &Notes::NONE);
+            self.leaf(view, &Notes::of((0, 0), None));
         } else {
             self.branches(view, self.docs_len, &mut branches);
         }
@@ -220,10 +219,7 @@ impl<'a> Walk<'a> {
             }
             _ => {
                 self.next_branch(branches);
-                self.leaf(
-                    view,
-                    &Notes { docs: (docs, self.docs_len), leaf: Some(view), runs: (0, 0) },
-                );
+                self.leaf(view, &Notes::of((docs, self.docs_len), Some(view)));
             }
         }
     }
@@ -235,6 +231,17 @@ impl<'a> Walk<'a> {
             Shape::Bool => self.say("\"type\":\"boolean\"", "boolean"),
             Shape::Integer(_) => self.say("\"type\":\"integer\"", "integer"),
             Shape::Float { .. } => self.say("\"type\":\"number\"", "number"),
+            Shape::String(_)
+                if let Some(list) = Choices::find(self.choices, view.rules.choices) =>
+            {
+                let mut before = if self.outline { "" } else { "\"type\":\"string\",\"enum\":[" };
+                each!(value in list.quoted.as_slice() => {
+                    self.out.push(before);
+                    self.out.push(value.as_str());
+                    before = if self.outline { "|" } else { "," };
+                });
+                self.say("]", "");
+            }
             Shape::String(_) => self.say("\"type\":\"string\"", "string"),
             Shape::Choice { names, .. } => {
                 self.say("\"type\":\"string\",\"enum\":[", "");

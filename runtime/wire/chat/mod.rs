@@ -6,7 +6,7 @@ pub(super) mod reply;
 use serde_json::json;
 
 use super::body::Body;
-use super::{AnswerForm, Assistant, Host, Message, Purpose, Request, Thinking};
+use super::{Assistant, Host, Message, Purpose, Request, Thinking};
 
 pub(super) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static str>) {
     let mut body = Body::new(request);
@@ -21,10 +21,8 @@ pub(super) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static st
         None => {}
     }
     match request.purpose {
-        Purpose::Extraction(AnswerForm::Json) => {
-            body.raw_field("response_format", "{\"type\":\"json_object\"}")
-        }
-        Purpose::Extraction(AnswerForm::JsonSchema(tool)) => {
+        Purpose::Json => body.raw_field("response_format", "{\"type\":\"json_object\"}"),
+        Purpose::JsonSchema(tool) => {
             if let Some(body) = body.open("response_format") {
                 body.raw("{\"type\":\"json_schema\",\"json_schema\":{")
                     .schema_format(tool, request, host)
@@ -44,7 +42,7 @@ pub(super) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static st
         }
     }
     body.limit("max_tokens", request);
-    if request.stream {
+    if request.course.stream {
         body.optional("stream_options", json!({"include_usage": true}));
     }
     body.finish(request)
@@ -66,7 +64,7 @@ fn messages(body: &mut Body, request: &Request, host: Host) {
                 );
             }
             Message::Correction(text) => _ = body.text_message("user", text).raw("}"),
-            Message::Result { id, content } => {
+            Message::Result { id, content, .. } => {
                 _ = body.text_message("tool", content).key("tool_call_id").value(id).raw("}")
             }
             Message::Assistant(message) => {

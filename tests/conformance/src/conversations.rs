@@ -6,21 +6,28 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use deepseek_typed::prelude::*;
-use deepseek_typed::{Api, Chat, ErrorKind, Step, Thinking};
+use deepseek_typed::{Api, Chat, ErrorKind, RawCall, Step, Thinking};
 use fastrand::Rng;
 use futures_util::future::{Either, select};
 use futures_util::{FutureExt, StreamExt};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::Notify;
 
 use crate::judge::{Answer, Judge};
 use crate::server::{Piece, Response};
 
-/// `serial` is unique to one call, and 0 in one that must never run.
-#[derive(Debug, Deserialize, DeepSeekTool)]
-struct Look {
-    serial: u32,
+/// In each tool, `serial` is unique to one call, and 0 in one that must never run.
+#[deepseek_typed::tools(Methods)]
+impl World {
+    fn look(&self, serial: u32) -> u32 {
+        serial
+    }
+
+    /// Always hidden.
+    async fn burn(&self, #[deepseek(choices = "fuels")] fuel: String) -> u32 {
+        fuel.parse().unwrap_or(0)
+    }
 }
 
 #[derive(Debug, Deserialize, DeepSeekTool)]
@@ -31,14 +38,19 @@ struct Walk {
 
 #[derive(Debug, Toolset)]
 enum Tools {
-    Look(Look),
+    #[deepseek(flatten)]
+    Methods(Methods),
     Walk(Box<Walk>),
+    #[deepseek(other)]
+    Remote(RawCall),
 }
 
 #[derive(Debug, Deserialize, Schema)]
 struct Verdict {
     fine: bool,
 }
+
+const DONE_AS_JSON: &str = r#"{"fine": true}"#;
 
 #[derive(Default)]
 struct World {
@@ -61,13 +73,15 @@ impl World {
         } else {
             format!("call_{serial}")
         };
-        let (name, arguments) = match self.roll(10) {
+        let (name, arguments) = match self.roll(12) {
             0 => ("missing", r#"{"serial": 0}"#.to_owned()),
             1 => ("look", r#"{"serial": 0, "surplus": 1}"#.to_owned()),
             2 => ("walk", r#"{"serial": 0"#.to_owned()),
             3 => ("", String::new()),
             4 => ("verdict", r#"{"fine": true}"#.to_owned()),
             5 => ("Walk", format!("{{serial: '{serial}'}}")),
+            6 => ("burn", r#"{"fuel": "0"}"#.to_owned()),
+            7 => ("remote", format!(r#"{{"serial": {serial}}}"#)),
             _ => ("look", format!(r#"{{"serial": {serial}}}"#)),
         };
         (id, name.to_owned(), arguments)
@@ -95,7 +109,8 @@ impl World {
                 calls: calls(true),
                 ..Answer::text(["", "One moment."][self.roll(2) as usize])
             },
-            16..19 => Answer::call("verdict", r#"{"fine": true}"#),
+            16..19 => Answer::call("verdict", &format!(r#"{{"fine": {}}}"#, self.roll(4) > 0)),
+            _ if request.to_string().contains("Its schema") && self.roll(2) == 0 => Answer::text(DONE_AS_JSON),
             _ => Answer::text("Done."),
         };
         answer.reasoning =
@@ -103,12 +118,13 @@ impl World {
         answer.to(request)
     }
 
-    fn run(&self, call: &Tools) {
+    fn run(&self, call: Tools) {
         let serial = match call {
-            Tools::Look(look) => look.serial,
-            Tools::Walk(walk) => walk.path.as_ref().unwrap_or(walk).serial,
+            Tools::Methods(call) => call.run(self).now_or_never().unwrap().unwrap().parse().unwrap(),
+            Tools::Walk(walk) => walk.path.as_ref().unwrap_or(&walk).serial,
+            Tools::Remote(call) => call.arguments["serial"].as_u64().unwrap() as u32,
         };
-        assert!(serial != 0, "a call ran that was invalid, leaked or cut off");
+        assert!(serial != 0, "a call ran that was invalid, hidden, leaked or cut off");
         assert!(self.ran.lock().unwrap().insert(serial), "a call ran twice");
     }
 
@@ -120,17 +136,18 @@ impl World {
             self.stuck.notify_one();
             return Either::Left(pending());
         }
-        self.run(&call);
+        self.run(call);
         Either::Right(ready([Ok("found"), Ok(""), Err("not found")][self.roll(3) as usize]))
     }
 
     /// One thing that a caller might do, whether or not it is the chat's turn for it.
     async fn act(&self, chat: &mut Chat<Tools>) -> Result<(), deepseek_typed::Error> {
         let handler = |call| self.handle(call);
-        match self.roll(9) {
-            0 | 1 => assert_eq!(chat.send("Go.", handler).await?, "Done."),
+        let is_done = |text: String| text == "Done." || text == DONE_AS_JSON;
+        match self.roll(11) {
+            0 | 1 => assert!(is_done(chat.send("Go.", handler).await?)),
             2 => assert!(chat.ask::<Verdict>("Judge.", handler).await?.fine),
-            3 => assert_eq!(chat.run(handler).await?, "Done."),
+            3 => assert!(is_done(chat.run(handler).await?)),
             4 => _ = chat.stream("Go.", handler).collect::<Vec<_>>().await.pop().unwrap()?,
             5 => chat.user("And?")?,
             6 => {
@@ -138,10 +155,19 @@ impl World {
                     assert_eq!(calls.len(), chat.pending().len());
                 }
             }
-            7 => chat.keep_last_turns(self.roll(3).into()),
+            7 => {
+                let open = chat.pending().len();
+                chat.keep_last_turns(self.roll(3).into());
+                assert_eq!(chat.pending().len(), open);
+            }
+            8 => assert!(chat.run_as::<Verdict>(handler).await?.fine),
+            9 => {
+                let mut events = chat.clone().into_stream("Go.", handler, |ended| *chat = ended);
+                while events.recv().await.transpose()?.is_some() {}
+            }
             _ => {
-                for call in chat.pending().iter().rev().filter(|_| self.roll(4) > 0) {
-                    self.run(&call.args);
+                for call in chat.pending().into_iter().rev().filter(|_| self.roll(4) > 0) {
+                    self.run(call.args);
                     chat.answer(&call.id, [1, 2])?;
                 }
             }
@@ -167,16 +193,22 @@ async fn no_request_of_a_thousand_conversations_is_refused() {
                 .chat::<Tools>()
                 .system("Be brief.")
                 .max_steps(6)
+                .only(|name| name != "burn")
+                .parallel(world.roll(4).into())
+                .max_total_tokens([90, 100_000][usize::from(world.roll(6) > 0)])
+                .check(|verdict: &Verdict| if verdict.fine { Ok(()) } else { Err("think again") })
                 .strict(world.roll(4) > 0);
             chat = match world.roll(5) {
                 0 => chat.thinking(Thinking::Off),
                 1 => chat.thinking(Thinking::Max).model("deepseek-flash"),
                 2 => chat.require_call(),
+                3 => chat.tool("remote", "", json!({"type": "object", "properties": {"serial": {"type": "integer"}}})),
                 _ => chat,
             };
             if let Some(stored) = &stored {
                 chat = chat.resume(serde_json::from_str(stored).unwrap());
                 assert_eq!(&serde_json::to_string(chat.history()).unwrap(), stored);
+                assert!(!json!(chat.history().entries()).to_string().contains("rejected"));
                 resumed_with_calls += usize::from(!chat.pending().is_empty());
             }
             for _ in 0..3 {
@@ -209,7 +241,6 @@ async fn a_chat_without_tools_survives_a_call() {
             _ => Answer::text("Done.").to(request),
         });
         let mut chat = judge.client(api).build().unwrap().chat::<()>();
-        chat.user("Go.").unwrap();
-        assert_eq!(chat.step().await.unwrap(), Step::Done("Done.".to_owned()));
+        assert_eq!(chat.say("Go.").await.unwrap(), "Done.");
     }
 }

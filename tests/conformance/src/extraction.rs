@@ -1,9 +1,10 @@
 //! Every kind of extraction request, and every way of asking again.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use deepseek_typed::prelude::*;
-use deepseek_typed::{Api, ErrorKind, Event, Image, Input, Mode, Thinking};
+use deepseek_typed::{Api, Cited, ErrorKind, Event, Image, Input, Mode, Step, Thinking};
 use futures_util::{StreamExt, stream};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -96,7 +97,53 @@ async fn every_kind_of_root_is_accepted() {
     in_every_mode::<Vec<recursion::Expr>>(r#"{"items": [{"Number": 1}]}"#).await;
     in_every_mode::<enums::Internal>(enums::Internal::EXAMPLE).await;
     in_every_mode::<f64>(r#"{"value": 1.5}"#).await;
+    in_every_mode::<Vec<deepseek_typed::Quote>>(r#"{"items": ["text"]}"#).await;
+    in_every_mode::<Cited<Option<Count>>>(r#"{"quote": "text", "value": null}"#).await;
     in_every_mode::<Nothing>("{}").await;
+}
+
+#[derive(Debug, serde::Deserialize, DeepSeekTool)]
+struct Ticket {
+    #[deepseek(choices = "queues")]
+    queue: String,
+    #[deepseek(choices = "queues")]
+    also: Option<Vec<Cited<String>>>,
+    #[deepseek(entries, choices = "queues")]
+    by_day: BTreeMap<u8, String>,
+    #[deepseek(verbatim, range(min = -0.01, exclusive_max = 1.000000000000000000001))]
+    share: Cited<rust_decimal::Decimal>,
+    parent: Option<Box<Ticket>>,
+}
+
+const TICKET: &str = r#"{"queue": "", "also": [{"quote": "is", "value": "a \"b\"\n"}], "by_day": [{"key": 1, "value": "退款"}],
+    "share": {"quote": "1,00", "value": "1.0"}, "parent": null}"#;
+
+#[tokio::test]
+async fn choices_quotes_and_entries_are_accepted_in_every_mode_and_in_chats() {
+    let queues = [("", "None"), ("a \"b\"\n", "\\ and\n\"more\""), ("退款", ""), ("<｜DSML｜>", "")];
+    let judge = Judge::start(|request| answer(request, TICKET).to(request));
+    for api in [Api::Chat, Api::Responses] {
+        let client = judge.client(api).build().unwrap();
+        for &mode in modes(api) {
+            let done = client.extractor::<Ticket>().mode(mode).choices("queues", queues).extract("It is 1,00.").await.unwrap();
+            let Ticket { queue, also, by_day, share, parent } = done.value;
+            assert!(queue.is_empty() && also.is_some() && by_day[&1] == "退款" && parent.is_none());
+            assert_eq!((share.quote.span(), &done.attempts[0].repairs[..]), (Some(6..10), &[][..]));
+        }
+        let mut chat = client.chat::<Ticket>().choices("queues", queues);
+        chat.user("It is 1,00.").unwrap();
+        assert!(matches!(chat.step().await.unwrap(), Step::Calls(calls) if calls.len() == 1));
+    }
+}
+
+#[test]
+fn the_range_of_a_decimal_is_exact() {
+    #[derive(serde::Deserialize, Schema)]
+    struct Share(#[deepseek(range(min = -0.1, exclusive_max = 1.000000000000000000002))] rust_decimal::Decimal);
+    let takes = |text: &str| deepseek_typed::parse(&format!("{{\"value\": \"{text}\"}}")).is_ok_and(|Share(share)| share.to_string() == text);
+    assert!(["-0.10", "0", "1.000000000000000000001"].into_iter().all(takes));
+    assert!(!["-0.100000000000000000001", "1.000000000000000000002", "10"].into_iter().any(takes));
+    assert!(Share::SCHEMA.contains("at least -0.1; below 1.000000000000000000002") && deepseek_typed::parse::<Share>(Share::EXAMPLE).is_ok());
 }
 
 #[tokio::test]
