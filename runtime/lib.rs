@@ -1,4 +1,4 @@
-#![cfg_attr(feature = "client", doc = include_str!("../README.md"))]
+#![cfg_attr(feature = "client", doc = include_str!("overview.md"))]
 #![cfg_attr(
     not(feature = "client"),
     doc = "The derives and the decoder, [`parse`]. The feature `client` adds the rest."
@@ -92,10 +92,13 @@ pub mod __private {
 
 /// Runs the code in the manual as doctests.
 #[cfg(doctest)]
+#[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/chats.md")]
 #[doc = include_str!("../docs/designing-types.md")]
 #[doc = include_str!("../docs/hosts.md")]
 #[doc = include_str!("../docs/measuring.md")]
 #[doc = include_str!("../docs/modes.md")]
+#[doc = include_str!("../docs/quotes.md")]
 #[doc = include_str!("../docs/streams-and-batches.md")]
+#[doc = include_str!("../docs/types.md")]
 mod manual {}

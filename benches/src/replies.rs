@@ -55,12 +55,25 @@ pub struct Workload {
 
 /// Each kind of reply, and how it is decoded.
 pub fn workloads() -> Vec<Workload> {
-    let workload = |name: &str, make: &dyn Fn(usize) -> String, decode| Workload { name: name.to_owned(), replies: [100_000, 1_000_000].map(make), decode };
-    let repaired = |bytes| format!("Sure:\n```json\n{}\n```", clean(bytes).replace("12", "'12'").replace("null", "None,"));
+    let workload = |name: &str, make: &dyn Fn(usize) -> String, decode| Workload {
+        name: name.to_owned(),
+        replies: [100_000, 1_000_000].map(make),
+        decode,
+    };
+    let repaired = |bytes| {
+        format!(
+            "Sure:\n```json\n{}\n```",
+            clean(bytes).replace("12", "'12'").replace("null", "None,")
+        )
+    };
     let mut all = vec![
         workload("clean", &clean, accept as fn(&str)),
         workload("repaired", &repaired, accept),
-        workload("nested untagged enums", &|bytes| repeated("[[[[1, 2]]], [[3]]]", bytes), |text| assert!(deepseek_typed::parse::<Vec<Nested>>(text).is_ok())),
+        workload(
+            "nested untagged enums",
+            &|bytes| repeated("[[[[1, 2]]], [[3]]]", bytes),
+            |text| assert!(deepseek_typed::parse::<Vec<Nested>>(text).is_ok()),
+        ),
     ];
     for (lead, flood, end) in include!("../../tests/fixtures/floods.rs") {
         let make = |bytes| format!("{lead}{}{end}", flood.repeat(bytes / flood.len()));
@@ -99,4 +112,30 @@ pub async fn batch(client: &deepseek_typed::Client, texts: usize, concurrency: u
         results.fold(0, async |count, (_, done)| count + usize::from(done.is_ok())).await,
         texts
     );
+}
+
+/// A reply with `count` quotes in no order, and a text with 1 KB of common words for each.
+pub fn quoted(count: usize) -> (String, String) {
+    let words = [
+        "the",
+        "Lender",
+        "shall",
+        "of",
+        "pay",
+        "any",
+        "Loan,",
+        "“Agent”",
+        "to",
+        "in",
+        "ﬁnal",
+        "1,250.00",
+    ];
+    let (mut rng, mut text, mut quotes) = (fastrand::Rng::with_seed(1), String::new(), Vec::new());
+    while quotes.len() < count {
+        let paragraph: Vec<_> = (0..180).map(|_| words[rng.usize(..words.len())]).collect();
+        quotes.push(paragraph[20..28].join(" ").to_uppercase());
+        text += &(paragraph.join(" ") + ".\n");
+    }
+    rng.shuffle(&mut quotes);
+    (serde_json::json!({"items": quotes}).to_string(), text)
 }

@@ -72,11 +72,11 @@ fetch_model() {
   done
 }
 
-# Serves the model as $model_name at $ollama_url.
+# start_ollama [PORT]: serves the model as $model_name at $ollama_url.
 start_ollama() {
   need ollama ollama 0.24.0
   fetch_model
-  OLLAMA_HOST=127.0.0.1:$(free_port)
+  OLLAMA_HOST=127.0.0.1:${1:-$(free_port)}
   export OLLAMA_HOST OLLAMA_MODELS=$cache/ollama OLLAMA_NO_CLOUD=1 no_proxy=127.0.0.1
   ollama_url=http://$OLLAMA_HOST/v1
   say "starting Ollama on $OLLAMA_HOST"

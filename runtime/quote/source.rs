@@ -92,9 +92,7 @@ impl<'a> Source<'a> {
 
     /// Whether `written` may be from the input, though perhaps as a part of a word.
     pub(crate) fn may_hold(&self, written: &str) -> bool {
-        !written.trim().is_empty()
-            && (!self.is_complete()
-                || !self.find(&mut self.searches().found, written, false).is_empty())
+        !self.is_complete() || !self.find(&mut self.searches().found, written, false).is_empty()
     }
 
     /// Whether the input may have a number of the value that `digits` have.

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use benches::clients::{Contender, our_client};
 use benches::replies::{self, Invoice, Workload, workloads};
 use benches::{Remote, median};
+use deepseek_typed::Quote;
 
 const ROUNDS: usize = 21;
 
@@ -71,6 +72,13 @@ async fn main() {
             ratio((10, 1), async || decode(&small), async || decode(&large)).await
         );
     }
+    let [few, many] = [100, 1000].map(replies::quoted);
+    let ground = |(reply, input): &(String, String)| {
+        drop(deepseek_typed::parse_against::<Vec<Quote>>(reply, input).unwrap())
+    };
+    let quotes = ratio((10, 1), async || ground(&few), async || ground(&many)).await;
+    println!("time, 1,000 quotes in 1 MB / 100 in 100 KB: {quotes:.1}");
+
     let client = our_client(&remote.url);
     let stream = async |bytes| replies::stream(&client, bytes).await;
     println!(

@@ -9,7 +9,15 @@ use serde_json::{Value, json};
 use crate::{instance, judge};
 
 /// An instance may be refused only for a constraint that no keyword states, or by the type's own code.
-const IN_WORDS: &[&str] = &[" or more ", " or fewer ", "no duplicates", "other than 0", "is before", "ends before", "too many"];
+const IN_WORDS: &[&str] = &[
+    " or more ",
+    " or fewer ",
+    "no duplicates",
+    "other than 0",
+    "is before",
+    "ends before",
+    "too many",
+];
 
 pub fn holds<T: DeepSeekTool + Serialize + PartialEq + Debug>() {
     let definition: Value = serde_json::from_str(T::DEFINITION).expect(T::DEFINITION);
@@ -47,7 +55,9 @@ pub fn holds<T: DeepSeekTool + Serialize + PartialEq + Debug>() {
         let value = match parse_exact::<T>(&instance.to_string()) {
             Ok(value) => value,
             Err(error) => {
-                let excused = |problem: &Problem| IN_WORDS.iter().any(|words| problem.message.contains(words));
+                let excused = |problem: &Problem| {
+                    IN_WORDS.iter().any(|words| problem.message.contains(words))
+                };
                 assert!(error.problems().iter().all(excused), "{instance}: {error}");
                 continue;
             }

@@ -110,7 +110,9 @@ impl World {
                 ..Answer::text(["", "One moment."][self.roll(2) as usize])
             },
             16..19 => Answer::call("verdict", &format!(r#"{{"fine": {}}}"#, self.roll(4) > 0)),
-            _ if request.to_string().contains("Its schema") && self.roll(2) == 0 => Answer::text(DONE_AS_JSON),
+            _ if request.to_string().contains("Its schema") && self.roll(2) == 0 => {
+                Answer::text(DONE_AS_JSON)
+            }
             _ => Answer::text("Done."),
         };
         answer.reasoning =
@@ -120,7 +122,9 @@ impl World {
 
     fn run(&self, call: Tools) {
         let serial = match call {
-            Tools::Methods(call) => call.run(self).now_or_never().unwrap().unwrap().parse().unwrap(),
+            Tools::Methods(call) => {
+                call.run(self).now_or_never().unwrap().unwrap().parse().unwrap()
+            }
             Tools::Walk(walk) => walk.path.as_ref().unwrap_or(&walk).serial,
             Tools::Remote(call) => call.arguments["serial"].as_u64().unwrap() as u32,
         };
@@ -202,7 +206,11 @@ async fn no_request_of_a_thousand_conversations_is_refused() {
                 0 => chat.thinking(Thinking::Off),
                 1 => chat.thinking(Thinking::Max).model("deepseek-flash"),
                 2 => chat.require_call(),
-                3 => chat.tool("remote", "", json!({"type": "object", "properties": {"serial": {"type": "integer"}}})),
+                3 => chat.tool(
+                    "remote",
+                    "",
+                    json!({"type": "object", "properties": {"serial": {"type": "integer"}}}),
+                ),
                 _ => chat,
             };
             if let Some(stored) = &stored {

@@ -120,12 +120,19 @@ const TICKET: &str = r#"{"queue": "", "also": [{"quote": "is", "value": "a \"b\"
 
 #[tokio::test]
 async fn choices_quotes_and_entries_are_accepted_in_every_mode_and_in_chats() {
-    let queues = [("", "None"), ("a \"b\"\n", "\\ and\n\"more\""), ("退款", ""), ("<｜DSML｜>", "")];
+    let queues =
+        [("", "None"), ("a \"b\"\n", "\\ and\n\"more\""), ("退款", ""), ("<｜DSML｜>", "")];
     let judge = Judge::start(|request| answer(request, TICKET).to(request));
     for api in [Api::Chat, Api::Responses] {
         let client = judge.client(api).build().unwrap();
         for &mode in modes(api) {
-            let done = client.extractor::<Ticket>().mode(mode).choices("queues", queues).extract("It is 1,00.").await.unwrap();
+            let done = client
+                .extractor::<Ticket>()
+                .mode(mode)
+                .choices("queues", queues)
+                .extract("It is 1,00.")
+                .await
+                .unwrap();
             let Ticket { queue, also, by_day, share, parent } = done.value;
             assert!(queue.is_empty() && also.is_some() && by_day[&1] == "退款" && parent.is_none());
             assert_eq!((share.quote.span(), &done.attempts[0].repairs[..]), (Some(6..10), &[][..]));
@@ -139,11 +146,20 @@ async fn choices_quotes_and_entries_are_accepted_in_every_mode_and_in_chats() {
 #[test]
 fn the_range_of_a_decimal_is_exact() {
     #[derive(serde::Deserialize, Schema)]
-    struct Share(#[deepseek(range(min = -0.1, exclusive_max = 1.000000000000000000002))] rust_decimal::Decimal);
-    let takes = |text: &str| deepseek_typed::parse(&format!("{{\"value\": \"{text}\"}}")).is_ok_and(|Share(share)| share.to_string() == text);
+    struct Share(
+        #[deepseek(range(min = -0.1, exclusive_max = 1.000000000000000000002))]
+        rust_decimal::Decimal,
+    );
+    let takes = |text: &str| {
+        deepseek_typed::parse(&format!("{{\"value\": \"{text}\"}}"))
+            .is_ok_and(|Share(share)| share.to_string() == text)
+    };
     assert!(["-0.10", "0", "1.000000000000000000001"].into_iter().all(takes));
     assert!(!["-0.100000000000000000001", "1.000000000000000000002", "10"].into_iter().any(takes));
-    assert!(Share::SCHEMA.contains("at least -0.1; below 1.000000000000000000002") && deepseek_typed::parse::<Share>(Share::EXAMPLE).is_ok());
+    assert!(
+        Share::SCHEMA.contains("at least -0.1; below 1.000000000000000000002")
+            && deepseek_typed::parse::<Share>(Share::EXAMPLE).is_ok()
+    );
 }
 
 #[tokio::test]

@@ -51,7 +51,9 @@ pub fn of(schema: &Value, root: &Value, rng: &mut Rng, depth: usize) -> Value {
         }
         "string" => match schema["enum"].as_array() {
             Some(names) => rng.choice(names).unwrap().clone(),
-            None if let Some((least, most)) = lengths(description, " character") => "é".repeat(rng.usize(least..=most)).into(),
+            None if let Some((least, most)) = lengths(description, " character") => {
+                "é".repeat(rng.usize(least..=most)).into()
+            }
             None => string(&format!("{} {description}", schema["format"]), rng),
         },
         "array" => {
