@@ -69,7 +69,10 @@ pub fn derive_deepseek_tool(input: TokenStream) -> TokenStream {
 /// | A list, a set or a tuple | A `Vec` of the items that have begun |
 /// | A map, an `Option` | The same, of what has begun |
 /// | A newtype, or a type with `as`, `from` or `try_from` | What its content or source becomes |
-#[proc_macro_derive(Partial, attributes(deepseek, serde))]
+///
+/// A struct may hold itself. Where two hold each other, mark both `#[partial(recursive)]`, or the
+/// compiler reports an overflow; their fields must then have those four traits.
+#[proc_macro_derive(Partial, attributes(deepseek, serde, partial))]
 pub fn derive_partial(input: TokenStream) -> TokenStream {
     partial::expand(&parse_macro_input!(input as DeriveInput)).into()
 }

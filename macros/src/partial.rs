@@ -26,7 +26,8 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
     }
     let partial = |value: &Value| {
         let ty = value.map.as_ref().unwrap_or(&value.ty).to_token_stream();
-        let ty = if input.generics.params.is_empty() { name_self(ty, ident) } else { ty };
+        let arguments = input.generics.split_for_impl().1;
+        let ty = name_self(ty, &quote!(#ident #arguments));
         (quote!(<#ty as #krate::Partial>), ty)
     };
     let (begun, so_far, read, items) = match &container.body {
@@ -98,6 +99,11 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
     }
 }
 
+/// `#[partial(recursive)]`
+fn is_recursive(attribute: &syn::Attribute) -> bool {
+    attribute.path().is_ident("partial") && attribute.parse_args().is_ok_and(|word: Ident| word == "recursive")
+}
+
 /// The partial struct.
 struct Mirror<'a> {
     input: &'a DeriveInput,
@@ -160,11 +166,10 @@ impl Mirror<'_> {
     /// error. A field that holds the struct itself is left out, as its bound could never be proved.
     fn implement(&self, path: TokenStream, body: TokenStream) -> TokenStream {
         let (mut generics, name) = (self.generics.clone(), self.name);
-        let is_own = |word: &str| self.input.ident == word;
-        for ty in self.types.iter().filter(|ty| !mentions((*ty).clone(), &is_own)) {
-            if !path.to_string().ends_with("Default") {
-                generics.make_where_clause().predicates.push(parse_quote!(for<'__any> #ty: #path));
-            }
+        let is_own = |word: &str| self.input.ident == word || word == "Self";
+        let bounded = !path.to_string().ends_with("Default") && !self.input.attrs.iter().any(is_recursive);
+        for ty in self.types.iter().filter(|ty| bounded && !mentions((*ty).clone(), &is_own)) {
+            generics.make_where_clause().predicates.push(parse_quote!(for<'__any> #ty: #path));
         }
         let (parameters, arguments, where_clause) = generics.split_for_impl();
         quote!(#[automatically_derived] impl #parameters #path for #name #arguments #where_clause { #body })

@@ -7,8 +7,8 @@ use serde::Serialize;
 use crate::Usage;
 use crate::attempt::excerpt;
 use crate::decode::locate::chat::past_reasoning;
-use crate::decode::names::alike;
 use crate::quote::{Reach, Source};
+use crate::schema::names::alike;
 use crate::wire::{Assistant, Message, ToolCall};
 
 /// All that a chat needs to go on: the system message, the turns, open calls and usage.

@@ -7,7 +7,6 @@ mod answer;
 mod artefact;
 mod conform;
 pub(crate) mod locate;
-pub(crate) mod names;
 mod syntax;
 
 use crate::attempt::Repairs;
@@ -20,6 +19,8 @@ use crate::{ErrorKind, Problem, Repair};
 
 /// The most that a reply may take, in bytes.
 const MAX_REPLY: usize = 16 << 20;
+/// Far more than any context holds, and few enough for the offsets of a folded text.
+const MAX_INPUT: usize = 256 << 20;
 pub(crate) const MAX_DEPTH: usize = 128;
 const MAX_PROBLEMS: usize = 64;
 const MISDECLARED: &str = "; the reply has the declared form, so correct `#[deepseek(as = ..)]`";
@@ -46,12 +47,6 @@ impl<'a> Context<'a> {
         let (repaired, unfinished, continues, stored, choices) = Default::default();
         Self { source, repairs, repaired, unfinished, continues, stored, choices }
     }
-
-    #[cfg(feature = "client")]
-    pub(crate) fn after(mut self, repair: Repair) -> Self {
-        self.repaired.add(repair);
-        self
-    }
 }
 
 pub(crate) struct Decoded<'a> {
@@ -64,32 +59,22 @@ pub(crate) struct Decoded<'a> {
 
 impl Decoded<'_> {
     #[cfg(feature = "client")]
-    pub(crate) fn refusal(message: &str) -> Self {
-        Self::unread(Verdict::refusal(message))
-    }
-
-    #[cfg(feature = "client")]
     pub(crate) fn unread(verdict: Verdict<Node>) -> Self {
         Self { tree: Tree::default(), verdict, wrapper: None, unfinished: false }
     }
 
     #[cfg(feature = "client")]
     pub(crate) fn quotes(&self) -> crate::quote::Quotes {
-        let (mut quotes, mut at) = (Vec::new(), Vec::from_iter(self.wrapper.map(Segment::Key)));
-        self.tree.quotes(self.verdict.value.unwrap_or(Node::Null), &mut at, &mut |path, stored| {
-            quotes.extend(serde_json::from_str(stored).map(|quote| (path, quote)));
-        });
-        quotes
+        let (node, mut at) = (self.verdict.value, Vec::from_iter(self.wrapper.map(Segment::Key)));
+        let read = |(path, span)| Some((path, serde_json::from_str(self.tree.text(span)).ok()?));
+        self.tree.quotes(node.unwrap_or(Node::Null), &mut at).into_iter().filter_map(read).collect()
     }
 
     /// Hands the value to serde.
-    pub(crate) fn build<T>(
-        &self,
-        deserialize: impl FnOnce(Subtree) -> Result<T, Refusal>,
-    ) -> Verdict<T> {
+    pub(crate) fn build<T>(&self, read: impl FnOnce(Subtree) -> Result<T, Refusal>) -> Verdict<T> {
         let mut misdeclared = false;
         let verdict = self.verdict.clone().and_then(|node| {
-            deserialize(self.tree.at(node)).map_err(|refusal| {
+            read(self.tree.at(node)).map_err(|refusal| {
                 misdeclared = refusal.misdeclared && !self.unfinished;
                 let path = self.wrapper.map(Segment::Key).into_iter().chain(refusal.segments());
                 let advice = if misdeclared { MISDECLARED } else { "" };
@@ -115,9 +100,10 @@ pub(crate) fn decode<'a>(root: &Root, texts: &[&'a str], context: &Context) -> D
         unquote_budget: 4 * bytes.min(MAX_REPLY),
         quoted: 0,
         choices: None,
-        serde: conform::Simulation::default(),
+        serde: conform::Memo::default(),
     };
     let value = match bytes {
+        _ if context.source.text.len() > MAX_INPUT => decoder.give_up(ErrorKind::TooLarge, "the input is over 256 MiB"),
         ..=MAX_REPLY => decoder.answer(texts).and_then(|node| decoder.allow_repairs(node)),
         _ => decoder.give_up(ErrorKind::TooLarge, "the reply is over 16 MiB"),
     };
@@ -152,7 +138,7 @@ struct Decoder<'a, 'r> {
     quoted: usize,
     /// The values that a string may have here.
     choices: Option<&'a Choices>,
-    serde: conform::Simulation,
+    serde: conform::Memo,
 }
 
 impl Decoder<'_, '_> {

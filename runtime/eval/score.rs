@@ -75,7 +75,13 @@ impl Plain {
             {
                 Self::Leaf(quote["text"].take())
             }
-            (Value::Object(members), _) => {
+            (Value::Object(mut members), _) => {
+                // If each field of the type is there, any other key is one that the model never sees.
+                if let Some(Shape::Object(fields)) = core
+                    && fields.iter().all(|field| members.contains_key(field.key.raw) && !field.flattened)
+                {
+                    members.retain(|key, _| fields.iter().any(|field| field.answers_to(key)));
+                }
                 let given = members.into_iter().filter(|(_, json)| !json.is_null());
                 let plain = |(key, json): (String, _)| {
                     let inner = Self::new(json, shape.and_then(|shape| member(shape, &key)));

@@ -5,8 +5,10 @@ use super::prompt::Setup;
 use crate::decode::{Context, Decoded, decode};
 use crate::quote::Source;
 use crate::schema::Root;
+use crate::turn::Turn;
+use crate::verdict::Verdict;
 use crate::wire::{Reply, ToolCall};
-use crate::{Attempt, FinishReason, Mode, Problem, Repair};
+use crate::{FinishReason, Mode, Problem, Repair};
 
 impl Setup {
     pub(super) fn context<'a>(&'a self, source: &'a Source) -> Context<'a> {
@@ -16,26 +18,25 @@ impl Setup {
     /// The value in the calls, else in the content, else in a reasoning field that is nothing but one.
     pub(super) fn read<'a>(&self, reply: &'a Reply, source: &Source) -> Decoded<'a> {
         let (root, message, mut context) = (self.root, &reply.message, self.context(source));
-        for call in
-            message.calls.iter().filter(|call| !call.name.is_empty() && call.name != root.tool)
-        {
-            if !root.is_named(&call.name) {
-                return Decoded::refusal(&root.wrong_tool(&call.name));
+        for ToolCall { name, .. } in &message.calls {
+            match name.as_str() {
+                name if name.is_empty() || name == root.tool => {}
+                name if root.is_named(name) => context.repaired.add(Repair::Case),
+                name => return refusal(&root.wrong_tool(name)),
             }
-            context = context.after(Repair::Case);
         }
-        if !message.calls.is_empty() {
-            let texts: Vec<_> = message.calls.iter().map(ToolCall::json).collect();
-            return decode(root, &texts, &context);
-        }
-        let by_call = self.mode == Mode::Tool;
-        let mut decoded = match message.content.trim() {
-            "" => in_reasoning(root, reply, context)
-                .unwrap_or_else(|| Decoded::refusal("the reply is empty")),
-            _ if by_call => decode(root, &[&message.content], &context.after(Repair::InContent)),
-            _ => decode(root, &[&message.content], &context),
+        let mut texts: Vec<_> = message.calls.iter().map(ToolCall::json).collect();
+        let uncalled = self.mode == Mode::Tool && texts.is_empty();
+        let mut decoded = if texts.is_empty() && message.content.trim().is_empty() {
+            in_reasoning(root, reply, context).unwrap_or_else(|| refusal("the reply is empty"))
+        } else {
+            texts.extend(texts.is_empty().then_some(message.content.as_str()));
+            if uncalled {
+                context.repaired.add(Repair::InContent);
+            }
+            decode(root, &texts, &context)
         };
-        if by_call && decoded.verdict.value.is_none() {
+        if uncalled && decoded.verdict.value.is_none() {
             let problem = Problem::whole(&format!("no call was made; call `{}`", root.tool));
             decoded.verdict.problems.insert(0, problem);
         }
@@ -45,28 +46,28 @@ impl Setup {
     /// Turns down a value that only repeats the prompt's example.
     pub(super) fn refuse_echo<'a>(
         &self,
-        decoded: Decoded<'a>,
+        read: Decoded<'a>,
         input: &str,
-        earlier: &[Attempt],
+        turn: &Turn,
     ) -> Decoded<'a> {
-        let warned = earlier
-            .iter()
-            .flat_map(|attempt| &attempt.problems)
-            .any(|problem| problem.message == ECHO);
-        match (decoded.verdict.value, self.prefix().ok().and_then(|prefix| prefix.shown.as_ref())) {
-            (Some(node), Some(example)) if is_echo(&decoded.tree, node, example, input, warned) => {
-                Decoded::refusal(ECHO)
-            }
-            _ => decoded,
-        }
+        let mut problems = turn.attempts.iter().flat_map(|attempt| &attempt.problems);
+        let warned = problems.any(|problem| problem.message == ECHO);
+        let shown = self.prefix().ok().and_then(|prefix| prefix.shown.as_ref());
+        let echoes = |(node, example)| is_echo(&read.tree, node, example, input, warned);
+        if read.verdict.value.zip(shown).is_some_and(echoes) { refusal(ECHO) } else { read }
     }
 }
 
+fn refusal(why: &str) -> Decoded<'static> {
+    Decoded::unread(Verdict::refusal(why))
+}
+
 /// Reasoning that says anything else, or that was cut off, may hold only a draft.
-fn in_reasoning<'a>(root: &Root, reply: &'a Reply, context: Context) -> Option<Decoded<'a>> {
+fn in_reasoning<'a>(root: &Root, reply: &'a Reply, mut context: Context) -> Option<Decoded<'a>> {
     let finished = matches!(reply.finish, FinishReason::Stop | FinishReason::ToolCalls);
     let reasoning = reply.message.reasoning.as_deref().filter(|_| finished)?;
-    let decoded = decode(root, &[reasoning], &context.after(Repair::InReasoning));
+    context.repaired.add(Repair::InReasoning);
+    let decoded = decode(root, &[reasoning], &context);
     let alone =
         ![Repair::Prose, Repair::Think].iter().any(|repair| decoded.verdict.repairs.has(*repair));
     (alone && decoded.verdict.value.is_some()).then_some(decoded)

@@ -41,11 +41,9 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
             let mut reply = turn.ask(self.setup.request(&messages)?).await?;
             let decoded = match turn::screen(&reply) {
                 Some(verdict) => Decoded::unread(verdict),
-                None => self.setup.refuse_echo(
-                    self.setup.read(&reply, &source),
-                    &source.text,
-                    &turn.attempts,
-                ),
+                None => {
+                    self.setup.refuse_echo(self.setup.read(&reply, &source), &source.text, &turn)
+                }
             };
             let verdict = match &self.async_check {
                 Some(check) => {

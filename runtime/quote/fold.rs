@@ -98,41 +98,36 @@ impl Folded {
             && self.text[at..].starts_with(char::is_alphabetic)
     }
 
-    /// The bytes of `original` that `needle` matches from the folded byte `at` on. With `words`, it
-    /// must have the same words, and not only the same letters.
-    pub(super) fn span(
-        &self,
-        original: &str,
-        needle: &Self,
-        at: usize,
-        words: bool,
-    ) -> Option<Range<usize>> {
-        let len = needle.text.len();
-        self.text.get(at..)?.starts_with(&needle.text).then_some(())?;
-        let agree = |inside: usize| {
+    /// The bytes of `original` that `needle` would cover from the folded byte `at` on.
+    pub(super) fn span(&self, original: &str, needle: &Self, at: usize) -> Option<Range<usize>> {
+        let end = at + needle.text.len();
+        let (first, last) = (self.gap(at)?, self.gap(end)?);
+        let mut span = self.origins[at].start as usize..self.origins.get(end - 1)?.end as usize;
+        // -5, pre-
+        if needle.gap(0)?.dash {
+            span.start = first.dash.then(|| original[..span.start].rfind(is_dash))??;
+        }
+        if needle.trailing.dash {
+            let (offset, dash) = last.dash.then(|| original[span.end..].match_indices(is_dash))?.next()?;
+            span.end += offset + dash.len();
+        }
+        Some(span)
+    }
+
+    /// Whether `needle` stands at `at`. With `words`, it must have the same words, and not only the same letters.
+    pub(super) fn matches(&self, needle: &Self, at: usize, words: bool) -> bool {
+        let agree = |(inside, _)| {
             let gap = |text: &Self, at| text.gap(at).unwrap_or_default();
             let (ours, theirs) = (gap(self, at + inside), gap(needle, inside));
             let (before, after) = needle.text.split_at(inside);
-            let in_word =
-                words && !ours.dash && before.ends_with(is_word) && after.starts_with(is_word);
+            let in_word = words && !ours.dash && before.ends_with(is_word) && after.starts_with(is_word);
             (ours.dash == theirs.dash && (ours.space == theirs.space || !in_word))
                 || self.wraps(at + inside)
                 || needle.wraps(inside)
         };
-        let (first, last) = (self.gap(at)?, self.gap(at + len)?);
-        let (leading, trailing) = (needle.gap(0)?.dash, needle.trailing.dash);
-        let mut span = self.origins[at].start as usize..self.origins[at + len - 1].end as usize;
-        // -5, pre-
-        if leading {
-            span.start = original.get(..span.start).filter(|_| first.dash)?.rfind(is_dash)?;
-        }
-        if trailing {
-            let (offset, dash) =
-                original.get(span.end..).filter(|_| last.dash)?.match_indices(is_dash).next()?;
-            span.end += offset + dash.len();
-        }
-        let torn = words && ((self.wraps(at) && !leading) || (self.wraps(at + len) && !trailing));
-        (!torn && needle.text.char_indices().skip(1).all(|(inside, _)| agree(inside)))
-            .then_some(span)
+        let tears = |edge, own| self.wraps(edge) && !needle.gap(own).unwrap_or_default().dash;
+        self.text[at..].starts_with(&needle.text)
+            && !(words && (tears(at, 0) || tears(at + needle.text.len(), needle.text.len())))
+            && needle.text.char_indices().skip(1).all(agree)
     }
 }

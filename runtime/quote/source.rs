@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::Quote;
@@ -29,6 +30,8 @@ pub(crate) enum Reach {
 }
 
 type Span = (usize, usize);
+/// The spans of each text that was looked for, as whole words or not.
+type Found = HashMap<(String, bool), Vec<Span>>;
 
 /// Each question is worked out once, and only if it is asked.
 #[derive(Default)]
@@ -45,8 +48,8 @@ pub(crate) struct Source<'a> {
 
 #[derive(Default)]
 struct Searches {
-    found: HashMap<(String, bool), Vec<Span>>,
-    /// For each field, where its last quote ended, and the spans that it has taken.
+    found: Found,
+    /// For each field, where its last quote ended, and under the first span of each text those still free.
     fields: HashMap<String, (usize, HashMap<Span, BTreeSet<Span>>)>,
 }
 
@@ -82,11 +85,8 @@ impl<'a> Source<'a> {
         let (start, end) = *free.range((*last, 0)..).next().or(free.first()).unwrap_or(&first);
         free.remove(&(start, end));
         *last = end;
-        let span = if let Reach::Whole(offset) = self.reach {
-            Some((offset + start, offset + end))
-        } else {
-            None
-        };
+        let offset = if let Reach::Whole(offset) = self.reach { Some(offset) } else { None };
+        let span = offset.map(|offset| (offset + start, offset + end));
         Some(Quote { span, text: self.text[start..end].to_owned(), occurrences: spans.len() })
     }
 
@@ -101,27 +101,20 @@ impl<'a> Source<'a> {
         !self.is_complete() || Exact::of(digits).is_some_and(|value| all().contains(&value))
     }
 
-    fn find<'m>(
-        &self,
-        found: &'m mut HashMap<(String, bool), Vec<Span>>,
-        written: &str,
-        words: bool,
-    ) -> &'m [Span] {
+    fn find<'m>(&self, found: &'m mut Found, written: &str, words: bool) -> &'m [Span] {
         let indexed = found.len() >= SCANS;
         found.entry((written.to_owned(), words)).or_insert_with(|| {
             let (text, needle) = (&*self.text, Folded::new(written));
-            let folded = self.folded.get_or_init(|| Folded::new(text));
-            let is_edge = |at| {
-                text.is_char_boundary(at)
-                    && !inside_number(text, at)
-                    && !(words && inside_word(text, at))
+            let (folded, mut free) = (self.folded.get_or_init(|| Folded::new(text)), 0);
+            let is_edge = |at| !(inside_number(text, at) || (words && inside_word(text, at)));
+            // Matches do not overlap, which keeps this linear on a text that repeats itself.
+            let span = |at| {
+                let Range { start, end } = folded.span(text, &needle, at)?;
+                let holds = start >= free && is_edge(start) && is_edge(end);
+                (holds && folded.matches(&needle, at, words)).then(|| free = end)?;
+                Some((start, end))
             };
-            let places = self.places(&folded.text, &needle.text, indexed).into_iter();
-            let spans = places.filter_map(|at| folded.span(text, &needle, at, words));
-            spans
-                .filter(|span| is_edge(span.start) && is_edge(span.end))
-                .map(|span| (span.start, span.end))
-                .collect()
+            self.places(&folded.text, &needle.text, indexed).into_iter().filter_map(span).collect()
         })
     }
 

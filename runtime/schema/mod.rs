@@ -4,6 +4,7 @@ pub(crate) mod check;
 pub(crate) mod choices;
 mod foreign;
 pub(crate) mod format;
+pub(crate) mod names;
 pub(crate) mod render;
 pub(crate) mod rules;
 pub(crate) mod shape;

@@ -167,6 +167,11 @@ impl Field {
         Self { heir: true, ..self }
     }
 
+    /// Whether serde does without the key.
+    pub(crate) fn is_optional(&self) -> bool {
+        self.defaulted || matches!(self.shape.bare(), Shape::Option(_))
+    }
+
     /// The key and its aliases.
     pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
         [self.key.raw].into_iter().chain(self.aliases.iter().copied())

@@ -6,9 +6,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::decode::MAX_DEPTH;
 use crate::decode::locate::chat::reasoning_change;
-use crate::decode::{MAX_DEPTH, names};
 use crate::schema::Root;
+use crate::schema::names;
 use crate::schema::shape::Shape;
 use crate::schema::view::View;
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::Event;
 use super::cursor::Cursor;
 use super::snapshot::{Buffer, Snapshot};
-use crate::decode::names;
 use crate::schema::Root;
 use crate::schema::choices::Choices;
+use crate::schema::names;
 use crate::turn::Signal;
 
 /// The value that a stream makes snapshots of.

@@ -98,12 +98,8 @@ impl<'a> Tree<'a> {
     /// An empty tree that can hold parts of `reply` without a copy.
     pub(crate) fn over(reply: &'a str) -> Self {
         let nodes = (reply.len() / 16).min(1024);
-        Self {
-            reply,
-            added: String::new(),
-            items: Vec::with_capacity(nodes),
-            members: Vec::with_capacity(nodes),
-        }
+        let (items, members) = (Vec::with_capacity(nodes), Vec::with_capacity(nodes));
+        Self { reply, added: String::new(), items, members }
     }
 
     #[inline]
@@ -124,6 +120,17 @@ impl<'a> Tree<'a> {
         &self.members[span.range()]
     }
 
+    /// The members of `node`, of which anything but an object has none.
+    pub(crate) fn members_of(&self, node: Node) -> &[Member] {
+        if let Node::Object(members) = node { self.members(members) } else { &[] }
+    }
+
+    /// The items of a list, or the values of an object.
+    pub(crate) fn children(&self, node: Node) -> impl Iterator<Item = Node> {
+        let items = node.items().map(|items| self.items(items)).unwrap_or_default();
+        items.iter().copied().chain(self.members_of(node).iter().map(|member| member.value))
+    }
+
     /// The text of `node`, if it is a string.
     pub(crate) fn string(&self, node: Node) -> Option<&str> {
         match node {
@@ -138,53 +145,38 @@ impl<'a> Tree<'a> {
         if let Node::Number(digits) = node { Some(self.text(digits)) } else { self.string(node) }
     }
 
-    /// Shows `see` the path and the stored form of each quote in `node`.
+    /// The path from `at` and the stored form of each quote in `node`.
     #[cfg(feature = "client")]
     pub(crate) fn quotes<'s>(
         &'s self,
         node: Node,
         at: &mut Vec<Segment<'s>>,
-        see: &mut impl FnMut(String, &str),
-    ) {
-        let mut enter = |segment, node| {
-            at.push(segment);
-            self.quotes(node, at, see);
-            at.pop();
-        };
-        match node {
-            Node::Array(items) | Node::Entries(items) => (0..)
-                .zip(self.items(items))
-                .for_each(|(index, item)| enter(Segment::Index(index), *item)),
-            Node::Object(members) => self
-                .members(members)
-                .iter()
-                .for_each(|member| enter(Segment::Key(self.text(member.key)), member.value)),
-            Node::Quote(parts) => {
-                see(path(at.iter().copied()), self.string(self.items(parts)[1]).unwrap_or_default())
-            }
-            _ => {}
+    ) -> Vec<(String, Span)> {
+        if let Node::Quote(parts) = node
+            && let Node::String(stored) = self.items(parts)[1]
+        {
+            return vec![(path(at.iter().copied()), stored)];
         }
+        let mut quotes = Vec::new();
+        for (index, child) in self.children(node).enumerate() {
+            let key = self.members_of(node).get(index).map(|member| self.text(member.key));
+            at.push(key.map_or(Segment::Index(index), Segment::Key));
+            quotes.extend(self.quotes(child, at));
+            at.pop();
+        }
+        quotes
     }
 
     /// The first value under `key`, if `node` is an object.
     pub(crate) fn get(&self, node: Node, key: &str) -> Option<Node> {
-        let Node::Object(span) = node else { return None };
-        let member = self.members(span).iter().find(|member| self.text(member.key) == key)?;
-        Some(member.value)
+        Some(self.members_of(node).iter().find(|member| self.text(member.key) == key)?.value)
     }
 
     #[cfg(feature = "client")]
     pub(crate) fn repeats_a_key(&self, node: Node) -> bool {
         let mut keys = std::collections::HashSet::new();
-        let repeats = |member: &Member| {
-            !keys.insert(self.text(member.key)) || self.repeats_a_key(member.value)
-        };
-        match node {
-            Node::Object(members) => self.members(members).iter().any(repeats),
-            _ => node.items().is_some_and(|items| {
-                self.items(items).iter().any(|item| self.repeats_a_key(*item))
-            }),
-        }
+        self.members_of(node).iter().any(|member| !keys.insert(self.text(member.key)))
+            || self.children(node).any(|child| self.repeats_a_key(child))
     }
 
     pub(crate) fn node_count(&self) -> usize {
@@ -210,6 +202,18 @@ impl<'a> Tree<'a> {
     pub(crate) fn add_quote(&mut self, words: &str, stored: &str) -> Node {
         let parts = [words, stored].map(|text| Node::String(self.add_text(text)));
         self.add_array(&parts).items().map_or(Node::Null, Node::Quote)
+    }
+
+    /// The members of an object as a list of objects with `key` and `value`.
+    pub(crate) fn add_entries(&mut self, object: Node) -> Node {
+        let (members, names) =
+            (self.members_of(object).to_vec(), ["key", "value"].map(|name| self.add_text(name)));
+        let entry = |Member { key, value }| {
+            let key = Member { key: names[0], value: Node::String(key) };
+            self.add_object(&[key, Member { key: names[1], value }])
+        };
+        let entries: Vec<_> = members.into_iter().map(entry).collect();
+        self.add_array(&entries)
     }
 
     pub(crate) fn add_object(&mut self, members: &[Member]) -> Node {

@@ -367,3 +367,10 @@ async fn partial_values_grow_and_show_numbers_and_variants_only_whole() {
     );
     assert!(due.value.0 == "05" && parent.is_none());
 }
+
+#[tokio::test]
+async fn a_hidden_field_is_not_scored() {
+    let label = Ticket { id: 7, ..parse(TICKET).unwrap() };
+    let report = router(&Mock::new().reply(TICKET)).evaluate([("..", label)], 1).await;
+    assert_eq!((report.right, report.fields.len()), (1, 2));
+}

@@ -144,21 +144,23 @@ fn seed(ident: &Ident) -> u64 {
 }
 
 /// Replaces `Self`, which a static cannot use.
-pub fn name_self(tokens: TokenStream, ident: &Ident) -> TokenStream {
+pub fn name_self(tokens: TokenStream, name: &impl ToTokens) -> TokenStream {
     let rename = |token| match token {
         TokenTree::Ident(word) if word == "Self" => {
-            let mut ident = ident.clone();
-            ident.set_span(word.span());
-            ident.into()
+            let respan = |mut token: TokenTree| {
+                token.set_span(word.span());
+                token
+            };
+            name.to_token_stream().into_iter().map(respan).collect()
         }
         TokenTree::Group(group) => {
-            let mut renamed = Group::new(group.delimiter(), name_self(group.stream(), ident));
+            let mut renamed = Group::new(group.delimiter(), name_self(group.stream(), name));
             renamed.set_span(group.span());
-            renamed.into()
+            renamed.into_token_stream()
         }
-        other => other,
+        other => other.into(),
     };
-    tokens.into_iter().map(rename).collect()
+    tokens.into_iter().flat_map::<TokenStream, _>(rename).collect()
 }
 
 /// Whether any identifier in `tokens` passes `test`.

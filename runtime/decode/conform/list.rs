@@ -3,24 +3,20 @@
 use std::collections::HashSet;
 
 use crate::Repair;
-use crate::decode::{Decoder, names};
+use crate::decode::Decoder;
 use crate::schema::format::Format;
+use crate::schema::names;
 use crate::schema::shape::{Shape, Tagging};
-use crate::tree::{Member, Node, Segment, Span};
+use crate::tree::{Node, Segment, Span};
 
 impl Decoder<'_, '_> {
-    pub(super) fn list(
-        &mut self,
-        item: &'static Shape,
-        size: Option<usize>,
-        unique: bool,
-        node: Node,
-    ) -> Option<Node> {
+    pub(super) fn list(&mut self, shape: &'static Shape, node: Node) -> Option<Node> {
+        let Shape::List { item, size, unique } = *shape else { return None };
         let node = self.unquote(node).unwrap_or(node);
         let node = match node {
             Node::Array(_) => node,
-            Node::Object(members) if item.is_entry() && self.context.stored => {
-                self.as_entries(members)
+            Node::Object(_) if item.is_entry() && self.context.stored => {
+                self.tree.add_entries(node)
             }
             _ => self.lone_item(item, node)?,
         };
@@ -52,35 +48,20 @@ impl Decoder<'_, '_> {
 
     /// Serde would keep the last value of a repeated key, and drop the others unseen.
     fn entries(&mut self, entry: &'static Shape, entries: Span) -> Option<Node> {
+        let Shape::Object([key, _]) = entry else { return None };
         // `Uuid`, `IpAddr` and the like read either case as one value.
-        let parsed = matches!(entry, Shape::Object([key, _]) if matches!(key.shape.bare(), Shape::String(Some(_))) && !key.shape.bare().is(Format::Char));
+        let parsed =
+            matches!(key.shape.bare(), Shape::String(Some(it)) if it.format != Format::Char);
         let mut seen = HashSet::new();
         for index in 0..entries.len() {
-            let key = self
-                .tree
-                .get(self.tree.items(entries)[index], "key")
-                .map(|key| self.tree.json(key));
-            if key.is_some_and(|key| !seen.insert(if parsed { key.to_lowercase() } else { key })) {
-                self.problem_under(
-                    [Segment::Index(index), Segment::Key("key")],
-                    "this key is given twice; give it once",
-                );
+            let key = self.tree.get(self.tree.items(entries)[index], "key");
+            let key = self.tree.json(key.unwrap_or(Node::Null));
+            if !seen.insert(if parsed { key.to_lowercase() } else { key }) {
+                let at = [Segment::Index(index), Segment::Key("key")];
+                self.problem_under(at, "this key is given twice; give it once");
             }
         }
         Some(Node::Entries(entries))
-    }
-
-    fn as_entries(&mut self, members: Span) -> Node {
-        let keys = ["key", "value"].map(|key| self.tree.add_text(key));
-        let members = self.tree.members(members).to_vec();
-        let entry = |Member { key, value }| {
-            self.tree.add_object(&[
-                Member { key: keys[0], value: Node::String(key) },
-                Member { key: keys[1], value },
-            ])
-        };
-        let entries: Vec<_> = members.into_iter().map(entry).collect();
-        self.tree.add_array(&entries)
     }
 
     /// A list of `node`, where that can mean neither "none" nor "several". Free text can mean both.
@@ -92,13 +73,9 @@ impl Decoder<'_, '_> {
             // {"key": 1, "value": 2} may be one entry or a map of two.
             _ if item.is_entry() => false,
             // {"name": "bolt"}
-            (
-                Shape::Object(_)
-                | Shape::Union { tagging: Tagging::Key(_) | Tagging::External, .. },
-                Node::Object(members),
-            ) => {
-                let mut given =
-                    tree.members(members).iter().filter(|member| member.value != Node::Null);
+            (Shape::Union { tagging: Tagging::Untagged, .. }, _) => false,
+            (Shape::Object(_) | Shape::Union { .. }, _) => {
+                let mut given = tree.members_of(node).iter().filter(|it| it.value != Node::Null);
                 given.any(|member| names::has_key(item, tree.text(member.key)))
             }
             // 7, but not 0 or -1

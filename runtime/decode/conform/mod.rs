@@ -8,14 +8,15 @@ mod scalar;
 mod union;
 mod untagged;
 
-pub(super) use untagged::Simulation;
+pub(super) use untagged::Memo;
 
 use super::syntax::{self, Flaw};
-use super::{Decoder, MAX_PROBLEMS, names};
+use super::{Decoder, MAX_PROBLEMS};
 use crate::Repair;
 use crate::attempt::excerpt;
 use crate::schema::choices::Choices;
 use crate::schema::format::Format;
+use crate::schema::names;
 use crate::schema::shape::{Hook, Objection, Shape};
 use crate::tree::{Node, Segment, Tree};
 
@@ -27,21 +28,15 @@ impl Decoder<'_, '_> {
             return node;
         }
         let conformed = match shape {
-            Shape::Null => Some(node)
-                .filter(|node| *node == Node::Null || self.is_null_word(shape, *node))
-                .map(|_| Node::Null),
+            Shape::Null => self.is_null(shape, node).then_some(Node::Null),
             Shape::Bool => self.boolean(node),
             Shape::Integer(integer) => self.integer(integer, node),
             Shape::Float { single } => self.float(*single, node),
-            Shape::String(_) if shape.is(Format::Quote) && !self.context.unfinished => {
-                let words = self.tree.get(node, "text").filter(|_| self.context.stored);
-                let words = self.string(None, words.unwrap_or(node));
-                words.filter(|_| self.is_sound(before)).and_then(|words| self.quote(words))
-            }
+            _ if shape.is(Format::Quote) && !self.context.unfinished => self.quote(node),
             Shape::String(_) if let Some(choices) = self.choices => self.listed(choices, node),
             Shape::String(syntax) => self.string(*syntax, node),
             Shape::Choice { names, other } => self.choice(names, *other, node),
-            Shape::List { item, size, unique } => self.list(item, *size, *unique, node),
+            Shape::List { .. } => self.list(shape, node),
             // Python's `None` may be the variant of that name.
             Shape::Option(inner)
                 if node == Node::Null
@@ -50,15 +45,13 @@ impl Decoder<'_, '_> {
             {
                 self.refuse("expected null, or a name in quotes")
             }
-            Shape::Option(inner) if node == Node::Null || self.is_null_word(inner, node) => {
-                Some(Node::Null)
-            }
+            Shape::Option(inner) if self.is_null(inner, node) => Some(Node::Null),
             Shape::Option(inner) => {
                 let node = self.conform(inner, node);
                 self.offer_null(before);
                 return node;
             }
-            Shape::Object(fields) => self.object(fields, node),
+            Shape::Object(_) => self.object(shape, node),
             Shape::Union { tagging, variants } => self.union(*tagging, variants, node),
             Shape::Recur { resolve, .. } => return self.conform(resolve(), node),
             Shape::Ruled { rules, inner } => {
@@ -68,7 +61,7 @@ impl Decoder<'_, '_> {
                 let node = self.conform(inner, node);
                 self.choices = outer;
                 if self.is_sound(before) || node.items().is_some() {
-                    self.enforce(rules, inner, node, self.context.source);
+                    self.enforce(rules, inner, node, None);
                 }
                 return node;
             }
@@ -100,38 +93,31 @@ impl Decoder<'_, '_> {
     }
 
     fn run_hook(&mut self, hook: Hook, shape: &'static Shape, node: Node) {
-        if self.affordable(shape, node) {
-            match hook(self.tree.at(node)) {
-                Ok(()) => {}
-                // Building the whole value meets this again, and reports it.
-                Err(Objection::Unreadable(why)) if why.misdeclared => {}
-                Err(Objection::Unreadable(why)) => {
-                    self.problem_under(why.segments(), &why.to_string())
-                }
-                Err(Objection::Invalid(why)) => self.problem(&why),
+        match self.affordable(shape, node).then(|| hook(self.tree.at(node)).err()).flatten() {
+            // Building the whole value meets a misdeclared type again, and reports it.
+            Some(Objection::Unreadable(why)) if !why.misdeclared => {
+                self.problem_under(why.segments(), &why.to_string())
             }
+            Some(Objection::Invalid(why)) => self.problem(&why),
+            _ => {}
         }
     }
 
-    /// Whether `node` is the string "null" where that could not be a value of `shape`.
-    fn is_null_word(&mut self, shape: &'static Shape, node: Node) -> bool {
+    /// Whether `node` is null, or the string "null" where that could not be a value of `shape`.
+    fn is_null(&mut self, shape: &'static Shape, node: Node) -> bool {
         let is_word = self.tree.string(node) == Some("null")
             && match shape.present() {
                 Shape::String(None) | Shape::Union { .. } => false,
                 Shape::Choice { names, .. } => names::find(names.iter(), "null").is_none(),
                 shape => !shape.is(Format::Quote),
             };
-        is_word && self.mend(Repair::Stringified).is_some()
+        node == Node::Null || (is_word && self.mend(Repair::Stringified).is_some())
     }
 
     /// The object, list or string that a string holds as JSON.
     pub(super) fn unquote(&mut self, node: Node) -> Option<Node> {
-        let text = self.tree.string(node)?.trim();
-        if !self.context.repairs
-            || !(text.starts_with(['{', '[']) || text.starts_with("\"{") || text.starts_with("\"["))
-        {
-            return None;
-        }
+        let text = self.tree.string(node).filter(|_| self.context.repairs)?.trim();
+        text.strip_prefix('"').unwrap_or(text).strip_prefix(['{', '['])?;
         self.unquote_budget = self.unquote_budget.checked_sub(text.len())?;
         let text = text.to_owned();
         match syntax::whole(&text, &mut self.tree, self.path.len()) {
@@ -175,8 +161,7 @@ fn expectation(shape: &'static Shape) -> String {
             }
         }
         Shape::Union { variants, .. } => {
-            let mut all: Vec<_> =
-                variants.iter().take(12).map(|variant| expectation(variant.shape)).collect();
+            let mut all = Vec::from_iter(variants.iter().take(12).map(|it| expectation(it.shape)));
             all.dedup();
             all.join(" or ")
         }

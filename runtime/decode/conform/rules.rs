@@ -3,7 +3,6 @@
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use super::mismatch;
-use crate::ErrorKind;
 use crate::decode::{Decoder, MAX_PROBLEMS};
 use crate::quote::{Reach, Source};
 use crate::schema::format::Format;
@@ -11,9 +10,8 @@ use crate::schema::rules::{Bound, Rules};
 use crate::schema::shape::Shape;
 use crate::tree::number::Exact;
 use crate::tree::{self, Node, Segment, Tree};
+use crate::{ErrorKind, Problem};
 
-const COPIED: &str = "words copied verbatim from the text";
-const STATED: &str = "a number that stands in the text";
 /// A quote takes the input's white space, so a short reply could make a huge value.
 const MAX_QUOTED: usize = 64 << 20;
 
@@ -56,64 +54,56 @@ fn breaches(rules: &Rules, shape: &'static Shape, tree: &Tree, node: Node) -> Ve
     length(text.chars().count(), "characters").into_iter().chain(mismatches).collect()
 }
 
-/// The values inside `node` that its rules pass to, and what is left of those.
-fn heirs(
-    rules: &Rules,
-    shape: &'static Shape,
-    tree: &Tree,
-    node: Node,
-) -> Option<(Rules, &'static Shape, Vec<Node>)> {
+/// The shape of the values in `node` that its rules pass to, those values, and the rules that pass.
+type Heirs = (&'static Shape, Vec<Node>, Rules);
+
+fn heirs(rules: &Rules, shape: &'static Shape, tree: &Tree, node: Node) -> Option<Heirs> {
     match shape.present() {
         Shape::List { item, .. } => {
-            Some((rules.for_items(), item, tree.items(node.items()?).to_vec()))
+            Some((item, tree.items(node.items()?).into(), rules.for_items()))
         }
-        shape => Some((*rules, shape.heir()?, vec![tree.get(node, "value")?])),
+        shape => Some((shape.heir()?, vec![tree.get(node, "value")?], *rules)),
     }
 }
 
 /// Whether `node` and the values inside it keep those of `rules` that need no input.
 pub(super) fn keeps(rules: &Rules, shape: &'static Shape, tree: &Tree, node: Node) -> bool {
-    let keep = |(rules, shape, nodes): (_, _, Vec<_>)| {
-        nodes.into_iter().all(|node| keeps(&rules, shape, tree, node))
-    };
+    let keep = |(shape, all, rules): Heirs| all.iter().all(|it| keeps(&rules, shape, tree, *it));
     heirs(rules, shape, tree, node).is_none_or(keep)
         && breaches(rules, shape, tree, node).is_empty()
 }
 
 impl Decoder<'_, '_> {
-    /// A `verbatim` value must stand in `source`, which inside a `Cited` is its quote.
+    /// A `verbatim` value must stand in the input, or inside a `Cited` in its `quote`.
     pub(super) fn enforce(
         &mut self,
         rules: &Rules,
         shape: &'static Shape,
         node: Node,
-        source: &Source,
+        quote: Option<&Source>,
     ) {
         let before = self.problems.len();
         if before >= MAX_PROBLEMS || self.context.unfinished {
             return;
         }
         breaches(rules, shape, &self.tree, node).iter().for_each(|breach| self.problem(breach));
-        if let Some((rules, inner, nodes)) = heirs(rules, shape, &self.tree, node) {
-            let quote = self.tree.get(node, "quote").and_then(|quote| self.tree.string(quote));
-            let quote = quote.map(|quote| Source::new(quote.to_owned(), Reach::Messages));
-            for (index, inside) in nodes.into_iter().enumerate() {
-                let segment = node.items().map_or(Segment::Key("value"), |_| Segment::Index(index));
-                self.under(segment, |this| {
-                    this.enforce(&rules, inner, inside, quote.as_ref().unwrap_or(source))
-                });
+        if let Some((shape, all, rules)) = heirs(rules, shape, &self.tree, node) {
+            let own = self.tree.get(node, "quote").and_then(|own| self.tree.string(own));
+            let own = own.map(|own| Source::new(own.to_owned(), Reach::Messages));
+            for (index, heir) in all.into_iter().enumerate() {
+                let at = node.items().map_or(Segment::Key("value"), |_| Segment::Index(index));
+                self.under(at, |this| this.enforce(&rules, shape, heir, own.as_ref().or(quote)));
             }
         } else if let Some(text) = self.tree.scalar(node).filter(|_| rules.verbatim) {
-            let (holds, expected) = match shape.present() {
-                shape @ Shape::String(_) if !shape.is(Format::Decimal) => {
-                    (source.may_hold(text), COPIED)
-                }
-                _ => (source.may_hold_number(text), STATED),
-            };
-            let place =
-                if std::ptr::eq(source, self.context.source) { "the text" } else { "the quote" };
-            if !holds {
-                self.mismatch(&expected.replace("the text", place), node);
+            let is_number = matches!(node, Node::Number(_)) || shape.present().is(Format::Decimal);
+            let source = quote.unwrap_or(self.context.source);
+            if !(if is_number { source.may_hold_number(text) } else { source.may_hold(text) }) {
+                let what = if is_number {
+                    "a number that stands in"
+                } else {
+                    "words copied verbatim from"
+                };
+                self.mismatch(&format!("{what} the {}", quote.map_or("text", |_| "quote")), node);
             }
         }
         if shape.takes_null() {
@@ -122,10 +112,12 @@ impl Decoder<'_, '_> {
     }
 
     pub(super) fn quote(&mut self, node: Node) -> Option<Node> {
-        let field = self.path.iter().copied().filter(|segment| matches!(segment, Segment::Key(_)));
-        let Some(quote) = self.context.source.quote(self.tree.string(node)?, tree::path(field))
-        else {
-            return self.refuse(&mismatch(COPIED, &self.tree, node));
+        let (before, stored) = (self.problems.len(), self.tree.get(node, "text"));
+        let words = self.string(None, stored.filter(|_| self.context.stored).unwrap_or(node))?;
+        let words = self.tree.string(words).filter(|_| self.is_sound(before))?;
+        let keys = self.path.iter().copied().filter(|step| matches!(step, Segment::Key(_)));
+        let Some(quote) = self.context.source.quote(words, tree::path(keys)) else {
+            return self.refuse(&mismatch("words copied verbatim from the text", &self.tree, node));
         };
         self.quoted += quote.text().len();
         if self.quoted > MAX_QUOTED {
@@ -136,15 +128,10 @@ impl Decoder<'_, '_> {
 
     /// A model that is told only to copy will copy something, so it hears that it need not.
     pub(super) fn offer_null(&mut self, since: usize) {
-        const OFFER: &str = "; if the text does not say, give null";
-        let here = self.problems.get(since).map(|_| tree::path(self.path.iter().copied()));
-        for problem in &mut self.problems[since..] {
-            let absent = [COPIED, STATED].iter().any(|what| {
-                problem.message.strip_prefix("expected ").is_some_and(|rest| rest.starts_with(what))
-            });
-            if let Some(here) = here.as_ref().filter(|_| absent && !problem.message.contains(OFFER))
-            {
-                problem.message += &format!("{OFFER} for `{here}`");
+        const OFFER: &str = "; if the text does not say, give null for";
+        for Problem { message, .. } in &mut self.problems[since..] {
+            if message.contains(" the text, got ") && !message.contains(OFFER) {
+                *message += &format!("{OFFER} `{}`", tree::path(self.path.iter().copied()));
             }
         }
     }

@@ -7,17 +7,15 @@ use crate::Repair;
 use crate::attempt::excerpt;
 use crate::decode::Decoder;
 use crate::decode::artefact::artefact;
-use crate::decode::names::{self, Found};
 use crate::schema::choices::Choices;
 use crate::schema::format::Format;
+use crate::schema::names::{self, Found};
 use crate::schema::shape::{Field, Integer, Syntax};
 use crate::tree::{Node, Span, number};
 
 /// The boolean that a string spells.
 pub(super) fn spelled_bool(text: &str) -> Option<bool> {
-    [true, false]
-        .into_iter()
-        .find(|value| text.trim().eq_ignore_ascii_case(if *value { "true" } else { "false" }))
+    text.trim().to_ascii_lowercase().parse().ok()
 }
 
 impl Decoder<'_, '_> {
@@ -36,20 +34,18 @@ impl Decoder<'_, '_> {
         if matches!((node, &json), (Node::Number(_), Cow::Borrowed(_))) {
             return Some(span);
         }
+        let (json, quoted) = (json.into_owned(), matches!(node, Node::String(_)));
         // In much of the world "1.500" is fifteen hundred.
-        if let (Node::String(_), Some((whole, fraction))) =
-            (node, json.trim_start_matches('-').split_once('.'))
-            && (whole != "0" && whole.len() <= 3 && fraction.len() == 3)
+        let (whole, fraction) = json.trim_start_matches('-').split_once('.').unwrap_or_default();
+        if quoted
+            && whole != "0"
+            && whole.len() <= 3
+            && fraction.len() == 3
             && !fraction.contains(['e', 'E'])
         {
             return None;
         }
-        let json = json.into_owned();
-        self.mend(if let Node::String(_) = node {
-            Repair::Stringified
-        } else {
-            Repair::LooseNumber
-        })?;
+        self.mend(if quoted { Repair::Stringified } else { Repair::LooseNumber })?;
         Some(self.tree.add_text(&json))
     }
 
@@ -66,7 +62,9 @@ impl Decoder<'_, '_> {
             ));
         }
         let Cow::Owned(respelled) = whole else { return Some(Node::Number(span)) };
-        (self.tree.text(span) == "-0").then_some(()).or_else(|| self.mend(Repair::LooseNumber))?;
+        if self.tree.text(span) != "-0" {
+            self.mend(Repair::LooseNumber)?;
+        }
         Some(Node::Number(self.tree.add_text(&respelled)))
     }
 
@@ -117,24 +115,14 @@ impl Decoder<'_, '_> {
     }
 
     pub(super) fn listed(&mut self, choices: &Choices, node: Node) -> Option<Node> {
-        let (text, values) = (self.tree.scalar(node), choices.values.iter());
-        let mut near =
-            values.clone().filter(|value| text.is_some_and(|text| names::same_word(value, text)));
-        let exact = values.clone().find(|value| Some(value.as_str()) == text);
+        let (text, values) = (self.tree.scalar(node)?, choices.values.iter().map(String::as_str));
+        let exact = values.clone().find(|value| *value == text);
+        let mut near = values.clone().filter(|value| names::same_word(value, text));
         let Some(value) = exact.or_else(|| near.next().filter(|_| near.next().is_none())) else {
-            let shown = names::quoted(values.map(String::as_str));
-            return self.refuse(&mismatch(
-                &format!("one of {}", excerpt(&shown, 300)),
-                &self.tree,
-                node,
-            ));
+            let expected = format!("one of {}", excerpt(&names::quoted(values), 300));
+            return self.refuse(&mismatch(&expected, &self.tree, node));
         };
-        match (exact, node) {
-            (Some(_), Node::String(_)) => {}
-            (Some(_), _) => self.mend(Repair::Unquoted)?,
-            (None, _) => self.mend(Repair::Case)?,
-        }
-        Some(Node::String(self.tree.add_text(value)))
+        self.named(value, exact.is_some(), node)
     }
 
     /// Whether `name` is for the variant that takes unknown names.
@@ -144,25 +132,29 @@ impl Decoder<'_, '_> {
 
     pub(super) fn choice(
         &mut self,
-        names: &[Field],
+        all: &[Field],
         other: Option<usize>,
         node: Node,
     ) -> Option<Node> {
-        let (Node::String(span) | Node::Number(span)) = node else { return None };
-        let text = self.tree.text(span);
-        let (index, repair) = match (names::find_variant(names, text), node) {
-            (Some(Found::Exact(index)), Node::String(_)) if names[index].key.raw == text => {
-                return Some(node);
+        let text = self.tree.scalar(node)?;
+        let index = match names::find_variant(all, text) {
+            Some(Found::Exact(index)) => return self.named(all[index].key.raw, true, node),
+            Some(Found::Alike(index)) => return self.named(all[index].key.raw, false, node),
+            None => {
+                other.filter(|_| matches!(node, Node::String(_)) && self.is_novel(all, text))?
             }
-            (Some(Found::Exact(index)), Node::String(_)) => (index, None),
-            (Some(Found::Exact(index)), _) => (index, Some(Repair::Unquoted)),
-            (Some(Found::Alike(index)), _) => (index, Some(Repair::Case)),
-            (None, Node::String(_)) if other.is_some() && self.is_novel(names, text) => {
-                (other?, Some(Repair::OtherVariant))
-            }
-            (None, _) => return None,
         };
-        repair.map_or(Some(()), |repair| self.mend(repair))?;
-        Some(Node::String(self.tree.add_text(names[index].key.raw)))
+        self.mend(Repair::OtherVariant)?;
+        Some(Node::String(self.tree.add_text(all[index].key.raw)))
+    }
+
+    /// `name` in place of `node`, which spelled it exactly or in another case.
+    fn named(&mut self, name: &str, exact: bool, node: Node) -> Option<Node> {
+        match node {
+            Node::String(written) if self.tree.text(written) == name => return Some(node),
+            Node::String(_) if exact => {}
+            _ => self.mend(if exact { Repair::Unquoted } else { Repair::Case })?,
+        }
+        Some(Node::String(self.tree.add_text(name)))
     }
 }

@@ -1,102 +1,77 @@
 //! Settles which variant of an enum a value is.
 
-use super::untagged::{Lens, Reading, is_other};
+use super::untagged::{Lens, is_other};
 use crate::ErrorKind;
 use crate::decode::Decoder;
-use crate::decode::names::{self, alike, has_key};
+use crate::schema::names::{self, Found, alike, has_key};
 use crate::schema::shape::{Field, Shape, Tagging};
 use crate::tree::{Node, Segment};
 
 impl Decoder<'_, '_> {
-    pub(super) fn union(
-        &mut self,
-        tagging: Tagging,
-        variants: &'static [Field],
-        mut node: Node,
-    ) -> Option<Node> {
-        let untagged = matches!(tagging, Tagging::Untagged);
-        if matches!(node, Node::String(_))
-            && !(untagged
-                && self
-                    .serde
-                    .choose(&self.tree, variants, node, Reading::by(Lens::Serde))
-                    .is_some())
-        {
-            node = self.unquote(node).unwrap_or(node);
-        }
-        let before = self.problems.len();
-        let chosen = self.variant(tagging, variants, node, false)?;
-        let node = self.conform(variants[chosen].shape, node);
+    pub(super) fn union(&mut self, tags: Tagging, variants: &[Field], node: Node) -> Option<Node> {
+        let (untagged, before) = (matches!(tags, Tagging::Untagged), self.problems.len());
+        let as_it_is = !matches!(node, Node::String(_))
+            || (untagged && self.simulate(Lens::Serde).choose(variants, node, false).is_some());
+        let node = if as_it_is { node } else { self.unquote(node).unwrap_or(node) };
+        let chosen = self.variant(tags, variants, node, false)?;
+        let mut node = self.conform(variants[chosen].shape, node);
         if !(untagged && self.is_sound(before)) {
             return Some(node);
         }
         // With a point, a whole number gets past an earlier integer whose `range` serde cannot see.
-        let node = match (variants[chosen].shape.present(), node) {
-            (Shape::Float { .. }, Node::Number(digits))
-                if !self.tree.text(digits).contains(['.', 'e', 'E']) =>
-            {
-                Node::Number(self.tree.add_text(&format!("{}.0", self.tree.text(digits))))
-            }
-            _ => node,
-        };
-        self.confirm_choice(variants, chosen, node, false);
+        if let (Shape::Float { .. }, Some(digits)) =
+            (variants[chosen].shape.present(), self.tree.scalar(node))
+            && !digits.contains(['.', 'e', 'E'])
+        {
+            node = Node::Number(self.tree.add_text(&format!("{digits}.0")));
+        }
+        self.confirm(variants, chosen, node, false);
         Some(node)
     }
 
     /// With `flat`, the object has other keys beside the variant's.
     pub(super) fn variant(
         &mut self,
-        tagging: Tagging,
-        variants: &'static [Field],
+        tags: Tagging,
+        variants: &[Field],
         node: Node,
         flat: bool,
     ) -> Option<usize> {
         self.serde.buffers = true;
-        match tagging {
+        match tags {
             Tagging::Key(tag) => self.by_tag(tag, variants, node),
             Tagging::Untagged => self.by_fit(variants, node, flat),
             Tagging::External => {
                 // The unit variants, if any, come first and together.
-                let units = matches!(variants[0].shape, Shape::Choice { .. });
-                let with_data = &variants[usize::from(units)..];
-                let named = match self.tree.string(node) {
-                    Some(name) if !with_data.iter().any(|variant| variant.answers_to(name)) => None,
-                    Some(_) => return None,
-                    None => self.named_by_key(with_data, node),
-                };
-                let is_unit = units && (flat || !matches!(node, Node::Object(_)));
-                named.map(|index| index + usize::from(units)).or(is_unit.then_some(0))
+                let units = usize::from(matches!(variants[0].shape, Shape::Choice { .. }));
+                let (with_data, name) = (&variants[units..], self.tree.string(node));
+                let lacks_data =
+                    name.is_some_and(|name| with_data.iter().any(|it| it.answers_to(name)));
+                let is_unit =
+                    units > 0 && !lacks_data && (flat || !matches!(node, Node::Object(_)));
+                self.named_by_key(with_data, node)
+                    .map(|index| index + units)
+                    .or(is_unit.then_some(0))
             }
         }
     }
 
     /// The one of `names` that is a key of `node`.
     pub(super) fn named_by_key(&self, names: &[Field], node: Node) -> Option<usize> {
-        let Node::Object(members) = node else { return None };
-        let keys = self.tree.members(members).iter().map(|member| self.tree.text(member.key));
-        let exact = keys.clone().find_map(|key| names.iter().position(|name| name.answers_to(key)));
-        exact.or_else(|| {
-            keys.into_iter()
-                .find_map(|key| names::find_variant(names, key))
-                .map(names::Found::index)
-        })
+        let keys = self.tree.members_of(node).iter().map(|member| self.tree.text(member.key));
+        let found = keys.filter_map(|key| names::find_variant(names, key));
+        found.min_by_key(|found| matches!(found, Found::Alike(_))).map(Found::index)
     }
 
-    fn by_tag(
-        &mut self,
-        tag: &'static str,
-        variants: &'static [Field],
-        node: Node,
-    ) -> Option<usize> {
+    fn by_tag(&mut self, tag: &'static str, variants: &[Field], node: Node) -> Option<usize> {
         let Node::Object(members) = node else { return None };
-        let near = || {
-            self.tree.members(members).iter().find(|member| alike(self.tree.text(member.key), tag))
-        };
-        let value = self.tree.get(node, tag).or_else(|| near().map(|member| member.value));
+        let near =
+            || self.tree.members(members).iter().find(|it| alike(self.tree.text(it.key), tag));
+        let value = self.tree.get(node, tag).or_else(|| Some(near()?.value));
         let found = value.and_then(|value| self.tree.string(value)).and_then(|name| {
             let other =
                 || variants.iter().position(is_other).filter(|_| self.is_novel(variants, name));
-            names::find_variant(variants, name).map(names::Found::index).or_else(other)
+            names::find_variant(variants, name).map(Found::index).or_else(other)
         });
         if found.is_none() {
             let expected = format!("one of {}", names::listed(variants.iter()));
@@ -109,50 +84,37 @@ impl Decoder<'_, '_> {
     }
 
     /// Of the variants that have room for most of the value, the first that reads it.
-    fn by_fit(&mut self, variants: &'static [Field], node: Node, flat: bool) -> Option<usize> {
+    fn by_fit(&mut self, variants: &[Field], node: Node, flat: bool) -> Option<usize> {
         self.serde.backtracks = true;
         let fits: Vec<_> = variants.iter().map(|variant| self.fit(variant.shape, node)).collect();
         let best = *fits.iter().max()?;
         let closest = || (0..variants.len()).filter(|index| fits[*index] == best);
         // One that reads it only by breaking a constraint comes last, to have that reported.
         let reader = [Lens::Schema, Lens::Mended, Lens::Serde].into_iter().find_map(|lens| {
-            let reading = Reading { lens, flat };
-            closest()
-                .find(|index| self.serde.reads(&self.tree, variants[*index].shape, node, reading))
+            closest().find(|index| self.simulate(lens).reads(variants[*index].shape, node, flat))
         });
         reader.or_else(|| closest().next().filter(|_| best > 0))
     }
 
     /// 0 for the wrong kind of container or for a scalar, and more for each key that is known.
     fn fit(&self, shape: &'static Shape, node: Node) -> usize {
+        let keys = self.tree.members_of(node).iter().map(|member| self.tree.text(member.key));
         match (shape.present(), node) {
             (Shape::Union { variants, .. }, _) => {
-                variants.iter().map(|variant| self.fit(variant.shape, node)).max().unwrap_or(0)
+                variants.iter().map(|it| self.fit(it.shape, node)).max().unwrap_or(0)
             }
             (Shape::List { .. }, Node::Array(_)) => 1,
-            (Shape::Object(_), Node::Object(members)) => {
-                1 + self
-                    .tree
-                    .members(members)
-                    .iter()
-                    .filter(|member| has_key(shape, self.tree.text(member.key)))
-                    .count()
+            (Shape::Object(_), Node::Object(_)) => {
+                1 + keys.filter(|key| has_key(shape, key)).count()
             }
             _ => 0,
         }
     }
 
     /// Serde takes the first untagged variant that reads, whatever keys it must drop to do so.
-    pub(super) fn confirm_choice(
-        &mut self,
-        variants: &'static [Field],
-        chosen: usize,
-        node: Node,
-        flat: bool,
-    ) {
-        let reading = Reading { lens: Lens::Serde, flat };
-        if let Some(taken) =
-            self.serde.choose(&self.tree, variants, node, reading).filter(|taken| *taken < chosen)
+    pub(super) fn confirm(&mut self, variants: &[Field], chosen: usize, node: Node, flat: bool) {
+        if let Some(taken) = self.simulate(Lens::Serde).choose(variants, node, flat)
+            && taken < chosen
         {
             let (taken, meant) = (variants[taken].key.raw, variants[chosen].key.raw);
             let message = format!(

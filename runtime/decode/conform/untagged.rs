@@ -9,11 +9,11 @@ use std::collections::HashMap;
 use super::rules::keeps;
 use super::scalar::spelled_bool;
 use crate::ErrorKind;
-use crate::decode::names::{self, Found};
 use crate::decode::{Decoder, MAX_DEPTH};
 use crate::schema::format::Format;
+use crate::schema::names::{self, Found};
 use crate::schema::shape::{Def, Field, Objection, Shape, Tagging};
-use crate::tree::{Node, Span, Tree, number};
+use crate::tree::{Member, Node, Span, Tree, number};
 
 /// Serde may take this many steps for each node of a reply, on top of `FREE_STEPS`.
 const STEPS_PER_NODE: u64 = 16;
@@ -33,38 +33,24 @@ pub(super) enum Lens {
     Mended,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Reading {
-    pub lens: Lens,
-    /// The shape is flattened into an object with other keys.
-    pub flat: bool,
-}
-
-impl Reading {
-    pub(super) fn by(lens: Lens) -> Self {
-        Self { lens, flat: false }
-    }
-
-    fn mends(self) -> bool {
-        self.lens == Lens::Mended
-    }
-}
-
 #[derive(Default)]
-pub(in crate::decode) struct Simulation {
+pub(in crate::decode) struct Memo {
     /// Whether the value has a part that serde copies before it reads it.
     pub buffers: bool,
     /// Whether it has an untagged enum.
     pub backtracks: bool,
-    steps: u64,
     /// The steps that serde has really taken, to find out what a `try_from` says.
     probed: u64,
-    choices: HashMap<(usize, Node, Reading), (Option<usize>, u64)>,
+    choices: HashMap<(usize, Node, Lens, bool), (Option<usize>, u64)>,
     sizes: HashMap<Node, u64>,
 }
 
-fn budget(tree: &Tree) -> u64 {
-    FREE_STEPS + STEPS_PER_NODE * tree.node_count() as u64
+/// In its methods, `flat` says that the shape is flattened into an object with other keys.
+pub(super) struct Simulation<'a> {
+    tree: &'a Tree<'a>,
+    memo: &'a mut Memo,
+    lens: Lens,
+    steps: u64,
 }
 
 /// Whether this is the variant that takes any unknown tag.
@@ -72,249 +58,175 @@ pub(super) fn is_other(variant: &Field) -> bool {
     matches!(variant.shape, Shape::Object([tag, ..]) if matches!(tag.shape, Shape::Choice { other: Some(_), .. }))
 }
 
-fn find(fields: &[Field], name: &str, reading: Reading) -> Option<usize> {
-    let exact = fields.iter().position(|field| !field.flattened && field.answers_to(name));
-    exact.or_else(|| {
-        reading.mends().then(|| names::find(fields.iter(), name)).flatten().map(Found::index)
-    })
-}
-
 impl Decoder<'_, '_> {
+    pub(super) fn simulate(&mut self, lens: Lens) -> Simulation<'_> {
+        Simulation { tree: &self.tree, memo: &mut self.serde, lens, steps: 0 }
+    }
+
     /// Whether serde can read `node` in time and memory that are linear in the reply.
     pub(in crate::decode) fn affordable(&mut self, shape: &'static Shape, node: Node) -> bool {
-        let nodes = self.tree.node_count() as u64;
-        let large = nodes * MAX_DEPTH as u64 > FREE_STEPS;
+        let large = (self.tree.node_count() * MAX_DEPTH) as u64 > FREE_STEPS;
         if self.context.unfinished || !(self.serde.backtracks || (self.serde.buffers && large)) {
             return true;
         }
-        self.serde.steps = 0;
-        self.serde.reads(&self.tree, shape, node, Reading::by(Lens::Cost));
-        let affordable = self.serde.steps <= budget(&self.tree);
-        if !affordable {
-            let message = "enums nest too deeply here for serde to read them in linear time; use externally tagged ones";
-            self.give_up::<()>(ErrorKind::TooLarge, message);
-        }
-        affordable
+        let mut serde = self.simulate(Lens::Cost);
+        serde.reads(shape, node, false);
+        let why = "enums nest too deeply here for serde to read them in linear time; use externally tagged ones";
+        serde.steps <= serde.budget() || self.give_up::<()>(ErrorKind::TooLarge, why).is_some()
     }
 }
 
-impl Simulation {
+impl Simulation<'_> {
+    fn budget(&self) -> u64 {
+        FREE_STEPS + STEPS_PER_NODE * self.tree.node_count() as u64
+    }
+
+    fn find(&self, fields: &[Field], name: &str) -> Option<usize> {
+        let exact = fields.iter().position(|field| !field.flattened && field.answers_to(name));
+        let near = || names::find(fields.iter(), name).map(Found::index);
+        let found = if self.lens == Lens::Mended { exact.or_else(near) } else { exact };
+        found.filter(|index| !fields[*index].flattened)
+    }
+
     /// The first variant that reads `node`.
-    pub(super) fn choose(
-        &mut self,
-        tree: &Tree,
-        variants: &'static [Field],
-        node: Node,
-        reading: Reading,
-    ) -> Option<usize> {
-        let lens = if reading.lens == Lens::Cost { Lens::Serde } else { reading.lens };
-        let reading = Reading { lens, ..reading };
-        let key = (variants.as_ptr().addr(), node, reading);
-        let outer = std::mem::take(&mut self.steps);
-        let (choice, steps) = self.choices.get(&key).copied().unwrap_or_else(|| {
-            self.copy(tree, node);
-            (
-                variants.iter().position(|variant| self.reads(tree, variant.shape, node, reading)),
-                self.steps,
-            )
+    pub(super) fn choose(&mut self, variants: &[Field], node: Node, flat: bool) -> Option<usize> {
+        let lens = if self.lens == Lens::Cost { Lens::Serde } else { self.lens };
+        let key = (variants.as_ptr().addr(), node, lens, flat);
+        let (choice, steps) = self.memo.choices.get(&key).copied().unwrap_or_else(|| {
+            let steps = self.size(node);
+            let mut inner = Simulation { tree: self.tree, memo: self.memo, lens, steps };
+            (variants.iter().position(|it| inner.reads(it.shape, node, flat)), inner.steps)
         });
         if steps > WORTH_A_MEMO {
-            self.choices.insert(key, (choice, steps));
+            self.memo.choices.insert(key, (choice, steps));
         }
-        self.steps = outer.saturating_add(steps);
+        self.steps = self.steps.saturating_add(steps);
         choice
     }
 
-    /// Counts the steps of a copy of `node`.
-    fn copy(&mut self, tree: &Tree, node: Node) {
-        self.steps = self.size(tree, node).saturating_add(self.steps);
+    /// The steps that a copy of `node` takes.
+    fn size(&mut self, node: Node) -> u64 {
+        if let Some(size) = self.memo.sizes.get(&node) {
+            return *size;
+        }
+        let size = 1 + self.tree.children(node).map(|child| self.size(child)).sum::<u64>();
+        if size > WORTH_A_MEMO {
+            self.memo.sizes.insert(node, size);
+        }
+        size
     }
 
-    fn size(&mut self, tree: &Tree, node: Node) -> u64 {
-        let inside: u64 = match (node, self.sizes.get(&node)) {
-            (_, Some(size)) => return *size,
-            (Node::Array(items) | Node::Entries(items), _) => {
-                tree.items(items).iter().map(|item| self.size(tree, *item)).sum()
-            }
-            (Node::Object(members), _) => {
-                tree.members(members).iter().map(|member| self.size(tree, member.value)).sum()
-            }
-            _ => return 1,
-        };
-        if inside > WORTH_A_MEMO {
-            self.sizes.insert(node, inside + 1);
-        }
-        inside + 1
+    fn reads_all(&mut self, shape: &'static Shape, container: Node) -> bool {
+        self.tree.children(container).all(|child| self.reads(shape, child, false))
     }
 
     /// Whether serde would deserialize `node` as `shape`.
-    pub(super) fn reads(
-        &mut self,
-        tree: &Tree,
-        shape: &'static Shape,
-        node: Node,
-        reading: Reading,
-    ) -> bool {
+    pub(super) fn reads(&mut self, shape: &'static Shape, node: Node, flat: bool) -> bool {
         self.steps = self.steps.saturating_add(1);
-        let nested = Reading { flat: false, ..reading };
-        let number = || match node {
-            Node::Number(digits) => number::to_json(tree.text(digits)),
-            Node::String(digits) if reading.mends() => number::to_json(tree.text(digits)),
-            _ => None,
-        };
+        let (tree, mends) = (self.tree, self.lens == Lens::Mended);
+        let digits = tree.scalar(node).filter(|_| mends || matches!(node, Node::Number(_)));
+        // The members of which one may name a variant.
+        let named = Some(tree.members_of(node)).filter(|members| flat || members.len() == 1);
+        let mut keys = named.into_iter().flatten().map(|it| (tree.text(it.key), it.value));
         match (shape, node) {
             (Shape::Null | Shape::Option(_), Node::Null) | (Shape::Bool, Node::Bool(_)) => true,
-            (Shape::Bool, Node::String(text)) => {
-                reading.mends() && spelled_bool(tree.text(text)).is_some()
-            }
-            (Shape::Float { .. }, _) => number().is_some(),
-            (Shape::Integer(integer), _) => number().is_some_and(|digits| {
-                (reading.mends() || !digits.contains(['.', 'e', 'E']))
-                    && number::whole(&digits).is_some_and(|whole| integer.takes(&whole))
+            (Shape::Bool, Node::String(text)) => mends && spelled_bool(tree.text(text)).is_some(),
+            (Shape::Float { .. }, _) => digits.and_then(number::to_json).is_some(),
+            (Shape::Integer(integer), _) => digits.and_then(number::to_json).is_some_and(|json| {
+                number::whole(&json).is_some_and(|it| integer.takes(&it) && (mends || it == json))
             }),
             (_, Node::Quote(_)) if shape.is(Format::Quote) => true,
             (Shape::String(syntax), Node::String(text)) => {
                 syntax.is_none_or(|syntax| (syntax.read)(tree.text(text)).is_ok())
             }
             (Shape::Choice { names, other }, Node::String(name)) => {
-                other.is_some() || find(names, tree.text(name), reading).is_some()
+                other.or(self.find(names, tree.text(name))).is_some()
             }
-            (Shape::Choice { names, .. }, Node::Object(members))
-                if reading.flat || members.len() == 1 =>
-            {
-                tree.members(members).iter().any(|member| {
-                    member.value == Node::Null
-                        && find(names, tree.text(member.key), reading).is_some()
-                })
+            (Shape::Choice { names, .. }, _) => {
+                keys.any(|(key, value)| value == Node::Null && self.find(names, key).is_some())
             }
             // To serde, entries are a map and an object may be one.
-            (Shape::Object(fields), Node::Entries(entries)) => {
-                let given = |field: &Field| {
-                    tree.items(entries).iter().any(|entry| {
-                        tree.get(*entry, "key")
-                            .and_then(|key| tree.string(key))
-                            .is_some_and(|key| field.answers_to(key))
-                    })
-                };
-                fields.iter().all(|field| {
-                    field.defaulted || field.flattened || field.shape.takes_null() || given(field)
-                })
-            }
             (Shape::List { item, .. }, Node::Entries(_)) if !item.is_entry() => false,
-            (Shape::List { item, .. }, Node::Object(members))
-                if item.is_entry() && reading.lens == Lens::Serde =>
-            {
-                tree.members(members).iter().all(|member| {
-                    item.heir().is_some_and(|value| self.reads(tree, value, member.value, nested))
-                })
+            (Shape::List { item, .. }, Node::Object(_)) if item.is_entry() => {
+                self.lens == Lens::Serde && item.heir().is_some_and(|it| self.reads_all(it, node))
             }
+            (Shape::Object(fields), Node::Entries(_)) => fields.iter().all(|field| {
+                let mut keys =
+                    tree.children(node).filter_map(|it| tree.string(tree.get(it, "key")?));
+                field.is_optional() || field.flattened || keys.any(|key| field.answers_to(key))
+            }),
             (Shape::List { item, size, .. }, Node::Array(items) | Node::Entries(items)) => {
-                tree.items(items).iter().all(|node| self.reads(tree, item, *node, nested))
-                    && size.is_none_or(|size| size == items.len())
+                self.reads_all(item, node) && size.is_none_or(|size| size == items.len())
             }
-            (Shape::Option(inner), _) => self.reads(tree, inner, node, reading),
+            (Shape::Option(inner), _) => self.reads(inner, node, flat),
             (Shape::Ruled { rules, inner }, _) => {
-                self.reads(tree, inner, node, reading)
-                    && (matches!(reading.lens, Lens::Cost | Lens::Serde)
-                        || keeps(rules, inner, tree, node))
+                let blind = matches!(self.lens, Lens::Cost | Lens::Serde);
+                self.reads(inner, node, flat) && (blind || keeps(rules, inner, tree, node))
             }
-            (Shape::Recur { resolve, .. }, _) => self.reads(tree, resolve(), node, reading),
-            (Shape::Named(link), _) => self.reads_named(tree, link.def(), node, reading),
+            (Shape::Recur { resolve, .. }, _) => self.reads(resolve(), node, flat),
+            (Shape::Named(link), _) => self.reads_named(link.def(), node, flat),
             (Shape::Object(fields), Node::Object(members)) => {
-                self.reads_object(tree, fields, members, reading)
+                self.reads_object(fields, members, flat)
             }
-            (Shape::Union { tagging: Tagging::Untagged, variants }, _) => {
-                self.choose(tree, variants, node, reading).is_some()
-            }
-            (Shape::Union { tagging: Tagging::Key(tag), variants }, _) => {
-                self.copy(tree, node);
-                let name = tree.get(node, tag).and_then(|name| tree.string(name));
-                let variant = name.and_then(|name| {
-                    find(variants, name, reading).or_else(|| variants.iter().position(is_other))
-                });
-                variant.is_some_and(|index| self.reads(tree, variants[index].shape, node, reading))
-            }
-            (Shape::Union { variants, .. }, Node::Object(members))
-                if reading.flat || members.len() == 1 =>
-            {
-                let index = tree
-                    .members(members)
-                    .iter()
-                    .find_map(|member| find(variants, tree.text(member.key), reading));
-                self.reads(tree, variants[index.unwrap_or(0)].shape, node, reading)
-            }
-            (Shape::Union { variants, .. }, Node::String(_)) => {
-                self.reads(tree, variants[0].shape, node, reading)
+            (Shape::Union { tagging, variants }, _) => {
+                let chosen = match tagging {
+                    Tagging::Untagged => return self.choose(variants, node, flat).is_some(),
+                    Tagging::External => {
+                        keys.find_map(|(key, _)| self.find(variants, key)).or(Some(0))
+                    }
+                    Tagging::Key(tag) => {
+                        self.steps = self.size(node).saturating_add(self.steps);
+                        let name = tree.get(node, tag).and_then(|name| tree.string(name));
+                        name.and_then(|it| {
+                            self.find(variants, it).or(variants.iter().position(is_other))
+                        })
+                    }
+                };
+                chosen.is_some_and(|index| self.reads(variants[index].shape, node, flat))
             }
             _ => false,
         }
     }
 
-    fn reads_named(&mut self, tree: &Tree, def: &Def, node: Node, reading: Reading) -> bool {
-        let before = self.steps;
+    fn reads_named(&mut self, def: &Def, node: Node, flat: bool) -> bool {
+        let (tree, before) = (self.tree, self.steps);
         let reads = match (def.shape, node) {
-            (Shape::Object(fields), Node::Array(items)) => {
-                self.reads_in_order(tree, fields, tree.items(items), Reading::by(reading.lens))
+            // Serde also reads a struct from a list of its fields.
+            (Shape::Object(fields), Node::Array(items)) if self.lens != Lens::Mended => {
+                let mut items = tree.items(items).iter();
+                let next = |field: &Field| match items.next() {
+                    Some(item) => !field.flattened && self.reads(field.shape, *item, false),
+                    None => field.defaulted,
+                };
+                fields.iter().all(next) && items.next().is_none()
             }
-            (inner, _) => self.reads(tree, inner, node, reading),
+            (inner, _) => self.reads(inner, node, flat),
         };
-        let probes = reads && matches!(reading.lens, Lens::Serde | Lens::Schema);
+        let probes = reads && matches!(self.lens, Lens::Serde | Lens::Schema);
         let Some(hook) = def.hook.filter(|_| probes) else { return reads };
-        self.probed = self.probed.saturating_add(self.steps - before);
-        self.probed > budget(tree) || !matches!(hook(tree.at(node)), Err(Objection::Unreadable(_)))
+        self.memo.probed = self.memo.probed.saturating_add(self.steps - before);
+        self.memo.probed > self.budget()
+            || !matches!(hook(tree.at(node)), Err(Objection::Unreadable(_)))
     }
 
-    fn reads_object(
-        &mut self,
-        tree: &Tree,
-        fields: &'static [Field],
-        members: Span,
-        reading: Reading,
-    ) -> bool {
-        let (nested, flat) =
-            (Reading { flat: false, ..reading }, Reading { flat: true, ..reading });
-        let closed = !reading.flat && fields.iter().any(|field| field.closed);
-        let mut given = vec![false; fields.len()];
-        for member in tree.members(members) {
-            match find(fields, tree.text(member.key), reading)
-                .filter(|index| !fields[*index].flattened)
-            {
-                // A repeated key is left to conforming, which reads each of its values.
-                Some(index) if given[index] => {}
-                Some(index) => {
-                    given[index] = true;
-                    let absent =
-                        reading.mends() && fields[index].defaulted && member.value == Node::Null;
-                    if !absent && !self.reads(tree, fields[index].shape, member.value, nested) {
-                        return false;
-                    }
+    fn reads_object(&mut self, fields: &[Field], members: Span, flat: bool) -> bool {
+        let closed = !flat && fields.iter().any(|field| field.closed);
+        let (node, mut given) = (Node::Object(members), vec![false; fields.len()]);
+        let members = self.tree.members(members);
+        let reads_member = |Member { key, value }: &Member| {
+            let Some(index) = self.find(fields, self.tree.text(*key)) else { return !closed };
+            let Field { defaulted, shape, .. } = fields[index];
+            let absent = self.lens == Lens::Mended && defaulted && *value == Node::Null;
+            // A repeated key is left to conforming, which reads each of its values.
+            std::mem::replace(&mut given[index], true) || absent || self.reads(shape, *value, false)
+        };
+        members.iter().all(reads_member)
+            && fields.iter().zip(given).all(|(field, given)| {
+                if !field.flattened {
+                    return given || field.is_optional();
                 }
-                None if closed => return false,
-                None => {}
-            }
-        }
-        fields.iter().zip(given).all(|(field, given)| {
-            if !field.flattened {
-                return given || field.defaulted || matches!(field.shape.bare(), Shape::Option(_));
-            }
-            self.copy(tree, Node::Object(members));
-            self.reads(tree, field.shape, Node::Object(members), flat)
-        })
-    }
-
-    /// Serde also reads a struct from a list of its fields.
-    fn reads_in_order(
-        &mut self,
-        tree: &Tree,
-        fields: &'static [Field],
-        items: &[Node],
-        reading: Reading,
-    ) -> bool {
-        !reading.mends()
-            && items.len() <= fields.len()
-            && fields.iter().enumerate().all(|(index, field)| match items.get(index) {
-                Some(item) => !field.flattened && self.reads(tree, field.shape, *item, reading),
-                None => field.defaulted,
+                self.steps = self.size(node).saturating_add(self.steps);
+                self.reads(field.shape, node, true)
             })
     }
 }

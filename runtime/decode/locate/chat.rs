@@ -3,9 +3,9 @@
 use super::envelope::{self, ARGUMENTS, NAME, among};
 use super::tags::{self, Role, Tag};
 use super::{holds_token, locate};
-use crate::decode::names;
 use crate::decode::syntax::is_quote;
 use crate::schema::Root;
+use crate::schema::names;
 use crate::schema::shape::{Shape, Text};
 use crate::tree::Tree;
 

@@ -6,8 +6,8 @@
 use crate::Repair;
 use crate::attempt::excerpt;
 use crate::decode::Decoder;
-use crate::decode::names::{alike, has_key};
 use crate::schema::Root;
+use crate::schema::names::{alike, has_key};
 use crate::schema::shape::Shape;
 use crate::tree::{Member, Node, Tree};
 
@@ -61,8 +61,7 @@ impl Root {
 pub(super) fn calls<'a>(tree: &'a Tree, node: Node) -> Option<Vec<(&'a str, Node)>> {
     let members = match node {
         Node::Array(items) if items.len() > 0 => {
-            let each: Option<Vec<_>> =
-                tree.items(items).iter().map(|item| calls(tree, *item)).collect();
+            let each: Option<Vec<_>> = tree.children(node).map(|item| calls(tree, item)).collect();
             return each.map(|each| each.concat());
         }
         Node::Object(members) => tree.members(members),
@@ -85,11 +84,10 @@ impl Decoder<'_, '_> {
     /// The value inside its wrappers, the root's own included.
     pub(in crate::decode) fn unwrap(&mut self, mut node: Node) -> Option<Node> {
         for _ in 0..MAX_LAYERS {
-            if let (Some(key), Node::Object(members)) = (self.root.wrapper, node)
-                && members.len() == 1
-                && let Some(inner) = self.tree.get(node, key)
+            if let [only] = self.tree.members_of(node)
+                && Some(self.tree.text(only.key)) == self.root.wrapper
             {
-                return Some(inner);
+                return Some(only.value);
             }
             let Some((inner, repair)) = self.peel(node) else { break };
             self.repairs.add(repair);
@@ -108,11 +106,8 @@ impl Decoder<'_, '_> {
             Node::String(text) => self.tree.text(text).trim_start().starts_with('{'),
             _ => false,
         };
-        if broken {
-            self.refuse(&format!("expected an object with the one key \"{key}\""))
-        } else {
-            Some(node)
-        }
+        let why = format!("expected an object with the one key \"{key}\"");
+        if broken { self.refuse(&why) } else { Some(node) }
     }
 
     fn peel(&mut self, node: Node) -> Option<(Node, Repair)> {
@@ -140,11 +135,9 @@ impl Decoder<'_, '_> {
     fn payload(&self, node: Node, members: &[Member]) -> Option<Node> {
         let (tree, root) = (&self.tree, self.root);
         let key = |member: &Member| tree.text(member.key);
-        if members.len() > 16 || (root.wrapper.is_none() && self.starts_in_order(members)) {
-            return None;
-        }
-        let payload =
-            members.iter().find(|member| self.is_wrapper(member) && !root.has_key(key(member)))?;
+        let mut unknown =
+            members.iter().filter(|member| members.len() <= 16 && !root.has_key(key(member)));
+        let payload = unknown.find(|member| self.is_wrapper(member))?;
         if let Some([(name, arguments)]) = calls(tree, node).as_deref() {
             return root.is_named(name).then_some(*arguments);
         }
@@ -170,15 +163,5 @@ impl Decoder<'_, '_> {
         };
         let of_protocol = among(CALL, key) || among(ARGUMENTS, key) || key == "properties";
         (of_protocol && holds_object) || among(NEUTRAL, key) || self.root.is_wrapper_name(key)
-    }
-
-    /// Spares a clean reply the search: it has the type's own keys, in order.
-    fn starts_in_order(&self, members: &[Member]) -> bool {
-        let Shape::Object(fields) = self.root.shape.present() else { return false };
-        members.len() <= fields.len()
-            && members
-                .iter()
-                .zip(*fields)
-                .all(|(member, field)| self.tree.text(member.key) == field.key.raw)
     }
 }

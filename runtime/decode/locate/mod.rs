@@ -15,11 +15,11 @@ use std::collections::HashSet;
 
 pub(super) use tags::holds_token;
 
-use super::names;
 use super::syntax::{self, Flaw, Placed, narrow};
 use crate::Repair;
 use crate::attempt::Repairs;
 use crate::schema::Root;
+use crate::schema::names;
 use crate::schema::shape::Shape;
 use crate::tree::{Node, Tree};
 use tags::Tag;
@@ -214,19 +214,15 @@ impl<'a> Scanner<'a, '_, '_> {
         let rest = self.rest();
         let word = rest.split(['\n', '\r', '`', '<']).next()?.trim_end();
         let is_name = |shape: &Shape| matches!(shape, Shape::Choice { names, .. } if names::find_variant(names, word).is_some());
-        if rest.starts_with(|first: char| {
-            first.is_alphanumeric() || first == '-' || syntax::is_quote(first)
-        }) && let (Ok((node, repairs)), end) = syntax::value(self.placed, self.at, self.tree)
+        let opens =
+            |first: char| first.is_alphanumeric() || first == '-' || syntax::is_quote(first);
+        if rest.starts_with(opens)
+            && let (Ok((node, repairs)), end) = syntax::value(self.placed, self.at, self.tree)
         {
             return Some((node, repairs, end));
         }
-        self.root.shape.may_be(&is_name).then(|| {
-            (
-                Node::String(self.tree.add_text(word)),
-                Repairs::of(Repair::Unquoted),
-                self.at + word.len(),
-            )
-        })
+        let name = self.root.shape.may_be(&is_name).then(|| self.tree.add_text(word))?;
+        Some((Node::String(name), Repairs::of(Repair::Unquoted), self.at + word.len()))
     }
 
     /// Where reasoning ends that the prompt opened, if `flaw` was inside it and so does not count.

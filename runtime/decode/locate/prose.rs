@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::{RIVAL, Scanner, Seen};
 use crate::Repair;
-use crate::decode::names;
 use crate::decode::syntax::{self, Flaw, narrow};
+use crate::schema::names;
 use crate::schema::shape::{Field, Shape};
 
 /// The most bytes before a colon that are tried as a key.

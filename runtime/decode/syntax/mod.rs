@@ -169,13 +169,9 @@ impl<'a, 'r> Parser<'a, 'r> {
         self.at += 1 + comment.len() + end.len();
         // It may say that items are left out, or be the end of a string or a member itself. Missing
         // keys are caught when the object is conformed.
-        let after_list = self.text[..start]
-            .trim_end()
-            .trim_end_matches([',', '，'])
-            .trim_end()
-            .ends_with([']', '］']);
-        if self.lists > 0 || after_list || comment.contains("...") || comment.contains(['…', '"'])
-        {
+        let before = self.text[..start].trim_end().trim_end_matches([',', '，']).trim_end();
+        let by_list = self.lists > 0 || before.ends_with([']', '］']);
+        if by_list || comment.contains("...") || comment.contains(['…', '"']) {
             return Err(Flaw::Expected("no comment, and all of the data"));
         }
         self.repairs.add(Repair::Comment);
@@ -317,12 +313,8 @@ impl<'a, 'r> Parser<'a, 'r> {
 
     fn number(&mut self, place: Place) -> Result<Node, Flaw> {
         let rest = self.rest();
-        let len = rest
-            .bytes()
-            .take_while(|byte| {
-                matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E' | b'_')
-            })
-            .count();
+        let is_part = |byte: &u8| byte.is_ascii_digit() || b"-+.eE_".contains(byte);
+        let len = rest.bytes().take_while(is_part).count();
         let token = &rest[..len];
         self.at += len;
         if !number::is_json(token) {

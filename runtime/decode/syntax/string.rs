@@ -166,10 +166,8 @@ impl Parser<'_, '_> {
             (0xD800..0xDC00).contains(&first) && self.text[self.at + 4..].starts_with("\\u");
         let second = if paired { Some(unit(self.at + 6)?) } else { None };
         self.at += if paired { 10 } else { 4 };
-        char::decode_utf16([first].into_iter().chain(second))
-            .next()
-            .and_then(Result::ok)
-            .ok_or(MALFORMED)
+        let mut letters = char::decode_utf16([first].into_iter().chain(second));
+        letters.next().and_then(Result::ok).ok_or(MALFORMED)
     }
 }
 

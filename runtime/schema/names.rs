@@ -1,6 +1,6 @@
 //! Matches keys and variant names, exactly or up to letter case.
 
-use crate::schema::shape::{Field, Shape};
+use super::shape::{Field, Shape};
 
 /// The name in lower case, without the `_`, `-` or space that joins two words. A separator next
 /// to anything but letters stays, since `A-` is not `A` and `1-2` is not `12`.
@@ -20,25 +20,25 @@ pub(crate) fn alike(first: &str, second: &str) -> bool {
 }
 
 /// The letters and digits of `text`, in lower case.
-pub(super) fn letters(text: &str) -> String {
+pub(crate) fn letters(text: &str) -> String {
     text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Found {
+pub(crate) enum Found {
     Exact(usize),
     Alike(usize),
 }
 
 impl Found {
-    pub(super) fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         let (Self::Exact(index) | Self::Alike(index)) = self;
         index
     }
 }
 
 /// The field that serde takes `name` for, or else the only one that is alike.
-pub(super) fn find<'a>(
+pub(crate) fn find<'a>(
     fields: impl Iterator<Item = &'a Field> + Clone,
     name: &str,
 ) -> Option<Found> {
@@ -51,7 +51,7 @@ pub(super) fn find<'a>(
 }
 
 /// As [`alike`], for names that are values. In a symbol such as `mW` or `MHz`, case has a meaning.
-pub(super) fn same_word(own: &str, name: &str) -> bool {
+pub(crate) fn same_word(own: &str, name: &str) -> bool {
     let is_symbol = |name: &str| match name.as_bytes() {
         [b'a'..=b'z', b'A'..=b'Z', ..] | [b'A'..=b'Z', b'A'..=b'Z', b'a'..=b'z', ..] => true,
         letters => letters.len() <= 2,
@@ -60,7 +60,7 @@ pub(super) fn same_word(own: &str, name: &str) -> bool {
 }
 
 /// As [`find`], for names that are values.
-pub(super) fn find_variant(variants: &[Field], name: &str) -> Option<Found> {
+pub(crate) fn find_variant(variants: &[Field], name: &str) -> Option<Found> {
     find(variants.iter(), name).filter(|found| {
         matches!(found, Found::Exact(_))
             || variants[found.index()].names().any(|own| same_word(own, name))
@@ -68,7 +68,7 @@ pub(super) fn find_variant(variants: &[Field], name: &str) -> Option<Found> {
 }
 
 /// Whether an unknown `name` may be a try at one of `variants`, as `High.` and `very high` are.
-pub(super) fn resembles(variants: &[Field], name: &str) -> bool {
+pub(crate) fn resembles(variants: &[Field], name: &str) -> bool {
     let whole = letters(name);
     let words: Vec<_> = name.split(|letter: char| !letter.is_alphanumeric()).map(letters).collect();
     let mut known =
@@ -83,6 +83,11 @@ fn is_near(field: &Field, name: &str) -> bool {
 /// Whether an object of this shape can have a key like `key`.
 pub(crate) fn has_key(shape: &'static Shape, key: &str) -> bool {
     match shape.present() {
+        Shape::Object(fields)
+            if fields.iter().any(|field| field.key.raw == key && !field.flattened) =>
+        {
+            true
+        }
         Shape::Object(fields) => fields.iter().any(|field| {
             if field.flattened { has_key(field.shape, key) } else { is_near(field, key) }
         }),
@@ -92,12 +97,12 @@ pub(crate) fn has_key(shape: &'static Shape, key: &str) -> bool {
     }
 }
 
-pub(super) fn listed<'a>(fields: impl Iterator<Item = &'a Field>) -> String {
+pub(crate) fn listed<'a>(fields: impl Iterator<Item = &'a Field>) -> String {
     quoted(fields.map(|field| field.key.raw))
 }
 
 /// The first few names, for a message.
-pub(super) fn quoted<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+pub(crate) fn quoted<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
     let shown: Vec<_> = names.by_ref().take(24).map(crate::tree::quote).collect();
     shown.join(", ") + names.next().map_or("", |_| ", …")
 }
