@@ -55,19 +55,6 @@ pub enum FinishReason {
     Other(String),
 }
 
-#[cfg(feature = "tracing")]
-impl FinishReason {
-    pub(crate) fn name(&self) -> &'static str {
-        match self {
-            Self::Stop | Self::Other(_) => "stop",
-            Self::ToolCalls => "tool_calls",
-            Self::Length => "length",
-            Self::ContentFilter => "content_filter",
-            Self::Interrupted(_) => "error",
-        }
-    }
-}
-
 /// One thing that is wrong with an answer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -172,11 +159,6 @@ impl Repairs {
 
     pub(crate) fn has(self, repair: Repair) -> bool {
         self.0 & 1 << repair as u32 != 0
-    }
-
-    #[cfg(feature = "client")]
-    pub(crate) fn is_empty(self) -> bool {
-        self.0 == 0
     }
 
     pub(crate) fn iter(self) -> impl Iterator<Item = Repair> {

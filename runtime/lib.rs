@@ -64,6 +64,11 @@ pub use {
     wire::{Api, Host, Image, Input, Thinking},
 };
 
+/// No lock here guards anything that a panic could leave half done.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
 /// The client, and the derives with their traits.
 pub mod prelude {
     #[cfg(feature = "client")]

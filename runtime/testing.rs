@@ -1,12 +1,12 @@
 //! A scripted client, for testing your own code with no sockets and no waits.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::client::transport::script::Script;
-use crate::{Client, ClientBuilder, Error};
+use crate::client::transport::{Transport, script::Script};
+use crate::{Client, ClientBuilder, Error, lock};
 
 /// Answers each request with the next reply of its script, and records the requests.
 ///
@@ -25,14 +25,22 @@ use crate::{Client, ClientBuilder, Error};
 /// assert_eq!(mock.requests()[1]["messages"][1]["content"], "a dozen");
 /// # Ok(()) }
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 #[must_use]
 pub struct Mock(Script);
 
+impl fmt::Debug for Mock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Mock").field(&lock(&self.0.0).responses).finish()
+    }
+}
+
 fn completion(message: Value, finish_reason: &str) -> Value {
-    let mut choice = json!({"finish_reason": finish_reason});
-    choice["message"] = message;
-    json!({"choices": [choice]})
+    json!({"choices": [{"message": message, "finish_reason": finish_reason}]})
+}
+
+fn said(content: impl Display) -> Value {
+    completion(json!({"role": "assistant", "content": content.to_string()}), "stop")
 }
 
 impl Mock {
@@ -43,7 +51,7 @@ impl Mock {
 
     /// Adds a reply with this content.
     pub fn reply(self, content: impl Display) -> Self {
-        self.message(json!({"role": "assistant", "content": content.to_string()}), "stop")
+        self.response(200, said(content))
     }
 
     /// Adds a reply that calls one tool with this JSON.
@@ -53,15 +61,13 @@ impl Mock {
 
     /// Adds a reply that calls several tools.
     pub fn calls<'a>(self, calls: impl IntoIterator<Item = (&'a str, impl Display)>) -> Self {
-        let reply = self.0.lines().responses.len();
+        let reply = lock(&self.0.0).responses.len();
         let calls = calls.into_iter().enumerate().map(|(index, (name, arguments))| {
             let function = json!({"name": name, "arguments": arguments.to_string()});
             json!({"id": format!("call_{reply}_{index}"), "type": "function", "function": function})
         });
-        self.message(
-            json!({"role": "assistant", "content": "", "tool_calls": calls.collect::<Value>()}),
-            "tool_calls",
-        )
+        let calls: Value = calls.collect();
+        self.message(json!({"role": "assistant", "content": "", "tool_calls": calls}), "tool_calls")
     }
 
     /// Adds a reply with any Chat Completions message and finish reason, such as `length`.
@@ -69,20 +75,10 @@ impl Mock {
         self.response(200, completion(message, finish_reason))
     }
 
-    /// Answers every request past the script with the content that `respond` gives for its body.
+    /// Answers every request past the script with the content that `reply` gives for its body.
     /// This suits concurrent code, whose requests come in no fixed order.
-    pub fn respond<C: Display>(
-        self,
-        respond: impl Fn(&Value) -> C + Send + Sync + 'static,
-    ) -> Self {
-        let responder = move |request: &Value| {
-            completion(
-                json!({"role": "assistant", "content": respond(request).to_string()}),
-                "stop",
-            )
-            .to_string()
-        };
-        self.0.lines().responder = Some(Arc::new(responder));
+    pub fn respond<C: Display>(self, reply: impl Fn(&Value) -> C + Send + Sync + 'static) -> Self {
+        lock(&self.0.0).responder = Some(Arc::new(move |request| said(reply(request)).to_string()));
         self
     }
 
@@ -93,7 +89,7 @@ impl Mock {
 
     /// Adds a raw Chat Completions response: a JSON body, or the text of an event stream.
     pub fn response(self, status: u16, body: impl Display) -> Self {
-        self.0.lines().responses.push_back((status, body.to_string()));
+        lock(&self.0.0).responses.push_back((status, body.to_string()));
         self
     }
 
@@ -109,12 +105,12 @@ impl Mock {
     ///
     /// [`Config`](crate::ErrorKind::Config) for a bad URL or an empty model name.
     pub fn client_with(&self, settings: ClientBuilder) -> Result<Client, Error> {
-        settings.build_scripted(self.0.clone())
+        settings.finish(Transport::Script(self.0.clone()))
     }
 
     /// The body of each request so far.
     #[must_use]
     pub fn requests(&self) -> Vec<Value> {
-        self.0.lines().requests.clone()
+        lock(&self.0.0).requests.clone()
     }
 }

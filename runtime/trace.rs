@@ -1,129 +1,94 @@
 //! Spans and events, under OpenTelemetry's `gen_ai` names. They never hold a text, a value or a
 //! server's words, any of which may be private. Without the feature `tracing` they are nothing.
+#![cfg_attr(not(feature = "tracing"), allow(unused))]
+
+use std::time::Duration;
 
 #[cfg(feature = "tracing")]
-pub(crate) use on::Span;
+use tracing::field::{Empty, debug};
 
-#[cfg(not(feature = "tracing"))]
-pub(crate) use off::Span;
+use crate::attempt::excerpt;
+use crate::wire::{Endpoint, Fault, Reply};
+use crate::{ErrorKind, FinishReason, Host, Usage};
 
-#[cfg(feature = "tracing")]
-mod on {
-    use std::time::Duration;
+pub(crate) struct Span(#[cfg(feature = "tracing")] tracing::Span);
 
-    use tracing::field::{Empty, debug};
-
-    use crate::wire::{Endpoint, Fault, Reply};
-    use crate::{ErrorKind, Host, Usage};
-
-    pub(crate) struct Span(tracing::Span);
-
-    macro_rules! span {
-        ($parent:expr, $name:literal, $($fields:tt)*) => {
-            Span(tracing::info_span!(
-                target: "deepseek_typed",
-                parent: $parent,
-                $name,
-                gen_ai.usage.input_tokens = Empty,
-                gen_ai.usage.cache_read.input_tokens = Empty,
-                gen_ai.usage.output_tokens = Empty,
-                "error.type" = Empty,
-                $($fields)*
-            ))
-        };
-    }
-
-    impl Span {
-        pub(crate) fn extraction(output: &str, model: &str) -> Self {
-            span!(
-                tracing::Span::current(),
-                "extract",
-                output,
-                gen_ai.request.model = model,
-                attempts = Empty
-            )
-        }
-
-        pub(crate) fn turn(model: &str) -> Self {
-            span!(tracing::Span::current(), "turn", gen_ai.request.model = model, attempts = Empty)
-        }
-
-        pub(crate) fn request(&self, endpoint: &Endpoint, model: &str) -> Self {
-            span!(
-                &self.0,
-                "request",
-                otel.kind = "client",
-                gen_ai.operation.name = "chat",
-                gen_ai.provider.name =
-                    if endpoint.host == Host::DeepSeek { "deepseek" } else { "openai_compatible" },
-                gen_ai.request.model = model,
-                server.address = endpoint.url.host_str(),
-                gen_ai.response.model = Empty,
-                gen_ai.response.finish_reasons = Empty,
-                cached = Empty,
-            )
-        }
-
-        pub(crate) fn answered(&self, reply: &Reply, cached: bool) {
-            self.0.record(
-                "gen_ai.response.model",
-                reply.model.as_deref().map(|name| crate::attempt::excerpt(name, 128)),
-            );
-            self.0.record("gen_ai.response.finish_reasons", debug([reply.finish.name()]));
-            self.0.record("cached", cached);
-            self.used(reply.usage);
-        }
-
-        pub(crate) fn resent(&self, fault: &Fault, wait: Duration) {
-            let (status, kind) = (fault.status, debug(fault.kind));
-            tracing::warn!(target: "deepseek_typed", parent: &self.0, { http.response.status_code = status, "error.type" = kind, ?wait }, "sending again");
-        }
-
-        pub(crate) fn failed(&self, kind: ErrorKind) {
-            self.0.record("error.type", debug(kind));
-        }
-
-        pub(crate) fn ended(&self, attempts: usize, usage: Usage) {
-            self.0.record("attempts", attempts);
-            self.used(usage);
-        }
-
-        fn used(&self, usage: Usage) {
-            self.0.record(
-                "gen_ai.usage.input_tokens",
-                usage.cache_hit.saturating_add(usage.cache_miss),
-            );
-            self.0.record("gen_ai.usage.cache_read.input_tokens", usage.cache_hit);
-            self.0.record("gen_ai.usage.output_tokens", usage.output);
-        }
-    }
+macro_rules! span {
+    ($parent:expr, $name:literal, $model:expr, $($fields:tt)*) => {
+        Span(#[cfg(feature = "tracing")] tracing::info_span!(
+            target: "deepseek_typed",
+            parent: $parent,
+            $name,
+            gen_ai.request.model = $model,
+            gen_ai.usage.input_tokens = Empty,
+            gen_ai.usage.cache_read.input_tokens = Empty,
+            gen_ai.usage.output_tokens = Empty,
+            "error.type" = Empty,
+            $($fields)*
+        ))
+    };
 }
 
-#[cfg(not(feature = "tracing"))]
-mod off {
-    use std::time::Duration;
+macro_rules! record {
+    ($span:expr, $field:literal, $value:expr) => {
+        #[cfg(feature = "tracing")]
+        $span.0.record($field, $value);
+    };
+}
 
-    use crate::wire::{Endpoint, Fault, Reply};
-    use crate::{ErrorKind, Usage};
+impl Span {
+    pub(crate) fn extraction(output: &str, model: &str) -> Self {
+        span!(tracing::Span::current(), "extract", model, output, attempts = Empty)
+    }
 
-    pub(crate) struct Span;
+    pub(crate) fn turn(model: &str) -> Self {
+        span!(tracing::Span::current(), "turn", model, attempts = Empty)
+    }
 
-    impl Span {
-        pub(crate) fn extraction(_: &str, _: &str) -> Self {
-            Self
+    pub(crate) fn request(&self, Endpoint { host, url, .. }: &Endpoint, model: &str) -> Self {
+        let provider = if *host == Host::DeepSeek { "deepseek" } else { "openai_compatible" };
+        span! { &self.0, "request", model,
+            otel.kind = "client",
+            gen_ai.operation.name = "chat",
+            gen_ai.provider.name = provider,
+            server.address = url.host_str(),
+            gen_ai.response.model = Empty,
+            gen_ai.response.finish_reasons = Empty,
+            cached = Empty,
         }
+    }
 
-        pub(crate) fn turn(_: &str) -> Self {
-            Self
-        }
+    pub(crate) fn answered(&self, reply: &Reply, cached: bool) {
+        let finish = match reply.finish {
+            FinishReason::Stop | FinishReason::Other(_) => "stop",
+            FinishReason::ToolCalls => "tool_calls",
+            FinishReason::Length => "length",
+            FinishReason::ContentFilter => "content_filter",
+            FinishReason::Interrupted(_) => "error",
+        };
+        record!(self, "gen_ai.response.model", reply.model.as_ref().map(|it| excerpt(it, 128)));
+        record!(self, "gen_ai.response.finish_reasons", debug([finish]));
+        record!(self, "cached", cached);
+        self.used(reply.usage);
+    }
 
-        pub(crate) fn request(&self, _: &Endpoint, _: &str) -> Self {
-            Self
-        }
+    pub(crate) fn resent(&self, Fault { status, kind, .. }: &Fault, wait: Duration) {
+        #[cfg(feature = "tracing")]
+        tracing::warn!(target: "deepseek_typed", parent: &self.0, { http.response.status_code = status, "error.type" = ?kind, ?wait }, "sending again");
+    }
 
-        pub(crate) fn answered(&self, _: &Reply, _: bool) {}
-        pub(crate) fn resent(&self, _: &Fault, _: Duration) {}
-        pub(crate) fn failed(&self, _: ErrorKind) {}
-        pub(crate) fn ended(&self, _: usize, _: Usage) {}
+    pub(crate) fn failed(&self, kind: ErrorKind) {
+        record!(self, "error.type", debug(kind));
+    }
+
+    pub(crate) fn ended(&self, attempts: usize, usage: Usage) {
+        record!(self, "attempts", attempts);
+        self.used(usage);
+    }
+
+    fn used(&self, Usage { cache_hit, cache_miss, output, .. }: Usage) {
+        record!(self, "gen_ai.usage.input_tokens", cache_hit.saturating_add(cache_miss));
+        record!(self, "gen_ai.usage.cache_read.input_tokens", cache_hit);
+        record!(self, "gen_ai.usage.output_tokens", output);
     }
 }

@@ -101,7 +101,8 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
 
 /// `#[partial(recursive)]`
 fn is_recursive(attribute: &syn::Attribute) -> bool {
-    attribute.path().is_ident("partial") && attribute.parse_args().is_ok_and(|word: Ident| word == "recursive")
+    attribute.path().is_ident("partial")
+        && attribute.parse_args().is_ok_and(|word: Ident| word == "recursive")
 }
 
 /// The partial struct.
@@ -167,7 +168,8 @@ impl Mirror<'_> {
     fn implement(&self, path: TokenStream, body: TokenStream) -> TokenStream {
         let (mut generics, name) = (self.generics.clone(), self.name);
         let is_own = |word: &str| self.input.ident == word || word == "Self";
-        let bounded = !path.to_string().ends_with("Default") && !self.input.attrs.iter().any(is_recursive);
+        let bounded =
+            !path.to_string().ends_with("Default") && !self.input.attrs.iter().any(is_recursive);
         for ty in self.types.iter().filter(|ty| bounded && !mentions((*ty).clone(), &is_own)) {
             generics.make_where_clause().predicates.push(parse_quote!(for<'__any> #ty: #path));
         }

@@ -41,34 +41,31 @@ pub enum Entry<'a> {
 
 fn entries(messages: &[Message]) -> Vec<Entry<'_>> {
     let is_ours = |message: &&Message| matches!(message, Message::Result { correction: true, .. });
-    let refused: HashSet<_> =
-        messages.iter().filter(is_ours).filter_map(Message::call_id).collect();
-    let mut entries = Vec::new();
+    let refused =
+        HashSet::<_>::from_iter(messages.iter().filter(is_ours).flat_map(Message::call_id));
+    let mut all = Vec::new();
     for (index, message) in messages.iter().enumerate() {
-        match (message, messages.get(index + 1)) {
-            (Message::User(input), _) => entries.push(Entry::User { text: &input.text }),
-            (Message::Result { id, content, correction: false }, _) => {
-                entries.push(Entry::CallResult { id, text: content })
+        match message {
+            Message::User(input) => all.push(Entry::User { text: &input.text }),
+            Message::Result { id, content: text, correction: false } => {
+                all.push(Entry::CallResult { id, text })
             }
-            (Message::Assistant(reply), next) if !matches!(next, Some(Message::Correction(_))) => {
-                let valid = reply.calls.iter().filter(|call| !refused.contains(&*call.id));
-                let (text, stands) = (
-                    past_reasoning(&reply.content),
-                    reply.calls.is_empty() || valid.clone().count() > 0,
-                );
-                entries.extend(
-                    (stands && !text.trim().is_empty()).then_some(Entry::Assistant { text }),
-                );
-                entries.extend(valid.map(|call| Entry::Call {
-                    id: &call.id,
-                    name: &call.name,
-                    arguments: call.json(),
-                }));
+            Message::Assistant(_)
+                if matches!(messages.get(index + 1), Some(Message::Correction(_))) => {}
+            Message::Assistant(Assistant { content, calls, .. }) => {
+                let valid = calls.iter().filter(|call| !refused.contains(&*call.id));
+                let stands = calls.is_empty() || valid.clone().next().is_some();
+                let text =
+                    Some(past_reasoning(content)).filter(|it| stands && !it.trim().is_empty());
+                all.extend(text.map(|text| Entry::Assistant { text }));
+                for call @ ToolCall { id, name, .. } in valid {
+                    all.push(Entry::Call { id, name, arguments: call.json() });
+                }
             }
             _ => {}
         }
     }
-    entries
+    all
 }
 
 impl History {
@@ -116,16 +113,13 @@ impl History {
 
     /// Whether an answer came as text, and none has come since through the tool `name`.
     pub(super) fn last_answered_without(&self, name: &str) -> bool {
-        let mut entries = self.entries().into_iter().rev();
-        let mut beside_calls = false;
-        entries.find_map(|entry| {
-            match (entry, std::mem::replace(&mut beside_calls, matches!(entry, Entry::Call { .. })))
-            {
-                (Entry::Call { name: called, .. }, _) if alike(called, name) => Some(false),
-                (Entry::Assistant { .. }, false) => Some(true),
-                _ => None,
-            }
-        }) == Some(true)
+        let entries = self.entries();
+        let without = |(index, entry): (usize, &Entry)| match (entry, entries.get(index + 1)) {
+            (Entry::Call { name: called, .. }, _) if alike(called, name) => Some(false),
+            (Entry::Assistant { .. }, None | Some(Entry::User { .. })) => Some(true),
+            _ => None,
+        };
+        entries.iter().enumerate().rev().find_map(without) == Some(true)
     }
 
     /// What the model has read, apart from its own words and ours.
@@ -169,28 +163,20 @@ impl History {
         self.vacancies().map(|(call, _)| call)
     }
 
-    pub(super) fn require_no_open_calls(&self) -> Result<(), String> {
-        self.open_calls()
-            .next()
-            .map_or(Ok(()), |call| Err(format!("the call `{}` has no result yet", call.id)))
-    }
-
     /// Adds a message if it can stand here. Results go in the order of their calls.
     pub(super) fn push(&mut self, message: Message) -> Result<(), String> {
-        let mut place = self.messages.len();
-        match &message {
-            Message::Result { id, .. } => {
+        let (mut place, open) = (self.messages.len(), self.open_calls().next());
+        match (&message, open.map(|call| call.id.clone())) {
+            (Message::Result { id, .. }, _) => {
                 let vacancy = self.vacancies().find(|(call, _)| call.id == *id);
                 let unknown = || format!("no open call has the id `{}`", excerpt(id, 80));
                 place = vacancy.ok_or_else(unknown)?.1;
             }
-            Message::User(_) => self.require_no_open_calls()?,
-            _ if self.messages.is_empty() => {
-                return Err("a chat starts with a user's message".to_owned());
-            }
-            Message::Correction(_) => self.require_no_open_calls()?,
-            Message::Assistant(reply) => {
-                self.require_no_open_calls()?;
+            (_, Some(open)) => return Err(format!("the call `{open}` has no result yet")),
+            (Message::User(_), _) => {}
+            _ if place == 0 => return Err("a chat starts with a user's message".to_owned()),
+            (Message::Correction(_), _) => {}
+            (Message::Assistant(reply), _) => {
                 let mut ids = reply.calls.iter().map(|call| &call.id);
                 if let Some(id) = ids.find(|id| id.is_empty() || !self.ids.insert((*id).clone())) {
                     return Err(format!("the call id `{id}` is empty or used twice"));

@@ -25,7 +25,7 @@ use crate::schema::toolset::result_text;
 use crate::tree::{Refusal, Subtree};
 use crate::turn::{self, option_setters};
 use crate::verdict::Verdict;
-use crate::wire::{Function, Message, Options};
+use crate::wire::{Function, Message, Options, ToolCall};
 use crate::{Client, Error, Input, Schema, Toolset, Usage};
 
 /// A call that the model made and that passed validation.
@@ -242,17 +242,18 @@ impl<T: Toolset> Chat<T> {
     /// Fails if a call awaits the caller, and answers those that never could reach the caller.
     fn require_answers(&mut self) -> Result<(), Error> {
         let (source, mut refused) = (self.history.source(), Vec::new());
-        for call in self.history.open_calls() {
+        for call @ ToolCall { id, .. } in self.history.open_calls() {
             let Verdict { value: None, problems, .. } = self.decode_call(call, &source) else {
-                let why = format!(
-                    "the call `{}` has no result yet; `answer` each one that `pending` lists, or call `run`",
-                    call.id
-                );
-                return Err(Error::config(why));
+                let remedy = "`answer` each one that `pending` lists, or call `run`";
+                return Err(Error::config(format!("the call `{id}` has no result yet; {remedy}")));
             };
-            refused.extend(turn::rejection(vec![call.id.clone()], turn::correction(&problems, 0)));
+            refused.extend(turn::rejection(vec![id.clone()], turn::correction(&problems, 0)));
         }
-        refused.into_iter().try_for_each(|result| self.history.push(result)).map_err(Error::config)
+        self.push_all(refused)
+    }
+
+    fn push_all(&mut self, messages: impl IntoIterator<Item = Message>) -> Result<(), Error> {
+        messages.into_iter().try_for_each(|it| self.history.push(it)).map_err(Error::config)
     }
 
     fn model_name(&self) -> &str {

@@ -14,6 +14,8 @@ use crate::{Error, ErrorKind, Events, FinishReason, Repair, Toolset, Usage};
 const JSON_ANSWER: &str =
     "Give the final answer to that message as json on one line, with no other text. Its schema:";
 
+type Stepped<T, A> = Result<Step<T, A>, Error>;
+
 impl<T: Toolset> Chat<T> {
     /// Asks the model for its next move. Invalid calls, blank replies and calls written as text
     /// are dealt with here, so one step may take several requests.
@@ -53,60 +55,41 @@ impl<T: Toolset> Chat<T> {
     }
 
     /// The history changes only between awaits, and each time from one valid state to another.
-    pub(super) async fn advance<A>(
-        &mut self,
-        goal: &Goal<A>,
-        turn: &mut Turn,
-    ) -> Result<Step<T, A>, Error> {
+    pub(super) async fn advance<A>(&mut self, goal: &Goal<A>, turn: &mut Turn) -> Stepped<T, A> {
         self.require_answers()?;
         if let None | Some(Message::Assistant(_)) = self.history.messages().last() {
-            return Err(Error::config(
-                "the model has nothing to reply to; add a message with `user` first",
-            ));
+            let why = "the model has nothing to reply to; add a message with `user` first";
+            return Err(Error::config(why));
         }
-        let (system, functions) = self.prepare(goal).map_err(Error::config)?;
+        let (system, functions) = &self.prepare(goal).map_err(Error::config)?;
         turn.restart_clock();
         loop {
-            let Usage { cache_hit, cache_miss, output, .. } = self.history.usage;
-            let (used, most) = (
-                cache_hit.saturating_add(cache_miss).saturating_add(output),
-                self.max_total_tokens,
-            );
-            if used >= most {
-                let lead = format!(
-                    "the chat has used {used} tokens, and `max_total_tokens` is {most}; raise it, and `run` goes on"
-                );
-                return Err(turn.fail(ErrorKind::Budget, &lead));
-            }
-            if self.steps >= self.max_steps {
-                let lead = format!(
-                    "no answer within `max_steps` ({}); `run` goes on for as many more",
-                    self.max_steps
-                );
-                return Err(turn.fail(ErrorKind::StepLimit, &lead));
+            if let Some((kind, why)) = self.limit_reached() {
+                return Err(turn.fail(kind, &why));
             }
             let (counted, messages) = (turn.attempts.len(), [self.history.messages(), &[]]);
-            let (model, options, system, functions) =
-                (self.model_name(), &self.options, &system, &functions);
+            let (purpose, model, options) = (Purpose::Chat, self.model_name(), &self.options);
             let course = Course::default();
-            let reply = turn
-                .ask(Request {
-                    purpose: Purpose::Chat,
-                    model,
-                    options,
-                    system,
-                    messages,
-                    functions,
-                    course,
-                })
-                .await;
-            let outcome = reply.and_then(|reply| self.take(reply, goal, turn));
-            self.history.usage +=
-                turn.attempts[counted..].iter().map(|attempt| attempt.usage).sum();
-            if let Some(step) = outcome? {
-                return Ok(step);
+            let request = Request { purpose, model, options, system, messages, functions, course };
+            let step = turn.ask(request).await.and_then(|reply| self.take(reply, goal, turn));
+            self.history.usage += turn.attempts[counted..].iter().map(|it| it.usage).sum();
+            if !matches!(&step, Ok(Step::Calls(calls)) if calls.is_empty()) {
+                return step;
             }
         }
+    }
+
+    fn limit_reached(&self) -> Option<(ErrorKind, String)> {
+        let Self { max_total_tokens: budget, max_steps, steps, .. } = *self;
+        let Usage { cache_hit, cache_miss, output, .. } = self.history.usage;
+        let used = cache_hit.saturating_add(cache_miss).saturating_add(output);
+        if used >= budget {
+            let why = format!("{used} tokens are used, and `max_total_tokens` is {budget}");
+            return Some((ErrorKind::Budget, why + "; raise it, and `run` goes on"));
+        }
+        let why =
+            || format!("no answer within `max_steps` ({max_steps}); `run` grants as many more");
+        (steps >= max_steps).then(|| (ErrorKind::StepLimit, why()))
     }
 
     /// The system message and the tools. A typed answer that is no tool is asked for in the history.
@@ -120,10 +103,8 @@ impl<T: Toolset> Chat<T> {
             let request = Message::Correction(format!("{JSON_ANSWER}\n{}", function.schema));
             if *offered {
                 system.push(format!("Give the final answer by calling `{name}`."));
-                let description = format!("Gives the final answer. {}", function.description)
-                    .trim_end()
-                    .to_owned()
-                    .into();
+                let description = format!("Gives the final answer. {}", function.description);
+                let description = description.trim_end().to_owned().into();
                 answer_tool = Some(Function { name: name.clone().into(), description, ..function });
             } else if !self.history.turn().contains(&request) {
                 self.history.push(request)?;
@@ -132,21 +113,17 @@ impl<T: Toolset> Chat<T> {
         Ok((system.join("\n\n"), self.functions(answer_tool)?))
     }
 
-    /// Adds a reply to the history, with all that it calls for. `None` means: ask again.
-    fn take<A>(
-        &mut self,
-        mut reply: Reply,
-        goal: &Goal<A>,
-        turn: &mut Turn,
-    ) -> Result<Option<Step<T, A>>, Error> {
+    /// Adds a reply to the history, with all that it calls for. An empty list of calls means: ask again.
+    fn take<A>(&mut self, mut reply: Reply, goal: &Goal<A>, turn: &mut Turn) -> Stepped<T, A> {
         self.steps += 1;
         let adopted = self.adopt_leaked_calls(&mut reply, goal);
         let mut verdict = turn::screen(&reply).unwrap_or_else(|| self.judge(&reply, goal));
         if adopted {
             verdict.repairs.add(Repair::LeakedCall);
         }
+        let (mut calls, mut ours) = (Vec::new(), Vec::new());
         let outcome = match turn.record(&reply, verdict)? {
-            Next::Resend => return Ok(None),
+            Next::Resend => return Ok(Step::Calls(calls)),
             Next::AskAgain(correction) => Err(correction),
             Next::Accept(finding) => Ok(finding),
         };
@@ -154,31 +131,23 @@ impl<T: Toolset> Chat<T> {
             reply.message.trim_runaway();
         }
         let ids = self.history.push_reply(reply.message);
-        let (mut calls, mut messages, mut answer) = (Vec::new(), Vec::new(), None);
         match outcome {
-            Err(correction) => messages = turn::rejection(ids, correction),
-            Ok(Finding::Answer(value)) => {
-                messages.extend(ids.into_iter().map(|id| Message::result(id, "Received.")));
-                answer = Some(Step::Done(value));
+            Err(correction) => ours = turn::rejection(ids, correction),
+            Ok(Finding::Answer(answer)) => {
+                self.push_all(ids.into_iter().map(|id| Message::result(id, "Received.")))?;
+                return Ok(Step::Done(answer));
             }
             Ok(Finding::Calls(outcomes)) => {
                 for (call, outcome) in self.history.open_calls().zip(outcomes) {
-                    let (id, name) =
-                        (call.id.clone(), self.tool_named(&call.name).unwrap_or_default().0);
-                    match outcome {
-                        Ok(args) => {
-                            turn.signal(|| {
-                                Signal::Call([&id, name, call.json()].map(str::to_owned))
-                            });
-                            calls.push(Call { id, args });
-                        }
-                        Err(correction) => messages.extend(turn::rejection(vec![id], correction)),
+                    let (name, _) = self.tool_named(&call.name).unwrap_or_default();
+                    let event = || Signal::Call([&call.id, name, call.json()].map(str::to_owned));
+                    match outcome.inspect(|_| turn.signal(event)) {
+                        Ok(args) => calls.push(Call { id: call.id.clone(), args }),
+                        Err(why) => ours.extend(turn::rejection(vec![call.id.clone()], why)),
                     }
                 }
             }
         }
-        let pushed = messages.into_iter().try_for_each(|message| self.history.push(message));
-        pushed.map_err(Error::config)?;
-        Ok(answer.or((!calls.is_empty()).then_some(Step::Calls(calls))))
+        self.push_all(ours).map(|()| Step::Calls(calls))
     }
 }

@@ -62,11 +62,10 @@ struct Call {
 impl From<Message> for Entry {
     fn from(message: Message) -> Self {
         match message {
-            Message::User(Input { text, images }) => Self::User {
-                content: text,
-                images: images.into_iter().map(|image| image.url).collect(),
-                correction: false,
-            },
+            Message::User(Input { text: content, images }) => {
+                let images = images.into_iter().map(|image| image.url).collect();
+                Self::User { content, images, correction: false }
+            }
             Message::Correction(content) => {
                 Self::User { content, images: Vec::new(), correction: true }
             }
@@ -123,30 +122,24 @@ impl Serialize for History {
 
 impl<'de> Deserialize<'de> for History {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // The version is read first, since it says what the rest should look like.
-        let stored = Value::deserialize(deserializer)?;
-        match stored["version"].as_u64() {
-            Some(1..=VERSION) => {}
-            Some(other) => {
-                let why = format!(
-                    "this history has format version {other}, and this release of deepseek-typed reads 1 to {VERSION}"
-                );
-                return Err(D::Error::custom(why));
-            }
-            None => {
-                return Err(D::Error::custom("this is not a stored history: it has no `version`"));
-            }
-        }
-        let stored = Stored::<Value>::deserialize(stored)
-            .map_err(|why| D::Error::custom(format!("faulty history: {why}")))?;
-        let mut history = Self::default();
-        (history.system, history.usage) = (stored.system, stored.usage);
-        for (index, entry) in stored.messages.into_iter().enumerate() {
-            let pushed = message(entry, stored.version).and_then(|message| history.push(message));
-            pushed.map_err(|why| {
-                D::Error::custom(format!("faulty history at messages[{index}]: {why}"))
-            })?;
-        }
-        Ok(history)
+        load(Value::deserialize(deserializer)?).map_err(D::Error::custom)
     }
+}
+
+fn load(stored: Value) -> Result<History, String> {
+    // The version is read first, since it says what the rest should look like.
+    let version = stored["version"].as_u64();
+    let version = version.ok_or("this is not a stored history: it has no `version`")?;
+    if !(1..=VERSION).contains(&version) {
+        let known = format!("this release of deepseek-typed reads 1 to {VERSION}");
+        return Err(format!("this history has format version {version}, and {known}"));
+    }
+    let stored = Stored::deserialize(stored).map_err(|why| format!("faulty history: {why}"))?;
+    let mut history = History::default();
+    (history.system, history.usage) = (stored.system, stored.usage);
+    for (index, entry) in stored.messages.into_iter().enumerate() {
+        let pushed = message(entry, version).and_then(|message| history.push(message));
+        pushed.map_err(|why| format!("faulty history at messages[{index}]: {why}"))?;
+    }
+    Ok(history)
 }

@@ -4,13 +4,13 @@
 //! polled on the caller's thread, so a chat's handler runs there, and may block or extract too.
 
 use std::pin::pin;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 use std::thread::{self, Thread};
 
 use tokio::runtime::{Builder, Handle};
 
-use crate::Error;
+use crate::{Error, lock};
 
 struct Unpark(Thread);
 
@@ -23,22 +23,20 @@ impl Wake for Unpark {
 /// Starts the runtime if it is not running. A start that fails is tried again by the next call.
 fn runtime() -> std::io::Result<Handle> {
     static RUNNING: Mutex<Option<Handle>> = Mutex::new(None);
-    let mut running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut running = lock(&RUNNING);
     if let Some(handle) = &*running {
         return Ok(handle.clone());
     }
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let handle = runtime.handle().clone();
-    thread::Builder::new()
-        .name("deepseek-typed".to_owned())
-        .spawn(move || runtime.block_on(std::future::pending::<()>()))?;
+    let drive = move || runtime.block_on(std::future::pending::<()>());
+    thread::Builder::new().name("deepseek-typed".to_owned()).spawn(drive)?;
     Ok(running.insert(handle).clone())
 }
 
 pub(crate) fn block_on<T>(future: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-    let runtime = runtime().map_err(|why| {
-        Error::config(format!("cannot start the thread for blocking calls: {why}"))
-    })?;
+    let failed = |why| Error::config(format!("cannot start the thread for blocking calls: {why}"));
+    let runtime = runtime().map_err(failed)?;
     // Blocking here would hold up every other task of that runtime.
     if Handle::try_current().is_ok_and(|current| current.id() != runtime.id()) {
         return Err(Error::config(

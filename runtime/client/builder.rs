@@ -1,15 +1,14 @@
 //! The settings of a client.
 
 use std::fmt;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use reqwest::header::{
-    AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, USER_AGENT,
-};
+use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 
 use super::transport::Transport;
+#[cfg(feature = "cache")]
+use super::transport::cache::Cache;
 use super::transport::http::Http;
 use super::transport::pools::Pools;
 use super::{Client, Secrets, Shared};
@@ -33,8 +32,8 @@ pub struct ClientBuilder {
     connect_timeout: Duration,
     stall_timeout: Duration,
     http: Option<reqwest::Client>,
-    /// The folder of the cache, and whether to replay from it.
-    cache: Option<(PathBuf, bool)>,
+    #[cfg(feature = "cache")]
+    cache: Option<Cache>,
 }
 
 impl Default for ClientBuilder {
@@ -53,6 +52,7 @@ impl Default for ClientBuilder {
             connect_timeout: Duration::from_secs(10),
             stall_timeout: Duration::from_secs(300),
             http: None,
+            #[cfg(feature = "cache")]
             cache: None,
         }
     }
@@ -62,9 +62,8 @@ impl ClientBuilder {
     /// Takes `DEEPSEEK_API_KEY`, `DEEPSEEK_BASE_URL` and `DEEPSEEK_MODEL`, where set and not blank.
     pub fn env(mut self) -> Self {
         let read = |name| {
-            std::env::var_os(name)
-                .map(|value| value.to_string_lossy().trim().to_owned())
-                .filter(|value| !value.is_empty())
+            let value = std::env::var_os(name)?.to_string_lossy().trim().to_owned();
+            (!value.is_empty()).then_some(value)
         };
         if let Some(url) = read("DEEPSEEK_BASE_URL") {
             (self.base_url, self.url_setting) = (url, "DEEPSEEK_BASE_URL");
@@ -75,33 +74,28 @@ impl ClientBuilder {
     }
 
     /// The API key, which only [`Host::DeepSeek`] needs.
-    pub fn api_key(mut self, key: impl Into<String>) -> Self {
-        key.into().trim().clone_into(&mut self.key);
-        self
+    pub fn api_key(self, key: impl Into<String>) -> Self {
+        Self { key: key.into().trim().to_owned(), ..self }
     }
 
     /// The URL that `/chat/completions` or `/responses` is added to. Default: `https://api.deepseek.com`.
-    pub fn base_url(mut self, url: impl Into<String>) -> Self {
-        (self.base_url, self.url_setting) = (url.into(), "`base_url`");
-        self
+    pub fn base_url(self, url: impl Into<String>) -> Self {
+        Self { base_url: url.into(), url_setting: "`base_url`", ..self }
     }
 
     /// The kind of server. Default: by the base URL.
-    pub fn host(mut self, host: Host) -> Self {
-        self.host = Some(host);
-        self
+    pub fn host(self, host: Host) -> Self {
+        Self { host: Some(host), ..self }
     }
 
     /// Default: [`Api::Chat`].
-    pub fn api(mut self, api: Api) -> Self {
-        self.api = api;
-        self
+    pub fn api(self, api: Api) -> Self {
+        Self { api, ..self }
     }
 
     /// The model, unless an extractor or a chat names another. Default: `deepseek-v4-pro`.
-    pub fn model(mut self, model: impl Into<String>) -> Self {
-        model.into().trim().clone_into(&mut self.model);
-        self
+    pub fn model(self, model: impl Into<String>) -> Self {
+        Self { model: model.into().trim().to_owned(), ..self }
     }
 
     /// A header for every request. It replaces an earlier one of that name, and is never printed.
@@ -111,52 +105,45 @@ impl ClientBuilder {
     }
 
     /// How often one request is sent again after transient faults. Default: 4.
-    pub fn max_retries(mut self, resends: u32) -> Self {
-        self.max_retries = resends;
-        self
+    pub fn max_retries(self, resends: u32) -> Self {
+        Self { max_retries: resends, ..self }
     }
 
     /// The time for one extraction or one step of a chat, with all its requests and waits.
     /// Default: 20 minutes.
-    pub fn deadline(mut self, deadline: Duration) -> Self {
-        self.deadline = deadline;
-        self
+    pub fn deadline(self, deadline: Duration) -> Self {
+        Self { deadline, ..self }
     }
 
     /// The time to make a connection. Default: 10 seconds.
-    pub fn connect_timeout(mut self, timeout: Duration) -> Self {
-        self.connect_timeout = timeout;
-        self
+    pub fn connect_timeout(self, timeout: Duration) -> Self {
+        Self { connect_timeout: timeout, ..self }
     }
 
     /// How long a body may be silent after its headers before the request is sent again. Default: 5 minutes.
-    pub fn stall_timeout(mut self, timeout: Duration) -> Self {
-        self.stall_timeout = timeout;
-        self
+    pub fn stall_timeout(self, timeout: Duration) -> Self {
+        Self { stall_timeout: timeout, ..self }
     }
 
     /// Your own pool, for a proxy or other TLS settings. Its connect timeout and its
     /// proxy rules replace ours. Use it on one runtime, or for blocking calls alone: a connection
     /// that was made on a runtime which is now idle does not move.
-    pub fn http_client(mut self, http: reqwest::Client) -> Self {
-        self.http = Some(http);
-        self
+    pub fn http_client(self, http: reqwest::Client) -> Self {
+        Self { http: Some(http), ..self }
     }
 
     /// Answers a request from `folder` if it was made before, and else sends it. Replies are stored
     /// once they have led to a value. Several processes may share the folder.
     #[cfg(feature = "cache")]
-    pub fn cache(mut self, folder: impl AsRef<std::path::Path>) -> Self {
-        self.cache = Some((folder.as_ref().to_owned(), false));
-        self
+    pub fn cache(self, folder: impl AsRef<std::path::Path>) -> Self {
+        Self { cache: Some(Cache::new(folder.as_ref(), false)), ..self }
     }
 
     /// Answers only from what [`cache`](Self::cache) stored in `folder`. It never sends and needs no
     /// key. Any other request is a [`Config`](crate::ErrorKind::Config) error.
     #[cfg(feature = "cache")]
-    pub fn replay(mut self, folder: impl AsRef<std::path::Path>) -> Self {
-        self.cache = Some((folder.as_ref().to_owned(), true));
-        self
+    pub fn replay(self, folder: impl AsRef<std::path::Path>) -> Self {
+        Self { cache: Some(Cache::new(folder.as_ref(), true)), ..self }
     }
 
     /// Checks the settings; it sends nothing.
@@ -164,77 +151,54 @@ impl ClientBuilder {
     /// # Errors
     ///
     /// [`Config`](crate::ErrorKind::Config), naming the setting that is missing or wrong.
-    pub fn build(mut self) -> Result<Client, Error> {
-        let endpoint = self.endpoint()?;
-        if endpoint.host == Host::DeepSeek && self.key.is_empty() && !self.replays() {
+    pub fn build(self) -> Result<Client, Error> {
+        let (endpoint, sends) = (self.endpoint()?, !self.replays());
+        let has_tls = self.http.is_some() || cfg!(any(feature = "rustls", feature = "native-tls"));
+        if sends && endpoint.host == Host::DeepSeek && self.key.is_empty() {
             return Err(Error::config(
                 "no API key: set DEEPSEEK_API_KEY for `Client::from_env`, or call `api_key` on the builder",
             ));
         }
-        let headers = self.header_map()?;
-        let pools = self.pools(&endpoint)?;
-        let http = Http { pools, headers, stall_timeout: self.stall_timeout };
-        self.finish(endpoint, Transport::Http(http))
-    }
-
-    #[cfg(feature = "testing")]
-    pub(crate) fn build_scripted(
-        self,
-        script: super::transport::script::Script,
-    ) -> Result<Client, Error> {
-        let endpoint = self.endpoint()?;
-        self.finish(endpoint, Transport::Script(script))
+        if sends && endpoint.url.scheme() == "https" && !has_tls {
+            return Err(Error::config(
+                "an https URL needs the feature `rustls` or `native-tls`, or your own `http_client`",
+            ));
+        }
+        let (headers, stall_timeout) = (self.header_map()?, self.stall_timeout);
+        let pools = Pools::new(self.http.clone(), self.connect_timeout, endpoint.is_loopback());
+        let pools = pools.map_err(|fault| fault.into_error("", 1))?;
+        self.finish(Transport::Http(Http { pools, headers, stall_timeout }))
     }
 
     fn replays(&self) -> bool {
-        matches!(self.cache, Some((_, true)))
+        cfg_select! {
+            feature = "cache" => self.cache.as_ref().is_some_and(|cache| cache.replays),
+            _ => false,
+        }
     }
 
     fn endpoint(&self) -> Result<Endpoint, Error> {
         if self.model.is_empty() {
             return Err(Error::config("`model` is empty"));
         }
-        Endpoint::new(&self.base_url, self.url_setting, self.host, self.api)
+        let refuse =
+            |why| format!("{} {why}; expected one like https://api.deepseek.com", self.url_setting);
+        Endpoint::new(&self.base_url, self.host, self.api).map_err(refuse).map_err(Error::config)
     }
 
-    fn finish(self, endpoint: Endpoint, transport: Transport) -> Result<Client, Error> {
-        #[cfg(feature = "cache")]
-        let cache = self
-            .cache
-            .map(|(folder, replays)| {
-                super::transport::cache::Cache::open(folder, replays, &self.headers)
-            })
-            .transpose()?;
-        let (secrets, refused) =
-            (Secrets::new(&self.key, &self.headers, &endpoint.url), Mutex::default());
-        let Self { model, max_retries, deadline, .. } = self;
+    pub(crate) fn finish(self, transport: Transport) -> Result<Client, Error> {
+        let endpoint = self.endpoint()?;
         Ok(Client(Arc::new(Shared {
+            secrets: Secrets::new(&self.key, &self.headers, &endpoint.url),
             endpoint,
-            model,
-            max_retries,
-            deadline,
-            secrets,
-            refused,
+            model: self.model,
+            max_retries: self.max_retries,
+            deadline: self.deadline,
+            refused: Mutex::default(),
             transport,
             #[cfg(feature = "cache")]
-            cache,
+            cache: self.cache.map(|cache| cache.open(&self.headers)).transpose()?,
         })))
-    }
-
-    fn pools(&mut self, endpoint: &Endpoint) -> Result<Pools, Error> {
-        if let Some(own) = self.http.take() {
-            return Ok(Pools::Callers(own));
-        }
-        if endpoint.url.scheme() == "https"
-            && !self.replays()
-            && cfg!(not(any(feature = "rustls", feature = "native-tls")))
-        {
-            return Err(Error::config(
-                "an https URL needs the feature `rustls` or `native-tls`, or your own `http_client`",
-            ));
-        }
-        Pools::new(self.connect_timeout, endpoint.is_loopback())
-            .map_err(|fault| fault.into_error("", 1))
     }
 
     fn header_map(&self) -> Result<HeaderMap, Error> {
@@ -244,20 +208,15 @@ impl ClientBuilder {
             Some(value)
         };
         let mut headers = HeaderMap::new();
-        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        headers.insert(
-            USER_AGENT,
-            HeaderValue::from_static(concat!("deepseek-typed/", env!("CARGO_PKG_VERSION"))),
-        );
+        let agent = concat!("deepseek-typed/", env!("CARGO_PKG_VERSION"));
+        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        headers.insert(header::USER_AGENT, HeaderValue::from_static(agent));
         if !self.key.is_empty() {
-            let plain = self
-                .key
-                .bytes()
-                .all(|byte| byte.is_ascii_graphic() && !matches!(byte, b'"' | b'\''));
+            let plain = self.key.bytes().all(|it| it.is_ascii_graphic() && !b"\"'".contains(&it));
             let value = secret(&format!("Bearer {}", self.key)).filter(|_| plain).ok_or_else(|| {
                 Error::config("the API key (`api_key`, DEEPSEEK_API_KEY) has a space, a quote or a character outside ASCII; copy it again")
             })?;
-            headers.insert(AUTHORIZATION, value);
+            headers.insert(header::AUTHORIZATION, value);
         }
         for (index, (name, value)) in self.headers.iter().enumerate() {
             let refuse =

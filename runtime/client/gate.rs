@@ -4,11 +4,11 @@
 //! sending: once it is reached, one request after another is refused.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use tokio::sync::Semaphore;
 
-use crate::Error;
+use crate::{Error, lock};
 
 /// Successes beyond one full round that pass before the gate tries a wider limit.
 const PATIENCE: usize = 5;
@@ -54,17 +54,8 @@ pub(crate) struct Pass<'a> {
 impl Gate {
     pub(crate) fn new(most: usize) -> Self {
         let most = most.clamp(1, Semaphore::MAX_PERMITS);
-        let state = State { limit: most, issued: most, step: 1, ..State::default() };
-        Self {
-            permits: Semaphore::new(most),
-            state: Mutex::new(state),
-            most,
-            closed: OnceLock::new(),
-        }
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        let state = Mutex::new(State { limit: most, issued: most, step: 1, ..State::default() });
+        Self { permits: Semaphore::new(most), state, most, closed: OnceLock::new() }
     }
 
     pub(crate) async fn enter(&self) -> Result<Pass<'_>, Error> {
@@ -74,7 +65,7 @@ impl Gate {
         if let Some(error) = self.closed.get() {
             return Err(error.clone());
         }
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         (state.in_flight, state.sent) = (state.in_flight + 1, state.sent + 1);
         Ok(Pass { gate: self, number: state.sent, level: state.in_flight })
     }
@@ -82,7 +73,7 @@ impl Gate {
     /// Notes that a request was denied access. If that is `lasting` or ends a long run, every
     /// request that has not been sent yet fails with `error`.
     pub(crate) fn denied(&self, error: &Error, lasting: bool) {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         state.denials += 1;
         // Denials come back faster than answers, so a whole round may pass without a success.
         if lasting || state.denials >= self.most.saturating_add(DENIALS) {
@@ -98,7 +89,7 @@ impl Gate {
 
 impl Pass<'_> {
     pub(crate) fn succeeded(self) {
-        let mut state = self.gate.state();
+        let mut state = lock(&self.gate.state);
         (state.successes, state.denials) = (state.successes + 1, 0);
         state.proven = state.proven.map(|proven| proven.max(self.level));
         if state.successes >= state.limit + PATIENCE && state.limit < self.gate.most {
@@ -112,7 +103,7 @@ impl Pass<'_> {
     /// Narrows the gate to the requests that are still in flight, if the refusal shows a limit.
     /// Says whether there are any, and so whether the batch's own width may explain it.
     pub(crate) fn refused(self) -> bool {
-        let mut state = self.gate.state();
+        let mut state = lock(&self.gate.state);
         state.refused.insert(self.number);
         let among_last = |requests: u64| {
             state.refused.range(self.number.saturating_sub(requests - 1)..=self.number).count()
@@ -135,7 +126,7 @@ impl Pass<'_> {
 
 impl Drop for Pass<'_> {
     fn drop(&mut self) {
-        let mut state = self.gate.state();
+        let mut state = lock(&self.gate.state);
         state.in_flight -= 1;
         if state.issued > state.limit {
             state.issued -= 1;

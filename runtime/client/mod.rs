@@ -7,9 +7,9 @@ mod gate;
 mod secrets;
 pub(crate) mod transport;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub use builder::ClientBuilder;
@@ -17,7 +17,7 @@ pub(crate) use gate::Gate;
 
 use crate::attempt::excerpt;
 use crate::wire::{Delta, Endpoint, Fault, Outgoing, Receiver, Reply};
-use crate::{Error, FinishReason};
+use crate::{Error, FinishReason, lock};
 use secrets::Secrets;
 use transport::{Part, Transport};
 
@@ -43,8 +43,8 @@ pub(crate) struct Shared {
     pub deadline: Duration,
     pub secrets: Secrets,
     /// For each model, the optional fields that the server has refused.
-    refused: Mutex<HashMap<String, Vec<&'static str>>>,
-    transport: Transport,
+    refused: Mutex<HashMap<String, HashSet<&'static str>>>,
+    pub transport: Transport,
     #[cfg(feature = "cache")]
     pub cache: Option<transport::cache::Cache>,
 }
@@ -55,7 +55,7 @@ pub(crate) struct Exchange {
     pub trace_id: Option<String>,
     pub elapsed: Duration,
     /// The body as it came, if there is a cache to store it in.
-    #[cfg(feature = "cache")]
+    #[cfg_attr(not(feature = "cache"), allow(dead_code))]
     pub body: Vec<u8>,
 }
 
@@ -84,86 +84,48 @@ impl Client {
     ) -> Exchange {
         let (start, mut receiver) = (Instant::now(), Receiver::new(self.0.endpoint.api));
         receiver.unparsed = outgoing.upload.is_some();
-        #[cfg(feature = "cache")]
+        #[cfg_attr(not(feature = "cache"), allow(unused_mut))]
         let mut body = Vec::new();
-        let mut sink = |part: Part| match part {
-            Part::Head(head) => {
-                receiver.head = head;
-                receiver.feed(&[], emit)
-            }
-            Part::Bytes(bytes) => {
+        let mut sink = |part: Part| {
+            match part {
+                Part::Head(ref head) => receiver.head = head.clone(),
                 #[cfg(feature = "cache")]
-                body.extend(self.0.cache.iter().flat_map(|_| bytes));
-                receiver.feed(bytes, emit)
+                Part::Bytes(bytes) if self.0.cache.is_some() => body.extend_from_slice(bytes),
+                Part::Bytes(_) => {}
             }
+            receiver.feed(if let Part::Bytes(bytes) = part { bytes } else { &[] }, emit)
         };
         let carried = self.0.transport.send(outgoing, time, &mut sink).await;
         let (head, secrets) = (receiver.head.clone(), &self.0.secrets);
-        let outcome = carried
-            .and_then(|()| receiver.finish(emit))
-            .map(|reply| self.without_secrets(reply))
-            .map_err(|mut fault| {
-                fault.words = secrets.strike(fault.words);
-                fault.retry_after = head.retry_after;
-                fault
-            });
-        Exchange {
-            outcome,
-            trace_id: head.trace_id.map(|id| excerpt(&secrets.strike(id), 128)),
-            elapsed: start.elapsed(),
-            #[cfg(feature = "cache")]
-            body,
-        }
-    }
-
-    #[cfg(feature = "cache")]
-    pub(crate) fn read_stored(
-        &self,
-        body: &str,
-        emit: &mut dyn FnMut(Delta),
-    ) -> Result<Reply, Fault> {
-        let mut receiver = Receiver::new(self.0.endpoint.api);
-        receiver.head.status = 200;
-        receiver.feed(body.as_bytes(), emit)?;
-        receiver.finish(emit)
+        let outcome = match carried.and_then(|()| receiver.finish(emit)) {
+            Ok(reply) => Ok(self.without_secrets(reply)),
+            Err(fault) => Err(Fault {
+                words: secrets.strike(fault.words),
+                retry_after: head.retry_after,
+                ..fault
+            }),
+        };
+        let trace_id = head.trace_id.map(|id| excerpt(&secrets.strike(id), 128));
+        Exchange { outcome, trace_id, elapsed: start.elapsed(), body }
     }
 
     /// The model's own words stay as they are, since the value comes from them.
     fn without_secrets(&self, mut reply: Reply) -> Reply {
-        let secrets = &self.0.secrets;
-        reply
-            .message
-            .extra
-            .retain(|_, value| value.is_null() || !secrets.occur_in(&value.to_string()));
+        let (secrets, extra) = (&self.0.secrets, &mut reply.message.extra);
+        extra.retain(|_, value| value.is_null() || !secrets.occur_in(&value.to_string()));
         if let FinishReason::Interrupted(reason) | FinishReason::Other(reason) = &mut reply.finish {
             *reason = secrets.strike(std::mem::take(reason));
         }
-        Reply {
-            refusal: secrets.strike(reply.refusal),
-            model: reply.model.map(|name| secrets.strike(name)),
-            ..reply
-        }
+        let model = reply.model.map(|name| secrets.strike(name));
+        Reply { refusal: secrets.strike(reply.refusal), model, ..reply }
     }
 
     pub(crate) fn refused_fields(&self, model: &str) -> Vec<&'static str> {
-        self.0
-            .refused
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(model)
-            .cloned()
-            .unwrap_or_default()
+        lock(&self.0.refused).get(model).into_iter().flatten().copied().collect()
     }
 
     pub(crate) fn remember_refused(&self, model: &str, fields: &[&'static str]) {
-        let mut refused = self.0.refused.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = refused.entry(model.to_owned()).or_default();
-        known.retain(|field| !fields.contains(field));
-        known.extend(fields);
-    }
-
-    pub(crate) async fn wait(&self, duration: Duration) {
-        self.0.transport.wait(duration).await;
+        lock(&self.0.refused).entry(model.to_owned()).or_default().extend(fields);
     }
 }
 

@@ -13,18 +13,14 @@ pub(crate) struct Secrets(Vec<(String, &'static str)>);
 /// Whether a header or a query parameter of this name says who asks, and not what is asked.
 pub(crate) fn is_credential(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    ["auth", "key", "token", "secret", "password", "cookie", "sig", "code"]
-        .iter()
-        .any(|word| name.contains(word))
+    let words = ["auth", "key", "token", "secret", "password", "cookie", "sig", "code"];
+    words.iter().any(|word| name.contains(word))
 }
 
 impl Secrets {
     pub(super) fn new(key: &str, headers: &[(String, String)], url: &Url) -> Self {
-        let as_typed = url
-            .query()
-            .unwrap_or_default()
-            .split('&')
-            .map(|pair| pair.split_once('=').unwrap_or(("", pair)));
+        let pairs = url.query().unwrap_or_default().split('&');
+        let as_typed = pairs.map(|pair| pair.split_once('=').unwrap_or(("", pair)));
         let decoded: Vec<_> = url.query_pairs().collect();
         let named = (headers.iter().map(|(name, value)| (&**name, value.trim())))
             .chain(as_typed)
@@ -35,9 +31,8 @@ impl Secrets {
         for (name, value) in named {
             let least = if is_credential(name) { SHORTEST } else { LONG };
             // `Bearer abc`, `session=abc; user=def`
-            let parts = value
-                .split([' ', ';', '='])
-                .filter(|part| part.len() >= LONG && is_credential(name));
+            let parts =
+                value.split([' ', ';', '=']).filter(|it| it.len() >= LONG && is_credential(name));
             let secrets = parts.chain((value.len() >= least).then_some(value));
             all.extend(secrets.map(|secret| (secret.to_owned(), "[a secret]")));
         }
@@ -49,12 +44,9 @@ impl Secrets {
         self.0.iter().any(|(secret, _)| text.contains(secret))
     }
 
-    pub(crate) fn strike(&self, mut text: String) -> String {
-        for (secret, stand_in) in &self.0 {
-            if text.contains(secret) {
-                text = text.replace(secret, stand_in);
-            }
-        }
-        text
+    pub(crate) fn strike(&self, text: String) -> String {
+        self.0.iter().fold(text, |text, (secret, stand_in)| {
+            if text.contains(secret) { text.replace(secret, stand_in) } else { text }
+        })
     }
 }

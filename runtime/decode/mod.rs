@@ -103,7 +103,9 @@ pub(crate) fn decode<'a>(root: &Root, texts: &[&'a str], context: &Context) -> D
         serde: conform::Memo::default(),
     };
     let value = match bytes {
-        _ if context.source.text.len() > MAX_INPUT => decoder.give_up(ErrorKind::TooLarge, "the input is over 256 MiB"),
+        _ if context.source.text.len() > MAX_INPUT => {
+            decoder.give_up(ErrorKind::TooLarge, "the input is over 256 MiB")
+        }
         ..=MAX_REPLY => decoder.answer(texts).and_then(|node| decoder.allow_repairs(node)),
         _ => decoder.give_up(ErrorKind::TooLarge, "the reply is over 16 MiB"),
     };

@@ -108,7 +108,7 @@ impl Client {
                 fault.kind = ErrorKind::Timeout;
                 return Err(turn.with_record(fault.into_error("", sends.count)));
             }
-            turn.recover(fault, &mut sends, "").await?;
+            turn.recover(fault, &mut sends).await?;
         }
     }
 }

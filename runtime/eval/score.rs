@@ -78,7 +78,9 @@ impl Plain {
             (Value::Object(mut members), _) => {
                 // If each field of the type is there, any other key is one that the model never sees.
                 if let Some(Shape::Object(fields)) = core
-                    && fields.iter().all(|field| members.contains_key(field.key.raw) && !field.flattened)
+                    && fields
+                        .iter()
+                        .all(|field| members.contains_key(field.key.raw) && !field.flattened)
                 {
                     members.retain(|key, _| fields.iter().any(|field| field.answers_to(key)));
                 }

@@ -127,7 +127,7 @@ impl Setup {
         decoded.build(build).into_result(&lead).map_err(|why| why.to_string())?;
         let mended = decoded.tree.json(decoded.verdict.value.unwrap_or(tree::Node::Null));
         let content = match self.root.wrapper {
-            _ if decoded.verdict.repairs.is_empty() && !stored => json.trim().to_owned(),
+            _ if decoded.verdict.repairs.iter().count() == 0 && !stored => json.trim().to_owned(),
             Some(key) => format!("{{{}:{mended}}}", tree::quote(key)),
             None => mended,
         };

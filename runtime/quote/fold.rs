@@ -108,7 +108,8 @@ impl Folded {
             span.start = first.dash.then(|| original[..span.start].rfind(is_dash))??;
         }
         if needle.trailing.dash {
-            let (offset, dash) = last.dash.then(|| original[span.end..].match_indices(is_dash))?.next()?;
+            let (offset, dash) =
+                last.dash.then(|| original[span.end..].match_indices(is_dash))?.next()?;
             span.end += offset + dash.len();
         }
         Some(span)
@@ -120,7 +121,8 @@ impl Folded {
             let gap = |text: &Self, at| text.gap(at).unwrap_or_default();
             let (ours, theirs) = (gap(self, at + inside), gap(needle, inside));
             let (before, after) = needle.text.split_at(inside);
-            let in_word = words && !ours.dash && before.ends_with(is_word) && after.starts_with(is_word);
+            let in_word =
+                words && !ours.dash && before.ends_with(is_word) && after.starts_with(is_word);
             (ours.dash == theirs.dash && (ours.space == theirs.space || !in_word))
                 || self.wraps(at + inside)
                 || needle.wraps(inside)

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use super::Quote;
 use super::edges::{inside_number, inside_word, numbers};
 use super::fold::Folded;
+use crate::lock;
 use crate::tree::number::Exact;
 
 /// So many searches scan the text. After that, an index of it costs less.
@@ -62,19 +63,15 @@ impl<'a> Source<'a> {
         !matches!(self.reach, Reach::Nothing | Reach::Part)
     }
 
-    fn searches(&self) -> MutexGuard<'_, Searches> {
-        self.searches.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Starts a new value, whose quotes have taken no span yet.
     pub(crate) fn restart(&self) {
-        self.searches().fields.clear();
+        lock(&self.searches).fields.clear();
     }
 
     /// The input's words for what the model wrote. `field` is their path without indices. In a list
     /// they take the first free span after the field's last, else the first free one, else the first.
     pub(crate) fn quote(&self, written: &str, field: String) -> Option<Quote> {
-        let Searches { found, fields } = &mut *self.searches();
+        let Searches { found, fields } = &mut *lock(&self.searches);
         let spans = self.find(found, written, true);
         let Some(&first) = spans.first() else {
             let unchecked = !self.is_complete() && !written.trim().is_empty();
@@ -92,7 +89,8 @@ impl<'a> Source<'a> {
 
     /// Whether `written` may be from the input, though perhaps as a part of a word.
     pub(crate) fn may_hold(&self, written: &str) -> bool {
-        !self.is_complete() || !self.find(&mut self.searches().found, written, false).is_empty()
+        !self.is_complete()
+            || !self.find(&mut lock(&self.searches).found, written, false).is_empty()
     }
 
     /// Whether the input may have a number of the value that `digits` have.

@@ -1,27 +1,16 @@
 //! A value as far as it has arrived.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde::de::DeserializeOwned;
 
+use super::Wanted;
 use super::cursor::Prefix;
 use crate::decode::{Context, Decoded, decode};
 use crate::partial::so_far;
 use crate::quote::Source;
-use crate::schema::Root;
-use crate::schema::choices::Choices;
-use crate::{Error, Partial};
-
-/// The JSON of one reply, which only ever grows.
-#[derive(Clone, Default)]
-pub(super) struct Buffer(Arc<Mutex<String>>);
-
-impl Buffer {
-    pub(super) fn text(&self) -> MutexGuard<'_, String> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
+use crate::{Error, Partial, lock};
 
 /// A value as far as it had arrived. It costs nothing until it is read, and reading is linear.
 ///
@@ -30,10 +19,10 @@ impl Buffer {
 /// root's wrapper is left out.
 #[derive(Clone)]
 pub struct Snapshot {
-    pub(super) buffer: Buffer,
+    /// The JSON of the reply, which only ever grows.
+    pub(super) buffer: Arc<Mutex<String>>,
     pub(super) prefix: Prefix,
-    pub(super) root: &'static Root,
-    pub(super) choices: Arc<[Choices]>,
+    pub(super) wanted: Wanted,
 }
 
 impl Snapshot {
@@ -57,22 +46,18 @@ impl Snapshot {
     /// arrived or does not fit is `None` or empty.
     #[must_use]
     pub fn partial<T: Partial>(&self) -> T::SoFar {
-        let prefix = self.prefix.before_variant.as_deref().unwrap_or(&self.prefix);
-        self.read(prefix, |decoded| {
-            so_far::<T>(decoded.verdict.value.map(|node| decoded.tree.at(node)))
-        })
+        let read = |Decoded { tree, verdict, .. }: Decoded| {
+            so_far::<T>(verdict.value.map(|it| tree.at(it)))
+        };
+        self.read(self.prefix.before_variant.as_deref().unwrap_or(&self.prefix), read)
     }
 
-    fn read<V>(
-        &self,
-        Prefix { range, closers, .. }: &Prefix,
-        take: impl FnOnce(Decoded) -> V,
-    ) -> V {
-        let json = [self.buffer.text().get(range.clone()).unwrap_or_default(), closers].concat();
+    fn read<V>(&self, prefix: &Prefix, take: impl FnOnce(Decoded) -> V) -> V {
+        let (Prefix { range, closers, .. }, Wanted { root, choices, .. }) = (prefix, &self.wanted);
+        let json = [lock(&self.buffer).get(range.clone()).unwrap_or_default(), closers].concat();
         let source = Source::default();
-        let context =
-            Context { unfinished: true, choices: &self.choices, ..Context::new(&source, true) };
-        take(decode(self.root, &[&json], &context))
+        let context = Context { unfinished: true, choices, ..Context::new(&source, true) };
+        take(decode(root, &[&json], &context))
     }
 }
 

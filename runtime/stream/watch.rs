@@ -1,11 +1,12 @@
 //! Turns the pieces of a reply into events: snapshots, and the items of a list.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::Event;
 use super::cursor::Cursor;
-use super::snapshot::{Buffer, Snapshot};
+use super::snapshot::Snapshot;
+use crate::lock;
 use crate::schema::Root;
 use crate::schema::choices::Choices;
 use crate::schema::names;
@@ -28,7 +29,7 @@ pub(crate) type ItemReader<I> = Box<dyn FnMut(Option<&str>) -> Option<(I, String
 /// What has arrived of one reply.
 #[derive(Default)]
 struct Arrived {
-    buffer: Buffer,
+    buffer: Arc<Mutex<String>>,
     cursor: Option<Cursor>,
     call: Option<usize>,
     anything: bool,
@@ -72,7 +73,7 @@ impl<I> Watch<I> {
                 events
             }
             (Signal::Text(text), _) => [Event::Text(text)].into(),
-            (Signal::Arguments { call, name, text }, Some(wanted))
+            (Signal::Arguments(call, name, text), Some(wanted))
                 if wanted.call.as_ref().is_some_and(|tool| names::alike(&name, tool))
                     && *self.arrived.call.get_or_insert(call) == call =>
             {
@@ -82,7 +83,7 @@ impl<I> Watch<I> {
                 [Event::Call { id, name, arguments }].into()
             }
             (Signal::CallResult(id, result), _) => [Event::CallResult { id, result }].into(),
-            (Signal::Arguments { .. }, _) => VecDeque::new(),
+            (Signal::Arguments(..), _) => VecDeque::new(),
             (Signal::Items(accepted), _) => self.complete_items(&accepted),
         }
     }
@@ -93,19 +94,14 @@ impl<I> Watch<I> {
         why.map(|why| Event::Discarded(why.to_owned())).into_iter().collect()
     }
 
-    fn follow<T>(
-        &mut self,
-        Wanted { root, choices, .. }: Wanted,
-        more: &str,
-    ) -> VecDeque<Event<T, I>> {
+    fn follow<T>(&mut self, wanted: Wanted, more: &str) -> VecDeque<Event<T, I>> {
         let buffer = self.arrived.buffer.clone();
-        let mut text = buffer.text();
+        let mut text = lock(&buffer);
         text.push_str(more);
-        let (items, prefix) =
-            self.arrived.cursor.get_or_insert_with(|| Cursor::new(root)).advance(&text);
+        let cursor = self.arrived.cursor.get_or_insert_with(|| Cursor::new(wanted.root));
+        let (items, prefix) = cursor.advance(&text);
         let items = items.into_iter().filter_map(|range| self.item(text.get(range)?));
-        let snapshot =
-            prefix.map(|prefix| Snapshot { buffer: buffer.clone(), prefix, root, choices });
+        let snapshot = prefix.map(|prefix| Snapshot { buffer: buffer.clone(), prefix, wanted });
         items.map(Event::Item).chain(snapshot.map(Event::Snapshot)).collect()
     }
 

@@ -2,8 +2,9 @@
 
 use super::{Signal, Turn};
 use crate::attempt::excerpt;
+use crate::client::Shared;
 use crate::client::transport::cache::Key;
-use crate::wire::{Delta, Reply, Request};
+use crate::wire::{Delta, Receiver, Reply, Request};
 use crate::{Error, FinishReason};
 
 /// The request that is under way, and those answered since the last value: each with the body to
@@ -17,26 +18,28 @@ pub(super) struct Ledger {
 impl Turn {
     /// The key is that of the request with every optional field, as a replay learns of no refusal.
     pub(super) fn recall(&mut self, request: &Request) -> Result<Option<Reply>, Error> {
-        let Some(cache) = &self.client.0.cache else { return Ok(None) };
-        let key = cache.key(&self.client.0.endpoint.encode(request)?);
+        let Shared { cache: Some(cache), endpoint, secrets, .. } = &*self.client.0 else {
+            return Ok(None);
+        };
+        let key = cache.key(&endpoint.encode(request)?);
         let reply = cache.get(&key).and_then(|body| {
             self.signal(|| Signal::Begin);
             let mut emit = |delta: Delta| self.feed.iter().for_each(|feed| feed.delta(&delta));
-            self.client.read_stored(&body, &mut emit).map_err(|fault| fault.to_string())
+            let mut receiver = Receiver::new(endpoint.api);
+            receiver.head.status = 200;
+            let fed = receiver.feed(body.as_bytes(), &mut emit);
+            fed.and_then(|_| receiver.finish(&mut emit)).map_err(|fault| fault.to_string())
         });
         match reply {
             Ok(_) => self.ledger.answered.push((key, None)),
             Err(why) if cache.replays => {
-                let text = request
-                    .inputs()
-                    .last()
-                    .map(|input| self.client.0.secrets.strike(input.text.clone()));
+                let text = request.inputs().last().map(|input| secrets.strike(input.text.clone()));
+                let (text, model) = (excerpt(&text.unwrap_or_default(), 60), request.model);
+                let (number, path) = (self.attempts.len() + 1, cache.path(&key));
+                let missed =
+                    format!("request {number} of `{model}` on \"{text}\": {}", path.display());
                 return Err(Error::config(format!(
-                    "`replay` has no reply to request {} of `{}` on \"{}\": {}: {why}; record it with `cache`",
-                    self.attempts.len() + 1,
-                    request.model,
-                    excerpt(&text.unwrap_or_default(), 60),
-                    cache.path(&key).display(),
+                    "`replay` has no reply to {missed}: {why}; record it with `cache`"
                 )));
             }
             Err(_) => self.ledger.asking = Some(key),
@@ -46,18 +49,14 @@ impl Turn {
 
     /// Notes the body of the reply to the request that `recall` missed. Striking a secret from the
     /// model's own words would change the value, so such a reply is not stored.
-    pub(super) fn hold(&mut self, reply: &Reply, body: &[u8]) {
-        let (secrets, message) = (&self.client.0.secrets, &reply.message);
-        let arguments = message.calls.iter().map(|call| &call.arguments);
-        let tainted = arguments
-            .chain(&message.reasoning)
-            .chain([&message.content])
-            .any(|text| secrets.occur_in(text));
-        let finished = !matches!(reply.finish, FinishReason::Interrupted(_));
-        if let Some(key) = self.ledger.asking.take_if(|_| finished && !tainted) {
-            self.ledger
-                .answered
-                .push((key, Some(secrets.strike(String::from_utf8_lossy(body).into_owned()))));
+    pub(super) fn hold(&mut self, Reply { message, finish, .. }: &Reply, body: &[u8]) {
+        let (secrets, calls) = (&self.client.0.secrets, message.calls.iter());
+        let words = calls.map(|call| &call.arguments).chain(&message.reasoning);
+        let tainted = || words.chain([&message.content]).any(|text| secrets.occur_in(text));
+        let finished = !matches!(finish, FinishReason::Interrupted(_));
+        if let Some(key) = self.ledger.asking.take_if(|_| finished && !tainted()) {
+            let body = secrets.strike(String::from_utf8_lossy(body).into_owned());
+            self.ledger.answered.push((key, Some(body)));
         }
     }
 

@@ -1,9 +1,11 @@
 //! What a turn tells the stream that it runs in.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
+use crate::attempt::excerpt;
 use crate::decode::Decoded;
+use crate::lock;
 use crate::tree::Node;
 use crate::wire::Delta;
 
@@ -12,11 +14,8 @@ pub(crate) enum Signal {
     Begin,
     Reasoning(String),
     Text(String),
-    Arguments {
-        call: usize,
-        name: String,
-        text: String,
-    },
+    /// The position of a call, its tool, and more of its arguments.
+    Arguments(usize, String, String),
     Discarded(String),
     /// The id, the tool and the arguments.
     Call([String; 3]),
@@ -33,20 +32,16 @@ pub(crate) struct Feed {
 }
 
 impl Feed {
-    fn signals(&self) -> MutexGuard<'_, VecDeque<Signal>> {
-        self.signals.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub(crate) fn new(wants_items: bool) -> Self {
         Self { signals: Arc::default(), wants_items }
     }
 
     pub(crate) fn pop(&self) -> Option<Signal> {
-        self.signals().pop_front()
+        lock(&self.signals).pop_front()
     }
 
     pub(crate) fn push(&self, signal: Signal) {
-        self.signals().push_back(signal);
+        lock(&self.signals).push_back(signal);
     }
 
     pub(crate) fn accept_items(&self, Decoded { tree, verdict, .. }: &Decoded) {
@@ -62,11 +57,9 @@ impl Feed {
             Delta::Reasoning("") | Delta::Text("") | Delta::Arguments { text: "", .. } => return,
             Delta::Reasoning(text) => Signal::Reasoning(text.to_owned()),
             Delta::Text(text) => Signal::Text(text.to_owned()),
-            Delta::Arguments { call, name, text } => Signal::Arguments {
-                call,
-                name: crate::attempt::excerpt(name, 128),
-                text: text.to_owned(),
-            },
+            Delta::Arguments { call, name, text } => {
+                Signal::Arguments(call, excerpt(name, 128), text.into())
+            }
         });
     }
 }

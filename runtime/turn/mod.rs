@@ -26,7 +26,6 @@ use crate::trace::Span;
 use crate::verdict::Verdict;
 use crate::wire::Reply;
 use crate::{Attempt, Client, Error, ErrorKind, Problem, Usage};
-use next::{AfterReply, OutputLimit};
 
 /// A validated value, and what it took.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -79,7 +78,8 @@ pub(crate) struct Turn {
     ledger: cached::Ledger,
     pub attempts: Vec<Attempt>,
     answers_left: u32,
-    limit: OutputLimit,
+    /// The last request's limit on output, if it was ours.
+    limit: Option<u32>,
     raised_limit: Option<u32>,
     /// Whether a reply that was cut off is asked for again with a higher limit.
     pub raises: bool,
@@ -98,7 +98,7 @@ impl Turn {
             ledger: cached::Ledger::default(),
             attempts: Vec::new(),
             answers_left: max_answers,
-            limit: OutputLimit::Fixed,
+            limit: None,
             raised_limit: None,
             raises: true,
             feed: None,
@@ -113,10 +113,10 @@ impl Turn {
         mut verdict: Verdict<V>,
     ) -> Result<Next<V>, Error> {
         self.answers_left = self.answers_left.saturating_sub(1);
-        for Problem { path, message } in &mut verdict.problems {
-            for text in [path, message] {
-                *text = self.client.0.secrets.strike(std::mem::take(text));
-            }
+        for text in
+            verdict.problems.iter_mut().flat_map(|Problem { path, message }| [path, message])
+        {
+            *text = self.client.0.secrets.strike(std::mem::take(text));
         }
         let same = |earlier: &&Attempt| earlier.problems == verdict.problems;
         let repeats = self.attempts.iter().rev().take_while(same).count();
@@ -127,29 +127,26 @@ impl Turn {
             self.settle_cache(true);
             return Ok(Next::Accept(value));
         }
-        let next = match next::after_reply(
-            fatal,
-            if self.raises { self.limit } else { OutputLimit::Fixed },
-            self.answers_left,
-        ) {
-            AfterReply::AskAgain => Next::AskAgain(correction(&problems, repeats)),
-            AfterReply::Raise(limit) => {
-                self.raised_limit = Some(limit);
+        let raised = self.limit.and_then(next::raised).filter(|_| self.raises);
+        let next = match (fatal, self.answers_left) {
+            (None, 1..) => Next::AskAgain(correction(&problems, repeats)),
+            (Some(ErrorKind::Truncated), 1..) if raised.is_some() => {
+                self.raised_limit = raised;
                 Next::Resend
             }
-            AfterReply::Fail(kind) => {
-                let lead = match (kind, self.attempts.len()) {
-                    (ErrorKind::Config, _) => "the type cannot read a valid reply".to_owned(),
-                    (_, 1) => "reply rejected after 1 attempt".to_owned(),
-                    (_, count) => format!("reply rejected after {count} attempts"),
+            _ => {
+                let lead = match (fatal, self.attempts.len()) {
+                    (Some(ErrorKind::Config), _) => "the type cannot read a valid reply",
+                    (_, 1) => "reply rejected after 1 attempt",
+                    (_, count) => &format!("reply rejected after {count} attempts"),
                 };
-                let mut error = self.fail(kind, &lead);
+                let mut error = self.fail(fatal.unwrap_or(ErrorKind::Invalid), lead);
                 error.0.cause = cause;
                 return Err(error);
             }
         };
         self.signal(|| {
-            Signal::Discarded(problems.first().map(ToString::to_string).unwrap_or_default())
+            Signal::Discarded(problems.iter().take(1).map(Problem::to_string).collect())
         });
         Ok(next)
     }
@@ -157,13 +154,10 @@ impl Turn {
     fn add_attempt<V>(&mut self, reply: &Reply, verdict: &Verdict<V>) {
         let message = &reply.message;
         let arguments: Vec<_> = message.calls.iter().map(|call| call.arguments.as_str()).collect();
+        let raw = if arguments.is_empty() { message.content.clone() } else { arguments.join("\n") };
         let secrets = &self.client.0.secrets;
         self.attempts.push(Attempt {
-            raw: secrets.strike(if arguments.is_empty() {
-                message.content.clone()
-            } else {
-                arguments.join("\n")
-            }),
+            raw: secrets.strike(raw),
             reasoning: message.reasoning.clone().map(|reasoning| secrets.strike(reasoning)),
             finish_reason: reply.finish.clone(),
             repairs: verdict.repairs.iter().collect(),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::next::{self, AfterFault, OutputLimit, Sends};
+use super::next::Sends;
 use super::{Receipt, Signal, Turn};
 use crate::verdict::Verdict;
 use crate::wire::{Course, Delta, Fault, Outgoing, Reply, Request, Thinking, hosts};
@@ -20,7 +20,7 @@ impl Turn {
         #[cfg(feature = "cache")]
         if let Some(reply) = self.recall(&request).map_err(|error| self.with_record(error))? {
             self.span.request(endpoint, request.model).answered(&reply, true);
-            (self.last.cached, self.limit) = (true, output_limit(&request, &refused));
+            (self.last.cached, self.limit) = (true, own_limit(&request, &refused));
             return Ok(reply);
         }
         loop {
@@ -35,7 +35,7 @@ impl Turn {
                     if refused.len() > known {
                         client.remember_refused(request.model, &refused);
                     }
-                    self.limit = output_limit(&request, &refused);
+                    self.limit = own_limit(&request, &refused);
                     return Ok(reply);
                 }
                 Err(fault) => fault,
@@ -53,7 +53,7 @@ impl Turn {
                     request.course.stream = false;
                     self.resending(&fault, Duration::ZERO);
                 }
-                None => self.recover(fault, &mut sends, request.model).await?,
+                None => self.recover(fault, &mut sends).await?,
             }
         }
     }
@@ -116,26 +116,23 @@ impl Turn {
     }
 
     /// Waits until the request may be sent again, or gives the error that ends the turn.
-    pub(crate) async fn recover(
-        &mut self,
-        fault: Fault,
-        sends: &mut Sends,
-        model: &str,
-    ) -> Result<(), Error> {
-        let fault =
-            match next::after_fault(&fault, *sends, self.client.0.max_retries, self.time_left) {
-                AfterFault::Wait(duration) => {
-                    sends.retries += u32::from(!sends.crowded);
-                    self.resending(&fault, duration);
-                    self.time_left = self.time_left.saturating_sub(duration);
-                    self.client.wait(duration).await;
-                    return Ok(());
-                }
-                AfterFault::OutOfTime => fault.past_deadline(),
-                AfterFault::Fail => fault,
-            };
-        let lasting = fault.is_lasting();
-        let error = fault.into_error(model, sends.count);
+    pub(crate) async fn recover(&mut self, fault: Fault, sends: &mut Sends) -> Result<(), Error> {
+        let fault = match sends.wait(&fault, self.client.0.max_retries) {
+            Some(wait) if wait < self.time_left => {
+                sends.retries += u32::from(!sends.crowded);
+                self.resending(&fault, wait);
+                self.time_left -= wait;
+                self.client.0.transport.wait(wait).await;
+                return Ok(());
+            }
+            // The server's own wait says more than our deadline does.
+            Some(_) if fault.retry_after.unwrap_or_default() < self.time_left => {
+                fault.past_deadline()
+            }
+            _ => fault,
+        };
+        let (lasting, error) =
+            (fault.is_lasting(), fault.into_error(&self.last.model, sends.count));
         let denied = error.kind() == ErrorKind::Auth || error.status() == Some(402);
         if let Some(gate) = self.gate.as_ref().filter(|_| lasting || denied) {
             gate.denied(&error, lasting);
@@ -144,10 +141,9 @@ impl Turn {
     }
 }
 
-fn output_limit(request: &Request, refused: &[&str]) -> OutputLimit {
-    if request.options.limits_output() || refused.iter().any(|field| hosts::is_limit(field)) {
-        return OutputLimit::Fixed;
-    }
+/// The limit on output, unless it is the caller's or the server's, which is never raised.
+fn own_limit(request: &Request, refused: &[&str]) -> Option<u32> {
+    let fixed = request.options.limits_output() || refused.iter().any(|it| hosts::is_limit(it));
     let default = request.thinking().unwrap_or(Thinking::High).default_limit();
-    OutputLimit::Ours(request.max_tokens().unwrap_or(default))
+    (!fixed).then(|| request.max_tokens().unwrap_or(default))
 }

@@ -3,7 +3,9 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Function, Host, Input, Request};
+use super::{Function, Host, Image, Input, Request};
+
+type Member<'a> = (&'a String, &'a Value);
 
 pub(super) struct Body<'a> {
     bytes: Vec<u8>,
@@ -60,14 +62,8 @@ impl<'a> Body<'a> {
         self.next().value(key).raw(":")
     }
 
-    pub(super) fn members<'b>(
-        &mut self,
-        members: impl IntoIterator<Item = (&'b String, &'b Value)>,
-    ) -> &mut Self {
-        for (key, value) in members {
-            self.key(key).value(value);
-        }
-        self
+    pub(super) fn members<'b>(&mut self, all: impl Iterator<Item = Member<'b>>) -> &mut Self {
+        all.fold(self, |body, (key, value)| body.key(key).value(value))
     }
 
     /// Starts a field of the request, unless the caller has one of that name.
@@ -104,25 +100,24 @@ impl<'a> Body<'a> {
         self.next().raw("{\"role\":").value(role).raw(",\"content\":").value(content)
     }
 
-    /// Writes a user's message. `text_part` and `image_part` are each API's spelling of the parts.
+    /// Starts a user's message. `text` and `image` are each API's spelling of the parts.
     pub(super) fn user_message(
         &mut self,
         input: &Input,
-        text_part: &str,
-        image_part: (&str, &str),
-    ) {
+        text: &str,
+        image: [&str; 2],
+    ) -> &mut Self {
         if input.images.is_empty() {
-            self.text_message("user", &input.text).raw("}");
-            return;
+            return self.text_message("user", &input.text);
         }
-        self.next().raw("{\"role\":\"user\",\"content\":[");
+        self.next().raw(r#"{"role":"user","content":["#);
         if !input.text.is_empty() {
-            self.raw(text_part).value(&input.text).raw("}");
+            self.raw(text).value(&input.text).raw("}");
         }
-        for image in &input.images {
-            self.next().raw(image_part.0).value(&image.url).raw(image_part.1);
+        for Image { url } in &input.images {
+            self.next().raw(image[0]).value(url).raw(image[1]);
         }
-        self.raw("]}");
+        self.raw("]")
     }
 
     /// Writes the `tools` field, with each function's members between `before` and `after`.
@@ -143,16 +138,22 @@ impl<'a> Body<'a> {
         self.raw("]");
     }
 
-    /// Writes the members of a `json_schema` format.
-    pub(super) fn schema_format(
+    /// Forces the call, if there is one to force. `by_name` is each API's spelling of that.
+    pub(super) fn tool_choice(
         &mut self,
-        tool: &Function,
         request: &Request,
         host: Host,
-    ) -> &mut Self {
+        by_name: fn(&str) -> Value,
+    ) {
+        // llama.cpp, for one, ignores a choice by name.
+        let choice = |name| if host == Host::DeepSeek { by_name(name) } else { "required".into() };
+        request.forced().into_iter().for_each(|name| self.optional("tool_choice", choice(name)));
+    }
+
+    /// Writes the members of a `json_schema` format.
+    pub(super) fn schema_format(&mut self, tool: &Function, strict: bool, host: Host) -> &mut Self {
         // DeepSeek takes a strict tool with no arguments, but no strict format with no keys.
-        let keyless = tool.schema.starts_with(r#"{"type":"object","properties":{}"#);
-        let strict = request.options.strict && !keyless;
+        let strict = strict && !tool.schema.starts_with(r#"{"type":"object","properties":{}"#);
         let schema = tool.parameters.as_ref().filter(|_| strict && host == Host::DeepSeek);
         let schema = schema.unwrap_or(&tool.schema);
         self.key("name").value(&tool.name).key("schema").raw(schema).key("strict").value(strict)

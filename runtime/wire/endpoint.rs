@@ -50,20 +50,11 @@ pub(crate) struct Endpoint {
 }
 
 impl Endpoint {
-    /// `setting` names where the URL came from. The URL stays out of errors, as it may hold a secret.
-    pub(crate) fn new(
-        base: &str,
-        setting: &str,
-        host: Option<Host>,
-        api: Api,
-    ) -> Result<Self, Error> {
-        let refuse = |why: &str| {
-            Error::config(format!("{setting} {why}; expected one like https://api.deepseek.com"))
-        };
-        let base =
-            Url::parse(base.trim()).map_err(|why| refuse(&format!("is not a URL ({why})")))?;
+    /// The URL stays out of errors, as it may hold a secret.
+    pub(crate) fn new(base: &str, host: Option<Host>, api: Api) -> Result<Self, String> {
+        let base = Url::parse(base.trim()).map_err(|why| format!("is not a URL ({why})"))?;
         if !matches!(base.scheme(), "http" | "https") {
-            return Err(refuse("does not start with http:// or https://"));
+            return Err("does not start with http:// or https://".to_owned());
         }
         let official =
             base.host_str().is_some_and(|name| name.trim_end_matches('.') == "api.deepseek.com");

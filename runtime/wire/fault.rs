@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::hosts::{self, BUDGET_IN_FLIGHT, FILTER, OVERFLOW, says};
+use super::hosts::{self, BUDGET_IN_FLIGHT, FILTER, OVERFLOW, RETIRED, says};
 use super::{Head, Host};
 use crate::attempt::excerpt;
 use crate::error::Cause;
@@ -15,11 +15,11 @@ const MAX_WORDS: usize = 600;
 pub(crate) struct Fault {
     pub kind: ErrorKind,
     /// What happened, in our words.
-    what: String,
+    pub what: String,
     /// The server's or the system's own words.
     pub words: String,
     /// The words with the server's codes, in lower case, to classify by.
-    clues: String,
+    pub clues: String,
     pub status: Option<u16>,
     pub retry_after: Option<Duration>,
     pub cause: Option<Cause>,
@@ -30,16 +30,9 @@ pub(crate) struct Fault {
 impl Fault {
     pub(crate) fn new(kind: ErrorKind, what: impl Into<String>, words: &str) -> Self {
         // Longer than what is shown, so that a key is still whole when it is looked for.
-        Self {
-            kind,
-            what: what.into(),
-            words: excerpt(words.trim(), 8 * MAX_WORDS),
-            clues: String::new(),
-            status: None,
-            retry_after: None,
-            cause: None,
-            garbled: false,
-        }
+        let (what, words) = (what.into(), excerpt(words.trim(), 8 * MAX_WORDS));
+        let (clues, status, retry_after, cause, garbled) = Default::default();
+        Self { kind, what, words, clues, status, retry_after, cause, garbled }
     }
 
     pub(super) fn of_status(head: &Head, body: &str) -> Self {
@@ -49,52 +42,33 @@ impl Fault {
         if let (300..400, Some(location)) = (head.status, &head.location) {
             words = format!("redirected to {location} {words}");
         }
-        Self {
-            status: Some(head.status),
-            ..Self::classified(head.status, format!("HTTP {}", head.status), &words, error)
-        }
-    }
-
-    fn classified(status: u16, what: String, words: &str, error: &Value) -> Self {
-        let clues = clues(words, error);
-        let kind = kind_of(status, &clues);
-        Self { clues, ..Self::new(kind, what, words) }
+        let (status, clues) = (head.status, clues(&words, error));
+        let fault = Self::new(kind_of(status, &clues), format!("HTTP {status}"), &words);
+        Self { status: Some(status), clues, ..fault }
     }
 
     /// An error that came after the status 200 had gone out.
     pub(crate) fn inside_ok(error: &Value) -> Self {
+        let (code, kind) = (&error["code"], &error["type"]);
         let words = words_of(error).unwrap_or_else(|| error.to_string());
-        let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
-        let label = format!("{} {}", error["type"], error["code"]);
-        let lower = clues(&words, error);
-        let status = match code {
+        let (label, clues) = (format!("{kind} {code}"), clues(&words, error));
+        let status = match code.as_u64().or_else(|| code.as_str()?.parse().ok()) {
             Some(code @ 400..600) => code as u16,
-            _ if label.contains("authentication") || label.contains("api_key") => 401,
-            _ if label.contains("insufficient_balance")
-                || lower.contains("insufficient balance") =>
-            {
-                402
-            }
+            _ if says(&label, &["authentication", "api_key"]) => 401,
+            _ if says(&clues, &["insufficient_balance", "insufficient balance"]) => 402,
             _ if label.contains("rate_limit") => 429,
             // DeepSeek's `code` says this of every error, so only `type` counts.
-            _ if error["type"] == "invalid_request_error" || error["code"] == "invalid_prompt" => {
-                400
-            }
-            _ if kind_of(400, &lower) != ErrorKind::BadRequest => 400,
+            _ if kind == "invalid_request_error" || code == "invalid_prompt" => 400,
+            _ if kind_of(400, &clues) != ErrorKind::BadRequest => 400,
             _ => 503,
         };
-        Self {
-            status: Some(200),
-            ..Self::classified(status, "the server reported an error".to_owned(), &words, error)
-        }
+        let fault = Self::new(kind_of(status, &clues), "the server reported an error", &words);
+        Self { status: Some(200), clues, ..fault }
     }
 
     pub(crate) fn unreadable(body: &str, why: &serde_json::Error) -> Self {
-        if why.is_eof() {
-            Self::new(ErrorKind::Transport, "the reply ends early", "")
-        } else {
-            Self::not_a_reply(body)
-        }
+        let early = || Self::new(ErrorKind::Transport, "the reply ends early", "");
+        if why.is_eof() { early() } else { Self::not_a_reply(body) }
     }
 
     pub(crate) fn not_a_reply(body: &str) -> Self {
@@ -102,14 +76,8 @@ impl Fault {
     }
 
     pub(super) fn garbled() -> Self {
-        Self {
-            garbled: true,
-            ..Self::new(
-                ErrorKind::Transport,
-                "the pieces of a streamed call do not fit together",
-                "",
-            )
-        }
+        let what = "the pieces of a streamed call do not fit together";
+        Self { garbled: true, ..Self::new(ErrorKind::Transport, what, "") }
     }
 
     pub(super) fn no_answer() -> Self {
@@ -146,25 +114,15 @@ impl Fault {
     /// The error for the caller, whose request named `model` and was sent `sends` times.
     pub(crate) fn into_error(self, model: &str, sends: u32) -> Error {
         let mut message = self.to_string();
-        if sends > 1 {
-            message += &format!(" (sent {sends} times)");
-        }
-        if let Some(remedy) = self.remedy(model) {
-            message = format!("{message}; {remedy}");
-        }
+        message.extend((sends > 1).then(|| format!(" (sent {sends} times)")));
+        message.extend(self.remedy(model).map(|remedy| format!("; {remedy}")));
         let mut error = Error::new(self.kind, message);
         (error.0.status, error.0.cause) = (self.status, self.cause);
         error
     }
 
     fn remedy(&self, model: &str) -> Option<&'static str> {
-        let retired = [
-            "deepseek-chat",
-            "deepseek-reasoner",
-            "deepseek-coder",
-            "deepseek-v4-flash",
-            "deepseek-v4-flash-vision-exp",
-        ];
+        let retired = model.strip_prefix("deepseek-").is_some_and(|name| RETIRED.contains(&name));
         Some(match (self.kind, self.status) {
             (ErrorKind::Auth, Some(403)) => "check the API key, and any firewall on the way",
             (ErrorKind::Auth, _) => "check the API key",
@@ -172,7 +130,7 @@ impl Fault {
             (ErrorKind::RateLimited, _) => "send fewer requests at once, or raise `max_retries`",
             (ErrorKind::ContextTooLong, _) => "shorten the input or lower `max_tokens`",
             (ErrorKind::BadRequest, _)
-                if retired.contains(&model) && self.words.to_lowercase().contains("model") =>
+                if retired && self.words.to_lowercase().contains("model") =>
             {
                 "that model name is retired; use `deepseek-flash` or `deepseek-v4-pro`"
             }
@@ -194,24 +152,14 @@ impl std::fmt::Display for Fault {
 fn words_of(error: &Value) -> Option<String> {
     let words = error.as_str().or(error["message"].as_str()).or(error["detail"].as_str())?;
     // OpenRouter keeps the provider's own words apart.
-    Some(
-        error["metadata"]["raw"]
-            .as_str()
-            .map_or_else(|| words.to_owned(), |raw| format!("{words}: {raw}")),
-    )
+    let raw = error["metadata"]["raw"].as_str();
+    Some(raw.map_or_else(|| words.to_owned(), |raw| format!("{words}: {raw}")))
 }
 
 fn clues(words: &str, error: &Value) -> String {
-    let codes = [
-        &error["code"],
-        &error["type"],
-        &error["param"],
-        &error["innererror"]["code"],
-        &error["metadata"]["limit_source"],
-    ];
-    let codes: Vec<_> = codes.iter().filter_map(|code| code.as_str()).collect();
-    excerpt(&format!("{} {}", codes.join(" "), excerpt(words, 8 * MAX_WORDS)), 8 * MAX_WORDS)
-        .to_lowercase()
+    let places = ["/code", "/type", "/param", "/innererror/code", "/metadata/limit_source"];
+    let clues = places.iter().filter_map(|place| error.pointer(place)?.as_str()).chain([words]);
+    Vec::from_iter(clues.map(|clue| excerpt(clue, 8 * MAX_WORDS))).join(" ").to_lowercase()
 }
 
 /// By status, since DeepSeek's `code` is the same for most errors.

@@ -61,6 +61,10 @@ pub(super) const FILTER: &[&str] = &[
 /// A 402 that passes once other requests have finished, on OpenRouter.
 pub(super) const BUDGET_IN_FLIGHT: &[&str] = &["in_flight_budget"];
 
+/// The names of DeepSeek's retired models, after `deepseek-`.
+pub(super) const RETIRED: &[&str] =
+    &["chat", "reasoner", "coder", "v4-flash", "v4-flash-vision-exp"];
+
 /// The headers that may hold a request's id.
 pub(crate) const TRACE_HEADERS: &[&str] =
     &["x-ds-trace-id", "x-request-id", "x-generation-id", "apim-request-id"];

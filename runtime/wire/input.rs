@@ -70,11 +70,8 @@ impl Image {
     pub(super) fn check(&self, host: Host) -> Result<(), Error> {
         const MAX_URL: usize = 8192;
         const TYPES: [&str; 4] = ["image/jpeg", "image/png", "image/gif", "image/webp"];
-        let fault = match self
-            .url
-            .strip_prefix("data:")
-            .map(|data| data.split_once(";base64,").unwrap_or_default())
-        {
+        let data = self.url.strip_prefix("data:");
+        let fault = match data.map(|data| data.split_once(";base64,").unwrap_or_default()) {
             Some((_, "")) => "an image has no bytes, or is not in base64",
             Some((media_type, _))
                 if !TYPES.contains(&media_type)

@@ -22,6 +22,9 @@ pub(crate) enum Delta<'a> {
     Arguments { call: usize, name: &'a str, text: &'a str },
 }
 
+/// Takes each [`Delta`].
+pub(crate) type Emit<'a> = &'a mut dyn FnMut(Delta);
+
 /// What matters of a response's status line and headers.
 #[derive(Clone, Default)]
 pub(crate) struct Head {
@@ -75,11 +78,8 @@ pub(super) fn text_of(value: &RawValue) -> Option<String> {
 pub(super) fn storable(raw: &RawValue) -> Option<Value> {
     fn depth(value: &Value) -> usize {
         let members = value.as_object().into_iter().flat_map(|members| members.values());
-        members
-            .chain(value.as_array().into_iter().flatten())
-            .map(|inner| depth(inner) + 1)
-            .max()
-            .unwrap_or(0)
+        let inner = members.chain(value.as_array().into_iter().flatten());
+        inner.map(|inner| depth(inner) + 1).max().unwrap_or(0)
     }
     serde_json::from_str(raw.get()).ok().filter(|value| depth(value) <= 32)
 }
@@ -99,11 +99,7 @@ impl Receiver {
     }
 
     /// Takes the next bytes, and says how many more are wanted.
-    pub(crate) fn feed(
-        &mut self,
-        mut bytes: &[u8],
-        emit: &mut dyn FnMut(Delta),
-    ) -> Result<Wanted, Fault> {
+    pub(crate) fn feed(&mut self, mut bytes: &[u8], emit: Emit) -> Result<Wanted, Fault> {
         if !(200..300).contains(&self.head.status) {
             self.body.extend_from_slice(bytes);
             return Ok(if self.body.len() < MAX_REFUSAL { Wanted::Some } else { Wanted::None });
@@ -141,7 +137,7 @@ impl Receiver {
         }
     }
 
-    fn event(&mut self, data: &[u8], emit: &mut dyn FnMut(Delta)) -> Result<(), Fault> {
+    fn event(&mut self, data: &[u8], emit: Emit) -> Result<(), Fault> {
         if data.len() > MAX_BYTES {
             return Err(too_large());
         }
@@ -159,7 +155,7 @@ impl Receiver {
     }
 
     /// Ends the response.
-    pub(crate) fn finish(mut self, emit: &mut dyn FnMut(Delta)) -> Result<Reply, Fault> {
+    pub(crate) fn finish(mut self, emit: Emit) -> Result<Reply, Fault> {
         if !(200..300).contains(&self.head.status) {
             return Err(Fault::of_status(&self.head, &String::from_utf8_lossy(&self.body)));
         }

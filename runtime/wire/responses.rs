@@ -5,11 +5,9 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::body::Body;
-use super::receive::{storable, text_of};
-use super::usage;
-use super::{
-    Assistant, Delta, Fault, Host, MAX_CALLS, Message, Purpose, Reply, Request, Thinking, ToolCall,
-};
+use super::message::{Assistant, MAX_CALLS, Message, Reply, ToolCall};
+use super::receive::{Emit, storable, text_of};
+use super::{Delta, Fault, Host, Purpose, Request, Thinking, usage};
 use crate::{FinishReason, Usage};
 
 pub(super) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static str>) {
@@ -19,19 +17,12 @@ pub(super) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static st
     }
     input(&mut body, request, host);
     body.tools(request, "{\"type\":\"function\"", "}");
-    match request.forced() {
-        Some(_) if host != Host::DeepSeek => body.optional("tool_choice", "required"),
-        Some(name) => body.optional("tool_choice", json!({"type": "function", "name": name})),
-        None => {}
-    }
+    body.tool_choice(request, host, |name| json!({"type": "function", "name": name}));
     match request.purpose {
-        Purpose::Json => body.raw_field("text", "{\"format\":{\"type\":\"json_object\"}}"),
-        Purpose::JsonSchema(tool) => {
-            if let Some(body) = body.open("text") {
-                body.raw("{\"format\":{\"type\":\"json_schema\"")
-                    .schema_format(tool, request, host)
-                    .raw("}}");
-            }
+        Purpose::Json => body.raw_field("text", r#"{"format":{"type":"json_object"}}"#),
+        Purpose::JsonSchema(tool) if let Some(body) = body.open("text") => {
+            body.raw(r#"{"format":{"type":"json_schema""#);
+            body.schema_format(tool, request.options.strict, host).raw("}}");
         }
         _ => {}
     }
@@ -46,48 +37,33 @@ fn input(body: &mut Body, request: &Request, host: Host) {
     let thinks = request.thinking() != Some(Thinking::Off);
     let demands_reasoning = thinks && request.demands_reasoning(host);
     body.key("input").raw("[");
+    let (text, image) =
+        (r#"{"type":"input_text","text":"#, r#"{"type":"input_image","image_url":"#);
     for message in request.messages() {
         match message {
-            Message::User(input) => {
-                body.user_message(
-                    input,
-                    "{\"type\":\"input_text\",\"text\":",
-                    ("{\"type\":\"input_image\",\"image_url\":", "}"),
-                );
-            }
+            Message::User(input) => _ = body.user_message(input, text, [image, "}"]).raw("}"),
             Message::Correction(text) => _ = body.text_message("user", text).raw("}"),
-            Message::Assistant(message) => assistant(
-                body,
-                message,
-                request.replays_reasoning(message),
-                demands_reasoning && request.involves_tools(message),
-            ),
+            Message::Assistant(message) => {
+                let demanded = demands_reasoning && request.involves_tools(message);
+                assistant(body, message, request.replays_reasoning(message), demanded);
+            }
             Message::Result { id, content, .. } => {
-                body.next()
-                    .raw("{\"type\":\"function_call_output\",\"call_id\":")
-                    .value(id)
-                    .key("output")
-                    .value(content)
-                    .raw("}");
+                body.next().raw(r#"{"type":"function_call_output","call_id":"#).value(id);
+                body.key("output").value(content).raw("}");
             }
         }
     }
     body.raw("]");
 }
 
-fn assistant(
-    body: &mut Body,
-    message: &Assistant,
-    replays_reasoning: bool,
-    demands_reasoning: bool,
-) {
+fn assistant(body: &mut Body, message: &Assistant, replays_reasoning: bool, demanded: bool) {
     let reasoning = message.reasoning.as_deref().filter(|text| !text.is_empty());
     let is_reasoning = |item: &&Value| item["type"] == "reasoning";
     // This API takes an empty reasoning item for a missing one, so a space stands in.
     let made = match reasoning {
         Some(text) => (replays_reasoning && !message.items.iter().any(|item| is_reasoning(&item)))
             .then_some(text),
-        None => demands_reasoning.then_some(" "),
+        None => demanded.then_some(" "),
     };
     if let Some(text) = made {
         body.next().raw("{\"type\":\"reasoning\",\"summary\":[],\"content\":[{\"type\":\"reasoning_text\",\"text\":").value(text).raw("}]}");
@@ -114,9 +90,7 @@ struct Response<'a> {
     incomplete_details: Value,
     #[serde(borrow)]
     output: Option<Vec<&'a RawValue>>,
-    #[serde(borrow)]
     usage: Option<&'a RawValue>,
-    #[serde(borrow)]
     model: Option<&'a RawValue>,
 }
 
@@ -215,11 +189,7 @@ pub(super) struct Collector {
 }
 
 impl Collector {
-    pub(super) fn add(
-        &mut self,
-        json: &str,
-        emit: &mut dyn FnMut(Delta),
-    ) -> Result<Option<Reply>, Fault> {
+    pub(super) fn add(&mut self, json: &str, emit: Emit) -> Result<Option<Reply>, Fault> {
         let event: Event =
             serde_json::from_str(json).map_err(|why| Fault::unreadable(json, &why))?;
         if let Some(error) = &event.error {
@@ -234,17 +204,14 @@ impl Collector {
                 event.item["name"].as_str().unwrap_or_default().clone_into(&mut self.name)
             }
             ("function_call_arguments.delta", _) => {
-                emit(Delta::Arguments {
-                    call: event.output_index.unwrap_or(0),
-                    name: &self.name,
-                    text,
-                });
+                let call = event.output_index.unwrap_or(0);
+                emit(Delta::Arguments { call, name: &self.name, text });
             }
             (status @ ("completed" | "incomplete" | "failed"), Some(response)) => {
                 let mut reply = reply(response.get())?;
-                if status != "completed"
-                    && matches!(reply.finish, FinishReason::Stop | FinishReason::ToolCalls)
-                {
+                let looks_whole =
+                    matches!(reply.finish, FinishReason::Stop | FinishReason::ToolCalls);
+                if status != "completed" && looks_whole {
                     reply.finish = FinishReason::Interrupted(status.to_owned());
                 }
                 return Ok(Some(reply));

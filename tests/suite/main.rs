@@ -11,6 +11,7 @@ mod derives;
 mod documents;
 mod extraction;
 mod fault_cases;
+mod formats;
 mod history;
 mod hosts;
 mod limits;

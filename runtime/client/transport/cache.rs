@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -45,20 +45,19 @@ fn digest(parts: &[&[u8]]) -> String {
 }
 
 impl Cache {
-    pub(in crate::client) fn open(
-        folder: PathBuf,
-        replays: bool,
-        headers: &[(String, String)],
-    ) -> Result<Self, Error> {
+    pub(crate) fn new(folder: &Path, replays: bool) -> Self {
+        Self { folder: folder.to_owned(), replays, headers: String::new() }
+    }
+
+    pub(crate) fn open(self, headers: &[(String, String)]) -> Result<Self, Error> {
+        let folder = self.folder.display();
+        let failed = |why| Error::config(format!("cannot make the `cache` folder {folder}: {why}"));
+        (!self.replays).then(|| fs::create_dir_all(&self.folder)).transpose().map_err(failed)?;
         let telling = headers.iter().filter(|(name, _)| !is_credential(name));
-        let headers = telling
-            .map(|(name, value)| format!("{}:{}\n", name.trim().to_lowercase(), value.trim()));
-        if !replays {
-            fs::create_dir_all(&folder).map_err(|why| {
-                Error::config(format!("cannot make the `cache` folder {}: {why}", folder.display()))
-            })?;
-        }
-        Ok(Self { folder, replays, headers: headers.collect() })
+        let line = |(name, value): &(String, String)| {
+            format!("{}:{}\n", name.trim().to_lowercase(), value.trim())
+        };
+        Ok(Self { headers: telling.map(line).collect(), ..self })
     }
 
     pub(crate) fn key(&self, Outgoing { url, body, .. }: &Outgoing) -> Key {
@@ -75,25 +74,21 @@ impl Cache {
     /// The body, or why there is none.
     pub(crate) fn get(&self, key: &Key) -> Result<String, String> {
         let bytes = fs::read(self.path(key)).map_err(|why| why.to_string())?;
-        match serde_json::from_slice::<Entry>(&bytes) {
-            Ok(Entry { version, .. }) if version != VERSION => {
-                Err(format!("it has format version {version}"))
-            }
-            Ok(entry) if entry.digest == digest(&[key.0.as_bytes(), entry.body.as_bytes()]) => {
-                Ok(entry.body)
-            }
-            _ => Err("it is damaged".to_owned()),
+        let entry: Entry = serde_json::from_slice(&bytes).map_err(|_| "it is damaged")?;
+        if entry.version != VERSION {
+            return Err(format!("it has format version {}", entry.version));
         }
+        let is_whole = entry.digest == digest(&[key.0.as_bytes(), entry.body.as_bytes()]);
+        is_whole.then_some(entry.body).ok_or("it is damaged".to_owned())
     }
 
     /// A reader sees all of an entry or none. A write that fails must not cost the answer.
     pub(crate) fn put(&self, key: &Key, body: String) {
-        let entry =
-            Entry { version: VERSION, digest: digest(&[key.0.as_bytes(), body.as_bytes()]), body };
-        let draft = self
-            .folder
-            .join(format!(".{:x}.part", RandomState::new().hash_one(std::process::id())));
-        let written = fs::write(&draft, serde_json::to_vec(&entry).unwrap_or_default());
+        let digest = digest(&[key.0.as_bytes(), body.as_bytes()]);
+        let json = serde_json::to_vec(&Entry { version: VERSION, digest, body });
+        let unique = RandomState::new().hash_one(std::process::id());
+        let draft = self.folder.join(format!(".{unique:x}.part"));
+        let written = fs::write(&draft, json.unwrap_or_default());
         if written.and_then(|()| fs::rename(&draft, self.path(key))).is_err() {
             let _ = fs::remove_file(draft);
         }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use reqwest::header::{CONTENT_TYPE, HeaderMap, LOCATION, RETRY_AFTER};
+use tokio::runtime::{Handle, Id};
 use tokio::time::timeout;
 
 use super::pools::Pools;
@@ -16,9 +17,10 @@ use crate::wire::{Fault, Head, Outgoing, Wanted};
 
 /// How long to wait for the end of a body whose reply is whole, so as to keep the connection.
 const LINGER: Duration = Duration::from_millis(50);
+const STALLED: &str = "the reply was silent for the client's `stall_timeout`";
 
-pub(in crate::client) struct Http {
-    pub pools: Pools,
+pub(crate) struct Http {
+    pub(in crate::client) pools: Pools,
     pub headers: HeaderMap,
     pub stall_timeout: Duration,
 }
@@ -30,23 +32,15 @@ impl Http {
         time: Duration,
         sink: Sink<'_>,
     ) -> Result<(), Fault> {
-        let runtime = tokio::runtime::Handle::try_current().map_err(|_| {
-            let what = "this future needs a Tokio runtime; without one, use the feature `blocking`";
-            Fault::new(ErrorKind::Config, what, "")
-        })?;
-        let pool = self.pools.of(runtime.id())?;
+        let what = "this future needs a Tokio runtime; without one, use the feature `blocking`";
+        let runtime = Handle::try_current().map_err(|_| Fault::new(ErrorKind::Config, what, ""))?;
         // A queued request gets keep-alive lines and is never idle, so only a deadline ends it.
-        let late =
-            |_| Fault::new(ErrorKind::Timeout, "no reply within the client's `deadline`", "");
-        timeout(time, self.carry(&pool, outgoing, sink)).await.map_err(late)?
+        let carried = timeout(time, self.carry(runtime.id(), outgoing, sink)).await;
+        carried.map_err(|_| late("no reply within the client's `deadline`"))?
     }
 
-    async fn carry(
-        &self,
-        pool: &reqwest::Client,
-        Outgoing { url, body, upload, .. }: Outgoing<'_>,
-        sink: Sink<'_>,
-    ) -> Result<(), Fault> {
+    async fn carry(&self, runtime: Id, what: Outgoing<'_>, sink: Sink<'_>) -> Result<(), Fault> {
+        let (pool, Outgoing { url, body, upload, .. }) = (self.pools.of(runtime)?, what);
         let broken = |why: reqwest::Error| {
             let kind = if why.is_timeout() { ErrorKind::Timeout } else { ErrorKind::Transport };
             let what = format!("the connection to {} failed", url.origin().ascii_serialization());
@@ -71,27 +65,22 @@ impl Http {
                     wanted = sink(Part::Bytes(&bytes))?
                 }
                 (Ok(Err(why)), Wanted::All) => return Err(broken(why)),
-                (Err(_), Wanted::All) => return Err(stalled()),
+                (Err(_), Wanted::All) => return Err(late(STALLED)),
                 _ => return Ok(()),
             }
         }
     }
 }
 
-fn stalled() -> Fault {
-    Fault::new(ErrorKind::Timeout, "the reply was silent for the client's `stall_timeout`", "")
+fn late(what: &str) -> Fault {
+    Fault::new(ErrorKind::Timeout, what, "")
 }
 
 fn retry_after(value: &str) -> Option<Duration> {
-    match value.trim().parse::<f64>() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => Some(
-            httpdate::parse_http_date(value)
-                .ok()?
-                .duration_since(SystemTime::now())
-                .unwrap_or_default(),
-        ),
-    }
+    let Ok(date) = httpdate::parse_http_date(value) else {
+        return Duration::try_from_secs_f64(value.trim().parse().ok()?).ok();
+    };
+    Some(date.duration_since(SystemTime::now()).unwrap_or_default())
 }
 
 /// A fault with an error and its sources, but without the URL, which may hold a secret.
@@ -99,7 +88,8 @@ pub(super) fn failure(kind: ErrorKind, what: String, error: reqwest::Error) -> F
     let error = error.without_url();
     let sources = std::iter::successors(error.source(), |source| (*source).source());
     let words = sources.fold(error.to_string(), |words, source| format!("{words}: {source}"));
-    let mut fault = Fault::new(kind, what, &words);
-    fault.cause = Some(Arc::new(AssertUnwindSafe(Box::new(error))));
-    fault
+    Fault {
+        cause: Some(Arc::new(AssertUnwindSafe(Box::new(error)))),
+        ..Fault::new(kind, what, &words)
+    }
 }

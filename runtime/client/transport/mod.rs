@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use crate::wire::{Fault, Head, Outgoing, Wanted};
 
-pub(super) enum Transport {
+pub(crate) enum Transport {
     Http(http::Http),
     #[cfg(feature = "testing")]
     Script(script::Script),
@@ -40,11 +40,9 @@ impl Transport {
         }
     }
 
-    pub(super) async fn wait(&self, duration: Duration) {
-        match self {
-            Self::Http(_) => tokio::time::sleep(duration).await,
-            #[cfg(feature = "testing")]
-            Self::Script(_) => {}
+    pub(crate) async fn wait(&self, duration: Duration) {
+        if matches!(self, Self::Http(_)) {
+            tokio::time::sleep(duration).await;
         }
     }
 }

@@ -1,59 +1,56 @@
 //! Pools of connections. A connection is driven by the runtime that made it, and hangs while that
 //! one is idle, so each runtime has a pool of its own.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
+use reqwest::{Client, redirect::Policy};
 use tokio::runtime::Id;
 
 use super::http::failure;
-use crate::ErrorKind;
 use crate::wire::Fault;
+use crate::{ErrorKind, lock};
 
 /// How many runtimes keep their pool.
 const KEPT: usize = 64;
 
-pub(in crate::client) enum Pools {
-    Callers(reqwest::Client),
-    Ours {
-        connect_timeout: Duration,
-        loopback: bool,
-        /// The first is made early to check the settings, and belongs to no runtime until it is used.
-        pools: Mutex<Vec<(Option<Id>, reqwest::Client)>>,
-    },
-}
-
-fn pool(connect_timeout: Duration, loopback: bool) -> Result<reqwest::Client, Fault> {
-    // A redirect would turn the POST into a GET, whose error hides the cause.
-    let builder = reqwest::Client::builder()
-        .connect_timeout(connect_timeout)
-        .redirect(reqwest::redirect::Policy::none());
-    let builder = if loopback { builder.no_proxy() } else { builder };
-    builder.build().map_err(|why| failure(ErrorKind::Config, "cannot set up HTTP".to_owned(), why))
+pub(in crate::client) struct Pools {
+    connect_timeout: Duration,
+    loopback: bool,
+    /// The caller's own, which serves every runtime.
+    own: Option<Client>,
+    /// The first is made early to check the settings, and belongs to no runtime until it is used.
+    pools: Mutex<Vec<(Option<Id>, Client)>>,
 }
 
 impl Pools {
-    pub(in crate::client) fn new(connect_timeout: Duration, loopback: bool) -> Result<Self, Fault> {
-        let pools = Mutex::new(vec![(None, pool(connect_timeout, loopback)?)]);
-        Ok(Self::Ours { connect_timeout, loopback, pools })
+    pub(in crate::client) fn new(
+        own: Option<Client>,
+        connect_timeout: Duration,
+        loopback: bool,
+    ) -> Result<Self, Fault> {
+        let pools = Self { connect_timeout, loopback, own, pools: Mutex::default() };
+        lock(&pools.pools).push((None, pools.pool()?));
+        Ok(pools)
     }
 
-    pub(super) fn of(&self, runtime: Id) -> Result<reqwest::Client, Fault> {
-        let (mut pools, new) = match self {
-            Self::Callers(pool) => return Ok(pool.clone()),
-            Self::Ours { connect_timeout, loopback, pools } => {
-                (pools.lock().unwrap_or_else(PoisonError::into_inner), || {
-                    pool(*connect_timeout, *loopback)
-                })
+    fn pool(&self) -> Result<Client, Fault> {
+        // A redirect would turn the POST into a GET, whose error hides the cause.
+        let builder =
+            Client::builder().connect_timeout(self.connect_timeout).redirect(Policy::none());
+        let builder = if self.loopback { builder.no_proxy() } else { builder };
+        let pool = self.own.clone().map_or_else(|| builder.build(), Ok);
+        pool.map_err(|why| failure(ErrorKind::Config, "cannot set up HTTP".to_owned(), why))
+    }
+
+    pub(super) fn of(&self, runtime: Id) -> Result<Client, Fault> {
+        let mut pools = lock(&self.pools);
+        for (owner, pool) in pools.iter_mut() {
+            if *owner.get_or_insert(runtime) == runtime {
+                return Ok(pool.clone());
             }
-        };
-        if let Some((owner, pool)) =
-            pools.iter_mut().find(|(owner, _)| owner.is_none_or(|id| id == runtime))
-        {
-            *owner = Some(runtime);
-            return Ok(pool.clone());
         }
-        pools.insert(0, (Some(runtime), new()?));
+        pools.insert(0, (Some(runtime), self.pool()?));
         pools.truncate(KEPT);
         Ok(pools[0].1.clone())
     }

@@ -1,17 +1,16 @@
 //! A transport that answers from a list, for `testing::Mock`.
 
 use std::collections::VecDeque;
-use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 
 use super::{Part, Sink};
-use crate::ErrorKind;
 use crate::wire::{Fault, Head, Outgoing};
+use crate::{ErrorKind, lock};
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Script(Arc<Mutex<Lines>>);
+#[derive(Clone, Default)]
+pub(crate) struct Script(pub Arc<Mutex<Lines>>);
 
 /// Gives the body of the response to a request.
 pub(crate) type Responder = Arc<dyn Fn(&Value) -> String + Send + Sync>;
@@ -25,20 +24,10 @@ pub(crate) struct Lines {
     pub requests: Vec<Value>,
 }
 
-impl fmt::Debug for Lines {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Lines").field("responses", &self.responses).finish_non_exhaustive()
-    }
-}
-
 impl Script {
-    pub(crate) fn lines(&self) -> MutexGuard<'_, Lines> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub(super) fn send(&self, outgoing: &Outgoing, sink: Sink) -> Result<(), Fault> {
-        let (request, mut lines) =
-            (serde_json::from_slice::<Value>(&outgoing.body).unwrap_or_default(), self.lines());
+        let request: Value = serde_json::from_slice(&outgoing.body).unwrap_or_default();
+        let mut lines = lock(&self.0);
         lines.requests.push(request.clone());
         let (next, responder, number) =
             (lines.responses.pop_front(), lines.responder.clone(), lines.requests.len());

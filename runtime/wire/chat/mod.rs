@@ -3,31 +3,21 @@
 mod calls;
 pub(super) mod reply;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::body::Body;
-use super::{Assistant, Host, Message, Purpose, Request, Thinking};
+use super::{Assistant, Host, Message, Purpose, Request, Thinking, ToolCall};
 
 pub(super) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static str>) {
     let mut body = Body::new(request);
     messages(&mut body, request, host);
     body.tools(request, "{\"type\":\"function\",\"function\":{", "}}");
-    match request.forced() {
-        // llama.cpp, for one, ignores a choice by name.
-        Some(_) if host != Host::DeepSeek => body.optional("tool_choice", "required"),
-        Some(name) => {
-            body.optional("tool_choice", json!({"type": "function", "function": {"name": name}}))
-        }
-        None => {}
-    }
+    body.tool_choice(request, host, |name| json!({"type": "function", "function": {"name": name}}));
     match request.purpose {
-        Purpose::Json => body.raw_field("response_format", "{\"type\":\"json_object\"}"),
-        Purpose::JsonSchema(tool) => {
-            if let Some(body) = body.open("response_format") {
-                body.raw("{\"type\":\"json_schema\",\"json_schema\":{")
-                    .schema_format(tool, request, host)
-                    .raw("}}");
-            }
+        Purpose::Json => body.raw_field("response_format", r#"{"type":"json_object"}"#),
+        Purpose::JsonSchema(tool) if let Some(body) = body.open("response_format") => {
+            body.raw(r#"{"type":"json_schema","json_schema":{"#);
+            body.schema_format(tool, request.options.strict, host).raw("}}");
         }
         _ => {}
     }
@@ -54,54 +44,41 @@ fn messages(body: &mut Body, request: &Request, host: Host) {
         body.text_message("system", request.system).raw("}");
     }
     let no_reasoning = request.demands_reasoning(host).then_some("");
+    let image = [r#"{"type":"image_url","image_url":{"url":"#, "}}"];
     for message in request.messages() {
-        match message {
-            Message::User(input) => {
-                body.user_message(
-                    input,
-                    "{\"type\":\"text\",\"text\":",
-                    ("{\"type\":\"image_url\",\"image_url\":{\"url\":", "}}"),
-                );
-            }
-            Message::Correction(text) => _ = body.text_message("user", text).raw("}"),
+        let open = match message {
+            Message::User(input) => body.user_message(input, r#"{"type":"text","text":"#, image),
+            Message::Correction(text) => body.text_message("user", text),
             Message::Result { id, content, .. } => {
-                _ = body.text_message("tool", content).key("tool_call_id").value(id).raw("}")
+                body.text_message("tool", content).key("tool_call_id").value(id)
             }
-            Message::Assistant(message) => {
-                body.text_message("assistant", &message.content);
-                let replays = request.replays_reasoning(message);
+            Message::Assistant(message @ Assistant { content, reasoning, extra, .. }) => {
+                let (body, replays) =
+                    (body.text_message("assistant", content), request.replays_reasoning(message));
                 // Reasoning goes back once, under the name that this host gave it.
-                let own_name = host != Host::DeepSeek
-                    && message.extra.get("reasoning").is_some_and(|text| text.is_string());
-                if let Some(reasoning) =
-                    message.reasoning.as_deref().or(no_reasoning).filter(|_| replays && !own_name)
-                {
-                    body.key("reasoning_content").value(reasoning);
-                }
-                body.members(message.extra.iter().filter(|(key, _)| match key.as_str() {
+                let own_name =
+                    host != Host::DeepSeek && extra.get("reasoning").is_some_and(Value::is_string);
+                let reasoning =
+                    reasoning.as_deref().or(no_reasoning).filter(|_| replays && !own_name);
+                reasoning.map(|reasoning| body.key("reasoning_content").value(reasoning));
+                body.members(extra.iter().filter(|(key, _)| match key.as_str() {
                     "reasoning" => replays && own_name,
                     key => replays || key != "reasoning_details",
                 }));
-                calls(body, message);
-                body.raw("}");
+                if message.calls.is_empty() { body } else { calls(body, &message.calls) }
             }
-        }
+        };
+        open.raw("}");
     }
     body.raw("]");
 }
 
-fn calls(body: &mut Body, message: &Assistant) {
-    if message.calls.is_empty() {
-        return;
-    }
+fn calls<'a, 'b>(body: &'a mut Body<'b>, calls: &[ToolCall]) -> &'a mut Body<'b> {
     body.key("tool_calls").raw("[");
-    for call in &message.calls {
-        body.next()
-            .raw("{\"id\":")
-            .value(&call.id)
-            .raw(",\"type\":\"function\",\"function\":{\"name\":")
-            .value(&call.name);
-        body.key("arguments").value(call.json()).raw("}").members(&call.extra).raw("}");
+    for call in calls {
+        body.next().raw(r#"{"id":"#).value(&call.id).raw(r#","type":"function","function":{"#);
+        body.key("name").value(&call.name).key("arguments").value(call.json()).raw("}");
+        body.members(call.extra.iter()).raw("}");
     }
-    body.raw("]");
+    body.raw("]")
 }

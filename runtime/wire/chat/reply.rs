@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, from_str};
 
 use super::calls::{Calls, Piece};
 use crate::FinishReason;
-use crate::wire::receive::{storable, text_of};
+use crate::wire::receive::{Emit, storable, text_of};
 use crate::wire::{Delta, Fault, Reply, usage};
 
 /// An object whose values are parsed only once their key is known. Arguments that come as an
@@ -20,9 +20,7 @@ type Object<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
 struct Chunk<'a> {
     #[serde(borrow)]
     choices: Option<Vec<Choice<'a>>>,
-    #[serde(borrow)]
     usage: Option<&'a RawValue>,
-    #[serde(borrow)]
     model: Option<&'a RawValue>,
     error: Option<Value>,
 }
@@ -31,7 +29,6 @@ struct Chunk<'a> {
 struct Choice<'a> {
     #[serde(borrow)]
     message: Option<Object<'a>>,
-    #[serde(borrow)]
     delta: Option<Object<'a>>,
     index: Option<u64>,
     finish_reason: Option<String>,
@@ -51,22 +48,14 @@ pub(in crate::wire) struct Collector {
 }
 
 impl Collector {
-    pub(in crate::wire) fn add(
-        &mut self,
-        json: &str,
-        emit: &mut dyn FnMut(Delta),
-    ) -> Result<(), Fault> {
-        let chunk: Chunk =
-            serde_json::from_str(json).map_err(|why| Fault::unreadable(json, &why))?;
+    pub(in crate::wire) fn add(&mut self, json: &str, emit: Emit) -> Result<(), Fault> {
+        let chunk: Chunk = from_str(json).map_err(|why| Fault::unreadable(json, &why))?;
         if let Some(error) = chunk.error {
             return Err(Fault::inside_ok(&error));
         }
         self.reply.usage = usage::read(chunk.usage, self.reply.usage);
-        self.reply.model = self
-            .reply
-            .model
-            .take()
-            .or_else(|| text_of(chunk.model?).filter(|name| !name.is_empty()));
+        let named = || text_of(chunk.model?).filter(|name| !name.is_empty());
+        self.reply.model = self.reply.model.take().or_else(named);
         let mut choices = chunk.choices.into_iter().flatten();
         let Some(choice) = choices.find(|choice| choice.index.unwrap_or(0) == 0) else {
             return Ok(());
@@ -94,12 +83,7 @@ impl Collector {
         Ok(self.reply)
     }
 
-    fn add_message(
-        &mut self,
-        mut fields: Object,
-        partial: bool,
-        emit: &mut dyn FnMut(Delta),
-    ) -> Result<(), Fault> {
+    fn add_message(&mut self, mut fields: Object, partial: bool, emit: Emit) -> Result<(), Fault> {
         let message = &mut self.reply.message;
         let mut take_text = |key| fields.remove(key).and_then(text_of);
         let (reasoning, own_name) = match (take_text("reasoning_content"), take_text("reasoning")) {
@@ -117,9 +101,7 @@ impl Collector {
             message.content.push_str(&text);
             emit(Delta::Text(&text));
         }
-        if let Some(text) =
-            fields.get("refusal").and_then(|text| serde_json::from_str::<String>(text.get()).ok())
-        {
+        if let Some(Ok(text)) = fields.get("refusal").map(|it| from_str::<String>(it.get())) {
             self.size += text.len();
             self.reply.refusal.push_str(&text);
         }
@@ -130,31 +112,20 @@ impl Collector {
 
         let Some(calls) = calls.map(RawValue::get) else { return Ok(()) };
         let parsed = match calls.starts_with('{') {
-            true => serde_json::from_str(calls).map(|call| vec![call]),
-            false => serde_json::from_str::<Vec<Object>>(calls),
+            true => from_str(calls).map(|call| vec![call]),
+            false => from_str::<Vec<Object>>(calls),
         };
         let calls = parsed.map_err(|why| Fault::unreadable(calls, &why))?;
         calls.into_iter().try_for_each(|call| self.add_call(call, partial, emit))
     }
 
-    fn add_call(
-        &mut self,
-        mut fields: Object,
-        partial: bool,
-        emit: &mut dyn FnMut(Delta),
-    ) -> Result<(), Fault> {
-        let function = fields
-            .remove("function")
-            .and_then(|function| serde_json::from_str(function.get()).ok());
+    fn add_call(&mut self, mut fields: Object, partial: bool, emit: Emit) -> Result<(), Fault> {
+        let function = fields.remove("function").and_then(|it| from_str(it.get()).ok());
         let mut function: Object = function.unwrap_or_default();
         let mut take =
             |key| function.remove(key).or(fields.remove(key)).and_then(text_of).unwrap_or_default();
-        let piece = Piece {
-            index: take("index").parse().ok(),
-            id: take("id"),
-            name: take("name"),
-            arguments: take("arguments"),
-        };
+        let [index, id, name, arguments] = ["index", "id", "name", "arguments"].map(&mut take);
+        let piece = Piece { index: index.parse().ok(), id, name, arguments };
         fields.remove("type");
         let (position, call) = self.calls.add(&piece, partial)?;
         self.size += piece.id.len() + piece.name.len() + piece.arguments.len();
@@ -185,16 +156,14 @@ fn content_of(content: &RawValue) -> Option<String> {
         kind: String,
         text: Option<String>,
     }
-    match content.get().starts_with('[').then(|| serde_json::from_str::<Vec<Part>>(content.get())) {
-        Some(Ok(parts)) => Some(
-            parts
-                .into_iter()
-                .filter(|part| part.kind.ends_with("text"))
-                .filter_map(|part| part.text)
-                .collect(),
-        ),
-        _ => text_of(content),
-    }
+    let parts = content.get().starts_with('[').then(|| from_str::<Vec<Part>>(content.get()));
+    let Some(Ok(parts)) = parts else { return text_of(content) };
+    Some(
+        parts
+            .into_iter()
+            .filter_map(|part| part.text.filter(|_| part.kind.ends_with("text")))
+            .collect(),
+    )
 }
 
 /// Keeps the fields that we do not know, to send them back. Returns roughly the bytes added.
