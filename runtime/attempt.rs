@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::Usage;
 
 /// One answer from the model, and what was made of it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Attempt {
     /// The reply as received: the arguments of its calls, one to a line, or else its content.

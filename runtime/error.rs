@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use crate::{Attempt, Problem, Usage};
 
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// What went wrong, for a `match`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -87,7 +89,6 @@ impl Error {
         Self(Box::new(Details { kind, message, problems, attempts, status, trace_id, cause }))
     }
 
-    #[cfg(feature = "client")]
     pub(crate) fn config(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Config, message)
     }

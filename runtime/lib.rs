@@ -1,8 +1,6 @@
 #![cfg_attr(feature = "client", doc = include_str!("overview.md"))]
-#![cfg_attr(
-    not(feature = "client"),
-    doc = "The derives and the decoder, [`parse`]. The feature `client` adds the rest."
-)]
+#![cfg_attr(not(feature = "client"), doc = "The derives and [`parse`]; `client` adds the rest.")]
+#![cfg_attr(not(feature = "client"), allow(dead_code, reason = "only the client calls it"))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod attempt;
@@ -41,6 +39,7 @@ pub use attempt::{Attempt, FinishReason, Problem, Repair};
 #[cfg(feature = "blocking")]
 pub use chat::BlockingHandler;
 pub use deepseek_typed_macros::{DeepSeekTool, JsonOutput, Partial, Schema, Toolset, tools};
+use error::Result;
 pub use error::{Error, ErrorKind};
 pub use output::{DeepSeekTool, JsonOutput};
 pub use parse::{parse, parse_against, parse_exact};

@@ -8,7 +8,7 @@ use crate::schema::toolset::{Called, Set};
 use crate::schema::{Root, Schema};
 use crate::tree::Refusal;
 #[cfg(feature = "client")]
-use crate::{Client, Error, Extractor, Input};
+use crate::{Client, Extractor, Input, Result};
 
 /// Writes `extract` and its blocking twin over the extractor that `$make` gives.
 macro_rules! extract_methods {
@@ -23,7 +23,7 @@ macro_rules! extract_methods {
         fn extract(
             client: &Client,
             text: impl Into<Input>,
-        ) -> impl Future<Output = Result<Self, Error>> + Send {
+        ) -> impl Future<Output = Result<Self>> + Send {
             let extraction = Extractor::<Self>::$make(client).extract::<Input>(text.into());
             async { Ok(extraction.await?.value) }
         }
@@ -34,7 +34,7 @@ macro_rules! extract_methods {
         ///
         /// As for [`Extractor::extract_blocking`].
         #[cfg(feature = "blocking")]
-        fn extract_blocking(client: &Client, text: impl Into<Input>) -> Result<Self, Error> {
+        fn extract_blocking(client: &Client, text: impl Into<Input>) -> Result<Self> {
             crate::client::blocking::block_on(Self::extract(client, text))
         }
     };

@@ -55,12 +55,8 @@ fn items<T: Partial>(list: Subtree<'_>) -> Option<Vec<T::Begun>> {
     Some(list.items()?.filter_map(T::__begun).collect())
 }
 
-fn entries<K: DeserializeOwned, V: Partial, M: FromIterator<(K, V::Begun)>>(
-    map: Subtree<'_>,
-) -> Option<M> {
-    let entry =
-        |entry: Subtree<'_>| Some((whole(entry.get("key")?)?, V::__begun(entry.get("value")?)?));
-    Some(map.items()?.filter_map(entry).collect())
+fn entry<K: DeserializeOwned, V: Partial>(entry: Subtree<'_>) -> Option<(K, V::Begun)> {
+    Some((whole(entry.get("key")?)?, V::__begun(entry.get("value")?)?))
 }
 
 fn cited<T: Partial>(cited: Subtree<'_>) -> Option<Cited<T::SoFar>> {
@@ -85,6 +81,8 @@ partial! {
     [T: Partial + ?Sized] Rc<T> => <Box<T> as Partial>::Begun, Option<Self::Begun>, <Box<T>>::__begun;
     [T: Partial + ?Sized] Arc<T> => <Box<T> as Partial>::Begun, Option<Self::Begun>, <Box<T>>::__begun;
     [T: Partial + ToOwned + ?Sized] Cow<'_, T> => T::Begun, T::SoFar, T::__begun;
-    [K: DeserializeOwned + Ord, V: Partial] BTreeMap<K, V> => BTreeMap<K, V::Begun>, Self::Begun, entries::<K, V, _>;
-    [K: DeserializeOwned + Eq + Hash, V: Partial, S] HashMap<K, V, S> => HashMap<K, V::Begun>, Self::Begun, entries::<K, V, _>;
+    [K: DeserializeOwned + Ord, V: Partial] BTreeMap<K, V> => BTreeMap<K, V::Begun>, Self::Begun,
+        |map: Subtree<'_>| Some(map.items()?.filter_map(entry::<K, V>).collect());
+    [K: DeserializeOwned + Eq + Hash, V: Partial, S] HashMap<K, V, S> => HashMap<K, V::Begun>, Self::Begun,
+        |map: Subtree<'_>| Some(map.items()?.filter_map(entry::<K, V>).collect());
 }

@@ -28,10 +28,7 @@ impl<V> Verdict<V> {
         let value = value.and_then(|value| step(value).map_err(|why| problems.extend(why)).ok());
         Verdict { value, repairs, problems, fatal, cause }
     }
-}
 
-#[cfg(feature = "client")]
-impl<V> Verdict<V> {
     pub(crate) fn accept(value: V) -> Self {
         Self { value: Some(value), problems: Vec::new(), ..Self::refusal("") }
     }
@@ -43,6 +40,14 @@ impl<V> Verdict<V> {
 
     pub(crate) fn failure(kind: ErrorKind, message: &str) -> Self {
         Self { fatal: Some(kind), ..Self::refusal(message) }
+    }
+
+    /// Turns the value down if the caller's checks have any objection to it.
+    pub(crate) fn unless(self, objections: impl FnOnce(&V) -> Vec<String>) -> Self {
+        self.and_then(|value| match &objections(&value)[..] {
+            [] => Ok(value),
+            all => Err(all.iter().map(|why| Problem::whole(why)).collect()),
+        })
     }
 
     pub(crate) fn map<W>(self, change: impl FnOnce(V) -> W) -> Verdict<W> {

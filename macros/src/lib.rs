@@ -10,6 +10,7 @@ mod expand;
 mod methods;
 mod model;
 mod partial;
+mod pattern;
 mod toolset;
 
 use proc_macro::TokenStream;

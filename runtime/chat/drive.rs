@@ -6,13 +6,13 @@ use futures_util::{FutureExt, StreamExt, stream};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::judge::Goal;
+use super::judge::{Goal, Typed};
 use super::{Call, Chat, Step};
 use crate::schema::Schema;
 use crate::schema::toolset::Returned;
 use crate::stream::{Wanted, Watch};
 use crate::turn::{Feed, Signal};
-use crate::{Error, Events, Extracted, Input, Toolset};
+use crate::{Events, Extracted, Input, Result, Toolset};
 
 /// Runs one call: any function or closure from `T` to a `Send` future of a `Result`. It may borrow.
 ///
@@ -60,7 +60,7 @@ impl Chat<()> {
     /// # Errors
     ///
     /// As for `send`.
-    pub async fn say(&mut self, text: impl Into<Input>) -> Result<String, Error> {
+    pub async fn say(&mut self, text: impl Into<Input>) -> Result<String> {
         self.send(text, |()| async { Ok::<_, String>(()) }).await
     }
 }
@@ -76,7 +76,7 @@ impl<T: Toolset> Chat<T> {
         &mut self,
         text: impl Into<Input>,
         handler: impl Handler<T>,
-    ) -> Result<String, Error> {
+    ) -> Result<String> {
         Ok(self.drive(Some(text.into()), Goal::TEXT, handler, None).await?.value)
     }
 
@@ -90,7 +90,7 @@ impl<T: Toolset> Chat<T> {
         &mut self,
         text: impl Into<Input>,
         handler: impl Handler<T>,
-    ) -> Result<A, Error> {
+    ) -> Result<A> {
         Ok(self.drive(Some(text.into()), self.goal(), handler, None).await?.value)
     }
 
@@ -101,7 +101,7 @@ impl<T: Toolset> Chat<T> {
     /// # Errors
     ///
     /// As for [`step`](Self::step).
-    pub async fn run(&mut self, handler: impl Handler<T>) -> Result<String, Error> {
+    pub async fn run(&mut self, handler: impl Handler<T>) -> Result<String> {
         Ok(self.drive(None, Goal::TEXT, handler, None).await?.value)
     }
 
@@ -113,7 +113,7 @@ impl<T: Toolset> Chat<T> {
     pub async fn run_as<A: Schema + DeserializeOwned>(
         &mut self,
         handler: impl Handler<T>,
-    ) -> Result<A, Error> {
+    ) -> Result<A> {
         Ok(self.drive(None, self.goal(), handler, None).await?.value)
     }
 
@@ -141,10 +141,10 @@ impl<T: Toolset> Chat<T> {
         A: Schema + DeserializeOwned + 'a,
     {
         let (input, goal, choices) = (Some(text.into()), self.goal(), self.options.choices.clone());
-        let wanted = goal.typed().map(|answer| Wanted {
-            root: &answer.tool.root,
-            call: Some(answer.name.clone()),
-            in_content: !answer.offered,
+        let wanted = goal.typed().map(|Typed { tool, name, offered, .. }| Wanted {
+            root: &tool.root,
+            call: Some(name.clone()),
+            in_content: !offered,
             choices,
         });
         Events::new(Watch::new(wanted), |feed| self.drive(input, goal, handler, Some(feed)))
@@ -168,18 +168,13 @@ impl<T: Toolset> Chat<T> {
         })
     }
 
-    pub(super) async fn drive<A, F, V, E>(
+    pub(super) async fn drive<A, F: Future<Output = Result<V, E>>, V: Serialize, E: Display>(
         &mut self,
         input: Option<Input>,
         goal: Goal<A>,
         mut handler: impl FnMut(T) -> F,
         feed: Option<Feed>,
-    ) -> Result<Extracted<A>, Error>
-    where
-        F: Future<Output = Result<V, E>>,
-        V: Serialize,
-        E: Display,
-    {
+    ) -> Result<Extracted<A>> {
         match input {
             Some(input) => self.user(input)?,
             None if self.steps >= self.max_steps => self.steps = 0,

@@ -39,7 +39,7 @@ pub enum Entry<'a> {
     CallResult { id: &'a str, text: &'a str },
 }
 
-fn entries(messages: &[Message]) -> Vec<Entry<'_>> {
+pub(super) fn entries(messages: &[Message]) -> Vec<Entry<'_>> {
     let is_ours = |message: &&Message| matches!(message, Message::Result { correction: true, .. });
     let refused =
         HashSet::<_>::from_iter(messages.iter().filter(is_ours).flat_map(Message::call_id));
@@ -105,10 +105,6 @@ impl History {
     /// The user's last message, and all since.
     pub(super) fn turn(&self) -> &[Message] {
         &self.messages[self.turn_starts().next_back().unwrap_or(0)..]
-    }
-
-    pub(super) fn last_turn(&self) -> Vec<Entry<'_>> {
-        entries(self.turn())
     }
 
     /// Whether an answer came as text, and none has come since through the tool `name`.

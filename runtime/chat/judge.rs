@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 
 use super::Chat;
-use super::history::Entry;
+use super::history::{Entry, entries};
 use crate::attempt::excerpt;
 use crate::decode::locate::chat::{Leak, leak, past_reasoning};
 use crate::decode::{Context, Decoded, decode, untyped};
@@ -13,8 +13,13 @@ use crate::schema::toolset::Called;
 use crate::schema::{Root, Schema, Tool};
 use crate::tree::{Refusal, Subtree};
 use crate::verdict::Verdict;
-use crate::wire::{Assistant, Reply, ToolCall};
+use crate::wire::{Assistant, Options, Reply, ToolCall};
 use crate::{ErrorKind, FinishReason, Problem, RawCall, Repair, Toolset, turn};
+
+const NO_OBJECT: &str = "expected one valid JSON object, with no key twice";
+const EARLY: &str = "give the final answer alone, once the other calls have their results";
+
+type Judged<T, A> = Verdict<Finding<T, A>>;
 
 /// The kind of answer that ends a turn.
 pub(super) enum Goal<A> {
@@ -52,43 +57,28 @@ pub(super) enum Finding<T, A> {
 
 impl<T: Toolset> Chat<T> {
     pub(super) fn goal<A: Schema + DeserializeOwned>(&self) -> Goal<A> {
-        let tool = &const { Tool::of::<A>() };
-        let taken = |name: &String| self.all_tools().any(|(other, _)| names::alike(other, name));
-        let spare = (1..).map(|serial| format!("final_answer_{serial}"));
-        let name = [tool.root.tool.to_owned()]
-            .into_iter()
-            .chain(spare)
-            .find(|name| !taken(name))
-            .unwrap_or_default();
+        let (tool, id) = (&const { Tool::of::<A>() }, A::__ID);
+        let (mut name, mut serial) = (tool.root.tool.to_owned(), 1);
+        while self.all_tools().any(|(other, _)| names::alike(other, &name)) {
+            (name, serial) = (format!("final_answer_{serial}"), serial + 1);
+        }
         let offered = !self.history.last_answered_without(&name);
-        Goal::Typed(Typed {
-            name,
-            tool,
-            offered,
-            id: A::__ID,
-            build: |value| A::deserialize(value),
-        })
+        Goal::Typed(Typed { name, tool, offered, id, build: |value| A::deserialize(value) })
     }
 
     fn decode<'a>(&self, root: &Root, texts: &[&'a str], source: &Source) -> Decoded<'a> {
-        let context = Context {
-            choices: &self.options.choices,
-            ..Context::new(source, self.options.repairs)
-        };
-        let mut decoded = decode(root, texts, &context);
+        let Options { choices, repairs, .. } = &self.options;
+        let mut read = decode(root, texts, &Context { choices, ..Context::new(source, *repairs) });
         // Whatever is wrong with one call, the model is told and the chat goes on.
-        decoded.verdict.fatal.take_if(|kind| *kind != ErrorKind::Config);
-        decoded
+        read.verdict.fatal.take_if(|kind| *kind != ErrorKind::Config);
+        read
     }
 
     fn decode_answer<A>(&self, answer: &Typed<A>, texts: &[&str], source: &Source) -> Verdict<A> {
-        let decoded = self.decode(&answer.tool.root, texts, source);
-        decoded.build(answer.build).and_then(|value| {
-            let checks = self.checks.iter().filter(|(id, _)| *id == answer.id);
-            let objections = checks.filter_map(|(_, check)| decoded.build(&**check).value?.err());
-            let problems: Vec<_> = objections.map(|why| Problem::whole(&why)).collect();
-            if problems.is_empty() { Ok(value) } else { Err(problems) }
-        })
+        let read = self.decode(&answer.tool.root, texts, source);
+        let checks = self.checks.iter().filter(|(id, _)| *id == answer.id);
+        let objections = checks.filter_map(|(_, check)| read.build(&**check).value?.err());
+        read.build(answer.build).unless(|_| objections.collect())
     }
 
     /// The tool that is offered and that `called` means. The name of a hidden tool means no other.
@@ -107,21 +97,15 @@ impl<T: Toolset> Chat<T> {
             let lead = if known.is_empty() { "" } else { "; the tools are " };
             return Verdict::refusal(&format!("there is no tool `{name}`{lead}{known}"));
         };
-        let build = |called: Called| {
-            T::__call(called).unwrap_or(Err(serde::de::Error::custom("there is no such tool")))
-        };
-        let mut verdict = match root {
-            Some(root) => self
-                .decode(root, &[call.json()], source)
-                .build(|value| build(Called::Typed(name, value))),
-            None => untyped(call.json())
-                .and_then(|arguments| {
-                    build(Called::Raw(&RawCall { name: name.to_owned(), arguments })).ok()
-                })
-                .map_or_else(
-                    || Verdict::refusal("expected one valid JSON object, with no key twice"),
-                    Verdict::accept,
-                ),
+        let unknown = || Err(serde::de::Error::custom("there is no such tool"));
+        let build = |called: Called| T::__call(called).unwrap_or_else(unknown);
+        let mut verdict = if let Some(root) = root {
+            self.decode(root, &[call.json()], source).build(|it| build(Called::Typed(name, it)))
+        } else {
+            let raw =
+                untyped(call.json()).map(|arguments| RawCall { name: name.into(), arguments });
+            let value = raw.and_then(|raw| build(Called::Raw(&raw)).ok());
+            value.map_or_else(|| Verdict::refusal(NO_OBJECT), Verdict::accept)
         };
         if call.name != name {
             verdict.repairs.add(Repair::Case);
@@ -191,34 +175,23 @@ impl<T: Toolset> Chat<T> {
     /// The history has no call that was refused, and by now every other has its result.
     fn missing_call<V>(&self) -> Option<Verdict<V>> {
         let is_call = |entry: &Entry| matches!(entry, Entry::Call { name, .. } if self.tool_named(name).is_some());
-        let missing = self.require_call
-            && !self.offered().is_empty()
-            && !self.history.last_turn().iter().any(is_call);
+        let missing = self.demands_call() && !entries(self.history.turn()).iter().any(is_call);
         missing.then(|| Verdict::refusal("no tool was called; call one before you answer"))
     }
 
-    fn judge_calls<A>(
-        &self,
-        calls: &[ToolCall],
-        goal: &Goal<A>,
-        source: &Source,
-    ) -> Verdict<Finding<T, A>> {
-        let answers = |call: &ToolCall| {
-            goal.typed().is_some_and(|answer| names::alike(&answer.name, &call.name))
-        };
-        if let Some(answer) = goal.typed().filter(|_| calls.iter().all(answers)) {
+    fn judge_calls<A>(&self, calls: &[ToolCall], goal: &Goal<A>, source: &Source) -> Judged<T, A> {
+        let answers =
+            |call: &ToolCall| goal.typed().filter(|it| names::alike(&it.name, &call.name));
+        if let Some(answer) = goal.typed().filter(|_| calls.iter().all(|it| answers(it).is_some()))
+        {
             let texts: Vec<_> = calls.iter().map(ToolCall::json).collect();
             let decoded = || self.decode_answer(answer, &texts, source);
             return self.missing_call().unwrap_or_else(decoded).map(Finding::Answer);
         }
         let (mut all, mut outcomes) = (Verdict::accept(()), Vec::new());
         for call in calls {
-            let early = "give the final answer alone, once the other calls have their results";
-            let verdict = if answers(call) {
-                Verdict::refusal(early)
-            } else {
-                self.decode_call(call, source)
-            };
+            let early = answers(call).map(|_| Verdict::refusal(EARLY));
+            let verdict = early.unwrap_or_else(|| self.decode_call(call, source));
             all.repairs.join(verdict.repairs);
             all.fatal = all.fatal.or(verdict.fatal);
             outcomes.push(verdict.value.ok_or_else(|| turn::correction(&verdict.problems, 0)));

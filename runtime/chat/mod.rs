@@ -277,9 +277,6 @@ impl<T> Clone for Chat<T> {
 
 impl<T> fmt::Debug for Chat<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Chat")
-            .field("client", &self.client)
-            .field("turns", &self.history.turns())
-            .finish_non_exhaustive()
+        write!(f, "Chat {{ client: {:?}, turns: {}, .. }}", self.client, self.history.turns())
     }
 }

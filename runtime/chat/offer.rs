@@ -27,34 +27,22 @@ impl<T: Toolset> Chat<T> {
         description: impl Into<String>,
         json_schema: impl Serialize,
     ) -> Self {
-        let (name, own) = (name.into(), T::__SET.tools());
-        let schema = serde_json::to_string(&json_schema).unwrap_or_default();
-        let schema = serde_json::from_str(&schema).unwrap_or(schema);
-        let is_plain =
-            name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-        let mut names =
-            own.iter().map(|tool| tool.root.tool).chain(self.added.iter().map(|tool| &*tool.name));
-        let mistake = match serde_json::from_str::<Value>(&schema) {
-            _ if T::__SET.count(Some(&Set::Other)) == 0 => {
-                "needs a variant `#[deepseek(other)] Other(RawCall)` in the toolset"
-            }
-            _ if !is_plain || !(1..=64).contains(&name.len()) => {
-                "needs a name of 1 to 64 of A-Z, a-z, 0-9, `_` and `-`"
-            }
-            _ if names.any(|taken| taken == name) => "has the name of another",
-            Ok(parsed) if parsed["type"] == "object" => {
-                let (name, description) = (name.into(), description.into().into());
-                self.added.push(Function {
-                    name,
-                    description,
-                    schema: schema.into(),
-                    parameters: None,
-                });
-                return self;
-            }
-            _ => "needs a JSON Schema with `\"type\": \"object\"`",
-        };
-        self.options.mistake.get_or_insert(format!("the tool `{}` {mistake}", excerpt(&name, 80)));
+        let (name, description) = (name.into(), description.into().into());
+        let json = serde_json::to_string(&json_schema).unwrap_or_default();
+        let schema: String = serde_json::from_str(&json).unwrap_or(json);
+        let is_object = serde_json::from_str(&schema).is_ok_and(|it: Value| it["type"] == "object");
+        let is_plain = name.bytes().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it));
+        let rules = [
+            (T::__SET.count(Some(&Set::Other)) > 0, "needs a variant `#[deepseek(other)]`"),
+            (is_plain && (1..=64).contains(&name.len()), "needs a name of 1 to 64 of A-Za-z0-9_-"),
+            (self.all_tools().all(|(taken, _)| taken != name), "has the name of another"),
+            (is_object, "needs a JSON Schema with `\"type\": \"object\"`"),
+        ];
+        if let Some((_, why)) = rules.iter().find(|(holds, _)| !holds) {
+            self.options.mistake.get_or_insert(format!("the tool `{}` {why}", excerpt(&name, 80)));
+        }
+        let (name, schema) = (name.into(), schema.into());
+        self.added.push(Function { name, description, schema, parameters: None });
         self
     }
 
@@ -79,15 +67,16 @@ impl<T: Toolset> Chat<T> {
         self.all_tools().map(|(name, _)| name).filter(|name| self.allows(name)).collect()
     }
 
+    pub(super) fn demands_call(&self) -> bool {
+        self.require_call && !self.offered().is_empty()
+    }
+
     pub(super) fn functions(&self, answer: Option<Function>) -> Result<Vec<Function>, String> {
         let own = T::__SET.tools().into_iter().filter(|tool| self.allows(tool.root.tool));
         let added = self.added.iter().filter(|tool| self.allows(&tool.name)).cloned().chain(answer);
         let all = own.map(|tool| Function::new(tool, &self.options.choices)).chain(added.map(Ok));
         let all = all.collect::<Result<Vec<_>, _>>()?;
-        let excess = format!(
-            "a request takes at most {MAX_TOOLS} tools, and this has {}; hide some with `only`",
-            all.len()
-        );
+        let excess = format!("a request takes at most {MAX_TOOLS} tools; hide some with `only`");
         (all.len() <= MAX_TOOLS).then_some(all).ok_or(excess)
     }
 }

@@ -95,7 +95,7 @@ impl<T: Toolset> Chat<T> {
     /// The system message and the tools. A typed answer that is no tool is asked for in the history.
     fn prepare<A>(&mut self, goal: &Goal<A>) -> Result<(String, Vec<Function>), String> {
         let (mut system, mut answer_tool) = (Vec::from_iter(self.history.system.clone()), None);
-        if self.require_call && !self.offered().is_empty() {
+        if self.demands_call() {
             system.push("Call a tool before you answer.".to_owned());
         }
         if let Some(Typed { name, tool, offered, .. }) = goal.typed() {

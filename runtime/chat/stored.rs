@@ -1,11 +1,11 @@
-//! The stored form of a history. It has types of its own, so that no change elsewhere can alter it.
+//! The stored form of a history. The fixtures in `tests/fixtures` pin each version of it.
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::History;
-use crate::wire::{Assistant, MAX_CALLS, Message, ToolCall};
+use crate::wire::{Assistant, MAX_CALLS, Message};
 use crate::{Image, Input, Usage};
 
 const VERSION: u64 = 2;
@@ -30,17 +30,7 @@ enum Entry {
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         correction: bool,
     },
-    Assistant {
-        content: String,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        reasoning_content: Option<String>,
-        #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        tool_calls: Vec<Call>,
-        #[serde(default, skip_serializing_if = "Map::is_empty")]
-        extra: Map<String, Value>,
-        #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        items: Vec<Value>,
-    },
+    Assistant(Assistant),
     Tool {
         tool_call_id: String,
         content: String,
@@ -49,35 +39,18 @@ enum Entry {
     },
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Call {
-    id: String,
-    name: String,
-    arguments: String,
-    #[serde(default, skip_serializing_if = "Map::is_empty")]
-    extra: Map<String, Value>,
-}
-
 impl From<Message> for Entry {
     fn from(message: Message) -> Self {
+        let user = |content, images, correction| Self::User { content, images, correction };
         match message {
-            Message::User(Input { text: content, images }) => {
-                let images = images.into_iter().map(|image| image.url).collect();
-                Self::User { content, images, correction: false }
+            Message::User(Input { text, images }) => {
+                user(text, images.into_iter().map(|it| it.url).collect(), false)
             }
-            Message::Correction(content) => {
-                Self::User { content, images: Vec::new(), correction: true }
-            }
+            Message::Correction(content) => user(content, Vec::new(), true),
             Message::Result { id, content, correction } => {
                 Self::Tool { tool_call_id: id, content, correction }
             }
-            Message::Assistant(Assistant { content, reasoning, calls, extra, items }) => {
-                let store =
-                    |ToolCall { id, name, arguments, extra }| Call { id, name, arguments, extra };
-                let tool_calls = calls.into_iter().map(store).collect();
-                Self::Assistant { content, reasoning_content: reasoning, tool_calls, extra, items }
-            }
+            Message::Assistant(reply) => Self::Assistant(reply),
         }
     }
 }
@@ -92,23 +65,15 @@ fn was_correction(content: &str) -> bool {
 fn message(entry: Value, version: u64) -> Result<Message, String> {
     Ok(match Entry::deserialize(entry).map_err(|why| why.to_string())? {
         Entry::User { content, correction: true, .. } => Message::Correction(content),
-        Entry::User { content, images, .. } => Message::User(Input {
-            text: content,
-            images: images.into_iter().map(Image::url).collect(),
-        }),
+        Entry::User { content: text, images, .. } => {
+            Message::User(Input { text, images: images.into_iter().map(Image::url).collect() })
+        }
         Entry::Tool { tool_call_id: id, content, correction } => {
             let correction = correction || (version == 1 && was_correction(&content));
             Message::Result { id, content, correction }
         }
-        Entry::Assistant { tool_calls, .. } if tool_calls.len() > MAX_CALLS => {
-            return Err("over 1,024 calls".to_owned());
-        }
-        Entry::Assistant { content, reasoning_content: reasoning, tool_calls, extra, items } => {
-            let load =
-                |Call { id, name, arguments, extra }| ToolCall { id, name, arguments, extra };
-            let calls = tool_calls.into_iter().map(load).collect();
-            Message::Assistant(Assistant { content, reasoning, calls, extra, items })
-        }
+        Entry::Assistant(reply) if reply.calls.len() <= MAX_CALLS => Message::Assistant(reply),
+        Entry::Assistant(_) => return Err("over 1,024 calls".to_owned()),
     })
 }
 

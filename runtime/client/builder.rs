@@ -218,11 +218,10 @@ impl ClientBuilder {
             })?;
             headers.insert(header::AUTHORIZATION, value);
         }
-        for (index, (name, value)) in self.headers.iter().enumerate() {
-            let refuse =
-                |what: &str| Error::config(format!("`header` number {} {what}", index + 1));
-            let name =
-                HeaderName::try_from(name.trim()).map_err(|_| refuse("has an invalid name"))?;
+        for (number, (name, value)) in (1..).zip(&self.headers) {
+            let refuse = |what| Error::config(format!("`header` number {number} {what}"));
+            let name: HeaderName =
+                name.trim().parse().map_err(|_| refuse("has an invalid name"))?;
             let value = secret(value).ok_or_else(|| refuse("has an invalid value"))?;
             headers.try_insert(name, value).map_err(|_| refuse("is one too many"))?;
         }
@@ -232,9 +231,6 @@ impl ClientBuilder {
 
 impl fmt::Debug for ClientBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ClientBuilder")
-            .field("api", &self.api)
-            .field("model", &self.model)
-            .finish_non_exhaustive()
+        write!(f, "ClientBuilder {{ api: {:?}, model: {:?}, .. }}", self.api, self.model)
     }
 }

@@ -16,10 +16,10 @@ pub use builder::ClientBuilder;
 pub(crate) use gate::Gate;
 
 use crate::attempt::excerpt;
-use crate::wire::{Delta, Endpoint, Fault, Outgoing, Receiver, Reply};
+use crate::wire::{Emit, Endpoint, Fault, Head, Outgoing, Receiver, Reply};
 use crate::{Error, FinishReason, lock};
 use secrets::Secrets;
-use transport::{Part, Transport};
+use transport::Transport;
 
 /// A connection pool and its settings. Cloning is cheap, and clones share the pool.
 ///
@@ -78,34 +78,28 @@ impl Client {
     /// Sends one request once, and reads the response for at most `time`.
     pub(crate) async fn exchange(
         &self,
-        outgoing: Outgoing<'_>,
+        what: Outgoing<'_>,
         time: Duration,
-        emit: &mut (dyn FnMut(Delta) + Send),
+        emit: Emit<'_>,
     ) -> Exchange {
         let (start, mut receiver) = (Instant::now(), Receiver::new(self.0.endpoint.api));
-        receiver.unparsed = outgoing.upload.is_some();
+        receiver.unparsed = what.upload.is_some();
         #[cfg_attr(not(feature = "cache"), allow(unused_mut))]
         let mut body = Vec::new();
-        let mut sink = |part: Part| {
-            match part {
-                Part::Head(ref head) => receiver.head = head.clone(),
-                #[cfg(feature = "cache")]
-                Part::Bytes(bytes) if self.0.cache.is_some() => body.extend_from_slice(bytes),
-                Part::Bytes(_) => {}
-            }
-            receiver.feed(if let Part::Bytes(bytes) = part { bytes } else { &[] }, emit)
+        let mut sink = |head: Option<Head>, bytes: &[u8]| {
+            head.into_iter().for_each(|head| receiver.head = head);
+            #[cfg(feature = "cache")]
+            self.0.cache.iter().for_each(|_| body.extend_from_slice(bytes));
+            receiver.feed(bytes, emit)
         };
-        let carried = self.0.transport.send(outgoing, time, &mut sink).await;
-        let (head, secrets) = (receiver.head.clone(), &self.0.secrets);
+        let carried = self.0.transport.send(what, time, &mut sink).await;
+        let (Head { retry_after, trace_id, .. }, secrets) =
+            (receiver.head.clone(), &self.0.secrets);
         let outcome = match carried.and_then(|()| receiver.finish(emit)) {
             Ok(reply) => Ok(self.without_secrets(reply)),
-            Err(fault) => Err(Fault {
-                words: secrets.strike(fault.words),
-                retry_after: head.retry_after,
-                ..fault
-            }),
+            Err(fault) => Err(Fault { words: secrets.strike(fault.words), retry_after, ..fault }),
         };
-        let trace_id = head.trace_id.map(|id| excerpt(&secrets.strike(id), 128));
+        let trace_id = trace_id.map(|id| excerpt(&secrets.strike(id), 128));
         Exchange { outcome, trace_id, elapsed: start.elapsed(), body }
     }
 
@@ -131,12 +125,11 @@ impl Client {
 
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Shared { endpoint, model, .. } = &*self.0;
-        f.debug_struct("Client")
-            .field("server", &endpoint.url.origin().ascii_serialization())
-            .field("host", &endpoint.host)
-            .field("api", &endpoint.api)
-            .field("model", model)
-            .finish_non_exhaustive()
+        let Shared { endpoint: Endpoint { host, api, url, .. }, model, .. } = &*self.0;
+        let server = url.origin().ascii_serialization();
+        write!(
+            f,
+            "Client {{ server: {server:?}, host: {host:?}, api: {api:?}, model: {model:?}, .. }}"
+        )
     }
 }

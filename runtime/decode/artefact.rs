@@ -9,10 +9,7 @@ const OPENED: &str = PLACEHOLDER.split_at(PLACEHOLDER.len() - 1).0;
 const TOKEN: &str = "<|";
 
 /// A tab or a line break is common before a letter, so there only these count as LaTeX.
-const COMMANDS: &[&str] = &[
-    "\tau", "\text", "\textbf", "\textit", "\tfrac", "\theta", "\tilde", "\times", "\nabla",
-    "\neq", "\notin",
-];
+const COMMANDS: &str = "\tau \text \textbf \textit \tfrac \theta \tilde \times \nabla \neq \notin";
 
 /// Each control character and the word after it, where they spell LaTeX that was read as an escape,
 /// and a mark for a token of the model's.
@@ -22,7 +19,7 @@ fn oddities(text: &str) -> impl Iterator<Item = &str> {
             let letters = text[at + 1..].bytes().take_while(u8::is_ascii_alphabetic).count();
             let word = &text[at..=at + letters];
             let lost = match control {
-                "\t" | "\n" => COMMANDS.contains(&word),
+                "\t" | "\n" => COMMANDS.split(' ').any(|command| command == word),
                 "\r" => word[1..].starts_with(char::is_lowercase),
                 _ => letters > 0,
             };

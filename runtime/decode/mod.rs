@@ -58,12 +58,10 @@ pub(crate) struct Decoded<'a> {
 }
 
 impl Decoded<'_> {
-    #[cfg(feature = "client")]
     pub(crate) fn unread(verdict: Verdict<Node>) -> Self {
         Self { tree: Tree::default(), verdict, wrapper: None, unfinished: false }
     }
 
-    #[cfg(feature = "client")]
     pub(crate) fn quotes(&self) -> crate::quote::Quotes {
         let (node, mut at) = (self.verdict.value, Vec::from_iter(self.wrapper.map(Segment::Key)));
         let read = |(path, span)| Some((path, serde_json::from_str(self.tree.text(span)).ok()?));
@@ -115,7 +113,6 @@ pub(crate) fn decode<'a>(root: &Root, texts: &[&'a str], context: &Context) -> D
 }
 
 /// An object that no type describes, and so none of whose damage has one reading.
-#[cfg(feature = "client")]
 pub(crate) fn untyped(text: &str) -> Option<serde_json::Value> {
     let mut tree = Tree::over(text);
     let (node, _) = syntax::whole(text, &mut tree, 0).ok()?;

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use super::{Extractor, Job};
 use crate::client::Gate;
 use crate::schema::Schema;
-use crate::{Error, Extracted, Input};
+use crate::{Extracted, Input, Result};
 
 /// What a batch takes: a `Stream`, an iterator or a collection, of pairs of a key and a text.
 #[diagnostic::on_unimplemented(
@@ -59,7 +59,7 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         &self,
         texts: S,
         concurrency: usize,
-    ) -> impl Stream<Item = (K, Result<Extracted<T>, Error>)> + Unpin + use<T, S, K, I>
+    ) -> impl Stream<Item = (K, Result<Extracted<T>>)> + Unpin + use<T, S, K, I>
     where
         S: Texts<K, I>,
     {

@@ -59,13 +59,11 @@ impl<T> Extractor<T> {
                     verdict = earlier(verdict).await;
                 }
                 let Some(checking) = verdict.value.as_ref().map(&*check) else { return verdict };
+                let aborted = || Verdict::failure(ErrorKind::Aborted, "a check aborted");
                 match checking.await {
                     Ok(()) => verdict,
                     Err(Reject(Ok(why))) => verdict.and_then(|_| Err(vec![Problem::whole(&why)])),
-                    Err(Reject(Err(cause))) => Verdict {
-                        cause: Some(cause),
-                        ..Verdict::failure(ErrorKind::Aborted, "a check aborted")
-                    },
+                    Err(Reject(Err(cause))) => Verdict { cause: Some(cause), ..aborted() },
                 }
             })
         }));

@@ -18,35 +18,26 @@ pub(super) fn is_echo(tree: &Tree, node: Node, example: &Value, input: &str, war
 
 fn same(tree: &Tree, node: Node, example: &Value) -> bool {
     match (node, example) {
-        (Node::Null, Value::Null) => true,
-        (Node::Bool(value), Value::Bool(shown)) => value == *shown,
-        (Node::Number(digits), Value::Number(shown)) => {
-            tree.text(digits).parse().ok() == shown.as_f64()
-        }
+        (Node::Null | Node::Bool(_), _) => tree.json(node) == *example.to_string(),
+        (Node::Number(digits), Value::Number(it)) => tree.text(digits).parse().ok() == it.as_f64(),
         // The decoder respells dates and times for the `time` crate.
         (Node::String(text), Value::String(shown)) => {
-            let text = tree.text(text);
-            text == shown
-                || (Format::is_sample(shown)
-                    && text.starts_with(&shown.trim_end_matches('Z').replace('T', " "))
-                    && text.contains(":00.0"))
+            let (text, spaced) = (tree.text(text), shown.trim_end_matches('Z').replace('T', " "));
+            text == shown || (Format::is_sample(shown) && text.starts_with(&(spaced + ".0")))
         }
-        (Node::Array(items), Value::Array(shown)) => {
-            items.len() == shown.len()
-                && tree.items(items).iter().zip(shown).all(|(item, shown)| same(tree, *item, shown))
+        (Node::Array(items), Value::Array(all)) if items.len() == all.len() => {
+            tree.children(node).zip(all).all(|(item, shown)| same(tree, item, shown))
         }
-        (Node::Object(_), Value::Object(shown)) => shown
-            .iter()
-            .all(|(key, shown)| same(tree, tree.get(node, key).unwrap_or(Node::Null), shown)),
+        (Node::Object(_), Value::Object(all)) => {
+            all.iter().all(|(key, it)| same(tree, tree.get(node, key).unwrap_or(Node::Null), it))
+        }
         _ => false,
     }
 }
 
 fn made_up(example: &Value, input: &str, warned: bool) -> bool {
     let says = |word: &str| {
-        let words = input.split(|letter: char| {
-            !(letter.is_ascii_alphanumeric() || matches!(letter, '.' | '-' | ':'))
-        });
+        let words = input.split(|it: char| !it.is_ascii_alphanumeric() && !".-:".contains(it));
         words.map(|own| own.trim_end_matches(['.', ':'])).any(|own| own == word)
     };
     match example {
@@ -56,8 +47,7 @@ fn made_up(example: &Value, input: &str, warned: bool) -> bool {
         }
         // A true date is spelled in other ways, so its longest part is looked for: the year.
         Value::String(text) if Format::is_sample(text) => {
-            let parts = text
-                .split(|letter: char| !letter.is_ascii_hexdigit() && !letter.is_ascii_lowercase());
+            let parts = text.split(|it: char| !it.is_ascii_hexdigit() && !it.is_ascii_lowercase());
             let telling = parts.rev().max_by_key(|part| part.len()).unwrap_or_default();
             let plausible = text.len() <= "13:30:00".len();
             if plausible { !(warned || says(text)) } else { !input.contains(telling) }

@@ -44,16 +44,16 @@ impl Setup {
     }
 
     /// Turns down a value that only repeats the prompt's example.
-    pub(super) fn refuse_echo<'a>(
+    pub(super) fn unless_echo<'a>(
         &self,
         read: Decoded<'a>,
-        input: &str,
+        from: &Source,
         turn: &Turn,
     ) -> Decoded<'a> {
         let mut problems = turn.attempts.iter().flat_map(|attempt| &attempt.problems);
         let warned = problems.any(|problem| problem.message == ECHO);
         let shown = self.prefix().ok().and_then(|prefix| prefix.shown.as_ref());
-        let echoes = |(node, example)| is_echo(&read.tree, node, example, input, warned);
+        let echoes = |(node, example)| is_echo(&read.tree, node, example, &from.text, warned);
         if read.verdict.value.zip(shown).is_some_and(echoes) { refusal(ECHO) } else { read }
     }
 }

@@ -9,7 +9,7 @@ mod run;
 mod stream;
 
 use std::fmt::{self, Display};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -18,7 +18,7 @@ use crate::schema::{Root, Schema, Tool};
 use crate::tree::Subtree;
 use crate::turn::option_setters;
 use crate::wire::{Message, Options};
-use crate::{Client, Error, Extracted, Input};
+use crate::{Client, Error, Extracted, Input, Result};
 pub use batch::Texts;
 pub use check::Reject;
 use check::{AsyncCheck, Check};
@@ -64,6 +64,7 @@ pub enum Mode {
 #[must_use]
 pub struct Extractor<T> {
     setup: Arc<Setup>,
+    max_attempts: u32,
     checks: Vec<Check<T>>,
     async_check: Option<AsyncCheck<T>>,
 }
@@ -88,19 +89,9 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
 
     fn new(client: Client, mode: Mode, texts: (&'static str, Option<&'static Tool>)) -> Self {
         let (root, options) = (&const { Root::of::<T>() }, Options::new());
-        let (instructions, examples, prefix, max_attempts) = (vec![], vec![], OnceLock::new(), 3);
-        let setup = Setup {
-            client,
-            root,
-            mode,
-            texts,
-            options,
-            instructions,
-            examples,
-            max_attempts,
-            prefix,
-        };
-        Self { setup: Arc::new(setup), checks: Vec::new(), async_check: None }
+        let (instructions, examples, prefix) = Default::default();
+        let setup = Setup { client, root, mode, texts, options, instructions, examples, prefix };
+        Self { setup: Arc::new(setup), max_attempts: 3, checks: Vec::new(), async_check: None }
     }
 
     fn setup_mut(&mut self) -> &mut Setup {
@@ -152,9 +143,8 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     }
 
     /// How many answers the model may give. Default: 3.
-    pub fn max_attempts(mut self, attempts: u32) -> Self {
-        self.setup_mut().max_attempts = attempts;
-        self
+    pub fn max_attempts(self, attempts: u32) -> Self {
+        Self { max_attempts: attempts, ..self }
     }
 
     /// Extracts a value from `text`. Dropping the future cancels the request.
@@ -166,7 +156,7 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     pub fn extract<I: Into<Input>>(
         &self,
         text: I,
-    ) -> impl Future<Output = Result<Extracted<T>, Error>> + Send + use<T, I> {
+    ) -> impl Future<Output = Result<Extracted<T>>> + Send + use<T, I> {
         self.clone().run(text.into(), Job::default())
     }
 
@@ -176,7 +166,7 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     ///
     /// As for `extract`, and [`Config`](crate::ErrorKind::Config) inside a Tokio runtime.
     #[cfg(feature = "blocking")]
-    pub fn extract_blocking(&self, text: impl Into<Input>) -> Result<Extracted<T>, Error> {
+    pub fn extract_blocking(&self, text: impl Into<Input>) -> Result<Extracted<T>> {
         crate::client::blocking::block_on(self.extract(text))
     }
 
@@ -185,10 +175,10 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     /// # Errors
     ///
     /// [`Config`](crate::ErrorKind::Config) for a wrong option, as `extract` would give.
-    pub fn request(&self, text: impl Into<Input>) -> Result<serde_json::Value, Error> {
+    pub fn request(&self, text: impl Into<Input>) -> Result<serde_json::Value> {
         let (client, messages) = (&self.setup.client, [Message::User(text.into())]);
         let refused = client.refused_fields(self.setup.model());
-        let mut request = self.setup.request(&messages)?;
+        let mut request = self.setup.request(&messages, self.max_attempts)?;
         request.course.refused = &refused;
         serde_json::from_slice(&client.0.endpoint.encode(&request)?.body)
             .map_err(|why| Error::config(format!("the request is too deep to show: {why}")))
@@ -198,15 +188,13 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
 impl<T> Clone for Extractor<T> {
     fn clone(&self) -> Self {
         let async_check = self.async_check.clone();
-        Self { setup: Arc::clone(&self.setup), checks: self.checks.clone(), async_check }
+        Self { setup: Arc::clone(&self.setup), checks: self.checks.clone(), async_check, ..*self }
     }
 }
 
 impl<T> fmt::Debug for Extractor<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Extractor")
-            .field("type", &self.setup.root.name)
-            .field("client", &self.setup.client)
-            .finish_non_exhaustive()
+        let Setup { root, client, .. } = &*self.setup;
+        write!(f, "Extractor {{ type: {:?}, client: {client:?}, .. }}", root.name)
     }
 }

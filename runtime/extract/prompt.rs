@@ -13,7 +13,9 @@ use crate::schema::render::{self, EXAMPLE_LEAD, ONE_LINE, OPENING, rule};
 use crate::schema::{Root, Tool};
 use crate::tree::{self, Refusal, Subtree};
 use crate::wire::{Assistant, Course, Function, Message, Options, Purpose, Request, ToolCall};
-use crate::{Client, Error, Input};
+use crate::{Client, Error, Input, Result};
+
+const NO_ATTEMPTS: &str = "`max_attempts` is 0; it must be 1 or more";
 
 #[derive(Clone)]
 pub(super) struct Setup {
@@ -25,7 +27,6 @@ pub(super) struct Setup {
     pub options: Options,
     pub instructions: Vec<String>,
     pub examples: Vec<Example>,
-    pub max_attempts: u32,
     /// Made once, or why it cannot be.
     pub prefix: OnceLock<Result<Prefix, String>>,
 }
@@ -53,23 +54,17 @@ impl Setup {
         self.options.model.as_ref().unwrap_or(&self.client.0.model)
     }
 
-    pub(super) fn request<'a>(&'a self, messages: &'a [Message]) -> Result<Request<'a>, Error> {
+    pub(super) fn request<'a>(&'a self, own: &'a [Message], tries: u32) -> Result<Request<'a>> {
+        (tries > 0).then_some(()).ok_or_else(|| Error::config(NO_ATTEMPTS))?;
         let Prefix { system, examples, function, .. } = self.prefix()?;
         let (purpose, functions) = match (self.mode, function) {
             (Mode::Tool, _) => (Purpose::Tool, function.as_slice()),
             (Mode::JsonSchema, Some(format)) => (Purpose::JsonSchema(format), &[][..]),
             _ => (Purpose::Json, &[][..]),
         };
-        let (model, options, messages) = (self.model(), &self.options, [examples, messages]);
-        Ok(Request {
-            purpose,
-            model,
-            options,
-            system,
-            messages,
-            functions,
-            course: Course::default(),
-        })
+        let (model, options, messages) = (self.model(), &self.options, [examples, own]);
+        let course = Course::default();
+        Ok(Request { purpose, model, options, system, messages, functions, course })
     }
 
     pub(super) fn prefix(&self) -> Result<&Prefix, Error> {
@@ -78,16 +73,10 @@ impl Setup {
 
     fn make_prefix(&self) -> Result<Prefix, String> {
         let (root, choices, (prompt, tool)) = (self.root, &*self.options.choices, self.texts);
-        if self.max_attempts == 0 {
-            return Err("`max_attempts` is 0; it must be 1 or more".to_owned());
-        }
-        let used = Choices::used_by(choices, root.shape)?;
-        if let Some(Choices { name, .. }) = choices.iter().find(|list| !used.contains(&&*list.name))
-        {
-            return Err(format!(
-                "no field of `{}` has `#[deepseek(choices = {name:?})]`",
-                root.name
-            ));
+        let used = Choices::used_by(choices, root)?;
+        if let Some(Choices { name, .. }) = choices.iter().find(|it| !used.contains(&&*it.name)) {
+            let owner = root.name;
+            return Err(format!("no field of `{owner}` has `#[deepseek(choices = {name:?})]`"));
         }
         let rule = || {
             let mut nullable = false;
@@ -133,10 +122,8 @@ impl Setup {
         };
         let (user, id) = (Message::User(input.clone()), format!("call_example_{index}"));
         if self.mode != Mode::Tool {
-            return Ok(vec![
-                user,
-                Message::Assistant(Assistant { content, ..Assistant::default() }),
-            ]);
+            let answer = Message::Assistant(Assistant { content, ..Assistant::default() });
+            return Ok(vec![user, answer]);
         }
         let (name, extra) = (self.root.tool.to_owned(), Default::default());
         let calls = vec![ToolCall { id: id.clone(), name, arguments: content, extra }];

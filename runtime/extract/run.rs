@@ -14,7 +14,7 @@ use crate::trace::Span;
 use crate::turn::{self, Feed, Next, Turn};
 use crate::verdict::Verdict;
 use crate::wire::Message;
-use crate::{Error, Extracted, Input, Problem};
+use crate::{Error, Extracted, Input};
 
 /// What sets one extraction apart from a plain one.
 #[derive(Default)]
@@ -33,17 +33,15 @@ pub(super) fn reach(input: &Input, offset: usize) -> Reach {
 impl<T: Schema + DeserializeOwned> Extractor<T> {
     pub(crate) async fn run(self, input: Input, job: Job) -> Result<Extracted<T>, Error> {
         let span = Span::extraction(self.setup.root.name, self.setup.model());
-        let mut turn = Turn::new(&self.setup.client, self.setup.max_attempts, span);
+        let mut turn = Turn::new(&self.setup.client, self.max_attempts, span);
         (turn.gate, turn.feed, turn.raises) = (job.gate, job.feed, job.piece.is_none());
         let source = Source::new(&input.text, reach(&input, job.piece.unwrap_or(0)));
         let mut messages = vec![Message::User(input.clone())];
         loop {
-            let mut reply = turn.ask(self.setup.request(&messages)?).await?;
+            let mut reply = turn.ask(self.setup.request(&messages, self.max_attempts)?).await?;
             let decoded = match turn::screen(&reply) {
                 Some(verdict) => Decoded::unread(verdict),
-                None => {
-                    self.setup.refuse_echo(self.setup.read(&reply, &source), &source.text, &turn)
-                }
+                None => self.setup.unless_echo(self.setup.read(&reply, &source), &source, &turn),
             };
             let verdict = match &self.async_check {
                 Some(check) => {
@@ -72,10 +70,7 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     }
 
     fn build(&self, decoded: &Decoded) -> Verdict<T> {
-        decoded.build(|value| T::deserialize(value)).and_then(|value| {
-            let objections = self.checks.iter().filter_map(|check| check(&value).err());
-            let problems: Vec<_> = objections.map(|why| Problem::whole(&why)).collect();
-            if problems.is_empty() { Ok(value) } else { Err(problems) }
-        })
+        let objections = |value: &T| self.checks.iter().filter_map(|it| it(value).err()).collect();
+        decoded.build(|value| T::deserialize(value)).unless(objections)
     }
 }

@@ -42,9 +42,8 @@ impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
     }
 
     fn events<I>(&self, input: Input, watch: Watch<I>) -> Events<'static, T, I> {
-        Events::new(watch, |feed| {
-            self.clone().run(input, Job { feed: Some(feed), ..Job::default() })
-        })
+        let job = |feed| Job { feed: Some(feed), ..Job::default() };
+        Events::new(watch, |feed| self.clone().run(input, job(feed)))
     }
 }
 

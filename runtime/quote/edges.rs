@@ -7,6 +7,7 @@ use super::fold::is_dash;
 use crate::tree::number::Exact;
 
 const SPACES: [char; 4] = [' ', '\u{a0}', '\u{2009}', '\u{202f}'];
+const CURRENCIES: [char; 4] = ['$', '£', '€', '¥'];
 const SEPARATORS: [char; 7] = ['.', ',', '\'', '’', '．', '٫', '٬'];
 
 /// Whether this is part of a word, in a script that puts a space after each.
@@ -40,13 +41,10 @@ pub(crate) fn inside_word(text: &str, at: usize) -> bool {
 
 /// Whether `before` ends in a sign, perhaps with a currency after it. 10-20 and B-52 have none.
 fn sign(before: &str) -> Option<char> {
-    let mut back = before.strip_suffix(['$', '£', '€', '¥']).unwrap_or(before).chars().rev();
+    let mut back = before.strip_suffix(CURRENCIES).unwrap_or(before).chars().rev();
     let sign = back.next().filter(|sign| (is_dash(*sign) && *sign != '—') || *sign == '+')?;
-    back.next()
-        .is_none_or(|last| {
-            !(is_word(last) || is_numeral(last) || is_dash(last) || matches!(last, '%' | ')'))
-        })
-        .then_some(sign)
+    let joins = |last| is_word(last) || is_numeral(last) || is_dash(last) || "%)".contains(last);
+    (!back.next().is_some_and(joins)).then_some(sign)
 }
 
 /// Whether `separator` joins two parts of one number.
@@ -56,18 +54,11 @@ fn joins(before: &str, separator: char, after: &str) -> bool {
     // 1 234,50 is one number, and 2 100.00 more likely two cells of a table.
     let mut next = after.chars().skip(right);
     let pointed = separator == ' ' && next.next() == Some('.') && next.next().is_some_and(is_digit);
+    let ends_word = |last: char| last.is_alphanumeric() || ".)]\"”%".contains(last);
+    let is_first_group = || !before.trim_end_matches(is_digit).ends_with(['.', ',', ':', '/']);
     match left {
-        0 => {
-            separator == '.'
-                && right > 0
-                && !before
-                    .ends_with(|last: char| last.is_alphanumeric() || ".)]\"”%".contains(last))
-        }
-        1..=3 if SPACES.contains(&separator) => {
-            right == 3
-                && !pointed
-                && !before.trim_end_matches(is_digit).ends_with(['.', ',', ':', '/'])
-        }
+        0 => separator == '.' && right > 0 && !before.ends_with(ends_word),
+        1..=3 if SPACES.contains(&separator) => right == 3 && !pointed && is_first_group(),
         _ => right > 0 && SEPARATORS.contains(&separator),
     }
 }
@@ -83,7 +74,7 @@ fn inside_digits(before: &str, after: &str) -> bool {
 /// Whether a cut at `at` would part a number from a digit, a separator or its sign.
 pub(crate) fn inside_number(text: &str, at: usize) -> bool {
     let (before, after) = text.split_at(at);
-    let digits = after.strip_prefix(['$', '£', '€', '¥']).unwrap_or(after);
+    let digits = after.strip_prefix(CURRENCIES).unwrap_or(after);
     inside_digits(before, after)
         || (digits.strip_prefix('.').unwrap_or(digits).starts_with(is_digit)
             && sign(before).is_some())
@@ -101,8 +92,8 @@ pub(super) fn numbers(text: &str) -> Vec<Exact> {
             let digits: String = token.nfkd().collect();
             let sign = if sign(before).is_some_and(is_dash) { "-" } else { "" };
             // Accounts put a loss in parentheses.
-            let loss = text[end..].starts_with(')')
-                && before.trim_end_matches(['$', '£', '€']).ends_with('(');
+            let loss =
+                text[end..].starts_with(')') && before.trim_end_matches(CURRENCIES).ends_with('(');
             for plain in ['.', ','].into_iter().filter_map(|point| ungrouped(&digits, point)) {
                 let signs = [sign].into_iter().chain(loss.then_some("-"));
                 values.extend(signs.filter_map(|sign| Exact::of(&format!("{sign}{plain}"))));
@@ -115,17 +106,11 @@ pub(super) fn numbers(text: &str) -> Vec<Exact> {
 /// `digits` without their grouping, if that has groups of three, or of two before the last as in India.
 fn ungrouped(digits: &str, point: char) -> Option<String> {
     let (whole, fraction) = digits.split_once(point).unwrap_or((digits, ""));
-    let groups: Vec<_> = whole
-        .split(|letter: char| !letter.is_alphanumeric() && letter.len_utf8() == 1 || letter == '’')
-        .collect();
-    let regular = match &groups[..] {
-        [first, middle @ .., last] => {
-            (1..=3).contains(&first.len())
-                && !first.starts_with('0')
-                && last.len() == 3
-                && middle.iter().all(|group| (2..=3).contains(&group.len()))
-        }
-        _ => true,
-    };
-    regular.then(|| format!("{}.{fraction}", groups.concat()))
+    let groups: Vec<_> = whole.split([' ', '.', ',', '\'', '’']).collect();
+    if let [first, middle @ .., last] = &groups[..] {
+        let leads = (1..=3).contains(&first.len()) && !first.starts_with('0');
+        (leads && last.len() == 3 && middle.iter().all(|it| matches!(it.len(), 2 | 3)))
+            .then_some(())?;
+    }
+    Some(format!("{}.{fraction}", groups.concat()))
 }

@@ -53,10 +53,7 @@ impl Folded {
         let (mut text, mut origins, mut gap) = (String::new(), Vec::new(), Gap::default());
         let mut letters = original.char_indices().peekable();
         while let Some((start, letter)) = letters.next() {
-            while letters
-                .next_if(|(_, mark)| !mark.is_ascii() && is_combining_mark(*mark))
-                .is_some()
-            {}
+            while letters.next_if(|(_, it)| !it.is_ascii() && is_combining_mark(*it)).is_some() {}
             let end = letters.peek().map_or(original.len(), |(next, _)| *next);
             let follows = |test: fn(char) -> bool| original[..start].ends_with(test);
             if matches!(letter, '-' | '‐' | '\u{ad}') && follows(char::is_alphabetic) {

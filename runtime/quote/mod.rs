@@ -61,7 +61,6 @@ impl Quote {
 }
 
 /// Each quote of a value, with its path.
-#[cfg(feature = "client")]
 pub(crate) type Quotes = Vec<(String, Quote)>;
 
 /// A value, and the words of the input that it comes from. The model writes the quote first.

@@ -18,7 +18,6 @@ const INDEXED: usize = 48;
 
 /// How much of what the model read the text is.
 #[derive(Clone, Copy, Default, PartialEq)]
-#[cfg_attr(not(feature = "client"), allow(dead_code))]
 pub(crate) enum Reach {
     #[default]
     Nothing,

@@ -1,9 +1,9 @@
 //! The values of `#[deepseek(choices = "..")]`, which are known only at run time.
-#![cfg_attr(not(feature = "client"), allow(dead_code))]
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use super::Root;
 use super::shape::{Shape, each, hash};
 use crate::attempt::excerpt;
 use crate::tree::quote;
@@ -51,16 +51,15 @@ pub(crate) struct Choices {
 
 impl Choices {
     pub(crate) fn new(name: &str, choices: impl IntoIterator<Item = impl Choice>) -> Self {
-        let (mut values, mut notes) = (Vec::new(), Vec::new());
+        let [mut values, mut quoted, mut notes] = [const { Vec::new() }; 3];
         for choice in choices {
             let (value, description) = choice.described();
             let description = Vec::from_iter(description.split_whitespace()).join(" ");
-            notes.extend(
-                (!description.is_empty()).then(|| format!("{}: {description}", quote(value))),
-            );
+            let json = quote(value);
+            notes.extend((!description.is_empty()).then(|| format!("{json}: {description}")));
             values.push(value.to_owned());
+            quoted.push(json);
         }
-        let quoted = values.iter().map(|value| quote(value)).collect();
         Self { name: name.trim().to_owned(), values, quoted, notes: notes.join("; ") }
     }
 
@@ -71,13 +70,10 @@ impl Choices {
         None
     }
 
-    /// The names of the lists that `shape` uses, if each has been given and can be used.
-    pub(crate) fn used_by(
-        all: &[Self],
-        shape: &'static Shape,
-    ) -> Result<Vec<&'static str>, String> {
+    /// The names of the lists that `root` uses, if each has been given and can be used.
+    pub(crate) fn used_by(all: &[Self], root: &Root) -> Result<Vec<&'static str>, String> {
         let mut names = Vec::new();
-        shape.visit(&mut |shape| {
+        root.shape.visit(&mut |shape| {
             if let Shape::Ruled { rules, .. } = shape {
                 names.extend(rules.choices)
             }

@@ -8,23 +8,19 @@ use serde::de::value::{Error, StrDeserializer};
 
 use super::Schema;
 use super::format::Format;
-use super::shape::{Shape, Syntax};
+use super::shape::{Reading, Shape, Syntax};
 use super::standard::shapes;
 
 fn read<T: DeserializeOwned>(text: &str) -> Result<(), Option<String>> {
-    T::deserialize(StrDeserializer::<Error>::new(text))
-        .map(drop)
-        .map_err(|why| Some(why.to_string()))
+    let value = T::deserialize(StrDeserializer::<Error>::new(text));
+    value.map(drop).map_err(|why| Some(why.to_string()))
 }
 
 /// The shape of a string that has the format and that the type reads. The format counts too,
 /// because some parsers would drop an offset or make up a time of day.
 macro_rules! parsed {
     ($format:ident, $type:ty) => {
-        parsed!($format => |text| {
-            read::<$type>(text)?;
-            Format::$format.accepts(text).then_some(Cow::Borrowed(text)).ok_or(None)
-        })
+        parsed!($format => |text| read::<$type>(text).and_then(|()| Format::$format.read(text)))
     };
     ($format:ident => $read:expr) => {
         &Shape::String(Some(&Syntax { format: Format::$format, read: $read }))
@@ -33,9 +29,9 @@ macro_rules! parsed {
 
 #[cfg(feature = "chrono")]
 shapes! {
-chrono::NaiveDate => parsed!(Date, chrono::NaiveDate);
-chrono::NaiveTime => parsed!(Time, chrono::NaiveTime);
-chrono::NaiveDateTime => parsed!(LocalDateTime, chrono::NaiveDateTime);
+    chrono::NaiveDate => parsed!(Date, chrono::NaiveDate);
+    chrono::NaiveTime => parsed!(Time, chrono::NaiveTime);
+    chrono::NaiveDateTime => parsed!(LocalDateTime, chrono::NaiveDateTime);
 }
 
 #[cfg(feature = "chrono")]
@@ -80,16 +76,11 @@ shapes! {
 /// The `time` crate reads only a spelling of its own, `2000-01-31 13:30:00.0 +00:00:00`, so the
 /// model is asked for the usual one and the answer is respelled.
 #[cfg(feature = "time")]
-fn for_time<T: DeserializeOwned>(
-    text: &str,
-    format: Format,
-) -> Result<Cow<'_, str>, Option<String>> {
+fn for_time<T: DeserializeOwned>(text: &str, format: Format) -> Reading<'_> {
     if read::<T>(text).is_ok() {
         return Ok(Cow::Borrowed(text));
     }
-    if !format.accepts(text) {
-        return Err(None);
-    }
+    format.read(text)?;
     let (local, offset) = match text.strip_suffix(['Z', 'z']) {
         Some(local) => (local, " +00:00:00".to_owned()),
         None if format == Format::DateTime => {
@@ -114,6 +105,6 @@ shapes! { url::Url => parsed!(Uri, url::Url); }
 shapes! {
     rust_decimal::Decimal => parsed!(Decimal => |text| {
         rust_decimal::Decimal::from_str_exact(text).map_err(|why| Some(why.to_string()))?;
-        Format::Decimal.accepts(text).then_some(Cow::Borrowed(text)).ok_or(None)
+        Format::Decimal.read(text)
     });
 }

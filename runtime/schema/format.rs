@@ -2,8 +2,8 @@
 #![allow(missing_docs, reason = "reachable only through the hidden module that derives use")]
 
 use super::render::PLACEHOLDER;
-use super::shape::each;
-use crate::tree::number::after_digits;
+use super::shape::{Reading, count, each};
+use crate::tree::number::{after_digits, after_fraction};
 
 macro_rules! formats {
     ($($name:ident: $keyword:literal, $words:literal, $sample:expr;)*) => {
@@ -47,9 +47,12 @@ impl Format {
     }
 
     /// Whether `EXAMPLE` makes up this text for some format.
-    #[cfg(feature = "client")]
     pub(crate) fn is_sample(text: &str) -> bool {
         text != PLACEHOLDER && FORMATS.iter().any(|[.., sample]| *sample == text)
+    }
+
+    pub(crate) fn read(self, text: &str) -> Reading<'_> {
+        self.accepts(text).then_some(text.into()).ok_or(None)
     }
 
     pub(crate) const fn accepts(self, text: &str) -> bool {
@@ -63,25 +66,15 @@ impl Format {
             Self::Uri => uri(bytes),
             Self::Date => matches!(date(bytes), Some([])),
             Self::Time => matches!(time(bytes), Some([])),
-            Self::DateTime => {
-                matches!(date_time(bytes), Some(rest) if matches!(offset(rest), Some([])))
-            }
+            Self::DateTime => matches!(offset(date_time(bytes)), Some([])),
             Self::LocalDateTime => matches!(date_time(bytes), Some([])),
-            Self::ZonedDateTime => {
-                matches!(date_time(bytes), Some(rest) if matches!(offset(rest), Some([b'[', _, .., b']'])))
-            }
+            Self::ZonedDateTime => matches!(offset(date_time(bytes)), Some([b'[', _, .., b']'])),
             Self::Ip => ipv4(bytes) || ipv6(bytes),
-            Self::Char => char_count(text) == 1,
+            Self::Char => !text.is_empty() && text.ceil_char_boundary(1) == text.len(),
             Self::Decimal => decimal(bytes),
             Self::Quote => true,
         }
     }
-}
-
-pub(crate) const fn char_count(text: &str) -> usize {
-    let mut count = 0;
-    each!(byte in text.as_bytes() => count += (*byte & 0xC0 != 0x80) as usize);
-    count
 }
 
 /// What follows a start of the form `model`, in which `9` is a digit and `x` a hex digit.
@@ -97,13 +90,9 @@ const fn fixed<'a>(mut bytes: &'a [u8], model: &[u8]) -> Option<&'a [u8]> {
 
 /// The part before the first `separator`, and the part after it if there is one.
 const fn split(bytes: &[u8], separator: u8) -> (&[u8], Option<&[u8]>) {
-    let mut rest = bytes;
-    while let [byte, tail @ ..] = rest {
-        if *byte == separator {
-            return (bytes.split_at(bytes.len() - rest.len()).0, Some(tail));
-        }
-        rest = tail;
-    }
+    count!(at in 0, bytes.len() => if bytes[at] == separator {
+        return (bytes.split_at(at).0, Some(bytes.split_at(at + 1).1));
+    });
     (bytes, None)
 }
 
@@ -181,18 +170,13 @@ const fn uri(bytes: &[u8]) -> bool {
     let (scheme @ [b'a'..=b'z' | b'A'..=b'Z', ..], Some(rest)) = split(bytes, b':') else {
         return false;
     };
-    each!(byte in scheme => {
-        if !byte.is_ascii_alphanumeric() && !matches!(*byte, b'+' | b'-' | b'.') {
-            return false;
-        }
+    each!(byte in scheme => if !byte.is_ascii_alphanumeric() && !matches!(*byte, b'+' | b'-' | b'.') {
+        return false;
     });
     let (mut tail, mut fragments) = (rest, 0);
     while let [byte, after @ ..] = tail {
         fragments += (*byte == b'#') as usize;
-        let stray = matches!(
-            *byte,
-            0..=b' ' | 0x7f | b'<' | b'>' | b'"' | b'{' | b'}' | b'|' | b'\\' | b'^' | b'`'
-        );
+        let stray = byte.is_ascii_control() || split(b" <>\"{}|\\^`", *byte).1.is_some();
         if stray || fragments > 1 || (*byte == b'%' && fixed(after, b"xx").is_none()) {
             return false;
         }
@@ -225,39 +209,28 @@ const fn date(bytes: &[u8]) -> Option<&[u8]> {
 
 /// What follows `HH:MM`.
 const fn clock(bytes: &[u8]) -> Option<&[u8]> {
-    match fixed(bytes, b"99:99") {
-        Some(rest) if two_digits(bytes, 0) < 24 && two_digits(bytes, 3) < 60 => Some(rest),
-        _ => None,
-    }
+    let Some(rest) = fixed(bytes, b"99:99") else { return None };
+    if two_digits(bytes, 0) < 24 && two_digits(bytes, 3) < 60 { Some(rest) } else { None }
 }
 
 const fn time(bytes: &[u8]) -> Option<&[u8]> {
     let Some([b':', b'0'..=b'5', b'0'..=b'9', rest @ ..]) = clock(bytes) else { return None };
-    match rest {
-        [b'.', b'0'..=b'9', digits @ ..] => Some(after_digits(digits)),
-        _ => Some(rest),
-    }
+    Some(after_fraction(rest))
 }
 
 const fn date_time(bytes: &[u8]) -> Option<&[u8]> {
-    match date(bytes) {
-        Some([b'T' | b't' | b' ', rest @ ..]) => time(rest),
-        _ => None,
-    }
+    if let Some([b'T' | b't' | b' ', rest @ ..]) = date(bytes) { time(rest) } else { None }
 }
 
-const fn offset(bytes: &[u8]) -> Option<&[u8]> {
+const fn offset(bytes: Option<&[u8]>) -> Option<&[u8]> {
     match bytes {
-        [b'Z' | b'z', rest @ ..] => Some(rest),
-        [b'+' | b'-', rest @ ..] => clock(rest),
+        Some([b'Z' | b'z', rest @ ..]) => Some(rest),
+        Some([b'+' | b'-', rest @ ..]) => clock(rest),
         _ => None,
     }
 }
 
 const fn decimal(bytes: &[u8]) -> bool {
     let ([b'-', b'0'..=b'9', rest @ ..] | [b'0'..=b'9', rest @ ..]) = bytes else { return false };
-    match after_digits(rest) {
-        [b'.', b'0'..=b'9', digits @ ..] => after_digits(digits).is_empty(),
-        rest => rest.is_empty(),
-    }
+    after_fraction(after_digits(rest)).is_empty()
 }

@@ -13,7 +13,7 @@ pub(crate) mod toolset;
 pub(crate) mod view;
 
 use render::Rendered;
-use shape::{Shape, Text, field};
+use shape::{Def, Shape, Text, field};
 use view::View;
 
 /// A type whose JSON form is known at compile time.
@@ -90,15 +90,9 @@ impl Root {
             Shape::Object(fields) if !view.nullable && view::is_one_object(fields) => None,
             _ => Some(wrapper(shape).key.raw),
         };
-        let object = if wrapper.is_some() {
-            &const { Shape::Object(&const { [self::wrapper(T::__SHAPE)] }) }
-        } else {
-            shape
-        };
-        let (name, tool) = match view::subject(shape) {
-            Some(def) => (def.name, def.tool),
-            None => ("answer", "answer"),
-        };
+        let wrapped = &const { Shape::Object(&const { [self::wrapper(T::__SHAPE)] }) };
+        let object = if wrapper.is_some() { wrapped } else { shape };
+        let Def { name, tool, .. } = *view::subject(shape);
         let doc = if let Shape::Named(link) = shape { link.def().doc } else { Text::NONE };
         Self { shape, object, wrapper, name, tool, doc }
     }
@@ -110,17 +104,13 @@ const fn wrapper(shape: &'static Shape) -> shape::Field {
         Shape::List { size: None, .. } => "all in the text; empty if it has none",
         _ => "",
     };
-    field(
-        if let Shape::List { .. } = View::bare(shape).core { "items" } else { "value" },
-        doc,
-        shape,
-    )
+    let key = if let Shape::List { .. } = View::bare(shape).core { "items" } else { "value" };
+    field(key, doc, shape)
 }
 
 /// A type as a function that the model can call.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "client"), allow(dead_code))]
 pub struct Tool {
     pub(crate) root: Root,
     /// In DeepSeek's strict dialect.
@@ -131,10 +121,7 @@ pub struct Tool {
 
 impl Tool {
     pub const fn of<T: Schema>() -> Self {
-        Self {
-            root: const { Root::of::<T>() },
-            parameters: Rendered::<T, { render::PARAMETERS }>::TEXT,
-            schema: T::SCHEMA,
-        }
+        let parameters = Rendered::<T, { render::PARAMETERS }>::TEXT;
+        Self { root: const { Root::of::<T>() }, parameters, schema: T::SCHEMA }
     }
 }

@@ -6,12 +6,11 @@ use super::shape::{Field, Shape};
 /// to anything but letters stays, since `A-` is not `A` and `1-2` is not `12`.
 fn folded(name: &str) -> impl Iterator<Item = char> {
     let name = name.trim();
-    let joins_words = move |at: usize| {
-        name[..at].ends_with(char::is_alphabetic) && name[at + 1..].starts_with(char::is_alphabetic)
+    let joins_words = move |&(at, letter): &(usize, char)| {
+        let after_word = "_- ".contains(letter) && name[..at].ends_with(char::is_alphabetic);
+        after_word && name[at + 1..].starts_with(char::is_alphabetic)
     };
-    name.char_indices()
-        .filter(move |&(at, letter)| !(matches!(letter, '_' | '-' | ' ') && joins_words(at)))
-        .flat_map(|(_, letter)| letter.to_lowercase())
+    name.char_indices().filter(move |it| !joins_words(it)).flat_map(|it| it.1.to_lowercase())
 }
 
 /// Whether two names differ at most in case, as `in_progress` and `InProgress` do.
@@ -24,30 +23,11 @@ pub(crate) fn letters(text: &str) -> String {
     text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Found {
-    Exact(usize),
-    Alike(usize),
-}
-
-impl Found {
-    pub(crate) fn index(self) -> usize {
-        let (Self::Exact(index) | Self::Alike(index)) = self;
-        index
-    }
-}
-
 /// The field that serde takes `name` for, or else the only one that is alike.
-pub(crate) fn find<'a>(
-    fields: impl Iterator<Item = &'a Field> + Clone,
-    name: &str,
-) -> Option<Found> {
-    if let Some(index) = fields.clone().position(|field| field.answers_to(name)) {
-        return Some(Found::Exact(index));
-    }
-    let name = name.trim();
-    let mut near = fields.enumerate().filter(|(_, field)| is_near(field, name));
-    near.next().filter(|_| near.next().is_none()).map(|(index, _)| Found::Alike(index))
+pub(crate) fn find<'a>(all: impl Iterator<Item = &'a Field> + Clone, name: &str) -> Option<usize> {
+    let mut near = all.clone().enumerate().filter(|(_, field)| is_near(field, name));
+    let exact = all.clone().position(|field| field.answers_to(name));
+    exact.or_else(|| Some(near.next().filter(|_| near.next().is_none())?.0))
 }
 
 /// As [`alike`], for names that are values. In a symbol such as `mW` or `MHz`, case has a meaning.
@@ -60,11 +40,9 @@ pub(crate) fn same_word(own: &str, name: &str) -> bool {
 }
 
 /// As [`find`], for names that are values.
-pub(crate) fn find_variant(variants: &[Field], name: &str) -> Option<Found> {
-    find(variants.iter(), name).filter(|found| {
-        matches!(found, Found::Exact(_))
-            || variants[found.index()].names().any(|own| same_word(own, name))
-    })
+pub(crate) fn find_variant(variants: &[Field], name: &str) -> Option<usize> {
+    let fits = |at: &usize| variants[*at].names().any(|own| own == name || same_word(own, name));
+    find(variants.iter(), name).filter(fits)
 }
 
 /// Whether an unknown `name` may be a try at one of `variants`, as `High.` and `very high` are.
@@ -82,19 +60,12 @@ fn is_near(field: &Field, name: &str) -> bool {
 
 /// Whether an object of this shape can have a key like `key`.
 pub(crate) fn has_key(shape: &'static Shape, key: &str) -> bool {
-    match shape.present() {
-        Shape::Object(fields)
-            if fields.iter().any(|field| field.key.raw == key && !field.flattened) =>
-        {
-            true
-        }
-        Shape::Object(fields) => fields.iter().any(|field| {
-            if field.flattened { has_key(field.shape, key) } else { is_near(field, key) }
-        }),
-        Shape::Choice { names, .. } => names.iter().any(|name| is_near(name, key)),
-        Shape::Union { variants, .. } => variants.iter().any(|variant| has_key(variant.shape, key)),
-        _ => false,
-    }
+    let (Shape::Choice { names: all, .. } | Shape::Object(all)) = shape.present() else {
+        return shape.present().parts().iter().any(|variant| has_key(variant.shape, key));
+    };
+    let has = |it: &Field| if it.flattened { has_key(it.shape, key) } else { is_near(it, key) };
+    // The first test spares a clean reply the folding.
+    all.iter().any(|it| it.key.raw == key && !it.flattened) || all.iter().any(has)
 }
 
 pub(crate) fn listed<'a>(fields: impl Iterator<Item = &'a Field>) -> String {

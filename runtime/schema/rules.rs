@@ -3,6 +3,7 @@
 
 use std::sync::OnceLock;
 
+use super::check::Expression;
 use super::format::Format;
 use super::shape::{Integer, Text};
 
@@ -12,8 +13,8 @@ pub struct Rules {
     pub max: Option<Bound>,
     /// A number between `min` and `max`; const code cannot print a float of its own.
     pub sample: Option<Number>,
-    pub min_len: Option<usize>,
-    pub max_len: Option<usize>,
+    pub min_len: usize,
+    pub max_len: usize,
     pub pattern: Option<Pattern>,
     pub format: Option<Format>,
     pub verbatim: bool,
@@ -37,6 +38,7 @@ pub struct Bound {
 #[derive(Clone, Copy)]
 pub struct Pattern {
     pub source: Text,
+    pub parsed: &'static Expression,
     pub matches: fn(&str) -> bool,
 }
 
@@ -50,7 +52,7 @@ pub struct Example {
 pub enum Literal {
     Bool,
     Number(Number),
-    String(&'static str),
+    String(&'static str, &'static [char]),
     List(&'static [Literal]),
 }
 
@@ -82,8 +84,8 @@ impl Rules {
         min: None,
         max: None,
         sample: None,
-        min_len: None,
-        max_len: None,
+        min_len: 0,
+        max_len: usize::MAX,
         pattern: None,
         format: None,
         verbatim: false,
@@ -93,35 +95,25 @@ impl Rules {
 
     /// These rules together with those of the newtype that they are put on.
     pub(crate) const fn and(&self, inner: &Self) -> Self {
-        let mut both = Self {
+        let both = Self {
             min: tighter(self.min, inner.min, 1.0),
             max: tighter(self.max, inner.max, -1.0),
             sample: either!(self.sample, inner.sample),
-            min_len: match (self.min_len, inner.min_len) {
-                (Some(outer), Some(inner)) if inner > outer => Some(inner),
-                (outer, inner) => either!(outer, inner),
-            },
-            max_len: match (self.max_len, inner.max_len) {
-                (Some(outer), Some(inner)) if inner < outer => Some(inner),
-                (outer, inner) => either!(outer, inner),
-            },
+            min_len: if inner.min_len > self.min_len { inner.min_len } else { self.min_len },
+            max_len: if inner.max_len < self.max_len { inner.max_len } else { self.max_len },
             pattern: either!(self.pattern, inner.pattern),
             format: either!(self.format, inner.format),
             verbatim: self.verbatim || inner.verbatim,
             choices: either!(self.choices, inner.choices),
             example: either!(self.example, inner.example),
         };
-        if let Some(sample) = both.sample
-            && !both.admits(sample.float)
-        {
-            both.sample = inner.sample;
-        }
-        both
+        let fits = matches!(both.sample, Some(sample) if both.admits(sample.float));
+        if fits { both } else { Self { sample: inner.sample, ..both } }
     }
 
     /// The rules that pass from a list to its items.
     pub(crate) const fn for_items(&self) -> Self {
-        Self { min_len: None, max_len: None, example: None, ..*self }
+        Self { min_len: 0, max_len: usize::MAX, example: None, ..*self }
     }
 
     pub(crate) const fn admits(&self, number: f64) -> bool {
@@ -133,28 +125,18 @@ impl Rules {
     }
 
     pub(crate) const fn admits_len(&self, len: usize) -> bool {
-        !matches!(self.min_len, Some(min) if len < min)
-            && !matches!(self.max_len, Some(max) if len > max)
+        self.min_len <= len && len <= self.max_len
     }
 
-    /// The declared range as inclusive whole numbers.
-    pub(crate) const fn whole_bounds(&self) -> (Option<i128>, Option<i128>) {
-        (inclusive(self.min, 1), inclusive(self.max, -1))
+    pub(crate) const fn limits_len(&self) -> bool {
+        self.min_len > 0 || self.max_len < usize::MAX
     }
 
     /// The least and greatest value that both these rules and the type allow, within `i128`.
     pub(crate) const fn span_of(&self, integer: &Integer) -> (i128, i128) {
         let top = if integer.max > i128::MAX as u128 { i128::MAX } else { integer.max as i128 };
-        let (min, max) = self.whole_bounds();
-        let min = match min {
-            Some(min) if min > integer.min => min,
-            _ => integer.min,
-        };
-        let max = match max {
-            Some(max) if max < top => max,
-            _ => top,
-        };
-        (min, max)
+        let (min, max) = (inclusive(self.min, 1, integer.min), inclusive(self.max, -1, top));
+        (if min > integer.min { min } else { integer.min }, if max < top { max } else { top })
     }
 
     /// A float for `EXAMPLE`.
@@ -167,13 +149,9 @@ impl Rules {
     }
 }
 
-const fn inclusive(bound: Option<Bound>, inward: i128) -> Option<i128> {
-    match bound {
-        Some(Bound { at: Number { whole: Some(whole), .. }, exclusive }) => {
-            Some(whole.saturating_add(if exclusive { inward } else { 0 }))
-        }
-        _ => None,
-    }
+const fn inclusive(bound: Option<Bound>, inward: i128, or: i128) -> i128 {
+    let Some(Bound { at: Number { whole: Some(whole), .. }, exclusive }) = bound else { return or };
+    whole.saturating_add(if exclusive { inward } else { 0 })
 }
 
 const fn tighter(outer: Option<Bound>, inner: Option<Bound>, inward: f64) -> Option<Bound> {

@@ -18,7 +18,18 @@ macro_rules! each {
         }
     }};
 }
-pub(crate) use each;
+
+/// The same for a range.
+macro_rules! count {
+    ($index:ident in $start:expr, $end:expr => $body:expr) => {{
+        let mut $index = $start;
+        while $index < $end {
+            $body;
+            $index += 1;
+        }
+    }};
+}
+pub(crate) use {count, each};
 
 /// The JSON form of a Rust type.
 pub enum Shape {
@@ -78,9 +89,11 @@ impl Integer {
 /// A type that is parsed from a string, such as a date.
 pub struct Syntax {
     pub format: Format,
-    /// Gives the text as the type's `Deserialize` wants it, or the type's own objection if it has one.
-    pub read: fn(&str) -> Result<Cow<'_, str>, Option<String>>,
+    pub read: fn(&str) -> Reading<'_>,
 }
+
+/// The text as the type's `Deserialize` wants it, or the type's own objection if it has one.
+pub type Reading<'a> = Result<Cow<'a, str>, Option<String>>;
 
 #[derive(Clone, Copy)]
 pub enum Tagging {
@@ -123,48 +136,31 @@ pub struct Field {
 }
 
 pub const fn field(key: &'static str, doc: &'static str, shape: &'static Shape) -> Field {
-    Field {
-        key: Text { raw: key, plain: true },
-        doc: Text { raw: doc, plain: true },
-        shape,
-        aliases: &[],
-        defaulted: false,
-        flattened: false,
-        closed: false,
-        buffered: false,
-        heir: false,
-    }
+    // Spelled out, as every call costs each user's `cargo check` a frame.
+    let (key, doc) = (Text { raw: key, plain: true }, Text { raw: doc, plain: true });
+    let (defaulted, flattened, closed, buffered, heir) = (false, false, false, false, false);
+    Field { key, doc, shape, aliases: &[], defaulted, flattened, closed, buffered, heir }
+}
+
+/// Writes a method that sets each flag.
+macro_rules! flags {
+    ($($flag:ident),*) => {$(
+        pub const fn $flag(self) -> Self {
+            Self { $flag: true, ..self }
+        }
+    )*};
 }
 
 impl Field {
+    flags!(defaulted, flattened, closed, buffered, heir);
+
     pub const fn escaped(mut self) -> Self {
-        self.key.plain = false;
-        self.doc.plain = false;
+        (self.key.plain, self.doc.plain) = (false, false);
         self
     }
 
     pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
         Self { aliases, ..self }
-    }
-
-    pub const fn defaulted(self) -> Self {
-        Self { defaulted: true, ..self }
-    }
-
-    pub const fn flattened(self) -> Self {
-        Self { flattened: true, ..self }
-    }
-
-    pub const fn closed(self) -> Self {
-        Self { closed: true, ..self }
-    }
-
-    pub const fn buffered(self) -> Self {
-        Self { buffered: true, ..self }
-    }
-
-    pub(crate) const fn heir(self) -> Self {
-        Self { heir: true, ..self }
     }
 
     /// Whether serde does without the key.
@@ -221,19 +217,13 @@ pub struct Def {
     pub hook: Option<Hook>,
 }
 
-pub const fn def(
-    name: &'static str,
-    tool: &'static str,
-    doc: &'static str,
-    shape: &'static Shape,
-) -> Def {
+pub const fn def([name, tool, doc]: [&'static str; 3], shape: &'static Shape) -> Def {
     Def { name, tool, doc: Text { raw: doc, plain: true }, shape, hook: None }
 }
 
 impl Def {
-    pub const fn escaped(mut self) -> Self {
-        self.doc.plain = false;
-        self
+    pub const fn escaped(self) -> Self {
+        Self { doc: Text { plain: false, ..self.doc }, ..self }
     }
 
     pub const fn hook(self, hook: Hook) -> Self {
@@ -261,7 +251,7 @@ unsafe impl Send for Link {}
 impl Link {
     /// Fills the unused places of an array.
     pub(crate) const VACANT: Self =
-        Self { def: &const { def("", "", "", &Shape::Null) }, id: 0, generic: false };
+        Self { def: &const { def([""; 3], &Shape::Null) }, id: 0, generic: false };
 
     #[allow(unsafe_code)]
     pub(crate) const fn def(self) -> &'static Def {
@@ -282,11 +272,7 @@ pub const fn generic(def: &'static Def, id: u64) -> Shape {
 
 /// Continues the hash `seed` with the bytes of `text`.
 pub const fn hash(text: &str, mut seed: u64) -> u64 {
-    let mut rest = text.as_bytes();
-    while let [byte, tail @ ..] = rest {
-        seed = ((seed ^ *byte as u64) as u128 * 0x0100_0000_01b3) as u64;
-        rest = tail;
-    }
+    each!(byte in text.as_bytes() => seed = ((seed ^ *byte as u64) as u128 * 0x0100_0000_01b3) as u64);
     seed
 }
 
@@ -306,10 +292,7 @@ impl Shape {
             Self::Float { single } => 3 + *single as u64,
             Self::String(None) => 5,
             Self::String(Some(syntax)) => mix(6, syntax.format as u64),
-            Self::Integer(integer) => {
-                let bits = (integer.max.count_ones() * 2 + integer.nonzero as u32) as u64;
-                mix(7, bits)
-            }
+            Self::Integer(it) => mix(7, it.max.count_ones() as u64 * 2 + it.nonzero as u64),
             Self::Option(inner) => mix(8, inner.id()),
             Self::List { item, size, unique } => {
                 let size = if let Some(size) = size { *size as u64 } else { u64::MAX };
@@ -323,13 +306,23 @@ impl Shape {
         }
     }
 
+    /// What an `Option`, a list or rules are around.
+    pub(crate) const fn inner(&self) -> Option<&'static Self> {
+        let (Self::Option(it) | Self::Ruled { inner: it, .. } | Self::List { item: it, .. }) = self
+        else {
+            return None;
+        };
+        Some(it)
+    }
+
+    /// The fields of an object, or the variants of a union.
+    pub(crate) const fn parts(&self) -> &'static [Field] {
+        if let Self::Object(all) | Self::Union { variants: all, .. } = self { all } else { &[] }
+    }
+
     /// The shape of `value`, if this is a `Cited` or an entry of a map.
     pub(crate) const fn heir(&self) -> Option<&'static Self> {
-        if let Self::Object([_, Field { heir: true, shape, .. }]) = self {
-            Some(shape)
-        } else {
-            None
-        }
+        if let [_, Field { heir: true, shape, .. }] = self.parts() { Some(shape) } else { None }
     }
 
     pub(crate) const fn is_entry(&self) -> bool {
@@ -361,9 +354,7 @@ impl Shape {
     /// Whether the shape, or any variant if it is a union, passes `test`.
     pub(crate) fn may_be(&'static self, test: &dyn Fn(&'static Self) -> bool) -> bool {
         match self.present() {
-            Self::Union { variants, .. } => {
-                variants.iter().any(|variant| variant.shape.may_be(test))
-            }
+            Self::Union { variants, .. } => variants.iter().any(|it| it.shape.may_be(test)),
             shape => test(shape),
         }
     }
@@ -376,9 +367,7 @@ impl Shape {
 
     pub(crate) fn takes_null(&'static self) -> bool {
         match self.bare() {
-            Self::Union { variants, .. } => {
-                variants.iter().any(|variant| variant.shape.takes_null())
-            }
+            Self::Union { variants, .. } => variants.iter().any(|it| it.shape.takes_null()),
             shape => matches!(shape, Self::Option(_) | Self::Null),
         }
     }
@@ -398,13 +387,7 @@ impl Shape {
             see(shape);
             match shape {
                 Self::Named(link) if seen.insert(link.id) => todo.push(link.def().shape),
-                Self::Option(inner)
-                | Self::Ruled { inner, .. }
-                | Self::List { item: inner, .. } => todo.push(inner),
-                Self::Object(fields) | Self::Union { variants: fields, .. } => {
-                    todo.extend(fields.iter().map(|field| field.shape));
-                }
-                _ => {}
+                _ => todo.extend(shape.parts().iter().map(|it| it.shape).chain(shape.inner())),
             }
         }
     }

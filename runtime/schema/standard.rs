@@ -30,7 +30,7 @@ macro_rules! formatted {
     ($format:ident) => {
         &Shape::String(Some(&Syntax {
             format: Format::$format,
-            read: |text| Format::$format.accepts(text).then_some(Cow::Borrowed(text)).ok_or(None),
+            read: |it| Format::$format.read(it),
         }))
     };
 }

@@ -73,7 +73,6 @@ impl Set {
         Self::One(T::NAME, hash(T::NAME, 1), || const { &Tool::of::<T>() })
     }
 
-    #[cfg(feature = "client")]
     pub(crate) fn tools(&self) -> Vec<&'static Tool> {
         match self {
             Self::One(.., tool) => vec![tool()],
@@ -100,23 +99,18 @@ impl Set {
     #[track_caller]
     pub const fn check(variants: &'static [Self], index: usize) {
         let so_far = Self::Many(variants.split_at(index + 1).0);
-        assert!(
-            so_far.count(None) <= MAX_TOOLS,
-            "a request takes at most 128 tools; split this toolset"
-        );
+        let count = so_far.count(None);
+        assert!(count <= MAX_TOOLS, "a request takes at most 128 tools; split this toolset");
         variants[index].check_among(&so_far);
     }
 
     #[track_caller]
     const fn check_among(&self, all: &Self) {
+        const REMEDY: &str = "`; rename one with `#[deepseek(name = \"..\")]`";
         match self {
             Self::Many(sets) => each!(set in sets => set.check_among(all)),
             _ if all.count(Some(self)) == 1 => {}
-            Self::One(name, ..) => Out::fail(&[
-                "two tools are named `",
-                name,
-                "`; rename one with `#[deepseek(name = \"..\")]`",
-            ]),
+            Self::One(name, ..) => Out::fail(&["two tools are named `", name, REMEDY]),
             Self::Other => panic!("two variants are marked `other`; keep one"),
         }
     }
@@ -143,17 +137,12 @@ impl<V, E> Returned<Result<V, E>> {
     }
 }
 
-pub trait Plain<T> {
-    fn __text(self) -> Result<String, String>
-    where
-        T: Serialize;
+pub trait Plain {
+    fn __text(self) -> Result<String, String>;
 }
 
-impl<T> Plain<T> for Returned<T> {
-    fn __text(self) -> Result<String, String>
-    where
-        T: Serialize,
-    {
+impl<T: Serialize> Plain for Returned<T> {
+    fn __text(self) -> Result<String, String> {
         result_text(self.0)
     }
 }

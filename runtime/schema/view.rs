@@ -2,7 +2,7 @@
 
 use super::format::Format;
 use super::rules::Rules;
-use super::shape::{Def, Field, Link, Shape, each};
+use super::shape::{Def, Field, Link, Shape, def, each};
 
 /// How many newtypes may wrap a value. Only a type that is its own content gets past it.
 const MAX_WRAPPERS: usize = 64;
@@ -51,31 +51,23 @@ impl View {
 
     /// The format of a string, from its type or its rules.
     pub(crate) const fn format(&self) -> Option<Format> {
-        if let Shape::String(Some(syntax)) = self.core {
-            Some(syntax.format)
-        } else {
-            self.rules.format
-        }
+        if let Shape::String(Some(it)) = self.core { Some(it.format) } else { self.rules.format }
     }
 }
 
 pub(crate) const fn link_of(shape: &Shape, generics: &[Link]) -> Option<Link> {
-    match shape {
-        Shape::Named(link) => return Some(*link),
-        Shape::Recur { id, .. } => {
-            each!(link in generics => if link.id == *id { return Some(*link) })
-        }
-        _ => {}
+    if let Shape::Recur { id, .. } = shape {
+        each!(link in generics => if link.id == *id { return Some(*link) });
     }
-    None
+    if let Shape::Named(link) = shape { Some(*link) } else { None }
 }
 
 /// The derived type that a root is, or is a list or an option of.
-pub(crate) const fn subject(shape: &Shape) -> Option<&'static Def> {
-    match shape {
-        Shape::Named(link) => Some(link.def()),
-        Shape::Option(inner) | Shape::List { item: inner, .. } => subject(inner),
-        _ => None,
+pub(crate) const fn subject(shape: &Shape) -> &'static Def {
+    match (shape, shape.inner()) {
+        (Shape::Named(link), _) => link.def(),
+        (_, Some(inner)) => subject(inner),
+        _ => &const { def(["answer", "answer", ""], &Shape::Null) },
     }
 }
 
@@ -105,14 +97,11 @@ impl<'a> Around<'a> {
     }
 
     const fn holds(&self, id: u64) -> bool {
-        let mut next = Some(self);
-        while let Some(around) = next {
-            if around.id == id {
-                return true;
-            }
-            next = around.outer;
+        let mut around = self;
+        while let (Some(outer), false) = (around.outer, around.id == id) {
+            around = outer;
         }
-        false
+        around.id == id
     }
 }
 
@@ -122,62 +111,47 @@ pub(crate) struct Finite {
     granted: u64,
     /// Const evaluation is limited in steps and frames. When either runs low, the answer is yes.
     fuel: usize,
+    frames: usize,
 }
 
 impl Finite {
     const MAX_FRAMES: usize = 48;
 
     pub(crate) const fn granting(granted: u64) -> Self {
-        Self { granted, fuel: 4000 }
+        Self { granted, fuel: 4000, frames: 0 }
     }
 
-    /// Whether `shape` has a value that contains none of the types `around` it.
-    pub(crate) const fn exists(mut self, shape: &'static Shape, around: &Around) -> bool {
-        self.search(shape, around, 0, false)
-    }
-
-    /// As [`Self::exists`]; a `filled` list cannot be empty.
-    pub(crate) const fn search(
-        &mut self,
-        shape: &Shape,
-        around: &Around,
-        frames: usize,
-        filled: bool,
-    ) -> bool {
-        if self.fuel == 0 || frames > Self::MAX_FRAMES {
+    /// Whether `shape` has a value that contains none of the types `around` it. A `filled` list
+    /// cannot be empty.
+    pub(crate) const fn search(&mut self, shape: &Shape, around: &Around, filled: bool) -> bool {
+        if self.fuel == 0 || self.frames > Self::MAX_FRAMES {
             return true;
         }
-        self.fuel -= 1;
-        let frames = frames + 1;
-        match shape {
+        (self.fuel, self.frames) = (self.fuel - 1, self.frames + 1);
+        let ends = match shape {
             Shape::Recur { id, .. } => *id == self.granted,
             Shape::Named(link) if link.id == self.granted => true,
             Shape::Named(link) => {
                 !around.holds(link.id)
-                    && self.search(link.def().shape, &around.and(link.id), frames, filled)
+                    && self.search(link.def().shape, &around.and(link.id), filled)
             }
             Shape::Ruled { rules, inner } => {
-                self.search(inner, around, frames, filled || !rules.admits_len(0))
+                self.search(inner, around, filled || rules.min_len > 0)
             }
             Shape::List { item, size, .. } if filled || matches!(size, Some(1..)) => {
-                self.search(item, around, frames, false)
+                self.search(item, around, false)
             }
-            Shape::Object(fields) => {
-                each!(field in fields => {
-                    if !field.defaulted && !self.search(field.shape, around, frames, false) {
-                        return false;
-                    }
+            // A union needs one variant that ends, and an object all of its fields to.
+            _ => 'parts: {
+                let any = matches!(shape, Shape::Union { .. });
+                each!(part in shape.parts() => if (part.defaulted || self.search(part.shape, around, false)) == any {
+                    break 'parts any;
                 });
-                true
+                !any
             }
-            Shape::Union { variants, .. } => {
-                each!(variant in variants => if self.search(variant.shape, around, frames, false) {
-                    return true;
-                });
-                false
-            }
-            _ => true,
-        }
+        };
+        self.frames -= 1;
+        ends
     }
 }
 

@@ -13,10 +13,11 @@ use crate::schema::names;
 use crate::schema::shape::Shape;
 use crate::schema::view::View;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum State {
-    /// Ahead of the value, inside this many blocks of reasoning.
-    Before(usize),
+    /// Ahead of the value.
+    #[default]
+    Before,
     Between,
     Scalar,
     /// In a key or a string, and perhaps in an escape that starts there.
@@ -41,10 +42,14 @@ pub(super) struct Prefix {
 }
 
 /// Reads each byte once.
+#[derive(Default)]
 pub(super) struct Cursor {
-    root: &'static Root,
+    root: Option<&'static Shape>,
+    wrapper: Option<&'static str>,
     at: usize,
     state: State,
+    /// How many blocks of reasoning are open.
+    reasoning: usize,
     open: Vec<Open>,
     wants_key: bool,
     /// Each shape that the next value may have, and whether a null there would be left out.
@@ -64,23 +69,8 @@ pub(super) struct Cursor {
 }
 
 impl Cursor {
-    pub(super) fn new(root: &'static Root) -> Self {
-        Self {
-            root,
-            at: 0,
-            state: State::Before(0),
-            open: Vec::new(),
-            wants_key: false,
-            next: vec![root.shape],
-            drops_null: false,
-            listed: false,
-            start: 0,
-            token: 0,
-            item: 0,
-            shown: (0, false),
-            moved: false,
-            items: Vec::new(),
-        }
+    pub(super) fn new(&Root { wrapper, shape, .. }: &Root) -> Self {
+        Self { wrapper, root: Some(shape), next: vec![shape], ..Self::default() }
     }
 
     /// Reads what was added to `text`. Gives each item of the root's list that closed in it, and
@@ -104,12 +94,12 @@ impl Cursor {
         let (byte, after) = (text.as_bytes()[self.at], self.at + 1);
         match (self.state, byte) {
             // <think>, </think>
-            (State::Before(depth), b'>') => {
-                self.state =
-                    State::Before(depth.saturating_add_signed(reasoning_change(&text[..after])));
+            (State::Before, b'>') => {
+                self.reasoning =
+                    self.reasoning.saturating_add_signed(reasoning_change(&text[..after]));
             }
             // {"items": [1]}, [1]
-            (State::Before(0), b'{' | b'[') => {
+            (State::Before, b'{' | b'[') if self.reasoning == 0 => {
                 self.start = self.at;
                 self.punctuation(byte);
             }
@@ -164,7 +154,7 @@ impl Cursor {
             }
             _ if self.wants_key => self.state = State::Stopped,
             b'{' | b'[' if self.open.len() < MAX_DEPTH => {
-                let wrapper = byte == b'{' && self.open.is_empty() && self.root.wrapper.is_some();
+                let wrapper = byte == b'{' && self.open.is_empty() && self.wrapper.is_some();
                 let is_variant =
                     self.next.iter().any(|shape| matches!(shape.present(), Shape::Union { .. }));
                 let before_variant = (is_variant && !wrapper).then(|| Arc::new(self.prefix()));
@@ -172,11 +162,8 @@ impl Cursor {
                 let is_entry = self.next.iter().any(|shape| shape.is_entry());
                 self.show(self.at + 1, false, !wrapper && !is_entry);
                 let closer = if byte == b'{' { b'}' } else { b']' };
-                self.open.push(Open {
-                    closer,
-                    shapes: std::mem::take(&mut self.next),
-                    before_variant,
-                });
+                let shapes = std::mem::take(&mut self.next);
+                self.open.push(Open { closer, shapes, before_variant });
                 self.wants_key = byte == b'{';
                 self.enter("");
             }
@@ -190,15 +177,15 @@ impl Cursor {
         (self.state, self.drops_null) = (State::Between, false);
         self.next.clear();
         let Some(Open { closer, shapes, .. }) = self.open.last() else { return };
-        if self.open.len() == 1 && self.root.wrapper == Some(key) {
-            return self.next.push(self.root.shape);
+        if self.open.len() == 1 && self.wrapper == Some(key) {
+            return self.next.extend(self.root);
         }
         let mut todo = shapes.clone();
         while let Some(shape) = todo.pop() {
             match (shape.present(), closer) {
                 (Shape::List { item, .. }, b']') => self.next.push(item),
                 (Shape::Union { variants, .. }, _) => {
-                    todo.extend(variants.iter().map(|variant| variant.shape))
+                    todo.extend(variants.iter().map(|it| it.shape))
                 }
                 (entry, _) if entry.is_entry() && key != "value" => {}
                 (Shape::Object(fields), b'}') => {
@@ -220,11 +207,9 @@ impl Cursor {
     }
 
     fn in_root_list(&self) -> bool {
-        self.open.len() <= 2
-            && self.open.last().is_some_and(|open| {
-                open.closer == b']'
-                    && open.shapes.iter().any(|shape| std::ptr::eq(*shape, self.root.shape))
-            })
+        let ([list] | [_, list]) = &self.open[..] else { return false };
+        let is_root = |root: &Shape| list.shapes.iter().any(|shape| std::ptr::eq(*shape, root));
+        list.closer == b']' && self.root.is_some_and(is_root)
     }
 
     /// An open string is shown only where the type has free text.

@@ -61,7 +61,7 @@ type Work<'a, T> = Pin<Box<dyn Future<Output = Result<Extracted<T>, Error>> + Se
 #[must_use = "nothing is sent until the stream is read"]
 pub struct Events<'a, T, I = Infallible> {
     work: Option<Work<'a, T>>,
-    outcome: Option<Result<Extracted<T>, Error>>,
+    outcome: Option<Result<Event<T, I>, Error>>,
     feed: Feed,
     watch: Watch<I>,
     ready: VecDeque<Event<T, I>>,
@@ -76,13 +76,8 @@ impl<'a, T, I> Events<'a, T, I> {
         F: Future<Output = Result<Extracted<T>, Error>> + Send + 'a,
     {
         let feed = Feed::new(watch.wants_items());
-        Self {
-            work: Some(Box::pin(work(feed.clone()))),
-            outcome: None,
-            feed,
-            watch,
-            ready: VecDeque::new(),
-        }
+        let work: Work<T> = Box::pin(work(feed.clone()));
+        Self { work: Some(work), outcome: None, feed, watch, ready: VecDeque::new() }
     }
 
     /// The next event. This is `StreamExt::next`, for a program that has no `futures` crate.
@@ -103,16 +98,12 @@ impl<T, I> Stream for Events<'_, T, I> {
             }
             match (this.feed.pop(), &mut this.work) {
                 (Some(signal), _) => this.ready = this.watch.see(signal),
-                (None, None) => {
-                    return Poll::Ready(
-                        this.outcome.take().map(|outcome| outcome.map(Event::Done)),
-                    );
-                }
+                (None, None) => return Poll::Ready(this.outcome.take()),
                 (None, Some(_)) if polled => return Poll::Pending,
                 (None, Some(work)) => {
                     polled = true;
                     if let Poll::Ready(outcome) = work.as_mut().poll(context) {
-                        (this.work, this.outcome) = (None, Some(outcome));
+                        (this.work, this.outcome) = (None, Some(outcome.map(Event::Done)));
                     }
                 }
             }

@@ -63,9 +63,7 @@ impl<I> Watch<I> {
         let started = std::mem::replace(&mut self.arrived.anything, true);
         match (signal, &self.value) {
             (Signal::Begin, _) => self.restart(None),
-            (Signal::Discarded(why), _) => {
-                started.then_some(Event::Discarded(why)).into_iter().collect()
-            }
+            (Signal::Discarded(why), _) if started => [Event::Discarded(why)].into(),
             (Signal::Reasoning(text), _) => [Event::Reasoning(text)].into(),
             (Signal::Text(text), Some(wanted @ Wanted { in_content: true, .. })) => {
                 let mut events = self.follow(wanted.clone(), &text);
@@ -83,7 +81,7 @@ impl<I> Watch<I> {
                 [Event::Call { id, name, arguments }].into()
             }
             (Signal::CallResult(id, result), _) => [Event::CallResult { id, result }].into(),
-            (Signal::Arguments(..), _) => VecDeque::new(),
+            (Signal::Arguments(..) | Signal::Discarded(_), _) => VecDeque::new(),
             (Signal::Items(accepted), _) => self.complete_items(&accepted),
         }
     }

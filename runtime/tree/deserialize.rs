@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use serde::de::value::{BorrowedStrDeserializer, MapDeserializer};
+use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer};
 use serde::de::{self, DeserializeSeed, Visitor};
 
-use super::{Member, Node, Segment, Tree};
+use super::{Node, Segment, Tree};
 
 /// One value of a reply, as a serde `Deserializer`.
 #[derive(Clone, Copy)]
@@ -42,29 +42,19 @@ impl Tree<'_> {
 #[derive(Debug)]
 pub struct Refusal {
     message: String,
-    steps: Vec<Step>,
+    /// Keys and indices, the innermost first.
+    steps: Vec<Result<String, usize>>,
     /// The type reads another form than its schema has, which no reply can put right.
     pub(crate) misdeclared: bool,
 }
 
-#[derive(Debug)]
-enum Step {
-    Key(String),
-    Index(usize),
-}
+type Read<T> = Result<T, Refusal>;
 
 impl Refusal {
     /// The path from the value that was handed to serde.
     pub(crate) fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
-        self.steps.iter().rev().map(|step| match step {
-            Step::Key(key) => Segment::Key(key),
-            Step::Index(index) => Segment::Index(*index),
-        })
-    }
-
-    fn under(mut self, step: Step) -> Self {
-        self.steps.push(step);
-        self
+        let steps = self.steps.iter().rev().map(Result::as_deref);
+        steps.map(|step| step.map_or_else(|at| Segment::Index(*at), Segment::Key))
     }
 }
 
@@ -93,7 +83,7 @@ impl de::Error for Refusal {
 /// Reads the digits straight into the wanted type, so nothing passes through `f64` on the way.
 macro_rules! exact_numbers {
     ($($method:ident => $visit:ident,)*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
             if let Node::Number(span) = self.node
                 && let Ok(number) = self.tree.text(span).parse()
             {
@@ -107,8 +97,8 @@ macro_rules! exact_numbers {
 impl<'de> de::Deserializer<'de> for Subtree<'de> {
     type Error = Refusal;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
-        let tree = self.tree;
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+        let (tree, mut children) = (self.tree, Children { parent: self, next: 0 });
         match self.node {
             Node::Null => visitor.visit_unit(),
             Node::Bool(value) => visitor.visit_bool(value),
@@ -129,22 +119,11 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
                 }
             }
             Node::Array(span) => {
-                let mut items = Items { tree, items: tree.items(span), next: 0 };
-                let value = visitor.visit_seq(&mut items)?;
-                if items.next < span.len() {
-                    return Err(de::Error::invalid_length(span.len(), &"fewer items"));
-                }
-                Ok(value)
+                let value = visitor.visit_seq(&mut children)?;
+                let surplus = || de::Error::invalid_length(span.len(), &"fewer items");
+                (children.next == span.len()).then_some(value).ok_or_else(surplus)
             }
-            Node::Entries(_) => {
-                let entry = |entry: Self| {
-                    Some((Self { is_key: true, ..entry.get("key")? }, entry.get("value")?))
-                };
-                visitor.visit_map(MapDeserializer::new(
-                    self.items().into_iter().flatten().filter_map(entry),
-                ))
-            }
-            Node::Object(span) => visitor.visit_map(Members { tree, rest: tree.members(span) }),
+            Node::Entries(_) | Node::Object(_) => visitor.visit_map(children),
         }
     }
 
@@ -155,14 +134,14 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
         deserialize_f64 => visit_f64,
     }
 
-    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         match self.tree.scalar(self.node).filter(|_| self.is_key) {
             Some(text) => visitor.visit_borrowed_str(text),
             None => self.deserialize_any(visitor),
         }
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         match self.node {
             Node::Null => visitor.visit_none(),
             _ => visitor.visit_some(self),
@@ -170,38 +149,22 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
     }
 
     // A tool with no arguments is called with `{}`.
-    fn deserialize_unit_struct<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        visitor: V,
-    ) -> Result<V::Value, Refusal> {
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Read<V::Value> {
         match self.node {
             Node::Object(span) if span.len() == 0 => visitor.visit_unit(),
             _ => self.deserialize_any(visitor),
         }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        visitor: V,
-    ) -> Result<V::Value, Refusal> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Read<V::Value> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        _: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, Refusal> {
-        let tree = self.tree;
-        match self.node {
-            Node::String(span) => visitor.visit_enum(BorrowedStrDeserializer::new(tree.text(span))),
-            Node::Object(span) if span.len() == 1 => {
-                let members = Members { tree, rest: tree.members(span) };
-                visitor.visit_enum(de::value::MapAccessDeserializer::new(members))
-            }
+    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Read<V::Value> {
+        let member = MapAccessDeserializer::new(Children { parent: self, next: 0 });
+        match (self.tree.string(self.node), self.tree.members_of(self.node)) {
+            (Some(name), _) => visitor.visit_enum(BorrowedStrDeserializer::new(name)),
+            (_, [_]) => visitor.visit_enum(member),
             _ => self.deserialize_any(visitor),
         }
     }
@@ -212,60 +175,59 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
     }
 }
 
-impl<'de> de::IntoDeserializer<'de, Refusal> for Subtree<'de> {
-    type Deserializer = Self;
-
-    fn into_deserializer(self) -> Self {
-        self
-    }
-}
-
-struct Items<'a> {
-    tree: &'a Tree<'a>,
-    items: &'a [Node],
+/// The items of a list, the members of an object or the entries of a map, as serde takes them.
+struct Children<'a> {
+    parent: Subtree<'a>,
     next: usize,
 }
 
-impl<'de> de::SeqAccess<'de> for Items<'de> {
+impl<'a> Children<'a> {
+    /// The key and the value of the next member or entry.
+    fn pair(&self) -> Option<(Subtree<'a>, Subtree<'a>)> {
+        let Subtree { tree, node, .. } = self.parent;
+        let Some(entries) = node.items() else {
+            let member = tree.members_of(node).get(self.next)?;
+            return Some((tree.at(Node::String(member.key)), tree.at(member.value)));
+        };
+        let entry = tree.at(*tree.items(entries).get(self.next)?);
+        Some((Subtree { is_key: true, ..entry.get("key")? }, entry.get("value")?))
+    }
+
+    fn read<S: DeserializeSeed<'a>>(&mut self, seed: S, child: Subtree<'a>) -> Read<S::Value> {
+        let Subtree { tree, node, .. } = self.parent;
+        let read = seed.deserialize(child).map_err(|mut why| {
+            let key = tree.members_of(node).get(self.next).map(|it| tree.text(it.key).to_owned());
+            why.steps.push(key.ok_or(self.next));
+            why
+        });
+        self.next += 1;
+        read
+    }
+}
+
+impl<'de> de::SeqAccess<'de> for Children<'de> {
     type Error = Refusal;
 
-    fn next_element_seed<S: DeserializeSeed<'de>>(
-        &mut self,
-        seed: S,
-    ) -> Result<Option<S::Value>, Refusal> {
-        let index = self.next;
-        let Some(&item) = self.items.get(index) else { return Ok(None) };
-        self.next += 1;
-        seed.deserialize(self.tree.at(item)).map(Some).map_err(|why| why.under(Step::Index(index)))
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Read<Option<S::Value>> {
+        let Subtree { tree, node, .. } = self.parent;
+        let item = node.items().and_then(|items| tree.items(items).get(self.next));
+        item.map(|item| self.read(seed, tree.at(*item))).transpose()
     }
 
     fn size_hint(&self) -> Option<usize> {
-        Some(self.items.len() - self.next)
+        Some(self.parent.node.items()?.len() - self.next)
     }
 }
 
-struct Members<'a> {
-    tree: &'a Tree<'a>,
-    rest: &'a [Member],
-}
-
-impl<'de> de::MapAccess<'de> for Members<'de> {
+impl<'de> de::MapAccess<'de> for Children<'de> {
     type Error = Refusal;
 
-    fn next_key_seed<S: DeserializeSeed<'de>>(
-        &mut self,
-        seed: S,
-    ) -> Result<Option<S::Value>, Refusal> {
-        let Some(member) = self.rest.first() else { return Ok(None) };
-        seed.deserialize(BorrowedStrDeserializer::new(self.tree.text(member.key))).map(Some)
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Read<Option<S::Value>> {
+        self.pair().map(|(key, _)| seed.deserialize(key)).transpose()
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Refusal> {
-        let Some((member, rest)) = self.rest.split_first() else {
-            return Err(de::Error::custom("a value was read before its key"));
-        };
-        self.rest = rest;
-        seed.deserialize(self.tree.at(member.value))
-            .map_err(|why| why.under(Step::Key(self.tree.text(member.key).to_owned())))
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Read<S::Value> {
+        let (_, value) = self.pair().ok_or_else(|| de::Error::custom("a value has no key"))?;
+        self.read(seed, value)
     }
 }

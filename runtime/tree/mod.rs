@@ -146,12 +146,7 @@ impl<'a> Tree<'a> {
     }
 
     /// The path from `at` and the stored form of each quote in `node`.
-    #[cfg(feature = "client")]
-    pub(crate) fn quotes<'s>(
-        &'s self,
-        node: Node,
-        at: &mut Vec<Segment<'s>>,
-    ) -> Vec<(String, Span)> {
+    pub(crate) fn quotes(&'a self, node: Node, at: &mut Vec<Segment<'a>>) -> Vec<(String, Span)> {
         if let Node::Quote(parts) = node
             && let Node::String(stored) = self.items(parts)[1]
         {
@@ -172,7 +167,6 @@ impl<'a> Tree<'a> {
         Some(self.members_of(node).iter().find(|member| self.text(member.key) == key)?.value)
     }
 
-    #[cfg(feature = "client")]
     pub(crate) fn repeats_a_key(&self, node: Node) -> bool {
         let mut keys = std::collections::HashSet::new();
         self.members_of(node).iter().any(|member| !keys.insert(self.text(member.key)))
@@ -248,9 +242,9 @@ impl<'a> Tree<'a> {
             }
             Node::String(span) => json.push_str(&quote(self.text(span))),
             Node::Quote(parts) => self.write(self.items(parts)[0], canonical, json),
-            Node::Array(span) | Node::Entries(span) => {
+            Node::Array(_) | Node::Entries(_) => {
                 json.push('[');
-                for (index, &item) in self.items(span).iter().enumerate() {
+                for (index, item) in self.children(node).enumerate() {
                     json.push_str(if index == 0 { "" } else { "," });
                     self.write(item, canonical, json);
                 }

@@ -58,6 +58,10 @@ pub(crate) const fn after_digits(mut bytes: &[u8]) -> &[u8] {
     bytes
 }
 
+pub(crate) const fn after_fraction(bytes: &[u8]) -> &[u8] {
+    if let [b'.', b'0'..=b'9', rest @ ..] = bytes { after_digits(rest) } else { bytes }
+}
+
 /// Whether `text` is a number as JSON writes it.
 pub(crate) fn is_json(text: &str) -> bool {
     let rest = match text.strip_prefix('-').unwrap_or(text).as_bytes() {
@@ -65,11 +69,10 @@ pub(crate) fn is_json(text: &str) -> bool {
         [b'1'..=b'9', rest @ ..] => after_digits(rest),
         _ => return false,
     };
-    let rest = if let [b'.', b'0'..=b'9', rest @ ..] = rest { after_digits(rest) } else { rest };
-    match rest {
+    match after_fraction(rest) {
         [b'e' | b'E', b'+' | b'-', b'0'..=b'9', rest @ ..]
         | [b'e' | b'E', b'0'..=b'9', rest @ ..] => after_digits(rest).is_empty(),
-        _ => rest.is_empty(),
+        rest => rest.is_empty(),
     }
 }
 

@@ -36,11 +36,9 @@ impl Turn {
                 let text = request.inputs().last().map(|input| secrets.strike(input.text.clone()));
                 let (text, model) = (excerpt(&text.unwrap_or_default(), 60), request.model);
                 let (number, path) = (self.attempts.len() + 1, cache.path(&key));
-                let missed =
-                    format!("request {number} of `{model}` on \"{text}\": {}", path.display());
-                return Err(Error::config(format!(
-                    "`replay` has no reply to {missed}: {why}; record it with `cache`"
-                )));
+                let missed = format!("request {number} of `{model}` on \"{text}\"");
+                let why = format!("{}: {why}; record it with `cache`", path.display());
+                return Err(Error::config(format!("`replay` has no reply to {missed}: {why}")));
             }
             Err(_) => self.ledger.asking = Some(key),
         }

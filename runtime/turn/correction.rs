@@ -1,6 +1,7 @@
 //! Words the message that asks again.
 
 use std::fmt::Write;
+use std::iter::{once, repeat};
 
 use crate::Problem;
 use crate::wire::Message;
@@ -37,10 +38,7 @@ pub(crate) fn rejection(ids: Vec<String>, correction: String) -> Vec<Message> {
         return vec![Message::Correction(correction)];
     }
     // Every call must get a result, and the problems are those of all the calls together.
-    let contents =
-        [correction].into_iter().chain(std::iter::repeat("Rejected too; see above.".to_owned()));
-    ids.into_iter()
-        .zip(contents)
-        .map(|(id, content)| Message::Result { id, content, correction: true })
-        .collect()
+    let contents = once(correction).chain(repeat("Rejected too; see above.".to_owned()));
+    let result = |(id, content)| Message::Result { id, content, correction: true };
+    ids.into_iter().zip(contents).map(result).collect()
 }

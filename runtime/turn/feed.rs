@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex};
 use crate::attempt::excerpt;
 use crate::decode::Decoded;
 use crate::lock;
-use crate::tree::Node;
 use crate::wire::Delta;
 
 pub(crate) enum Signal {
@@ -45,10 +44,8 @@ impl Feed {
     }
 
     pub(crate) fn accept_items(&self, Decoded { tree, verdict, .. }: &Decoded) {
-        if let Some(items) = verdict.value.and_then(Node::items).filter(|_| self.wants_items) {
-            self.push(Signal::Items(
-                tree.items(items).iter().map(|item| tree.json(*item)).collect(),
-            ));
+        if let Some(list) = verdict.value.filter(|_| self.wants_items) {
+            self.push(Signal::Items(tree.children(list).map(|item| tree.json(item)).collect()));
         }
     }
 

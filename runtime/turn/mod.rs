@@ -25,7 +25,7 @@ use crate::quote::{Quote, Quotes};
 use crate::trace::Span;
 use crate::verdict::Verdict;
 use crate::wire::Reply;
-use crate::{Attempt, Client, Error, ErrorKind, Problem, Usage};
+use crate::{Attempt, Client, Error, ErrorKind, Problem, Result, Usage};
 
 /// A validated value, and what it took.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -58,21 +58,12 @@ pub(crate) enum Next<V> {
     Resend,
 }
 
-/// How the last request went.
-#[derive(Default)]
-struct Receipt {
-    model: String,
-    latency: Duration,
-    resends: u32,
-    trace_id: Option<String>,
-    cached: bool,
-}
-
 /// The requests that go into one value or one step of a chat.
 pub(crate) struct Turn {
     client: Client,
     time_left: Duration,
-    last: Receipt,
+    /// How the last request went, as far as that is known before its reply is judged.
+    last: Attempt,
     span: Span,
     #[cfg(feature = "cache")]
     ledger: cached::Ledger,
@@ -92,7 +83,7 @@ impl Turn {
         Self {
             client: client.clone(),
             time_left: client.0.deadline,
-            last: Receipt::default(),
+            last: Attempt::default(),
             span,
             #[cfg(feature = "cache")]
             ledger: cached::Ledger::default(),
@@ -107,15 +98,9 @@ impl Turn {
     }
 
     /// Records an answer with its verdict, and decides what comes next.
-    pub(crate) fn record<V>(
-        &mut self,
-        reply: &Reply,
-        mut verdict: Verdict<V>,
-    ) -> Result<Next<V>, Error> {
+    pub(crate) fn record<V>(&mut self, reply: &Reply, mut verdict: Verdict<V>) -> Result<Next<V>> {
         self.answers_left = self.answers_left.saturating_sub(1);
-        for text in
-            verdict.problems.iter_mut().flat_map(|Problem { path, message }| [path, message])
-        {
+        for text in verdict.problems.iter_mut().flat_map(|it| [&mut it.path, &mut it.message]) {
             *text = self.client.0.secrets.strike(std::mem::take(text));
         }
         let same = |earlier: &&Attempt| earlier.problems == verdict.problems;
@@ -145,9 +130,8 @@ impl Turn {
                 return Err(error);
             }
         };
-        self.signal(|| {
-            Signal::Discarded(problems.iter().take(1).map(Problem::to_string).collect())
-        });
+        let first = problems.iter().take(1).map(Problem::to_string);
+        self.signal(|| Signal::Discarded(first.collect()));
         Ok(next)
     }
 
@@ -164,10 +148,7 @@ impl Turn {
             problems: verdict.problems.clone(),
             usage: reply.usage,
             model: reply.model.clone().unwrap_or_else(|| self.last.model.clone()),
-            latency: self.last.latency,
-            resends: self.last.resends,
-            trace_id: self.last.trace_id.clone(),
-            cached: self.last.cached,
+            ..self.last.clone()
         });
         self.span.ended(self.attempts.len(), self.usage());
     }

@@ -49,13 +49,11 @@ macro_rules! option_setters {
         pub fn choices(
             mut self,
             name: &str,
-            values: impl IntoIterator<Item = impl $crate::Choice>,
+            list: impl IntoIterator<Item: $crate::Choice>,
         ) -> Self {
-            let (all, new) = (
-                &mut self.options_mut().choices,
-                $crate::schema::choices::Choices::new(name, values),
-            );
-            *all = all.iter().filter(|old| old.name != name.trim()).cloned().chain([new]).collect();
+            let new = $crate::schema::choices::Choices::new(name, list);
+            let old = self.options_mut().choices.iter().filter(|old| old.name != name.trim());
+            self.options_mut().choices = old.cloned().chain([new]).collect();
             self
         }
 

@@ -3,20 +3,22 @@
 use std::time::Duration;
 
 use super::next::Sends;
-use super::{Receipt, Signal, Turn};
+use super::{Signal, Turn};
 use crate::verdict::Verdict;
 use crate::wire::{Course, Delta, Fault, Outgoing, Reply, Request, Thinking, hosts};
-use crate::{Error, ErrorKind, FinishReason};
+use crate::{Attempt, ErrorKind, FinishReason, Result};
+
+type Sent = Result<Reply, Fault>;
 
 impl Turn {
     /// Gets the model's answer to `request`, through any faults that can be got round.
-    pub(crate) async fn ask(&mut self, mut request: Request<'_>) -> Result<Reply, Error> {
+    pub(crate) async fn ask(&mut self, mut request: Request<'_>) -> Result<Reply> {
         request.course =
             Course { raised_limit: self.raised_limit, refused: &[], stream: self.feed.is_some() };
         let (client, mut sends) = (self.client.clone(), Sends::default());
         let (endpoint, mut refused) = (&client.0.endpoint, client.refused_fields(request.model));
         let known = refused.len();
-        self.last = Receipt { model: request.model.to_owned(), ..Receipt::default() };
+        self.last = Attempt { model: request.model.to_owned(), ..Attempt::default() };
         #[cfg(feature = "cache")]
         if let Some(reply) = self.recall(&request).map_err(|error| self.with_record(error))? {
             self.span.request(endpoint, request.model).answered(&reply, true);
@@ -67,11 +69,7 @@ impl Turn {
     }
 
     /// Sends once. The outer error is that of a batch which has ended.
-    pub(crate) async fn send(
-        &mut self,
-        outgoing: Outgoing<'_>,
-        sends: &mut Sends,
-    ) -> Result<Result<Reply, Fault>, Error> {
+    pub(crate) async fn send(&mut self, what: Outgoing<'_>, sends: &mut Sends) -> Result<Sent> {
         let gate = self.gate.clone();
         let pass = match &gate {
             Some(gate) => Some(gate.enter().await.map_err(|error| self.with_record(error))?),
@@ -81,7 +79,7 @@ impl Turn {
         let feed = self.feed.as_ref();
         let mut emit = |delta: Delta| feed.into_iter().for_each(|feed| feed.delta(&delta));
         let span = self.span.request(&self.client.0.endpoint, &self.last.model);
-        let exchange = self.client.exchange(outgoing, self.time_left, &mut emit).await;
+        let exchange = self.client.exchange(what, self.time_left, &mut emit).await;
         self.time_left = self.time_left.saturating_sub(exchange.elapsed);
         (self.last.latency, self.last.resends) = (exchange.elapsed, sends.count);
         self.last.trace_id = exchange.trace_id;
@@ -116,7 +114,7 @@ impl Turn {
     }
 
     /// Waits until the request may be sent again, or gives the error that ends the turn.
-    pub(crate) async fn recover(&mut self, fault: Fault, sends: &mut Sends) -> Result<(), Error> {
+    pub(crate) async fn recover(&mut self, fault: Fault, sends: &mut Sends) -> Result<()> {
         let fault = match sends.wait(&fault, self.client.0.max_retries) {
             Some(wait) if wait < self.time_left => {
                 sends.retries += u32::from(!sends.crowded);

@@ -101,12 +101,7 @@ impl<'a> Body<'a> {
     }
 
     /// Starts a user's message. `text` and `image` are each API's spelling of the parts.
-    pub(super) fn user_message(
-        &mut self,
-        input: &Input,
-        text: &str,
-        image: [&str; 2],
-    ) -> &mut Self {
+    pub(super) fn user(&mut self, input: &Input, text: &str, image: [&str; 2]) -> &mut Self {
         if input.images.is_empty() {
             return self.text_message("user", &input.text);
         }
@@ -138,15 +133,10 @@ impl<'a> Body<'a> {
         self.raw("]");
     }
 
-    /// Forces the call, if there is one to force. `by_name` is each API's spelling of that.
-    pub(super) fn tool_choice(
-        &mut self,
-        request: &Request,
-        host: Host,
-        by_name: fn(&str) -> Value,
-    ) {
+    /// Forces the call, if there is one to force. `named` is each API's spelling of that.
+    pub(super) fn tool_choice(&mut self, request: &Request, host: Host, named: fn(&str) -> Value) {
         // llama.cpp, for one, ignores a choice by name.
-        let choice = |name| if host == Host::DeepSeek { by_name(name) } else { "required".into() };
+        let choice = |name| if host == Host::DeepSeek { named(name) } else { "required".into() };
         request.forced().into_iter().for_each(|name| self.optional("tool_choice", choice(name)));
     }
 

@@ -93,20 +93,14 @@ impl Endpoint {
             (Api::Responses, _) => responses::encode(request, self.host),
         };
         let strict = !request.functions.is_empty() && request.strict();
-        Ok(Outgoing {
-            url: if strict { &self.strict_url } else { &self.url },
-            body,
-            upload: None,
-            optional,
-        })
+        let url = if strict { &self.strict_url } else { &self.url };
+        Ok(Outgoing { url, body, upload: None, optional })
     }
 
     pub(crate) fn is_loopback(&self) -> bool {
         let name = self.url.host_str().unwrap_or_default().trim_matches(['[', ']', '.']);
-        name.rsplit('.').next() == Some("localhost")
-            || name
-                .parse()
-                .is_ok_and(|ip: IpAddr| ip.to_canonical().is_loopback() || ip.is_unspecified())
+        let is_own = |ip: IpAddr| ip.to_canonical().is_loopback() || ip.is_unspecified();
+        name.rsplit('.').next() == Some("localhost") || name.parse().is_ok_and(is_own)
     }
 
     pub(crate) fn check_input(&self, input: &Input, model: &str) -> Result<(), Error> {

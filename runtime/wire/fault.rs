@@ -81,7 +81,7 @@ impl Fault {
     }
 
     pub(super) fn no_answer() -> Self {
-        Self::new(ErrorKind::Unavailable, "the reply holds no answer", "")
+        Self::new(ErrorKind::Unavailable, "the reply is empty", "")
     }
 
     pub(super) fn too_many_calls() -> Self {

@@ -70,19 +70,16 @@ impl Image {
     pub(super) fn check(&self, host: Host) -> Result<(), Error> {
         const MAX_URL: usize = 8192;
         const TYPES: [&str; 4] = ["image/jpeg", "image/png", "image/gif", "image/webp"];
-        let data = self.url.strip_prefix("data:");
+        let (data, picky) = (self.url.strip_prefix("data:"), host == Host::DeepSeek);
         let fault = match data.map(|data| data.split_once(";base64,").unwrap_or_default()) {
             Some((_, "")) => "an image has no bytes, or is not in base64",
-            Some((media_type, _))
-                if !TYPES.contains(&media_type)
-                    && (host == Host::DeepSeek || !media_type.starts_with("image/")) =>
-            {
+            Some((kind, _)) if !TYPES.contains(&kind) && (picky || !kind.starts_with("image/")) => {
                 "the media type of an image must be image/jpeg, image/png, image/gif or image/webp"
             }
             None if !self.url.starts_with("http://") && !self.url.starts_with("https://") => {
                 "an image URL must start with http:// or https://; for a file use `Image::bytes`"
             }
-            None if host == Host::DeepSeek && self.url.len() > MAX_URL => {
+            None if picky && self.url.len() > MAX_URL => {
                 "an image URL is over 8,192 characters; send the image with `Image::bytes`"
             }
             _ => return Ok(()),

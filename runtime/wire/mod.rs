@@ -18,6 +18,6 @@ pub(crate) use endpoint::{Endpoint, Outgoing};
 pub(crate) use fault::Fault;
 pub use input::{Image, Input};
 pub(crate) use message::{Assistant, MAX_CALLS, Message, Reply, ToolCall};
-pub(crate) use receive::{Delta, Head, Receiver, Wanted};
+pub(crate) use receive::{Delta, Emit, Head, Receiver, Wanted};
 pub use request::Thinking;
 pub(crate) use request::{Course, Function, MAX_OUTPUT, Options, Purpose, Request};

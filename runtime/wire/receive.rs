@@ -23,7 +23,7 @@ pub(crate) enum Delta<'a> {
 }
 
 /// Takes each [`Delta`].
-pub(crate) type Emit<'a> = &'a mut dyn FnMut(Delta);
+pub(crate) type Emit<'a> = &'a mut (dyn FnMut(Delta) + Send);
 
 /// What matters of a response's status line and headers.
 #[derive(Clone, Default)]
@@ -160,9 +160,7 @@ impl Receiver {
             return Err(Fault::of_status(&self.head, &String::from_utf8_lossy(&self.body)));
         }
         match (self.framing, self.api) {
-            (Framing::Unknown | Framing::Comment, _) => {
-                Err(Fault::new(ErrorKind::Unavailable, "the reply is empty", ""))
-            }
+            (Framing::Unknown | Framing::Comment, _) => Err(Fault::no_answer()),
             (Framing::Events, _) => {
                 // The last event may lack its blank line. After the finish reason it may be torn.
                 let last = self.feed(b"\n\n", emit);

@@ -126,21 +126,14 @@ pub(crate) struct Function {
 }
 
 impl Function {
-    pub(crate) fn new(
-        Tool { root, schema, parameters }: &Tool,
-        choices: &[Choices],
-    ) -> Result<Self, String> {
-        let fixed = Choices::used_by(choices, root.shape)?.is_empty();
-        let text = |kind, own| {
-            if fixed {
-                Ok(Cow::Borrowed(own))
-            } else {
-                render::with_choices(kind, root, choices).map(Cow::Owned)
-            }
-        };
-        let (schema, parameters) =
-            (text(render::SCHEMA, *schema)?, Some(text(render::PARAMETERS, *parameters)?));
-        Ok(Self { name: root.tool.into(), description: root.doc.raw.into(), schema, parameters })
+    pub(crate) fn new(tool: &Tool, choices: &[Choices]) -> Result<Self, String> {
+        let (root, mut texts) = (&tool.root, [tool.schema, tool.parameters].map(Cow::Borrowed));
+        if !Choices::used_by(choices, root)?.is_empty() {
+            let text = |kind| render::with_choices(kind, root, choices).map(Cow::Owned);
+            texts = [text(render::SCHEMA)?, text(render::PARAMETERS)?];
+        }
+        let ([schema, strict], name, description) = (texts, root.tool.into(), root.doc.raw.into());
+        Ok(Self { name, description, schema, parameters: Some(strict) })
     }
 }
 
@@ -181,9 +174,7 @@ impl<'a> Request<'a> {
     }
 
     pub(crate) fn inputs(&self) -> impl Iterator<Item = &'a Input> + use<'a> {
-        self.messages().filter_map(|message| {
-            if let Message::User(input) = message { Some(input) } else { None }
-        })
+        self.messages().filter_map(|it| if let Message::User(it) = it { Some(it) } else { None })
     }
 
     /// `None` leaves it to the server.
@@ -201,10 +192,8 @@ impl<'a> Request<'a> {
 
     pub(crate) fn max_tokens(&self) -> Option<u32> {
         let by_default = self.extracts() || self.thinking() == Some(Thinking::Off);
-        let default = self
-            .thinking()
-            .filter(|_| by_default && !self.options.limits_output())
-            .map(Thinking::default_limit);
+        let thinking = self.thinking().filter(|_| by_default && !self.options.limits_output());
+        let default = thinking.map(Thinking::default_limit);
         self.options.max_tokens.or(self.course.raised_limit).or(default)
     }
 
@@ -227,9 +216,7 @@ impl<'a> Request<'a> {
     /// Whether a message without reasoning must still have the field. Behind another host, a
     /// model that has reasoned once may well be DeepSeek's.
     pub(super) fn demands_reasoning(&self, host: Host) -> bool {
-        let reasoned = |message: &Message| {
-            matches!(message, Message::Assistant(Assistant { reasoning: Some(_), .. }))
-        };
+        let reasoned = |it: &_| matches!(it, Message::Assistant(it) if it.reasoning.is_some());
         let thinks = self.options.thinking.is_some_and(|thinking| thinking != Thinking::Off);
         host == Host::DeepSeek || thinks || self.messages().any(reasoned)
     }

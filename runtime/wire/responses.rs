@@ -41,7 +41,7 @@ fn input(body: &mut Body, request: &Request, host: Host) {
         (r#"{"type":"input_text","text":"#, r#"{"type":"input_image","image_url":"#);
     for message in request.messages() {
         match message {
-            Message::User(input) => _ = body.user_message(input, text, [image, "}"]).raw("}"),
+            Message::User(input) => _ = body.user(input, text, [image, "}"]).raw("}"),
             Message::Correction(text) => _ = body.text_message("user", text).raw("}"),
             Message::Assistant(message) => {
                 let demanded = demands_reasoning && request.involves_tools(message);

@@ -194,6 +194,24 @@ fn bare_quotes_give_the_original_value_or_an_error() {
     assert!(recovered > 500, "{recovered}");
 }
 
+#[path = "../../macros/src/pattern.rs"]
+mod pattern;
+
+/// What the derive would write for a parsed pattern.
+fn lasting(parsed: pattern::Expression) -> deepseek_typed::__private::Expression {
+    use deepseek_typed::__private::Expression as Const;
+    use pattern::Expression::*;
+    let all = |parts: Vec<_>| &*Vec::from_iter(parts.into_iter().map(lasting)).leak();
+    match parsed {
+        Letter(inside, ranges) => Const::Letter(inside, ranges.leak()),
+        Start => Const::Start,
+        End => Const::End,
+        Sequence(parts) => Const::Sequence(all(parts)),
+        Either(parts) => Const::Either(all(parts)),
+        Repeated(part, min, max) => Const::Repeated(&all(vec![*part])[0], min, max),
+    }
+}
+
 #[test]
 fn the_const_matcher_agrees_with_the_regex_crate() {
     const PIECES: &[&str] = &[
@@ -205,7 +223,7 @@ fn the_const_matcher_agrees_with_the_regex_crate() {
         let (pattern, sample) =
             (text(&mut rng, PIECES), text(&mut rng, &["a", "b", "é", "1", "-", ".", " "]));
         let Ok(regex) = regex_lite::Regex::new(&pattern) else { continue };
-        let may = deepseek_typed::__private::may_match(&pattern, &sample);
+        let may = lasting(pattern::parse(&pattern)).may_match(&Vec::from_iter(sample.chars()));
         assert!(may || !regex.is_match(&sample), "{pattern} on {sample}");
         refused += usize::from(!may);
         missed += usize::from(may && !regex.is_match(&sample));

@@ -36,7 +36,9 @@ fn as_sse(event: Result<Event<String>, Error>) -> Option<sse::Event> {
     let (kind, data) = match event {
         Ok(Event::Text(text)) => ("text", json!(text)),
         Ok(Event::Call { id, name, .. }) => ("call", json!({"id": id, "name": name})),
-        Ok(Event::CallResult { id, result, .. }) => ("result", json!({"id": id, "ok": result.is_ok()})),
+        Ok(Event::CallResult { id, result, .. }) => {
+            ("result", json!({"id": id, "ok": result.is_ok()}))
+        }
         Ok(Event::Discarded(_)) => ("discarded", json!(null)),
         Ok(Event::Done(done)) => ("done", json!(done.value)),
         Ok(_) => return None,
@@ -48,8 +50,13 @@ fn as_sse(event: Result<Event<String>, Error>) -> Option<sse::Event> {
     Some(sse::Event::default().event(kind).data(data.to_string()))
 }
 
-async fn talk(State(shop): State<Arc<Shop>>, Path(id): Path<String>, text: String) -> Result<impl IntoResponse, StatusCode> {
-    let new = || Some(shop.client.chat().system("You help a shop's customers.").max_total_tokens(50_000));
+async fn talk(
+    State(shop): State<Arc<Shop>>,
+    Path(id): Path<String>,
+    text: String,
+) -> Result<impl IntoResponse, StatusCode> {
+    let new =
+        || Some(shop.client.chat().system("You help a shop's customers.").max_total_tokens(50_000));
     let chat = shop.chats.lock().unwrap().entry(id.clone()).or_insert_with(new).take();
     let mut chat = chat.ok_or(StatusCode::CONFLICT)?;
     // A visitor who left in mid-turn may have left a call open.
@@ -61,7 +68,9 @@ async fn talk(State(shop): State<Arc<Shop>>, Path(id): Path<String>, text: Strin
         let shop = tools.clone();
         async move { call.run(&shop).await }
     };
-    let events = chat.into_stream(text, handler, move |chat| _ = shop.chats.lock().unwrap().insert(id, Some(chat)));
+    let events = chat.into_stream(text, handler, move |chat| {
+        _ = shop.chats.lock().unwrap().insert(id, Some(chat))
+    });
     Ok(Sse::new(events.filter_map(|event| async { as_sse(event).map(Ok::<_, Infallible>) })))
 }
 
@@ -79,12 +88,16 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 #[tokio::test]
 async fn a_chat_is_streamed_and_kept_between_requests() {
-    let mock = deepseek_typed::testing::Mock::new().call("track", r#"{"parcel": 7}"#).reply("At the\n\ndepot.").error(402, "");
+    let mock = deepseek_typed::testing::Mock::new()
+        .call("track", r#"{"parcel": 7}"#)
+        .reply("At the\n\ndepot.")
+        .error(402, "");
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}/chats/a", listener.local_addr().unwrap());
     tokio::spawn(axum::serve(listener, app(mock.client())).into_future());
     let browser = deepseek_typed::reqwest::Client::builder().no_proxy().build().unwrap();
-    let say = async |text| browser.post(&url).body(text).send().await.unwrap().text().await.unwrap();
+    let say =
+        async |text| browser.post(&url).body(text).send().await.unwrap().text().await.unwrap();
 
     let events = say("Where is 7?").await;
     let kinds: Vec<_> = events.lines().filter_map(|line| line.strip_prefix("event: ")).collect();

@@ -122,7 +122,7 @@ fn def(container: &Container) -> TokenStream {
         None if container.fallible => Some(quote!(.hook(|__value| #value.map(::core::mem::drop)))),
         None => None,
     };
-    quote!(__d::def(#name, #tool, #doc, #shape) #escaped #hook)
+    quote!(__d::def([#name, #tool, #doc], #shape) #escaped #hook)
 }
 
 /// Tells apart types of one name in one module, as in two function bodies.

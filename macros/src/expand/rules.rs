@@ -5,6 +5,7 @@ use quote::{ToTokens, quote};
 
 use super::shape::needs_escapes;
 use crate::attr::{Bound, Literal, Number, Rules};
+use crate::pattern::{self, Expression};
 
 pub fn option(value: Option<impl ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(__d::None), |value| quote!(__d::Some(#value)))
@@ -32,13 +33,17 @@ pub fn each(rules: &Rules) -> Vec<(Span, TokenStream)> {
         each.push((*span, quote!(min: #min, max: #max, sample: #sample,)));
     }
     if let Some((span, min, max)) = rules.length {
-        let (min, max) = (option(min), option(max));
+        let max =
+            max.map_or_else(|| quote!(::core::primitive::usize::MAX), ToTokens::into_token_stream);
+        let min = min.unwrap_or(0);
         each.push((span, quote!(min_len: #min, max_len: #max,)));
     }
     if let Some((span, regex)) = &rules.pattern {
         let source = regex.as_str();
         let plain = !needs_escapes(Some(source));
+        let parsed = expression(&pattern::parse(source));
         let pattern = quote!(__d::Pattern {
+            parsed: &#parsed,
             source: __d::Text { raw: #source, plain: #plain },
             matches: |__text| {
                 static __REGEX: __d::Regex = __d::Regex::new();
@@ -84,7 +89,10 @@ fn bound(bound: &Bound) -> TokenStream {
 fn literal(value: &Literal) -> TokenStream {
     match value {
         Literal::Bool(_) => quote!(__d::Literal::Bool),
-        Literal::String(text) => quote!(__d::Literal::String(#text)),
+        Literal::String(text) => {
+            let letters = text.chars();
+            quote!(__d::Literal::String(#text, &[#(#letters),*]))
+        }
         Literal::Number(value) => {
             let value = number(value);
             quote!(__d::Literal::Number(#value))
@@ -94,4 +102,26 @@ fn literal(value: &Literal) -> TokenStream {
             quote!(__d::Literal::List(&[#(#items),*]))
         }
     }
+}
+
+fn expression(parsed: &Expression) -> TokenStream {
+    let all = |variant: TokenStream, parts: &[Expression]| {
+        let parts = parts.iter().map(expression);
+        quote!(#variant(&[#(#parts),*]))
+    };
+    let variant = match parsed {
+        Expression::Letter(inside, ranges) => {
+            let ranges = ranges.iter().map(|(low, high)| quote!((#low, #high)));
+            quote!(Letter(#inside, &[#(#ranges),*]))
+        }
+        Expression::Start => quote!(Start),
+        Expression::End => quote!(End),
+        Expression::Sequence(parts) => all(quote!(Sequence), parts),
+        Expression::Either(parts) => all(quote!(Either), parts),
+        Expression::Repeated(part, min, max) => {
+            let part = expression(part);
+            quote!(Repeated(&#part, #min, #max))
+        }
+    };
+    quote!(__d::Expression::#variant)
 }

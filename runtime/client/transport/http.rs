@@ -10,32 +10,27 @@ use tokio::runtime::{Handle, Id};
 use tokio::time::timeout;
 
 use super::pools::Pools;
-use super::{Part, Sink};
-use crate::ErrorKind;
+use super::{Carried, Sink};
 use crate::wire::hosts::TRACE_HEADERS;
 use crate::wire::{Fault, Head, Outgoing, Wanted};
+use crate::{ErrorKind, error::Cause};
 
 /// How long to wait for the end of a body whose reply is whole, so as to keep the connection.
 const LINGER: Duration = Duration::from_millis(50);
 const STALLED: &str = "the reply was silent for the client's `stall_timeout`";
 
 pub(crate) struct Http {
-    pub(in crate::client) pools: Pools,
+    pub pools: Pools,
     pub headers: HeaderMap,
     pub stall_timeout: Duration,
 }
 
 impl Http {
-    pub(super) async fn send(
-        &self,
-        outgoing: Outgoing<'_>,
-        time: Duration,
-        sink: Sink<'_>,
-    ) -> Result<(), Fault> {
-        let what = "this future needs a Tokio runtime; without one, use the feature `blocking`";
-        let runtime = Handle::try_current().map_err(|_| Fault::new(ErrorKind::Config, what, ""))?;
+    pub(super) async fn send(&self, what: Outgoing<'_>, time: Duration, sink: Sink<'_>) -> Carried {
+        let why = "this future needs a Tokio runtime; without one, use the feature `blocking`";
+        let runtime = Handle::try_current().map_err(|_| Fault::new(ErrorKind::Config, why, ""))?;
         // A queued request gets keep-alive lines and is never idle, so only a deadline ends it.
-        let carried = timeout(time, self.carry(runtime.id(), outgoing, sink)).await;
+        let carried = timeout(time, self.carry(runtime.id(), what, sink)).await;
         carried.map_err(|_| late("no reply within the client's `deadline`"))?
     }
 
@@ -52,18 +47,17 @@ impl Http {
         let mut response = request.send().await.map_err(broken)?;
         let header = |name: &str| response.headers().get(name)?.to_str().ok();
         let trace_id = TRACE_HEADERS.iter().copied().find_map(header);
-        let mut wanted = sink(Part::Head(Head {
+        let head = Head {
             status: response.status().as_u16(),
             trace_id: trace_id.map(str::to_owned),
             retry_after: header(RETRY_AFTER.as_str()).and_then(retry_after),
             location: header(LOCATION.as_str()).map(str::to_owned),
-        }))?;
+        };
+        let mut wanted = sink(Some(head), &[])?;
         loop {
             let patience = if wanted == Wanted::None { LINGER } else { self.stall_timeout };
             match (timeout(patience, response.chunk()).await, wanted) {
-                (Ok(Ok(Some(bytes))), Wanted::All | Wanted::Some) => {
-                    wanted = sink(Part::Bytes(&bytes))?
-                }
+                (Ok(Ok(Some(bytes))), Wanted::All | Wanted::Some) => wanted = sink(None, &bytes)?,
                 (Ok(Err(why)), Wanted::All) => return Err(broken(why)),
                 (Err(_), Wanted::All) => return Err(late(STALLED)),
                 _ => return Ok(()),
@@ -88,8 +82,6 @@ pub(super) fn failure(kind: ErrorKind, what: String, error: reqwest::Error) -> F
     let error = error.without_url();
     let sources = std::iter::successors(error.source(), |source| (*source).source());
     let words = sources.fold(error.to_string(), |words, source| format!("{words}: {source}"));
-    Fault {
-        cause: Some(Arc::new(AssertUnwindSafe(Box::new(error)))),
-        ..Fault::new(kind, what, &words)
-    }
+    let cause: Cause = Arc::new(AssertUnwindSafe(Box::new(error)));
+    Fault { cause: Some(cause), ..Fault::new(kind, what, &words) }
 }

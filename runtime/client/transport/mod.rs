@@ -17,26 +17,17 @@ pub(crate) enum Transport {
     Script(script::Script),
 }
 
-/// A part of a response, in the order of arrival.
-pub(super) enum Part<'a> {
-    Head(Head),
-    Bytes(&'a [u8]),
-}
+/// Takes the head of a response once, and each piece of its body. It says how much more it wants.
+pub(super) type Sink<'a> = &'a mut (dyn FnMut(Option<Head>, &[u8]) -> Result<Wanted, Fault> + Send);
 
-/// Takes each part, and says how much more it wants.
-pub(super) type Sink<'a> = &'a mut (dyn FnMut(Part) -> Result<Wanted, Fault> + Send);
+type Carried = Result<(), Fault>;
 
 impl Transport {
-    pub(super) async fn send(
-        &self,
-        outgoing: Outgoing<'_>,
-        time: Duration,
-        sink: Sink<'_>,
-    ) -> Result<(), Fault> {
+    pub(super) async fn send(&self, what: Outgoing<'_>, time: Duration, sink: Sink<'_>) -> Carried {
         match self {
-            Self::Http(http) => http.send(outgoing, time, sink).await,
+            Self::Http(http) => http.send(what, time, sink).await,
             #[cfg(feature = "testing")]
-            Self::Script(script) => script.send(&outgoing, sink),
+            Self::Script(script) => script.send(&what, sink),
         }
     }
 

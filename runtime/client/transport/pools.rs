@@ -14,9 +14,10 @@ use crate::{ErrorKind, lock};
 /// How many runtimes keep their pool.
 const KEPT: usize = 64;
 
-pub(in crate::client) struct Pools {
-    connect_timeout: Duration,
-    loopback: bool,
+pub(crate) struct Pools {
+    connect: Duration,
+    /// Whether proxies are skipped.
+    direct: bool,
     /// The caller's own, which serves every runtime.
     own: Option<Client>,
     /// The first is made early to check the settings, and belongs to no runtime until it is used.
@@ -24,21 +25,16 @@ pub(in crate::client) struct Pools {
 }
 
 impl Pools {
-    pub(in crate::client) fn new(
-        own: Option<Client>,
-        connect_timeout: Duration,
-        loopback: bool,
-    ) -> Result<Self, Fault> {
-        let pools = Self { connect_timeout, loopback, own, pools: Mutex::default() };
+    pub(crate) fn new(own: Option<Client>, connect: Duration, direct: bool) -> Result<Self, Fault> {
+        let pools = Self { connect, direct, own, pools: Mutex::default() };
         lock(&pools.pools).push((None, pools.pool()?));
         Ok(pools)
     }
 
     fn pool(&self) -> Result<Client, Fault> {
         // A redirect would turn the POST into a GET, whose error hides the cause.
-        let builder =
-            Client::builder().connect_timeout(self.connect_timeout).redirect(Policy::none());
-        let builder = if self.loopback { builder.no_proxy() } else { builder };
+        let builder = Client::builder().connect_timeout(self.connect).redirect(Policy::none());
+        let builder = if self.direct { builder.no_proxy() } else { builder };
         let pool = self.own.clone().map_or_else(|| builder.build(), Ok);
         pool.map_err(|why| failure(ErrorKind::Config, "cannot set up HTTP".to_owned(), why))
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 
-use super::{Part, Sink};
+use super::Sink;
 use crate::wire::{Fault, Head, Outgoing};
 use crate::{ErrorKind, lock};
 
@@ -37,7 +37,6 @@ impl Script {
             let what = format!("the mock has no reply for request number {number}");
             return Err(Fault::new(ErrorKind::Config, what, ""));
         };
-        sink(Part::Head(Head { status, ..Head::default() }))?;
-        sink(Part::Bytes(body.as_bytes())).map(drop)
+        sink(Some(Head { status, ..Head::default() }), body.as_bytes()).map(drop)
     }
 }

@@ -23,7 +23,7 @@ use crate::tree::{Node, Segment, Tree};
 impl Decoder<'_, '_> {
     /// The node as serde should see it. It means nothing if a problem was added.
     pub(super) fn conform(&mut self, shape: &'static Shape, node: Node) -> Node {
-        let before = self.problems.len();
+        let (before, python) = (self.problems.len(), self.repairs.has(Repair::PythonLiteral));
         if before >= MAX_PROBLEMS {
             return node;
         }
@@ -35,13 +35,11 @@ impl Decoder<'_, '_> {
             _ if shape.is(Format::Quote) && !self.context.unfinished => self.quote(node),
             Shape::String(_) if let Some(choices) = self.choices => self.listed(choices, node),
             Shape::String(syntax) => self.string(*syntax, node),
-            Shape::Choice { names, other } => self.choice(names, *other, node),
+            Shape::Choice { .. } => self.choice(shape, node),
             Shape::List { .. } => self.list(shape, node),
             // Python's `None` may be the variant of that name.
             Shape::Option(inner)
-                if node == Node::Null
-                    && self.repairs.has(Repair::PythonLiteral)
-                    && names::has_key(inner, "none") =>
+                if node == Node::Null && python && names::has_key(inner, "none") =>
             {
                 self.refuse("expected null, or a name in quotes")
             }
@@ -52,7 +50,7 @@ impl Decoder<'_, '_> {
                 return node;
             }
             Shape::Object(_) => self.object(shape, node),
-            Shape::Union { tagging, variants } => self.union(*tagging, variants, node),
+            Shape::Union { .. } => self.union(shape, node),
             Shape::Recur { resolve, .. } => return self.conform(resolve(), node),
             Shape::Ruled { rules, inner } => {
                 let (outer, own) =
@@ -148,9 +146,7 @@ fn expectation(shape: &'static Shape) -> String {
         Shape::Bool => "true or false".to_owned(),
         Shape::Integer(_) => "a whole number".to_owned(),
         Shape::Float { .. } => "a number".to_owned(),
-        Shape::String(Some(syntax)) if syntax.format != Format::Quote => {
-            syntax.format.words().to_owned()
-        }
+        Shape::String(Some(it)) if it.format != Format::Quote => it.format.words().to_owned(),
         Shape::String(_) => "a string".to_owned(),
         Shape::Choice { names, .. } => format!("one of {}", names::listed(names.iter())),
         Shape::List { .. } => "a list".to_owned(),

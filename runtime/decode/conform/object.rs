@@ -6,7 +6,7 @@ use super::expectation;
 use crate::Repair;
 use crate::attempt::excerpt;
 use crate::decode::{Decoder, MAX_PROBLEMS};
-use crate::schema::names::{self, Found};
+use crate::schema::names;
 use crate::schema::shape::{Field, Hook, Shape, Tagging};
 use crate::tree::{Member, Node, Segment, Span};
 
@@ -65,11 +65,10 @@ impl Decoder<'_, '_> {
                 }
             }
             Shape::Union { tagging, variants }
-                if let Some(chosen) = self.variant(*tagging, variants, node, true) =>
+                if let Some(chosen) = self.variant(shape, node, true) =>
             {
-                layout
-                    .choices
-                    .extend(matches!(tagging, Tagging::Untagged).then_some((*variants, chosen)));
+                let untagged = matches!(tagging, Tagging::Untagged);
+                layout.choices.extend(untagged.then_some((*variants, chosen)));
                 self.lay_out(variants[chosen].shape, node, layout)?;
             }
             Shape::Choice { names, .. } if let Some(index) = self.named_by_key(names, node) => {
@@ -90,9 +89,7 @@ impl Decoder<'_, '_> {
                 fields.clone().nth(position).is_some_and(|it| it.key.raw == self.tree.text(key));
             let index = if in_order { Some(position) } else { self.find_key(fields.clone(), key) };
             untouched &= in_order;
-            if let Some((index, field)) =
-                index.and_then(|index| Some((index, fields.clone().nth(index)?)))
-            {
+            if let Some((index, field)) = index.and_then(|at| fields.clone().enumerate().nth(at)) {
                 let member = |this: &mut Self| this.member(field, value, base + index);
                 let conformed = self.under(Segment::Key(field.key.raw), member);
                 untouched &= conformed == value && !is_absent(field, conformed);
@@ -104,11 +101,12 @@ impl Decoder<'_, '_> {
     }
 
     fn find_key(&mut self, fields: impl Fields, key: Span) -> Option<usize> {
-        match names::find(fields.clone(), self.tree.text(key)) {
-            Some(Found::Exact(index)) => return Some(index),
-            Some(Found::Alike(index)) if self.mend(Repair::Case).is_some() => return Some(index),
-            _ if self.context.stored || self.problems.len() >= MAX_PROBLEMS => return None,
-            _ => {}
+        let found = names::find(fields.clone(), self.tree.text(key));
+        let is_exact = fields.clone().any(|field| field.answers_to(self.tree.text(key)));
+        if is_exact || found.and_then(|_| self.mend(Repair::Case)).is_some() {
+            return found;
+        } else if self.context.stored || self.problems.len() >= MAX_PROBLEMS {
+            return None;
         }
         let lead = if fields.len() == 0 { "there are none" } else { "the keys are " };
         let why = format!("unknown key; {lead}{}", names::listed(fields));
@@ -144,10 +142,8 @@ impl Decoder<'_, '_> {
                 // A comment may say that this key was left out, not that it has no value.
                 None if commented || !field.is_optional() || self.context.unfinished => {
                     let advice = if commented { "; give every key and no comment" } else { "" };
-                    self.problem_under(
-                        [Segment::Key(field.key.raw)],
-                        &format!("this key is missing{advice}"),
-                    );
+                    let why = format!("this key is missing{advice}");
+                    self.problem_under([Segment::Key(field.key.raw)], &why);
                     continue;
                 }
                 _ if field.defaulted => continue,

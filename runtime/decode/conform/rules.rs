@@ -12,6 +12,7 @@ use crate::tree::number::Exact;
 use crate::tree::{self, Node, Segment, Tree};
 use crate::{ErrorKind, Problem};
 
+const COPIED: &str = "words copied verbatim from";
 /// A quote takes the input's white space, so a short reply could make a huge value.
 const MAX_QUOTED: usize = 64 << 20;
 
@@ -29,8 +30,8 @@ fn compare(digits: &str, bound: &Bound, shape: &Shape) -> Option<Ordering> {
 /// Each way in which `node` itself breaks `rules`. The values inside it are not looked at.
 fn breaches(rules: &Rules, shape: &'static Shape, tree: &Tree, node: Node) -> Vec<String> {
     let length = |len: usize, unit: &str| match (rules.min_len, rules.max_len) {
-        (Some(min), _) if len < min => Some(format!("expected {min} or more {unit}, got {len}")),
-        (_, Some(max)) if len > max => Some(format!("expected {max} or fewer {unit}, got {len}")),
+        (min, _) if len < min => Some(format!("expected {min} or more {unit}, got {len}")),
+        (_, max) if len > max => Some(format!("expected {max} or fewer {unit}, got {len}")),
         _ => None,
     };
     let Some(text) = tree.scalar(node) else {
@@ -98,11 +99,7 @@ impl Decoder<'_, '_> {
             let is_number = matches!(node, Node::Number(_)) || shape.present().is(Format::Decimal);
             let source = quote.unwrap_or(self.context.source);
             if !(if is_number { source.may_hold_number(text) } else { source.may_hold(text) }) {
-                let what = if is_number {
-                    "a number that stands in"
-                } else {
-                    "words copied verbatim from"
-                };
+                let what = if is_number { "a number that stands in" } else { COPIED };
                 self.mismatch(&format!("{what} the {}", quote.map_or("text", |_| "quote")), node);
             }
         }
@@ -117,7 +114,7 @@ impl Decoder<'_, '_> {
         let words = self.tree.string(words).filter(|_| self.is_sound(before))?;
         let keys = self.path.iter().copied().filter(|step| matches!(step, Segment::Key(_)));
         let Some(quote) = self.context.source.quote(words, tree::path(keys)) else {
-            return self.refuse(&mismatch("words copied verbatim from the text", &self.tree, node));
+            return self.refuse(&mismatch(&format!("{COPIED} the text"), &self.tree, node));
         };
         self.quoted += quote.text().len();
         if self.quoted > MAX_QUOTED {

@@ -9,8 +9,8 @@ use crate::decode::Decoder;
 use crate::decode::artefact::artefact;
 use crate::schema::choices::Choices;
 use crate::schema::format::Format;
-use crate::schema::names::{self, Found};
-use crate::schema::shape::{Field, Integer, Syntax};
+use crate::schema::names;
+use crate::schema::shape::{Field, Integer, Shape, Syntax};
 use crate::tree::{Node, Span, number};
 
 /// The boolean that a string spells.
@@ -37,12 +37,8 @@ impl Decoder<'_, '_> {
         let (json, quoted) = (json.into_owned(), matches!(node, Node::String(_)));
         // In much of the world "1.500" is fifteen hundred.
         let (whole, fraction) = json.trim_start_matches('-').split_once('.').unwrap_or_default();
-        if quoted
-            && whole != "0"
-            && whole.len() <= 3
-            && fraction.len() == 3
-            && !fraction.contains(['e', 'E'])
-        {
+        let is_group = fraction.len() == 3 && !fraction.contains(['e', 'E']);
+        if quoted && whole != "0" && whole.len() <= 3 && is_group {
             return None;
         }
         self.mend(if quoted { Repair::Stringified } else { Repair::LooseNumber })?;
@@ -55,11 +51,8 @@ impl Decoder<'_, '_> {
         if !integer.takes(&whole) {
             let Integer { min, max, nonzero } = *integer;
             let not_zero = if nonzero && min < 0 { " other than 0" } else { "" };
-            return self.refuse(&mismatch(
-                &format!("a whole number from {min} to {max}{not_zero}"),
-                &self.tree,
-                node,
-            ));
+            let expected = format!("a whole number from {min} to {max}{not_zero}");
+            return self.refuse(&mismatch(&expected, &self.tree, node));
         }
         let Cow::Owned(respelled) = whole else { return Some(Node::Number(span)) };
         if self.tree.text(span) != "-0" {
@@ -130,22 +123,16 @@ impl Decoder<'_, '_> {
         !names::resembles(variants, name) && artefact(name, self.context.source).is_none()
     }
 
-    pub(super) fn choice(
-        &mut self,
-        all: &[Field],
-        other: Option<usize>,
-        node: Node,
-    ) -> Option<Node> {
+    pub(super) fn choice(&mut self, shape: &Shape, node: Node) -> Option<Node> {
+        let Shape::Choice { names: all, other } = *shape else { return None };
         let text = self.tree.scalar(node)?;
-        let index = match names::find_variant(all, text) {
-            Some(Found::Exact(index)) => return self.named(all[index].key.raw, true, node),
-            Some(Found::Alike(index)) => return self.named(all[index].key.raw, false, node),
-            None => {
-                other.filter(|_| matches!(node, Node::String(_)) && self.is_novel(all, text))?
-            }
-        };
+        if let Some(index) = names::find_variant(all, text) {
+            return self.named(all[index].key.raw, all[index].answers_to(text), node);
+        }
+        let other =
+            other.filter(|_| matches!(node, Node::String(_)) && self.is_novel(all, text))?;
         self.mend(Repair::OtherVariant)?;
-        Some(Node::String(self.tree.add_text(all[index].key.raw)))
+        Some(Node::String(self.tree.add_text(all[other].key.raw)))
     }
 
     /// `name` in place of `node`, which spelled it exactly or in another case.

@@ -3,17 +3,18 @@
 use super::untagged::{Lens, is_other};
 use crate::ErrorKind;
 use crate::decode::Decoder;
-use crate::schema::names::{self, Found, alike, has_key};
+use crate::schema::names::{self, alike, has_key};
 use crate::schema::shape::{Field, Shape, Tagging};
 use crate::tree::{Node, Segment};
 
 impl Decoder<'_, '_> {
-    pub(super) fn union(&mut self, tags: Tagging, variants: &[Field], node: Node) -> Option<Node> {
-        let (untagged, before) = (matches!(tags, Tagging::Untagged), self.problems.len());
+    pub(super) fn union(&mut self, union: &Shape, node: Node) -> Option<Node> {
+        let untagged = matches!(union, Shape::Union { tagging: Tagging::Untagged, .. });
+        let (variants, before) = (union.parts(), self.problems.len());
         let as_it_is = !matches!(node, Node::String(_))
             || (untagged && self.simulate(Lens::Serde).choose(variants, node, false).is_some());
         let node = if as_it_is { node } else { self.unquote(node).unwrap_or(node) };
-        let chosen = self.variant(tags, variants, node, false)?;
+        let chosen = self.variant(union, node, false)?;
         let mut node = self.conform(variants[chosen].shape, node);
         if !(untagged && self.is_sound(before)) {
             return Some(node);
@@ -30,37 +31,28 @@ impl Decoder<'_, '_> {
     }
 
     /// With `flat`, the object has other keys beside the variant's.
-    pub(super) fn variant(
-        &mut self,
-        tags: Tagging,
-        variants: &[Field],
-        node: Node,
-        flat: bool,
-    ) -> Option<usize> {
+    pub(super) fn variant(&mut self, union: &Shape, node: Node, flat: bool) -> Option<usize> {
         self.serde.buffers = true;
-        match tags {
-            Tagging::Key(tag) => self.by_tag(tag, variants, node),
-            Tagging::Untagged => self.by_fit(variants, node, flat),
-            Tagging::External => {
-                // The unit variants, if any, come first and together.
-                let units = usize::from(matches!(variants[0].shape, Shape::Choice { .. }));
-                let (with_data, name) = (&variants[units..], self.tree.string(node));
-                let lacks_data =
-                    name.is_some_and(|name| with_data.iter().any(|it| it.answers_to(name)));
-                let is_unit =
-                    units > 0 && !lacks_data && (flat || !matches!(node, Node::Object(_)));
-                self.named_by_key(with_data, node)
-                    .map(|index| index + units)
-                    .or(is_unit.then_some(0))
+        let all = match *union {
+            Shape::Union { tagging: Tagging::Key(tag), variants } => {
+                return self.by_tag(tag, variants, node);
             }
-        }
+            Shape::Union { tagging: Tagging::External, variants } => variants,
+            _ => return self.by_fit(union.parts(), node, flat),
+        };
+        // The unit variants, if any, come first and together.
+        let units = usize::from(matches!(all[0].shape, Shape::Choice { .. }));
+        let (with_data, name) = (&all[units..], self.tree.string(node));
+        let lacks_data = name.is_some_and(|name| with_data.iter().any(|it| it.answers_to(name)));
+        let is_unit = units > 0 && !lacks_data && (flat || !matches!(node, Node::Object(_)));
+        self.named_by_key(with_data, node).map(|index| index + units).or(is_unit.then_some(0))
     }
 
     /// The one of `names` that is a key of `node`.
-    pub(super) fn named_by_key(&self, names: &[Field], node: Node) -> Option<usize> {
+    pub(super) fn named_by_key(&self, all: &[Field], node: Node) -> Option<usize> {
         let keys = self.tree.members_of(node).iter().map(|member| self.tree.text(member.key));
-        let found = keys.filter_map(|key| names::find_variant(names, key));
-        found.min_by_key(|found| matches!(found, Found::Alike(_))).map(Found::index)
+        let found = keys.filter_map(|key| Some((names::find_variant(all, key)?, key)));
+        Some(found.min_by_key(|(index, key)| !all[*index].answers_to(key))?.0)
     }
 
     fn by_tag(&mut self, tag: &'static str, variants: &[Field], node: Node) -> Option<usize> {
@@ -71,7 +63,7 @@ impl Decoder<'_, '_> {
         let found = value.and_then(|value| self.tree.string(value)).and_then(|name| {
             let other =
                 || variants.iter().position(is_other).filter(|_| self.is_novel(variants, name));
-            names::find_variant(variants, name).map(Found::index).or_else(other)
+            names::find_variant(variants, name).or_else(other)
         });
         if found.is_none() {
             let expected = format!("one of {}", names::listed(variants.iter()));
@@ -99,14 +91,12 @@ impl Decoder<'_, '_> {
     /// 0 for the wrong kind of container or for a scalar, and more for each key that is known.
     fn fit(&self, shape: &'static Shape, node: Node) -> usize {
         let keys = self.tree.members_of(node).iter().map(|member| self.tree.text(member.key));
+        let known = keys.filter(|key| has_key(shape, key));
+        let variants = shape.present().parts().iter().map(|variant| self.fit(variant.shape, node));
         match (shape.present(), node) {
-            (Shape::Union { variants, .. }, _) => {
-                variants.iter().map(|it| self.fit(it.shape, node)).max().unwrap_or(0)
-            }
+            (Shape::Union { .. }, _) => variants.max().unwrap_or(0),
             (Shape::List { .. }, Node::Array(_)) => 1,
-            (Shape::Object(_), Node::Object(_)) => {
-                1 + keys.filter(|key| has_key(shape, key)).count()
-            }
+            (Shape::Object(_), Node::Object(_)) => 1 + known.count(),
             _ => 0,
         }
     }

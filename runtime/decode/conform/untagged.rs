@@ -11,7 +11,7 @@ use super::scalar::spelled_bool;
 use crate::ErrorKind;
 use crate::decode::{Decoder, MAX_DEPTH};
 use crate::schema::format::Format;
-use crate::schema::names::{self, Found};
+use crate::schema::names;
 use crate::schema::shape::{Def, Field, Objection, Shape, Tagging};
 use crate::tree::{Member, Node, Span, Tree, number};
 
@@ -83,7 +83,7 @@ impl Simulation<'_> {
 
     fn find(&self, fields: &[Field], name: &str) -> Option<usize> {
         let exact = fields.iter().position(|field| !field.flattened && field.answers_to(name));
-        let near = || names::find(fields.iter(), name).map(Found::index);
+        let near = || names::find(fields.iter(), name);
         let found = if self.lens == Lens::Mended { exact.or_else(near) } else { exact };
         found.filter(|index| !fields[*index].flattened)
     }

@@ -5,7 +5,7 @@ use super::tags::{self, Role, Tag};
 use super::{holds_token, locate};
 use crate::decode::syntax::is_quote;
 use crate::schema::Root;
-use crate::schema::names;
+use crate::schema::names::alike;
 use crate::schema::shape::{Shape, Text};
 use crate::tree::Tree;
 
@@ -21,19 +21,16 @@ pub(crate) enum Leak {
 }
 
 pub(crate) fn leak(text: &str, tools: &[&str]) -> Leak {
-    let is_tool = |name: &str| {
-        tools.iter().any(|tool| names::alike(tool, name.strip_prefix("functions.").unwrap_or(name)))
-    };
-    let is_markup =
-        |tag: Tag| tag.role == Role::Call || (tag.role == Role::Invoke && tag.tool().is_some());
-    let marked = holds_token(text) || tags::tags(text).any(|(_, tag)| is_markup(tag));
+    let is_tool =
+        |name: &str| tools.iter().any(|tool| alike(tool, name.trim_start_matches("functions.")));
+    let is_call =
+        |it: Tag| it.role == Role::Call || (it.role == Role::Invoke && it.tool().is_some());
+    let marked = holds_token(text) || tags::tags(text).any(|(_, tag)| is_call(tag));
     if !marked && !spells_call(text, &is_tool) {
         return Leak::None;
     }
-    let calls = whole_calls(text).filter(|calls| {
-        (1..=MAX_LEAKED).contains(&calls.len())
-            && calls.iter().all(|(name, _)| marked || is_tool(name))
-    });
+    let calls = whole_calls(text).filter(|calls| (1..=MAX_LEAKED).contains(&calls.len()));
+    let calls = calls.filter(|calls| marked || calls.iter().all(|(name, _)| is_tool(name)));
     calls.map_or(Leak::Torn, Leak::Calls)
 }
 
@@ -99,9 +96,7 @@ pub(crate) fn past_reasoning(mut text: &str) -> &str {
 /// 1 if `text` ends in a tag that opens reasoning, -1 if in one that closes it, and else 0.
 pub(crate) fn reasoning_change(text: &str) -> isize {
     let last = &text[text.ceil_char_boundary(text.len().saturating_sub(32))..];
-    let tag = last
-        .rfind('<')
-        .map(|at| &last[at..])
-        .and_then(|tail| Tag::at(tail).filter(|tag| tag.len == tail.len()));
+    let tail = &last[last.rfind('<').unwrap_or(0)..];
+    let tag = Tag::at(tail).filter(|tag| tag.len == tail.len());
     tag.filter(|tag| tag.role == Role::Reasoning).map_or(0, |tag| if tag.closing { -1 } else { 1 })
 }

@@ -31,8 +31,7 @@ pub(super) fn among(words: &[&str], key: &str) -> bool {
 
 impl Root {
     pub(crate) fn is_named(&self, name: &str) -> bool {
-        let name = name.strip_prefix("functions.").unwrap_or(name);
-        alike(name, self.tool) || alike(name, self.name)
+        [self.tool, self.name].iter().any(|own| alike(own, name.trim_start_matches("functions.")))
     }
 
     pub(crate) fn wrong_tool(&self, name: &str) -> String {

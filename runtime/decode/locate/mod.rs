@@ -3,7 +3,6 @@
 //! Anything else may be another answer or a part of one, and fails the whole text. The first such
 //! doubt ends the scan, which is what keeps it linear.
 
-#[cfg(feature = "client")]
 pub(crate) mod chat;
 mod envelope;
 mod frames;
@@ -77,12 +76,14 @@ struct Scanner<'a, 'b, 'r> {
     met: Met<'a>,
 }
 
-/// The values in `text`, and the repairs that it took to get at them.
+/// The values in a text, and the repairs that it took to get at them.
+type Located<'a> = (Vec<Candidate<'a>>, Repairs);
+
 pub(super) fn locate<'a>(
     text: &'a str,
     root: &Root,
     tree: &mut Tree,
-) -> Result<(Vec<Candidate<'a>>, Repairs), Doubt> {
+) -> Result<Located<'a>, Doubt> {
     // `{\"a\": 1}`, the inside of a string that holds JSON
     if let [b'{', b'\\', b'"' | b'n', ..] = text.trim().as_bytes()
         && let Ok((node, repairs)) = syntax::whole(&format!("\"{}\"", text.trim()), tree, 0)
@@ -191,10 +192,7 @@ impl<'a> Scanner<'a, '_, '_> {
         let Some((node, repairs, end)) = self.scalar() else { return Ok(false) };
         let after = self.text[end..].trim_start_matches([' ', '\t', ',']);
         // "remarks": "x"
-        if matches!(node, Node::String(_))
-            && after.starts_with([':', '：'])
-            && !self.rest().starts_with(char::is_alphanumeric)
-        {
+        if self.rest().starts_with(syntax::is_quote) && after.starts_with([':', '：']) {
             return Err(RIVAL);
         }
         if !(after.is_empty() || after.starts_with(['\n', '\r', '`', '~', '<'])) {

@@ -1,10 +1,15 @@
 //! Whether constraints and examples suit the type that they are put on.
 
-use super::{MAX_DEPTH, Mistake, may_match};
-use crate::schema::format::{Format, char_count};
+use super::{MAX_DEPTH, Mistake, mistake};
+use crate::schema::format::Format;
 use crate::schema::rules::{Bound, Literal, Number, Rules};
 use crate::schema::shape::{Shape, each, hash};
 use crate::schema::view::View;
+
+/// The message of the first condition that holds.
+macro_rules! refuse {
+    ($($condition:expr => $message:expr,)*) => { $(if $condition { Some($message) } else)* { None } };
+}
 
 /// The view of the value in a `Cited`, or else `view` itself.
 const fn uncited(view: View) -> View {
@@ -23,45 +28,29 @@ const fn innermost(view: View, depth: usize) -> View {
 
 pub(super) const fn unsuited(rules: &Rules, shape: &'static Shape) -> Mistake {
     let ruled = uncited(View::of(shape, rules, &[]));
-    let (own, item) = (innermost(View::bare(shape), 0).rules, innermost(ruled, 0));
+    let (own, item) = (innermost(View::bare(shape), 0), innermost(ruled, 0));
+    let (is_string, is_plain) =
+        (matches!(item.core, Shape::String(_)), matches!(item.core, Shape::String(None)));
+    let is_number = matches!(item.core, Shape::Integer(_) | Shape::Float { .. });
+    let has_length = matches!(ruled.core, Shape::String(_) | Shape::List { size: None, .. });
+    let narrowed =
+        item.rules.pattern.is_some() || item.format().is_some() || item.rules.limits_len();
     if rules.min.is_some() || rules.max.is_some() {
         rule_out!(unsuited_range(rules, &item));
     }
-    if rules.min_len.is_some() || rules.max_len.is_some() {
-        if !matches!(ruled.core, Shape::String(_) | Shape::List { size: None, .. }) {
-            return Some("`length` needs a string, a list or a set; for a number use `range`");
-        }
-        if matches!((ruled.rules.min_len, ruled.rules.max_len), (Some(min), Some(max)) if min > max)
-        {
-            return Some("no value has both this `length` and that of the type; widen one of them");
-        }
-    }
-    match item.core {
-        _ if rules.choices.is_some() && !matches!(item.core, Shape::String(None)) => {
-            Some("`choices` needs a `String`, or an `Option` or a list of them")
-        }
-        _ if item.rules.choices.is_some()
-            && (item.rules.pattern.is_some()
-                || item.format().is_some()
-                || item.rules.min_len.is_some()
-                || item.rules.max_len.is_some()) =>
-        {
-            Some("the `choices` say which strings are valid; remove the other constraint")
-        }
-        Shape::String(_) if rules.pattern.is_some() && own.pattern.is_some() => {
-            Some("this type has a `pattern` already; keep one of the two")
-        }
-        Shape::String(syntax)
-            if rules.format.is_some() && (syntax.is_some() || own.format.is_some()) =>
-        {
-            Some("this type has a format already; remove `format`")
-        }
-        Shape::String(_) => None,
-        _ if rules.pattern.is_some() => Some("`pattern` needs a string or a list of strings"),
-        _ if rules.format.is_some() => Some("`format` needs a string or a list of strings"),
-        Shape::Integer(_) | Shape::Float { .. } => None,
-        _ if rules.verbatim => Some("`verbatim` needs a string, a number or a list of these"),
-        _ => None,
+    let (pattern, format, length) =
+        (rules.pattern.is_some(), rules.format.is_some(), rules.limits_len());
+    let crossed = ruled.rules.min_len > ruled.rules.max_len;
+    refuse! {
+        length && !has_length => "`length` needs a string, a list or a set; for a number use `range`",
+        length && crossed => "no value has both this `length` and that of the type; widen one of them",
+        rules.choices.is_some() && !is_plain => "`choices` needs a `String`, or an `Option` or a list of them",
+        item.rules.choices.is_some() && narrowed => "the `choices` say which strings are valid; remove the other constraint",
+        pattern && !is_string => "`pattern` needs a string or a list of strings",
+        pattern && own.rules.pattern.is_some() => "this type has a `pattern` already; keep one of the two",
+        format && !is_string => "`format` needs a string or a list of strings",
+        format && own.format().is_some() => "this type has a format already; remove `format`",
+        rules.verbatim && !is_string && !is_number => "`verbatim` needs a string, a number or a list of these",
     }
 }
 
@@ -69,23 +58,14 @@ const fn unsuited_range(rules: &Rules, item: &View) -> Mistake {
     const fn fractional(bound: Option<Bound>) -> bool {
         matches!(bound, Some(Bound { at: Number { whole: None, .. }, .. }))
     }
-    match item.core {
-        core if matches!(core, Shape::Float { .. }) || core.is(Format::Decimal) => None,
-        Shape::Integer(_) if fractional(rules.min) || fractional(rules.max) => {
-            Some("the `range` of an integer takes whole numbers")
-        }
-        Shape::Integer(integer) => {
-            let (min, max) = item.rules.span_of(integer);
-            let empty = min > max || (integer.nonzero && min == 0 && max == 0);
-            if empty {
-                Some("no value of this type is in the `range`; widen one of them")
-            } else {
-                None
-            }
-        }
-        _ => Some(
-            "`range` needs a number or a list of numbers; for a string or the size of a list use `length`",
-        ),
+    let Shape::Integer(integer) = item.core else {
+        let is_number = matches!(item.core, Shape::Float { .. }) || item.core.is(Format::Decimal);
+        return refuse!(!is_number => "`range` needs a number or a list of numbers; for a string or the size of a list use `length`",);
+    };
+    let (min, max) = item.rules.span_of(integer);
+    refuse! {
+        fractional(rules.min) || fractional(rules.max) => "the `range` of an integer takes whole numbers",
+        min > max || (integer.nonzero && min == 0 && max == 0) => "no value of this type is in the `range`; widen one of them",
     }
 }
 
@@ -93,35 +73,23 @@ pub(super) const fn example(rules: &Rules, shape: &'static Shape) -> Mistake {
     let view = uncited(View::of(shape, rules, &[]));
     if let Some(example) = view.rules.example {
         // The derive has matched the example against a pattern that stands beside it.
-        let rules = Rules {
-            pattern: if rules.pattern.is_some() { None } else { view.rules.pattern },
-            ..view.rules
-        };
-        return misfit(&example.value, &View { rules, ..view });
+        let pattern = if rules.pattern.is_some() { None } else { view.rules.pattern };
+        return misfit(&example.value, &View { rules: Rules { pattern, ..view.rules }, ..view });
     }
     let item = innermost(view, 0);
-    if let Some(example) = item.rules.example {
-        rule_out!(misfit(&example.value, &item));
-    }
-    let distinct = matches!(view.core, Shape::List { unique: true, .. });
-    let derivable = match item.core {
-        _ if distinct && matches!(view.rules.min_len, Some(2..)) => false,
-        _ if item.rules.example.is_some() => true,
-        Shape::Float { .. } => item.rules.float_sample().is_some(),
-        core if core.is(Format::Decimal) => {
-            matches!(item.rules.float_sample(), Some(sample) if Format::Decimal.accepts(sample))
+    let derivable = match (item.format(), item.rules.float_sample()) {
+        _ if matches!(view.core, Shape::List { unique: true, .. }) && view.rules.min_len > 1 => {
+            false
         }
-        Shape::String(_) => match item.format() {
-            Some(Format::Quote) | None => true,
-            Some(format) => item.rules.admits_len(format.sample().len()),
-        },
-        _ => true,
+        _ if let Some(example) = item.rules.example => return misfit(&example.value, &item),
+        (Some(Format::Decimal), sample) => {
+            matches!(sample, Some(it) if Format::Decimal.accepts(it))
+        }
+        (Some(Format::Quote), _) => true,
+        (Some(format), _) => item.rules.admits_len(format.sample().len()),
+        (None, sample) => sample.is_some() || !matches!(item.core, Shape::Float { .. }),
     };
-    if derivable {
-        None
-    } else {
-        Some("no example can be made up for these constraints; add `example = ..`")
-    }
+    mistake(!derivable, "no example can be made up for these constraints; add `example = ..`")
 }
 
 /// The value of a decimal, which const code cannot parse.
@@ -135,64 +103,43 @@ const fn roughly(decimal: &str) -> f64 {
     digits / scale
 }
 
-const fn misfit(literal: &Literal, view: &View) -> Mistake {
-    const OUT_OF_RANGE: Mistake = Some("the example is outside the range of this field");
-    const WRONG_LENGTH: Mistake =
-        Some("the example does not have the length that this field needs");
+const fn misfit(literal: &Literal, view @ View { rules, .. }: &View) -> Mistake {
+    const OUT_OF_RANGE: &str = "the example is outside the range of this field";
+    const WRONG_LENGTH: &str = "the example does not have the length that this field needs";
     match (view.core, literal) {
-        (Shape::Bool, Literal::Bool) => {}
+        (Shape::Bool, Literal::Bool) => None,
         (Shape::Integer(integer), Literal::Number(Number { whole: Some(whole), .. })) => {
-            let (min, max) = view.rules.span_of(integer);
-            if *whole < min || *whole > max || (integer.nonzero && *whole == 0) {
-                return OUT_OF_RANGE;
-            }
+            let (min, max) = rules.span_of(integer);
+            mistake(*whole < min || *whole > max || (integer.nonzero && *whole == 0), OUT_OF_RANGE)
         }
-        (Shape::Float { .. }, Literal::Number(number)) if view.rules.admits(number.float) => {}
-        (Shape::Float { .. }, Literal::Number(_)) => return OUT_OF_RANGE,
-        (Shape::String(_), Literal::String(text)) => {
-            if !view.rules.admits_len(char_count(text)) {
-                return WRONG_LENGTH;
-            }
-            if matches!(view.rules.pattern, Some(pattern) if !may_match(pattern.source.raw, text)) {
-                return Some("the example does not match the `pattern` of this field's type");
-            }
-            if matches!(view.format(), Some(format) if !format.accepts(text)) {
-                return Some("the example is not in the format of this field");
-            }
-            if view.core.is(Format::Decimal) && !view.rules.admits(roughly(text)) {
-                return OUT_OF_RANGE;
-            }
+        (Shape::Float { .. }, Literal::Number(it)) => {
+            mistake(!rules.admits(it.float), OUT_OF_RANGE)
         }
-        (Shape::Choice { names, .. }, Literal::String(text)) => {
-            let wanted = hash(text, 1);
-            each!(name in names => if hash(name.key.raw, 1) == wanted { return None });
-            return Some("the example is not one of the enum's names, as serde spells them");
+        (Shape::String(_), Literal::String(text, letters)) => refuse! {
+            !rules.admits_len(letters.len()) => WRONG_LENGTH,
+            matches!(rules.pattern, Some(it) if !it.parsed.may_match(letters)) => "the example does not match the `pattern` of this field's type",
+            matches!(view.format(), Some(it) if !it.accepts(text)) => "the example is not in the format of this field",
+            view.core.is(Format::Decimal) && !rules.admits(roughly(text)) => OUT_OF_RANGE,
+        },
+        (Shape::Choice { names, .. }, Literal::String(text, _)) => {
+            each!(name in names => if hash(name.key.raw, 1) == hash(text, 1) { return None });
+            Some("the example is not one of the enum's names, as serde spells them")
         }
-        (Shape::List { item, size, .. }, Literal::List(literals)) => {
-            if !view.rules.admits_len(literals.len())
-                || matches!(size, Some(size) if *size != literals.len())
-            {
-                return WRONG_LENGTH;
-            }
-            let item = View::of(item, &view.rules.for_items(), &[]);
-            each!(literal in literals => rule_out!(misfit(literal, &item)));
+        (Shape::List { item, size, .. }, Literal::List(all)) => {
+            let fits = rules.admits_len(all.len()) && !matches!(size, Some(it) if *it != all.len());
+            rule_out!(mistake(!fits, WRONG_LENGTH));
+            each!(literal in all => rule_out!(misfit(literal, &View::of(item, &rules.for_items(), &[]))));
+            None
         }
         (Shape::Union { variants, .. }, _) => {
-            each!(variant in variants => if misfit(literal, &View::bare(variant.shape)).is_none() {
-                return None;
-            });
-            return Some("the example fits no variant of this enum");
+            each!(it in variants => if misfit(literal, &View::bare(it.shape)).is_none() { return None });
+            Some("the example fits no variant of this enum")
         }
-        (Shape::Bool, _) => return Some("the example must be `true` or `false`"),
-        (Shape::Integer(_), _) => return Some("the example must be a whole number"),
-        (Shape::Float { .. }, _) => return Some("the example must be a number"),
-        (Shape::String(_) | Shape::Choice { .. }, _) => {
-            return Some("the example must be a string");
-        }
-        (Shape::List { .. }, _) => {
-            return Some("the example must be a list, as in `example = [..]`");
-        }
-        _ => return Some("this type takes no example; put examples on its fields"),
+        (Shape::Bool, _) => Some("the example must be `true` or `false`"),
+        (Shape::Integer(_), _) => Some("the example must be a whole number"),
+        (Shape::Float { .. }, _) => Some("the example must be a number"),
+        (Shape::String(_) | Shape::Choice { .. }, _) => Some("the example must be a string"),
+        (Shape::List { .. }, _) => Some("the example must be a list, as in `example = [..]`"),
+        _ => Some("this type takes no example; put examples on its fields"),
     }
-    None
 }

@@ -6,7 +6,7 @@
 
 use crate::schema::render::Out;
 use crate::schema::rules::Rules;
-use crate::schema::shape::{Field, Shape, each, hash};
+use crate::schema::shape::{Field, Shape, count, each, field, hash};
 use crate::schema::view::{Around, Finite, Table, View};
 use constraints::{example, unsuited};
 
@@ -33,7 +33,11 @@ macro_rules! rule_out {
 mod constraints;
 mod pattern;
 
-pub use pattern::may_match;
+pub use pattern::Expression;
+
+const fn mistake(made: bool, message: &'static str) -> Mistake {
+    if made { Some(message) } else { None }
+}
 
 #[track_caller]
 const fn report(mistake: Mistake) {
@@ -74,11 +78,8 @@ pub const fn check_content(owner: &'static Shape, content: &'static Shape) {
 /// Checks a flattened field against the fields beside it.
 #[track_caller]
 pub const fn check_flatten(owner: &'static Shape, beside: &[Field], flattened: &'static Shape) {
-    if reaches(flattened, owner.id(), 0) {
-        report(Some(BOTTOMLESS));
-    }
-    report(if flattens(flattened, 0) { within(flattened) } else { Some(NOT_FLAT) });
-    report(buffered(flattened));
+    report(mistake(reaches(flattened, owner.id(), 0), BOTTOMLESS));
+    report(flat(flattened));
     if let Some(key) = clash(beside, flattened) {
         let why = "` occurs twice, through `flatten` or an enum's tag; rename one of them";
         Out::fail(&["the key `", key, why]);
@@ -114,67 +115,50 @@ pub(crate) const fn check_root(shape: &'static Shape) {
 /// Checks that the way from the type `id` through `part` can end. A type that merely holds an
 /// endless one is left alone, since that one is reported where it is defined.
 const fn endless(id: u64, part: &'static Shape, filled: bool) -> Mistake {
-    let ends = Finite::granting(0).search(part, &Around::NOTHING.and(id), 0, filled);
-    if !ends && Finite::granting(id).search(part, &Around::NOTHING, 0, filled) {
-        Some(ENDLESS)
-    } else {
-        None
-    }
+    let ends = Finite::granting(0).search(part, &Around::NOTHING.and(id), filled);
+    mistake(!ends && Finite::granting(id).search(part, &Around::NOTHING, filled), ENDLESS)
 }
 
 /// Checks a shape that is a value inside another.
 const fn nested(shape: &'static Shape) -> Mistake {
-    match shape {
-        Shape::Named(link) if matches!(link.def().shape, Shape::Object(fields) if is_empty(fields, 0)) => {
-            Some(EMPTY)
-        }
-        _ => within(shape),
-    }
+    let body = if let Shape::Named(link) = shape { link.def().shape } else { &Shape::Null };
+    rule_out!(mistake(matches!(body, Shape::Object(fields) if is_empty(fields, 0)), EMPTY));
+    within(shape)
 }
 
 /// Checks the inside of a shape, down to the types that their own derive has checked.
 const fn within(shape: &'static Shape) -> Mistake {
     match shape {
-        Shape::Object([key, _]) if shape.is_entry() && !is_key(key.shape) => return Some(NO_KEY),
-        Shape::Option(inner) | Shape::List { item: inner, .. } => return nested(inner),
+        Shape::Object([key, _]) if shape.is_entry() => {
+            rule_out!(mistake(!is_key(key.shape), NO_KEY))
+        }
         Shape::Named(link) if link.generic => {
-            let body = link.def().shape;
-            if reaches(body, link.id, 0) {
-                return Some(BOTTOMLESS);
-            }
-            rule_out!(endless(link.id, body, false));
-            return nested(body);
+            rule_out!(mistake(reaches(link.def().shape, link.id, 0), BOTTOMLESS));
+            rule_out!(endless(link.id, link.def().shape, false));
+            return nested(link.def().shape);
         }
         Shape::Ruled { rules, inner } => {
             rule_out!(unsuited(rules, inner));
             rule_out!(example(rules, inner));
-            return nested(inner);
-        }
-        Shape::Union { variants, .. } => {
-            each!(variant in variants => {
-                rule_out!(nested(variant.shape));
-                rule_out!(if variant.buffered { buffered(variant.shape) } else { None });
-            })
-        }
-        Shape::Object(fields) => {
-            let mut index = 0;
-            each!(field in fields => {
-                index += 1;
-                if !field.flattened {
-                    rule_out!(nested(field.shape));
-                    continue;
-                }
-                rule_out!(if flattens(field.shape, 0) { within(field.shape) } else { Some(NOT_FLAT) });
-                rule_out!(buffered(field.shape));
-                let (before, after) = (fields.split_at(index - 1).0, fields.split_at(index).1);
-                if clash(before, field.shape).is_some() || clash(after, field.shape).is_some() {
-                    return Some(CLASH);
-                }
-            });
         }
         _ => {}
     }
-    None
+    let parts = shape.parts();
+    count!(index in 0, parts.len() => {
+        let Field { shape: part, flattened, .. } = parts[index];
+        let (before, after) = (parts.split_at(index).0, parts.split_at(index + 1).1);
+        rule_out!(if flattened { flat(part) } else { nested(part) });
+        rule_out!(if parts[index].buffered { buffered(part) } else { None });
+        rule_out!(mistake(flattened && (clash(before, part).is_some() || clash(after, part).is_some()), CLASH));
+    });
+    if let Some(inner) = shape.inner() { nested(inner) } else { None }
+}
+
+/// Checks a shape whose keys go into another object.
+const fn flat(shape: &'static Shape) -> Mistake {
+    rule_out!(mistake(!flattens(shape, 0), NOT_FLAT));
+    rule_out!(within(shape));
+    buffered(shape)
 }
 
 const fn is_key(shape: &'static Shape) -> bool {
@@ -184,23 +168,16 @@ const fn is_key(shape: &'static Shape) -> bool {
 
 const fn buffered(shape: &'static Shape) -> Mistake {
     const fn holds_wide(shape: &Shape, seen: &mut Table, depth: usize) -> bool {
-        match shape {
-            _ if depth > 5 * MAX_DEPTH => false,
-            Shape::Integer(integer) => integer.max > u64::MAX as u128,
-            Shape::Named(link) => {
-                !seen.insert(link.id).1 && holds_wide(link.def().shape, seen, depth + 1)
-            }
-            Shape::Option(inner) | Shape::Ruled { inner, .. } | Shape::List { item: inner, .. } => {
-                holds_wide(inner, seen, depth + 1)
-            }
-            Shape::Object(fields) | Shape::Union { variants: fields, .. } => {
-                each!(field in fields => if holds_wide(field.shape, seen, depth + 1) { return true });
-                false
-            }
-            _ => false,
-        }
+        let inner = match shape {
+            _ if depth > 5 * MAX_DEPTH => return false,
+            Shape::Integer(integer) => return integer.max > u64::MAX as u128,
+            Shape::Named(link) if !seen.insert(link.id).1 => Some(link.def().shape),
+            _ => shape.inner(),
+        };
+        each!(part in shape.parts() => if holds_wide(part.shape, seen, depth + 1) { return true });
+        if let Some(inner) = inner { holds_wide(inner, seen, depth + 1) } else { false }
     }
-    if holds_wide(shape, &mut { Table::EMPTY }, 0) { Some(WIDE) } else { None }
+    mistake(holds_wide(shape, &mut { Table::EMPTY }, 0), WIDE)
 }
 
 /// Deeper than this, a walk is going round a type that [`reaches`] reports.
@@ -217,83 +194,49 @@ const fn is_empty(fields: &[Field], depth: usize) -> bool {
 /// Whether serde gets from `shape` to the type `id` without entering a value.
 const fn reaches(shape: &Shape, id: u64, depth: usize) -> bool {
     match shape {
-        _ if depth > 2 * MAX_DEPTH => {}
+        _ if depth > 2 * MAX_DEPTH => return false,
         Shape::Recur { id: found, .. } => return *found == id,
         Shape::Named(link) => return link.id == id || reaches(link.def().shape, id, depth + 1),
         Shape::Option(inner) | Shape::Ruled { inner, .. } => return reaches(inner, id, depth + 1),
-        Shape::Union { variants, .. } => {
-            each!(variant in variants => if reaches(variant.shape, id, depth + 1) { return true });
-        }
-        Shape::Object(fields) => {
-            each!(field in fields => if field.flattened && reaches(field.shape, id, depth + 1) { return true });
-        }
-        _ => {}
+        _ => each!(part in shape.parts() => {
+            let beside = part.flattened || matches!(shape, Shape::Union { .. });
+            if beside && reaches(part.shape, id, depth + 1) { return true }
+        }),
     }
     false
 }
 
 const fn flattens(shape: &'static Shape, depth: usize) -> bool {
-    let view = View::bare(shape);
-    match view.core {
-        _ if view.nullable => false,
-        Shape::Union { variants, .. } => {
-            each!(variant in variants => if depth < MAX_DEPTH && !flattens(variant.shape, depth + 1) {
-                return false;
-            });
-            true
-        }
-        core => matches!(core, Shape::Object(_) | Shape::Choice { .. }),
+    let View { core, nullable, .. } = View::bare(shape);
+    if let (Shape::Union { variants, .. }, ..MAX_DEPTH) = (core, depth) {
+        each!(variant in variants => if !flattens(variant.shape, depth + 1) { return false });
     }
+    !nullable && matches!(core, Shape::Object(_) | Shape::Choice { .. } | Shape::Union { .. })
 }
 
 /// A key that `flattened` shares with the fields `beside` it.
 const fn clash(beside: &[Field], flattened: &'static Shape) -> Option<&'static str> {
     let mut taken = Table::EMPTY;
-    keys(beside, &mut taken, true, 0);
-    shape_keys(flattened, &mut taken, false, 0)
+    each!(field in beside => keys(field, &mut taken, true, 0));
+    keys(&field("", "", flattened).flattened(), &mut taken, false, 0)
 }
 
-/// With `add`, puts every key into `taken`; without, finds one that is there.
-const fn keys(
-    fields: &[Field],
-    taken: &mut Table,
-    add: bool,
-    depth: usize,
-) -> Option<&'static str> {
-    each!(field in fields => {
-        if field.flattened {
-            rule_out!(shape_keys(field.shape, taken, add, depth + 1));
-            continue;
+/// With `add`, puts every key of `field` into `taken`; without, finds one that is there.
+const fn keys(own: &Field, taken: &mut Table, add: bool, depth: usize) -> Option<&'static str> {
+    if !own.flattened {
+        each!(names in &[&[own.key.raw], own.aliases] => each!(name in names => {
+            let hash = hash(name, 0xcbf2_9ce4_8422_2325);
+            if add { _ = taken.insert(hash) } else if taken.find(hash).1 { return Some(name) }
+        }));
+    } else if depth <= MAX_DEPTH {
+        match View::bare(own.shape).core {
+            Shape::Object(fields) | Shape::Choice { names: fields, .. } => {
+                each!(field in fields => rule_out!(keys(field, taken, add, depth + 1)))
+            }
+            union => each!(variant in union.parts() => {
+                rule_out!(keys(&field("", "", variant.shape).flattened(), taken, add, depth + 1));
+            }),
         }
-        rule_out!(key(field.key.raw, taken, add));
-        each!(alias in field.aliases => rule_out!(key(alias, taken, add)));
-    });
-    None
-}
-
-const fn shape_keys(
-    shape: &'static Shape,
-    taken: &mut Table,
-    add: bool,
-    depth: usize,
-) -> Option<&'static str> {
-    match View::bare(shape).core {
-        _ if depth > MAX_DEPTH => {}
-        Shape::Object(fields) | Shape::Choice { names: fields, .. } => {
-            return keys(fields, taken, add, depth);
-        }
-        Shape::Union { variants, .. } => {
-            each!(variant in variants => rule_out!(shape_keys(variant.shape, taken, add, depth + 1)));
-        }
-        _ => {}
     }
     None
-}
-
-const fn key(name: &'static str, taken: &mut Table, add: bool) -> Option<&'static str> {
-    let hash = hash(name, 0xcbf2_9ce4_8422_2325);
-    if add {
-        taken.insert(hash);
-    }
-    if !add && taken.find(hash).1 { Some(name) } else { None }
 }

@@ -4,7 +4,7 @@ use super::out::{MAX_TEXT, Out};
 use crate::schema::choices::Choices;
 use crate::schema::format::Format;
 use crate::schema::rules::Rules;
-use crate::schema::shape::{Field, Shape, Text, each};
+use crate::schema::shape::{Field, Shape, Text, count, each};
 use crate::schema::view::{Around, Finite, Table, View};
 
 /// What stands for free text. The decoder refuses an answer that echoes its start.
@@ -24,8 +24,8 @@ pub(super) const fn write(out: &mut Out, shape: &'static Shape, choices: &[Choic
     Example { out, choices, shown: Table::EMPTY }.value(shape, &Rules::NONE, &Around::NOTHING);
 }
 
-const fn first_finite(variants: &[Field], around: &Around) -> &'static Shape {
-    each!(variant in variants => if Finite::granting(0).exists(variant.shape, around) {
+const fn first_finite(union: &Shape, around: &Around) -> &'static Shape {
+    each!(variant in union.parts() => if Finite::granting(0).search(variant.shape, around, false) {
         return variant.shape;
     });
     &Shape::Null
@@ -38,22 +38,17 @@ const fn sample(rules: &Rules) -> Text {
 impl Example<'_> {
     /// Each structure is shown once at most, or types that hold each other would multiply.
     const fn worth_showing(&mut self, shape: &'static Shape, around: &Around) -> bool {
-        if around.depth >= SHOWN_DEPTH || !Finite::granting(0).exists(shape, around) {
+        if around.depth >= SHOWN_DEPTH || !Finite::granting(0).search(shape, around, false) {
             return false;
         }
-        match View::bare(shape) {
-            View { named: Some(link), core: Shape::Object(_) | Shape::Union { .. }, .. } => {
-                !self.shown.insert(link.id).1
-            }
-            _ => true,
-        }
+        let View { named: Some(link), core, .. } = View::bare(shape) else { return true };
+        core.parts().is_empty() || !self.shown.insert(link.id).1
     }
 
     /// An optional scalar is shown as null, since a made-up one would invite a guess.
     const fn optional(&mut self, shape: &'static Shape, rules: &Rules, around: &Around) {
         let view = View::of(shape, rules, &[]);
-        let structured =
-            matches!(view.core, Shape::Object(_) | Shape::Union { .. } | Shape::List { .. });
+        let structured = !view.core.parts().is_empty() || view.core.inner().is_some();
         if view.rules.example.is_some() || (structured && self.worth_showing(shape, around)) {
             self.value(shape, rules, around);
         } else {
@@ -94,16 +89,14 @@ impl Example<'_> {
             Shape::List { item, size, .. } => {
                 let count = match (size, rules.min_len) {
                     (Some(size), _) => *size,
-                    (_, Some(min @ 1..)) => min,
+                    (_, min @ 1..) => min,
                     _ => (rules.admits_len(1) && self.worth_showing(item, around)) as usize,
                 };
                 self.out.ascii(b'[');
-                let mut index = 0;
-                while index < count && self.out.len() <= MAX_TEXT {
+                count!(index in 0, if self.out.len() <= MAX_TEXT { count } else { 0 } => {
                     self.out.push(if index == 0 { "" } else { "," });
                     self.value(item, &rules.for_items(), around);
-                    index += 1;
-                }
+                });
                 self.out.ascii(b']');
             }
             Shape::Object(fields) => {
@@ -111,9 +104,7 @@ impl Example<'_> {
                 self.members(fields, rules, around, self.out.len());
                 self.out.ascii(b'}');
             }
-            Shape::Union { variants, .. } => {
-                self.value(first_finite(variants, around), &Rules::NONE, around)
-            }
+            Shape::Union { .. } => self.value(first_finite(shape, around), &Rules::NONE, around),
         }
     }
 
@@ -137,9 +128,7 @@ impl Example<'_> {
         match shape {
             Shape::Named(link) => self.flattened(link.def().shape, &around.and(link.id), start),
             Shape::Object(fields) => self.members(fields, &Rules::NONE, around, start),
-            Shape::Union { variants, .. } => {
-                self.flattened(first_finite(variants, around), around, start)
-            }
+            Shape::Union { .. } => self.flattened(first_finite(shape, around), around, start),
             Shape::Choice { names, .. } => {
                 self.members(names.split_at(1).0, &Rules::NONE, around, start)
             }
@@ -149,8 +138,7 @@ impl Example<'_> {
 
     const fn string(&mut self, view: &View) {
         self.out.ascii(b'"');
-        let start = self.out.len();
-        let least = if let Some(min) = view.rules.min_len { min } else { 0 };
+        let (start, least) = (self.out.len(), view.rules.min_len);
         if let Some(format) = view.format()
             && !view.core.is(Format::Quote)
         {

@@ -3,7 +3,7 @@
 use super::notes::{fits_keyword, telling_bounds};
 use super::walk::Walk;
 use crate::schema::rules::{Bound, Rules};
-use crate::schema::shape::{Shape, Text, each};
+use crate::schema::shape::{Shape, Text, count, each};
 use crate::schema::view::View;
 
 impl Walk<'_> {
@@ -11,16 +11,9 @@ impl Walk<'_> {
     pub(super) const fn schema_definitions(&mut self, keyword: &'static str) {
         self.out.reopen();
         self.out.between(",\"", Text::plain(keyword), "\":{");
-        let mut index = 0;
-        while index < self.plan.recursive
-            && let Some(definition) = self.plan.get(index)
-        {
-            self.out.push(if index == 0 { "\"" } else { ",\"" });
-            self.plan.name(index, self.out);
-            self.out.push("\":");
-            self.definition(definition.shape, definition.nullable);
-            index += 1;
-        }
+        count!(index in 0, self.plan.recursive => {
+            self.definition(index, if index == 0 { "\"" } else { ",\"" }, "\":");
+        });
         self.out.push("}}");
     }
 
@@ -31,36 +24,28 @@ impl Walk<'_> {
     }
 
     /// DeepSeek drops a description beside `$ref`, so the enclosing object carries it.
-    pub(super) const fn references(&mut self, (mut run, end): (usize, usize)) {
-        while run < end {
-            each!(field in self.runs[run] => {
-                let view = View::of(field.shape, &Rules::NONE, self.generics);
-                let ruled = matches!(field.shape, Shape::Ruled { .. });
-                if (ruled || !field.doc.raw.is_empty()) && self.plan.find(&view, field.defaulted, false).is_some() {
-                    self.labelled(field.key, field.doc);
-                    if field.doc.raw.is_empty() {
-                        self.joint = "";
-                    }
-                    if ruled {
-                        self.constraints(&view);
-                    }
+    pub(super) const fn references(&mut self, (start, end): (usize, usize)) {
+        count!(run in start, end => each!(field in self.runs[run] => {
+            let view = View::of(field.shape, &Rules::NONE, self.generics);
+            let (ruled, bare) = (matches!(field.shape, Shape::Ruled { .. }), field.doc.raw.is_empty());
+            if (ruled || !bare) && self.plan.find(&view, field.defaulted, false).is_some() {
+                self.labelled(field.key, field.doc);
+                self.joint = if bare { "" } else { self.joint };
+                if ruled {
+                    self.constraints(&view);
                 }
-            });
-            run += 1;
-        }
+            }
+        }));
     }
 
     /// Closes `properties`, and lists them all.
-    pub(super) const fn require(&mut self, (mut run, end): (usize, usize)) {
+    pub(super) const fn require(&mut self, (start, end): (usize, usize)) {
         self.out.push("},\"required\":[");
         let mut before = "\"";
-        while run < end {
-            each!(field in self.runs[run] => {
-                self.out.between(before, field.key, "\"");
-                before = ",\"";
-            });
-            run += 1;
-        }
+        count!(run in start, end => each!(field in self.runs[run] => {
+            self.out.between(before, field.key, "\"");
+            before = ",\"";
+        }));
         self.out.push("],\"additionalProperties\":false");
     }
 
@@ -68,7 +53,7 @@ impl Walk<'_> {
     pub(super) const fn keywords(&mut self, view: &View) {
         match view.core {
             Shape::Integer(integer) => {
-                let (min, max) = telling_bounds(integer, &view.rules);
+                let [min, max] = telling_bounds(integer, &view.rules);
                 self.whole_keyword(",\"minimum\":", min);
                 self.whole_keyword(",\"maximum\":", max);
             }
@@ -91,9 +76,7 @@ impl Walk<'_> {
     }
 
     const fn whole_keyword(&mut self, keyword: &str, bound: Option<i128>) {
-        if let Some(bound) = bound
-            && fits_keyword(bound)
-        {
+        if let (Some(bound), true) = (bound, fits_keyword(bound)) {
             self.out.push(keyword);
             self.out.number(bound);
         }

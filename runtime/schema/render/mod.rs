@@ -21,7 +21,7 @@ use plan::Plan;
 use walk::{Style, Walk};
 
 use super::choices::Choices;
-use super::shape::Text;
+use super::shape::{Text, each};
 use super::{Root, Schema};
 
 pub(crate) const OPENING: &str = "Reply with one json object";
@@ -30,11 +30,8 @@ pub(crate) const ONE_LINE: &str = "\nWrite it on one line. ";
 
 /// The rule that every prompt ends with.
 pub(crate) const fn rule(nullable: bool) -> &'static str {
-    if nullable {
-        "Use null for what the text does not say; never guess."
-    } else {
-        "Go by the text; never guess."
-    }
+    let with_null = "Use null for what the text does not say; never guess.";
+    if nullable { with_null } else { "Go by the text; never guess." }
 }
 
 /// What stands before the example, which takes the rest of its line.
@@ -48,40 +45,42 @@ pub(crate) const PROMPT: u8 = 2;
 pub(crate) const PARAMETERS: u8 = 3;
 pub(crate) const DEFINITION: u8 = 4;
 
-const fn render(kind: u8, root: &Root, plan: &Plan, choices: &[Choices], out: &mut Out) {
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    root: &'a Root,
+    plan: &'a Plan,
+    choices: &'a [Choices],
+}
+
+const fn render(kind: u8, job @ Job { root, .. }: &Job, out: &mut Out) {
     match kind {
-        SCHEMA => Walk::write(out, plan, choices, Style::Schema("$defs"), root, root.doc),
-        PARAMETERS => Walk::write(out, plan, choices, Style::Schema("$def"), root, Text::NONE),
-        EXAMPLE => example::write(out, root.object, choices),
+        SCHEMA => Walk::write(out, job, Style::Schema("$defs"), root.doc),
+        PARAMETERS => Walk::write(out, job, Style::Schema("$def"), Text::NONE),
+        EXAMPLE => example::write(out, root.object, job.choices),
         PROMPT => {
-            out.push(OPENING);
-            out.push(if root.doc.raw.is_empty() { ":" } else { ": " });
-            out.push(root.doc.raw);
-            out.push("\n");
-            Walk::write(out, plan, choices, Style::Outline, root, Text::NONE);
+            let colon = if root.doc.raw.is_empty() { ":" } else { ": " };
+            each!(piece in &[OPENING, colon, root.doc.raw, "\n"] => out.push(piece));
+            Walk::write(out, job, Style::Outline, Text::NONE);
             out.push(EXAMPLE_LEAD);
-            render(EXAMPLE, root, plan, choices, out);
-            out.push(ONE_LINE);
-            out.push(rule(plan.nullable));
+            render(EXAMPLE, job, out);
+            each!(piece in &[ONE_LINE, rule(job.plan.nullable)] => out.push(piece));
         }
         _ => {
-            out.push("{\"type\":\"function\",\"function\":{\"name\":\"");
-            out.push(root.tool);
+            out.between(r#"{"type":"function","function":{"name":""#, Text::plain(root.tool), "");
             if !root.doc.raw.is_empty() {
                 out.between("\",\"description\":\"", root.doc, "");
             }
             out.push("\",\"parameters\":");
-            render(PARAMETERS, root, plan, choices, out);
+            render(PARAMETERS, job, out);
             out.push(",\"strict\":true}}");
         }
     }
 }
 
 /// A text with the `choices` in it, unless that is too long.
-#[cfg(feature = "client")]
 pub(crate) fn with_choices(kind: u8, root: &Root, choices: &[Choices]) -> Result<String, String> {
     let mut out: Box<Out> = Box::new(Out::<[u8; MAX_TEXT]>::new());
-    render(kind, root, &Plan::of(root.object), choices, &mut out);
+    render(kind, &Job { root, plan: &Plan::of(root.object), choices }, &mut out);
     let too_long =
         || format!("with its choices, the schema of `{}` is over 256 KB; give fewer", root.name);
     (out.len() <= MAX_TEXT).then(|| out.text().to_owned()).ok_or_else(too_long)
@@ -120,7 +119,8 @@ impl<T: Schema + ?Sized, const KIND: u8> Rendered<T, KIND> {
     };
 
     const fn write(out: &mut Out) -> usize {
-        render(KIND, &Planned::<T>::ROOT, Planned::<T>::PLAN, &[], out);
+        let job = Job { root: &Planned::<T>::ROOT, plan: Planned::<T>::PLAN, choices: &[] };
+        render(KIND, &job, out);
         out.len()
     }
 }

@@ -4,13 +4,17 @@ use super::walk::Walk;
 use crate::schema::choices::Choices;
 use crate::schema::format::Format;
 use crate::schema::rules::Rules;
-use crate::schema::shape::{Integer, Shape, Text, each};
+use crate::schema::shape::{Integer, Shape, Text, count, each};
 use crate::schema::view::View;
+
+/// A range of [`Walk::docs`].
+pub(super) type Docs = (usize, usize);
+
+const STATED: &str = "as stated, not computed";
 
 /// What the description of one node is made of.
 pub(super) struct Notes<'a> {
-    /// A range of [`Walk::docs`].
-    pub docs: (usize, usize),
+    pub docs: Docs,
     /// The value whose constraints are described.
     pub leaf: Option<&'a View>,
     /// A range of [`Walk::runs`]: the fields, of which those written as `$ref` are described here.
@@ -18,27 +22,21 @@ pub(super) struct Notes<'a> {
 }
 
 impl<'a> Notes<'a> {
-    pub(super) const fn of(docs: (usize, usize), leaf: Option<&'a View>) -> Self {
+    pub(super) const fn of(docs: Docs, leaf: Option<&'a View>) -> Self {
         Self { docs, leaf, runs: (0, 0) }
     }
 }
 
 /// The bounds worth stating: declared ones, a sign, and the limits of 8 and 16 bits.
-pub(super) const fn telling_bounds(
-    integer: &Integer,
-    rules: &Rules,
-) -> (Option<i128>, Option<i128>) {
+pub(super) const fn telling_bounds(integer: &Integer, rules: &Rules) -> [Option<i128>; 2] {
     let (min, max) = rules.span_of(integer);
-    let (declared_min, declared_max) = rules.whole_bounds();
-    (
-        if declared_min.is_some() || min >= i16::MIN as i128 { Some(min) } else { None },
-        if declared_max.is_some() || max <= u16::MAX as i128 { Some(max) } else { None },
-    )
+    let min = if rules.min.is_some() || min >= i16::MIN as i128 { Some(min) } else { None };
+    [min, if rules.max.is_some() || max <= u16::MAX as i128 { Some(max) } else { None }]
 }
 
 /// DeepSeek refuses an integer keyword beyond `i64`.
-pub(super) const fn fits_keyword(bound: i128) -> bool {
-    bound as i64 as i128 == bound
+pub(super) const fn fits_keyword(bound: Option<i128>) -> bool {
+    !matches!(bound, Some(bound) if bound as i64 as i128 != bound)
 }
 
 impl Walk<'_> {
@@ -46,12 +44,10 @@ impl Walk<'_> {
     pub(super) const fn enclose(&mut self, notes: &Notes, opening: &'static str, closing: &str) {
         let start = self.out.len();
         self.joint = opening;
-        let mut index = notes.docs.0;
-        while index < notes.docs.1 {
+        count!(index in notes.docs.0, notes.docs.1 => {
             self.note("");
             self.prose(self.docs[index]);
-            index += 1;
-        }
+        });
         if let Some(view) = notes.leaf {
             self.constraints(view);
         }
@@ -71,11 +67,7 @@ impl Walk<'_> {
     }
 
     const fn prose(&mut self, text: Text) {
-        if self.outline {
-            self.out.push(text.raw)
-        } else {
-            self.out.escape(text)
-        }
+        self.out.escape(Text { plain: text.plain || self.outline, ..text });
         if let [.., b'.' | b'!' | b'?'] = text.raw.as_bytes() {
             self.joint = " ";
         }
@@ -93,15 +85,13 @@ impl Walk<'_> {
         let rules = &view.rules;
         match view.core {
             Shape::Integer(integer) => {
-                let (min, max) = telling_bounds(integer, rules);
-                let keywords = !matches!(min, Some(min) if !fits_keyword(min))
-                    && !matches!(max, Some(max) if !fits_keyword(max));
+                let [min, max] = telling_bounds(integer, rules);
                 if self.outline {
                     // The limits of the type say nothing about the field.
                     let from_one = integer.nonzero && integer.min > 0;
                     let min = if rules.min.is_some() || from_one { min } else { None };
                     self.span(min, if rules.max.is_some() { max } else { None }, "");
-                } else if !keywords {
+                } else if !(fits_keyword(min) && fits_keyword(max)) {
                     self.span(min, max, "");
                 }
                 if integer.nonzero && integer.min < 0 {
@@ -116,8 +106,8 @@ impl Walk<'_> {
                 })
             }
             Shape::List { item, size, unique } => {
-                match size {
-                    Some(_) => self.lengths(*size, *size, " item"),
+                match *size {
+                    Some(size) => self.lengths(size, size, " item"),
                     None => self.lengths(rules.min_len, rules.max_len, " item"),
                 }
                 if *unique || item.is_entry() {
@@ -126,16 +116,11 @@ impl Walk<'_> {
             }
             _ => {}
         }
-        if rules.verbatim && !view.core.is(Format::Quote) {
-            match view.core {
-                Shape::String(_) if !view.core.is(Format::Decimal) => {
-                    self.note(Format::Quote.words())
-                }
-                Shape::String(_) | Shape::Integer(_) | Shape::Float { .. } => {
-                    self.note("as stated, not computed")
-                }
-                _ => {}
-            }
+        match view.core {
+            _ if !rules.verbatim || view.core.is(Format::Quote) => {}
+            Shape::String(_) if !view.core.is(Format::Decimal) => self.note(Format::Quote.words()),
+            Shape::String(_) | Shape::Integer(_) | Shape::Float { .. } => self.note(STATED),
+            _ => {}
         }
         if let Some(example) = rules.example
             && Choices::find(self.choices, rules.choices).is_none()
@@ -162,12 +147,9 @@ impl Walk<'_> {
         if let Some(list) = Choices::find(self.choices, view.rules.choices)
             && !list.notes.is_empty()
         {
+            let notes = list.notes.as_str();
             self.note("");
-            if self.outline {
-                self.out.push(list.notes.as_str())
-            } else {
-                self.out.escape_all(list.notes.as_str())
-            }
+            if self.outline { self.out.push(notes) } else { self.out.escape_all(notes) }
         }
     }
 
@@ -179,28 +161,21 @@ impl Walk<'_> {
         });
     }
 
-    const fn lengths(&mut self, min: Option<usize>, max: Option<usize>, unit: &str) {
-        const fn wide(len: Option<usize>) -> Option<i128> {
-            if let Some(len) = len { Some(len as i128) } else { None }
-        }
-        if min.is_some() || max.is_some() {
-            self.span(wide(min), wide(max), unit);
-        }
+    const fn lengths(&mut self, min: usize, max: usize, unit: &str) {
+        let least = if min > 0 || max == 0 { Some(min as i128) } else { None };
+        self.span(least, if max < usize::MAX { Some(max as i128) } else { None }, unit);
     }
 
     const fn span(&mut self, min: Option<i128>, max: Option<i128>, unit: &str) {
-        let (words, last) = match (min, max) {
-            (None, None) => return,
-            (Some(min), None) => ("at least ", min),
-            (None, Some(max)) => ("at most ", max),
-            (Some(min), Some(max)) => (if min == max { "exactly " } else { "" }, max),
-        };
-        self.note(words);
-        if let (Some(min), Some(max)) = (min, max)
-            && min != max
-        {
-            self.out.number(min);
-            self.out.push(" to ");
+        let ((Some(last), _) | (None, Some(last))) = (max, min) else { return };
+        match (min, max) {
+            (Some(min), Some(max)) if min != max => {
+                self.note("");
+                self.out.number(min);
+                self.out.push(" to ");
+            }
+            (Some(_), Some(_)) => self.note("exactly "),
+            _ => self.note(if max.is_some() { "at most " } else { "at least " }),
         }
         self.out.number(last);
         self.out.push(unit);

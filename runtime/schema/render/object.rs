@@ -2,9 +2,9 @@
 
 use super::notes::Notes;
 use super::out::MAX_TEXT;
-use super::walk::{Branches, Walk};
+use super::walk::{AnyOf, Walk};
 use crate::schema::rules::Rules;
-use crate::schema::shape::{Field, Shape, each};
+use crate::schema::shape::{Field, Shape, count, each};
 use crate::schema::view::View;
 
 /// What is left to put into an object, for flattened enums multiply it into several.
@@ -13,16 +13,13 @@ pub(super) struct Todo<'a> {
     pub then: Option<&'a Todo<'a>>,
 }
 
+/// Where the docs and the runs of an object start.
+type Start = (usize, usize);
+
 impl Walk<'_> {
-    /// Writes one object for each way to go on from the runs since `runs` with `todo`.
-    pub(super) const fn expand(
-        &mut self,
-        mut todo: Option<&Todo>,
-        docs: usize,
-        runs: usize,
-        branches: &mut Option<Branches>,
-    ) {
-        let (outer_docs, outer_runs) = (self.docs_len, self.runs_len);
+    /// Writes one object for each way to go on from the runs so far with `todo`.
+    pub(super) const fn expand(&mut self, todo: &Todo, start: Start, any_of: &mut AnyOf) {
+        let (outer, mut todo) = ((self.docs_len, self.runs_len), Some(todo));
         let mut written = self.out.len() > MAX_TEXT;
         while !written && let Some(Todo { fields, then }) = todo {
             let mut plain = 0;
@@ -30,42 +27,29 @@ impl Walk<'_> {
             let (run, rest) = fields.split_at(plain);
             self.add_run(run);
             if let [flattened, fields @ ..] = rest {
-                self.flatten(flattened, &Todo { fields, then: *then }, docs, runs, branches);
+                self.flatten(flattened, &Todo { fields, then: *then }, start, any_of);
                 written = true;
             }
             todo = *then;
         }
         if !written {
-            self.next_branch(branches);
-            let notes = Notes::of((docs, self.docs_len), None);
-            self.object(&Notes { runs: (runs, self.runs_len), ..notes });
+            self.next_branch(any_of);
+            let (docs, runs) = ((start.0, self.docs_len), (start.1, self.runs_len));
+            self.object(&Notes { docs, leaf: None, runs });
         }
-        (self.docs_len, self.runs_len) = (outer_docs, outer_runs);
+        (self.docs_len, self.runs_len) = outer;
     }
 
-    const fn flatten(
-        &mut self,
-        field: &Field,
-        then: &Todo,
-        docs: usize,
-        runs: usize,
-        branches: &mut Option<Branches>,
-    ) {
-        let outer = self.docs_len;
+    const fn flatten(&mut self, field: &Field, rest: &Todo, start: Start, any_of: &mut AnyOf) {
+        let (outer, then) = (self.docs_len, Some(rest));
         self.add_doc(field.doc);
         match self.enter(field.shape, &Rules::NONE).core {
-            Shape::Object(fields) => {
-                self.expand(Some(&Todo { fields, then: Some(then) }), docs, runs, branches)
-            }
-            Shape::Union { variants, .. } => {
-                each!(variant in variants => self.flatten(variant, then, docs, runs, branches));
-            }
+            Shape::Object(fields) => self.expand(&Todo { fields, then }, start, any_of),
             // Serde flattens a unit variant into a key with the value null.
             Shape::Choice { names, .. } => each!(name in names => {
-                let todo = Todo { fields: std::slice::from_ref(name), then: Some(then) };
-                self.expand(Some(&todo), docs, runs, branches);
+                self.expand(&Todo { fields: std::slice::from_ref(name), then }, start, any_of);
             }),
-            _ => {}
+            union => each!(variant in union.parts() => self.flatten(variant, rest, start, any_of)),
         }
         self.docs_len = outer;
     }
@@ -73,30 +57,20 @@ impl Walk<'_> {
     const fn object(&mut self, notes: &Notes) {
         let leading = self.begin(&View::bare(&Shape::Object(&[])), notes);
         self.say("\"type\":\"object\",\"properties\":{", "{");
-        let (mut run, mut first) = (notes.runs.0, true);
-        while run < notes.runs.1 {
-            each!(field in self.runs[run] => {
-                let before = match (self.outline, first) {
-                    (false, true) => "\"",
-                    (false, false) => ",\"",
-                    (true, true) => "\n\"",
-                    (true, false) => ",\n\"",
-                };
-                self.out.between(before, field.key, if self.outline { "\": " } else { "\":" });
-                let rules = if field.heir { &{ self.inherited } } else { &Rules::NONE };
-                self.value(field.shape, rules, field.doc, field.defaulted);
-                first = false;
-            });
-            run += 1;
-        }
-        assert!(
-            !first || notes.runs.0 == 0,
-            "DeepSeek refuses a nested object with no keys; give it a field"
-        );
+        let (mut first, (start, end)) = (true, notes.runs);
+        let (before, after) = if self.outline { (",\n\"", "\": ") } else { (",\"", "\":") };
+        count!(run in start, end => each!(field in self.runs[run] => {
+            self.out.between(if first { before.split_at(1).1 } else { before }, field.key, after);
+            let rules = if field.heir { &{ self.inherited } } else { &Rules::NONE };
+            self.value(field, rules);
+            first = false;
+        }));
+        let has_keys = !first || start == 0;
+        assert!(has_keys, "DeepSeek refuses a nested object with no keys; give it a field");
         if self.outline {
-            self.out.push("\n}");
+            self.out.push("\n}")
         } else {
-            self.require(notes.runs);
+            self.require(notes.runs)
         }
         self.end(leading, notes);
     }

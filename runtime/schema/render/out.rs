@@ -90,8 +90,6 @@ impl Out {
                 b'"' => self.push("\\\""),
                 b'\\' => self.push("\\\\"),
                 b'\n' => self.push("\\n"),
-                b'\r' => self.push("\\r"),
-                b'\t' => self.push("\\t"),
                 control => {
                     self.push("\\u00");
                     self.ascii(b'0' + control / 16);

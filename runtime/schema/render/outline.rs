@@ -1,31 +1,14 @@
 //! What only the outline in a prompt has: names in place of `$ref`, and notes in parentheses.
 
-use super::notes::Notes;
+use super::notes::{Docs, Notes};
 use super::walk::Walk;
 use crate::schema::shape::Shape;
 use crate::schema::view::View;
 
 impl Walk<'_> {
-    pub(super) const fn outline_definitions(&mut self) {
-        let mut index = 0;
-        while let Some(definition) = self.plan.get(index) {
-            self.out.push("\n");
-            self.plan.name(index, self.out);
-            self.out.push(" = ");
-            self.definition(definition.shape, definition.nullable);
-            index += 1;
-        }
-    }
-
-    pub(super) const fn outline_reference(
-        &mut self,
-        index: usize,
-        view: &View,
-        defaulted: bool,
-        docs: (usize, usize),
-    ) {
+    pub(super) const fn outline_reference(&mut self, index: usize, view: &View, docs: Docs) {
         self.plan.name(index, self.out);
-        if index >= self.plan.recursive && (view.nullable || defaulted) {
+        if index >= self.plan.recursive && view.nullable {
             self.out.push("|null");
         }
         // The definition has the names of a choice, with their descriptions.

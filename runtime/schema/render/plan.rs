@@ -3,10 +3,11 @@
 
 use super::out::Out;
 use crate::schema::rules::Rules;
-use crate::schema::shape::{Link, Shape, each, mix};
+use crate::schema::shape::{Link, Shape, count, each, mix};
 use crate::schema::view::{Table, View};
 
-const MAX_DEFINITIONS: usize = 128;
+/// How many definitions and generic types a schema may have.
+const MOST: usize = 128;
 
 /// A named definition. The nullable form of a type is one of its own, since DeepSeek refuses a
 /// `$ref` as a branch of `anyOf`.
@@ -18,13 +19,13 @@ pub(crate) struct Definition {
 }
 
 pub(crate) struct Plan {
-    definitions: [Option<Definition>; MAX_DEFINITIONS],
+    pub definitions: [Definition; MOST],
     /// How many of them are recursive; those come first.
     pub recursive: usize,
-    len: usize,
+    pub len: usize,
     /// Whether a null may stand anywhere.
     pub nullable: bool,
-    generics: [Link; MAX_DEFINITIONS],
+    generics: [Link; MOST],
     generics_len: usize,
 }
 
@@ -32,64 +33,52 @@ struct Search {
     plan: Plan,
     seen: Table,
     open: [bool; Table::SLOTS],
-    repeated: [Option<Definition>; MAX_DEFINITIONS],
-    repeated_len: usize,
+    /// Only its definitions are used.
+    repeated: Plan,
 }
 
 impl Plan {
+    const EMPTY: Self = Self {
+        definitions: [Definition { link: Link::VACANT, shape: &Shape::Null, nullable: false }; _],
+        recursive: 0,
+        len: 0,
+        nullable: false,
+        generics: [Link::VACANT; _],
+        generics_len: 0,
+    };
+
     pub(crate) const fn of(root: &'static Shape) -> Self {
-        let plan = Self {
-            definitions: [None; MAX_DEFINITIONS],
-            recursive: 0,
-            len: 0,
-            nullable: false,
-            generics: [Link::VACANT; MAX_DEFINITIONS],
-            generics_len: 0,
-        };
-        let mut search = Search {
-            plan,
-            seen: Table::EMPTY,
-            open: [false; Table::SLOTS],
-            repeated: [None; MAX_DEFINITIONS],
-            repeated_len: 0,
-        };
+        let (plan, repeated) = (Self::EMPTY, Self::EMPTY);
+        let mut search = Search { plan, seen: Table::EMPTY, open: [false; _], repeated };
         search.value(root, false);
-        search.plan.recursive = search.plan.len;
-        each!(repeated in search.repeated.split_at(search.repeated_len).0 => {
-            if let Some(definition) = repeated
-                && search.plan.len < MAX_DEFINITIONS
-                && search.plan.position(definition.link, None).is_none()
-            {
-                search.plan.add(*definition);
-            }
+        let Search { mut plan, repeated, .. } = search;
+        plan.recursive = plan.len;
+        count!(index in 0, repeated.len => if plan.len < MOST {
+            plan.add(repeated.definitions[index], None);
         });
-        search.plan
+        plan
     }
 
     pub(crate) const fn generics(&self) -> &[Link] {
         self.generics.split_at(self.generics_len).0
     }
 
-    pub(crate) const fn get(&self, index: usize) -> Option<Definition> {
-        if index < self.len { self.definitions[index] } else { None }
-    }
-
-    const fn add(&mut self, definition: Definition) {
-        assert!(self.len < MAX_DEFINITIONS, "this schema has over 128 recursive types; split it");
-        self.definitions[self.len] = Some(definition);
-        self.len += 1;
+    /// Adds a definition, unless its type has one that is so `nullable`.
+    const fn add(&mut self, definition: Definition, nullable: Option<bool>) {
+        if self.position(definition.link, nullable).is_none() {
+            assert!(self.len < MOST, "this schema has over 128 recursive types; split it");
+            self.definitions[self.len] = definition;
+            self.len += 1;
+        }
     }
 
     const fn position(&self, link: Link, nullable: Option<bool>) -> Option<usize> {
-        let mut index = 0;
-        while let Some(definition) = self.get(index) {
-            if definition.link.id == link.id
-                && !matches!(nullable, Some(nullable) if nullable != definition.nullable)
-            {
+        count!(index in 0, self.len => {
+            let own = &self.definitions[index];
+            if own.link.id == link.id && !matches!(nullable, Some(it) if it != own.nullable) {
                 return Some(index);
             }
-            index += 1;
-        }
+        });
         None
     }
 
@@ -107,14 +96,8 @@ impl Plan {
 
     /// Writes a name that is unique and needs no escape in a `$ref`.
     pub(crate) const fn name(&self, index: usize, out: &mut Out) {
-        let Some(definition) = self.get(index) else { return };
-        let (own, mut earlier, mut taken) = (definition.spell(out), 0, false);
-        while earlier < index
-            && let Some(other) = self.get(earlier)
-        {
-            taken |= other.spell(&mut Out::<[u8; 0]>::new()) == own;
-            earlier += 1;
-        }
+        let (own, mut taken) = (self.definitions[index].spell(out), false);
+        count!(other in 0, index => taken |= self.definitions[other].spell(&mut Out::<[u8; 0]>::new()) == own);
         if taken {
             out.ascii(b'_');
             out.number(index as i128 + 1);
@@ -151,64 +134,46 @@ impl Search {
         let (slot, seen) = self.seen.insert(mix(link.id, nullable as u64));
         let shape = without_field_rules(shape);
         let again = self.seen.insert(mix(link.id, 3)).1;
-        if again
-            && self.repeated_len < MAX_DEFINITIONS
-            && is_long(link, &view)
-            && !self.seen.insert(mix(link.id, 4)).1
-        {
-            self.repeated[self.repeated_len] = Some(Definition { link, shape, nullable: false });
-            self.repeated_len += 1;
+        if again && self.repeated.len < MOST && is_long(link, &view) {
+            self.repeated.add(Definition { link, shape, nullable: false }, None);
         }
         if !seen {
             self.open[slot] = true;
             self.inside(view.core);
             self.open[slot] = false;
-        } else if self.open[slot] && self.plan.position(link, Some(nullable)).is_none() {
-            self.plan.add(Definition { link, shape, nullable });
+        } else if self.open[slot] {
+            self.plan.add(Definition { link, shape, nullable }, Some(nullable));
         }
     }
 
     const fn inside(&mut self, core: &'static Shape) {
         self.plan.nullable |= core.admits_null_itself();
-        match core {
-            Shape::List { item, .. } => self.value(item, false),
-            Shape::Object(fields) => each!(field in fields => if field.flattened {
-                let core = self.view(field.shape).core;
-                self.inside(core);
-            } else {
-                self.value(field.shape, field.defaulted);
-            }),
-            Shape::Union { variants, .. } => each!(variant in variants => {
-                let core = self.view(variant.shape).core;
-                self.inside(core);
-            }),
-            _ => {}
+        if let Shape::List { item, .. } = core {
+            self.value(item, false);
         }
+        each!(part in core.parts() => if part.flattened || matches!(core, Shape::Union { .. }) {
+            let core = self.view(part.shape).core;
+            self.inside(core);
+        } else {
+            self.value(part.shape, part.defaulted);
+        });
     }
 
     /// The view of a shape, after noting the generic types on the way to its core.
     const fn view(&mut self, shape: &'static Shape) -> View {
-        let mut layer = shape;
+        let (mut layer, plan) = (shape, &mut self.plan);
         loop {
+            plan.nullable |= matches!(layer, Shape::Option(_));
             layer = match layer {
-                Shape::Option(inner) => {
-                    self.plan.nullable = true;
-                    inner
-                }
-                Shape::Ruled { inner, .. } => inner,
-                Shape::Named(link) => {
-                    if link.generic && !self.seen.insert(mix(link.id, 2)).1 {
-                        let len = self.plan.generics_len;
-                        assert!(
-                            len < MAX_DEFINITIONS,
-                            "this schema has over 128 generic types; split it"
-                        );
-                        self.plan.generics[len] = *link;
-                        self.plan.generics_len += 1;
-                    }
+                Shape::Option(inner) | Shape::Ruled { inner, .. } => inner,
+                Shape::Named(link) if link.generic && !self.seen.insert(mix(link.id, 2)).1 => {
+                    let len = plan.generics_len;
+                    assert!(len < MOST, "this schema has over 128 generic types; split it");
+                    (plan.generics[len], plan.generics_len) = (*link, len + 1);
                     link.def().shape
                 }
-                _ => return View::of(shape, &Rules::NONE, self.plan.generics()),
+                Shape::Named(link) => link.def().shape,
+                _ => return View::of(shape, &Rules::NONE, plan.generics()),
             };
         }
     }

@@ -1,14 +1,14 @@
 //! Writes a shape as a JSON Schema or as the outline in a prompt. Both have one structure, and
 //! differ in the [`Style`] of its punctuation.
 
+use super::Job;
 use super::notes::Notes;
 use super::object::Todo;
 use super::out::{MAX_TEXT, Out};
 use super::plan::Plan;
-use crate::schema::Root;
 use crate::schema::choices::Choices;
 use crate::schema::rules::Rules;
-use crate::schema::shape::{Field, Link, Shape, Text, each};
+use crate::schema::shape::{Field, Link, Shape, Text, count, each, field};
 use crate::schema::view::{View, is_one_object, link_of};
 
 #[derive(Clone, Copy)]
@@ -25,6 +25,9 @@ pub(super) struct Branches {
     started: bool,
     nullable: bool,
 }
+
+/// `None` outside a union.
+pub(super) type AnyOf = Option<Branches>;
 
 pub(super) struct Walk<'a> {
     pub out: &'a mut Out,
@@ -49,21 +52,15 @@ pub(super) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     /// Writes the root object, then the definitions that it refers to.
-    pub(super) const fn write(
-        out: &'a mut Out,
-        plan: &'a Plan,
-        choices: &'a [Choices],
-        style: Style,
-        root: &Root,
-        doc: Text,
-    ) {
+    pub(super) const fn write(out: &'a mut Out, job: &Job<'a>, style: Style, doc: Text) {
+        let (Job { root, plan, choices }, outline) = (*job, matches!(style, Style::Outline));
         let mut walk = Self {
             out,
             plan,
             choices,
             generics: plan.generics(),
             style,
-            outline: matches!(style, Style::Outline),
+            outline,
             described: root.shape.id(),
             docs: [Text::NONE; STACK],
             docs_len: 0,
@@ -73,18 +70,25 @@ impl<'a> Walk<'a> {
             joint: "",
         };
         walk.add_doc(doc);
-        walk.definition(root.object, false);
+        walk.whole(root.object, false);
         match style {
             Style::Schema(_) if plan.recursive == 0 => {}
             Style::Schema(keyword) => walk.schema_definitions(keyword),
-            Style::Outline => walk.outline_definitions(),
+            Style::Outline => count!(index in 0, plan.len => walk.definition(index, "\n", " = ")),
         }
     }
 
-    pub(super) const fn definition(&mut self, shape: &'static Shape, nullable: bool) {
-        let mut view = self.enter(shape, &Rules::NONE);
-        view.nullable |= nullable;
-        self.node(&view, 0);
+    /// Writes the definition at `index`, with its name between two pieces of syntax.
+    pub(super) const fn definition(&mut self, index: usize, before: &str, after: &str) {
+        self.out.push(before);
+        self.plan.name(index, self.out);
+        self.out.push(after);
+        self.whole(self.plan.definitions[index].shape, self.plan.definitions[index].nullable);
+    }
+
+    const fn whole(&mut self, shape: &'static Shape, nullable: bool) {
+        let view = self.enter(shape, &Rules::NONE);
+        self.node(&View { nullable: nullable || view.nullable, ..view }, 0);
         self.docs_len = 0;
     }
 
@@ -130,33 +134,21 @@ impl<'a> Walk<'a> {
     }
 
     /// Writes a field's value or a list's item.
-    pub(super) const fn value(
-        &mut self,
-        shape: &'static Shape,
-        rules: &Rules,
-        doc: Text,
-        defaulted: bool,
-    ) {
-        if self.out.len() > MAX_TEXT {
-            return;
-        }
-        let docs = self.docs_len;
-        self.add_doc(doc);
+    pub(super) const fn value(&mut self, field: &Field, rules: &Rules) {
+        let (docs, shape, defaulted) = (self.docs_len, field.shape, field.defaulted);
+        self.add_doc(field.doc);
         if defaulted && !View::bare(shape).nullable {
             self.add_doc(Text::plain("null for the default"));
         }
-        let own_docs = self.docs_len;
-        let mut view = self.enter(shape, rules);
+        let (own_docs, mut view) = ((docs, self.docs_len), self.enter(shape, rules));
+        view.nullable |= defaulted;
         // A name would hide the choices of one field.
         let repeated = self.outline && view.rules.choices.is_none();
-        if let Some(index) = self.plan.find(&view, defaulted, repeated) {
-            match self.style {
-                Style::Schema(keyword) => self.schema_reference(keyword, index),
-                Style::Outline => self.outline_reference(index, &view, defaulted, (docs, own_docs)),
-            }
-        } else {
-            view.nullable |= defaulted;
-            self.node(&view, docs);
+        match (self.plan.find(&view, defaulted, repeated), self.style) {
+            _ if self.out.len() > MAX_TEXT => {}
+            (Some(index), Style::Schema(keyword)) => self.schema_reference(keyword, index),
+            (Some(index), Style::Outline) => self.outline_reference(index, &view, own_docs),
+            (None, _) => self.node(&view, docs),
         }
         self.docs_len = docs;
     }
@@ -166,8 +158,7 @@ impl<'a> Walk<'a> {
         let mut notes = Notes::of((docs, self.docs_len), None);
         match view.core {
             Shape::Object(fields) if !view.nullable && is_one_object(fields) => {
-                let todo = Todo { fields, then: None };
-                return self.expand(Some(&todo), docs, self.runs_len, &mut None);
+                return self.expand(&Todo { fields, then: None }, (docs, self.runs_len), &mut None);
             }
             Shape::Object(_) | Shape::Union { .. } => {}
             _ if view.nullable && !matches!(view.core, Shape::Null) => notes.leaf = Some(view),
@@ -190,7 +181,7 @@ impl<'a> Walk<'a> {
         self.end(leading, &notes);
     }
 
-    pub(super) const fn next_branch(&mut self, branches: &mut Option<Branches>) {
+    pub(super) const fn next_branch(&mut self, branches: &mut AnyOf) {
         if let Some(branches) = branches {
             if branches.started {
                 self.say(",", "|");
@@ -200,7 +191,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Writes every alternative of a shape into the open `anyOf`; DeepSeek refuses a nested one.
-    const fn branches(&mut self, view: &View, docs: usize, branches: &mut Option<Branches>) {
+    const fn branches(&mut self, view: &View, docs: usize, branches: &mut AnyOf) {
         let undescribed_null = matches!(view.core, Shape::Null) && docs == self.docs_len;
         if let Some(branches) = branches {
             branches.nullable |= view.nullable || undescribed_null;
@@ -215,7 +206,7 @@ impl<'a> Walk<'a> {
                 self.docs_len = outer;
             }),
             Shape::Object(fields) => {
-                self.expand(Some(&Todo { fields, then: None }), docs, self.runs_len, branches);
+                self.expand(&Todo { fields, then: None }, (docs, self.runs_len), branches);
             }
             _ => {
                 self.next_branch(branches);
@@ -254,7 +245,7 @@ impl<'a> Walk<'a> {
             }
             Shape::List { item, .. } => {
                 self.say("\"type\":\"array\",\"items\":", "[");
-                self.value(item, &view.rules.for_items(), Text::NONE, false);
+                self.value(&field("", "", item), &view.rules.for_items());
                 self.say("", "]");
             }
             _ => self.say("\"type\":\"null\"", "null"),

@@ -40,6 +40,9 @@ pub(super) struct Calls {
     streamed: bool,
 }
 
+/// A call's position, and the call.
+type Placed<'a> = (usize, &'a mut ToolCall);
+
 fn is_json(text: &str) -> bool {
     serde_json::from_str::<IgnoredAny>(text).is_ok()
 }
@@ -83,12 +86,8 @@ impl Joining {
 }
 
 impl Calls {
-    /// Adds a piece, or a whole call that is not `partial`. Gives its call, and that one's position.
-    pub(super) fn add(
-        &mut self,
-        piece: &Piece,
-        partial: bool,
-    ) -> Result<(usize, &mut ToolCall), Fault> {
+    /// Adds a piece, or a whole call that is not `partial`.
+    pub(super) fn add(&mut self, piece: &Piece, partial: bool) -> Result<Placed<'_>, Fault> {
         self.streamed |= partial;
         let position = if partial { self.owner(piece)? } else { None }.unwrap_or(self.all.len());
         if position == MAX_CALLS {
@@ -131,31 +130,24 @@ impl Calls {
         }
         let new_id = !piece.id.is_empty() && !same_id(open);
         let new_index = piece.index.is_some() && !same_index(open);
+        let still_naming = open.call.arguments.is_empty() && piece.id.is_empty();
         let goes_on = match open.call.name == piece.name {
             // The same call again, or the next with the same labels, which then fails as two values.
             true if open.has_ended() => !new_id && !new_index && known.is_some(),
             true => !(new_id && new_index),
             // A name that comes late, or in pieces.
-            false => {
-                known.is_some()
-                    && !new_index
-                    && (open.call.name.is_empty()
-                        || (!new_id && open.call.arguments.is_empty() && piece.id.is_empty()))
-            }
+            false => known.is_some() && !new_index && (open.call.name.is_empty() || still_naming),
         };
         Ok(goes_on.then_some(position))
     }
 
     pub(super) fn finish(self) -> Result<Vec<ToolCall>, Fault> {
         // A call that starts in mid-value is the rest of another, and so may those beside it be.
-        let is_tail = |joining: &Joining| {
-            joining.brackets.depth < 0
-                || joining.call.arguments.trim_start().starts_with(|first| first != '{')
+        let is_tail = |Joining { brackets, call, .. }: &Joining| {
+            brackets.depth < 0 || call.arguments.trim_start().starts_with(|first| first != '{')
         };
-        if self.streamed
-            && self.all.iter().skip(1).any(is_tail)
-            && !self.all.iter().all(Joining::has_ended)
-        {
+        let torn = self.all.iter().skip(1).any(is_tail) && !self.all.iter().all(Joining::has_ended);
+        if self.streamed && torn {
             return Err(Fault::garbled());
         }
         self.all.into_iter().map(|joining| joining.finish().ok_or_else(Fault::garbled)).collect()

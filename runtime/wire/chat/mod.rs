@@ -47,7 +47,7 @@ fn messages(body: &mut Body, request: &Request, host: Host) {
     let image = [r#"{"type":"image_url","image_url":{"url":"#, "}}"];
     for message in request.messages() {
         let open = match message {
-            Message::User(input) => body.user_message(input, r#"{"type":"text","text":"#, image),
+            Message::User(input) => body.user(input, r#"{"type":"text","text":"#, image),
             Message::Correction(text) => body.text_message("user", text),
             Message::Result { id, content, .. } => {
                 body.text_message("tool", content).key("tool_call_id").value(id)

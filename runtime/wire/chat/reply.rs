@@ -150,20 +150,11 @@ fn finish_reason(reason: String) -> FinishReason {
 
 /// Content is a string, or on some hosts a list of parts.
 fn content_of(content: &RawValue) -> Option<String> {
-    #[derive(Deserialize)]
-    struct Part {
-        #[serde(rename = "type")]
-        kind: String,
-        text: Option<String>,
-    }
-    let parts = content.get().starts_with('[').then(|| from_str::<Vec<Part>>(content.get()));
+    let parts = content.get().starts_with('[').then(|| from_str::<Vec<Value>>(content.get()));
     let Some(Ok(parts)) = parts else { return text_of(content) };
-    Some(
-        parts
-            .into_iter()
-            .filter_map(|part| part.text.filter(|_| part.kind.ends_with("text")))
-            .collect(),
-    )
+    let is_text = |kind: &str| kind.ends_with("text");
+    let texts = parts.iter().filter(|it| it["type"].as_str().is_some_and(is_text));
+    Some(texts.filter_map(|part| part["text"].as_str()).collect())
 }
 
 /// Keeps the fields that we do not know, to send them back. Returns roughly the bytes added.
@@ -190,9 +181,8 @@ fn merge(kept: &mut Map<String, Value>, fields: Object) -> usize {
 /// item that a whole reply would have had.
 fn append(list: &mut Vec<Value>, item: Value) -> usize {
     let same = |last: &&mut Value| {
-        item["text"].is_string()
-            && last["text"].is_string()
-            && ["index", "type"].iter().all(|key| last[key] == item[key])
+        let texts = item["text"].is_string() && last["text"].is_string();
+        texts && ["index", "type"].iter().all(|key| last[key] == item[key])
     };
     let (Some(Value::Object(last)), Value::Object(piece)) = (list.last_mut().filter(same), &item)
     else {

@@ -148,7 +148,10 @@ fn foreign_types_refuse_what_they_would_misread() {
     fn refuses<T: Schema + DeserializeOwned>(text: &str) -> bool {
         deepseek_typed::parse::<T>(&format!("{{\"value\": \"{text}\"}}")).is_err()
     }
-    assert!(refuses::<jiff::civil::DateTime>("2024-01-01T10:00:00+02:00") && refuses::<jiff::ZonedDateTime>("2024-01-01T10:00:00Z"));
+    assert!(
+        refuses::<jiff::civil::DateTime>("2024-01-01T10:00:00+02:00")
+            && refuses::<jiff::ZonedDateTime>("2024-01-01T10:00:00Z")
+    );
     assert!(["1,5", "1e3", "1.", "-"].into_iter().all(refuses::<rust_decimal::Decimal>));
 }
 
