@@ -39,6 +39,7 @@ pub use attempt::{Attempt, FinishReason, Problem, Repair};
 #[cfg(feature = "blocking")]
 pub use chat::BlockingHandler;
 pub use deepseek_typed_macros::{DeepSeekTool, JsonOutput, Partial, Schema, Toolset, tools};
+#[cfg(feature = "client")]
 use error::Result;
 pub use error::{Error, ErrorKind};
 pub use output::{DeepSeekTool, JsonOutput};

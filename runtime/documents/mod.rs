@@ -29,13 +29,16 @@ use merge::Read;
 /// How often a chunk may be halved, which bounds the requests to a model that never finishes.
 const MAX_SPLITS: u32 = 5;
 
+/// The bytes of a chunk that failed, and why.
+pub type Failure = (Range<usize>, Error);
+
 /// The items of a long text, and each part of it that gave none because it failed.
 #[derive(Clone, Debug)]
 #[must_use = "it may hold failures"]
 pub struct Found<I> {
     items: Vec<I>,
     quotes: Vec<(String, Quote)>,
-    failures: Vec<(Range<usize>, Error)>,
+    failures: Vec<Failure>,
     usage: Usage,
 }
 
@@ -49,7 +52,7 @@ impl<I> Found<I> {
     /// The items in the text's order, each chunk that failed with its bytes, and the tokens of
     /// every request.
     #[must_use]
-    pub fn into_parts(self) -> (Vec<I>, Vec<(Range<usize>, Error)>, Usage) {
+    pub fn into_parts(self) -> (Vec<I>, Vec<Failure>, Usage) {
         (self.items, self.failures, self.usage)
     }
 

@@ -262,7 +262,6 @@ fn a_wrapped_root_is_read_with_a_listed_wrapper_or_none() {
 #[test]
 fn case_has_a_meaning_in_a_symbol_and_a_near_miss_is_not_other() {
     #[derive(Debug, PartialEq, Deserialize, Schema)]
-    #[expect(clippy::upper_case_acronyms)]
     enum Unit {
         MW,
         MHz,

@@ -76,7 +76,8 @@ async fn a_field_of_ours_that_is_refused_is_left_out_for_that_model() {
 
 #[tokio::test]
 async fn a_field_of_the_callers_is_never_left_out() {
-    let setters: [(_, fn(Extractor<Count>) -> _); 3] = [
+    type Setter = fn(Extractor<Count>) -> Extractor<Count>;
+    let setters: [(_, Setter); 3] = [
         ("max_tokens", |extractor| extractor.max_tokens(9)),
         ("max_tokens", |extractor| extractor.extra_body(json!({"max_tokens": 9}))),
         ("tool_choice", |extractor| extractor.extra_body(json!({"tool_choice": "auto"}))),

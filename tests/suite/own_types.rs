@@ -107,7 +107,7 @@ async fn a_wrong_list_of_choices_is_refused_before_any_request() {
             router(&mock).choices("queue", ["a"]),
             "no field of `Ticket` has `#[deepseek(choices = \"queue\")]`",
         ),
-        (router(&mock).choices("queues", &vec!["a".to_owned(); 2]), "have \"a\" twice"),
+        (router(&mock).choices("queues", vec!["a".to_owned(); 2]), "have \"a\" twice"),
         (
             router(&mock).choices("queues", (0..50_000).map(|number| number.to_string())),
             "over 256 KB",

@@ -33,6 +33,9 @@ pub(super) enum Lens {
     Mended,
 }
 
+/// The address of the variants, the value, the lens, and whether it is flattened.
+type Question = (usize, Node, Lens, bool);
+
 #[derive(Default)]
 pub(in crate::decode) struct Memo {
     /// Whether the value has a part that serde copies before it reads it.
@@ -41,7 +44,7 @@ pub(in crate::decode) struct Memo {
     pub backtracks: bool,
     /// The steps that serde has really taken, to find out what a `try_from` says.
     probed: u64,
-    choices: HashMap<(usize, Node, Lens, bool), (Option<usize>, u64)>,
+    choices: HashMap<Question, (Option<usize>, u64)>,
     sizes: HashMap<Node, u64>,
 }
 
