@@ -71,11 +71,12 @@ server = OpenAI(
 )
 client = instructor.from_openai(server, mode=instructor.Mode.JSON)
 data, kept = map(Path, sys.argv[1:3])
+most = int(sys.argv[3]) if sys.argv[3:] else None
 kept.mkdir(parents=True, exist_ok=True)
 for task, output in [("bookings", Booking), ("intents", Request)]:
     path = kept / f"instructor-{task}.jsonl"
     done, cases = {row["text"] for row in rows(path)}, rows(data / f"{task}.jsonl")
-    texts = [case["text"] for case in cases if case["text"] not in done]
+    texts = [case["text"] for case in cases[:most] if case["text"] not in done]
     with ThreadPoolExecutor(8) as pool, path.open("a") as file:
         for number, label in enumerate(pool.map(partial(answer, output), texts)):
             print(json.dumps({"text": texts[number], "label": label}), file=file, flush=True)

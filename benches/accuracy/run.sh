@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
 # Scores this crate and instructor on two public labelled sets; docs/benchmarks.md has the method.
 #
-#   benches/accuracy/run.sh FOLDER     the folder of bookings.jsonl and intents.jsonl
+#   benches/accuracy/run.sh FOLDER [ROWS]
+#
+# FOLDER has bookings.jsonl and intents.jsonl, of which the first ROWS are scored, or else all.
 #
 # With DEEPSEEK_API_KEY it asks DeepSeek. Without, it asks a small model on a local Ollama, which
-# takes over an hour on two cores. Replies are kept, so a run that was stopped goes on.
+# takes about two hours on two cores. Replies are kept, so a run that was stopped goes on.
 set -euo pipefail
 
-data=$(cd "${1:?usage: run.sh FOLDER}" && pwd)
+data=$(cd "${1:?usage: run.sh FOLDER [ROWS]}" && pwd)
 cd "$(dirname "$0")/.."
 LOCAL_MODEL=${LOCAL_MODEL:-HuggingFaceTB/SmolLM2-1.7B-Instruct}
 # shellcheck source=examples/local-model/ollama.sh
@@ -28,5 +30,5 @@ if [ -z "${DEEPSEEK_API_KEY:-}" ]; then
 fi
 
 kept=$cache/accuracy/$(printf %s "${DEEPSEEK_MODEL:-deepseek-v4-pro}" | tr -c '[:alnum:].-' _)
-"$cache/python/bin/python" accuracy/peer.py "$data" "$kept"
-cargo run --quiet --bin accuracy -- "$data" "$kept"
+"$cache/python/bin/python" accuracy/peer.py "$data" "$kept" "${@:2}"
+cargo run --quiet --bin accuracy -- "$data" "$kept" "${@:2}"

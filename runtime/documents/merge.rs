@@ -55,8 +55,8 @@ fn items<I>(Read { range, items, quotes }: Read<I>, chunk: usize) -> Vec<Item<I>
             std::iter::from_fn(|| quotes.next_if(|(path, _)| path.starts_with(&own)))
                 .map(|(path, quote)| (path[own.len()..].to_owned(), quote))
                 .collect();
-        // Words that the chunk has only once are surely in the right place.
-        let telling = quotes.iter().min_by_key(|(_, quote)| quote.occurrences() > 1);
+        // The rarer its words are in the chunk, the surer it is in the right place.
+        let telling = quotes.iter().min_by_key(|(_, quote)| quote.occurrences());
         let span = telling.map_or(place..place, |(_, quote)| span(quote));
         place = span.start;
         let margin = span.start.saturating_sub(range.start).min(range.end.saturating_sub(span.end));

@@ -66,18 +66,21 @@ fn rows<T: DeserializeOwned>(path: &Path) -> Outcome<Vec<(String, T)>> {
         .collect()
 }
 
-struct Folders {
+struct Run {
     data: PathBuf,
     kept: PathBuf,
+    /// How many rows of each set are scored.
+    most: usize,
 }
 
-impl Folders {
+impl Run {
     async fn score<T: JsonOutput + Serialize>(
         &self,
         task: &str,
         extractor: Extractor<T>,
     ) -> Outcome<Report> {
-        let cases = rows(&self.data.join(format!("{task}.jsonl")))?.into_iter().enumerate();
+        let cases =
+            rows(&self.data.join(format!("{task}.jsonl")))?.into_iter().take(self.most).enumerate();
         let cases = cases.map(|(number, case)| (eprint!("\r{task}: {}", number + 1), case).1);
         let report = extractor.temperature(0).max_tokens(256).evaluate(cases, 8).await;
         eprint!("\r{:20}\r", "");
@@ -125,19 +128,20 @@ fn print_row(task: &str, who: &str, report: &Report) {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Outcome<()> {
     let mut paths = std::env::args_os().skip(1).map(PathBuf::from);
-    let (data, kept) = paths.next().zip(paths.next()).ok_or("usage: accuracy DATA KEPT")?;
+    let (data, kept) = paths.next().zip(paths.next()).ok_or("usage: accuracy DATA KEPT [ROWS]")?;
+    let most = std::env::args().nth(3).map_or(Ok(usize::MAX), |rows| rows.trim().parse())?;
     let client = Client::builder().env().cache(kept.join("replies")).build()?;
-    let folders = Folders { data, kept };
+    let run = Run { data, kept, most };
 
     println!(
         "| Task | Client | Cases | Valid | Whole | Right | Wrong | Omitted | Invented | Not in the text |"
     );
-    let intents = folders.both::<Request>("intents", &client).await?;
+    let intents = run.both::<Request>("intents", &client).await?;
     let first =
         intents.misses.iter().filter(|miss| miss.answer["intent"] == "AddToPlaylist").count();
     println!("| | {first} of {} wrong intents are the example's |", intents.misses.len());
-    folders.both::<Booking<String>>("bookings", &client).await?;
-    let quoted = folders.score::<Booking<Quote>>("bookings", client.extractor()).await?;
+    run.both::<Booking<String>>("bookings", &client).await?;
+    let quoted = run.score::<Booking<Quote>>("bookings", client.extractor()).await?;
     print_row("bookings", "deepseek-typed, `Quote`, 3 attempts", &quoted);
     Ok(())
 }

@@ -78,6 +78,7 @@ const fn render(kind: u8, job @ Job { root, .. }: &Job, out: &mut Out) {
 }
 
 /// A text with the `choices` in it, unless that is too long.
+#[inline(never)] // Its buffer must not be on the stack of a caller without choices.
 pub(crate) fn with_choices(kind: u8, root: &Root, choices: &[Choices]) -> Result<String, String> {
     let mut out: Box<Out> = Box::new(Out::<[u8; MAX_TEXT]>::new());
     render(kind, &Job { root, plan: &Plan::of(root.object), choices }, &mut out);
