@@ -86,9 +86,8 @@ impl<T: Toolset> Chat<T> {
         let mut near =
             self.all_tools().filter(|(name, _)| self.options.repairs && names::alike(name, called));
         let found = self.all_tools().find(|(name, _)| *name == called);
-        found
-            .or_else(|| near.next().filter(|_| near.next().is_none()))
-            .filter(|(name, _)| self.allows(name))
+        let found = found.or_else(|| near.next().filter(|_| near.next().is_none()));
+        found.filter(|(name, _)| self.allows(name))
     }
 
     pub(super) fn decode_call(&self, call: &ToolCall, source: &Source) -> Verdict<T> {

@@ -39,9 +39,8 @@ pub(crate) fn block_on<T>(future: impl Future<Output = Result<T, Error>>) -> Res
     let runtime = runtime().map_err(failed)?;
     // Blocking here would hold up every other task of that runtime.
     if Handle::try_current().is_ok_and(|current| current.id() != runtime.id()) {
-        return Err(Error::config(
-            "a blocking method was called inside a Tokio runtime; call the async one and await it",
-        ));
+        let why = "a blocking method was called inside a Tokio runtime; await the async one";
+        return Err(Error::config(why));
     }
     let _context = runtime.enter();
     let waker = Waker::from(Arc::new(Unpark(thread::current())));

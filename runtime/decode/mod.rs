@@ -73,7 +73,7 @@ impl Decoded<'_> {
         let mut misdeclared = false;
         let verdict = self.verdict.clone().and_then(|node| {
             read(self.tree.at(node)).map_err(|refusal| {
-                misdeclared = refusal.misdeclared && !self.unfinished;
+                misdeclared = refusal.misdeclared() && !self.unfinished;
                 let path = self.wrapper.map(Segment::Key).into_iter().chain(refusal.segments());
                 let advice = if misdeclared { MISDECLARED } else { "" };
                 vec![Problem::new(&tree::path(path), &format!("{refusal}{advice}"))]

@@ -18,7 +18,7 @@ pub(super) fn is_echo(tree: &Tree, node: Node, example: &Value, input: &str, war
 
 fn same(tree: &Tree, node: Node, example: &Value) -> bool {
     match (node, example) {
-        (Node::Null | Node::Bool(_), _) => tree.json(node) == *example.to_string(),
+        (Node::Null | Node::False | Node::True, _) => tree.json(node) == *example.to_string(),
         (Node::Number(digits), Value::Number(it)) => tree.text(digits).parse().ok() == it.as_f64(),
         // The decoder respells dates and times for the `time` crate.
         (Node::String(text), Value::String(shown)) => {

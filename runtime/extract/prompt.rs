@@ -93,7 +93,9 @@ impl Setup {
             _ => render::with_choices(render::PROMPT, root, choices)?.into(),
         };
         let shown = system.rsplit_once(EXAMPLE_LEAD).and_then(|(_, rest)| {
-            let mut example: Value = serde_json::from_str(rest.lines().next()?).ok()?;
+            // The decoder refuses the placeholder wherever it stands, so that echo needs no test.
+            let line = rest.lines().next().filter(|line| !line.contains(render::PLACEHOLDER))?;
+            let mut example: Value = serde_json::from_str(line).ok()?;
             Some(if let Some(key) = root.wrapper { example.get_mut(key)?.take() } else { example })
         });
         for instructions in &self.instructions {

@@ -69,7 +69,7 @@ pub(crate) fn has_key(shape: &'static Shape, key: &str) -> bool {
 }
 
 pub(crate) fn listed<'a>(fields: impl Iterator<Item = &'a Field>) -> String {
-    quoted(fields.map(|field| field.key.raw))
+    quoted(fields.filter(|field| !field.flattened).map(|field| field.key.raw))
 }
 
 /// The first few names, for a message.

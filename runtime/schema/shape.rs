@@ -78,9 +78,9 @@ pub struct Integer {
 
 impl Integer {
     pub(crate) fn takes(&self, digits: &str) -> bool {
-        match digits.parse::<i128>() {
-            Ok(0) => !self.nonzero,
-            Ok(negative @ ..0) => negative >= self.min,
+        match digits.as_bytes() {
+            [b'0'] => !self.nonzero,
+            [b'-', ..] => digits.parse().is_ok_and(|negative: i128| negative >= self.min),
             _ => digits.parse().is_ok_and(|positive: u128| positive <= self.max),
         }
     }

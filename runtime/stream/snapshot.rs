@@ -46,9 +46,7 @@ impl Snapshot {
     /// arrived or does not fit is `None` or empty.
     #[must_use]
     pub fn partial<T: Partial>(&self) -> T::SoFar {
-        let read = |Decoded { tree, verdict, .. }: Decoded| {
-            so_far::<T>(verdict.value.map(|it| tree.at(it)))
-        };
+        let read = |read: Decoded| so_far::<T>(read.verdict.value.map(|node| read.tree.at(node)));
         self.read(self.prefix.before_variant.as_deref().unwrap_or(&self.prefix), read)
     }
 

@@ -30,6 +30,10 @@ impl<'a> Subtree<'a> {
     pub(crate) fn items(self) -> Option<impl Iterator<Item = Self> + use<'a>> {
         Some(self.tree.items(self.node.items()?).iter().map(move |node| self.tree.at(*node)))
     }
+
+    fn children(self) -> Children<'a> {
+        Children { tree: self.tree, node: self.node, next: 0 }
+    }
 }
 
 impl Tree<'_> {
@@ -38,29 +42,31 @@ impl Tree<'_> {
     }
 }
 
-/// Why a `Deserialize` impl refused a value, and where.
+/// Why a `Deserialize` impl refused a value, where (the innermost step first), and whether
+/// that is the program's mistake.
 #[derive(Debug)]
-pub struct Refusal {
-    message: String,
-    /// Keys and indices, the innermost first.
-    steps: Vec<Result<String, usize>>,
-    /// The type reads another form than its schema has, which no reply can put right.
-    pub(crate) misdeclared: bool,
-}
+pub struct Refusal(Box<(String, Vec<Step>, bool)>);
 
+/// A key, or else an index.
+type Step = Result<String, usize>;
 type Read<T> = Result<T, Refusal>;
 
 impl Refusal {
+    /// Whether the type reads another form than its schema has, which no reply can put right.
+    pub(crate) fn misdeclared(&self) -> bool {
+        self.0.2
+    }
+
     /// The path from the value that was handed to serde.
     pub(crate) fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
-        let steps = self.steps.iter().rev().map(Result::as_deref);
+        let steps = self.0.1.iter().rev().map(Result::as_deref);
         steps.map(|step| step.map_or_else(|at| Segment::Index(*at), Segment::Key))
     }
 }
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(&self.0.0)
     }
 }
 
@@ -68,15 +74,15 @@ impl std::error::Error for Refusal {}
 
 impl de::Error for Refusal {
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self { message: message.to_string(), steps: Vec::new(), misdeclared: false }
+        Self(Box::new((message.to_string(), Vec::new(), false)))
     }
 
     fn invalid_type(found: de::Unexpected, wanted: &dyn de::Expected) -> Self {
-        Self { misdeclared: true, ..Self::custom(format!("the type reads {wanted}, not {found}")) }
+        Self(Box::new((format!("the type reads {wanted}, not {found}"), Vec::new(), true)))
     }
 
     fn missing_field(key: &'static str) -> Self {
-        Self { misdeclared: true, ..Self::custom(format!("the type reads the key `{key}`")) }
+        Self(Box::new((format!("the type reads the key `{key}`"), Vec::new(), true)))
     }
 }
 
@@ -98,10 +104,10 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
     type Error = Refusal;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        let (tree, mut children) = (self.tree, Children { parent: self, next: 0 });
+        let tree = self.tree;
         match self.node {
             Node::Null => visitor.visit_unit(),
-            Node::Bool(value) => visitor.visit_bool(value),
+            Node::False | Node::True => visitor.visit_bool(self.node == Node::True),
             Node::String(span) => visitor.visit_borrowed_str(tree.text(span)),
             // As bytes that are no UTF-8, which no other variant of an untagged enum can take.
             Node::Quote(parts) => {
@@ -119,11 +125,12 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
                 }
             }
             Node::Array(span) => {
+                let mut children = self.children();
                 let value = visitor.visit_seq(&mut children)?;
                 let surplus = || de::Error::invalid_length(span.len(), &"fewer items");
                 (children.next == span.len()).then_some(value).ok_or_else(surplus)
             }
-            Node::Entries(_) | Node::Object(_) => visitor.visit_map(children),
+            Node::Entries(_) | Node::Object(_) => visitor.visit_map(self.children()),
         }
     }
 
@@ -161,7 +168,7 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
     }
 
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Read<V::Value> {
-        let member = MapAccessDeserializer::new(Children { parent: self, next: 0 });
+        let member = MapAccessDeserializer::new(self.children());
         match (self.tree.string(self.node), self.tree.members_of(self.node)) {
             (Some(name), _) => visitor.visit_enum(BorrowedStrDeserializer::new(name)),
             (_, [_]) => visitor.visit_enum(member),
@@ -177,31 +184,26 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
 
 /// The items of a list, the members of an object or the entries of a map, as serde takes them.
 struct Children<'a> {
-    parent: Subtree<'a>,
+    tree: &'a Tree<'a>,
+    node: Node,
     next: usize,
 }
 
 impl<'a> Children<'a> {
-    /// The key and the value of the next member or entry.
-    fn pair(&self) -> Option<(Subtree<'a>, Subtree<'a>)> {
-        let Subtree { tree, node, .. } = self.parent;
-        let Some(entries) = node.items() else {
-            let member = tree.members_of(node).get(self.next)?;
-            return Some((tree.at(Node::String(member.key)), tree.at(member.value)));
-        };
-        let entry = tree.at(*tree.items(entries).get(self.next)?);
-        Some((Subtree { is_key: true, ..entry.get("key")? }, entry.get("value")?))
+    /// The key or the value of the next entry of a map.
+    fn entry(&self, part: &str) -> Option<Subtree<'a>> {
+        self.tree.at(*self.tree.items(self.node.items()?).get(self.next)?).get(part)
     }
 
-    fn read<S: DeserializeSeed<'a>>(&mut self, seed: S, child: Subtree<'a>) -> Read<S::Value> {
-        let Subtree { tree, node, .. } = self.parent;
-        let read = seed.deserialize(child).map_err(|mut why| {
-            let key = tree.members_of(node).get(self.next).map(|it| tree.text(it.key).to_owned());
-            why.steps.push(key.ok_or(self.next));
-            why
-        });
+    #[inline(always)]
+    fn read<S: DeserializeSeed<'a>>(&mut self, seed: S, child: Node) -> Read<S::Value> {
+        let Self { tree, node, next } = *self;
         self.next += 1;
-        read
+        seed.deserialize(tree.at(child)).map_err(|mut why| {
+            let key = tree.members_of(node).get(next).map(|it| tree.text(it.key).to_owned());
+            why.0.1.push(key.ok_or(next));
+            why
+        })
     }
 }
 
@@ -209,13 +211,12 @@ impl<'de> de::SeqAccess<'de> for Children<'de> {
     type Error = Refusal;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Read<Option<S::Value>> {
-        let Subtree { tree, node, .. } = self.parent;
-        let item = node.items().and_then(|items| tree.items(items).get(self.next));
-        item.map(|item| self.read(seed, tree.at(*item))).transpose()
+        let item = self.node.items().and_then(|items| self.tree.items(items).get(self.next));
+        item.map(|item| self.read(seed, *item)).transpose()
     }
 
     fn size_hint(&self) -> Option<usize> {
-        Some(self.parent.node.items()?.len() - self.next)
+        Some(self.node.items()?.len() - self.next)
     }
 }
 
@@ -223,11 +224,17 @@ impl<'de> de::MapAccess<'de> for Children<'de> {
     type Error = Refusal;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Read<Option<S::Value>> {
-        self.pair().map(|(key, _)| seed.deserialize(key)).transpose()
+        if let Some(it) = self.tree.members_of(self.node).get(self.next) {
+            return seed
+                .deserialize(BorrowedStrDeserializer::new(self.tree.text(it.key)))
+                .map(Some);
+        }
+        let key = self.entry("value").and(self.entry("key"));
+        key.map(|key| seed.deserialize(Subtree { is_key: true, ..key })).transpose()
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Read<S::Value> {
-        let (_, value) = self.pair().ok_or_else(|| de::Error::custom("a value has no key"))?;
-        self.read(seed, value)
+        let value = self.tree.members_of(self.node).get(self.next).map(|member| member.value);
+        self.read(seed, value.or_else(|| Some(self.entry("value")?.node)).unwrap_or(Node::Null))
     }
 }

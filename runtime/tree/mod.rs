@@ -10,39 +10,39 @@ use std::fmt::Write;
 
 pub use deserialize::{Refusal, Subtree};
 
-/// A run of bytes, items or members in a [`Tree`].
+/// A run of bytes, items or members in a [`Tree`]: its start, then its length.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Span {
-    start: u32,
-    len: u32,
-}
+pub(crate) struct Span(u64);
 
 impl Span {
     // The decoder's size limit and its budget for nested JSON keep an arena far below 4 GiB.
     fn between(start: usize, end: usize) -> Self {
-        Self { start: start as u32, len: (end - start) as u32 }
+        Self((start as u64) << 32 | (end - start) as u64)
     }
 
     #[inline]
     fn range(self) -> std::ops::Range<usize> {
-        self.start as usize..self.start as usize + self.len()
+        let start = (self.0 >> 32) as usize;
+        start..start + self.len()
     }
 
     /// `len` bytes of this text, from its byte `start` on.
     pub(crate) fn part(self, start: usize, len: usize) -> Self {
-        Self { start: self.start + start as u32, len: len as u32 }
+        Self::between(self.range().start + start, self.range().start + start + len)
     }
 
     #[inline]
     pub(crate) fn len(self) -> usize {
-        self.len as usize
+        self.0 as u32 as usize
     }
 }
 
+/// A tag and at most one word, so that it travels in two registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Node {
     Null,
-    Bool(bool),
+    False,
+    True,
     Number(Span),
     String(Span),
     Array(Span),
@@ -104,7 +104,7 @@ impl<'a> Tree<'a> {
 
     #[inline]
     pub(crate) fn text(&self, span: Span) -> &str {
-        match (span.start as usize).checked_sub(self.reply.len()) {
+        match span.range().start.checked_sub(self.reply.len()) {
             None => &self.reply[span.range()],
             Some(start) => &self.added[start..start + span.len()],
         }
@@ -121,6 +121,7 @@ impl<'a> Tree<'a> {
     }
 
     /// The members of `node`, of which anything but an object has none.
+    #[inline]
     pub(crate) fn members_of(&self, node: Node) -> &[Member] {
         if let Node::Object(members) = node { self.members(members) } else { &[] }
     }
@@ -233,7 +234,8 @@ impl<'a> Tree<'a> {
     fn write(&self, node: Node, canonical: bool, json: &mut String) {
         match node {
             Node::Null => json.push_str("null"),
-            Node::Bool(value) => json.push_str(if value { "true" } else { "false" }),
+            Node::False => json.push_str("false"),
+            Node::True => json.push_str("true"),
             Node::Number(span) => {
                 let digits = self.text(span);
                 let padded = canonical && digits.contains('.') && !digits.contains(['e', 'E']);

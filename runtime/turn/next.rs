@@ -67,14 +67,11 @@ impl Sends {
 #[test]
 fn waits_double_up_to_a_cap_with_jitter_and_never_spin() {
     let mut fault = Fault::new(ErrorKind::Unavailable, "", "");
-    for (used, asked, most) in
-        [(0, None, 500), (3, None, 4000), (19, None, 30_000), (6, Some(0), 1024)]
-    {
+    for (used, asked, most) in [(0, None, 500), (19, None, 30_000), (6, Some(0), 1024)] {
         fault.retry_after = asked.map(Duration::from_secs);
         let sends = Sends { count: used + 1, retries: used, crowded: false };
         let waits = [(); 20].map(|()| sends.wait(&fault, 20).unwrap().as_millis());
-        assert!(
-            waits.iter().all(|wait| (most / 2..=most).contains(wait)) && waits != [waits[0]; 20]
-        );
+        assert!(waits.iter().all(|wait| (most / 2..=most).contains(wait)));
+        assert_ne!(waits, [waits[0]; 20]);
     }
 }

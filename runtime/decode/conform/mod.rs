@@ -93,7 +93,7 @@ impl Decoder<'_, '_> {
     fn run_hook(&mut self, hook: Hook, shape: &'static Shape, node: Node) {
         match self.affordable(shape, node).then(|| hook(self.tree.at(node)).err()).flatten() {
             // Building the whole value meets a misdeclared type again, and reports it.
-            Some(Objection::Unreadable(why)) if !why.misdeclared => {
+            Some(Objection::Unreadable(why)) if !why.misdeclared() => {
                 self.problem_under(why.segments(), &why.to_string())
             }
             Some(Objection::Invalid(why)) => self.problem(&why),
@@ -150,12 +150,8 @@ fn expectation(shape: &'static Shape) -> String {
         Shape::String(_) => "a string".to_owned(),
         Shape::Choice { names, .. } => format!("one of {}", names::listed(names.iter())),
         Shape::List { .. } => "a list".to_owned(),
-        Shape::Object(fields) => {
-            match names::listed(fields.iter().filter(|field| !field.flattened)) {
-                keys if keys.is_empty() => "an object".to_owned(),
-                keys => format!("an object with {keys}"),
-            }
-        }
+        Shape::Object(fields) if fields.iter().all(|it| it.flattened) => "an object".to_owned(),
+        Shape::Object(fields) => format!("an object with {}", names::listed(fields.iter())),
         Shape::Union { variants, .. } => {
             let mut all = Vec::from_iter(variants.iter().take(12).map(|it| expectation(it.shape)));
             all.dedup();

@@ -82,18 +82,17 @@ impl Decoder<'_, '_> {
 
     fn members(&mut self, fields: impl Fields, span: Span) -> Node {
         let (base, mut untouched) = (self.slots.len(), span.len() == fields.len());
+        let mut in_order = fields.clone().enumerate();
         self.slots.resize(base + fields.len(), None);
         for position in 0..span.len() {
             let Member { key, value } = self.tree.members(span)[position];
-            let in_order =
-                fields.clone().nth(position).is_some_and(|it| it.key.raw == self.tree.text(key));
-            let index = if in_order { Some(position) } else { self.find_key(fields.clone(), key) };
-            untouched &= in_order;
-            if let Some((index, field)) = index.and_then(|at| fields.clone().enumerate().nth(at)) {
-                let member = |this: &mut Self| this.member(field, value, base + index);
-                let conformed = self.under(Segment::Key(field.key.raw), member);
-                untouched &= conformed == value && !is_absent(field, conformed);
-            }
+            let next = in_order.next().filter(|(_, field)| field.key.raw == self.tree.text(key));
+            untouched &= next.is_some();
+            let look_up = || fields.clone().enumerate().nth(self.find_key(fields.clone(), key)?);
+            let Some((index, field)) = next.or_else(look_up) else { continue };
+            let member = |this: &mut Self| this.member(field, value, base + index);
+            let conformed = self.under(Segment::Key(field.key.raw), member);
+            untouched &= conformed == value && !is_absent(field, conformed);
         }
         let node = if untouched { Node::Object(span) } else { self.rebuild(fields, base) };
         self.slots.truncate(base);

@@ -23,36 +23,37 @@ fn compare(digits: &str, bound: &Bound, shape: &Shape) -> Option<Ordering> {
             digits.parse::<f32>().ok()?.partial_cmp(&(bound.at.float as f32))
         }
         Shape::Float { .. } => digits.parse::<f64>().ok()?.partial_cmp(&bound.at.float),
+        _ if let (Ok(it), Some(at)) = (digits.parse::<i128>(), bound.at.whole) => Some(it.cmp(&at)),
         _ => Some(Exact::of(digits)?.cmp(&Exact::of(bound.at.text)?)),
     }
 }
 
 /// Each way in which `node` itself breaks `rules`. The values inside it are not looked at.
 fn breaches(rules: &Rules, shape: &'static Shape, tree: &Tree, node: Node) -> Vec<String> {
-    let length = |len: usize, unit: &str| match (rules.min_len, rules.max_len) {
-        (min, _) if len < min => Some(format!("expected {min} or more {unit}, got {len}")),
-        (_, max) if len > max => Some(format!("expected {max} or fewer {unit}, got {len}")),
-        _ => None,
-    };
-    let Some(text) = tree.scalar(node) else {
-        return node.items().and_then(|items| length(items.len(), "items")).into_iter().collect();
-    };
-    let sides = [
-        (rules.min, Less, ["of at least", "above"]),
-        (rules.max, Greater, ["of at most", "below"]),
-    ];
-    let bounds = sides.into_iter().filter_map(|(bound, outside, words)| {
-        let (bound, order) = (bound?, compare(text, &bound?, shape.present())?);
-        let words = words[usize::from(bound.exclusive)];
-        (order == outside || (bound.exclusive && order == Equal))
-            .then(|| format!("a number {words} {}", bound.at.text))
-    });
-    let pattern = rules.pattern.filter(|pattern| !(pattern.matches)(text));
-    let pattern = pattern.map(|pattern| format!("a string that matches {}", pattern.source.raw));
-    let format = rules.format.filter(|format| !format.accepts(text));
-    let expected = bounds.chain(pattern).chain(format.map(|format| format.words().to_owned()));
-    let mismatches = expected.map(|expected| mismatch(&expected, tree, node));
-    length(text.chars().count(), "characters").into_iter().chain(mismatches).collect()
+    let (mut all, text) = (Vec::new(), tree.scalar(node).unwrap_or_default());
+    let letters = if rules.limits_len() { text.chars().count() } else { 0 };
+    let (len, unit) = node.items().map_or((letters, "characters"), |it| (it.len(), "items"));
+    match (rules.min_len, rules.max_len) {
+        _ if node.items().is_none() && tree.scalar(node).is_none() => return all,
+        (min, _) if len < min => all.push(format!("expected {min} or more {unit}, got {len}")),
+        (_, max) if len > max => all.push(format!("expected {max} or fewer {unit}, got {len}")),
+        _ => {}
+    }
+    let mut expect = |what: &str| all.extend(tree.scalar(node).map(|_| mismatch(what, tree, node)));
+    let sides =
+        [(&rules.min, Less, "of at least", "above"), (&rules.max, Greater, "of at most", "below")];
+    for (bound, outside, closed, open) in sides {
+        let Some(bound @ Bound { at, exclusive }) = bound else { continue };
+        let order = compare(text, bound, shape.present());
+        if order == Some(outside) || (*exclusive && order == Some(Equal)) {
+            expect(&format!("a number {} {}", if *exclusive { open } else { closed }, at.text));
+        }
+    }
+    if let Some(pattern) = rules.pattern.filter(|pattern| !(pattern.matches)(text)) {
+        expect(&format!("a string that matches {}", pattern.source.raw));
+    }
+    rules.format.into_iter().filter(|it| !it.accepts(text)).for_each(|it| expect(it.words()));
+    all
 }
 
 /// The shape of the values in `node` that its rules pass to, those values, and the rules that pass.

@@ -20,11 +20,11 @@ pub(super) fn spelled_bool(text: &str) -> Option<bool> {
 
 impl Decoder<'_, '_> {
     pub(super) fn boolean(&mut self, node: Node) -> Option<Node> {
-        if let Node::Bool(_) = node {
+        if let Node::False | Node::True = node {
             return Some(node);
         }
         let value = spelled_bool(self.tree.string(node)?)?;
-        self.mend(Repair::Stringified).map(|()| Node::Bool(value))
+        self.mend(Repair::Stringified).map(|()| if value { Node::True } else { Node::False })
     }
 
     /// The digits, in JSON's form, of a number or of a string that is nothing but one.

@@ -132,7 +132,8 @@ impl Simulation<'_> {
         let named = Some(tree.members_of(node)).filter(|members| flat || members.len() == 1);
         let mut keys = named.into_iter().flatten().map(|it| (tree.text(it.key), it.value));
         match (shape, node) {
-            (Shape::Null | Shape::Option(_), Node::Null) | (Shape::Bool, Node::Bool(_)) => true,
+            (Shape::Null | Shape::Option(_), Node::Null) => true,
+            (Shape::Bool, Node::False | Node::True) => true,
             (Shape::Bool, Node::String(text)) => mends && spelled_bool(tree.text(text)).is_some(),
             (Shape::Float { .. }, _) => digits.and_then(number::to_json).is_some(),
             (Shape::Integer(integer), _) => digits.and_then(number::to_json).is_some_and(|json| {

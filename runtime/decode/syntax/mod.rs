@@ -289,6 +289,7 @@ impl<'a, 'r> Parser<'a, 'r> {
         }
     }
 
+    #[inline(always)]
     fn key(&mut self) -> Result<Span, Flaw> {
         let first = self.peek()?;
         let start = self.at + usize::from(first == '"');
@@ -335,8 +336,8 @@ impl<'a, 'r> Parser<'a, 'r> {
         let rest = self.rest();
         let word = &rest[..rest.bytes().take_while(u8::is_ascii_alphanumeric).count()];
         let node = match word {
-            "true" | "True" | "TRUE" => Node::Bool(true),
-            "false" | "False" | "FALSE" => Node::Bool(false),
+            "true" | "True" | "TRUE" => Node::True,
+            "false" | "False" | "FALSE" => Node::False,
             "null" | "None" | "Null" | "NULL" => Node::Null,
             _ if word.len() == rest.len() => return Err(Flaw::Cut),
             _ => return Err(Flaw::Expected("a value")),
