@@ -29,9 +29,11 @@ async fn scored<T: Schema + Serialize + DeserializeOwned>(
     let client = Mock::new()
         .respond(|request| request["messages"][1]["content"].as_str().unwrap().to_owned())
         .client();
-    let cases = cases
-        .into_iter()
-        .map(|(answer, label)| (answer.to_string(), T::deserialize(label).unwrap()));
+    let cases = cases.into_iter().map(|(mut answer, label)| {
+        // The text names the case, whether or not serde_json keeps the order of keys.
+        answer.sort_all_objects();
+        (answer.to_string(), T::deserialize(label).unwrap())
+    });
     client.extractor::<T>().max_attempts(1).evaluate(cases, 4).await
 }
 
