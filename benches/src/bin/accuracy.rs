@@ -5,7 +5,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use deepseek_typed::eval::{FieldScore, Report};
-use deepseek_typed::{Extractor, Quote, prelude::*, testing::Mock};
+use deepseek_typed::{Extractor, Mode, Quote, prelude::*, testing::Mock};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
@@ -87,11 +87,7 @@ impl Run {
         Ok(report)
     }
 
-    async fn both<T: JsonOutput + Serialize>(
-        &self,
-        task: &str,
-        client: &Client,
-    ) -> Outcome<Report> {
+    async fn both<T: JsonOutput + Serialize>(&self, task: &str, client: &Client) -> Outcome<()> {
         let answers: HashMap<_, Value> =
             rows(&self.kept.join(format!("instructor-{task}.jsonl")))?.into_iter().collect();
         let peer = Mock::new().respond(move |request| {
@@ -102,7 +98,7 @@ impl Run {
         print_row(task, "instructor", &theirs);
         print_row(task, "deepseek-typed", &ours);
         println!("| | against instructor: {} |", ours.compare(&theirs)?);
-        Ok(ours)
+        Ok(())
     }
 }
 
@@ -136,12 +132,18 @@ async fn main() -> Outcome<()> {
     println!(
         "| Task | Client | Cases | Valid | Whole | Right | Wrong | Omitted | Invented | Not in the text |"
     );
-    let intents = run.both::<Request>("intents", &client).await?;
-    let first =
-        intents.misses.iter().filter(|miss| miss.answer["intent"] == "AddToPlaylist").count();
-    println!("| | {first} of {} wrong intents are the example's |", intents.misses.len());
+    run.both::<Request>("intents", &client).await?;
     run.both::<Booking<String>>("bookings", &client).await?;
     let quoted = run.score::<Booking<Quote>>("bookings", client.extractor()).await?;
     print_row("bookings", "deepseek-typed, `Quote`, 3 attempts", &quoted);
+
+    // DeepSeek's Chat API has no such mode.
+    let constrained = client.extractor().mode(Mode::JsonSchema).max_attempts(1);
+    if constrained.request("").is_ok() {
+        let report = run.score::<Request>("intents", constrained).await?;
+        print_row("intents", "deepseek-typed, `Mode::JsonSchema`", &report);
+        let first = report.misses.iter().filter(|miss| miss.answer["intent"] == "AddToPlaylist");
+        println!("| | {} of {} misses are the example's |", first.count(), report.misses.len());
+    }
     Ok(())
 }
