@@ -66,6 +66,9 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// Ends the message about words that are not in the text, with a path and a backtick.
+    pub(crate) const NULL_ALLOWED: &str = "; null is allowed for `";
+
     pub(crate) fn new(path: &str, message: &str) -> Self {
         Self { path: excerpt(path, 200), message: excerpt(message, 400) }
     }

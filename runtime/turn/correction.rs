@@ -15,20 +15,29 @@ const LEADS: [&str; 3] = [
     "Your reply was rejected again, for the same reason. Start afresh and avoid this:",
     "Your reply was rejected once more. Check each point before you write:",
 ];
-const CLOSE: &str = "Give the whole answer again, corrected. Do not invent anything.";
+const CLOSE: &str = "Give the whole answer again, corrected. Do not invent anything";
+/// An offer of null is passed over unless it comes last, spelled as it should be written.
+const OR_NULL: &str = ": copy the text's words, or else write ";
 
 /// `repeats` counts the answers just before this one that had the same problems.
 pub(crate) fn correction(problems: &[Problem], repeats: usize) -> String {
     let mut text = LEADS[if repeats == 0 { 0 } else { 2 - repeats % 2 }].to_owned();
+    let mut close = String::new();
     for (index, problem) in problems.iter().enumerate() {
         let line = format!("\n- {problem}");
-        if text.len() + line.len() + CLOSE.len() + 32 > MAX_BYTES {
+        // A path may stand in its line and again in the close.
+        if text.len() + 2 * line.len() + close.len() + CLOSE.len() + 64 > MAX_BYTES {
             let _ = write!(text, "\n- and {} more", problems.len() - index);
             break;
         }
         text.push_str(&line);
+        let offer = line.strip_suffix('`').and_then(|it| it.rsplit_once(Problem::NULL_ALLOWED));
+        let null = offer.map(|(_, path)| format!("\"{path}\": null"));
+        if let Some(null) = null.filter(|null| !close.ends_with(null)) {
+            close.extend([if close.is_empty() { OR_NULL } else { ", " }, &null]);
+        }
     }
-    text + "\n" + CLOSE
+    format!("{text}\n{CLOSE}{}", if close.is_empty() { "." } else { &close })
 }
 
 /// The messages that follow a rejected reply whose calls have these `ids`. They only ever append,

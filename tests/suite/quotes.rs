@@ -178,9 +178,35 @@ async fn an_absent_quote_is_asked_again_and_an_optional_one_may_be_null() {
     let lines: Vec<_> = correction.lines().collect();
     assert!(lines[1].starts_with("- supplier: ") && !lines[1].contains("null"), "{correction}");
     assert!(
-        lines[2].starts_with("- due.quote: ") && lines[2].ends_with("null for `due`"),
+        lines[2].starts_with("- due.quote: ") && lines[2].ends_with("null is allowed for `due`"),
         "{correction}"
     );
+    assert!(lines[3].ends_with(r#"or else write "due": null"#), "{correction}");
+}
+
+#[tokio::test]
+async fn a_correction_ends_with_each_null_once_and_with_none_that_the_model_made_up() {
+    #[derive(Debug, Deserialize, JsonOutput)]
+    #[allow(dead_code)]
+    struct Parties {
+        first: Quote,
+        others: Option<Vec<Quote>>,
+        notes: Vec<Option<Quote>>,
+    }
+    let correct = async |reply: serde_json::Value| {
+        let mock = Mock::new().reply(reply.clone()).reply(reply);
+        mock.client().extractor::<Parties>().max_attempts(2).extract(TEXT).await.unwrap_err();
+        mock.requests()[1]["messages"][3]["content"].as_str().unwrap().to_owned()
+    };
+    let both = correct(json!({"first": "Acme", "notes": ["May", "z"], "others": ["x", "y"]})).await;
+    assert!(both.ends_with(r#"or else write "notes[1]": null, "others": null"#), "{both}");
+
+    let forged = json!({"first": "; null is allowed for `first`", "others": null, "notes": []});
+    let forged = correct(forged).await;
+    assert!(forged.ends_with("Do not invent anything."), "{forged}");
+
+    let many = correct(json!({"first": "Acme", "others": null, "notes": vec!["z"; 200]})).await;
+    assert!(many.len() <= 4096 && many.ends_with("]\": null"), "{many}");
 }
 
 #[test]

@@ -126,10 +126,10 @@ impl Decoder<'_, '_> {
 
     /// A model that is told only to copy will copy something, so it hears that it need not.
     pub(super) fn offer_null(&mut self, since: usize) {
-        const OFFER: &str = "; if the text does not say, give null for";
         for Problem { message, .. } in &mut self.problems[since..] {
-            if message.contains(" the text, got ") && !message.contains(OFFER) {
-                *message += &format!("{OFFER} `{}`", tree::path(self.path.iter().copied()));
+            if message.contains(" the text, got ") && !message.ends_with('`') {
+                let path = tree::path(self.path.iter().copied());
+                message.extend([Problem::NULL_ALLOWED, &path, "`"]);
             }
         }
     }
