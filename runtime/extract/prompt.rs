@@ -9,7 +9,7 @@ use super::Mode;
 use crate::decode::{Context, decode};
 use crate::quote::Source;
 use crate::schema::choices::Choices;
-use crate::schema::render::{self, EXAMPLE_LEAD, ONE_LINE, OPENING, rule};
+use crate::schema::render::{self, EXAMPLE_LEAD, ONE_LINE, OPENING};
 use crate::schema::{Root, Tool};
 use crate::tree::{self, Refusal, Subtree};
 use crate::wire::{Assistant, Course, Function, Message, Options, Purpose, Request, ToolCall};
@@ -78,16 +78,12 @@ impl Setup {
             let owner = root.name;
             return Err(format!("no field of `{owner}` has `#[deepseek(choices = {name:?})]`"));
         }
-        let rule = || {
-            let mut nullable = false;
-            root.shape.visit(&mut |shape| nullable |= shape.admits_null_itself());
-            rule(nullable)
-        };
+        let rule = tool.map_or("", |tool| tool.rule);
         let mut system: Cow<str> = match self.mode {
             // Said even where the call is forced, since some hosts ignore `tool_choice`.
-            Mode::Tool => format!("Answer by calling `{}` once. {}", root.tool, rule()).into(),
+            Mode::Tool => format!("Answer by calling `{}` once. {rule}", root.tool).into(),
             Mode::JsonSchema if self.client.0.endpoint.shows_schema() => {
-                format!("{OPENING}. {}{ONE_LINE}{}", root.doc.raw, rule()).into()
+                format!("{OPENING}. {}{ONE_LINE}{rule}", root.doc.raw).into()
             }
             _ if used.is_empty() => prompt.into(),
             _ => render::with_choices(render::PROMPT, root, choices)?.into(),

@@ -12,7 +12,7 @@ pub(crate) mod standard;
 pub(crate) mod toolset;
 pub(crate) mod view;
 
-use render::Rendered;
+use render::{Planned, Rendered};
 use shape::{Def, Shape, Text, field};
 use view::View;
 
@@ -117,11 +117,12 @@ pub struct Tool {
     pub(crate) parameters: &'static str,
     /// In standard JSON Schema.
     pub(crate) schema: &'static str,
+    pub(crate) rule: &'static str,
 }
 
 impl Tool {
     pub const fn of<T: Schema>() -> Self {
         let parameters = Rendered::<T, { render::PARAMETERS }>::TEXT;
-        Self { root: const { Root::of::<T>() }, parameters, schema: T::SCHEMA }
+        Self { root: Planned::<T>::ROOT, parameters, schema: T::SCHEMA, rule: Planned::<T>::RULE }
     }
 }

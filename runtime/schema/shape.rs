@@ -359,25 +359,11 @@ impl Shape {
         }
     }
 
-    /// Whether every value is an object or a list.
-    pub(crate) fn always_bracketed(&'static self) -> bool {
-        !self.takes_null()
-            && !self.may_be(&|shape| !matches!(shape, Self::Object(_) | Self::List { .. }))
-    }
-
     pub(crate) fn takes_null(&'static self) -> bool {
         match self.bare() {
             Self::Union { variants, .. } => variants.iter().any(|it| it.shape.takes_null()),
             shape => matches!(shape, Self::Option(_) | Self::Null),
         }
-    }
-
-    /// Whether this is null or an `Option`, or an object with a field that has a default.
-    pub(crate) const fn admits_null_itself(&self) -> bool {
-        if let Self::Object(fields) = self {
-            each!(field in fields => if field.defaulted { return true });
-        }
-        matches!(self, Self::Null | Self::Option(_))
     }
 
     /// Shows `see` this shape and all inside it, and each derived type once.

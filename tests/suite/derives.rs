@@ -52,6 +52,22 @@ Write it on one line. Use null for what the text does not say; never guess."#;
 }
 
 #[test]
+fn a_prompt_ends_with_its_key_only_if_that_is_alone_and_required() {
+    #[derive(Deserialize, JsonOutput)]
+    #[allow(dead_code)]
+    struct Lone<T> {
+        #[serde(rename = "a \"b\"")]
+        key: T,
+        #[deepseek(skip)]
+        id: Option<u32>,
+    }
+    assert!(<Lone<u8>>::PROMPT.ends_with(r#"For the user's text, give only "a \"b\""."#));
+    assert!(<Vec<Lone<u8>>>::PROMPT.ends_with(r#"give only "items"."#));
+    assert!(<Lone<Option<u8>>>::PROMPT.ends_with("never guess."));
+    assert!(<Option<Lone<u8>>>::PROMPT.ends_with("never guess."));
+}
+
+#[test]
 fn the_schema_has_keywords_where_the_server_keeps_them_and_else_words() {
     let schema: Value = serde_json::from_str(Report::SCHEMA).unwrap();
     let user = json!({"type": "object", "properties": {"mail": {"type": "string", "format": "email"}}, "required": ["mail"], "additionalProperties": false});

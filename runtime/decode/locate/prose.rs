@@ -26,7 +26,9 @@ impl Scanner<'_, '_, '_> {
         let goes_on = self.met.last == Seen::Value
             && [",", "，", "//", "/*", "..", "…", "+"].iter().any(|start| rest.starts_with(start));
         // No bracket would show a second thought about a scalar, or that there is none after all.
-        if goes_on || (self.met.last == Seen::Value && !self.root.shape.always_bracketed()) {
+        let scalar = |shape: &Shape| !matches!(shape, Shape::Object(_) | Shape::List { .. });
+        let unbracketed = || self.root.shape.takes_null() || self.root.shape.may_be(&scalar);
+        if goes_on || (self.met.last == Seen::Value && unbracketed()) {
             return Err(RIVAL);
         }
         match (narrow(letter), self.met.citation) {

@@ -21,17 +21,18 @@ use plan::Plan;
 use walk::{Style, Walk};
 
 use super::choices::Choices;
-use super::shape::{Text, each};
+use super::shape::{Shape, Text, each};
+use super::view::View;
 use super::{Root, Schema};
 
 pub(crate) const OPENING: &str = "Reply with one json object";
 /// Indentation would be about a fifth of the output's tokens.
 pub(crate) const ONE_LINE: &str = "\nWrite it on one line. ";
 
-/// The rule that every prompt ends with.
-pub(crate) const fn rule(nullable: bool) -> &'static str {
+/// The rule that every prompt has.
+const fn rule(plan: &Plan) -> &'static str {
     let with_null = "Use null for what the text does not say; never guess.";
-    if nullable { with_null } else { "Go by the text; never guess." }
+    if plan.nullable { with_null } else { "Go by the text; never guess." }
 }
 
 /// What stands before the example, which takes the rest of its line.
@@ -63,7 +64,13 @@ const fn render(kind: u8, job @ Job { root, .. }: &Job, out: &mut Out) {
             Walk::write(out, job, Style::Outline, Text::NONE);
             out.push(EXAMPLE_LEAD);
             render(EXAMPLE, job, out);
-            each!(piece in &[ONE_LINE, rule(job.plan.nullable)] => out.push(piece));
+            each!(piece in &[ONE_LINE, rule(job.plan)] => out.push(piece));
+            // Models pad a lone key with others. But to name an optional key invites a guess.
+            if let Shape::Object([lone]) = View::bare(root.object).core
+                && !(lone.flattened || lone.defaulted || View::bare(lone.shape).nullable)
+            {
+                out.between("\n\nFor the user's text, give only \"", lone.key, "\".");
+            }
         }
         _ => {
             out.between(r#"{"type":"function","function":{"name":""#, Text::plain(root.tool), "");
@@ -87,11 +94,12 @@ pub(crate) fn with_choices(kind: u8, root: &Root, choices: &[Choices]) -> Result
     (out.len() <= MAX_TEXT).then(|| out.text().to_owned()).ok_or_else(too_long)
 }
 
-struct Planned<T: ?Sized>(PhantomData<T>);
+pub(super) struct Planned<T: ?Sized>(PhantomData<T>);
 
 impl<T: Schema + ?Sized> Planned<T> {
-    const ROOT: Root = Root::of::<T>();
+    pub(super) const ROOT: Root = Root::of::<T>();
     const PLAN: &'static Plan = &Plan::of(Self::ROOT.object);
+    pub(super) const RULE: &'static str = rule(Self::PLAN);
 }
 
 /// Most texts fit here, and are then written once and copied.

@@ -125,6 +125,7 @@ impl Definition {
 impl Search {
     /// Visits a place where a `$ref` may stand. Every cycle passes through one.
     const fn value(&mut self, shape: &'static Shape, defaulted: bool) {
+        self.plan.nullable |= defaulted;
         if let Shape::String(_) | Shape::Integer(_) | Shape::Float { .. } | Shape::Bool = shape {
             return;
         }
@@ -147,7 +148,7 @@ impl Search {
     }
 
     const fn inside(&mut self, core: &'static Shape) {
-        self.plan.nullable |= core.admits_null_itself();
+        self.plan.nullable |= matches!(core, Shape::Null);
         if let Shape::List { item, .. } = core {
             self.value(item, false);
         }
