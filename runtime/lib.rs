@@ -3,7 +3,6 @@
 #![cfg_attr(not(feature = "client"), allow(dead_code, reason = "only the client calls it"))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-mod attempt;
 #[cfg(feature = "client")]
 mod chat;
 #[cfg(feature = "client")]
@@ -11,40 +10,37 @@ mod client;
 mod decode;
 #[cfg(feature = "documents")]
 pub mod documents;
-mod error;
 #[cfg(feature = "eval")]
 pub mod eval;
 #[cfg(feature = "client")]
 mod extract;
-mod output;
-mod parse;
-mod partial;
+mod json;
+mod lock;
+mod outcome;
+#[cfg(feature = "client")]
+mod protocol;
 mod quote;
 mod schema;
+mod session;
 #[cfg(feature = "client")]
 mod stream;
 #[cfg(feature = "testing")]
 pub mod testing;
-#[cfg(feature = "client")]
-mod trace;
-mod tree;
+#[path = "extract/traits.rs"]
+mod traits;
 #[cfg(feature = "client")]
 mod turn;
-mod usage;
-mod verdict;
-#[cfg(feature = "client")]
-mod wire;
 
-pub use attempt::{Attempt, FinishReason, Problem, Repair};
 #[cfg(feature = "blocking")]
 pub use chat::BlockingHandler;
+pub use decode::parse::{parse, parse_against, parse_exact};
+pub use decode::partial::Partial;
 pub use deepseek_typed_macros::{DeepSeekTool, JsonOutput, Partial, Schema, Toolset, tools};
 #[cfg(feature = "client")]
-use error::Result;
-pub use error::{Error, ErrorKind};
-pub use output::{DeepSeekTool, JsonOutput};
-pub use parse::{parse, parse_against, parse_exact};
-pub use partial::Partial;
+use outcome::Result;
+pub use outcome::{Attempt, FinishReason, Problem, Repair};
+pub use outcome::{Error, ErrorKind};
+pub use outcome::{Prices, Usage};
 pub use quote::{Cited, Quote};
 /// The version that [`ClientBuilder::http_client`] takes.
 #[cfg(feature = "client")]
@@ -52,22 +48,17 @@ pub use quote::{Cited, Quote};
 pub use reqwest;
 pub use schema::Schema;
 pub use schema::choices::Choice;
-pub use schema::toolset::{RawCall, Toolset};
-pub use usage::{Prices, Usage};
+pub use session::toolset::{RawCall, Toolset};
+pub use traits::{DeepSeekTool, JsonOutput};
 #[cfg(feature = "client")]
 pub use {
     chat::{Call, Chat, Entry, Handler, History, Step},
     client::{Client, ClientBuilder},
     extract::{Extractor, Mode, Reject, Texts},
+    protocol::{Api, Host, Image, Input, Thinking},
     stream::{Event, Events, Snapshot},
     turn::Extracted,
-    wire::{Api, Host, Image, Input, Thinking},
 };
-
-/// No lock here guards anything that a panic could leave half done.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
 
 /// The client, and the derives with their traits.
 pub mod prelude {
@@ -83,16 +74,16 @@ pub mod __private {
 
     pub use serde::{self, de::DeserializeOwned};
 
-    pub use crate::output::*;
-    pub use crate::partial::*;
+    pub use crate::decode::partial::*;
+    pub use crate::json::{DeserializeError, Subtree};
     pub use crate::schema::check::*;
     pub use crate::schema::format::Format;
     pub use crate::schema::rules::*;
     pub use crate::schema::shape::*;
     pub use crate::schema::standard::{Entries, Map, Recur};
-    pub use crate::schema::toolset::*;
     pub use crate::schema::{Schema, Tool};
-    pub use crate::tree::{Refusal, Subtree};
+    pub use crate::session::toolset::*;
+    pub use crate::traits::*;
 }
 
 /// Runs the code in the manual as doctests.

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::client::transport::{Transport, script::Script};
-use crate::{Client, ClientBuilder, Error, lock};
+use crate::lock::lock;
+use crate::{Client, ClientBuilder, Error};
 
 /// Answers each request with the next reply of its script, and records the requests.
 ///

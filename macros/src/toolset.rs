@@ -43,7 +43,7 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
         impl #parameters __d::Toolset for #ident #arguments #where_clause {
             const __SET: __d::Set = __d::Set::Many(__VARIANTS);
 
-            fn __call(__called: __d::Called<'_>) -> ::core::option::Option<::core::result::Result<Self, __d::Refusal>> {
+            fn __call(__called: __d::Called<'_>) -> ::core::option::Option<::core::result::Result<Self, __d::DeserializeError>> {
                 #(#calls)*
                 __d::None
             }

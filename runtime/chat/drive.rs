@@ -8,10 +8,10 @@ use serde::de::DeserializeOwned;
 
 use super::judge::{Goal, Typed};
 use super::{Call, Chat, Step};
+use crate::client::{EventQueue, Signal};
 use crate::schema::Schema;
-use crate::schema::toolset::Returned;
-use crate::stream::{Wanted, Watch};
-use crate::turn::{Feed, Signal};
+use crate::session::toolset::Returned;
+use crate::stream::{SnapshotTarget, Watch};
 use crate::{Events, Extracted, Input, Result, Toolset};
 
 /// Runs one call: any function or closure from `T` to a `Send` future of a `Result`. It may borrow.
@@ -141,7 +141,7 @@ impl<T: Toolset> Chat<T> {
         A: Schema + DeserializeOwned + 'a,
     {
         let (input, goal, choices) = (Some(text.into()), self.goal(), self.options.choices.clone());
-        let wanted = goal.typed().map(|Typed { tool, name, offered, .. }| Wanted {
+        let wanted = goal.typed().map(|Typed { tool, name, offered, .. }| SnapshotTarget {
             root: &tool.root,
             call: Some(name.clone()),
             in_content: !offered,
@@ -173,7 +173,7 @@ impl<T: Toolset> Chat<T> {
         input: Option<Input>,
         goal: Goal<A>,
         mut handler: impl FnMut(T) -> F,
-        feed: Option<Feed>,
+        feed: Option<EventQueue>,
     ) -> Result<Extracted<A>> {
         match input {
             Some(input) => self.user(input)?,
@@ -187,7 +187,7 @@ impl<T: Toolset> Chat<T> {
             let mut results = stream::iter(calls).map(run).buffer_unordered(self.parallel);
             // Each is stored as it ends, so that none runs again if the future is dropped.
             while let Some((id, result)) = results.next().await {
-                turn.signal(|| Signal::CallResult(id.clone(), result.clone()));
+                turn.signal(|| Signal::CallResult { id: id.clone(), result: result.clone() });
                 self.add_result(id, result.unwrap_or_else(|why| format!("Error: {why}")))?;
             }
             match self.advance(&goal, &mut turn).await? {

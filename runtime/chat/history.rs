@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use crate::Usage;
-use crate::attempt::excerpt;
 use crate::decode::locate::chat::past_reasoning;
-use crate::quote::{Reach, Source};
+use crate::outcome::excerpt;
+use crate::protocol::{Assistant, Message, ToolCall};
+use crate::quote::{Source, SourceCoverage};
 use crate::schema::names::alike;
-use crate::wire::{Assistant, Message, ToolCall};
 
 /// All that a chat needs to go on: the system message, the turns, open calls and usage.
 ///
@@ -120,12 +120,12 @@ impl History {
 
     /// What the model has read, apart from its own words and ours.
     pub(super) fn source(&self) -> Source<'static> {
-        let (mut texts, mut reach) = (Vec::new(), Reach::Messages);
+        let (mut texts, mut reach) = (Vec::new(), SourceCoverage::Messages);
         for message in &self.messages {
             match message {
                 Message::User(input) => {
                     texts.push(input.text.as_str());
-                    reach = if input.images.is_empty() { reach } else { Reach::Part };
+                    reach = if input.images.is_empty() { reach } else { SourceCoverage::Part };
                 }
                 Message::Result { content, correction: false, .. } => texts.push(content),
                 _ => {}

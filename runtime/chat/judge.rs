@@ -4,16 +4,16 @@ use serde::de::DeserializeOwned;
 
 use super::Chat;
 use super::history::{Entry, entries};
-use crate::attempt::excerpt;
 use crate::decode::locate::chat::{Leak, leak, past_reasoning};
-use crate::decode::{Context, Decoded, decode, untyped};
+use crate::decode::{DecodeOptions, Decoded, decode, untyped};
+use crate::json::{DeserializeError, Subtree};
+use crate::outcome::Verdict;
+use crate::outcome::excerpt;
+use crate::protocol::{Assistant, Options, Reply, ToolCall};
 use crate::quote::Source;
 use crate::schema::names;
-use crate::schema::toolset::Called;
 use crate::schema::{Root, Schema, Tool};
-use crate::tree::{Refusal, Subtree};
-use crate::verdict::Verdict;
-use crate::wire::{Assistant, Options, Reply, ToolCall};
+use crate::session::toolset::Called;
 use crate::{ErrorKind, FinishReason, Problem, RawCall, Repair, Toolset, turn};
 
 const NO_OBJECT: &str = "expected one valid JSON object, with no key twice";
@@ -35,7 +35,7 @@ pub(super) struct Typed<A> {
     /// the service's cache of the whole conversation.
     pub offered: bool,
     id: u64,
-    build: fn(Subtree) -> Result<A, Refusal>,
+    build: fn(Subtree) -> Result<A, DeserializeError>,
 }
 
 impl Goal<String> {
@@ -68,7 +68,11 @@ impl<T: Toolset> Chat<T> {
 
     fn decode<'a>(&self, root: &Root, texts: &[&'a str], source: &Source) -> Decoded<'a> {
         let Options { choices, repairs, .. } = &self.options;
-        let mut read = decode(root, texts, &Context { choices, ..Context::new(source, *repairs) });
+        let mut read = decode(
+            root,
+            texts,
+            &DecodeOptions { choices, allow_repairs: *repairs, ..DecodeOptions::new(source) },
+        );
         // Whatever is wrong with one call, the model is told and the chat goes on.
         read.verdict.fatal.take_if(|kind| *kind != ErrorKind::Config);
         read

@@ -21,11 +21,11 @@ pub use blocking::BlockingHandler;
 pub use drive::Handler;
 pub use history::{Entry, History};
 
-use crate::schema::toolset::result_text;
-use crate::tree::{Refusal, Subtree};
+use crate::json::{DeserializeError, Subtree};
+use crate::outcome::Verdict;
+use crate::protocol::{Function, Message, Options, ToolCall};
+use crate::session::toolset::result_text;
 use crate::turn::{self, option_setters};
-use crate::verdict::Verdict;
-use crate::wire::{Function, Message, Options, ToolCall};
 use crate::{Client, Error, Input, Schema, Toolset, Usage};
 
 /// A call that the model made and that passed validation.
@@ -93,7 +93,7 @@ pub struct Chat<T> {
     tools: PhantomData<fn() -> T>,
 }
 
-type Check = Arc<dyn Fn(Subtree) -> Result<Result<(), String>, Refusal> + Send + Sync>;
+type Check = Arc<dyn Fn(Subtree) -> Result<Result<(), String>, DeserializeError> + Send + Sync>;
 
 impl Client {
     /// Starts a conversation with the tools `T`; `()` has none.

@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::Chat;
 use crate::Toolset;
-use crate::attempt::excerpt;
+use crate::outcome::excerpt;
+use crate::protocol::Function;
 use crate::schema::Root;
-use crate::schema::toolset::{MAX_TOOLS, Set};
-use crate::wire::Function;
+use crate::session::toolset::{MAX_TOOLS, Set};
 
 pub(super) type Filter = Arc<dyn Fn(&str) -> bool + Send + Sync>;
 

@@ -4,11 +4,12 @@ use serde::de::DeserializeOwned;
 
 use super::judge::{Finding, Goal, Typed};
 use super::{Call, Chat, Step};
+use crate::client::trace::TraceSpan;
+use crate::client::{EventQueue, Signal};
+use crate::protocol::{Function, Message, Purpose, Reply, Request, RetryOverrides};
 use crate::schema::Schema;
 use crate::stream::Watch;
-use crate::trace::Span;
-use crate::turn::{self, Feed, Next, Signal, Turn};
-use crate::wire::{Course, Function, Message, Purpose, Reply, Request};
+use crate::turn::{self, Next, Turn};
 use crate::{Error, ErrorKind, Events, FinishReason, Repair, Toolset, Usage};
 
 const JSON_ANSWER: &str =
@@ -48,8 +49,8 @@ impl<T: Toolset> Chat<T> {
     }
 
     /// A chat limits its requests by `max_steps` alone.
-    pub(super) fn turn(&self, feed: Option<Feed>) -> Turn {
-        let mut turn = Turn::new(&self.client, u32::MAX, Span::turn(self.model_name()));
+    pub(super) fn turn(&self, feed: Option<EventQueue>) -> Turn {
+        let mut turn = Turn::new(&self.client, u32::MAX, TraceSpan::turn(self.model_name()));
         turn.feed = feed;
         turn
     }
@@ -69,8 +70,9 @@ impl<T: Toolset> Chat<T> {
             }
             let (counted, messages) = (turn.attempts.len(), [self.history.messages(), &[]]);
             let (purpose, model, options) = (Purpose::Chat, self.model_name(), &self.options);
-            let course = Course::default();
-            let request = Request { purpose, model, options, system, messages, functions, course };
+            let overrides = RetryOverrides::default();
+            let request =
+                Request { purpose, model, options, system, messages, functions, overrides };
             let step = turn.ask(request).await.and_then(|reply| self.take(reply, goal, turn));
             self.history.usage += turn.attempts[counted..].iter().map(|it| it.usage).sum();
             if !matches!(&step, Ok(Step::Calls(calls)) if calls.is_empty()) {
@@ -140,7 +142,11 @@ impl<T: Toolset> Chat<T> {
             Ok(Finding::Calls(outcomes)) => {
                 for (call, outcome) in self.history.open_calls().zip(outcomes) {
                     let (name, _) = self.tool_named(&call.name).unwrap_or_default();
-                    let event = || Signal::Call([&call.id, name, call.json()].map(str::to_owned));
+                    let event = || Signal::Call {
+                        id: call.id.clone(),
+                        name: name.to_owned(),
+                        arguments: call.json().to_owned(),
+                    };
                     match outcome.inspect(|_| turn.signal(event)) {
                         Ok(args) => calls.push(Call { id: call.id.clone(), args }),
                         Err(why) => ours.extend(turn::rejection(vec![call.id.clone()], why)),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use super::History;
-use crate::wire::{Assistant, MAX_CALLS, Message};
+use crate::protocol::{Assistant, MAX_CALLS, Message};
 use crate::{Image, Input, Usage};
 
 const VERSION: u64 = 2;

@@ -10,7 +10,8 @@ use std::thread::{self, Thread};
 
 use tokio::runtime::{Builder, Handle};
 
-use crate::{Error, lock};
+use crate::Error;
+use crate::lock::lock;
 
 struct Unpark(Thread);
 

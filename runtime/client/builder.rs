@@ -12,7 +12,7 @@ use super::transport::cache::Cache;
 use super::transport::http::Http;
 use super::transport::pools::Pools;
 use super::{Client, Secrets, Shared};
-use crate::wire::Endpoint;
+use crate::protocol::Endpoint;
 use crate::{Api, Error, Host};
 
 /// The settings of a [`Client`]. White space around a key, a URL or a model name is ignored.

@@ -3,8 +3,10 @@
 #[cfg(feature = "blocking")]
 pub(crate) mod blocking;
 mod builder;
-mod gate;
+mod events;
+mod limiter;
 mod secrets;
+pub(crate) mod trace;
 pub(crate) mod transport;
 
 use std::collections::{HashMap, HashSet};
@@ -13,11 +15,15 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub use builder::ClientBuilder;
-pub(crate) use gate::Gate;
+pub(crate) use events::{EventQueue, Signal};
+pub(crate) use limiter::ConcurrencyLimiter;
 
-use crate::attempt::excerpt;
-use crate::wire::{Emit, Endpoint, Fault, Head, Outgoing, Receiver, Reply};
-use crate::{Error, FinishReason, lock};
+use crate::lock::lock;
+use crate::outcome::excerpt;
+use crate::protocol::{
+    Emit, Endpoint, Outgoing, Reply, RequestFailure, ResponseHead, ResponseReader,
+};
+use crate::{Error, FinishReason};
 use secrets::Secrets;
 use transport::Transport;
 
@@ -51,7 +57,7 @@ pub(crate) struct Shared {
 
 /// How one request went.
 pub(crate) struct Exchange {
-    pub outcome: Result<Reply, Fault>,
+    pub outcome: Result<Reply, RequestFailure>,
     pub trace_id: Option<String>,
     pub elapsed: Duration,
     /// The body as it came, if there is a cache to store it in.
@@ -82,24 +88,26 @@ impl Client {
         time: Duration,
         emit: Emit<'_>,
     ) -> Exchange {
-        let (start, mut receiver) = (Instant::now(), Receiver::new(self.0.endpoint.api));
+        let (start, mut receiver) = (Instant::now(), ResponseReader::new(self.0.endpoint.api));
         receiver.unparsed = what.upload.is_some();
         #[cfg_attr(not(feature = "cache"), allow(unused_mut))]
         let mut body = Vec::new();
-        let mut sink = |head: Option<Head>, bytes: &[u8]| {
+        let mut sink = |head: Option<ResponseHead>, bytes: &[u8]| {
             head.into_iter().for_each(|head| receiver.head = head);
             #[cfg(feature = "cache")]
             self.0.cache.iter().for_each(|_| body.extend_from_slice(bytes));
             receiver.feed(bytes, emit)
         };
         let carried = self.0.transport.send(what, time, &mut sink).await;
-        let (Head { retry_after, trace_id, .. }, secrets) =
+        let (ResponseHead { retry_after, trace_id, .. }, secrets) =
             (receiver.head.clone(), &self.0.secrets);
         let outcome = match carried.and_then(|()| receiver.finish(emit)) {
             Ok(reply) => Ok(self.without_secrets(reply)),
-            Err(fault) => Err(Fault { words: secrets.strike(fault.words), retry_after, ..fault }),
+            Err(fault) => {
+                Err(RequestFailure { detail: secrets.redact(fault.detail), retry_after, ..fault })
+            }
         };
-        let trace_id = trace_id.map(|id| excerpt(&secrets.strike(id), 128));
+        let trace_id = trace_id.map(|id| excerpt(&secrets.redact(id), 128));
         Exchange { outcome, trace_id, elapsed: start.elapsed(), body }
     }
 
@@ -108,10 +116,10 @@ impl Client {
         let (secrets, extra) = (&self.0.secrets, &mut reply.message.extra);
         extra.retain(|_, value| value.is_null() || !secrets.occur_in(&value.to_string()));
         if let FinishReason::Interrupted(reason) | FinishReason::Other(reason) = &mut reply.finish {
-            *reason = secrets.strike(std::mem::take(reason));
+            *reason = secrets.redact(std::mem::take(reason));
         }
-        let model = reply.model.map(|name| secrets.strike(name));
-        Reply { refusal: secrets.strike(reply.refusal), model, ..reply }
+        let model = reply.model.map(|name| secrets.redact(name));
+        Reply { refusal: secrets.redact(reply.refusal), model, ..reply }
     }
 
     pub(crate) fn refused_fields(&self, model: &str) -> Vec<&'static str> {

@@ -44,7 +44,7 @@ impl Secrets {
         self.0.iter().any(|(secret, _)| text.contains(secret))
     }
 
-    pub(crate) fn strike(&self, text: String) -> String {
+    pub(crate) fn redact(&self, text: String) -> String {
         self.0.iter().fold(text, |text, (secret, stand_in)| {
             if text.contains(secret) { text.replace(secret, stand_in) } else { text }
         })

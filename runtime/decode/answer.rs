@@ -1,11 +1,12 @@
 //! Settles on one answer among the values that a reply holds.
 
 use super::Decoder;
-use super::locate::{Candidate, Doubt, locate};
-use super::syntax::Flaw;
-use crate::attempt::excerpt;
+use super::locate::{Candidate, LocateError, locate};
+use super::syntax::SyntaxError;
+use crate::decode::TextKind;
+use crate::json::{Node, Segment};
+use crate::outcome::excerpt;
 use crate::schema::shape::Shape;
-use crate::tree::{Node, Segment};
 use crate::{Problem, Repair};
 
 impl Decoder<'_, '_> {
@@ -35,7 +36,7 @@ impl Decoder<'_, '_> {
 
     /// The values in `text`, of which there is at least one.
     fn candidates<'t>(&mut self, text: &'t str) -> Option<Vec<Candidate<'t>>> {
-        let Doubt { flaw, at } = match locate(text, self.root, &mut self.tree) {
+        let LocateError { flaw, at } = match locate(text, self.root, &mut self.tree) {
             Ok(_) if text.trim().is_empty() => return self.refuse("the reply is empty"),
             Ok((found, _)) if found.is_empty() => {
                 return self.refuse("found no JSON value of the given form");
@@ -48,10 +49,10 @@ impl Decoder<'_, '_> {
         };
         let near = excerpt(&text[text.floor_char_boundary(at.saturating_sub(24))..], 48);
         self.refuse(&match flaw {
-            Flaw::Deep => return self.too_deep(),
-            Flaw::Cut => "the JSON ends before it is complete".to_owned(),
-            Flaw::Expected(what) => format!("invalid JSON near `{near}`: expected {what}"),
-            Flaw::Stray(what) => {
+            SyntaxError::Deep => return self.too_deep(),
+            SyntaxError::Cut => "the JSON ends before it is complete".to_owned(),
+            SyntaxError::Expected(what) => format!("invalid JSON near `{near}`: expected {what}"),
+            SyntaxError::Stray(what) => {
                 format!("{what} near `{near}`; give one JSON value and nothing else")
             }
         })
@@ -80,7 +81,7 @@ impl Decoder<'_, '_> {
     }
 
     fn checked(&mut self, node: Node) -> Option<Node> {
-        if !self.context.continues {
+        if self.context.kind != TextKind::MoreItems {
             self.context.source.restart();
         }
         let node = self.conform(self.root.shape, node);

@@ -1,7 +1,7 @@
 //! Tells data from what only the exchange can have put into a string.
 
 use super::locate::holds_token;
-use crate::quote::{Reach, Source};
+use crate::quote::{Source, SourceCoverage};
 use crate::schema::render::PLACEHOLDER;
 
 /// The placeholder of `EXAMPLE` without its closing bracket, so as to cover `<string or null>`.
@@ -37,7 +37,7 @@ pub(super) fn artefact(value: &str, source: &Source) -> Option<&'static str> {
     let padding = value.strip_prefix(OPENED).and_then(|rest| Some(rest.split_once('>')?.1));
     // With no input at all there was no prompt of ours to echo.
     let echo = padding.is_some_and(|padding| padding.bytes().all(|byte| byte == b'x'))
-        && source.reach != Reach::Nothing;
+        && source.reach != SourceCoverage::Nothing;
     let in_input =
         || oddities(&source.text).chain(source.text.matches(OPENED)).map(str::to_owned).collect();
     let mut found = oddities(value).chain(echo.then_some(OPENED));

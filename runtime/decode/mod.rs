@@ -7,14 +7,16 @@ mod answer;
 mod artefact;
 mod conform;
 pub(crate) mod locate;
+pub(crate) mod parse;
+pub(crate) mod partial;
 mod syntax;
 
-use crate::attempt::Repairs;
+use crate::json::{self, DeserializeError, Node, Segment, Subtree, Tree};
+use crate::outcome::Repairs;
+use crate::outcome::Verdict;
 use crate::quote::Source;
 use crate::schema::Root;
 use crate::schema::choices::Choices;
-use crate::tree::{self, Node, Refusal, Segment, Subtree, Tree};
-use crate::verdict::Verdict;
 use crate::{ErrorKind, Problem, Repair};
 
 /// The most that a reply may take, in bytes.
@@ -25,27 +27,43 @@ pub(crate) const MAX_DEPTH: usize = 128;
 const MAX_PROBLEMS: usize = 64;
 const MISDECLARED: &str = "; the reply has the declared form, so correct `#[deepseek(as = ..)]`";
 
+/// What kind of text is being decoded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TextKind {
+    /// A whole reply.
+    Reply,
+    /// A value that is still arriving. It is coerced as far as it goes, and nothing is a problem.
+    Unfinished,
+    /// More items of the list that was decoded last, so their quotes come after that list's.
+    MoreItems,
+    /// What serde wrote of a value, with its hidden fields, maps and stored quotes.
+    Serialized,
+}
+
 /// All that bears on decoding, apart from the type and the reply.
 #[derive(Clone, Copy)]
-pub(crate) struct Context<'a> {
+pub(crate) struct DecodeOptions<'a> {
+    /// The text that the model read, against which quotes and `verbatim` values are checked.
     pub source: &'a Source<'a>,
-    /// Whether damage with one reading is mended.
-    pub repairs: bool,
+    /// Whether damage that has one reading is repaired, or reported as a problem.
+    pub allow_repairs: bool,
     /// The repairs that the caller made to get at the texts.
-    pub repaired: Repairs,
-    /// The value is still arriving, so it is coerced as far as it goes and nothing is a problem.
-    pub unfinished: bool,
-    /// The list goes on from the last one decoded, so its quotes come after those.
-    pub continues: bool,
-    /// The text is what serde wrote of a value, with its hidden fields, maps and stored quotes.
-    pub stored: bool,
+    pub applied_repairs: Repairs,
+    pub kind: TextKind,
+    /// The lists for fields with `#[deepseek(choices = "..")]`.
     pub choices: &'a [Choices],
 }
 
-impl<'a> Context<'a> {
-    pub(crate) fn new(source: &'a Source<'a>, repairs: bool) -> Self {
-        let (repaired, unfinished, continues, stored, choices) = Default::default();
-        Self { source, repairs, repaired, unfinished, continues, stored, choices }
+impl<'a> DecodeOptions<'a> {
+    /// The options for a whole reply about `source`, with repairs on and no run-time choices.
+    pub(crate) fn new(source: &'a Source<'a>) -> Self {
+        Self {
+            source,
+            allow_repairs: true,
+            applied_repairs: Repairs::default(),
+            kind: TextKind::Reply,
+            choices: &[],
+        }
     }
 }
 
@@ -69,14 +87,17 @@ impl Decoded<'_> {
     }
 
     /// Hands the value to serde.
-    pub(crate) fn build<T>(&self, read: impl FnOnce(Subtree) -> Result<T, Refusal>) -> Verdict<T> {
+    pub(crate) fn build<T>(
+        &self,
+        read: impl FnOnce(Subtree) -> Result<T, DeserializeError>,
+    ) -> Verdict<T> {
         let mut misdeclared = false;
         let verdict = self.verdict.clone().and_then(|node| {
             read(self.tree.at(node)).map_err(|refusal| {
                 misdeclared = refusal.misdeclared() && !self.unfinished;
                 let path = self.wrapper.map(Segment::Key).into_iter().chain(refusal.segments());
                 let advice = if misdeclared { MISDECLARED } else { "" };
-                vec![Problem::new(&tree::path(path), &format!("{refusal}{advice}"))]
+                vec![Problem::new(&json::path(path), &format!("{refusal}{advice}"))]
             })
         });
         Verdict { fatal: verdict.fatal.or(misdeclared.then_some(ErrorKind::Config)), ..verdict }
@@ -84,13 +105,13 @@ impl Decoded<'_> {
 }
 
 /// The one value that `texts` hold, conformed to the root's shape. Several texts must agree.
-pub(crate) fn decode<'a>(root: &Root, texts: &[&'a str], context: &Context) -> Decoded<'a> {
+pub(crate) fn decode<'a>(root: &Root, texts: &[&'a str], context: &DecodeOptions) -> Decoded<'a> {
     let bytes: usize = texts.iter().map(|text| text.len()).sum();
     let mut decoder = Decoder {
         root,
         context,
         tree: Tree::over(texts.first().unwrap_or(&"")),
-        repairs: context.repaired,
+        repairs: context.applied_repairs,
         problems: Vec::new(),
         fatal: None,
         path: Vec::new(),
@@ -109,7 +130,12 @@ pub(crate) fn decode<'a>(root: &Root, texts: &[&'a str], context: &Context) -> D
     };
     let Decoder { tree, repairs, problems, fatal, .. } = decoder;
     let verdict = Verdict { value, repairs, problems, fatal, cause: None };
-    Decoded { tree, verdict, wrapper: root.wrapper, unfinished: context.unfinished }
+    Decoded {
+        tree,
+        verdict,
+        wrapper: root.wrapper,
+        unfinished: context.kind == TextKind::Unfinished,
+    }
 }
 
 /// An object that no type describes, and so none of whose damage has one reading.
@@ -123,7 +149,7 @@ pub(crate) fn untyped(text: &str) -> Option<serde_json::Value> {
 /// The state of decoding one reply. A step that gives `None` has added to `problems`.
 struct Decoder<'a, 'r> {
     root: &'a Root,
-    context: &'a Context<'a>,
+    context: &'a DecodeOptions<'a>,
     tree: Tree<'r>,
     repairs: Repairs,
     problems: Vec<Problem>,
@@ -143,12 +169,12 @@ struct Decoder<'a, 'r> {
 impl Decoder<'_, '_> {
     /// Records a repair, or says that repairs are off.
     fn mend(&mut self, repair: Repair) -> Option<()> {
-        self.context.repairs.then(|| self.repairs.add(repair))
+        self.context.allow_repairs.then(|| self.repairs.add(repair))
     }
 
     /// With repairs off, turns those that were needed to find the value into problems.
     fn allow_repairs(&mut self, node: Node) -> Option<Node> {
-        if !self.context.repairs {
+        if !self.context.allow_repairs {
             for repair in std::mem::take(&mut self.repairs).iter() {
                 self.problem(&format!("has {repair}; give plain JSON of the given form"));
             }
@@ -176,14 +202,14 @@ impl Decoder<'_, '_> {
     }
 
     fn problem_under<'b>(&mut self, further: impl IntoIterator<Item = Segment<'b>>, message: &str) {
-        if self.problems.len() < MAX_PROBLEMS && !self.context.unfinished {
-            let path = tree::path(self.path.iter().copied().chain(further));
+        if self.problems.len() < MAX_PROBLEMS && self.context.kind != TextKind::Unfinished {
+            let path = json::path(self.path.iter().copied().chain(further));
             self.problems.push(Problem::new(&path, message));
         }
     }
 
     /// Whether the value is finished, and has had no problem since there were `before`.
     fn is_sound(&self, before: usize) -> bool {
-        self.problems.len() == before && !self.context.unfinished
+        self.problems.len() == before && self.context.kind != TextKind::Unfinished
     }
 }

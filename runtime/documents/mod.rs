@@ -20,7 +20,7 @@ pub use chunks::Chunks;
 pub use ocr::{Page, Pages};
 pub use review::{Labelled, review_page};
 
-use crate::client::Gate;
+use crate::client::ConcurrencyLimiter;
 use crate::extract::Job;
 use crate::schema::format::Format;
 use crate::{Error, ErrorKind, Extractor, Quote, Schema, Usage};
@@ -109,7 +109,7 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
         let whole = chunks::cut(text, 0..text.len(), chunks.size, overlap);
         let mut todo: VecDeque<_> = whole.into_iter().map(|range| (range, 0)).collect();
         let (gate, mut running) =
-            (Arc::new(Gate::new(chunks.concurrency)), FuturesUnordered::new());
+            (Arc::new(ConcurrencyLimiter::new(chunks.concurrency)), FuturesUnordered::new());
         let (mut reads, mut ended) = (Vec::new(), 0);
         loop {
             while running.len() < chunks.concurrency.max(1)

@@ -6,9 +6,9 @@ use std::ops::Range;
 use reqwest::Url;
 use serde::Deserialize;
 
-use crate::trace::Span;
-use crate::turn::{Sends, Turn};
-use crate::wire::{Fault, Outgoing};
+use crate::client::trace::TraceSpan;
+use crate::protocol::{Outgoing, RequestFailure};
+use crate::turn::{RetryState, Turn};
 use crate::{Client, Error, ErrorKind};
 
 const MAX_FILE: usize = 100 << 20;
@@ -95,14 +95,14 @@ impl Client {
         let outgoing =
             Outgoing { url: &url, body, upload: Some(&media_type), optional: Vec::new() };
         let (mut turn, mut sends) =
-            (Turn::new(self, 1, Span::extraction("ocr", "")), Sends::default());
+            (Turn::new(self, 1, TraceSpan::extraction("ocr", "")), RetryState::default());
         loop {
             let reply = turn.send(outgoing.clone(), &mut sends).await?;
             let mut fault = match reply.and_then(|reply| read(&reply.message.content)) {
                 Ok(pages) => return Ok(pages),
                 Err(fault) => fault,
             };
-            fault.words = self.0.secrets.strike(fault.words);
+            fault.detail = self.0.secrets.redact(fault.detail);
             // Each try is billed, and a file that took too long will take as long again.
             if fault.kind == ErrorKind::Timeout || fault.status == Some(504) {
                 fault.kind = ErrorKind::Timeout;
@@ -151,15 +151,15 @@ struct RecognisedPage {
     finish_reason: Option<String>,
 }
 
-fn read(json: &str) -> Result<Pages, Fault> {
+fn read(json: &str) -> Result<Pages, RequestFailure> {
     // Ten times what the service takes, so that a wrong count cannot use up the memory.
     const MAX_PAGES: usize = 10_000;
     let reply: Recognised =
-        serde_json::from_str(json).map_err(|why| Fault::unreadable(json, &why))?;
+        serde_json::from_str(json).map_err(|why| RequestFailure::unreadable(json, &why))?;
     let mut read = match (reply.error, reply.pages) {
         (Some(error), _) => return Err(failure(&error)),
         (_, Some(pages)) if pages.iter().all(|page| page.index < MAX_PAGES) => pages,
-        _ => return Err(Fault::not_a_reply(json)),
+        _ => return Err(RequestFailure::not_a_reply(json)),
     };
     read.sort_by_key(|page| page.index);
     let count = read
@@ -187,9 +187,9 @@ fn read(json: &str) -> Result<Pages, Fault> {
 }
 
 /// Inside a 200, only these two are worth a resend.
-fn failure(error: &serde_json::Value) -> Fault {
-    let mut fault = Fault::inside_ok(error);
-    let words = fault.words.to_lowercase();
+fn failure(error: &serde_json::Value) -> RequestFailure {
+    let mut fault = RequestFailure::inside_ok(error);
+    let words = fault.detail.to_lowercase();
     let says = |phrases: [&str; 2]| phrases.iter().any(|phrase| words.contains(phrase));
     fault.kind = match fault.kind {
         _ if says(["temporarily unavailable", "internal server error"]) => ErrorKind::Unavailable,

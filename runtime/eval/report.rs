@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::Usage;
-use crate::attempt::excerpt;
+use crate::outcome::excerpt;
 
 /// How often an extractor was right, in all and for each field.
 ///

@@ -8,7 +8,7 @@ use futures_util::{FutureExt, Stream, StreamExt};
 use serde::de::DeserializeOwned;
 
 use super::{Extractor, Job};
-use crate::client::Gate;
+use crate::client::ConcurrencyLimiter;
 use crate::schema::Schema;
 use crate::{Extracted, Input, Result};
 
@@ -63,7 +63,7 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     where
         S: Texts<K, I>,
     {
-        let (extractor, gate) = (self.clone(), Arc::new(Gate::new(concurrency)));
+        let (extractor, gate) = (self.clone(), Arc::new(ConcurrencyLimiter::new(concurrency)));
         let (mut texts, mut jobs) = (Some(Box::pin(texts.__inputs())), FuturesUnordered::new());
         stream::poll_fn(move |context| {
             texts.take_if(|_| gate.is_closed());

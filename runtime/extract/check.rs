@@ -7,8 +7,8 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 
 use super::Extractor;
-use crate::error::Cause;
-use crate::verdict::Verdict;
+use crate::outcome::Cause;
+use crate::outcome::Verdict;
 use crate::{ErrorKind, Problem};
 
 /// Why [`Extractor::check_async`] turns a value down.

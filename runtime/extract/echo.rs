@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use crate::json::{Node, Tree};
 use crate::schema::format::Format;
-use crate::tree::{Node, Tree};
 
 pub(super) const ECHO: &str =
     "this repeats the example, whose values are made up; give what the text says";

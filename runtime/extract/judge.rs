@@ -2,17 +2,21 @@
 
 use super::echo::{ECHO, is_echo};
 use super::prompt::Setup;
-use crate::decode::{Context, Decoded, decode};
+use crate::decode::{DecodeOptions, Decoded, decode};
+use crate::outcome::Verdict;
+use crate::protocol::{Reply, ToolCall};
 use crate::quote::Source;
 use crate::schema::Root;
 use crate::turn::Turn;
-use crate::verdict::Verdict;
-use crate::wire::{Reply, ToolCall};
 use crate::{FinishReason, Mode, Problem, Repair};
 
 impl Setup {
-    pub(super) fn context<'a>(&'a self, source: &'a Source) -> Context<'a> {
-        Context { choices: &self.options.choices, ..Context::new(source, self.options.repairs) }
+    pub(super) fn context<'a>(&'a self, source: &'a Source) -> DecodeOptions<'a> {
+        DecodeOptions {
+            choices: &self.options.choices,
+            allow_repairs: self.options.repairs,
+            ..DecodeOptions::new(source)
+        }
     }
 
     /// The value in the calls, else in the content, else in a reasoning field that is nothing but one.
@@ -21,7 +25,7 @@ impl Setup {
         for ToolCall { name, .. } in &message.calls {
             match name.as_str() {
                 name if name.is_empty() || name == root.tool => {}
-                name if root.is_named(name) => context.repaired.add(Repair::Case),
+                name if root.is_named(name) => context.applied_repairs.add(Repair::Case),
                 name => return refusal(&root.wrong_tool(name)),
             }
         }
@@ -32,7 +36,7 @@ impl Setup {
         } else {
             texts.extend(texts.is_empty().then_some(message.content.as_str()));
             if uncalled {
-                context.repaired.add(Repair::InContent);
+                context.applied_repairs.add(Repair::InContent);
             }
             decode(root, &texts, &context)
         };
@@ -63,10 +67,14 @@ fn refusal(why: &str) -> Decoded<'static> {
 }
 
 /// Reasoning that says anything else, or that was cut off, may hold only a draft.
-fn in_reasoning<'a>(root: &Root, reply: &'a Reply, mut context: Context) -> Option<Decoded<'a>> {
+fn in_reasoning<'a>(
+    root: &Root,
+    reply: &'a Reply,
+    mut context: DecodeOptions,
+) -> Option<Decoded<'a>> {
     let finished = matches!(reply.finish, FinishReason::Stop | FinishReason::ToolCalls);
     let reasoning = reply.message.reasoning.as_deref().filter(|_| finished)?;
-    context.repaired.add(Repair::InReasoning);
+    context.applied_repairs.add(Repair::InReasoning);
     let decoded = decode(root, &[reasoning], &context);
     let alone =
         ![Repair::Prose, Repair::Think].iter().any(|repair| decoded.verdict.repairs.has(*repair));

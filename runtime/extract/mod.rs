@@ -14,10 +14,10 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::json::Subtree;
+use crate::protocol::{Message, Options};
 use crate::schema::{Root, Schema, Tool};
-use crate::tree::Subtree;
 use crate::turn::option_setters;
-use crate::wire::{Message, Options};
 use crate::{Client, Error, Extracted, Input, Result};
 pub use batch::Texts;
 pub use check::Reject;
@@ -179,7 +179,7 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         let (client, messages) = (&self.setup.client, [Message::User(text.into())]);
         let refused = client.refused_fields(self.setup.model());
         let mut request = self.setup.request(&messages, self.max_attempts)?;
-        request.course.refused = &refused;
+        request.overrides.refused = &refused;
         serde_json::from_slice(&client.0.endpoint.encode(&request)?.body)
             .map_err(|why| Error::config(format!("the request is too deep to show: {why}")))
     }

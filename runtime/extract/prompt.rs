@@ -6,13 +6,15 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use super::Mode;
-use crate::decode::{Context, decode};
+use crate::decode::{DecodeOptions, decode};
+use crate::json::{self, DeserializeError, Subtree};
+use crate::protocol::{
+    Assistant, Function, Message, Options, Purpose, Request, RetryOverrides, ToolCall,
+};
 use crate::quote::Source;
 use crate::schema::choices::Choices;
 use crate::schema::render::{self, EXAMPLE_LEAD, ONE_LINE, OPENING};
 use crate::schema::{Root, Tool};
-use crate::tree::{self, Refusal, Subtree};
-use crate::wire::{Assistant, Course, Function, Message, Options, Purpose, Request, ToolCall};
 use crate::{Client, Error, Input, Result};
 
 const NO_ATTEMPTS: &str = "`max_attempts` is 0; it must be 1 or more";
@@ -37,7 +39,7 @@ pub(super) struct Example {
     pub json: String,
     /// Whether serde wrote `json`, and not the caller as the model should.
     pub stored: bool,
-    pub build: fn(Subtree) -> Result<(), Refusal>,
+    pub build: fn(Subtree) -> Result<(), DeserializeError>,
 }
 
 #[derive(Clone)]
@@ -63,8 +65,8 @@ impl Setup {
             _ => (Purpose::Json, &[][..]),
         };
         let (model, options, messages) = (self.model(), &self.options, [examples, own]);
-        let course = Course::default();
-        Ok(Request { purpose, model, options, system, messages, functions, course })
+        let overrides = RetryOverrides::default();
+        Ok(Request { purpose, model, options, system, messages, functions, overrides })
     }
 
     pub(super) fn prefix(&self) -> Result<&Prefix, Error> {
@@ -108,14 +110,22 @@ impl Setup {
     fn example(&self, index: usize) -> Result<Vec<Message>, String> {
         let (Example { input, json, stored, build }, source) =
             (&self.examples[index], Source::default());
-        let context = Context { repairs: true, stored: *stored, ..self.context(&source) };
+        let context = DecodeOptions {
+            allow_repairs: true,
+            kind: if *stored {
+                crate::decode::TextKind::Serialized
+            } else {
+                crate::decode::TextKind::Reply
+            },
+            ..self.context(&source)
+        };
         let decoded = decode(self.root, &[json], &context);
         let lead = format!("`example` number {} is not a valid answer", index + 1);
         decoded.build(build).into_result(&lead).map_err(|why| why.to_string())?;
-        let mended = decoded.tree.json(decoded.verdict.value.unwrap_or(tree::Node::Null));
+        let mended = decoded.tree.json(decoded.verdict.value.unwrap_or(json::Node::Null));
         let content = match self.root.wrapper {
             _ if decoded.verdict.repairs.iter().count() == 0 && !stored => json.trim().to_owned(),
-            Some(key) => format!("{{{}:{mended}}}", tree::quote(key)),
+            Some(key) => format!("{{{}:{mended}}}", json::quote(key)),
             None => mended,
         };
         let (user, id) = (Message::User(input.clone()), format!("call_example_{index}"));

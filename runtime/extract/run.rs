@@ -6,33 +6,34 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use super::Extractor;
-use crate::client::Gate;
+use crate::client::ConcurrencyLimiter;
+use crate::client::EventQueue;
+use crate::client::trace::TraceSpan;
 use crate::decode::Decoded;
-use crate::quote::{Reach, Source};
+use crate::outcome::Verdict;
+use crate::protocol::Message;
+use crate::quote::{Source, SourceCoverage};
 use crate::schema::Schema;
-use crate::trace::Span;
-use crate::turn::{self, Feed, Next, Turn};
-use crate::verdict::Verdict;
-use crate::wire::Message;
+use crate::turn::{self, Next, Turn};
 use crate::{Error, Extracted, Input};
 
 /// What sets one extraction apart from a plain one.
 #[derive(Default)]
 pub(crate) struct Job {
-    pub gate: Option<Arc<Gate>>,
-    pub feed: Option<Feed>,
+    pub gate: Option<Arc<ConcurrencyLimiter>>,
+    pub feed: Option<EventQueue>,
     /// Where the input starts in a longer text. The limit on output is then not raised, as the
     /// caller has a cheaper remedy: a shorter piece.
     pub piece: Option<usize>,
 }
 
-pub(super) fn reach(input: &Input, offset: usize) -> Reach {
-    if input.images.is_empty() { Reach::Whole(offset) } else { Reach::Part }
+pub(super) fn reach(input: &Input, offset: usize) -> SourceCoverage {
+    if input.images.is_empty() { SourceCoverage::Whole(offset) } else { SourceCoverage::Part }
 }
 
 impl<T: Schema + DeserializeOwned> Extractor<T> {
     pub(crate) async fn run(self, input: Input, job: Job) -> Result<Extracted<T>, Error> {
-        let span = Span::extraction(self.setup.root.name, self.setup.model());
+        let span = TraceSpan::extraction(self.setup.root.name, self.setup.model());
         let mut turn = Turn::new(&self.setup.client, self.max_attempts, span);
         (turn.gate, turn.feed, turn.raises) = (job.gate, job.feed, job.piece.is_none());
         let source = Source::new(&input.text, reach(&input, job.piece.unwrap_or(0)));

@@ -4,11 +4,11 @@ use serde::de::DeserializeOwned;
 
 use super::Extractor;
 use super::run::{Job, reach};
-use crate::decode::{Context, decode};
+use crate::decode::{DecodeOptions, decode};
+use crate::json::Node;
 use crate::quote::Source;
 use crate::schema::Schema;
-use crate::stream::{Wanted, Watch};
-use crate::tree::Node;
+use crate::stream::{SnapshotTarget, Watch};
 use crate::{Events, Input, Mode};
 
 impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
@@ -38,7 +38,7 @@ impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
     fn watch<I>(&self) -> Watch<I> {
         let (root, choices) = (self.setup.root, self.setup.options.choices.clone());
         let call = (self.setup.mode == Mode::Tool).then(|| root.tool.to_owned());
-        Watch::new(Some(Wanted { root, in_content: call.is_none(), call, choices }))
+        Watch::new(Some(SnapshotTarget { root, in_content: call.is_none(), call, choices }))
     }
 
     fn events<I>(&self, input: Input, watch: Watch<I>) -> Events<'static, T, I> {
@@ -60,7 +60,11 @@ impl<I: Schema + DeserializeOwned + 'static> Extractor<Vec<I>> {
                 return None;
             };
             let (list, context) = (format!("{{\"items\":[{json}]}}"), setup.context(&source));
-            let decoded = decode(setup.root, &[&list], &Context { continues: true, ..context });
+            let decoded = decode(
+                setup.root,
+                &[&list],
+                &DecodeOptions { kind: crate::decode::TextKind::MoreItems, ..context },
+            );
             let Node::Array(items) = decoded.verdict.value? else { return None };
             let item = *decoded.tree.items(items).first()?;
             Some((I::deserialize(decoded.tree.at(item)).ok()?, decoded.tree.json(item)))

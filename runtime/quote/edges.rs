@@ -4,7 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::fold::is_dash;
-use crate::tree::number::Exact;
+use crate::json::number::Exact;
 
 const SPACES: [char; 4] = [' ', '\u{a0}', '\u{2009}', '\u{202f}'];
 const CURRENCIES: [char; 4] = ['$', '£', '€', '¥'];

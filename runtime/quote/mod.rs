@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 #[cfg(feature = "documents")]
 pub(crate) use edges::{inside_number, inside_word};
-pub(crate) use source::{Reach, Source};
+pub(crate) use source::{Source, SourceCoverage};
 
 use crate::Schema;
 use crate::schema::format::Format;
@@ -82,7 +82,7 @@ impl Schema for Quote {
 impl<T: Schema> Schema for Cited<T> {
     const __SHAPE: &'static Shape = &Shape::Object(&[
         field("quote", "", Quote::__SHAPE),
-        field("value", "", T::__SHAPE).heir(),
+        field("value", "", T::__SHAPE).inherits_rules(),
     ]);
 }
 

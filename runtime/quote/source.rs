@@ -8,8 +8,8 @@ use std::sync::{Mutex, OnceLock};
 use super::Quote;
 use super::edges::{inside_number, inside_word, numbers};
 use super::fold::Folded;
-use crate::lock;
-use crate::tree::number::Exact;
+use crate::json::number::Exact;
+use crate::lock::lock;
 
 /// So many searches scan the text. After that, an index of it costs less.
 const SCANS: usize = 16;
@@ -18,7 +18,7 @@ const INDEXED: usize = 48;
 
 /// How much of what the model read the text is.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Reach {
+pub(crate) enum SourceCoverage {
     #[default]
     Nothing,
     /// It also saw images.
@@ -37,7 +37,7 @@ type Found = HashMap<(String, bool), Vec<Span>>;
 #[derive(Default)]
 pub(crate) struct Source<'a> {
     pub text: Cow<'a, str>,
-    pub reach: Reach,
+    pub reach: SourceCoverage,
     /// What would be an artefact in a reply, had the text not had it.
     pub oddities: OnceLock<HashSet<String>>,
     folded: OnceLock<Folded>,
@@ -54,12 +54,12 @@ struct Searches {
 }
 
 impl<'a> Source<'a> {
-    pub(crate) fn new(text: impl Into<Cow<'a, str>>, reach: Reach) -> Self {
+    pub(crate) fn new(text: impl Into<Cow<'a, str>>, reach: SourceCoverage) -> Self {
         Self { text: text.into(), reach, ..Self::default() }
     }
 
     fn is_complete(&self) -> bool {
-        !matches!(self.reach, Reach::Nothing | Reach::Part)
+        !matches!(self.reach, SourceCoverage::Nothing | SourceCoverage::Part)
     }
 
     /// Starts a new value, whose quotes have taken no span yet.
@@ -81,7 +81,8 @@ impl<'a> Source<'a> {
         let (start, end) = *free.range((*last, 0)..).next().or(free.first()).unwrap_or(&first);
         free.remove(&(start, end));
         *last = end;
-        let offset = if let Reach::Whole(offset) = self.reach { Some(offset) } else { None };
+        let offset =
+            if let SourceCoverage::Whole(offset) = self.reach { Some(offset) } else { None };
         let span = offset.map(|offset| (offset + start, offset + end));
         Some(Quote { span, text: self.text[start..end].to_owned(), occurrences: spans.len() })
     }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 
 use super::Root;
 use super::shape::{Shape, each, hash};
-use crate::attempt::excerpt;
-use crate::tree::quote;
+use crate::json::quote;
+use crate::outcome::excerpt;
 
 /// One value for `choices`: a string, or a pair of a string and its description.
 pub trait Choice {

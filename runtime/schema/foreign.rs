@@ -47,8 +47,8 @@ where
     type Begun = Self;
     type SoFar = Option<Self>;
 
-    fn __begun(value: crate::tree::Subtree<'_>) -> Option<Self> {
-        crate::partial::whole(value)
+    fn __begun(value: crate::json::Subtree<'_>) -> Option<Self> {
+        crate::decode::partial::whole(value)
     }
 }
 

@@ -3,7 +3,7 @@
 
 use super::render::PLACEHOLDER;
 use super::shape::{Reading, count, each};
-use crate::tree::number::{after_digits, after_fraction};
+use crate::json::number::{after_digits, after_fraction};
 
 macro_rules! formats {
     ($($name:ident: $keyword:literal, $words:literal, $sample:expr;)*) => {

@@ -9,7 +9,6 @@ pub(crate) mod render;
 pub(crate) mod rules;
 pub(crate) mod shape;
 pub(crate) mod standard;
-pub(crate) mod toolset;
 pub(crate) mod view;
 
 use render::{Planned, Rendered};

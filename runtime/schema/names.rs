@@ -74,6 +74,6 @@ pub(crate) fn listed<'a>(fields: impl Iterator<Item = &'a Field>) -> String {
 
 /// The first few names, for a message.
 pub(crate) fn quoted<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
-    let shown: Vec<_> = names.by_ref().take(24).map(crate::tree::quote).collect();
+    let shown: Vec<_> = names.by_ref().take(24).map(crate::json::quote).collect();
     shown.join(", ") + names.next().map_or("", |_| ", …")
 }

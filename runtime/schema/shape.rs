@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use super::format::Format;
 use super::rules::Rules;
-use crate::tree::{Refusal, Subtree};
+use crate::json::{DeserializeError, Subtree};
 
 /// A `for` loop over a slice that const code can run, in few interpreter steps.
 macro_rules! each {
@@ -132,14 +132,15 @@ pub struct Field {
     /// Whether serde copies the value of this variant before it reads it.
     pub buffered: bool,
     /// Whether the constraints on its object are meant for this field.
-    pub heir: bool,
+    pub inherits_rules: bool,
 }
 
 pub const fn field(key: &'static str, doc: &'static str, shape: &'static Shape) -> Field {
     // Spelled out, as every call costs each user's `cargo check` a frame.
     let (key, doc) = (Text { raw: key, plain: true }, Text { raw: doc, plain: true });
-    let (defaulted, flattened, closed, buffered, heir) = (false, false, false, false, false);
-    Field { key, doc, shape, aliases: &[], defaulted, flattened, closed, buffered, heir }
+    let (defaulted, flattened, closed, buffered, inherits_rules) =
+        (false, false, false, false, false);
+    Field { key, doc, shape, aliases: &[], defaulted, flattened, closed, buffered, inherits_rules }
 }
 
 /// Writes a method that sets each flag.
@@ -152,7 +153,7 @@ macro_rules! flags {
 }
 
 impl Field {
-    flags!(defaulted, flattened, closed, buffered, heir);
+    flags!(defaulted, flattened, closed, buffered, inherits_rules);
 
     pub const fn escaped(mut self) -> Self {
         (self.key.plain, self.doc.plain) = (false, false);
@@ -180,18 +181,18 @@ impl Field {
 }
 
 /// Why a type's own code turned a value down.
-pub enum Objection {
+pub enum HookError {
     /// `Deserialize` failed, so an untagged enum would go on to its next variant.
-    Unreadable(Refusal),
+    Unreadable(DeserializeError),
     /// The `validate` function failed.
     Invalid(String),
 }
 
 /// Builds a value of the type to run `try_from` and `validate` where the path is still known.
-pub type Hook = fn(Subtree<'_>) -> Result<(), Objection>;
+pub type Hook = fn(Subtree<'_>) -> Result<(), HookError>;
 
-pub fn probe<T: serde::de::DeserializeOwned>(value: Subtree<'_>) -> Result<T, Objection> {
-    T::deserialize(value).map_err(Objection::Unreadable)
+pub fn probe<T: serde::de::DeserializeOwned>(value: Subtree<'_>) -> Result<T, HookError> {
+    T::deserialize(value).map_err(HookError::Unreadable)
 }
 
 #[diagnostic::on_unimplemented(
@@ -199,12 +200,12 @@ pub fn probe<T: serde::de::DeserializeOwned>(value: Subtree<'_>) -> Result<T, Ob
     note = "return `Err(\"what is wrong\")`; the model is told that, and is asked again"
 )]
 pub trait Validation {
-    fn verdict(self) -> Result<(), Objection>;
+    fn verdict(self) -> Result<(), HookError>;
 }
 
 impl<E: std::fmt::Display> Validation for Result<(), E> {
-    fn verdict(self) -> Result<(), Objection> {
-        self.map_err(|why| Objection::Invalid(why.to_string()))
+    fn verdict(self) -> Result<(), HookError> {
+        self.map_err(|why| HookError::Invalid(why.to_string()))
     }
 }
 
@@ -298,7 +299,7 @@ impl Shape {
                 let size = if let Some(size) = size { *size as u64 } else { u64::MAX };
                 mix(mix(9 + *unique as u64, size), item.id())
             }
-            Self::Object([first, value]) if value.heir => {
+            Self::Object([first, value]) if value.inherits_rules => {
                 mix(mix(11, first.shape.id()), value.shape.id())
             }
             // These occur only inside a definition, never as the shape of a type.
@@ -321,12 +322,16 @@ impl Shape {
     }
 
     /// The shape of `value`, if this is a `Cited` or an entry of a map.
-    pub(crate) const fn heir(&self) -> Option<&'static Self> {
-        if let [_, Field { heir: true, shape, .. }] = self.parts() { Some(shape) } else { None }
+    pub(crate) const fn inheriting_value(&self) -> Option<&'static Self> {
+        if let [_, Field { inherits_rules: true, shape, .. }] = self.parts() {
+            Some(shape)
+        } else {
+            None
+        }
     }
 
     pub(crate) const fn is_entry(&self) -> bool {
-        matches!(self, Self::Object([key, value]) if value.heir && matches!(key.key.raw.as_bytes(), b"key"))
+        matches!(self, Self::Object([key, value]) if value.inherits_rules && matches!(key.key.raw.as_bytes(), b"key"))
     }
 
     pub(crate) const fn is(&self, format: Format) -> bool {

@@ -13,14 +13,14 @@ use super::Schema;
 use super::format::Format;
 use super::shape::{Integer, Shape, Syntax, field};
 use crate::Partial;
-use crate::partial::partial;
+use crate::decode::partial::partial;
 
 macro_rules! shapes {
     ($($type:ty => $shape:expr;)*) => {$(
         impl Schema for $type {
             const __SHAPE: &'static Shape = $shape;
         }
-        $crate::partial::partial!([] $type => <Self as ToOwned>::Owned, Option<Self::Begun>, $crate::partial::whole;);
+        $crate::decode::partial::partial!([] $type => <Self as ToOwned>::Owned, Option<Self::Begun>, $crate::decode::partial::whole;);
     )*};
 }
 pub(super) use shapes;
@@ -141,7 +141,7 @@ impl<K: Schema, V: Schema> Schema for Entries<K, V> {
     const __SHAPE: &'static Shape = &Shape::List {
         item: &Shape::Object(&[
             field("key", "", K::__SHAPE),
-            field("value", "", V::__SHAPE).heir(),
+            field("value", "", V::__SHAPE).inherits_rules(),
         ]),
         size: None,
         unique: false,

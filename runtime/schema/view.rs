@@ -83,13 +83,13 @@ pub(crate) const fn is_one_object(fields: &[Field]) -> bool {
 }
 
 /// The derived types around a value, innermost first.
-pub(crate) struct Around<'a> {
+pub(crate) struct Ancestors<'a> {
     pub id: u64,
     pub depth: usize,
-    pub outer: Option<&'a Around<'a>>,
+    pub outer: Option<&'a Ancestors<'a>>,
 }
 
-impl<'a> Around<'a> {
+impl<'a> Ancestors<'a> {
     pub(crate) const NOTHING: Self = Self { id: 0, depth: 0, outer: None };
 
     pub(crate) const fn and(&'a self, id: u64) -> Self {
@@ -123,7 +123,7 @@ impl Finite {
 
     /// Whether `shape` has a value that contains none of the types `around` it. A `filled` list
     /// cannot be empty.
-    pub(crate) const fn search(&mut self, shape: &Shape, around: &Around, filled: bool) -> bool {
+    pub(crate) const fn search(&mut self, shape: &Shape, around: &Ancestors, filled: bool) -> bool {
         if self.fuel == 0 || self.frames > Self::MAX_FRAMES {
             return true;
         }

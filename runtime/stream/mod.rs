@@ -12,9 +12,9 @@ use std::task::{Context, Poll};
 use futures_util::Stream;
 
 pub use snapshot::Snapshot;
-pub(crate) use watch::{Wanted, Watch};
+pub(crate) use watch::{SnapshotTarget, Watch};
 
-use crate::turn::Feed;
+use crate::client::EventQueue;
 use crate::{Error, Extracted};
 
 /// What a stream yields. `I` is the type of an item, for
@@ -62,7 +62,7 @@ type Work<'a, T> = Pin<Box<dyn Future<Output = Result<Extracted<T>, Error>> + Se
 pub struct Events<'a, T, I = Infallible> {
     work: Option<Work<'a, T>>,
     outcome: Option<Result<Event<T, I>, Error>>,
-    feed: Feed,
+    feed: EventQueue,
     watch: Watch<I>,
     ready: VecDeque<Event<T, I>>,
 }
@@ -71,11 +71,11 @@ pub struct Events<'a, T, I = Infallible> {
 impl<T, I> Unpin for Events<'_, T, I> {}
 
 impl<'a, T, I> Events<'a, T, I> {
-    pub(crate) fn new<F>(watch: Watch<I>, work: impl FnOnce(Feed) -> F) -> Self
+    pub(crate) fn new<F>(watch: Watch<I>, work: impl FnOnce(EventQueue) -> F) -> Self
     where
         F: Future<Output = Result<Extracted<T>, Error>> + Send + 'a,
     {
-        let feed = Feed::new(watch.wants_items());
+        let feed = EventQueue::new(watch.wants_items());
         let work: Work<T> = Box::pin(work(feed.clone()));
         Self { work: Some(work), outcome: None, feed, watch, ready: VecDeque::new() }
     }

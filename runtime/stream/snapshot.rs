@@ -5,12 +5,13 @@ use std::sync::{Arc, Mutex};
 
 use serde::de::DeserializeOwned;
 
-use super::Wanted;
+use super::SnapshotTarget;
 use super::cursor::Prefix;
-use crate::decode::{Context, Decoded, decode};
-use crate::partial::so_far;
+use crate::decode::partial::so_far;
+use crate::decode::{DecodeOptions, Decoded, decode};
+use crate::lock::lock;
 use crate::quote::Source;
-use crate::{Error, Partial, lock};
+use crate::{Error, Partial};
 
 /// A value as far as it had arrived. It costs nothing until it is read, and reading is linear.
 ///
@@ -22,7 +23,7 @@ pub struct Snapshot {
     /// The JSON of the reply, which only ever grows.
     pub(super) buffer: Arc<Mutex<String>>,
     pub(super) prefix: Prefix,
-    pub(super) wanted: Wanted,
+    pub(super) wanted: SnapshotTarget,
 }
 
 impl Snapshot {
@@ -51,10 +52,15 @@ impl Snapshot {
     }
 
     fn read<V>(&self, prefix: &Prefix, take: impl FnOnce(Decoded) -> V) -> V {
-        let (Prefix { range, closers, .. }, Wanted { root, choices, .. }) = (prefix, &self.wanted);
+        let (Prefix { range, closers, .. }, SnapshotTarget { root, choices, .. }) =
+            (prefix, &self.wanted);
         let json = [lock(&self.buffer).get(range.clone()).unwrap_or_default(), closers].concat();
         let source = Source::default();
-        let context = Context { unfinished: true, choices, ..Context::new(&source, true) };
+        let context = DecodeOptions {
+            kind: crate::decode::TextKind::Unfinished,
+            choices,
+            ..DecodeOptions::new(&source)
+        };
         take(decode(root, &[&json], &context))
     }
 }

@@ -6,15 +6,15 @@ use std::sync::{Arc, Mutex};
 use super::Event;
 use super::cursor::Cursor;
 use super::snapshot::Snapshot;
-use crate::lock;
+use crate::client::Signal;
+use crate::lock::lock;
 use crate::schema::Root;
 use crate::schema::choices::Choices;
 use crate::schema::names;
-use crate::turn::Signal;
 
 /// The value that a stream makes snapshots of.
 #[derive(Clone)]
-pub(crate) struct Wanted {
+pub(crate) struct SnapshotTarget {
     pub root: &'static Root,
     /// It may be in the first call of the tool with this name.
     pub call: Option<String>,
@@ -40,14 +40,14 @@ struct Arrived {
 }
 
 pub(crate) struct Watch<I> {
-    value: Option<Wanted>,
+    value: Option<SnapshotTarget>,
     items: Option<ItemReader<I>>,
     arrived: Arrived,
 }
 
 impl<I> Watch<I> {
     /// Passes text on, and makes snapshots if there is a `value` to look for.
-    pub(crate) fn new(value: Option<Wanted>) -> Self {
+    pub(crate) fn new(value: Option<SnapshotTarget>) -> Self {
         Self { value, items: None, arrived: Arrived::default() }
     }
 
@@ -65,23 +65,23 @@ impl<I> Watch<I> {
             (Signal::Begin, _) => self.restart(None),
             (Signal::Discarded(why), _) if started => [Event::Discarded(why)].into(),
             (Signal::Reasoning(text), _) => [Event::Reasoning(text)].into(),
-            (Signal::Text(text), Some(wanted @ Wanted { in_content: true, .. })) => {
+            (Signal::Text(text), Some(wanted @ SnapshotTarget { in_content: true, .. })) => {
                 let mut events = self.follow(wanted.clone(), &text);
                 events.push_front(Event::Text(text));
                 events
             }
             (Signal::Text(text), _) => [Event::Text(text)].into(),
-            (Signal::Arguments(call, name, text), Some(wanted))
+            (Signal::Arguments { call, name, text }, Some(wanted))
                 if wanted.call.as_ref().is_some_and(|tool| names::alike(&name, tool))
                     && *self.arrived.call.get_or_insert(call) == call =>
             {
                 self.follow(wanted.clone(), &text)
             }
-            (Signal::Call([id, name, arguments]), _) => {
+            (Signal::Call { id, name, arguments }, _) => {
                 [Event::Call { id, name, arguments }].into()
             }
-            (Signal::CallResult(id, result), _) => [Event::CallResult { id, result }].into(),
-            (Signal::Arguments(..) | Signal::Discarded(_), _) => VecDeque::new(),
+            (Signal::CallResult { id, result }, _) => [Event::CallResult { id, result }].into(),
+            (Signal::Arguments { .. } | Signal::Discarded(_), _) => VecDeque::new(),
             (Signal::Items(accepted), _) => self.complete_items(&accepted),
         }
     }
@@ -92,7 +92,7 @@ impl<I> Watch<I> {
         why.map(|why| Event::Discarded(why.to_owned())).into_iter().collect()
     }
 
-    fn follow<T>(&mut self, wanted: Wanted, more: &str) -> VecDeque<Event<T, I>> {
+    fn follow<T>(&mut self, wanted: SnapshotTarget, more: &str) -> VecDeque<Event<T, I>> {
         let buffer = self.arrived.buffer.clone();
         let mut text = lock(&buffer);
         text.push_str(more);

@@ -1,10 +1,10 @@
 //! Answers a turn's requests from the cache, and stores its replies once they have led to a value.
 
 use super::{Signal, Turn};
-use crate::attempt::excerpt;
 use crate::client::Shared;
 use crate::client::transport::cache::Key;
-use crate::wire::{Delta, Receiver, Reply, Request};
+use crate::outcome::excerpt;
+use crate::protocol::{Delta, Reply, Request, ResponseReader};
 use crate::{Error, FinishReason};
 
 /// The request that is under way, and those answered since the last value: each with the body to
@@ -25,7 +25,7 @@ impl Turn {
         let reply = cache.get(&key).and_then(|body| {
             self.signal(|| Signal::Begin);
             let mut emit = |delta: Delta| self.feed.iter().for_each(|feed| feed.delta(&delta));
-            let mut receiver = Receiver::new(endpoint.api);
+            let mut receiver = ResponseReader::new(endpoint.api);
             receiver.head.status = 200;
             let fed = receiver.feed(body.as_bytes(), &mut emit);
             fed.and_then(|_| receiver.finish(&mut emit)).map_err(|fault| fault.to_string())
@@ -33,7 +33,7 @@ impl Turn {
         match reply {
             Ok(_) => self.ledger.answered.push((key, None)),
             Err(why) if cache.replays => {
-                let text = request.inputs().last().map(|input| secrets.strike(input.text.clone()));
+                let text = request.inputs().last().map(|input| secrets.redact(input.text.clone()));
                 let (text, model) = (excerpt(&text.unwrap_or_default(), 60), request.model);
                 let (number, path) = (self.attempts.len() + 1, cache.path(&key));
                 let missed = format!("request {number} of `{model}` on \"{text}\"");
@@ -53,7 +53,7 @@ impl Turn {
         let tainted = || words.chain([&message.content]).any(|text| secrets.occur_in(text));
         let finished = !matches!(finish, FinishReason::Interrupted(_));
         if let Some(key) = self.ledger.asking.take_if(|_| finished && !tainted()) {
-            let body = secrets.strike(String::from_utf8_lossy(body).into_owned());
+            let body = secrets.redact(String::from_utf8_lossy(body).into_owned());
             self.ledger.answered.push((key, Some(body)));
         }
     }

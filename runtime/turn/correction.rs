@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::iter::{once, repeat};
 
 use crate::Problem;
-use crate::wire::Message;
+use crate::protocol::Message;
 
 /// The most that a correction takes, in bytes.
 const MAX_BYTES: usize = 4096;
@@ -31,8 +31,7 @@ pub(crate) fn correction(problems: &[Problem], repeats: usize) -> String {
             break;
         }
         text.push_str(&line);
-        let offer = line.strip_suffix('`').and_then(|it| it.rsplit_once(Problem::NULL_ALLOWED));
-        let null = offer.map(|(_, path)| format!("\"{path}\": null"));
+        let null = problem.nearest_nullable.as_ref().map(|path| format!("\"{path}\": null"));
         if let Some(null) = null.filter(|null| !close.ends_with(null)) {
             close.extend([if close.is_empty() { OR_NULL } else { ", " }, &null]);
         }

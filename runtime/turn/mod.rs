@@ -3,7 +3,6 @@
 #[cfg(feature = "cache")]
 mod cached;
 mod correction;
-mod feed;
 mod next;
 mod options;
 mod send;
@@ -13,18 +12,18 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::client::{EventQueue, Signal};
 pub(crate) use correction::{correction, rejection};
-pub(crate) use feed::{Feed, Signal};
 #[cfg(feature = "documents")]
-pub(crate) use next::Sends;
+pub(crate) use next::RetryState;
 pub(crate) use next::screen;
 pub(crate) use options::option_setters;
 
-use crate::client::Gate;
+use crate::client::ConcurrencyLimiter;
+use crate::client::trace::TraceSpan;
+use crate::outcome::Verdict;
+use crate::protocol::Reply;
 use crate::quote::{Quote, Quotes};
-use crate::trace::Span;
-use crate::verdict::Verdict;
-use crate::wire::Reply;
 use crate::{Attempt, Client, Error, ErrorKind, Problem, Result, Usage};
 
 /// A validated value, and what it took.
@@ -64,7 +63,7 @@ pub(crate) struct Turn {
     time_left: Duration,
     /// How the last request went, as far as that is known before its reply is judged.
     last: Attempt,
-    span: Span,
+    span: TraceSpan,
     #[cfg(feature = "cache")]
     ledger: cached::Ledger,
     pub attempts: Vec<Attempt>,
@@ -74,12 +73,12 @@ pub(crate) struct Turn {
     raised_limit: Option<u32>,
     /// Whether a reply that was cut off is asked for again with a higher limit.
     pub raises: bool,
-    pub feed: Option<Feed>,
-    pub gate: Option<Arc<Gate>>,
+    pub feed: Option<EventQueue>,
+    pub gate: Option<Arc<ConcurrencyLimiter>>,
 }
 
 impl Turn {
-    pub(crate) fn new(client: &Client, max_answers: u32, span: Span) -> Self {
+    pub(crate) fn new(client: &Client, max_answers: u32, span: TraceSpan) -> Self {
         Self {
             client: client.clone(),
             time_left: client.0.deadline,
@@ -101,7 +100,7 @@ impl Turn {
     pub(crate) fn record<V>(&mut self, reply: &Reply, mut verdict: Verdict<V>) -> Result<Next<V>> {
         self.answers_left = self.answers_left.saturating_sub(1);
         for text in verdict.problems.iter_mut().flat_map(|it| [&mut it.path, &mut it.message]) {
-            *text = self.client.0.secrets.strike(std::mem::take(text));
+            *text = self.client.0.secrets.redact(std::mem::take(text));
         }
         let same = |earlier: &&Attempt| earlier.problems == verdict.problems;
         let repeats = self.attempts.iter().rev().take_while(same).count();
@@ -141,8 +140,8 @@ impl Turn {
         let raw = if arguments.is_empty() { message.content.clone() } else { arguments.join("\n") };
         let secrets = &self.client.0.secrets;
         self.attempts.push(Attempt {
-            raw: secrets.strike(raw),
-            reasoning: message.reasoning.clone().map(|reasoning| secrets.strike(reasoning)),
+            raw: secrets.redact(raw),
+            reasoning: message.reasoning.clone().map(|reasoning| secrets.redact(reasoning)),
             finish_reason: reply.finish.clone(),
             repairs: verdict.repairs.iter().collect(),
             problems: verdict.problems.clone(),

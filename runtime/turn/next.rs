@@ -3,8 +3,8 @@
 use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
-use crate::verdict::Verdict;
-use crate::wire::{Assistant, Fault, MAX_OUTPUT, Reply};
+use crate::outcome::Verdict;
+use crate::protocol::{Assistant, MAX_OUTPUT, Reply, RequestFailure};
 use crate::{ErrorKind, FinishReason};
 
 const FIRST_WAIT: Duration = Duration::from_millis(500);
@@ -39,7 +39,7 @@ pub(super) fn raised(limit: u32) -> Option<u32> {
 
 /// The history of one request.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Sends {
+pub(crate) struct RetryState {
     pub count: u32,
     /// The resends that count against `max_retries`.
     pub retries: u32,
@@ -47,9 +47,9 @@ pub(crate) struct Sends {
     pub crowded: bool,
 }
 
-impl Sends {
+impl RetryState {
     /// How long to wait before the request is sent again, if it is to be.
-    pub(super) fn wait(self, fault: &Fault, max_retries: u32) -> Option<Duration> {
+    pub(super) fn wait(self, fault: &RequestFailure, max_retries: u32) -> Option<Duration> {
         let chance = f64::from(RandomState::new().hash_one(()) as u16) / f64::from(u16::MAX);
         let doubled = |first: Duration, times: u32| {
             (first * (1 << times.min(16))).min(LONGEST_WAIT).mul_f64(0.5 + chance / 2.0)
@@ -66,10 +66,10 @@ impl Sends {
 
 #[test]
 fn waits_double_up_to_a_cap_with_jitter_and_never_spin() {
-    let mut fault = Fault::new(ErrorKind::Unavailable, "", "");
+    let mut fault = RequestFailure::new(ErrorKind::Unavailable, "", "");
     for (used, asked, most) in [(0, None, 500), (19, None, 30_000), (6, Some(0), 1024)] {
         fault.retry_after = asked.map(Duration::from_secs);
-        let sends = Sends { count: used + 1, retries: used, crowded: false };
+        let sends = RetryState { count: used + 1, retries: used, crowded: false };
         let waits = [(); 20].map(|()| sends.wait(&fault, 20).unwrap().as_millis());
         assert!(waits.iter().all(|wait| (most / 2..=most).contains(wait)));
         assert_ne!(waits, [waits[0]; 20]);

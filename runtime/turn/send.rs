@@ -2,20 +2,25 @@
 
 use std::time::Duration;
 
-use super::next::Sends;
+use super::next::RetryState;
 use super::{Signal, Turn};
-use crate::verdict::Verdict;
-use crate::wire::{Course, Delta, Fault, Outgoing, Reply, Request, Thinking, hosts};
+use crate::outcome::Verdict;
+use crate::protocol::{
+    Delta, Outgoing, Reply, Request, RequestFailure, RetryOverrides, Thinking, hosts,
+};
 use crate::{Attempt, ErrorKind, FinishReason, Result};
 
-type Sent = Result<Reply, Fault>;
+type Sent = Result<Reply, RequestFailure>;
 
 impl Turn {
     /// Gets the model's answer to `request`, through any faults that can be got round.
     pub(crate) async fn ask(&mut self, mut request: Request<'_>) -> Result<Reply> {
-        request.course =
-            Course { raised_limit: self.raised_limit, refused: &[], stream: self.feed.is_some() };
-        let (client, mut sends) = (self.client.clone(), Sends::default());
+        request.overrides = RetryOverrides {
+            raised_limit: self.raised_limit,
+            refused: &[],
+            stream: self.feed.is_some(),
+        };
+        let (client, mut sends) = (self.client.clone(), RetryState::default());
         let (endpoint, mut refused) = (&client.0.endpoint, client.refused_fields(request.model));
         let known = refused.len();
         self.last = Attempt { model: request.model.to_owned(), ..Attempt::default() };
@@ -26,8 +31,8 @@ impl Turn {
             return Ok(reply);
         }
         loop {
-            let course = Course { refused: &refused, ..request.course };
-            let outgoing = endpoint.encode(&Request { course, ..request });
+            let overrides = RetryOverrides { refused: &refused, ..request.overrides };
+            let outgoing = endpoint.encode(&Request { overrides, ..request });
             let mut outgoing = outgoing.map_err(|error| self.with_record(error))?;
             let optional = std::mem::take(&mut outgoing.optional);
             let outcome = self.send(outgoing, &mut sends).await?;
@@ -51,8 +56,8 @@ impl Turn {
                     refused.push(field);
                     self.resending(&fault, Duration::ZERO);
                 }
-                None if fault.garbled && request.course.stream => {
-                    request.course.stream = false;
+                None if fault.garbled && request.overrides.stream => {
+                    request.overrides.stream = false;
                     self.resending(&fault, Duration::ZERO);
                 }
                 None => self.recover(fault, &mut sends).await?,
@@ -61,7 +66,7 @@ impl Turn {
     }
 
     /// Whether the request differs from one that was answered only by a limit that we raised.
-    fn refuses_raise(&self, fault: &Fault, field: Option<&str>) -> bool {
+    fn refuses_raise(&self, fault: &RequestFailure, field: Option<&str>) -> bool {
         let just_cut =
             self.attempts.last().is_some_and(|last| last.finish_reason == FinishReason::Length);
         let refusal = matches!(fault.kind, ErrorKind::BadRequest | ErrorKind::ContextTooLong);
@@ -69,7 +74,11 @@ impl Turn {
     }
 
     /// Sends once. The outer error is that of a batch which has ended.
-    pub(crate) async fn send(&mut self, what: Outgoing<'_>, sends: &mut Sends) -> Result<Sent> {
+    pub(crate) async fn send(
+        &mut self,
+        what: Outgoing<'_>,
+        sends: &mut RetryState,
+    ) -> Result<Sent> {
         let gate = self.gate.clone();
         let pass = match &gate {
             Some(gate) => Some(gate.enter().await.map_err(|error| self.with_record(error))?),
@@ -91,7 +100,7 @@ impl Turn {
         exchange.outcome.iter().for_each(|reply| self.hold(reply, &exchange.body));
         (sends.count, sends.crowded) = (sends.count.saturating_add(1), false);
         match (pass, &exchange.outcome) {
-            (Some(pass), Err(Fault { kind: ErrorKind::RateLimited, .. })) => {
+            (Some(pass), Err(RequestFailure { kind: ErrorKind::RateLimited, .. })) => {
                 sends.crowded = pass.refused()
             }
             (Some(pass), Ok(_)) => pass.succeeded(),
@@ -101,20 +110,25 @@ impl Turn {
     }
 
     /// A reply that the server gave up on is paid for, so it is recorded before it counts as a fault.
-    fn finished(&mut self, reply: Reply) -> Result<Reply, Fault> {
+    fn finished(&mut self, reply: Reply) -> Result<Reply, RequestFailure> {
         let FinishReason::Interrupted(reason) = &reply.finish else { return Ok(reply) };
-        let fault = Fault::new(ErrorKind::Unavailable, "the server gave up on the reply", reason);
+        let fault =
+            RequestFailure::new(ErrorKind::Unavailable, "the server gave up on the reply", reason);
         self.add_attempt(&reply, &Verdict::<()>::refusal(&fault.to_string()));
         Err(fault)
     }
 
-    fn resending(&self, fault: &Fault, wait: Duration) {
+    fn resending(&self, fault: &RequestFailure, wait: Duration) {
         self.span.resent(fault, wait);
         self.signal(|| Signal::Discarded(fault.to_string()));
     }
 
     /// Waits until the request may be sent again, or gives the error that ends the turn.
-    pub(crate) async fn recover(&mut self, fault: Fault, sends: &mut Sends) -> Result<()> {
+    pub(crate) async fn recover(
+        &mut self,
+        fault: RequestFailure,
+        sends: &mut RetryState,
+    ) -> Result<()> {
         let fault = match sends.wait(&fault, self.client.0.max_retries) {
             Some(wait) if wait < self.time_left => {
                 sends.retries += u32::from(!sends.crowded);

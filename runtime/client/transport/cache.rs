@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::Error;
 use crate::client::secrets::is_credential;
-use crate::wire::Outgoing;
+use crate::protocol::Outgoing;
 
 const VERSION: u32 = 1;
 

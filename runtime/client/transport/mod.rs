@@ -9,7 +9,7 @@ pub(crate) mod script;
 
 use std::time::Duration;
 
-use crate::wire::{Fault, Head, Outgoing, Wanted};
+use crate::protocol::{BodyNeeded, Outgoing, RequestFailure, ResponseHead};
 
 pub(crate) enum Transport {
     Http(http::Http),
@@ -18,9 +18,10 @@ pub(crate) enum Transport {
 }
 
 /// Takes the head of a response once, and each piece of its body. It says how much more it wants.
-pub(super) type Sink<'a> = &'a mut (dyn FnMut(Option<Head>, &[u8]) -> Result<Wanted, Fault> + Send);
+pub(super) type Sink<'a> =
+    &'a mut (dyn FnMut(Option<ResponseHead>, &[u8]) -> Result<BodyNeeded, RequestFailure> + Send);
 
-type Carried = Result<(), Fault>;
+type Carried = Result<(), RequestFailure>;
 
 impl Transport {
     pub(super) async fn send(&self, what: Outgoing<'_>, time: Duration, sink: Sink<'_>) -> Carried {

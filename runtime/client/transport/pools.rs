@@ -8,8 +8,9 @@ use reqwest::{Client, redirect::Policy};
 use tokio::runtime::Id;
 
 use super::http::failure;
-use crate::wire::Fault;
-use crate::{ErrorKind, lock};
+use crate::ErrorKind;
+use crate::lock::lock;
+use crate::protocol::RequestFailure;
 
 /// How many runtimes keep their pool.
 const KEPT: usize = 64;
@@ -25,13 +26,17 @@ pub(crate) struct Pools {
 }
 
 impl Pools {
-    pub(crate) fn new(own: Option<Client>, connect: Duration, direct: bool) -> Result<Self, Fault> {
+    pub(crate) fn new(
+        own: Option<Client>,
+        connect: Duration,
+        direct: bool,
+    ) -> Result<Self, RequestFailure> {
         let pools = Self { connect, direct, own, pools: Mutex::default() };
         lock(&pools.pools).push((None, pools.pool()?));
         Ok(pools)
     }
 
-    fn pool(&self) -> Result<Client, Fault> {
+    fn pool(&self) -> Result<Client, RequestFailure> {
         // A redirect would turn the POST into a GET, whose error hides the cause.
         let builder = Client::builder().connect_timeout(self.connect).redirect(Policy::none());
         let builder = if self.direct { builder.no_proxy() } else { builder };
@@ -39,7 +44,7 @@ impl Pools {
         pool.map_err(|why| failure(ErrorKind::Config, "cannot set up HTTP".to_owned(), why))
     }
 
-    pub(super) fn of(&self, runtime: Id) -> Result<Client, Fault> {
+    pub(super) fn of(&self, runtime: Id) -> Result<Client, RequestFailure> {
         let mut pools = lock(&self.pools);
         for (owner, pool) in pools.iter_mut() {
             if *owner.get_or_insert(runtime) == runtime {

@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex};
 use serde_json::Value;
 
 use super::Sink;
-use crate::wire::{Fault, Head, Outgoing};
-use crate::{ErrorKind, lock};
+use crate::ErrorKind;
+use crate::lock::lock;
+use crate::protocol::{Outgoing, RequestFailure, ResponseHead};
 
 #[derive(Clone, Default)]
 pub(crate) struct Script(pub Arc<Mutex<Lines>>);
@@ -25,7 +26,7 @@ pub(crate) struct Lines {
 }
 
 impl Script {
-    pub(super) fn send(&self, outgoing: &Outgoing, sink: Sink) -> Result<(), Fault> {
+    pub(super) fn send(&self, outgoing: &Outgoing, sink: Sink) -> Result<(), RequestFailure> {
         let request: Value = serde_json::from_slice(&outgoing.body).unwrap_or_default();
         let mut lines = lock(&self.0);
         lines.requests.push(request.clone());
@@ -35,8 +36,8 @@ impl Script {
         drop(lines);
         let Some((status, body)) = next.or_else(|| Some((200, responder?(&request)))) else {
             let what = format!("the mock has no reply for request number {number}");
-            return Err(Fault::new(ErrorKind::Config, what, ""));
+            return Err(RequestFailure::new(ErrorKind::Config, what, ""));
         };
-        sink(Some(Head { status, ..Head::default() }), body.as_bytes()).map(drop)
+        sink(Some(ResponseHead { status, ..ResponseHead::default() }), body.as_bytes()).map(drop)
     }
 }

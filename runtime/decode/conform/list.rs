@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use crate::Repair;
 use crate::decode::Decoder;
+use crate::decode::TextKind;
+use crate::json::{ByteRange, Node, Segment};
 use crate::schema::format::Format;
 use crate::schema::names;
 use crate::schema::shape::{Shape, Tagging};
-use crate::tree::{Node, Segment, Span};
 
 impl Decoder<'_, '_> {
     pub(super) fn list(&mut self, shape: &'static Shape, node: Node) -> Option<Node> {
@@ -15,7 +16,7 @@ impl Decoder<'_, '_> {
         let node = self.unquote(node).unwrap_or(node);
         let node = match node {
             Node::Array(_) => node,
-            Node::Object(_) if item.is_entry() && self.context.stored => {
+            Node::Object(_) if item.is_entry() && self.context.kind == TextKind::Serialized => {
                 self.tree.add_entries(node)
             }
             _ => self.lone_item(item, node)?,
@@ -47,7 +48,7 @@ impl Decoder<'_, '_> {
     }
 
     /// Serde would keep the last value of a repeated key, and drop the others unseen.
-    fn entries(&mut self, entry: &'static Shape, entries: Span) -> Option<Node> {
+    fn entries(&mut self, entry: &'static Shape, entries: ByteRange) -> Option<Node> {
         let Shape::Object([key, _]) = entry else { return None };
         // `Uuid`, `IpAddr` and the like read either case as one value.
         let parsed =

@@ -10,15 +10,16 @@ mod untagged;
 
 pub(super) use untagged::Memo;
 
-use super::syntax::{self, Flaw};
+use super::syntax::{self, SyntaxError};
 use super::{Decoder, MAX_PROBLEMS};
 use crate::Repair;
-use crate::attempt::excerpt;
+use crate::decode::TextKind;
+use crate::json::{Node, Segment, Tree};
+use crate::outcome::excerpt;
 use crate::schema::choices::Choices;
 use crate::schema::format::Format;
 use crate::schema::names;
-use crate::schema::shape::{Hook, Objection, Shape};
-use crate::tree::{Node, Segment, Tree};
+use crate::schema::shape::{Hook, HookError, Shape};
 
 impl Decoder<'_, '_> {
     /// The node as serde should see it. It means nothing if a problem was added.
@@ -32,7 +33,9 @@ impl Decoder<'_, '_> {
             Shape::Bool => self.boolean(node),
             Shape::Integer(integer) => self.integer(integer, node),
             Shape::Float { single } => self.float(*single, node),
-            _ if shape.is(Format::Quote) && !self.context.unfinished => self.quote(node),
+            _ if shape.is(Format::Quote) && self.context.kind != TextKind::Unfinished => {
+                self.quote(node)
+            }
             Shape::String(_) if let Some(choices) = self.choices => self.listed(choices, node),
             Shape::String(syntax) => self.string(*syntax, node),
             Shape::Choice { .. } => self.choice(shape, node),
@@ -93,10 +96,10 @@ impl Decoder<'_, '_> {
     fn run_hook(&mut self, hook: Hook, shape: &'static Shape, node: Node) {
         match self.affordable(shape, node).then(|| hook(self.tree.at(node)).err()).flatten() {
             // Building the whole value meets a misdeclared type again, and reports it.
-            Some(Objection::Unreadable(why)) if !why.misdeclared() => {
+            Some(HookError::Unreadable(why)) if !why.misdeclared() => {
                 self.problem_under(why.segments(), &why.to_string())
             }
-            Some(Objection::Invalid(why)) => self.problem(&why),
+            Some(HookError::Invalid(why)) => self.problem(&why),
             _ => {}
         }
     }
@@ -114,7 +117,7 @@ impl Decoder<'_, '_> {
 
     /// The object, list or string that a string holds as JSON.
     pub(super) fn unquote(&mut self, node: Node) -> Option<Node> {
-        let text = self.tree.string(node).filter(|_| self.context.repairs)?.trim();
+        let text = self.tree.string(node).filter(|_| self.context.allow_repairs)?.trim();
         text.strip_prefix('"').unwrap_or(text).strip_prefix(['{', '['])?;
         self.unquote_budget = self.unquote_budget.checked_sub(text.len())?;
         let text = text.to_owned();
@@ -124,7 +127,7 @@ impl Decoder<'_, '_> {
                 self.repairs.add(Repair::DoubleEncoded);
                 if matches!(inner, Node::String(_)) { self.unquote(inner) } else { Some(inner) }
             }
-            Err(Flaw::Deep) => self.too_deep(),
+            Err(SyntaxError::Deep) => self.too_deep(),
             Err(_) => None,
         }
     }

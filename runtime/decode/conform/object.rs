@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use super::expectation;
 use crate::Repair;
-use crate::attempt::excerpt;
+use crate::decode::TextKind;
 use crate::decode::{Decoder, MAX_PROBLEMS};
+use crate::json::{ByteRange, Member, Node, Segment};
+use crate::outcome::excerpt;
 use crate::schema::names;
 use crate::schema::shape::{Field, Hook, Shape, Tagging};
-use crate::tree::{Member, Node, Segment, Span};
 
 /// The keys of one object, once each flattened enum has been settled on a variant.
 #[derive(Default)]
@@ -80,7 +81,7 @@ impl Decoder<'_, '_> {
         Some(())
     }
 
-    fn members(&mut self, fields: impl Fields, span: Span) -> Node {
+    fn members(&mut self, fields: impl Fields, span: ByteRange) -> Node {
         let (base, mut untouched) = (self.slots.len(), span.len() == fields.len());
         let mut in_order = fields.clone().enumerate();
         self.slots.resize(base + fields.len(), None);
@@ -99,12 +100,12 @@ impl Decoder<'_, '_> {
         node
     }
 
-    fn find_key(&mut self, fields: impl Fields, key: Span) -> Option<usize> {
+    fn find_key(&mut self, fields: impl Fields, key: ByteRange) -> Option<usize> {
         let found = names::find(fields.clone(), self.tree.text(key));
         let is_exact = fields.clone().any(|field| field.answers_to(self.tree.text(key)));
         if is_exact || found.and_then(|_| self.mend(Repair::Case)).is_some() {
             return found;
-        } else if self.context.stored || self.problems.len() >= MAX_PROBLEMS {
+        } else if self.context.kind == TextKind::Serialized || self.problems.len() >= MAX_PROBLEMS {
             return None;
         }
         let lead = if fields.len() == 0 { "there are none" } else { "the keys are " };
@@ -117,7 +118,7 @@ impl Decoder<'_, '_> {
     fn member(&mut self, field: &'static Field, value: Node, slot: usize) -> Node {
         let (before, outer) = (self.problems.len(), self.choices);
         let absent = field.defaulted && self.is_null(field.shape, value);
-        self.choices = outer.filter(|_| field.heir);
+        self.choices = outer.filter(|_| field.inherits_rules);
         let value = if absent { Node::Null } else { self.conform(field.shape, value) };
         self.choices = outer;
         if field.defaulted {
@@ -139,7 +140,10 @@ impl Decoder<'_, '_> {
             let value = match self.slots[base + index] {
                 Some(value) if !is_absent(field, value) => value,
                 // A comment may say that this key was left out, not that it has no value.
-                None if commented || !field.is_optional() || self.context.unfinished => {
+                None if commented
+                    || !field.is_optional()
+                    || self.context.kind == TextKind::Unfinished =>
+                {
                     let advice = if commented { "; give every key and no comment" } else { "" };
                     let why = format!("this key is missing{advice}");
                     self.problem_under([Segment::Key(field.key.raw)], &why);

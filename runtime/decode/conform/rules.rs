@@ -3,14 +3,15 @@
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use super::mismatch;
+use crate::ErrorKind;
+use crate::decode::TextKind;
 use crate::decode::{Decoder, MAX_PROBLEMS};
-use crate::quote::{Reach, Source};
+use crate::json::number::Exact;
+use crate::json::{self, Node, Segment, Tree};
+use crate::quote::{Source, SourceCoverage};
 use crate::schema::format::Format;
 use crate::schema::rules::{Bound, Rules};
 use crate::schema::shape::Shape;
-use crate::tree::number::Exact;
-use crate::tree::{self, Node, Segment, Tree};
-use crate::{ErrorKind, Problem};
 
 const COPIED: &str = "words copied verbatim from";
 /// A quote takes the input's white space, so a short reply could make a huge value.
@@ -64,7 +65,7 @@ fn heirs(rules: &Rules, shape: &'static Shape, tree: &Tree, node: Node) -> Optio
         Shape::List { item, .. } => {
             Some((item, tree.items(node.items()?).into(), rules.for_items()))
         }
-        shape => Some((shape.heir()?, vec![tree.get(node, "value")?], *rules)),
+        shape => Some((shape.inheriting_value()?, vec![tree.get(node, "value")?], *rules)),
     }
 }
 
@@ -85,23 +86,28 @@ impl Decoder<'_, '_> {
         quote: Option<&Source>,
     ) {
         let before = self.problems.len();
-        if before >= MAX_PROBLEMS || self.context.unfinished {
+        if before >= MAX_PROBLEMS || self.context.kind == TextKind::Unfinished {
             return;
         }
         breaches(rules, shape, &self.tree, node).iter().for_each(|breach| self.problem(breach));
         if let Some((shape, all, rules)) = heirs(rules, shape, &self.tree, node) {
             let own = self.tree.get(node, "quote").and_then(|own| self.tree.string(own));
-            let own = own.map(|own| Source::new(own.to_owned(), Reach::Messages));
+            let own = own.map(|own| Source::new(own.to_owned(), SourceCoverage::Messages));
             for (index, heir) in all.into_iter().enumerate() {
                 let at = node.items().map_or(Segment::Key("value"), |_| Segment::Index(index));
                 self.under(at, |this| this.enforce(&rules, shape, heir, own.as_ref().or(quote)));
             }
         } else if let Some(text) = self.tree.scalar(node).filter(|_| rules.verbatim) {
             let is_number = matches!(node, Node::Number(_)) || shape.present().is(Format::Decimal);
+            let known = self.problems.len();
             let source = quote.unwrap_or(self.context.source);
             if !(if is_number { source.may_hold_number(text) } else { source.may_hold(text) }) {
                 let what = if is_number { "a number that stands in" } else { COPIED };
                 self.mismatch(&format!("{what} the {}", quote.map_or("text", |_| "quote")), node);
+                let count = self.problems.len();
+                if quote.is_none() && count > known {
+                    self.problems[known].absent_from_input = true;
+                }
             }
         }
         if shape.takes_null() {
@@ -111,11 +117,18 @@ impl Decoder<'_, '_> {
 
     pub(super) fn quote(&mut self, node: Node) -> Option<Node> {
         let (before, stored) = (self.problems.len(), self.tree.get(node, "text"));
-        let words = self.string(None, stored.filter(|_| self.context.stored).unwrap_or(node))?;
+        let words = self.string(
+            None,
+            stored.filter(|_| self.context.kind == TextKind::Serialized).unwrap_or(node),
+        )?;
         let words = self.tree.string(words).filter(|_| self.is_sound(before))?;
         let keys = self.path.iter().copied().filter(|step| matches!(step, Segment::Key(_)));
-        let Some(quote) = self.context.source.quote(words, tree::path(keys)) else {
-            return self.refuse(&mismatch(&format!("{COPIED} the text"), &self.tree, node));
+        let Some(quote) = self.context.source.quote(words, json::path(keys)) else {
+            self.mismatch(&format!("{COPIED} the text"), node);
+            if let Some(problem) = self.problems.get_mut(before) {
+                problem.absent_from_input = true;
+            }
+            return None;
         };
         self.quoted += quote.text().len();
         if self.quoted > MAX_QUOTED {
@@ -126,11 +139,12 @@ impl Decoder<'_, '_> {
 
     /// A model that is told only to copy will copy something, so it hears that it need not.
     pub(super) fn offer_null(&mut self, since: usize) {
-        for Problem { message, .. } in &mut self.problems[since..] {
-            if message.contains(" the text, got ") && !message.ends_with('`') {
-                let path = tree::path(self.path.iter().copied());
-                message.extend([Problem::NULL_ALLOWED, &path, "`"]);
-            }
+        if self.problems.len() == since {
+            return;
+        }
+        let path = json::path(self.path.iter().copied());
+        for problem in &mut self.problems[since..] {
+            problem.offer_null(&path);
         }
     }
 }

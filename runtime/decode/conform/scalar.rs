@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 use super::mismatch;
 use crate::Repair;
-use crate::attempt::excerpt;
 use crate::decode::Decoder;
 use crate::decode::artefact::artefact;
+use crate::json::{ByteRange, Node, number};
+use crate::outcome::excerpt;
 use crate::schema::choices::Choices;
 use crate::schema::format::Format;
 use crate::schema::names;
 use crate::schema::shape::{Field, Integer, Shape, Syntax};
-use crate::tree::{Node, Span, number};
 
 /// The boolean that a string spells.
 pub(super) fn spelled_bool(text: &str) -> Option<bool> {
@@ -28,7 +28,7 @@ impl Decoder<'_, '_> {
     }
 
     /// The digits, in JSON's form, of a number or of a string that is nothing but one.
-    fn digits(&mut self, node: Node) -> Option<Span> {
+    fn digits(&mut self, node: Node) -> Option<ByteRange> {
         let (Node::Number(span) | Node::String(span)) = node else { return None };
         let json = number::to_json(self.tree.text(span).trim_ascii())?;
         if matches!((node, &json), (Node::Number(_), Cow::Borrowed(_))) {

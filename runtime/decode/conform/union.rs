@@ -1,18 +1,19 @@
 //! Settles which variant of an enum a value is.
 
-use super::untagged::{Lens, is_other};
+use super::untagged::{Strictness, is_other};
 use crate::ErrorKind;
 use crate::decode::Decoder;
+use crate::json::{Node, Segment};
 use crate::schema::names::{self, alike, has_key};
 use crate::schema::shape::{Field, Shape, Tagging};
-use crate::tree::{Node, Segment};
 
 impl Decoder<'_, '_> {
     pub(super) fn union(&mut self, union: &Shape, node: Node) -> Option<Node> {
         let untagged = matches!(union, Shape::Union { tagging: Tagging::Untagged, .. });
         let (variants, before) = (union.parts(), self.problems.len());
         let as_it_is = !matches!(node, Node::String(_))
-            || (untagged && self.simulate(Lens::Serde).choose(variants, node, false).is_some());
+            || (untagged
+                && self.simulate(Strictness::Serde).choose(variants, node, false).is_some());
         let node = if as_it_is { node } else { self.unquote(node).unwrap_or(node) };
         let chosen = self.variant(union, node, false)?;
         let mut node = self.conform(variants[chosen].shape, node);
@@ -82,9 +83,12 @@ impl Decoder<'_, '_> {
         let best = *fits.iter().max()?;
         let closest = || (0..variants.len()).filter(|index| fits[*index] == best);
         // One that reads it only by breaking a constraint comes last, to have that reported.
-        let reader = [Lens::Schema, Lens::Mended, Lens::Serde].into_iter().find_map(|lens| {
-            closest().find(|index| self.simulate(lens).reads(variants[*index].shape, node, flat))
-        });
+        let reader = [Strictness::Schema, Strictness::Mended, Strictness::Serde]
+            .into_iter()
+            .find_map(|lens| {
+                closest()
+                    .find(|index| self.simulate(lens).reads(variants[*index].shape, node, flat))
+            });
         reader.or_else(|| closest().next().filter(|_| best > 0))
     }
 
@@ -103,7 +107,7 @@ impl Decoder<'_, '_> {
 
     /// Serde takes the first untagged variant that reads, whatever keys it must drop to do so.
     pub(super) fn confirm(&mut self, variants: &[Field], chosen: usize, node: Node, flat: bool) {
-        if let Some(taken) = self.simulate(Lens::Serde).choose(variants, node, flat)
+        if let Some(taken) = self.simulate(Strictness::Serde).choose(variants, node, flat)
             && taken < chosen
         {
             let (taken, meant) = (variants[taken].key.raw, variants[chosen].key.raw);

@@ -9,11 +9,12 @@ use std::collections::HashMap;
 use super::rules::keeps;
 use super::scalar::spelled_bool;
 use crate::ErrorKind;
+use crate::decode::TextKind;
 use crate::decode::{Decoder, MAX_DEPTH};
+use crate::json::{ByteRange, Member, Node, Tree, number};
 use crate::schema::format::Format;
 use crate::schema::names;
-use crate::schema::shape::{Def, Field, Objection, Shape, Tagging};
-use crate::tree::{Member, Node, Span, Tree, number};
+use crate::schema::shape::{Def, Field, HookError, Shape, Tagging};
 
 /// Serde may take this many steps for each node of a reply, on top of `FREE_STEPS`.
 const STEPS_PER_NODE: u64 = 16;
@@ -23,7 +24,7 @@ const WORTH_A_MEMO: u64 = 64;
 
 /// Whose idea of a value that reads.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Lens {
+pub(super) enum Strictness {
     /// Serde's, outside any untagged enum, where only the cost is of interest.
     Cost,
     Serde,
@@ -34,7 +35,7 @@ pub(super) enum Lens {
 }
 
 /// The address of the variants, the value, the lens, and whether it is flattened.
-type Question = (usize, Node, Lens, bool);
+type Question = (usize, Node, Strictness, bool);
 
 #[derive(Default)]
 pub(in crate::decode) struct Memo {
@@ -52,7 +53,7 @@ pub(in crate::decode) struct Memo {
 pub(super) struct Simulation<'a> {
     tree: &'a Tree<'a>,
     memo: &'a mut Memo,
-    lens: Lens,
+    lens: Strictness,
     steps: u64,
 }
 
@@ -62,17 +63,19 @@ pub(super) fn is_other(variant: &Field) -> bool {
 }
 
 impl Decoder<'_, '_> {
-    pub(super) fn simulate(&mut self, lens: Lens) -> Simulation<'_> {
+    pub(super) fn simulate(&mut self, lens: Strictness) -> Simulation<'_> {
         Simulation { tree: &self.tree, memo: &mut self.serde, lens, steps: 0 }
     }
 
     /// Whether serde can read `node` in time and memory that are linear in the reply.
     pub(in crate::decode) fn affordable(&mut self, shape: &'static Shape, node: Node) -> bool {
         let large = (self.tree.node_count() * MAX_DEPTH) as u64 > FREE_STEPS;
-        if self.context.unfinished || !(self.serde.backtracks || (self.serde.buffers && large)) {
+        if self.context.kind == TextKind::Unfinished
+            || !(self.serde.backtracks || (self.serde.buffers && large))
+        {
             return true;
         }
-        let mut serde = self.simulate(Lens::Cost);
+        let mut serde = self.simulate(Strictness::Cost);
         serde.reads(shape, node, false);
         let why = "enums nest too deeply here for serde to read them in linear time; use externally tagged ones";
         serde.steps <= serde.budget() || self.give_up::<()>(ErrorKind::TooLarge, why).is_some()
@@ -87,13 +90,13 @@ impl Simulation<'_> {
     fn find(&self, fields: &[Field], name: &str) -> Option<usize> {
         let exact = fields.iter().position(|field| !field.flattened && field.answers_to(name));
         let near = || names::find(fields.iter(), name);
-        let found = if self.lens == Lens::Mended { exact.or_else(near) } else { exact };
+        let found = if self.lens == Strictness::Mended { exact.or_else(near) } else { exact };
         found.filter(|index| !fields[*index].flattened)
     }
 
     /// The first variant that reads `node`.
     pub(super) fn choose(&mut self, variants: &[Field], node: Node, flat: bool) -> Option<usize> {
-        let lens = if self.lens == Lens::Cost { Lens::Serde } else { self.lens };
+        let lens = if self.lens == Strictness::Cost { Strictness::Serde } else { self.lens };
         let key = (variants.as_ptr().addr(), node, lens, flat);
         let (choice, steps) = self.memo.choices.get(&key).copied().unwrap_or_else(|| {
             let steps = self.size(node);
@@ -126,7 +129,7 @@ impl Simulation<'_> {
     /// Whether serde would deserialize `node` as `shape`.
     pub(super) fn reads(&mut self, shape: &'static Shape, node: Node, flat: bool) -> bool {
         self.steps = self.steps.saturating_add(1);
-        let (tree, mends) = (self.tree, self.lens == Lens::Mended);
+        let (tree, mends) = (self.tree, self.lens == Strictness::Mended);
         let digits = tree.scalar(node).filter(|_| mends || matches!(node, Node::Number(_)));
         // The members of which one may name a variant.
         let named = Some(tree.members_of(node)).filter(|members| flat || members.len() == 1);
@@ -152,7 +155,8 @@ impl Simulation<'_> {
             // To serde, entries are a map and an object may be one.
             (Shape::List { item, .. }, Node::Entries(_)) if !item.is_entry() => false,
             (Shape::List { item, .. }, Node::Object(_)) if item.is_entry() => {
-                self.lens == Lens::Serde && item.heir().is_some_and(|it| self.reads_all(it, node))
+                self.lens == Strictness::Serde
+                    && item.inheriting_value().is_some_and(|it| self.reads_all(it, node))
             }
             (Shape::Object(fields), Node::Entries(_)) => fields.iter().all(|field| {
                 let mut keys =
@@ -164,7 +168,7 @@ impl Simulation<'_> {
             }
             (Shape::Option(inner), _) => self.reads(inner, node, flat),
             (Shape::Ruled { rules, inner }, _) => {
-                let blind = matches!(self.lens, Lens::Cost | Lens::Serde);
+                let blind = matches!(self.lens, Strictness::Cost | Strictness::Serde);
                 self.reads(inner, node, flat) && (blind || keeps(rules, inner, tree, node))
             }
             (Shape::Recur { resolve, .. }, _) => self.reads(resolve(), node, flat),
@@ -196,7 +200,7 @@ impl Simulation<'_> {
         let (tree, before) = (self.tree, self.steps);
         let reads = match (def.shape, node) {
             // Serde also reads a struct from a list of its fields.
-            (Shape::Object(fields), Node::Array(items)) if self.lens != Lens::Mended => {
+            (Shape::Object(fields), Node::Array(items)) if self.lens != Strictness::Mended => {
                 let mut items = tree.items(items).iter();
                 let next = |field: &Field| match items.next() {
                     Some(item) => !field.flattened && self.reads(field.shape, *item, false),
@@ -206,21 +210,21 @@ impl Simulation<'_> {
             }
             (inner, _) => self.reads(inner, node, flat),
         };
-        let probes = reads && matches!(self.lens, Lens::Serde | Lens::Schema);
+        let probes = reads && matches!(self.lens, Strictness::Serde | Strictness::Schema);
         let Some(hook) = def.hook.filter(|_| probes) else { return reads };
         self.memo.probed = self.memo.probed.saturating_add(self.steps - before);
         self.memo.probed > self.budget()
-            || !matches!(hook(tree.at(node)), Err(Objection::Unreadable(_)))
+            || !matches!(hook(tree.at(node)), Err(HookError::Unreadable(_)))
     }
 
-    fn reads_object(&mut self, fields: &[Field], members: Span, flat: bool) -> bool {
+    fn reads_object(&mut self, fields: &[Field], members: ByteRange, flat: bool) -> bool {
         let closed = !flat && fields.iter().any(|field| field.closed);
         let (node, mut given) = (Node::Object(members), vec![false; fields.len()]);
         let members = self.tree.members(members);
         let reads_member = |Member { key, value }: &Member| {
             let Some(index) = self.find(fields, self.tree.text(*key)) else { return !closed };
             let Field { defaulted, shape, .. } = fields[index];
-            let absent = self.lens == Lens::Mended && defaulted && *value == Node::Null;
+            let absent = self.lens == Strictness::Mended && defaulted && *value == Node::Null;
             // A repeated key is left to conforming, which reads each of its values.
             std::mem::replace(&mut given[index], true) || absent || self.reads(shape, *value, false)
         };

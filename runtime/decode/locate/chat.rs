@@ -4,10 +4,10 @@ use super::envelope::{self, ARGUMENTS, NAME, among};
 use super::tags::{self, Role, Tag};
 use super::{holds_token, locate};
 use crate::decode::syntax::is_quote;
+use crate::json::Tree;
 use crate::schema::Root;
 use crate::schema::names::alike;
 use crate::schema::shape::{Shape, Text};
-use crate::tree::Tree;
 
 const MAX_LEAKED: usize = 128;
 

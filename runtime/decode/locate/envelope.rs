@@ -4,12 +4,13 @@
 //! its value means, as `except` and `warnings` do.
 
 use crate::Repair;
-use crate::attempt::excerpt;
 use crate::decode::Decoder;
+use crate::decode::TextKind;
+use crate::json::{Member, Node, Tree};
+use crate::outcome::excerpt;
 use crate::schema::Root;
 use crate::schema::names::{alike, has_key};
 use crate::schema::shape::Shape;
-use crate::tree::{Member, Node, Tree};
 
 const MAX_LAYERS: usize = 8;
 
@@ -95,7 +96,7 @@ impl Decoder<'_, '_> {
         let Some(key) = self.root.wrapper else { return Some(node) };
         self.repairs.add(Repair::Wrapper);
         let broken = match node {
-            _ if self.context.unfinished => false,
+            _ if self.context.kind == TextKind::Unfinished => false,
             // {}, {"items": [], "count": 0}
             Node::Object(members) => {
                 members.len() == 0

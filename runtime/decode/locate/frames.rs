@@ -1,11 +1,11 @@
 //! Reads what stands around a value: fences, reasoning, and the markup of a call.
 
 use super::tags::{self, Role, Tag};
-use super::{Met, Scanner, Seen};
+use super::{ScanState, Scanner, Seen};
 use crate::Repair;
-use crate::attempt::Repairs;
-use crate::decode::syntax::{self, Flaw};
-use crate::tree::{Member, Node};
+use crate::decode::syntax::{self, SyntaxError};
+use crate::json::{Member, Node};
+use crate::outcome::Repairs;
 
 /// The name of a tool or a language that `text` starts with.
 fn leading_name(text: &str) -> &str {
@@ -56,22 +56,24 @@ impl<'a> Scanner<'a, '_, '_> {
         true
     }
 
-    pub(super) fn tag(&mut self, tag: &Tag<'a>) -> Result<(), Flaw> {
+    pub(super) fn tag(&mut self, tag: &Tag<'a>) -> Result<(), SyntaxError> {
         let block = self.rest();
         self.at += tag.len;
         match tag.role {
             // Hm.</think>, whose opening tag was part of the prompt
-            Role::Reasoning if tag.closing => self.met = Met::default(),
+            Role::Reasoning if tag.closing => self.met = ScanState::default(),
             // {"a": 1}<think>No, it is 2.</think>
             Role::Reasoning if !self.met.values.is_empty() => {
-                return Err(Flaw::Stray("reasoning goes on after the answer"));
+                return Err(SyntaxError::Stray("reasoning goes on after the answer"));
             }
             // <think>Hm.</think>
-            Role::Reasoning => self.at += tags::block_len(block, tag).ok_or(Flaw::Cut)? - tag.len,
+            Role::Reasoning => {
+                self.at += tags::block_len(block, tag).ok_or(SyntaxError::Cut)? - tag.len
+            }
             // </tool_call>
             _ if tag.closing => {}
             // <parameter name="a">, outside a call that can be read
-            Role::Parameter => return Err(Flaw::Expected("parameters inside a call")),
+            Role::Parameter => return Err(SyntaxError::Expected("parameters inside a call")),
             // <｜DSML｜invoke name="f">
             Role::Invoke if tag.barred => {
                 let (node, repairs) = self.parameters()?;
@@ -105,8 +107,8 @@ impl<'a> Scanner<'a, '_, '_> {
     }
 
     /// Reads the arguments of a DSML call, from just after its `invoke` tag to past the closing one.
-    fn parameters(&mut self) -> Result<(Node, Repairs), Flaw> {
-        const MALFORMED: Flaw = Flaw::Expected("a call with every parameter closed");
+    fn parameters(&mut self) -> Result<(Node, Repairs), SyntaxError> {
+        const MALFORMED: SyntaxError = SyntaxError::Expected("a call with every parameter closed");
         let (mut members, mut repairs, mut body) = (Vec::new(), Repairs::default(), None);
         loop {
             self.at = self.text.len() - self.rest().trim_start().len();

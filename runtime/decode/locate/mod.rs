@@ -14,17 +14,17 @@ use std::collections::HashSet;
 
 pub(super) use tags::holds_token;
 
-use super::syntax::{self, Flaw, Placed, narrow};
+use super::syntax::{self, Placed, SyntaxError, narrow};
 use crate::Repair;
-use crate::attempt::Repairs;
+use crate::json::{Node, Tree};
+use crate::outcome::Repairs;
 use crate::schema::Root;
 use crate::schema::names;
 use crate::schema::shape::Shape;
-use crate::tree::{Node, Tree};
 use tags::Tag;
 
-const RIVAL: Flaw = Flaw::Stray("there may be another answer, or a part of one,");
-const MENTION: Flaw = Flaw::Stray("a value stands in mid-sentence");
+const RIVAL: SyntaxError = SyntaxError::Stray("there may be another answer, or a part of one,");
+const MENTION: SyntaxError = SyntaxError::Stray("a value stands in mid-sentence");
 
 pub(super) struct Candidate<'a> {
     pub node: Node,
@@ -32,8 +32,8 @@ pub(super) struct Candidate<'a> {
     pub tool: Option<&'a str>,
 }
 
-pub(super) struct Doubt {
-    pub flaw: Flaw,
+pub(super) struct LocateError {
+    pub flaw: SyntaxError,
     pub at: usize,
 }
 
@@ -48,7 +48,7 @@ enum Seen {
 
 /// What has been met since the last reasoning.
 #[derive(Default)]
-struct Met<'a> {
+struct ScanState<'a> {
     values: Vec<Candidate<'a>>,
     repairs: Repairs,
     last: Seen,
@@ -73,7 +73,7 @@ struct Scanner<'a, 'b, 'r> {
     /// The type's keys at every depth, folded.
     keys: OnceCell<HashSet<String>>,
     tree: &'b mut Tree<'r>,
-    met: Met<'a>,
+    met: ScanState<'a>,
 }
 
 /// The values in a text, and the repairs that it took to get at them.
@@ -83,20 +83,20 @@ pub(super) fn locate<'a>(
     text: &'a str,
     root: &Root,
     tree: &mut Tree,
-) -> Result<Located<'a>, Doubt> {
+) -> Result<Located<'a>, LocateError> {
     // `{\"a\": 1}`, the inside of a string that holds JSON
     if let [b'{', b'\\', b'"' | b'n', ..] = text.trim().as_bytes()
         && let Ok((node, repairs)) = syntax::whole(&format!("\"{}\"", text.trim()), tree, 0)
     {
         return Ok((vec![Candidate { node, tool: None }], repairs));
     }
-    let (placed, keys, met) = (Placed::new(text, tree), OnceCell::new(), Met::default());
+    let (placed, keys, met) = (Placed::new(text, tree), OnceCell::new(), ScanState::default());
     let mut scanner = Scanner { text, placed, at: 0, start: 0, root, keys, tree, met };
     let outcome = scanner.run().or_else(|flaw| {
         scanner.at = scanner.end_of_reasoning(flaw).ok_or(flaw)?;
         scanner.run()
     });
-    outcome.map_err(|flaw| Doubt { flaw, at: scanner.at })?;
+    outcome.map_err(|flaw| LocateError { flaw, at: scanner.at })?;
     Ok((scanner.met.values, scanner.met.repairs))
 }
 
@@ -105,7 +105,7 @@ impl<'a> Scanner<'a, '_, '_> {
         &self.text[self.at..]
     }
 
-    fn run(&mut self) -> Result<(), Flaw> {
+    fn run(&mut self) -> Result<(), SyntaxError> {
         while let Some(letter) = self.rest().chars().next() {
             self.start = self.at;
             let (ends_value, in_prose) =
@@ -146,8 +146,8 @@ impl<'a> Scanner<'a, '_, '_> {
             }
         }
         match self.met {
-            Met { tool: Some(_), .. } => Err(Flaw::Cut),
-            Met { citation: Some(_), .. } => Err(RIVAL),
+            ScanState { tool: Some(_), .. } => Err(SyntaxError::Cut),
+            ScanState { citation: Some(_), .. } => Err(RIVAL),
             _ => Ok(()),
         }
     }
@@ -169,7 +169,7 @@ impl<'a> Scanner<'a, '_, '_> {
         }
     }
 
-    fn value(&mut self) -> Result<(), Flaw> {
+    fn value(&mut self) -> Result<(), SyntaxError> {
         let parsed;
         (parsed, self.at) = syntax::value(self.placed, self.at, self.tree);
         let (node, repairs) = parsed?;
@@ -185,7 +185,7 @@ impl<'a> Scanner<'a, '_, '_> {
     }
 
     /// Reads what has a meaning only at the start of a line, and says whether there was any.
-    fn line_start(&mut self) -> Result<bool, Flaw> {
+    fn line_start(&mut self) -> Result<bool, SyntaxError> {
         if self.plain_call() {
             return Ok(true);
         }
@@ -224,13 +224,13 @@ impl<'a> Scanner<'a, '_, '_> {
     }
 
     /// Where reasoning ends that the prompt opened, if `flaw` was inside it and so does not count.
-    fn end_of_reasoning(&self, flaw: Flaw) -> Option<usize> {
+    fn end_of_reasoning(&self, flaw: SyntaxError) -> Option<usize> {
         let at = self.start + tags::unopened_closer(&self.text[self.start..])?.0;
         // Otherwise the tag may be part of a string in the damaged answer.
         let count = |brackets: [char; 2]| self.text[self.start..at].matches(brackets).count();
         let closed = at >= self.at && count(['{', '[']) <= count(['}', ']']);
         let opens_with_json = self.text.trim_start().starts_with(['{', '[', '"', '`']);
         let outside = self.text[..at].ends_with('\n') || (closed && !opens_with_json);
-        (outside && flaw != Flaw::Deep).then_some(at)
+        (outside && flaw != SyntaxError::Deep).then_some(at)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{RIVAL, Scanner, Seen};
 use crate::Repair;
-use crate::decode::syntax::{self, Flaw, narrow};
+use crate::decode::syntax::{self, SyntaxError, narrow};
 use crate::schema::names;
 use crate::schema::shape::{Field, Shape};
 
@@ -19,7 +19,7 @@ pub(super) fn placeholder_len(text: &str) -> Option<usize> {
 }
 
 impl Scanner<'_, '_, '_> {
-    pub(super) fn prose(&mut self, letter: char) -> Result<(), Flaw> {
+    pub(super) fn prose(&mut self, letter: char) -> Result<(), SyntaxError> {
         let (rest, follows_value) = (self.rest(), !self.met.values.is_empty());
         let mut len = letter.len_utf8();
         // , "more": 1    // the rest is left out    ...

@@ -7,11 +7,11 @@ mod string;
 
 use super::MAX_DEPTH;
 use crate::Repair;
-use crate::attempt::Repairs;
-use crate::tree::{Member, Node, Span, Tree, number};
+use crate::json::{ByteRange, Member, Node, Tree, number};
+use crate::outcome::Repairs;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Flaw {
+pub(super) enum SyntaxError {
     /// The text ends inside the value.
     Cut,
     Deep,
@@ -32,7 +32,7 @@ enum Place {
 #[derive(Clone, Copy)]
 pub(super) struct Placed<'a> {
     pub text: &'a str,
-    span: Span,
+    span: ByteRange,
 }
 
 impl<'a> Placed<'a> {
@@ -43,7 +43,7 @@ impl<'a> Placed<'a> {
 
 struct Parser<'a, 'r> {
     text: &'a str,
-    span: Span,
+    span: ByteRange,
     at: usize,
     tree: &'a mut Tree<'r>,
     repairs: Repairs,
@@ -54,7 +54,7 @@ struct Parser<'a, 'r> {
     scratch: String,
 }
 
-pub(super) type Parsed = Result<(Node, Repairs), Flaw>;
+pub(super) type Parsed = Result<(Node, Repairs), SyntaxError>;
 
 /// Parses the value that starts at `at`. Gives also where it ends, or where its flaw is.
 pub(super) fn value(placed: Placed, at: usize, tree: &mut Tree) -> (Parsed, usize) {
@@ -69,7 +69,7 @@ pub(super) fn whole(text: &str, tree: &mut Tree, depth: usize) -> Parsed {
     parser.lists = usize::from(depth > 0);
     let node = parser.value(Place::Root, depth)?;
     if !text[parser.at..].trim_start().is_empty() {
-        return Err(Flaw::Expected("the end of the value"));
+        return Err(SyntaxError::Expected("the end of the value"));
     }
     Ok((node, parser.repairs))
 }
@@ -128,7 +128,7 @@ impl<'a, 'r> Parser<'a, 'r> {
 
     /// Moves to the next token and gives its first character.
     #[inline(always)]
-    fn peek(&mut self) -> Result<char, Flaw> {
+    fn peek(&mut self) -> Result<char, SyntaxError> {
         loop {
             match self.text.as_bytes().get(self.at) {
                 Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
@@ -139,10 +139,10 @@ impl<'a, 'r> Parser<'a, 'r> {
     }
 
     #[cold]
-    fn peek_unusual(&mut self) -> Result<char, Flaw> {
+    fn peek_unusual(&mut self) -> Result<char, SyntaxError> {
         loop {
             let rest = self.rest();
-            let letter = rest.chars().next().ok_or(Flaw::Cut)?;
+            let letter = rest.chars().next().ok_or(SyntaxError::Cut)?;
             if letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}') {
                 if !letter.is_ascii() {
                     self.repairs.add(Repair::FullWidth);
@@ -160,11 +160,11 @@ impl<'a, 'r> Parser<'a, 'r> {
         }
     }
 
-    fn comment(&mut self, end: &str) -> Result<(), Flaw> {
+    fn comment(&mut self, end: &str) -> Result<(), SyntaxError> {
         let start = self.at;
         let Some((comment, _)) = self.rest()[1..].split_once(end) else {
             self.at = self.text.len();
-            return Err(Flaw::Cut);
+            return Err(SyntaxError::Cut);
         };
         self.at += 1 + comment.len() + end.len();
         // It may say that items are left out, or be the end of a string or a member itself. Missing
@@ -172,7 +172,7 @@ impl<'a, 'r> Parser<'a, 'r> {
         let before = self.text[..start].trim_end().trim_end_matches([',', '，']).trim_end();
         let by_list = self.lists > 0 || before.ends_with([']', '］']);
         if by_list || comment.contains("...") || comment.contains(['…', '"']) {
-            return Err(Flaw::Expected("no comment, and all of the data"));
+            return Err(SyntaxError::Expected("no comment, and all of the data"));
         }
         self.repairs.add(Repair::Comment);
         Ok(())
@@ -189,9 +189,9 @@ impl<'a, 'r> Parser<'a, 'r> {
         }
     }
 
-    fn value(&mut self, place: Place, depth: usize) -> Result<Node, Flaw> {
+    fn value(&mut self, place: Place, depth: usize) -> Result<Node, SyntaxError> {
         match self.peek()? {
-            '{' | '[' if depth >= MAX_DEPTH => Err(Flaw::Deep),
+            '{' | '[' if depth >= MAX_DEPTH => Err(SyntaxError::Deep),
             // {{"a": 1}}
             '{' if depth == 0 && self.rest().starts_with("{{\"") => self.doubled_braces(),
             // {"a": 1}
@@ -207,20 +207,20 @@ impl<'a, 'r> Parser<'a, 'r> {
         }
     }
 
-    fn doubled_braces(&mut self) -> Result<Node, Flaw> {
+    fn doubled_braces(&mut self) -> Result<Node, SyntaxError> {
         self.repairs.add(Repair::Wrapper);
         self.bump();
         let node = self.object(1)?;
-        if self.separator('}', Node::Null)? { Err(Flaw::Expected("`}`")) } else { Ok(node) }
+        if self.separator('}', Node::Null)? { Err(SyntaxError::Expected("`}`")) } else { Ok(node) }
     }
 
-    fn object(&mut self, depth: usize) -> Result<Node, Flaw> {
+    fn object(&mut self, depth: usize) -> Result<Node, SyntaxError> {
         let start = self.members.len();
         let mut more = self.open('}')?;
         while more {
             let key = self.key()?;
             if self.peek()? != ':' {
-                return Err(Flaw::Expected("`:` after the key"));
+                return Err(SyntaxError::Expected("`:` after the key"));
             }
             self.bump();
             let value = self.value(Place::Member, depth)?;
@@ -232,7 +232,7 @@ impl<'a, 'r> Parser<'a, 'r> {
         Ok(node)
     }
 
-    fn array(&mut self, depth: usize) -> Result<Node, Flaw> {
+    fn array(&mut self, depth: usize) -> Result<Node, SyntaxError> {
         let start = self.items.len();
         self.lists += 1;
         let mut more = self.open(']')?;
@@ -249,7 +249,7 @@ impl<'a, 'r> Parser<'a, 'r> {
 
     /// Moves past an opening bracket or a comma, and says whether an entry follows.
     #[inline(always)]
-    fn open(&mut self, closer: char) -> Result<bool, Flaw> {
+    fn open(&mut self, closer: char) -> Result<bool, SyntaxError> {
         self.bump();
         let closes = self.peek()? == closer;
         if closes {
@@ -260,7 +260,7 @@ impl<'a, 'r> Parser<'a, 'r> {
 
     /// Moves past what follows `entry`, and says whether another follows.
     #[inline(always)]
-    fn separator(&mut self, closer: char, entry: Node) -> Result<bool, Flaw> {
+    fn separator(&mut self, closer: char, entry: Node) -> Result<bool, SyntaxError> {
         let (end, mut next) = (self.at, self.peek()?);
         // {"a": [1]]}, [{"a": 1}}]
         if next != closer && matches!((entry, next), (Node::Array(_), ']') | (Node::Object(_), '}'))
@@ -285,12 +285,12 @@ impl<'a, 'r> Parser<'a, 'r> {
             self.repairs.add(Repair::MissingComma);
             Ok(true)
         } else {
-            Err(Flaw::Expected(if closer == '}' { "`,` or `}`" } else { "`,` or `]`" }))
+            Err(SyntaxError::Expected(if closer == '}' { "`,` or `}`" } else { "`,` or `]`" }))
         }
     }
 
     #[inline(always)]
-    fn key(&mut self) -> Result<Span, Flaw> {
+    fn key(&mut self) -> Result<ByteRange, SyntaxError> {
         let first = self.peek()?;
         let start = self.at + usize::from(first == '"');
         if is_quote(first) {
@@ -305,14 +305,14 @@ impl<'a, 'r> Parser<'a, 'r> {
         let end = start + word_len(&self.text[start..]);
         let after = &self.text[end..];
         if end == start || (first == '"' && !after.starts_with(':')) {
-            return Err(Flaw::Expected("a key in quotes and `:`"));
+            return Err(SyntaxError::Expected("a key in quotes and `:`"));
         }
         self.repairs.add(Repair::UnquotedKey);
         self.at = end + usize::from(after.starts_with("\":"));
         Ok(self.span.part(start, end - start))
     }
 
-    fn number(&mut self, place: Place) -> Result<Node, Flaw> {
+    fn number(&mut self, place: Place) -> Result<Node, SyntaxError> {
         let rest = self.rest();
         let is_part = |byte: &u8| byte.is_ascii_digit() || b"-+.eE_".contains(byte);
         let len = rest.bytes().take_while(is_part).count();
@@ -325,22 +325,26 @@ impl<'a, 'r> Parser<'a, 'r> {
                 false => number::to_json(token).is_some(),
             };
             if !readable {
-                return Err(if len == rest.len() { Flaw::Cut } else { Flaw::Expected("a number") });
+                return Err(if len == rest.len() {
+                    SyntaxError::Cut
+                } else {
+                    SyntaxError::Expected("a number")
+                });
             }
             self.repairs.add(Repair::LooseNumber);
         }
         Ok(Node::Number(self.span.part(self.at - len, len)))
     }
 
-    fn literal(&mut self) -> Result<Node, Flaw> {
+    fn literal(&mut self) -> Result<Node, SyntaxError> {
         let rest = self.rest();
         let word = &rest[..rest.bytes().take_while(u8::is_ascii_alphanumeric).count()];
         let node = match word {
             "true" | "True" | "TRUE" => Node::True,
             "false" | "False" | "FALSE" => Node::False,
             "null" | "None" | "Null" | "NULL" => Node::Null,
-            _ if word.len() == rest.len() => return Err(Flaw::Cut),
-            _ => return Err(Flaw::Expected("a value")),
+            _ if word.len() == rest.len() => return Err(SyntaxError::Cut),
+            _ => return Err(SyntaxError::Expected("a value")),
         };
         if word.as_bytes()[0].is_ascii_uppercase() {
             self.repairs.add(Repair::PythonLiteral);

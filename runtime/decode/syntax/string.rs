@@ -1,10 +1,10 @@
 //! Parses a string, and tells its closing quote from a bare one inside it.
 
-use super::{Flaw, Parser, Place, is_quote, narrow, starts_with_key};
+use super::{Parser, Place, SyntaxError, is_quote, narrow, starts_with_key};
 use crate::Repair;
-use crate::tree::Span;
+use crate::json::ByteRange;
 
-const STRAY_QUOTE: Flaw = Flaw::Expected("quotes inside a string to be escaped");
+const STRAY_QUOTE: SyntaxError = SyntaxError::Expected("quotes inside a string to be escaped");
 
 /// What a quote inside a value does.
 enum Role {
@@ -17,7 +17,7 @@ enum Role {
 
 impl Parser<'_, '_> {
     #[inline(always)]
-    pub(super) fn string(&mut self, opener: char, place: Place) -> Result<Span, Flaw> {
+    pub(super) fn string(&mut self, opener: char, place: Place) -> Result<ByteRange, SyntaxError> {
         self.at += opener.len_utf8();
         let (start, rest) = (self.at, &self.text.as_bytes()[self.at..]);
         let len = if opener == '"' { plain_len(rest) } else { 0 };
@@ -30,7 +30,7 @@ impl Parser<'_, '_> {
     }
 
     #[inline(never)]
-    fn string_into_scratch(&mut self, opener: char, place: Place) -> Result<(), Flaw> {
+    fn string_into_scratch(&mut self, opener: char, place: Place) -> Result<(), SyntaxError> {
         self.scratch.clear();
         let closer = match opener {
             '“' => '”',
@@ -46,7 +46,7 @@ impl Parser<'_, '_> {
             let len = if closer == '"' { plain_len(rest.as_bytes()) } else { 0 };
             self.scratch.push_str(&rest[..len]);
             self.at += len;
-            let letter = self.rest().chars().next().ok_or(Flaw::Cut)?;
+            let letter = self.rest().chars().next().ok_or(SyntaxError::Cut)?;
             self.at += letter.len_utf8();
             match letter {
                 // \n, \u00e9
@@ -68,7 +68,7 @@ impl Parser<'_, '_> {
                 // With mixed delimiters, the string could swallow the keys that follow it.
                 '"' if closer != '\'' => return Err(STRAY_QUOTE),
                 // A string that is the whole answer ends on its line, or is prose.
-                '\n' if place == Place::Root => return Err(Flaw::Cut),
+                '\n' if place == Place::Root => return Err(SyntaxError::Cut),
                 // A raw tab or line break
                 ..' ' => self.repairs.add(Repair::ControlCharacter),
                 _ => {}
@@ -78,7 +78,7 @@ impl Parser<'_, '_> {
     }
 
     /// The role of the quote just read.
-    fn role(&self, quote: char, place: Place, pair_open: bool) -> Result<Role, Flaw> {
+    fn role(&self, quote: char, place: Place, pair_open: bool) -> Result<Role, SyntaxError> {
         let rest = self.rest();
         let ahead = rest.trim_start();
         let (before, touching) = (self.scratch.chars().next_back(), rest.chars().next());
@@ -132,8 +132,8 @@ impl Parser<'_, '_> {
         })
     }
 
-    fn escape(&mut self, closer: char) -> Result<(), Flaw> {
-        let letter = self.rest().chars().next().ok_or(Flaw::Cut)?;
+    fn escape(&mut self, closer: char) -> Result<(), SyntaxError> {
+        let letter = self.rest().chars().next().ok_or(SyntaxError::Cut)?;
         self.at += letter.len_utf8();
         let meant = match letter {
             '"' | '\\' | '/' => letter,
@@ -147,16 +147,16 @@ impl Parser<'_, '_> {
                 self.repairs.add(Repair::Quotes);
                 letter
             }
-            _ => return Err(Flaw::Expected("a backslash inside a string to be doubled")),
+            _ => return Err(SyntaxError::Expected("a backslash inside a string to be doubled")),
         };
         self.scratch.push(meant);
         Ok(())
     }
 
-    fn code_point(&mut self) -> Result<char, Flaw> {
-        const MALFORMED: Flaw = Flaw::Expected("a valid `\\u` escape");
+    fn code_point(&mut self) -> Result<char, SyntaxError> {
+        const MALFORMED: SyntaxError = SyntaxError::Expected("a valid `\\u` escape");
         let unit = |at: usize| {
-            let hex = self.text.as_bytes().get(at..at + 4).ok_or(Flaw::Cut)?;
+            let hex = self.text.as_bytes().get(at..at + 4).ok_or(SyntaxError::Cut)?;
             let add =
                 |unit: u16, digit: &u8| Some(unit << 4 | char::from(*digit).to_digit(16)? as u16);
             hex.iter().try_fold(0, add).ok_or(MALFORMED)

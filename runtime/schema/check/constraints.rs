@@ -13,7 +13,11 @@ macro_rules! refuse {
 
 /// The view of the value in a `Cited`, or else `view` itself.
 const fn uncited(view: View) -> View {
-    if let Some(value) = view.core.heir() { View::of(value, &view.rules, &[]) } else { view }
+    if let Some(value) = view.core.inheriting_value() {
+        View::of(value, &view.rules, &[])
+    } else {
+        view
+    }
 }
 
 /// The view of the values in a list, or in a list of lists.

@@ -7,7 +7,7 @@
 use crate::schema::render::Out;
 use crate::schema::rules::Rules;
 use crate::schema::shape::{Field, Shape, count, each, field, hash};
-use crate::schema::view::{Around, Finite, Table, View};
+use crate::schema::view::{Ancestors, Finite, Table, View};
 use constraints::{example, unsuited};
 
 type Mistake = Option<&'static str>;
@@ -115,8 +115,8 @@ pub(crate) const fn check_root(shape: &'static Shape) {
 /// Checks that the way from the type `id` through `part` can end. A type that merely holds an
 /// endless one is left alone, since that one is reported where it is defined.
 const fn endless(id: u64, part: &'static Shape, filled: bool) -> Mistake {
-    let ends = Finite::granting(0).search(part, &Around::NOTHING.and(id), filled);
-    mistake(!ends && Finite::granting(id).search(part, &Around::NOTHING, filled), ENDLESS)
+    let ends = Finite::granting(0).search(part, &Ancestors::NOTHING.and(id), filled);
+    mistake(!ends && Finite::granting(id).search(part, &Ancestors::NOTHING, filled), ENDLESS)
 }
 
 /// Checks a shape that is a value inside another.

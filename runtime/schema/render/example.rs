@@ -5,7 +5,7 @@ use crate::schema::choices::Choices;
 use crate::schema::format::Format;
 use crate::schema::rules::Rules;
 use crate::schema::shape::{Field, Shape, Text, count, each};
-use crate::schema::view::{Around, Finite, Table, View};
+use crate::schema::view::{Ancestors, Finite, Table, View};
 
 /// What stands for free text. The decoder refuses an answer that echoes its start.
 pub(crate) const PLACEHOLDER: &str = "<string>";
@@ -21,10 +21,10 @@ struct Example<'a> {
 }
 
 pub(super) const fn write(out: &mut Out, shape: &'static Shape, choices: &[Choices]) {
-    Example { out, choices, shown: Table::EMPTY }.value(shape, &Rules::NONE, &Around::NOTHING);
+    Example { out, choices, shown: Table::EMPTY }.value(shape, &Rules::NONE, &Ancestors::NOTHING);
 }
 
-const fn first_finite(union: &Shape, around: &Around) -> &'static Shape {
+const fn first_finite(union: &Shape, around: &Ancestors) -> &'static Shape {
     each!(variant in union.parts() => if Finite::granting(0).search(variant.shape, around, false) {
         return variant.shape;
     });
@@ -37,7 +37,7 @@ const fn sample(rules: &Rules) -> Text {
 
 impl Example<'_> {
     /// Each structure is shown once at most, or types that hold each other would multiply.
-    const fn worth_showing(&mut self, shape: &'static Shape, around: &Around) -> bool {
+    const fn worth_showing(&mut self, shape: &'static Shape, around: &Ancestors) -> bool {
         if around.depth >= SHOWN_DEPTH || !Finite::granting(0).search(shape, around, false) {
             return false;
         }
@@ -46,7 +46,7 @@ impl Example<'_> {
     }
 
     /// An optional scalar is shown as null, since a made-up one would invite a guess.
-    const fn optional(&mut self, shape: &'static Shape, rules: &Rules, around: &Around) {
+    const fn optional(&mut self, shape: &'static Shape, rules: &Rules, around: &Ancestors) {
         let view = View::of(shape, rules, &[]);
         let structured = !view.core.parts().is_empty() || view.core.inner().is_some();
         if view.rules.example.is_some() || (structured && self.worth_showing(shape, around)) {
@@ -56,10 +56,10 @@ impl Example<'_> {
         }
     }
 
-    const fn value(&mut self, shape: &'static Shape, rules: &Rules, around: &Around) {
+    const fn value(&mut self, shape: &'static Shape, rules: &Rules, around: &Ancestors) {
         let listed = Choices::find(self.choices, rules.choices);
         if let (Some(example), None) = (rules.example, listed)
-            && View::bare(shape).core.heir().is_none()
+            && View::bare(shape).core.inheriting_value().is_none()
         {
             return self.out.push(example.json);
         }
@@ -109,7 +109,7 @@ impl Example<'_> {
     }
 
     /// Writes members into the object whose inside begins at `start`.
-    const fn members(&mut self, fields: &[Field], rules: &Rules, around: &Around, start: usize) {
+    const fn members(&mut self, fields: &[Field], rules: &Rules, around: &Ancestors, start: usize) {
         each!(field in fields => {
             if field.flattened {
                 self.flattened(field.shape, around, start);
@@ -119,12 +119,12 @@ impl Example<'_> {
             if field.defaulted {
                 self.optional(field.shape, &Rules::NONE, around);
             } else {
-                self.value(field.shape, if field.heir { rules } else { &Rules::NONE }, around);
+                self.value(field.shape, if field.inherits_rules { rules } else { &Rules::NONE }, around);
             }
         });
     }
 
-    const fn flattened(&mut self, shape: &'static Shape, around: &Around, start: usize) {
+    const fn flattened(&mut self, shape: &'static Shape, around: &Ancestors, start: usize) {
         match shape {
             Shape::Named(link) => self.flattened(link.def().shape, &around.and(link.id), start),
             Shape::Object(fields) => self.members(fields, &Rules::NONE, around, start),

@@ -61,7 +61,7 @@ impl Walk<'_> {
         let (before, after) = if self.outline { (",\n\"", "\": ") } else { (",\"", "\":") };
         count!(run in start, end => each!(field in self.runs[run] => {
             self.out.between(if first { before.split_at(1).1 } else { before }, field.key, after);
-            let rules = if field.heir { &{ self.inherited } } else { &Rules::NONE };
+            let rules = if field.inherits_rules { &{ self.inherited } } else { &Rules::NONE };
             self.value(field, rules);
             first = false;
         }));

@@ -127,7 +127,7 @@ impl<'a> Walk<'a> {
             };
         }
         let view = View::of(shape, rules, self.generics);
-        if view.core.heir().is_some() {
+        if view.core.inheriting_value().is_some() {
             self.inherited = view.rules;
         }
         view

@@ -18,7 +18,7 @@ pub(super) struct Body<'a> {
 
 impl<'a> Body<'a> {
     pub(super) fn new(request: &Request<'a>) -> Self {
-        let (extra, refused) = (&request.options.extra, request.course.refused);
+        let (extra, refused) = (&request.options.extra, request.overrides.refused);
         let mut body = Self { bytes: Vec::with_capacity(2048), extra, refused, added: Vec::new() };
         body.raw("{");
         body.field("model", request.model);
@@ -33,7 +33,7 @@ impl<'a> Body<'a> {
             Some(temperature) => self.field("temperature", temperature),
             None => {}
         }
-        if request.course.stream {
+        if request.overrides.stream {
             self.field("stream", true);
         }
         self.members(self.extra.iter().filter(|(_, value)| !value.is_null()));

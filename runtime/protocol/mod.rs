@@ -3,7 +3,7 @@
 mod body;
 mod chat;
 mod endpoint;
-mod fault;
+mod failure;
 pub(crate) mod hosts;
 mod input;
 mod message;
@@ -15,9 +15,9 @@ mod usage;
 
 pub use endpoint::{Api, Host};
 pub(crate) use endpoint::{Endpoint, Outgoing};
-pub(crate) use fault::Fault;
+pub(crate) use failure::RequestFailure;
 pub use input::{Image, Input};
 pub(crate) use message::{Assistant, MAX_CALLS, Message, Reply, ToolCall};
-pub(crate) use receive::{Delta, Emit, Head, Receiver, Wanted};
+pub(crate) use receive::{BodyNeeded, Delta, Emit, ResponseHead, ResponseReader};
 pub use request::Thinking;
-pub(crate) use request::{Course, Function, MAX_OUTPUT, Options, Purpose, Request};
+pub(crate) use request::{Function, MAX_OUTPUT, Options, Purpose, Request, RetryOverrides};

@@ -8,13 +8,13 @@ pub(crate) mod number;
 
 use std::fmt::Write;
 
-pub use deserialize::{Refusal, Subtree};
+pub use deserialize::{DeserializeError, Subtree};
 
 /// A run of bytes, items or members in a [`Tree`]: its start, then its length.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Span(u64);
+pub(crate) struct ByteRange(u64);
 
-impl Span {
+impl ByteRange {
     // The decoder's size limit and its budget for nested JSON keep an arena far below 4 GiB.
     fn between(start: usize, end: usize) -> Self {
         Self((start as u64) << 32 | (end - start) as u64)
@@ -43,25 +43,25 @@ pub(crate) enum Node {
     Null,
     False,
     True,
-    Number(Span),
-    String(Span),
-    Array(Span),
-    Object(Span),
+    Number(ByteRange),
+    String(ByteRange),
+    Array(ByteRange),
+    Object(ByteRange),
     /// Two items: the words, and the stored form of their `Quote`.
-    Quote(Span),
+    Quote(ByteRange),
     /// A list of objects with `key` and `value`, which serde sees as a map.
-    Entries(Span),
+    Entries(ByteRange),
 }
 
 impl Node {
-    pub(crate) fn items(self) -> Option<Span> {
+    pub(crate) fn items(self) -> Option<ByteRange> {
         if let Self::Array(items) | Self::Entries(items) = self { Some(items) } else { None }
     }
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Member {
-    pub key: Span,
+    pub key: ByteRange,
     pub value: Node,
 }
 
@@ -103,7 +103,7 @@ impl<'a> Tree<'a> {
     }
 
     #[inline]
-    pub(crate) fn text(&self, span: Span) -> &str {
+    pub(crate) fn text(&self, span: ByteRange) -> &str {
         match span.range().start.checked_sub(self.reply.len()) {
             None => &self.reply[span.range()],
             Some(start) => &self.added[start..start + span.len()],
@@ -111,12 +111,12 @@ impl<'a> Tree<'a> {
     }
 
     #[inline]
-    pub(crate) fn items(&self, span: Span) -> &[Node] {
+    pub(crate) fn items(&self, span: ByteRange) -> &[Node] {
         &self.items[span.range()]
     }
 
     #[inline]
-    pub(crate) fn members(&self, span: Span) -> &[Member] {
+    pub(crate) fn members(&self, span: ByteRange) -> &[Member] {
         &self.members[span.range()]
     }
 
@@ -147,7 +147,11 @@ impl<'a> Tree<'a> {
     }
 
     /// The path from `at` and the stored form of each quote in `node`.
-    pub(crate) fn quotes(&'a self, node: Node, at: &mut Vec<Segment<'a>>) -> Vec<(String, Span)> {
+    pub(crate) fn quotes(
+        &'a self,
+        node: Node,
+        at: &mut Vec<Segment<'a>>,
+    ) -> Vec<(String, ByteRange)> {
         if let Node::Quote(parts) = node
             && let Node::String(stored) = self.items(parts)[1]
         {
@@ -179,19 +183,19 @@ impl<'a> Tree<'a> {
     }
 
     /// Copies `text`, unless it is a slice of the reply.
-    pub(crate) fn add_text(&mut self, text: &str) -> Span {
+    pub(crate) fn add_text(&mut self, text: &str) -> ByteRange {
         let mut start = text.as_ptr().addr().wrapping_sub(self.reply.as_ptr().addr());
         if start >= self.reply.len() || text.len() > self.reply.len() - start {
             start = self.reply.len() + self.added.len();
             self.added.push_str(text);
         }
-        Span::between(start, start + text.len())
+        ByteRange::between(start, start + text.len())
     }
 
     pub(crate) fn add_array(&mut self, items: &[Node]) -> Node {
         let start = self.items.len();
         self.items.extend_from_slice(items);
-        Node::Array(Span::between(start, self.items.len()))
+        Node::Array(ByteRange::between(start, self.items.len()))
     }
 
     pub(crate) fn add_quote(&mut self, words: &str, stored: &str) -> Node {
@@ -214,7 +218,7 @@ impl<'a> Tree<'a> {
     pub(crate) fn add_object(&mut self, members: &[Member]) -> Node {
         let start = self.members.len();
         self.members.extend_from_slice(members);
-        Node::Object(Span::between(start, self.members.len()))
+        Node::Object(ByteRange::between(start, self.members.len()))
     }
 
     /// Compact JSON with sorted keys, which is equal for values that mean the same.

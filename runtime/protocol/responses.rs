@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::body::Body;
 use super::message::{Assistant, MAX_CALLS, Message, Reply, ToolCall};
 use super::receive::{Emit, storable, text_of};
-use super::{Delta, Fault, Host, Purpose, Request, Thinking, usage};
+use super::{Delta, Host, Purpose, Request, RequestFailure, Thinking, usage};
 use crate::{FinishReason, Usage};
 
 pub(super) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static str>) {
@@ -105,19 +105,19 @@ struct CallItem<'a> {
 }
 
 /// Reads a whole response.
-pub(super) fn reply(json: &str) -> Result<Reply, Fault> {
-    let unreadable = |why| Fault::unreadable(json, &why);
+pub(super) fn reply(json: &str) -> Result<Reply, RequestFailure> {
+    let unreadable = |why| RequestFailure::unreadable(json, &why);
     let response: Response = serde_json::from_str(json).map_err(unreadable)?;
     if let Some(error) = &response.error {
-        return Err(Fault::inside_ok(error));
+        return Err(RequestFailure::inside_ok(error));
     }
     let (mut message, mut refusal) = (Assistant::default(), String::new());
-    for &raw in response.output.as_ref().ok_or_else(Fault::no_answer)? {
+    for &raw in response.output.as_ref().ok_or_else(RequestFailure::no_answer)? {
         let call: CallItem = serde_json::from_str(raw.get()).map_err(unreadable)?;
         if call.kind.as_deref() != Some("function_call") {
             refusal += &add_item(&mut message, raw);
         } else if message.calls.len() == MAX_CALLS {
-            return Err(Fault::too_many_calls());
+            return Err(RequestFailure::too_many_calls());
         } else {
             let (id, name) = (call.call_id.unwrap_or_default(), call.name.unwrap_or_default());
             let arguments = call.arguments.and_then(text_of).unwrap_or_default();
@@ -189,11 +189,11 @@ pub(super) struct Collector {
 }
 
 impl Collector {
-    pub(super) fn add(&mut self, json: &str, emit: Emit) -> Result<Option<Reply>, Fault> {
+    pub(super) fn add(&mut self, json: &str, emit: Emit) -> Result<Option<Reply>, RequestFailure> {
         let event: Event =
-            serde_json::from_str(json).map_err(|why| Fault::unreadable(json, &why))?;
+            serde_json::from_str(json).map_err(|why| RequestFailure::unreadable(json, &why))?;
         if let Some(error) = &event.error {
-            return Err(Fault::inside_ok(error));
+            return Err(RequestFailure::inside_ok(error));
         }
         let text = event.delta.as_str().unwrap_or_default();
         self.size += text.len();
@@ -217,7 +217,9 @@ impl Collector {
                 return Ok(Some(reply));
             }
             ("error", _) => {
-                return Err(Fault::inside_ok(&serde_json::from_str(json).unwrap_or_default()));
+                return Err(RequestFailure::inside_ok(
+                    &serde_json::from_str(json).unwrap_or_default(),
+                ));
             }
             _ => {}
         }

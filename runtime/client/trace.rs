@@ -7,15 +7,15 @@ use std::time::Duration;
 #[cfg(feature = "tracing")]
 use tracing::field::{Empty, debug};
 
-use crate::attempt::excerpt;
-use crate::wire::{Endpoint, Fault, Reply};
+use crate::outcome::excerpt;
+use crate::protocol::{Endpoint, Reply, RequestFailure};
 use crate::{ErrorKind, FinishReason, Host, Usage};
 
-pub(crate) struct Span(#[cfg(feature = "tracing")] tracing::Span);
+pub(crate) struct TraceSpan(#[cfg(feature = "tracing")] tracing::Span);
 
 macro_rules! span {
     ($parent:expr, $name:literal, $model:expr, $($fields:tt)*) => {
-        Span(#[cfg(feature = "tracing")] tracing::info_span!(
+        TraceSpan(#[cfg(feature = "tracing")] tracing::info_span!(
             target: "deepseek_typed",
             parent: $parent,
             $name,
@@ -36,7 +36,7 @@ macro_rules! record {
     };
 }
 
-impl Span {
+impl TraceSpan {
     pub(crate) fn extraction(output: &str, model: &str) -> Self {
         span!(tracing::Span::current(), "extract", model, output, attempts = Empty)
     }
@@ -72,7 +72,11 @@ impl Span {
         self.used(reply.usage);
     }
 
-    pub(crate) fn resent(&self, Fault { status, kind, .. }: &Fault, wait: Duration) {
+    pub(crate) fn resent(
+        &self,
+        RequestFailure { status, kind, .. }: &RequestFailure,
+        wait: Duration,
+    ) {
         #[cfg(feature = "tracing")]
         tracing::warn!(target: "deepseek_typed", parent: &self.0, { http.response.status_code = status, "error.type" = ?kind, ?wait }, "sending again");
     }

@@ -8,7 +8,8 @@ use std::sync::{Mutex, OnceLock};
 
 use tokio::sync::Semaphore;
 
-use crate::{Error, lock};
+use crate::Error;
+use crate::lock::lock;
 
 /// Successes beyond one full round that pass before the gate tries a wider limit.
 const PATIENCE: usize = 5;
@@ -18,7 +19,7 @@ const EVIDENCE: [(usize, u64); 2] = [(4, 5), (7, 20)];
 /// How many more requests than are sent at once must be denied in a row to end the batch.
 const DENIALS: usize = 8;
 
-pub(crate) struct Gate {
+pub(crate) struct ConcurrencyLimiter {
     permits: Semaphore,
     state: Mutex<State>,
     most: usize,
@@ -44,21 +45,21 @@ struct State {
 }
 
 /// The right to have one request in flight.
-pub(crate) struct Pass<'a> {
-    gate: &'a Gate,
+pub(crate) struct Permit<'a> {
+    gate: &'a ConcurrencyLimiter,
     number: u64,
     /// How many were in flight with it, itself included.
     level: usize,
 }
 
-impl Gate {
+impl ConcurrencyLimiter {
     pub(crate) fn new(most: usize) -> Self {
         let most = most.clamp(1, Semaphore::MAX_PERMITS);
         let state = Mutex::new(State { limit: most, issued: most, step: 1, ..State::default() });
         Self { permits: Semaphore::new(most), state, most, closed: OnceLock::new() }
     }
 
-    pub(crate) async fn enter(&self) -> Result<Pass<'_>, Error> {
+    pub(crate) async fn enter(&self) -> Result<Permit<'_>, Error> {
         if let Ok(permit) = self.permits.acquire().await {
             permit.forget();
         }
@@ -67,7 +68,7 @@ impl Gate {
         }
         let mut state = lock(&self.state);
         (state.in_flight, state.sent) = (state.in_flight + 1, state.sent + 1);
-        Ok(Pass { gate: self, number: state.sent, level: state.in_flight })
+        Ok(Permit { gate: self, number: state.sent, level: state.in_flight })
     }
 
     /// Notes that a request was denied access. If that is `lasting` or ends a long run, every
@@ -87,7 +88,7 @@ impl Gate {
     }
 }
 
-impl Pass<'_> {
+impl Permit<'_> {
     pub(crate) fn succeeded(self) {
         let mut state = lock(&self.gate.state);
         (state.successes, state.denials) = (state.successes + 1, 0);
@@ -124,7 +125,7 @@ impl Pass<'_> {
     }
 }
 
-impl Drop for Pass<'_> {
+impl Drop for Permit<'_> {
     fn drop(&mut self) {
         let mut state = lock(&self.gate.state);
         state.in_flight -= 1;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use crate::tree::Subtree;
+use crate::json::Subtree;
 use crate::{Cited, Quote};
 
 /// A type that a stream's snapshot can give in part. Implement it with [the derive](macro@crate::Partial).
@@ -43,7 +43,7 @@ macro_rules! partial {
             type Begun = $begun;
             type SoFar = $so_far;
 
-            fn __begun(value: $crate::tree::Subtree<'_>) -> Option<Self::Begun> {
+            fn __begun(value: $crate::json::Subtree<'_>) -> Option<Self::Begun> {
                 $read(value)
             }
         }

@@ -32,7 +32,7 @@ pub(super) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static st
         }
     }
     body.limit("max_tokens", request);
-    if request.course.stream {
+    if request.overrides.stream {
         body.optional("stream_options", json!({"include_usage": true}));
     }
     body.finish(request)

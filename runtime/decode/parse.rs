@@ -3,8 +3,8 @@
 use serde::de::DeserializeOwned;
 
 use crate::Error;
-use crate::decode::{Context, decode};
-use crate::quote::{Reach, Source};
+use crate::decode::{DecodeOptions, decode};
+use crate::quote::{Source, SourceCoverage};
 use crate::schema::{Root, Schema};
 
 /// Decodes the text of a reply that you fetched yourself, with the same repairs and checks as
@@ -29,7 +29,7 @@ use crate::schema::{Root, Schema};
 /// # Ok::<(), deepseek_typed::Error>(())
 /// ```
 pub fn parse<T: Schema + DeserializeOwned>(text: &str) -> Result<T, Error> {
-    parse_in(text, &Context::new(&Source::default(), true))
+    parse_in(text, &DecodeOptions::new(&Source::default()))
 }
 
 /// As [`parse`], for a reply about `input`: each [`Quote`](crate::Quote) and each `verbatim` value
@@ -39,7 +39,7 @@ pub fn parse<T: Schema + DeserializeOwned>(text: &str) -> Result<T, Error> {
 ///
 /// As for [`parse`].
 pub fn parse_against<T: Schema + DeserializeOwned>(reply: &str, input: &str) -> Result<T, Error> {
-    parse_in(reply, &Context::new(&Source::new(input, Reach::Whole(0)), true))
+    parse_in(reply, &DecodeOptions::new(&Source::new(input, SourceCoverage::Whole(0))))
 }
 
 /// As [`parse`], with repairs off: the text must be JSON of exactly the type's form.
@@ -54,10 +54,13 @@ pub fn parse_against<T: Schema + DeserializeOwned>(reply: &str, input: &str) -> 
 /// # Ok::<(), deepseek_typed::Error>(())
 /// ```
 pub fn parse_exact<T: Schema + DeserializeOwned>(text: &str) -> Result<T, Error> {
-    parse_in(text, &Context::new(&Source::default(), false))
+    parse_in(
+        text,
+        &DecodeOptions { allow_repairs: false, ..DecodeOptions::new(&Source::default()) },
+    )
 }
 
-fn parse_in<T: Schema + DeserializeOwned>(text: &str, context: &Context) -> Result<T, Error> {
+fn parse_in<T: Schema + DeserializeOwned>(text: &str, context: &DecodeOptions) -> Result<T, Error> {
     let decoded = decode(&const { Root::of::<T>() }, &[text], context);
     decoded.build(|value| T::deserialize(value)).into_result("reply rejected")
 }

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Usage;
+use super::problem::Problem;
+use super::usage::Usage;
 
 /// One answer from the model, and what was made of it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -53,44 +54,6 @@ pub enum FinishReason {
     Interrupted(String),
     /// A reason that this crate does not know, and treats as `Stop`.
     Other(String),
-}
-
-/// One thing that is wrong with an answer.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Problem {
-    /// Where, as in `lines[2].quantity`; empty for the answer as a whole.
-    pub path: String,
-    /// What was expected there.
-    pub message: String,
-}
-
-impl Problem {
-    /// Ends the message about words that are not in the text, with a path and a backtick.
-    pub(crate) const NULL_ALLOWED: &str = "; null is allowed for `";
-
-    pub(crate) fn new(path: &str, message: &str) -> Self {
-        Self { path: excerpt(path, 200), message: excerpt(message, 400) }
-    }
-
-    pub(crate) fn whole(message: &str) -> Self {
-        Self::new("", message)
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.path.is_empty() {
-            write!(f, "{}: ", self.path)?;
-        }
-        f.write_str(&self.message)
-    }
-}
-
-/// At most `bytes` of `text`, on one line.
-pub(crate) fn excerpt(text: &str, bytes: usize) -> String {
-    let start = &text[..text.floor_char_boundary(bytes)];
-    start.replace(char::is_control, " ") + if start.len() < text.len() { "…" } else { "" }
 }
 
 macro_rules! repairs {

@@ -5,19 +5,19 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::hosts::{self, BUDGET_IN_FLIGHT, FILTER, OVERFLOW, RETIRED, says};
-use super::{Head, Host};
-use crate::attempt::excerpt;
-use crate::error::Cause;
+use super::{Host, ResponseHead};
+use crate::outcome::Cause;
+use crate::outcome::excerpt;
 use crate::{Error, ErrorKind};
 
 const MAX_WORDS: usize = 600;
 
-pub(crate) struct Fault {
+pub(crate) struct RequestFailure {
     pub kind: ErrorKind,
     /// What happened, in our words.
-    pub what: String,
+    pub summary: String,
     /// The server's or the system's own words.
-    pub words: String,
+    pub detail: String,
     /// The words with the server's codes, in lower case, to classify by.
     pub clues: String,
     pub status: Option<u16>,
@@ -27,15 +27,15 @@ pub(crate) struct Fault {
     pub garbled: bool,
 }
 
-impl Fault {
+impl RequestFailure {
     pub(crate) fn new(kind: ErrorKind, what: impl Into<String>, words: &str) -> Self {
         // Longer than what is shown, so that a key is still whole when it is looked for.
         let (what, words) = (what.into(), excerpt(words.trim(), 8 * MAX_WORDS));
         let (clues, status, retry_after, cause, garbled) = Default::default();
-        Self { kind, what, words, clues, status, retry_after, cause, garbled }
+        Self { kind, summary: what, detail: words, clues, status, retry_after, cause, garbled }
     }
 
-    pub(super) fn of_status(head: &Head, body: &str) -> Self {
+    pub(super) fn of_status(head: &ResponseHead, body: &str) -> Self {
         let parsed: Value = serde_json::from_str(body).unwrap_or_default();
         let error = parsed.get("error").unwrap_or(&parsed);
         let mut words = words_of(error).unwrap_or_else(|| body.to_owned());
@@ -91,8 +91,8 @@ impl Fault {
     /// This fault, with no time left to try again.
     pub(crate) fn past_deadline(self) -> Self {
         let what =
-            format!("no time to try again within the client's `deadline`, after {}", self.what);
-        Self { kind: ErrorKind::Timeout, what, ..self }
+            format!("no time to try again within the client's `deadline`, after {}", self.summary);
+        Self { kind: ErrorKind::Timeout, summary: what, ..self }
     }
 
     /// The one of the `optional` fields of the request that this fault is about.
@@ -130,7 +130,7 @@ impl Fault {
             (ErrorKind::RateLimited, _) => "send fewer requests at once, or raise `max_retries`",
             (ErrorKind::ContextTooLong, _) => "shorten the input or lower `max_tokens`",
             (ErrorKind::BadRequest, _)
-                if retired && self.words.to_lowercase().contains("model") =>
+                if retired && self.detail.to_lowercase().contains("model") =>
             {
                 "that model name is retired; use `deepseek-flash` or `deepseek-v4-pro`"
             }
@@ -142,10 +142,10 @@ impl Fault {
     }
 }
 
-impl std::fmt::Display for Fault {
+impl std::fmt::Display for RequestFailure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let joint = if self.words.is_empty() { "" } else { ": " };
-        write!(f, "{}{joint}{}", self.what, excerpt(&self.words, MAX_WORDS))
+        let joint = if self.detail.is_empty() { "" } else { ": " };
+        write!(f, "{}{joint}{}", self.summary, excerpt(&self.detail, MAX_WORDS))
     }
 }
 

@@ -9,8 +9,8 @@ use serde_json::{Map, Value, from_str};
 
 use super::calls::{Calls, Piece};
 use crate::FinishReason;
-use crate::wire::receive::{Emit, storable, text_of};
-use crate::wire::{Delta, Fault, Reply, usage};
+use crate::protocol::receive::{Emit, storable, text_of};
+use crate::protocol::{Delta, Reply, RequestFailure, usage};
 
 /// An object whose values are parsed only once their key is known. Arguments that come as an
 /// object so keep their digits and their repeated keys for the decoder.
@@ -36,7 +36,7 @@ struct Choice<'a> {
 }
 
 #[derive(Default)]
-pub(in crate::wire) struct Collector {
+pub(in crate::protocol) struct Collector {
     reply: Reply,
     calls: Calls,
     /// Whether the reasoning came as `reasoning` alone.
@@ -48,10 +48,14 @@ pub(in crate::wire) struct Collector {
 }
 
 impl Collector {
-    pub(in crate::wire) fn add(&mut self, json: &str, emit: Emit) -> Result<(), Fault> {
-        let chunk: Chunk = from_str(json).map_err(|why| Fault::unreadable(json, &why))?;
+    pub(in crate::protocol) fn add(
+        &mut self,
+        json: &str,
+        emit: Emit,
+    ) -> Result<(), RequestFailure> {
+        let chunk: Chunk = from_str(json).map_err(|why| RequestFailure::unreadable(json, &why))?;
         if let Some(error) = chunk.error {
-            return Err(Fault::inside_ok(&error));
+            return Err(RequestFailure::inside_ok(&error));
         }
         self.reply.usage = usage::read(chunk.usage, self.reply.usage);
         let named = || text_of(chunk.model?).filter(|name| !name.is_empty());
@@ -61,7 +65,7 @@ impl Collector {
             return Ok(());
         };
         if let Some(error) = choice.error {
-            return Err(Fault::inside_ok(&error));
+            return Err(RequestFailure::inside_ok(&error));
         }
         self.has_choice = true;
         if let Some(reason) = choice.finish_reason.filter(|reason| !reason.is_empty()) {
@@ -74,7 +78,7 @@ impl Collector {
         }
     }
 
-    pub(in crate::wire) fn finish(mut self) -> Result<Reply, Fault> {
+    pub(in crate::protocol) fn finish(mut self) -> Result<Reply, RequestFailure> {
         let message = &mut self.reply.message;
         message.calls = self.calls.finish()?;
         if self.own_name {
@@ -83,7 +87,12 @@ impl Collector {
         Ok(self.reply)
     }
 
-    fn add_message(&mut self, mut fields: Object, partial: bool, emit: Emit) -> Result<(), Fault> {
+    fn add_message(
+        &mut self,
+        mut fields: Object,
+        partial: bool,
+        emit: Emit,
+    ) -> Result<(), RequestFailure> {
         let message = &mut self.reply.message;
         let mut take_text = |key| fields.remove(key).and_then(text_of);
         let (reasoning, own_name) = match (take_text("reasoning_content"), take_text("reasoning")) {
@@ -115,11 +124,16 @@ impl Collector {
             true => from_str(calls).map(|call| vec![call]),
             false => from_str::<Vec<Object>>(calls),
         };
-        let calls = parsed.map_err(|why| Fault::unreadable(calls, &why))?;
+        let calls = parsed.map_err(|why| RequestFailure::unreadable(calls, &why))?;
         calls.into_iter().try_for_each(|call| self.add_call(call, partial, emit))
     }
 
-    fn add_call(&mut self, mut fields: Object, partial: bool, emit: Emit) -> Result<(), Fault> {
+    fn add_call(
+        &mut self,
+        mut fields: Object,
+        partial: bool,
+        emit: Emit,
+    ) -> Result<(), RequestFailure> {
         let function = fields.remove("function").and_then(|it| from_str(it.get()).ok());
         let mut function: Object = function.unwrap_or_default();
         let mut take =

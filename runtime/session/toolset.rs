@@ -5,10 +5,10 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use super::Tool;
-use super::render::Out;
-use super::shape::{each, hash};
-use crate::tree::{Refusal, Subtree};
+use crate::json::{DeserializeError, Subtree};
+use crate::schema::Tool;
+use crate::schema::render::Out;
+use crate::schema::shape::{each, hash};
 
 /// The tools of a chat: an enum with one variant for each, a lone
 /// [`DeepSeekTool`](trait@crate::DeepSeekTool), [`RawCall`] for those known at run time, or `()` for none.
@@ -25,7 +25,7 @@ pub trait Toolset: Sized {
 
     /// Builds the call, if it is of a tool in this set.
     #[doc(hidden)]
-    fn __call(called: Called<'_>) -> Option<Result<Self, Refusal>>;
+    fn __call(called: Called<'_>) -> Option<Result<Self, DeserializeError>>;
 }
 
 /// A call of a tool that was added with `Chat::tool`.
@@ -53,7 +53,7 @@ pub enum Set {
 impl Toolset for () {
     const __SET: Set = Set::Many(&[]);
 
-    fn __call(_: Called<'_>) -> Option<Result<Self, Refusal>> {
+    fn __call(_: Called<'_>) -> Option<Result<Self, DeserializeError>> {
         None
     }
 }
@@ -61,7 +61,7 @@ impl Toolset for () {
 impl Toolset for RawCall {
     const __SET: Set = Set::Other;
 
-    fn __call(called: Called<'_>) -> Option<Result<Self, Refusal>> {
+    fn __call(called: Called<'_>) -> Option<Result<Self, DeserializeError>> {
         if let Called::Raw(call) = called { Some(Ok(call.clone())) } else { None }
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use crate::attempt::excerpt;
 use crate::decode::Decoded;
-use crate::lock;
-use crate::wire::Delta;
+use crate::lock::lock;
+use crate::outcome::excerpt;
+use crate::protocol::Delta;
 
 pub(crate) enum Signal {
     /// A request is going out.
@@ -14,23 +14,34 @@ pub(crate) enum Signal {
     Reasoning(String),
     Text(String),
     /// The position of a call, its tool, and more of its arguments.
-    Arguments(usize, String, String),
+    Arguments {
+        call: usize,
+        name: String,
+        text: String,
+    },
     Discarded(String),
     /// The id, the tool and the arguments.
-    Call([String; 3]),
+    Call {
+        id: String,
+        name: String,
+        arguments: String,
+    },
     /// The id, and the text that the model gets.
-    CallResult(String, Result<String, String>),
+    CallResult {
+        id: String,
+        result: Result<String, String>,
+    },
     /// The JSON of each item of the list that was accepted.
     Items(Vec<String>),
 }
 
 #[derive(Clone)]
-pub(crate) struct Feed {
+pub(crate) struct EventQueue {
     signals: Arc<Mutex<VecDeque<Signal>>>,
     wants_items: bool,
 }
 
-impl Feed {
+impl EventQueue {
     pub(crate) fn new(wants_items: bool) -> Self {
         Self { signals: Arc::default(), wants_items }
     }
@@ -49,13 +60,13 @@ impl Feed {
         }
     }
 
-    pub(super) fn delta(&self, delta: &Delta) {
+    pub(crate) fn delta(&self, delta: &Delta) {
         self.push(match *delta {
             Delta::Reasoning("") | Delta::Text("") | Delta::Arguments { text: "", .. } => return,
             Delta::Reasoning(text) => Signal::Reasoning(text.to_owned()),
             Delta::Text(text) => Signal::Text(text.to_owned()),
             Delta::Arguments { call, name, text } => {
-                Signal::Arguments(call, excerpt(name, 128), text.into())
+                Signal::Arguments { call, name: excerpt(name, 128), text: text.into() }
             }
         });
     }

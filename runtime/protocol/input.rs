@@ -90,6 +90,6 @@ impl Image {
 
 impl fmt::Debug for Image {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Image({})", crate::attempt::excerpt(&self.url, 64))
+        write!(f, "Image({})", crate::outcome::excerpt(&self.url, 64))
     }
 }

@@ -146,12 +146,12 @@ pub(crate) struct Request<'a> {
     /// The part that every request shares, and the rest.
     pub messages: [&'a [Message]; 2],
     pub functions: &'a [Function],
-    pub course: Course<'a>,
+    pub overrides: RetryOverrides<'a>,
 }
 
 /// What a turn has learnt or chosen on its way to this request.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Course<'a> {
+pub(crate) struct RetryOverrides<'a> {
     /// Replaces the default after a reply was cut off.
     pub raised_limit: Option<u32>,
     /// The optional fields that the server has refused.
@@ -194,7 +194,7 @@ impl<'a> Request<'a> {
         let by_default = self.extracts() || self.thinking() == Some(Thinking::Off);
         let thinking = self.thinking().filter(|_| by_default && !self.options.limits_output());
         let default = thinking.map(Thinking::default_limit);
-        self.options.max_tokens.or(self.course.raised_limit).or(default)
+        self.options.max_tokens.or(self.overrides.raised_limit).or(default)
     }
 
     /// The tool that the model must call. DeepSeek refuses a forced call while it thinks.

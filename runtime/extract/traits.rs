@@ -3,10 +3,10 @@
 use serde::de::DeserializeOwned;
 
 use crate::Toolset;
+use crate::json::DeserializeError;
 use crate::schema::render::{self, Rendered};
-use crate::schema::toolset::{Called, Set};
 use crate::schema::{Root, Schema};
-use crate::tree::Refusal;
+use crate::session::toolset::{Called, Set};
 #[cfg(feature = "client")]
 use crate::{Client, Extractor, Input, Result};
 
@@ -105,13 +105,13 @@ impl<T: DeepSeekTool> DeepSeekTool for Box<T> {}
 impl<T: DeepSeekTool> Toolset for T {
     const __SET: Set = Set::of::<T>();
 
-    fn __call(called: Called<'_>) -> Option<Result<Self, Refusal>> {
+    fn __call(called: Called<'_>) -> Option<Result<Self, DeserializeError>> {
         call_of(called)
     }
 }
 
 /// Builds the call, if it is of the tool `T`.
-pub fn call_of<T: DeepSeekTool>(called: Called<'_>) -> Option<Result<T, Refusal>> {
+pub fn call_of<T: DeepSeekTool>(called: Called<'_>) -> Option<Result<T, DeserializeError>> {
     let Called::Typed(name, arguments) = called else { return None };
     (name == T::NAME).then(|| T::deserialize(arguments))
 }

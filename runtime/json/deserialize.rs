@@ -45,13 +45,13 @@ impl Tree<'_> {
 /// Why a `Deserialize` impl refused a value, where (the innermost step first), and whether
 /// that is the program's mistake.
 #[derive(Debug)]
-pub struct Refusal(Box<(String, Vec<Step>, bool)>);
+pub struct DeserializeError(Box<(String, Vec<Step>, bool)>);
 
 /// A key, or else an index.
 type Step = Result<String, usize>;
-type Read<T> = Result<T, Refusal>;
+type Read<T> = Result<T, DeserializeError>;
 
-impl Refusal {
+impl DeserializeError {
     /// Whether the type reads another form than its schema has, which no reply can put right.
     pub(crate) fn misdeclared(&self) -> bool {
         self.0.2
@@ -64,15 +64,15 @@ impl Refusal {
     }
 }
 
-impl fmt::Display for Refusal {
+impl fmt::Display for DeserializeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.0)
     }
 }
 
-impl std::error::Error for Refusal {}
+impl std::error::Error for DeserializeError {}
 
-impl de::Error for Refusal {
+impl de::Error for DeserializeError {
     fn custom<T: fmt::Display>(message: T) -> Self {
         Self(Box::new((message.to_string(), Vec::new(), false)))
     }
@@ -101,7 +101,7 @@ macro_rules! exact_numbers {
 }
 
 impl<'de> de::Deserializer<'de> for Subtree<'de> {
-    type Error = Refusal;
+    type Error = DeserializeError;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         let tree = self.tree;
@@ -208,7 +208,7 @@ impl<'a> Children<'a> {
 }
 
 impl<'de> de::SeqAccess<'de> for Children<'de> {
-    type Error = Refusal;
+    type Error = DeserializeError;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Read<Option<S::Value>> {
         let item = self.node.items().and_then(|items| self.tree.items(items).get(self.next));
@@ -221,7 +221,7 @@ impl<'de> de::SeqAccess<'de> for Children<'de> {
 }
 
 impl<'de> de::MapAccess<'de> for Children<'de> {
-    type Error = Refusal;
+    type Error = DeserializeError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Read<Option<S::Value>> {
         if let Some(it) = self.tree.members_of(self.node).get(self.next) {

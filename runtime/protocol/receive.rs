@@ -6,7 +6,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::sse::Splitter;
-use super::{Api, Assistant, Fault, Reply, chat, responses};
+use super::{Api, Assistant, Reply, RequestFailure, chat, responses};
 use crate::ErrorKind;
 
 /// The most that a body, a collected stream or one event may take.
@@ -27,7 +27,7 @@ pub(crate) type Emit<'a> = &'a mut (dyn FnMut(Delta) + Send);
 
 /// What matters of a response's status line and headers.
 #[derive(Clone, Default)]
-pub(crate) struct Head {
+pub(crate) struct ResponseHead {
     pub status: u16,
     pub trace_id: Option<String>,
     pub retry_after: Option<Duration>,
@@ -36,11 +36,11 @@ pub(crate) struct Head {
 
 /// How much more of a body is of use.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Wanted {
+pub(crate) enum BodyNeeded {
     All,
     /// What comes soon; the outcome is known, and stands if the rest is lost.
-    Some,
-    None,
+    Optional,
+    Nothing,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -54,9 +54,9 @@ enum Framing {
 }
 
 #[derive(Default)]
-pub(crate) struct Receiver {
+pub(crate) struct ResponseReader {
     api: Api,
-    pub head: Head,
+    pub head: ResponseHead,
     /// Whether a JSON body is itself the reply's content.
     pub unparsed: bool,
     framing: Framing,
@@ -84,25 +84,33 @@ pub(super) fn storable(raw: &RawValue) -> Option<Value> {
     serde_json::from_str(raw.get()).ok().filter(|value| depth(value) <= 32)
 }
 
-fn too_large() -> Fault {
-    Fault::new(ErrorKind::TooLarge, "the reply is over 16 MiB", "")
+fn too_large() -> RequestFailure {
+    RequestFailure::new(ErrorKind::TooLarge, "the reply is over 16 MiB", "")
 }
 
-fn utf8(bytes: &[u8]) -> Result<&str, Fault> {
+fn utf8(bytes: &[u8]) -> Result<&str, RequestFailure> {
     str::from_utf8(bytes)
-        .map_err(|_| Fault::new(ErrorKind::Transport, "the reply is not UTF-8", ""))
+        .map_err(|_| RequestFailure::new(ErrorKind::Transport, "the reply is not UTF-8", ""))
 }
 
-impl Receiver {
+impl ResponseReader {
     pub(crate) fn new(api: Api) -> Self {
         Self { api, ..Self::default() }
     }
 
     /// Takes the next bytes, and says how many more are wanted.
-    pub(crate) fn feed(&mut self, mut bytes: &[u8], emit: Emit) -> Result<Wanted, Fault> {
+    pub(crate) fn feed(
+        &mut self,
+        mut bytes: &[u8],
+        emit: Emit,
+    ) -> Result<BodyNeeded, RequestFailure> {
         if !(200..300).contains(&self.head.status) {
             self.body.extend_from_slice(bytes);
-            return Ok(if self.body.len() < MAX_REFUSAL { Wanted::Some } else { Wanted::None });
+            return Ok(if self.body.len() < MAX_REFUSAL {
+                BodyNeeded::Optional
+            } else {
+                BodyNeeded::Nothing
+            });
         }
         // The first byte decides, not the request: a stream may be answered by one JSON body.
         while let ([first, rest @ ..], Framing::Unknown | Framing::Comment) = (bytes, self.framing)
@@ -120,7 +128,7 @@ impl Receiver {
                 return Err(too_large());
             }
             self.body.extend_from_slice(bytes);
-            return Ok(Wanted::All);
+            return Ok(BodyNeeded::All);
         }
         // The start is kept for the error, should this turn out to be plain text.
         self.body.extend(bytes.iter().take(MAX_START.saturating_sub(self.body.len())));
@@ -131,13 +139,13 @@ impl Receiver {
         }
         match self.done {
             _ if self.events.held() > MAX_BYTES => Err(too_large()),
-            Some(_) => Ok(Wanted::None),
-            None if self.chat.has_finish => Ok(Wanted::Some),
-            None => Ok(Wanted::All),
+            Some(_) => Ok(BodyNeeded::Nothing),
+            None if self.chat.has_finish => Ok(BodyNeeded::Optional),
+            None => Ok(BodyNeeded::All),
         }
     }
 
-    fn event(&mut self, data: &[u8], emit: Emit) -> Result<(), Fault> {
+    fn event(&mut self, data: &[u8], emit: Emit) -> Result<(), RequestFailure> {
         if data.len() > MAX_BYTES {
             return Err(too_large());
         }
@@ -155,12 +163,15 @@ impl Receiver {
     }
 
     /// Ends the response.
-    pub(crate) fn finish(mut self, emit: Emit) -> Result<Reply, Fault> {
+    pub(crate) fn finish(mut self, emit: Emit) -> Result<Reply, RequestFailure> {
         if !(200..300).contains(&self.head.status) {
-            return Err(Fault::of_status(&self.head, &String::from_utf8_lossy(&self.body)));
+            return Err(RequestFailure::of_status(
+                &self.head,
+                &String::from_utf8_lossy(&self.body),
+            ));
         }
         match (self.framing, self.api) {
-            (Framing::Unknown | Framing::Comment, _) => Err(Fault::no_answer()),
+            (Framing::Unknown | Framing::Comment, _) => Err(RequestFailure::no_answer()),
             (Framing::Events, _) => {
                 // The last event may lack its blank line. After the finish reason it may be torn.
                 let last = self.feed(b"\n\n", emit);
@@ -168,7 +179,7 @@ impl Receiver {
                 match self.done {
                     Some(reply) => Ok(reply),
                     None if self.chat.has_finish => self.chat.finish(),
-                    None if !start.contains("data:") => Err(Fault::not_a_reply(&start)),
+                    None if !start.contains("data:") => Err(RequestFailure::not_a_reply(&start)),
                     None => Err(last.err().unwrap_or_else(ended_early)),
                 }
             }
@@ -180,12 +191,16 @@ impl Receiver {
             (Framing::Json, Api::Responses) => responses::reply(utf8(&self.body)?),
             (Framing::Json, Api::Chat) => {
                 self.chat.add(utf8(&self.body)?, emit)?;
-                if self.chat.has_choice { self.chat.finish() } else { Err(Fault::no_answer()) }
+                if self.chat.has_choice {
+                    self.chat.finish()
+                } else {
+                    Err(RequestFailure::no_answer())
+                }
             }
         }
     }
 }
 
-fn ended_early() -> Fault {
-    Fault::new(ErrorKind::Transport, "the stream ended before the reply did", "")
+fn ended_early() -> RequestFailure {
+    RequestFailure::new(ErrorKind::Transport, "the stream ended before the reply did", "")
 }

@@ -1,7 +1,7 @@
 //! What was made of one reply.
 
-use crate::attempt::Repairs;
-use crate::error::Cause;
+use crate::outcome::Cause;
+use crate::outcome::Repairs;
 use crate::{Error, ErrorKind, Problem};
 
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 
 use serde::de::IgnoredAny;
 
-use crate::wire::{Fault, MAX_CALLS, ToolCall};
+use crate::protocol::{MAX_CALLS, RequestFailure, ToolCall};
 
 pub(super) struct Piece {
     pub index: Option<u64>,
@@ -87,11 +87,15 @@ impl Joining {
 
 impl Calls {
     /// Adds a piece, or a whole call that is not `partial`.
-    pub(super) fn add(&mut self, piece: &Piece, partial: bool) -> Result<Placed<'_>, Fault> {
+    pub(super) fn add(
+        &mut self,
+        piece: &Piece,
+        partial: bool,
+    ) -> Result<Placed<'_>, RequestFailure> {
         self.streamed |= partial;
         let position = if partial { self.owner(piece)? } else { None }.unwrap_or(self.all.len());
         if position == MAX_CALLS {
-            return Err(Fault::too_many_calls());
+            return Err(RequestFailure::too_many_calls());
         } else if position == self.all.len() {
             self.all.push(Joining::default());
         }
@@ -110,7 +114,7 @@ impl Calls {
     }
 
     /// The call that a piece goes on with, unless it starts one.
-    fn owner(&self, piece: &Piece) -> Result<Option<usize>, Fault> {
+    fn owner(&self, piece: &Piece) -> Result<Option<usize>, RequestFailure> {
         let find = |test: &dyn Fn(&Joining) -> bool| self.all.iter().rposition(test);
         let same_id = |known: &Joining| !piece.id.is_empty() && known.call.id == piece.id;
         let same_index = |known: &Joining| piece.index.is_some() && known.index == piece.index;
@@ -124,7 +128,7 @@ impl Calls {
             let unended = self.all.iter().filter(|known| !known.has_ended()).count();
             return match known {
                 None if open.has_ended() && !piece.id.is_empty() => Ok(None),
-                None if piece.index.is_some() && unended > 1 => Err(Fault::garbled()),
+                None if piece.index.is_some() && unended > 1 => Err(RequestFailure::garbled()),
                 _ => Ok(Some(position)),
             };
         }
@@ -141,15 +145,18 @@ impl Calls {
         Ok(goes_on.then_some(position))
     }
 
-    pub(super) fn finish(self) -> Result<Vec<ToolCall>, Fault> {
+    pub(super) fn finish(self) -> Result<Vec<ToolCall>, RequestFailure> {
         // A call that starts in mid-value is the rest of another, and so may those beside it be.
         let is_tail = |Joining { brackets, call, .. }: &Joining| {
             brackets.depth < 0 || call.arguments.trim_start().starts_with(|first| first != '{')
         };
         let torn = self.all.iter().skip(1).any(is_tail) && !self.all.iter().all(Joining::has_ended);
         if self.streamed && torn {
-            return Err(Fault::garbled());
+            return Err(RequestFailure::garbled());
         }
-        self.all.into_iter().map(|joining| joining.finish().ok_or_else(Fault::garbled)).collect()
+        self.all
+            .into_iter()
+            .map(|joining| joining.finish().ok_or_else(RequestFailure::garbled))
+            .collect()
     }
 }

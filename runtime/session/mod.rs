@@ -1,0 +1,3 @@
+//! Decisions without I/O.
+
+pub(crate) mod toolset;
