@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
 use deepseek_typed::ErrorKind;
+use deepseek_typed::testing::Mock;
 use futures_util::{StreamExt, stream};
 
 use crate::deepseek_at;
@@ -150,4 +151,13 @@ async fn refusals_at_random_do_not_narrow_a_batch() {
     let results = numbers(&server, 400, 32).await;
     assert!(results.iter().filter(|(key, value)| *value == Ok(*key)).count() >= 399);
     assert!(levels.load(SeqCst) / 400 >= 12, "{levels:?}");
+}
+
+#[tokio::test]
+async fn a_batch_takes_a_collection_an_iterator_or_a_stream() {
+    let extractor = Mock::new().respond(|_| r#"{"value": 1}"#).client().extractor::<u8>();
+    let texts = vec![(1, "a".to_owned()), (2, "b".to_owned())];
+    assert_eq!(extractor.batch(texts.iter().map(|(key, text)| (key, text)), 2).count().await, 2);
+    assert_eq!(extractor.batch::<_, i32, String>(stream::iter(texts.clone()), 2).count().await, 2);
+    assert_eq!(tokio::spawn(extractor.batch(texts, 2).count()).await.unwrap(), 2);
 }

@@ -334,3 +334,15 @@ async fn what_looks_like_lost_latex_stands_if_the_input_has_it() {
     assert_eq!(page("End.\u{c}Chapter 2").await.as_deref(), Some("\u{c}Chapter"));
     assert_eq!(page("End.\u{c}Part 2").await, None);
 }
+
+#[tokio::test]
+async fn the_request_that_is_shown_is_the_one_that_is_sent() {
+    let mock = Mock::new().respond(|_| THREE);
+    for mode in [Mode::Json, Mode::Tool] {
+        let extractor =
+            mock.client().extractor::<Count>().mode(mode).example("two", r#"{"count": 2}"#);
+        extractor.extract("three").await.unwrap();
+        assert_eq!(extractor.request("three").unwrap(), mock.requests().pop().unwrap());
+        assert_eq!(extractor.max_tokens(0).request("three").unwrap_err().kind(), ErrorKind::Config);
+    }
+}

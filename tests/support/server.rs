@@ -93,6 +93,11 @@ fn usage() -> Value {
     json!({"prompt_tokens": 10, "prompt_cache_hit_tokens": 4, "prompt_cache_miss_tokens": 6, "completion_tokens": 5})
 }
 
+/// A piece of a response that holds `text` as it is.
+pub fn bytes(text: &str) -> Piece {
+    Piece::Bytes(text.into())
+}
+
 pub fn event(data: impl ToString) -> Piece {
     Piece::Bytes(format!("data: {}\n\n", data.to_string()).into_bytes())
 }

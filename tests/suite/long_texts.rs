@@ -1,14 +1,14 @@
-//! Long texts, the review page and OCR.
+//! Texts that are cut into chunks, with `Extractor::extract_long`.
 
 use std::ops::Range;
 
-use deepseek_typed::documents::{Chunks, review_page};
+use deepseek_typed::documents::Chunks;
 use deepseek_typed::testing::Mock;
-use deepseek_typed::{ErrorKind, Quote, parse_against};
+use deepseek_typed::{ErrorKind, Quote};
 use serde_json::{Value, json};
 
+use crate::deepseek_at;
 use crate::server::{Response, Server};
-use crate::{KEY, deepseek_at};
 
 const TERMS: [&str; 4] = ["red fox", "fox", "owl", "熊猫"];
 
@@ -133,76 +133,5 @@ async fn what_cannot_succeed_ends_soon_and_names_every_range() {
         let found =
             Mock::new().client().extractor::<Vec<Quote>>().extract_long(&text, chunks).await;
         assert_eq!(found.into_result().unwrap_err().kind(), ErrorKind::Config);
-    }
-}
-
-#[test]
-fn the_review_page_marks_overlaps_and_escapes_everything() {
-    let text = "a <script>b</script> & c";
-    let quotes: Vec<Quote> =
-        parse_against(r#"{"items": ["a <script>b", "b</script> &"]}"#, text).unwrap();
-    let foreign: Quote = parse_against(r#"{"value": "z"}"#, &format!("{text}{text} z")).unwrap();
-    let html =
-        review_page(text, [("x[0]", &quotes[0]), ("\"><img>", &quotes[1]), ("x[1]", &foreign)]);
-    assert!(!html.contains("<script") && !html.contains("<img") && !html.contains("http:"));
-    let main = html.split_once("<main>").unwrap().1;
-    let shown: String = main.split('<').map(|part| part.rsplit('>').next().unwrap()).collect();
-    assert_eq!(shown.trim(), "a &lt;script&gt;b&lt;/script&gt; &amp; c");
-    assert_eq!((main.matches("<mark").count(), main.matches("shared").count()), (3, 1));
-    assert!(html.contains("href=\"#q1\"") && main.contains("id=\"q1\"") && !html.contains("#q2"));
-    assert_eq!(html.matches("<li class=\"f0\">").count(), 2);
-}
-
-#[tokio::test]
-async fn ocr_uploads_a_form_and_gives_pages_without_layout_tokens() {
-    let title = "<｜ref｜>Lease<｜/ref｜><｜box｜>[[52, 40, 948, 96]]<｜/box｜>";
-    let pages = json!({"page_count": 3, "pages": [
-        {"index": 1, "text": "<｜ref｜>a < b<｜/ref｜><｜box｜>[[1, 2", "finish_reason": "length"},
-        {"index": 0, "text": format!("{title}{title}\nRent"), "finish_reason": "stop"},
-    ]});
-    let busy = json!({"error": {"message": "Service temporarily unavailable"}});
-    let server = Server::script([
-        Response::new(200, format!("\n\n{busy}")).header("retry-after", "0"),
-        Response::new(200, format!("\n{pages}")),
-    ]);
-    let client = deepseek_at(&server).base_url(format!("{}/v1/", server.url)).build().unwrap();
-    let pages = client.ocr("in/le\"ase.pdf", b"%PDF").await.unwrap();
-    assert_eq!((pages.text(), pages.incomplete()), ("Lease\nLease\nRent\n\na < b\n\n", vec![2, 3]));
-    assert_eq!(
-        [0, 17, 18, 99].map(|offset| pages.page_of(offset)),
-        [Some(1), Some(1), Some(2), None]
-    );
-
-    let request = &server.requests()[1];
-    let boundary = request
-        .header("content-type")
-        .unwrap()
-        .strip_prefix("multipart/form-data; boundary=")
-        .unwrap();
-    assert_eq!((&*request.path, request.raw.matches(boundary).count()), ("/v1/tools/ocr", 3));
-    assert!(
-        request.raw.contains("name=\"purpose\"\r\n\r\ntext_recognition\r\n")
-            && request.raw.contains("name=\"file\"; filename=\"le_ase.pdf\"")
-    );
-    assert!(request.raw.ends_with(&format!("\r\n\r\n%PDF\r\n--{boundary}--\r\n")));
-}
-
-#[tokio::test]
-async fn ocr_does_not_pay_twice_for_what_must_fail() {
-    for (status, words, kind) in [
-        (200, format!("The file of {KEY} has a password"), ErrorKind::BadRequest),
-        (200, "Recognition timed out".to_owned(), ErrorKind::Timeout),
-        (504, "Gateway".to_owned(), ErrorKind::Timeout),
-    ] {
-        let server =
-            Server::recording(move |_| Response::new(status, json!({"error": {"message": words}})));
-        let client = deepseek_at(&server).build().unwrap();
-        let error = client.ocr("a.pdf", b"x").await.unwrap_err();
-        assert!(error.kind() == kind && !error.to_string().contains(KEY), "{error:?}");
-        assert_eq!(
-            client.ocr("a.pdf", vec![0; (100 << 20) + 1]).await.unwrap_err().kind(),
-            ErrorKind::TooLarge
-        );
-        assert_eq!(server.requests().len(), 1);
     }
 }

@@ -1,0 +1,63 @@
+//! The deadline, the connect timeout and the stall timeout, over a real socket.
+
+use std::time::Duration;
+
+use deepseek_typed::ErrorKind;
+use deepseek_typed::prelude::*;
+
+use crate::server::{Piece, Response, Server, bytes};
+use crate::{Count, deepseek_at};
+
+#[tokio::test]
+async fn the_deadline_ends_a_request_that_is_never_idle() {
+    let queued = (0..1000).flat_map(|_| [bytes("\n"), Piece::Pause(Duration::from_millis(10))]);
+    let server = Server::script([
+        Response::pieces(queued.collect()),
+        Response::error(429, "wait").header("retry-after", "3600"),
+    ]);
+    let client = deepseek_at(&server).deadline(Duration::from_millis(200)).build().unwrap();
+    let error = Count::extract(&client, "three").await.unwrap_err();
+    assert!(error.kind() == ErrorKind::Timeout && error.to_string().contains("deadline"));
+    let client = deepseek_at(&server).build().unwrap();
+    assert_eq!(Count::extract(&client, "three").await.unwrap_err().kind(), ErrorKind::RateLimited);
+}
+
+#[tokio::test]
+async fn a_connection_that_is_never_accepted_times_out() {
+    // With its queue full, the listener leaves further attempts unanswered.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let listener = socket.listen(1).unwrap();
+    let address = listener.local_addr().unwrap();
+    let connect =
+        |_| std::net::TcpStream::connect_timeout(&address, Duration::from_millis(100)).ok();
+    let _queue: Vec<_> = (0..64).map_while(connect).collect();
+    let builder = Client::builder().base_url(format!("http://{address}")).max_retries(0);
+    let client = builder
+        .connect_timeout(Duration::from_millis(50))
+        .deadline(Duration::from_secs(5))
+        .build()
+        .unwrap();
+    let error = Count::extract(&client, "three").await.unwrap_err();
+    assert!(
+        error.kind() == ErrorKind::Timeout && error.to_string().contains("connection"),
+        "{error}"
+    );
+}
+
+#[tokio::test]
+async fn a_body_that_stalls_after_its_headers_is_given_up() {
+    for (status, start, kind) in [
+        (503, "", ErrorKind::Unavailable),
+        (200, "", ErrorKind::Timeout),
+        (200, "{\"choices", ErrorKind::Timeout),
+    ] {
+        let server =
+            Server::script([Response::pieces(vec![bytes(start), Piece::Hang]).status(status)]);
+        let client = deepseek_at(&server).max_retries(0).stall_timeout(Duration::from_millis(50));
+        assert_eq!(
+            Count::extract(&client.build().unwrap(), "three").await.unwrap_err().kind(),
+            kind
+        );
+    }
+}
