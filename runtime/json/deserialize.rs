@@ -1,97 +1,74 @@
-//! Serde's view of a [`Tree`].
-
-use std::fmt;
+//! Serde's view of a [`Tree`]: a [`Subtree`] goes into a `Deserialize` impl, and the user's value
+//! or a [`DeserializeError`] comes out.
+//!
+//! The decoder has already checked and repaired the value, so nothing is coerced here. Strings are
+//! borrowed from the tree, and the path of a value is worked out only if it is rejected.
 
 use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer};
 use serde::de::{self, DeserializeSeed, Visitor};
 
-use super::{Node, Segment, Tree};
+use super::error::DeserializeError;
+use super::node::{Member, Node};
+use super::path::Segment;
+use super::tree::{ENTRY_KEY, ENTRY_VALUE, Tree};
+
+type Result<T> = std::result::Result<T, DeserializeError>;
+
+/// The first byte of a quote as serde gets it. The JSON that a `Quote` is stored as follows.
+///
+/// This byte never occurs in UTF-8. So in an untagged enum, a `String` variant that comes before
+/// the `Quote` variant cannot take the value.
+const QUOTE_MARKER: &[u8] = b"\xff";
 
 /// One value of a reply, as a serde `Deserializer`.
 #[derive(Clone, Copy)]
 pub struct Subtree<'a> {
     tree: &'a Tree<'a>,
     node: Node,
-    /// The key of a map, which is a string to a type that takes no other.
-    is_key: bool,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Value,
+    /// The key of an entry of a map. Here a number is also given as text to a type that asks for
+    /// text, since the keys of a map are strings in ordinary JSON.
+    MapKey,
+}
+
+impl Tree<'_> {
+    /// `node` as a `Deserializer`.
+    pub(crate) fn at(&self, node: Node) -> Subtree<'_> {
+        Subtree { tree: self, node, role: Role::Value }
+    }
 }
 
 impl<'a> Subtree<'a> {
-    /// The value under `key`, if this is an object.
+    /// The value under `key`, if this is an object that has one.
     pub fn get(self, key: &str) -> Option<Self> {
-        self.tree.get(self.node, key).map(|node| self.tree.at(node))
+        let value = self.tree.get(self.node, key)?;
+        Some(self.tree.at(value))
     }
 
-    /// Whether a struct can be read from it.
+    /// Whether this is an object, so that a struct can be read from it.
     pub fn is_object(self) -> bool {
         matches!(self.node, Node::Object(_))
     }
 
+    /// The items, if this is a list or the entries of a map.
     pub(crate) fn items(self) -> Option<impl Iterator<Item = Self> + use<'a>> {
-        Some(self.tree.items(self.node.items()?).iter().map(move |node| self.tree.at(*node)))
-    }
-
-    fn children(self) -> Children<'a> {
-        Children { tree: self.tree, node: self.node, next: 0 }
+        let items = self.tree.items(self.node.items()?);
+        Some(items.iter().map(move |item| self.tree.at(*item)))
     }
 }
 
-impl Tree<'_> {
-    pub(crate) fn at(&self, node: Node) -> Subtree<'_> {
-        Subtree { tree: self, node, is_key: false }
-    }
-}
-
-/// Why a `Deserialize` impl refused a value, where (the innermost step first), and whether
-/// that is the program's mistake.
-#[derive(Debug)]
-pub struct DeserializeError(Box<(String, Vec<Step>, bool)>);
-
-/// A key, or else an index.
-type Step = Result<String, usize>;
-type Read<T> = Result<T, DeserializeError>;
-
-impl DeserializeError {
-    /// Whether the type reads another form than its schema has, which no reply can put right.
-    pub(crate) fn misdeclared(&self) -> bool {
-        self.0.2
-    }
-
-    /// The path from the value that was handed to serde.
-    pub(crate) fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
-        let steps = self.0.1.iter().rev().map(Result::as_deref);
-        steps.map(|step| step.map_or_else(|at| Segment::Index(*at), Segment::Key))
-    }
-}
-
-impl fmt::Display for DeserializeError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.0)
-    }
-}
-
-impl std::error::Error for DeserializeError {}
-
-impl de::Error for DeserializeError {
-    fn custom<T: fmt::Display>(message: T) -> Self {
-        Self(Box::new((message.to_string(), Vec::new(), false)))
-    }
-
-    fn invalid_type(found: de::Unexpected, wanted: &dyn de::Expected) -> Self {
-        Self(Box::new((format!("the type reads {wanted}, not {found}"), Vec::new(), true)))
-    }
-
-    fn missing_field(key: &'static str) -> Self {
-        Self(Box::new((format!("the type reads the key `{key}`"), Vec::new(), true)))
-    }
-}
-
-/// Reads the digits straight into the wanted type, so nothing passes through `f64` on the way.
-macro_rules! exact_numbers {
+/// Writes methods that parse the digits straight into the wanted type. Going through `u64`, `i64`
+/// or `f64`, as `deserialize_any` does, would lose the digits of a `u128` and round an `f32` twice.
+macro_rules! deserialize_from_digits {
     ($($method:ident => $visit:ident,)*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-            if let Node::Number(span) = self.node
-                && let Ok(number) = self.tree.text(span).parse()
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+            if let Node::Number(digits) = self.node
+                && let Ok(number) = self.tree.text(digits).parse()
             {
                 return visitor.$visit(number);
             }
@@ -103,77 +80,85 @@ macro_rules! exact_numbers {
 impl<'de> de::Deserializer<'de> for Subtree<'de> {
     type Error = DeserializeError;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         let tree = self.tree;
         match self.node {
             Node::Null => visitor.visit_unit(),
-            Node::False | Node::True => visitor.visit_bool(self.node == Node::True),
-            Node::String(span) => visitor.visit_borrowed_str(tree.text(span)),
-            // As bytes that are no UTF-8, which no other variant of an untagged enum can take.
+            Node::False => visitor.visit_bool(false),
+            Node::True => visitor.visit_bool(true),
+            Node::Number(digits) => visit_number(tree.text(digits), visitor),
+            Node::String(text) => visitor.visit_borrowed_str(tree.text(text)),
             Node::Quote(parts) => {
-                let stored = tree.string(tree.items(parts)[1]).unwrap_or_default();
-                visitor.visit_byte_buf([b"\xff", stored.as_bytes()].concat())
+                let stored = tree.text(tree.quote_parts(parts).stored);
+                visitor.visit_byte_buf([QUOTE_MARKER, stored.as_bytes()].concat())
             }
-            Node::Number(span) => {
-                let digits = tree.text(span);
-                if let Ok(number) = digits.parse() {
-                    visitor.visit_u64(number)
-                } else if let Ok(number) = digits.parse() {
-                    visitor.visit_i64(number)
-                } else {
-                    visitor.visit_f64(digits.parse().map_err(de::Error::custom)?)
-                }
+            Node::Array(items) => visit_list(tree, tree.items(items), visitor),
+            Node::Object(members) => {
+                visitor.visit_map(MapReader::new(tree, Pairs::Members(tree.members(members))))
             }
-            Node::Array(span) => {
-                let mut children = self.children();
-                let value = visitor.visit_seq(&mut children)?;
-                let surplus = || de::Error::invalid_length(span.len(), &"fewer items");
-                (children.next == span.len()).then_some(value).ok_or_else(surplus)
+            Node::Entries(entries) => {
+                visitor.visit_map(MapReader::new(tree, Pairs::Entries(tree.items(entries))))
             }
-            Node::Entries(_) | Node::Object(_) => visitor.visit_map(self.children()),
         }
     }
 
-    exact_numbers! {
+    deserialize_from_digits! {
         deserialize_i128 => visit_i128,
         deserialize_u128 => visit_u128,
         deserialize_f32 => visit_f32,
         deserialize_f64 => visit_f64,
     }
 
-    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        match self.tree.scalar(self.node).filter(|_| self.is_key) {
-            Some(text) => visitor.visit_borrowed_str(text),
-            None => self.deserialize_any(visitor),
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        if self.role == Role::MapKey
+            && let Some(text) = self.tree.scalar(self.node)
+        {
+            return visitor.visit_borrowed_str(text);
         }
+        self.deserialize_any(visitor)
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.node {
             Node::Null => visitor.visit_none(),
             _ => visitor.visit_some(self),
         }
     }
 
-    // A tool with no arguments is called with `{}`.
-    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Read<V::Value> {
+    /// Also takes `{}`, because that is how a tool with no arguments is called.
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, _name: &str, visitor: V) -> Result<V::Value> {
         match self.node {
-            Node::Object(span) if span.len() == 0 => visitor.visit_unit(),
+            Node::Object(members) if members.len() == 0 => visitor.visit_unit(),
             _ => self.deserialize_any(visitor),
         }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Read<V::Value> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _name: &str,
+        visitor: V,
+    ) -> Result<V::Value> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Read<V::Value> {
-        let member = MapAccessDeserializer::new(self.children());
-        match (self.tree.string(self.node), self.tree.members_of(self.node)) {
-            (Some(name), _) => visitor.visit_enum(BorrowedStrDeserializer::new(name)),
-            (_, [_]) => visitor.visit_enum(member),
-            _ => self.deserialize_any(visitor),
+    /// Takes a variant's name alone, or an object whose only key is that name.
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _name: &str,
+        _variants: &[&str],
+        visitor: V,
+    ) -> Result<V::Value> {
+        if let Some(name) = self.tree.string(self.node) {
+            return visitor.visit_enum(BorrowedStrDeserializer::new(name));
         }
+
+        let members = self.tree.members_of(self.node);
+        if members.len() == 1 {
+            let variant = MapReader::new(self.tree, Pairs::Members(members));
+            return visitor.visit_enum(MapAccessDeserializer::new(variant));
+        }
+
+        self.deserialize_any(visitor)
     }
 
     serde::forward_to_deserialize_any! {
@@ -182,59 +167,145 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
     }
 }
 
-/// The items of a list, the members of an object or the entries of a map, as serde takes them.
-struct Children<'a> {
+/// Gives the number as the first of `u64`, `i64` and `f64` that can hold it.
+#[inline]
+fn visit_number<'de, V: Visitor<'de>>(digits: &str, visitor: V) -> Result<V::Value> {
+    if let Ok(unsigned) = digits.parse() {
+        return visitor.visit_u64(unsigned);
+    }
+    if let Ok(signed) = digits.parse() {
+        return visitor.visit_i64(signed);
+    }
+    let float = digits.parse().map_err(de::Error::custom)?;
+    visitor.visit_f64(float)
+}
+
+/// Gives the items, and fails if the visitor leaves some unread, as a shorter array would.
+#[inline]
+fn visit_list<'de, V: Visitor<'de>>(
+    tree: &'de Tree<'de>,
+    items: &'de [Node],
+    visitor: V,
+) -> Result<V::Value> {
+    let mut reader = ListReader { tree, items, next: 0 };
+    let value = visitor.visit_seq(&mut reader)?;
+    if reader.next < items.len() {
+        return Err(de::Error::invalid_length(items.len(), &"fewer items"));
+    }
+    Ok(value)
+}
+
+/// Hands serde the items of a list, one at a time.
+struct ListReader<'a> {
     tree: &'a Tree<'a>,
-    node: Node,
+    items: &'a [Node],
     next: usize,
 }
 
-impl<'a> Children<'a> {
-    /// The key or the value of the next entry of a map.
-    fn entry(&self, part: &str) -> Option<Subtree<'a>> {
-        self.tree.at(*self.tree.items(self.node.items()?).get(self.next)?).get(part)
-    }
-
-    #[inline(always)]
-    fn read<S: DeserializeSeed<'a>>(&mut self, seed: S, child: Node) -> Read<S::Value> {
-        let Self { tree, node, next } = *self;
-        self.next += 1;
-        seed.deserialize(tree.at(child)).map_err(|mut why| {
-            let key = tree.members_of(node).get(next).map(|it| tree.text(it.key).to_owned());
-            why.0.1.push(key.ok_or(next));
-            why
-        })
-    }
-}
-
-impl<'de> de::SeqAccess<'de> for Children<'de> {
+impl<'de> de::SeqAccess<'de> for ListReader<'de> {
     type Error = DeserializeError;
 
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Read<Option<S::Value>> {
-        let item = self.node.items().and_then(|items| self.tree.items(items).get(self.next));
-        item.map(|item| self.read(seed, *item)).transpose()
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        let index = self.next;
+        let Some(item) = self.items.get(index) else {
+            return Ok(None);
+        };
+        self.next += 1;
+
+        match seed.deserialize(self.tree.at(*item)) {
+            Ok(value) => Ok(Some(value)),
+            Err(error) => Err(error.inside(Segment::Index(index))),
+        }
     }
 
     fn size_hint(&self) -> Option<usize> {
-        Some(self.node.items()?.len() - self.next)
+        Some(self.items.len() - self.next)
     }
 }
 
-impl<'de> de::MapAccess<'de> for Children<'de> {
+/// The two forms that serde sees as a map.
+#[derive(Clone, Copy)]
+enum Pairs<'a> {
+    /// `{"a": 1}`
+    Members(&'a [Member]),
+    /// `[{"key": "a", "value": 1}]`
+    Entries(&'a [Node]),
+}
+
+/// Hands serde the keys and values of a map, one at a time.
+///
+/// One type reads both forms, so that each of the user's visitors is compiled only once.
+struct MapReader<'a> {
+    tree: &'a Tree<'a>,
+    pairs: Pairs<'a>,
+    next: usize,
+}
+
+impl<'a> MapReader<'a> {
+    #[inline]
+    fn new(tree: &'a Tree<'a>, pairs: Pairs<'a>) -> Self {
+        Self { tree, pairs, next: 0 }
+    }
+
+    /// The value of the pair at `index`, if there is such a pair and it has a value.
+    #[inline]
+    fn value(&self, index: usize) -> Option<Node> {
+        match self.pairs {
+            Pairs::Members(members) => Some(members.get(index)?.value),
+            Pairs::Entries(entries) => self.tree.get(*entries.get(index)?, ENTRY_VALUE),
+        }
+    }
+
+    /// The key of `entry`, once it has a value too. In a snapshot of a stream the last entry may
+    /// have none yet, and the map then ends before it.
+    fn key_of_whole_entry(&self, entry: Node) -> Option<Subtree<'a>> {
+        self.tree.get(entry, ENTRY_VALUE)?;
+        let key = self.tree.get(entry, ENTRY_KEY)?;
+        Some(Subtree { tree: self.tree, node: key, role: Role::MapKey })
+    }
+
+    /// How a path names the pair at `index`. An entry goes by its place in the model's list.
+    fn segment(&self, index: usize) -> Segment<'a> {
+        if let Pairs::Members(members) = self.pairs
+            && let Some(member) = members.get(index)
+        {
+            return Segment::Key(self.tree.text(member.key));
+        }
+        Segment::Index(index)
+    }
+}
+
+impl<'de> de::MapAccess<'de> for MapReader<'de> {
     type Error = DeserializeError;
 
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Read<Option<S::Value>> {
-        if let Some(it) = self.tree.members_of(self.node).get(self.next) {
-            return seed
-                .deserialize(BorrowedStrDeserializer::new(self.tree.text(it.key)))
-                .map(Some);
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        match self.pairs {
+            Pairs::Members(members) => {
+                let Some(member) = members.get(self.next) else {
+                    return Ok(None);
+                };
+                let key = BorrowedStrDeserializer::new(self.tree.text(member.key));
+                seed.deserialize(key).map(Some)
+            }
+            Pairs::Entries(entries) => {
+                let entry = entries.get(self.next);
+                let Some(key) = entry.and_then(|entry| self.key_of_whole_entry(*entry)) else {
+                    return Ok(None);
+                };
+                seed.deserialize(key).map(Some)
+            }
         }
-        let key = self.entry("value").and(self.entry("key"));
-        key.map(|key| seed.deserialize(Subtree { is_key: true, ..key })).transpose()
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Read<S::Value> {
-        let value = self.tree.members_of(self.node).get(self.next).map(|member| member.value);
-        self.read(seed, value.or_else(|| Some(self.entry("value")?.node)).unwrap_or(Node::Null))
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
+        let index = self.next;
+        self.next += 1;
+
+        // Only a visitor that asks for a value without having got a key finds none.
+        let value = self.value(index).unwrap_or(Node::Null);
+        seed.deserialize(self.tree.at(value)).map_err(|error| error.inside(self.segment(index)))
     }
 }
+
+#[cfg(test)]
+mod tests;

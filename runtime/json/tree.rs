@@ -1,0 +1,334 @@
+//! The arena that holds the values of one reply. Text and children go in, and a [`Node`] comes out.
+//!
+//! A tree only grows, and a node never changes. So a repair copies only the containers above the
+//! repaired value, the original stays valid beside it, and a node can be the key of a memo.
+
+use std::collections::HashSet;
+
+use super::node::{ByteRange, Member, Node};
+use super::path::{Segment, path};
+
+/// The name under which an entry of a map holds its key. See [`Node::Entries`].
+pub(super) const ENTRY_KEY: &str = "key";
+/// The name under which an entry of a map holds its value.
+pub(super) const ENTRY_VALUE: &str = "value";
+
+/// A guess at how many bytes of a reply make one value, so that a small tree rarely reallocates.
+const BYTES_PER_NODE: usize = 16;
+/// The most nodes to make room for in advance. A long reply may be mostly prose.
+const MAX_RESERVED_NODES: usize = 1024;
+
+/// The stores that nodes point into.
+///
+/// Text is addressed as if `added` followed `reply`. Most strings and numbers need no change, so
+/// they point into the reply and are never copied.
+#[derive(Default)]
+pub(crate) struct Tree<'a> {
+    reply: &'a str,
+    /// Text that the reply does not have, such as a string with its escapes resolved.
+    added: String,
+    /// The items of all lists. Those of one list are next to each other.
+    items: Vec<Node>,
+    /// The members of all objects. Those of one object are next to each other.
+    members: Vec<Member>,
+}
+
+/// Building.
+impl<'a> Tree<'a> {
+    /// An empty tree that can hold parts of `reply` without a copy.
+    pub(crate) fn over(reply: &'a str) -> Self {
+        let capacity = (reply.len() / BYTES_PER_NODE).min(MAX_RESERVED_NODES);
+        Self {
+            reply,
+            added: String::new(),
+            items: Vec::with_capacity(capacity),
+            members: Vec::with_capacity(capacity),
+        }
+    }
+
+    /// Stores `text`. It is copied unless it is a slice of the reply.
+    pub(crate) fn add_text(&mut self, text: &str) -> ByteRange {
+        if let Some(start) = self.offset_in_reply(text) {
+            return ByteRange::new(start, text.len());
+        }
+
+        let start = self.reply.len() + self.added.len();
+        self.added.push_str(text);
+        ByteRange::new(start, text.len())
+    }
+
+    /// Where `text` starts, if it is a slice of the reply. This compares addresses, not contents.
+    #[inline]
+    fn offset_in_reply(&self, text: &str) -> Option<usize> {
+        let offset = text.as_ptr().addr().checked_sub(self.reply.as_ptr().addr())?;
+        if offset >= self.reply.len() || text.len() > self.reply.len() - offset {
+            return None;
+        }
+        Some(offset)
+    }
+
+    pub(crate) fn add_array(&mut self, items: &[Node]) -> Node {
+        Node::Array(self.add_items(items))
+    }
+
+    #[inline]
+    fn add_items(&mut self, items: &[Node]) -> ByteRange {
+        let start = self.items.len();
+        self.items.extend_from_slice(items);
+        ByteRange::new(start, items.len())
+    }
+
+    pub(crate) fn add_object(&mut self, members: &[Member]) -> Node {
+        let start = self.members.len();
+        self.members.extend_from_slice(members);
+        Node::Object(ByteRange::new(start, members.len()))
+    }
+
+    /// Adds a string that was found in the input. `stored` is the JSON of its `Quote`.
+    pub(crate) fn add_quote(&mut self, words: &str, stored: &str) -> Node {
+        let words = Node::String(self.add_text(words));
+        let stored = Node::String(self.add_text(stored));
+        Node::Quote(self.add_items(&[words, stored]))
+    }
+
+    /// Rewrites an object such as `{"a": 1}` as the list `[{"key": "a", "value": 1}]`.
+    pub(crate) fn add_entries(&mut self, object: Node) -> Node {
+        let key_name = self.add_text(ENTRY_KEY);
+        let value_name = self.add_text(ENTRY_VALUE);
+
+        let members = self.members_of(object).to_vec();
+        let mut entries = Vec::with_capacity(members.len());
+        for member in members {
+            let key = Member { key: key_name, value: Node::String(member.key) };
+            let value = Member { key: value_name, value: member.value };
+            entries.push(self.add_object(&[key, value]));
+        }
+        self.add_array(&entries)
+    }
+}
+
+/// Reading.
+impl<'a> Tree<'a> {
+    #[inline]
+    pub(crate) fn text(&self, text: ByteRange) -> &str {
+        match text.start().checked_sub(self.reply.len()) {
+            None => &self.reply[text.range()],
+            Some(start) => &self.added[start..start + text.len()],
+        }
+    }
+
+    #[inline]
+    pub(crate) fn items(&self, items: ByteRange) -> &[Node] {
+        &self.items[items.range()]
+    }
+
+    #[inline]
+    pub(crate) fn members(&self, members: ByteRange) -> &[Member] {
+        &self.members[members.range()]
+    }
+
+    /// The members of `node`. Anything but an object has none.
+    #[inline]
+    pub(crate) fn members_of(&self, node: Node) -> &[Member] {
+        match node {
+            Node::Object(members) => self.members(members),
+            _ => &[],
+        }
+    }
+
+    /// The items of `node`. Anything but a list has none.
+    #[inline]
+    fn items_of(&self, node: Node) -> &[Node] {
+        match node.items() {
+            Some(items) => self.items(items),
+            None => &[],
+        }
+    }
+
+    /// The items of a list, or the values of an object.
+    pub(crate) fn children(&self, node: Node) -> impl Iterator<Item = Node> {
+        let items = self.items_of(node).iter().copied();
+        let values = self.members_of(node).iter().map(|member| member.value);
+        items.chain(values)
+    }
+
+    /// The first value under `key`, if `node` is an object.
+    pub(crate) fn get(&self, node: Node, key: &str) -> Option<Node> {
+        let member = self.members_of(node).iter().find(|member| self.text(member.key) == key)?;
+        Some(member.value)
+    }
+
+    /// The text of a string, or the words of a quote.
+    pub(crate) fn string(&self, node: Node) -> Option<&str> {
+        match node {
+            Node::String(text) => Some(self.text(text)),
+            Node::Quote(parts) => Some(self.text(self.quote_parts(parts).words)),
+            _ => None,
+        }
+    }
+
+    /// The text of a string, the words of a quote, or the digits of a number.
+    pub(crate) fn scalar(&self, node: Node) -> Option<&str> {
+        match node {
+            Node::Number(digits) => Some(self.text(digits)),
+            _ => self.string(node),
+        }
+    }
+
+    /// The two texts of a [`Node::Quote`].
+    pub(super) fn quote_parts(&self, parts: ByteRange) -> QuoteParts {
+        let [Node::String(words), Node::String(stored)] = *self.items(parts) else {
+            unreachable!("only `add_quote` makes a quote, and it stores two strings");
+        };
+        QuoteParts { words, stored }
+    }
+
+    /// The path and the stored form of each quote in `node`, in the order written.
+    ///
+    /// `at` is the path of `node` itself. It is the same again when this returns.
+    pub(crate) fn quotes(
+        &'a self,
+        node: Node,
+        at: &mut Vec<Segment<'a>>,
+    ) -> Vec<(String, ByteRange)> {
+        if let Node::Quote(parts) = node {
+            let path = path(at.iter().copied());
+            return vec![(path, self.quote_parts(parts).stored)];
+        }
+
+        let mut quotes = Vec::new();
+        for (index, item) in self.items_of(node).iter().enumerate() {
+            at.push(Segment::Index(index));
+            quotes.extend(self.quotes(*item, at));
+            at.pop();
+        }
+        for member in self.members_of(node) {
+            at.push(Segment::Key(self.text(member.key)));
+            quotes.extend(self.quotes(member.value, at));
+            at.pop();
+        }
+        quotes
+    }
+
+    /// Whether any object in `node`, at any depth, has the same key twice.
+    pub(crate) fn repeats_a_key(&self, node: Node) -> bool {
+        let mut seen = HashSet::new();
+        for member in self.members_of(node) {
+            if !seen.insert(self.text(member.key)) {
+                return true;
+            }
+        }
+        self.children(node).any(|child| self.repeats_a_key(child))
+    }
+
+    /// How many items and members the tree holds, those of replaced values included.
+    pub(crate) fn node_count(&self) -> usize {
+        self.items.len() + self.members.len()
+    }
+}
+
+/// What [`Tree::add_quote`] was given.
+pub(super) struct QuoteParts {
+    pub words: ByteRange,
+    pub stored: ByteRange,
+}
+
+/// Short ways for this folder's tests to build values.
+#[cfg(test)]
+impl Tree<'_> {
+    pub(super) fn test_number(&mut self, digits: &str) -> Node {
+        Node::Number(self.add_text(digits))
+    }
+
+    pub(super) fn test_string(&mut self, text: &str) -> Node {
+        Node::String(self.add_text(text))
+    }
+
+    pub(super) fn test_object(&mut self, pairs: &[(&str, Node)]) -> Node {
+        let mut members = Vec::new();
+        for &(key, value) in pairs {
+            members.push(Member { key: self.add_text(key), value });
+        }
+        self.add_object(&members)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slice_of_the_reply_is_not_copied() {
+        let reply = "one two";
+        let mut tree = Tree::over(reply);
+        let word = tree.add_text(&reply[4..]);
+        assert_eq!(tree.text(word), "two");
+        assert_eq!(tree.added, "");
+    }
+
+    #[test]
+    fn text_that_only_borders_or_overlaps_the_reply_is_copied() {
+        let buffer = "before reply after";
+        let mut tree = Tree::over(&buffer[7..12]);
+        for text in [&buffer[..7], &buffer[5..9], &buffer[9..15], &buffer[12..]] {
+            let stored = tree.add_text(text);
+            assert_eq!(tree.text(stored), text);
+            assert!(tree.added.ends_with(text), "{text:?} was not copied");
+        }
+    }
+
+    #[test]
+    fn empty_text_at_the_end_of_the_reply_reads_back() {
+        let reply = "abc";
+        let mut tree = Tree::over(reply);
+        let empty = tree.add_text(&reply[3..]);
+        assert_eq!(tree.text(empty), "");
+    }
+
+    #[test]
+    fn a_repeated_key_keeps_both_values_and_get_gives_the_first() {
+        let mut tree = Tree::default();
+        let object = tree.test_object(&[("a", Node::True), ("a", Node::False)]);
+        assert_eq!(Vec::from_iter(tree.children(object)), [Node::True, Node::False]);
+        assert_eq!(tree.get(object, "a"), Some(Node::True));
+    }
+
+    #[test]
+    fn a_repeated_key_is_found_at_any_depth() {
+        let mut tree = Tree::default();
+        let repeating = tree.test_object(&[("a", Node::Null), ("a", Node::Null)]);
+        let list = tree.add_array(&[repeating]);
+        let outer = tree.test_object(&[("list", list)]);
+        assert!(tree.repeats_a_key(outer));
+    }
+
+    #[test]
+    fn the_same_key_in_two_objects_is_no_repeat() {
+        let mut tree = Tree::default();
+        let inner = tree.test_object(&[("a", Node::Null)]);
+        let outer = tree.test_object(&[("a", inner)]);
+        assert!(!tree.repeats_a_key(outer));
+    }
+
+    #[test]
+    fn a_quote_reads_as_its_words_and_has_no_children() {
+        let mut tree = Tree::default();
+        let quote = tree.add_quote("in May", "stored");
+        assert_eq!(tree.string(quote), Some("in May"));
+        assert_eq!(tree.children(quote).count(), 0);
+    }
+
+    #[test]
+    fn quotes_are_listed_with_their_paths() {
+        let mut tree = Tree::default();
+        let due = tree.add_quote("in May", "first");
+        let name = tree.add_quote("Acme", "second");
+        let names = tree.add_array(&[Node::Null, name]);
+        let root = tree.test_object(&[("due", due), ("names", names)]);
+
+        let quotes = tree.quotes(root, &mut vec![Segment::Key("value")]);
+        let listed: Vec<_> =
+            quotes.iter().map(|(path, stored)| (path.as_str(), tree.text(*stored))).collect();
+        assert_eq!(listed, [("value.due", "first"), ("value.names[1]", "second")]);
+    }
+}
