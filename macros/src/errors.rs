@@ -1,4 +1,7 @@
-//! Collects mistakes, so that one compilation shows them all.
+//! Collects the mistakes in a macro's input, so that one compilation shows them all.
+//!
+//! Each stage adds what it finds and carries on. At the end the list is written out as
+//! `compile_error!` calls, beside whatever could still be generated.
 
 use std::fmt::Display;
 
@@ -6,28 +9,38 @@ use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 
 #[derive(Default)]
-pub struct Errors(Vec<syn::Error>);
+pub struct Errors {
+    errors: Vec<syn::Error>,
+}
 
 impl Errors {
     pub fn add(&mut self, error: syn::Error) {
-        self.0.push(error);
+        self.errors.push(error);
     }
 
+    /// Adds an error that underlines the one token at `span`.
     pub fn at(&mut self, span: Span, message: impl Display) {
         self.add(syn::Error::new(span, message));
     }
 
+    /// Adds an error that underlines all of `tokens`.
     pub fn on(&mut self, tokens: impl ToTokens, message: impl Display) {
         self.add(syn::Error::new_spanned(tokens, message));
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.errors.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.errors.is_empty()
     }
 }
 
 impl ToTokens for Errors {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(self.0.iter().map(syn::Error::to_compile_error));
+        for error in &self.errors {
+            tokens.extend(error.to_compile_error());
+        }
     }
 }

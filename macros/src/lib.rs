@@ -1,36 +1,43 @@
-//! The derives of `deepseek-typed`. Depend on that crate, which re-exports and documents them.
+//! The macros of `deepseek-typed`. Depend on that crate, which re-exports them.
 //!
-//! A derive sees one type, so it emits only a descriptor; const code in the runtime crate writes
-//! the schema. The stages are `attr`, `model`, `check` and `expand`.
+//! A derive sees one type and cannot look inside the types of its fields. So it writes no schema.
+//! It writes a descriptor, a constant that points to the descriptors of the fields, and const code
+//! in the runtime crate renders the schema from that.
+//!
+//! `Schema`, `JsonOutput` and `DeepSeekTool` share these stages:
+//!
+//! 1. `attr` parses `#[deepseek(..)]` and doc comments.
+//! 2. `model` applies them and serde's attributes, and describes the type as it is in JSON.
+//! 3. `check` reports the mistakes that one type can make by itself.
+//! 4. `expand` writes the descriptor, the impls, and calls of the runtime's checks.
+//!
+//! `partial`, `toolset` and `tools` each hold one of the other macros.
 
 mod attr;
 mod check;
 mod errors;
 mod expand;
-mod methods;
 mod model;
 mod partial;
 mod pattern;
+mod tokens;
+mod tools;
 mod toolset;
 
 use proc_macro::TokenStream;
-use syn::{DeriveInput, parse_macro_input};
+use syn::{DeriveInput, ItemImpl, parse_macro_input};
 
 use errors::Errors;
+use model::Derive;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Derive {
-    Schema,
-    JsonOutput,
-    DeepSeekTool,
-}
-
+/// Runs the stages that the three schema derives share.
 fn derive(input: TokenStream, derive: Derive) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
     let mut errors = Errors::default();
+
     let container = model::read(&input, derive, &mut errors);
     check::container(&container, &mut errors);
-    expand::container(container, derive, errors).into()
+    expand::container(container, derive, &errors).into()
 }
 
 /// Describes a type that is only ever nested in others.
@@ -75,7 +82,8 @@ pub fn derive_deepseek_tool(input: TokenStream) -> TokenStream {
 /// compiler reports an overflow; their fields must then have those four traits.
 #[proc_macro_derive(Partial, attributes(deepseek, serde, partial))]
 pub fn derive_partial(input: TokenStream) -> TokenStream {
-    partial::expand(&parse_macro_input!(input as DeriveInput)).into()
+    let input = parse_macro_input!(input as DeriveInput);
+    partial::expand(&input).into()
 }
 
 /// Makes the tools of a chat from an enum whose variants each hold one `DeepSeekTool`.
@@ -88,7 +96,8 @@ pub fn derive_partial(input: TokenStream) -> TokenStream {
 /// A name that occurs twice, or more than 128 tools, is a compile error.
 #[proc_macro_derive(Toolset, attributes(deepseek))]
 pub fn derive_toolset(input: TokenStream) -> TokenStream {
-    toolset::expand(&parse_macro_input!(input as DeriveInput)).into()
+    let input = parse_macro_input!(input as DeriveInput);
+    toolset::expand(&input).into()
 }
 
 /// Makes a tool of each method of an impl block that takes `&self` or `&mut self`.
@@ -107,5 +116,6 @@ pub fn derive_toolset(input: TokenStream) -> TokenStream {
 /// The long form is `#[tools(pub(crate) ShopTools, crate = path)]`.
 #[proc_macro_attribute]
 pub fn tools(arguments: TokenStream, block: TokenStream) -> TokenStream {
-    methods::expand(arguments.into(), parse_macro_input!(block)).into()
+    let block = parse_macro_input!(block as ItemImpl);
+    tools::expand(arguments.into(), block).into()
 }

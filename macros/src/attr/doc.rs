@@ -1,83 +1,140 @@
-//! Turns doc comments into a description.
+//! Turns the doc comments of an item into the description that the model reads.
+//!
+//! The comment is split into lines, `rustdoc` drops those that only a programmer needs, the rest is
+//! joined into paragraphs, and `links` replaces each link by its words.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Attribute, Expr, ExprLit, Lit, Meta};
 
-use super::rustdoc;
+use super::{links, rustdoc};
 
+/// A description. As tokens, it is a constant expression of type `&str`.
 #[derive(Clone, Default)]
 pub struct Doc {
     text: String,
-    /// Doc attributes that hold a macro such as `include_str!`, whose text is not known yet.
-    computed: Vec<Expr>,
+    /// The values of attributes such as `#[doc = include_str!(..)]`. Only the compiler can expand
+    /// them, so they follow `text` as they are.
+    macro_calls: Vec<Expr>,
 }
 
 impl Doc {
     pub fn from_text(text: String) -> Self {
-        Self { text, computed: Vec::new() }
+        Self { text, macro_calls: Vec::new() }
     }
 
-    /// Joins the lines of a paragraph, and keeps a break before a paragraph or a list item.
     pub fn read(attributes: &[Attribute]) -> Self {
-        let mut doc = Self::default();
         let mut lines = Vec::new();
-        for attribute in attributes {
-            let Meta::NameValue(pair) = &attribute.meta else { continue };
-            if !pair.path.is_ident("doc") {
-                continue;
+        let mut macro_calls = Vec::new();
+        for value in attributes.iter().filter_map(doc_value) {
+            match value {
+                Expr::Lit(ExprLit { lit: Lit::Str(comment), .. }) => {
+                    lines.extend(comment_lines(&comment.value()));
+                }
+                other => macro_calls.push(other.clone()),
             }
-            let mut value = &pair.value;
-            while let Expr::Group(group) = value {
-                value = &group.expr;
-            }
-            let Expr::Lit(ExprLit { lit: Lit::Str(comment), .. }) = value else {
-                doc.computed.push(value.clone());
-                continue;
-            };
-            let comment = comment.value();
-            let mut inner_lines =
-                comment.lines().skip(1).map(str::trim).filter(|line| !line.is_empty());
-            let starred = comment.contains('\n') && inner_lines.all(|line| line.starts_with('*'));
-            let bare = |line: &str| {
-                if starred { line.strip_prefix('*').unwrap_or(line).trim() } else { line }
-                    .to_owned()
-            };
-            lines.extend(comment.split('\n').map(str::trim).map(bare));
         }
-        let mut after_blank = false;
-        for line in rustdoc::prose(&lines) {
-            if !line.is_empty() && !doc.text.is_empty() {
-                let breaks = after_blank || line.starts_with("- ") || line.starts_with("* ");
-                doc.text.push(if breaks { '\n' } else { ' ' });
-            }
-            doc.text.push_str(line);
-            after_blank = line.is_empty();
-        }
-        doc.text = rustdoc::without_links(&doc.text);
-        doc
+
+        let prose = rustdoc::prose(&lines);
+        let text = links::remove(&join_paragraphs(&prose));
+        Self { text, macro_calls }
     }
 
+    /// Adds `more` as a further sentence or clause.
     pub fn append(&mut self, more: Self) {
         if !self.text.is_empty() && !more.text.is_empty() {
-            self.text.push_str(if self.text.ends_with('.') { " " } else { "; " });
+            let separator = if self.text.ends_with('.') { " " } else { "; " };
+            self.text.push_str(separator);
         }
         self.text.push_str(&more.text);
-        self.computed.extend(more.computed);
+        self.macro_calls.extend(more.macro_calls);
     }
 
-    /// The text, if all of it is known.
-    pub fn text(&self) -> Option<&str> {
-        self.computed.is_empty().then_some(&self.text)
+    /// The text, unless a part of it comes from a macro.
+    pub fn known_text(&self) -> Option<&str> {
+        if self.macro_calls.is_empty() { Some(&self.text) } else { None }
     }
 }
 
 impl ToTokens for Doc {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { text, computed } = self;
-        if computed.is_empty() {
-            return text.to_tokens(tokens);
+        let Self { text, macro_calls } = self;
+        if macro_calls.is_empty() {
+            text.to_tokens(tokens);
+        } else {
+            tokens.extend(quote!(::core::concat!(#text #(, " ", #macro_calls)*).trim_ascii()));
         }
-        tokens.extend(quote!(::core::concat!(#text #(, " ", #computed)*).trim_ascii()));
+    }
+}
+
+/// The value of `#[doc = value]`, which is what a doc comment is to a macro.
+fn doc_value(attribute: &Attribute) -> Option<&Expr> {
+    let Meta::NameValue(pair) = &attribute.meta else { return None };
+    if !pair.path.is_ident("doc") {
+        return None;
+    }
+
+    // A value that came through `macro_rules!` is wrapped in invisible groups.
+    let mut value = &pair.value;
+    while let Expr::Group(group) = value {
+        value = &group.expr;
+    }
+    Some(value)
+}
+
+/// The trimmed lines of one comment, without the margin of stars that a `/** .. */` may have.
+fn comment_lines(comment: &str) -> Vec<String> {
+    let has_margin = has_star_margin(comment);
+    let mut lines = Vec::new();
+    for line in comment.split('\n') {
+        let mut line = line.trim();
+        if has_margin && let Some(rest) = line.strip_prefix('*') {
+            line = rest.trim();
+        }
+        lines.push(line.to_owned());
+    }
+    lines
+}
+
+fn has_star_margin(comment: &str) -> bool {
+    let mut later_lines = comment.lines().skip(1).map(str::trim);
+    comment.contains('\n') && later_lines.all(|line| line.is_empty() || line.starts_with('*'))
+}
+
+/// Joins the lines of a paragraph with spaces. A paragraph or a list item starts a new line.
+fn join_paragraphs(lines: &[&str]) -> String {
+    let mut text = String::new();
+    let mut after_blank = false;
+    for line in lines {
+        if line.is_empty() {
+            after_blank = true;
+            continue;
+        }
+
+        if !text.is_empty() {
+            let is_list_item = line.starts_with("- ") || line.starts_with("* ");
+            text.push(if after_blank || is_list_item { '\n' } else { ' ' });
+        }
+        text.push_str(line);
+        after_blank = false;
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wrapped_lines_join_but_paragraphs_and_list_items_do_not() {
+        let lines = ["One", "two.", "", "", "Three:", "- a", "* b"];
+        assert_eq!(join_paragraphs(&lines), "One two.\nThree:\n- a\n* b");
+    }
+
+    #[test]
+    fn stars_are_a_margin_only_if_every_line_has_one() {
+        assert_eq!(comment_lines("\n * a\n * b"), ["", "a", "b"]);
+        assert_eq!(comment_lines("\n a\n * b"), ["", "a", "* b"]);
+        assert_eq!(comment_lines(" * b"), ["* b"]);
     }
 }

@@ -1,22 +1,40 @@
-//! The literals of `range` and `example`.
+//! Parses the literals of `range` and `example`, and writes them as JSON.
+//!
+//! Const code can neither print nor parse a float. So the derive hands it each number in every
+//! form that it needs.
 
-use std::fmt::Write;
+use std::cmp::Ordering;
 
+use regex_lite::Regex;
 use syn::parse::{Parse, ParseStream};
-use syn::{Lit, Token, bracketed, token};
+use syn::{Error, Lit, LitFloat, Token, bracketed, token};
+
+/// A float below this fits an `i128` with room to spare.
+const MAX_WHOLE_FLOAT: f64 = 1e30;
 
 #[derive(Clone)]
 pub struct Number {
-    /// As JSON.
+    /// The number as JSON.
     pub text: String,
+    /// The nearest float.
     pub float: f64,
+    /// The exact value, if it has no fraction.
     pub whole: Option<i128>,
 }
 
 impl Number {
     pub fn from_float(float: f64) -> Self {
-        let whole = (float.fract() == 0.0 && float.abs() < 1e30).then_some(float as i128);
+        let is_whole = float.fract() == 0.0 && float.abs() < MAX_WHOLE_FLOAT;
+        let whole = if is_whole { Some(float as i128) } else { None };
         Self { text: format!("{float:?}"), float, whole }
+    }
+
+    /// Compares whole numbers exactly, and others as floats.
+    pub fn compare(&self, other: &Self) -> Ordering {
+        match (self.whole, other.whole) {
+            (Some(left), Some(right)) => left.cmp(&right),
+            _ => self.float.total_cmp(&other.float),
+        }
     }
 
     fn from_lit(lit: &Lit) -> syn::Result<Self> {
@@ -26,32 +44,43 @@ impl Number {
                 Ok(Self { text: whole.to_string(), float: whole as f64, whole: Some(whole) })
             }
             Lit::Float(float) if float.base10_parse::<f64>()?.is_finite() => {
-                // A `Decimal` is compared with the digits as they were written.
-                let (digits, number) =
-                    (float.base10_digits(), Self::from_float(float.base10_parse()?));
-                let unsigned = digits.trim_start_matches('-');
-                let is_plain = !digits.contains(['e', 'E'])
-                    && !digits.ends_with('.')
-                    && (unsigned.starts_with("0.") || !unsigned.starts_with('0'));
-                Ok(if is_plain && digits.contains('.') {
-                    Self { text: digits.to_owned(), ..number }
-                } else {
-                    number
-                })
+                Self::from_float_lit(float)
             }
-            _ => Err(syn::Error::new(lit.span(), "expected a finite number")),
+            _ => Err(Error::new(lit.span(), "expected a finite number")),
         }
     }
+
+    fn from_float_lit(lit: &LitFloat) -> syn::Result<Self> {
+        let mut number = Self::from_float(lit.base10_parse()?);
+
+        // A `Decimal` is compared with the digits as written, which a float may have rounded.
+        let digits = lit.base10_digits();
+        if is_plain_decimal(digits) {
+            number.text = digits.to_owned();
+        }
+        Ok(number)
+    }
+}
+
+/// Whether a Rust float is JSON with no exponent: `0.10` is, and `1.`, `01.5` and `1e3` are not.
+fn is_plain_decimal(digits: &str) -> bool {
+    let Some((whole, fraction)) = digits.trim_start_matches('-').split_once('.') else {
+        return false;
+    };
+    let has_leading_zero = whole.starts_with('0') && whole != "0";
+    !has_leading_zero && !fraction.is_empty() && !fraction.contains(['e', 'E'])
 }
 
 impl Parse for Number {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let error =
+        let expected =
             input.error("expected a number, written out; a constant cannot go into a schema");
-        Self::from_lit(&input.parse().map_err(|_| error)?)
+        let lit = input.parse().map_err(|_| expected)?;
+        Self::from_lit(&lit)
     }
 }
 
+/// The value of `example = ..`.
 #[derive(Clone)]
 pub enum Literal {
     Bool(bool),
@@ -63,52 +92,77 @@ pub enum Literal {
 impl Parse for Literal {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         if input.peek(token::Bracket) {
-            let items;
-            bracketed!(items in input);
-            return Ok(Self::List(
-                items.parse_terminated(Self::parse, Token![,])?.into_iter().collect(),
-            ));
+            let content;
+            bracketed!(content in input);
+            let items = content.parse_terminated(Self::parse, Token![,])?;
+            return Ok(Self::List(items.into_iter().collect()));
         }
-        let error = input.error("expected a string, a number, `true`, `false` or a list of these");
-        Ok(match input.parse().map_err(|_| error)? {
-            Lit::Bool(value) => Self::Bool(value.value),
-            Lit::Str(text) => Self::String(text.value()),
-            Lit::Char(letter) => Self::String(letter.value().into()),
-            lit => Self::Number(Number::from_lit(&lit)?),
-        })
+
+        let expected =
+            input.error("expected a string, a number, `true`, `false` or a list of these");
+        match input.parse().map_err(|_| expected)? {
+            Lit::Bool(flag) => Ok(Self::Bool(flag.value)),
+            Lit::Str(text) => Ok(Self::String(text.value())),
+            Lit::Char(ch) => Ok(Self::String(ch.value().into())),
+            other => Number::from_lit(&other).map(Self::Number),
+        }
     }
 }
 
 impl Literal {
-    pub fn json(&self) -> String {
+    pub fn to_json(&self) -> String {
         match self {
-            Self::Bool(value) => value.to_string(),
-            // Without a point, it suits an integer as well as a float.
+            Self::Bool(flag) => flag.to_string(),
+            // `2.0` is written as `2`, which suits an integer as well as a float.
             Self::Number(Number { whole: Some(whole), .. }) => whole.to_string(),
             Self::Number(number) => number.text.clone(),
+            Self::String(text) => json_string(text),
             Self::List(items) => {
-                format!("[{}]", items.iter().map(Self::json).collect::<Vec<_>>().join(","))
-            }
-            Self::String(text) => {
-                let mut json = String::from('"');
-                for letter in text.chars() {
-                    let _ = match letter {
-                        '"' | '\\' => write!(json, "\\{letter}"),
-                        '\n' => write!(json, "\\n"),
-                        ..' ' => write!(json, "\\u{:04x}", letter as u32),
-                        _ => write!(json, "{letter}"),
-                    };
-                }
-                json + "\""
+                let items: Vec<_> = items.iter().map(Self::to_json).collect();
+                format!("[{}]", items.join(","))
             }
         }
     }
 
-    pub fn every_string(&self, test: &impl Fn(&str) -> bool) -> bool {
+    /// Whether every string in this value matches `pattern`.
+    pub fn matches(&self, pattern: &Regex) -> bool {
         match self {
-            Self::String(text) => test(text),
-            Self::List(items) => items.iter().all(|item| item.every_string(test)),
-            _ => true,
+            Self::String(text) => pattern.is_match(text),
+            Self::List(items) => items.iter().all(|item| item.matches(pattern)),
+            Self::Bool(_) | Self::Number(_) => true,
         }
+    }
+}
+
+fn json_string(text: &str) -> String {
+    let mut json = String::from('"');
+    for ch in text.chars() {
+        match ch {
+            '"' => json.push_str("\\\""),
+            '\\' => json.push_str("\\\\"),
+            '\n' => json.push_str("\\n"),
+            ..' ' => json.push_str(&format!("\\u{:04x}", u32::from(ch))),
+            _ => json.push(ch),
+        }
+    }
+    json.push('"');
+    json
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_is_json_and_keeps_its_digits_where_it_can() {
+        let written = ["0.10", "-2.50", "1_000", "0xff", "1.", "01.5", "1.5e3", "2f64"];
+        let texts = written.map(|number| syn::parse_str::<Number>(number).unwrap().text);
+        assert_eq!(texts, ["0.10", "-2.50", "1000", "255", "1.0", "1.5", "1500.0", "2"]);
+    }
+
+    #[test]
+    fn an_example_is_written_as_compact_json() {
+        let example: Literal = syn::parse_str(r#"[2.0, true, 'x', "a\"\\\n\t"]"#).unwrap();
+        assert_eq!(example.to_json(), r#"[2,true,"x","a\"\\\n\u0009"]"#);
     }
 }

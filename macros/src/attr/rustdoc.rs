@@ -1,90 +1,126 @@
-//! Takes out of a doc comment what only rustdoc needs, and the model would be billed for.
+//! Drops the lines of a doc comment that only a programmer needs, as the model is billed for each.
+//!
+//! Doctests, link definitions and the sections about calling Rust code go. Other code blocks and
+//! other headings stay, without their Markdown marks. A heading with nothing left under it goes.
 
-/// The sections that are about calling Rust code.
-const FOR_PROGRAMMERS: &[&str] = &["errors", "panics", "safety"];
-/// A block in one of these is a doctest, as is one with no language.
-const DOCTEST: &[&str] = &["rust", "ignore", "no_run", "should_panic", "compile_fail", "edition"];
+use super::links;
 
-/// The lines without doctests, link definitions and the marks of headings and fences. A heading
-/// with nothing left under it goes too.
+/// The headings of the sections that are about calling Rust code, in lower case.
+const PROGRAMMER_SECTIONS: &[&str] = &["errors", "panics", "safety"];
+
+/// A code block whose language starts with one of these is a doctest. So is one with no language.
+const DOCTEST_LANGUAGES: &[&str] =
+    &["rust", "ignore", "no_run", "should_panic", "compile_fail", "edition"];
+
+const FENCE_MARKS: [char; 2] = ['`', '~'];
+const MIN_FENCE_LEN: usize = 3;
+
+/// The lines that the model should read. `lines` are trimmed, and an empty one ends a paragraph.
 pub fn prose(lines: &[String]) -> Vec<&str> {
-    let (mut kept, mut heading, mut skipping) = (Vec::new(), None, false);
-    // The open fence, and whether it holds a doctest.
-    let mut fence = None::<(&str, bool)>;
+    let mut prose = Prose::default();
+    let mut open_fence: Option<Fence> = None;
+
     for line in lines {
-        let info = line.trim_start_matches(['`', '~']);
-        let (marks, title) = (&line[..line.len() - info.len()], line.trim_start_matches('#'));
-        match fence {
-            Some((opener, _)) if line.starts_with(opener) && info.is_empty() => fence = None,
-            Some((_, true)) => {}
-            None if marks.len() >= 3 && !info.contains('`') => {
-                let info = info.trim();
-                fence = Some((
-                    marks,
-                    info.is_empty() || DOCTEST.iter().any(|word| info.starts_with(word)),
-                ));
+        if let Some(fence) = &open_fence {
+            if fence.is_closed_by(line) {
+                open_fence = None;
+            } else if !fence.is_doctest {
+                prose.add_line(line);
             }
-            None if title.len() < line.len() && title.starts_with(' ') => {
-                skipping = FOR_PROGRAMMERS.contains(&&*title.trim().to_lowercase());
-                heading = Some(title.trim());
-            }
-            None if line.starts_with('[')
-                && line
-                    .split_once("]: ")
-                    .is_some_and(|(_, target)| !target.contains(' ') && is_target(target)) => {}
-            _ if skipping => {}
-            _ if line.is_empty() => kept.push(""),
-            _ => {
-                kept.extend(heading.take().into_iter().flat_map(|title| ["", title, ""]));
-                kept.push(line);
-            }
+        } else if let Some(fence) = Fence::opened_by(line) {
+            open_fence = Some(fence);
+        } else if let Some(title) = heading_title(line) {
+            prose.start_section(title);
+        } else if !links::is_definition(line) {
+            prose.add_line(line);
         }
     }
-    kept
+    prose.lines
 }
 
-/// Whether this is a URL or the path of an item, and no mere word or number.
-fn is_target(text: &str) -> bool {
-    let is_type = text.starts_with(char::is_uppercase)
-        && text.contains(char::is_lowercase)
-        && text.chars().all(char::is_alphanumeric);
-    is_type
-        || text.contains("::")
-        || text.contains("://")
-        || (text.starts_with('`') && text.ends_with('`'))
+/// The lines that were kept so far.
+#[derive(Default)]
+struct Prose<'a> {
+    lines: Vec<&'a str>,
+    /// The title of the current section, until its first line of text is kept.
+    pending_title: Option<&'a str>,
+    in_dropped_section: bool,
 }
 
-/// `text` with each link replaced by its words. Brackets that are no link stay, as in `[0, 1]`.
-pub fn without_links(mut text: &str) -> String {
-    let mut plain = String::new();
-    while let Some((before, (words, after))) =
-        text.split_once('[').and_then(|(before, rest)| Some((before, rest.split_once(']')?)))
-    {
-        plain.push_str(before);
-        let is_code = plain.matches('`').count() % 2 == 1
-            || plain.ends_with(|last: char| last.is_ascii_alphanumeric() || last == ']');
-        let inline = after
-            .strip_prefix('(')
-            .and_then(|target| target.split_once(')'))
-            .filter(|(target, _)| !target.contains([' ', '|', '?']) || target.contains("://"));
-        let named = after
-            .strip_prefix('[')
-            .and_then(|label| label.split_once(']'))
-            .filter(|(label, _)| is_target(label) || words.contains(' '));
-        text = match inline.or(named) {
-            Some((_, rest)) if !is_code => {
-                plain.push_str(words);
-                rest
-            }
-            None if !is_code && is_target(words) => {
-                plain.push_str(words);
-                after
-            }
-            _ => {
-                plain.extend(["[", words, "]"]);
-                after
-            }
-        };
+impl<'a> Prose<'a> {
+    fn start_section(&mut self, title: &'a str) {
+        self.in_dropped_section = PROGRAMMER_SECTIONS.contains(&title.to_lowercase().as_str());
+        self.pending_title = Some(title);
     }
-    plain + text
+
+    fn add_line(&mut self, line: &'a str) {
+        if self.in_dropped_section {
+            return;
+        }
+        if !line.is_empty()
+            && let Some(title) = self.pending_title.take()
+        {
+            // The title becomes a paragraph of its own.
+            self.lines.extend(["", title, ""]);
+        }
+        self.lines.push(line);
+    }
+}
+
+/// The line that opened a code block.
+struct Fence<'a> {
+    /// Its backticks or tildes.
+    marks: &'a str,
+    is_doctest: bool,
+}
+
+impl<'a> Fence<'a> {
+    fn opened_by(line: &'a str) -> Option<Self> {
+        let language = line.trim_start_matches(FENCE_MARKS);
+        let marks = &line[..line.len() - language.len()];
+        // A line with further backticks only starts with inline code.
+        if marks.len() < MIN_FENCE_LEN || language.contains('`') {
+            return None;
+        }
+
+        let language = language.trim();
+        let is_doctest =
+            language.is_empty() || DOCTEST_LANGUAGES.iter().any(|word| language.starts_with(word));
+        Some(Self { marks, is_doctest })
+    }
+
+    fn is_closed_by(&self, line: &str) -> bool {
+        line.starts_with(self.marks) && line.trim_start_matches(FENCE_MARKS).is_empty()
+    }
+}
+
+/// The title in `## Title`. `#1 in sales` is no heading.
+fn heading_title(line: &str) -> Option<&str> {
+    let after_marks = line.strip_prefix('#')?.trim_start_matches('#');
+    after_marks.strip_prefix(' ').map(str::trim)
+}
+
+#[cfg(test)]
+mod tests {
+    /// The lines of `comment` that are kept, without the empty ones.
+    fn kept(comment: &str) -> Vec<String> {
+        let lines: Vec<_> = comment.lines().map(str::to_owned).collect();
+        let prose = super::prose(&lines);
+        prose.into_iter().filter(|line| !line.is_empty()).map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn a_doctest_goes_with_its_heading() {
+        assert_eq!(kept("Adds.\n# Examples\n```\n# hidden\nadd();\n```"), ["Adds."]);
+    }
+
+    #[test]
+    fn a_block_in_another_language_stays_without_its_fence() {
+        assert_eq!(kept("~~~text\n# not a heading\n~~~"), ["# not a heading"]);
+    }
+
+    #[test]
+    fn a_dropped_section_ends_at_the_next_heading() {
+        assert_eq!(kept("# Panics\nAt zero.\n# Units\nCents."), ["Units", "Cents."]);
+    }
 }

@@ -1,225 +1,272 @@
-//! Writes the `const _` items that make `cargo check` run the runtime's checks at the right token.
+//! Writes the `const _` items that make `cargo check` run the runtime's checks.
+//!
+//! A derive cannot tell whether a field's type is a number, is empty or contains its owner. Const
+//! code can, from the descriptors. Each call is placed on the user's own token, so that a panic in
+//! it reads as a compile error there.
+//!
+//! A field whose type depends on a generic parameter is left out. The runtime checks it when the
+//! schema of an instance is rendered.
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
-use super::generics::Instance;
-use super::{mentions, rules, shape};
-use crate::model::{Body, Container, Field, Payload, Tagging, Value, Variant};
+use super::generics::GenericInfo;
+use super::{rules, shape};
+use crate::model::{Body, Container, Field, Fields, Names, Payload, Tagging, Value, Variant};
+use crate::tokens::{any_ident, first_span, mentions, mentions_any, spanned_call};
 
-/// A type spelled with these words alone can break no rule that spans types, so it is spared the
-/// check and its compile time. Its shape still comes from the trait.
-const HARMLESS: &[&str] = &[
+/// A type spelled with these words alone cannot be empty, recursive or too wide for serde. Sparing
+/// it those checks saves compile time. Its shape still comes from the `Schema` trait.
+const SIMPLE_TYPES: &[&str] = &[
     "String", "Option", "Vec", "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "isize",
     "u8", "u16", "u32", "u64", "usize",
 ];
 
-/// `function(arguments)`, placed so that an error in the call underlines `place`.
-pub fn spanned_call(
-    place: &impl ToTokens,
-    function: TokenStream,
-    arguments: TokenStream,
-) -> TokenStream {
-    let last = place
-        .to_token_stream()
-        .into_iter()
-        .last()
-        .map_or_else(Span::call_site, |token| token.span());
-    let mut arguments = Group::new(Delimiter::Parenthesis, arguments);
-    arguments.set_span(last);
-    quote!(#function #arguments)
-}
+/// The checks of one type. `generic` is `None` for a type without parameters.
+pub fn container(container: &Container, generic: Option<&GenericInfo>) -> TokenStream {
+    let Some(body) = &container.body else { return TokenStream::new() };
 
-/// A call of the runtime's function `name`, placed as by [`spanned_call`].
-fn call(name: &str, place: &impl ToTokens, arguments: TokenStream) -> TokenStream {
-    let first = place
-        .to_token_stream()
-        .into_iter()
-        .next()
-        .map_or_else(Span::call_site, |token| token.span());
-    let name = Ident::new(name, first);
-    spanned_call(place, quote_spanned!(first=> __d::#name), arguments)
-}
+    let mut checks = Checks::new(&container.ident, generic);
+    match body {
+        Body::Struct(fields) => checks.fields(fields, Parent::Struct),
+        Body::Content(content) => checks.content(content),
+        Body::Enum { tagging, variants } => checks.variants(tagging, variants),
+    }
 
-struct Checks<'a> {
-    /// The shape of the type, or null for a generic one, whose shape needs arguments.
-    owner: TokenStream,
-    variables: &'a [String],
-    items: TokenStream,
-}
-
-pub fn container(container: &Container, instance: Option<&Instance>) -> TokenStream {
-    let ident = &container.ident;
-    let mut checks = Checks {
-        owner: if instance.is_some() {
-            quote!(&__d::Shape::Null)
-        } else {
-            quote!(<#ident as __d::Schema>::__SHAPE)
-        },
-        variables: instance.map_or(&[], |instance| &instance.variables),
-        items: TokenStream::new(),
-    };
-    let may_not_end = match &container.body {
-        None => false,
-        Some(Body::Struct(fields)) => {
-            checks.fields(fields, Vec::new(), true);
-            fields.iter().any(|field| field.flattened)
+    match generic {
+        None if may_be_endless(body) => {
+            checks.add("check_ends", &container.ident, checks.owner.clone());
         }
-        Some(Body::Content(content)) => {
-            checks.content(content);
-            !harmless(content)
-        }
-        Some(Body::Enum(tagging, variants)) => {
-            variants.iter().for_each(|variant| checks.variant(tagging, variant));
-            if matches!(tagging, Tagging::Internal { .. })
-                || variants.iter().any(|variant| variant.untagged)
-            {
-                variants.iter().for_each(|variant| checks.buffered(tagging, variant));
-            }
-            !variants.iter().any(|variant| matches!(variant.payload, Payload::Unit))
-        }
-    };
-    match instance {
-        None if may_not_end => checks.add("check_ends", ident, checks.owner.clone()),
-        // Whether a type ends does not depend on its arguments, so any that it takes will do.
-        Some(Instance { recursive: true, .. }) if takes_any_type(container) => {
-            let arguments = container.generics.params.iter().map(|_| quote!(()));
-            checks.add(
-                "check_ends",
-                ident,
-                quote!(<#ident<#(#arguments),*> as __d::Schema>::__SHAPE),
-            );
+        Some(generic) if generic.is_recursive && accepts_any_arguments(container) => {
+            // Whether a type ends does not depend on its arguments, so `()` will do for each.
+            let ident = &container.ident;
+            let units = container.generics.params.iter().map(|_| quote!(()));
+            checks.add("check_ends", ident, quote!(<#ident<#(#units),*> as __d::Schema>::__SHAPE));
         }
         _ => {}
     }
     checks.items
 }
 
-fn takes_any_type(container: &Container) -> bool {
+/// Whether the type may always contain itself, in a way that the checks of its fields do not find.
+fn may_be_endless(body: &Body) -> bool {
+    match body {
+        Body::Struct(fields) => fields.visible.iter().any(|field| field.flattened),
+        Body::Content(content) => !is_simple(content),
+        Body::Enum { variants, .. } => !variants.iter().any(Variant::is_unit),
+    }
+}
+
+/// Whether all parameters are types with no bounds but the `Schema` bounds that we added.
+fn accepts_any_arguments(container: &Container) -> bool {
     let generics = &container.generics;
-    let only_ours = |predicate: &syn::WherePredicate| {
-        mentions(predicate.to_token_stream(), &|word| word == "__d")
+    let unbounded = generics.type_params().filter(|parameter| parameter.bounds.is_empty());
+    let all_unbounded = unbounded.count() == generics.params.len();
+
+    let only_our_predicates = match &generics.where_clause {
+        Some(clause) => clause.predicates.iter().all(|predicate| mentions(predicate, "__d")),
+        None => true,
     };
-    generics.type_params().filter(|parameter| parameter.bounds.is_empty()).count()
-        == generics.params.len()
-        && generics.where_clause.iter().flat_map(|clause| &clause.predicates).all(only_ours)
-        && container.validate.is_none()
-        && !container.fallible
+    all_unbounded && only_our_predicates && !container.has_hook()
 }
 
-fn harmless(value: &Value) -> bool {
-    !mentions(value.ty.to_token_stream(), &|word| !HARMLESS.contains(&word))
+fn is_simple(value: &Value) -> bool {
+    !any_ident(&value.ty, &|word| !SIMPLE_TYPES.contains(&word))
 }
 
-impl Checks<'_> {
+/// What a list of named fields belongs to.
+#[derive(Clone, Copy)]
+enum Parent<'a> {
+    Struct,
+    /// A variant, with its tag if that is a key of the same object.
+    Variant {
+        tag: Option<&'a str>,
+    },
+}
+
+/// Collects the checks of one type.
+struct Checks<'a> {
+    /// The shape of the type. A generic type has none without its arguments, so null stands in.
+    owner: TokenStream,
+    /// See [`GenericInfo::varying_names`].
+    varying_names: &'a [String],
+    items: TokenStream,
+}
+
+impl<'a> Checks<'a> {
+    fn new(ident: &Ident, generic: Option<&'a GenericInfo>) -> Self {
+        let items = TokenStream::new();
+        match generic {
+            Some(generic) => {
+                Self { owner: shape::null(), varying_names: &generic.varying_names, items }
+            }
+            None => {
+                let owner = quote!(<#ident as __d::Schema>::__SHAPE);
+                Self { owner, varying_names: &[], items }
+            }
+        }
+    }
+
+    /// Adds a call of the runtime's `function`, whose failure underlines `place`.
     fn add(&mut self, function: &str, place: &impl ToTokens, arguments: TokenStream) {
-        let call = call(function, place, arguments);
+        let span = first_span(place);
+        let function = Ident::new(function, span);
+        let call = spanned_call(place, quote_spanned!(span=> __d::#function), arguments);
         self.items.extend(quote!(const _: () = #call;));
     }
 
-    /// Whether a value's type is the same in every instance, and so can be checked here.
-    fn is_fixed(&self, value: &Value) -> bool {
-        self.variables.is_empty()
-            || !mentions(value.ty.to_token_stream(), &|word| {
-                self.variables.iter().any(|name| name == word)
-            })
+    /// As [`Self::add`], where only the span of the place is at hand.
+    fn add_at(&mut self, function: &str, span: Span, arguments: TokenStream) {
+        self.add(function, &Ident::new("_", span), arguments);
     }
 
-    /// Checks the constraints of a value, and gives its shape if its type needs a check too.
-    fn value(&mut self, value: &Value) -> Option<TokenStream> {
-        if !self.is_fixed(value) {
-            return None;
-        }
-        if let Some(span) = value.rules.span() {
-            let shape = shape::of_type(&value.ty);
-            for (span, fields) in rules::each(&value.rules) {
-                let rule = rules::only(&fields);
-                self.add("check_rule", &Ident::new("_", span), quote!(#rule, #shape));
-            }
-            let all = rules::all(&value.rules);
-            self.add("check_example", &Ident::new("_", span), quote!(#all, #shape));
-        }
-        (!harmless(value)).then(|| shape::of_type(&value.ty))
+    /// Whether the type of `value` is the same in every instance, and so can be checked here.
+    fn is_concrete(&self, value: &Value) -> bool {
+        self.varying_names.is_empty() || !mentions_any(&value.ty, self.varying_names)
     }
 
-    fn content(&mut self, content: &Value) {
-        if let Some(shape) = self.value(content) {
+    fn needs_type_check(&self, value: &Value) -> bool {
+        self.is_concrete(value) && !is_simple(value)
+    }
+
+    /// Checks that each rule suits the type, and then that the example obeys them all.
+    fn rules(&mut self, value: &Value) {
+        let Some(span) = value.rules.span() else { return };
+        if !self.is_concrete(value) {
+            return;
+        }
+
+        let shape = shape::of_type(&value.ty);
+        for rule in rules::each(&value.rules) {
+            let alone = rule.alone();
+            self.add_at("check_rule", rule.span, quote!(#alone, #shape));
+        }
+        let all = rules::all(&value.rules);
+        self.add_at("check_example", span, quote!(#all, #shape));
+    }
+
+    /// Checks the content of a newtype or an untagged variant, which has no JSON around it.
+    fn content(&mut self, value: &Value) {
+        self.rules(value);
+        if self.needs_type_check(value) {
             let owner = &self.owner;
-            self.add("check_content", &content.ty, quote!(#owner, #shape));
+            let shape = shape::of_type(&value.ty);
+            self.add("check_content", &value.ty, quote!(#owner, #shape));
         }
     }
 
-    fn flatten(&mut self, value: &Value, beside: &[TokenStream]) {
-        self.value(value);
-        if self.is_fixed(value) {
-            let (owner, shape) = (&self.owner, shape::of_type(&value.ty));
-            self.add("check_flatten", &value.ty, quote!(#owner, &[#(#beside),*], #shape));
+    /// Checks a value that every value of the owner contains, which must therefore end.
+    fn required(&mut self, value: &Value) {
+        self.rules(value);
+        if self.needs_type_check(value) {
+            let owner = &self.owner;
+            let shape = shape::of_type(&value.ty);
+            let forbids_empty = value.rules.forbids_empty();
+            self.add("check_field", &value.ty, quote!(#owner, #shape, #forbids_empty));
         }
     }
 
-    /// `beside` holds the keys that the object has apart from `fields`.
-    fn fields(&mut self, fields: &[Field], mut beside: Vec<TokenStream>, always_there: bool) {
-        let (flattened, plain): (Vec<_>, Vec<_>) = fields.iter().partition(|field| field.flattened);
-        // Serde would put the value of a flattened key into a hidden field of that name.
-        beside.extend(fields.iter().flat_map(|field| &field.hidden_beside).map(shape::name_only));
-        for field in plain {
-            if !flattened.is_empty() {
-                beside.push(shape::name_only(&field.names));
-            }
-            let Some(shape) = self.value(&field.value) else { continue };
-            if always_there && !field.defaulted {
-                let owner = &self.owner;
-                let filled = matches!(field.value.rules.length, Some((_, Some(1..), _)));
-                self.add("check_field", &field.value.ty, quote!(#owner, #shape, #filled));
+    /// Checks a value that the owner can do without: one with a default, or one in a variant.
+    fn optional(&mut self, value: &Value) {
+        self.rules(value);
+        if self.needs_type_check(value) {
+            self.add("check_nested", &value.ty, shape::of_type(&value.ty));
+        }
+    }
+
+    /// Checks a value whose keys join an object that already has the entries `taken`.
+    fn flattened(&mut self, value: &Value, taken: &[TokenStream]) {
+        self.rules(value);
+        if self.is_concrete(value) {
+            let owner = &self.owner;
+            let shape = shape::of_type(&value.ty);
+            self.add("check_flatten", &value.ty, quote!(#owner, &[#(#taken),*], #shape));
+        }
+    }
+
+    fn fields(&mut self, fields: &Fields, parent: Parent) {
+        for field in fields.visible.iter().filter(|field| !field.flattened) {
+            if matches!(parent, Parent::Struct) && !field.defaulted {
+                self.required(&field.value);
             } else {
-                self.add("check_nested", &field.value.ty, shape);
+                self.optional(&field.value);
             }
         }
+
+        let flattened: Vec<&Field> =
+            fields.visible.iter().filter(|field| field.flattened).collect();
+        if flattened.is_empty() {
+            return;
+        }
+        let mut taken = own_keys(fields, parent);
         for field in flattened {
-            self.flatten(&field.value, &beside);
-            if self.is_fixed(&field.value) {
-                beside.push(shape::field(field));
+            self.flattened(&field.value, &taken);
+            if self.is_concrete(&field.value) {
+                taken.push(shape::field_entry(field));
             }
         }
     }
 
-    /// Checks the values of a variant that serde copies, unless they are flattened and so checked.
-    fn buffered(&mut self, tagging: &Tagging, variant: &Variant) {
-        let values = match &variant.payload {
-            Payload::Fields(fields) => {
-                fields.iter().filter(|field| !field.flattened).map(|field| &field.value).collect()
-            }
-            Payload::Content(content)
-                if variant.untagged || !matches!(tagging, Tagging::Internal { .. }) =>
-            {
-                vec![&**content]
-            }
-            _ => Vec::new(),
-        };
-        for value in values {
-            if self.is_fixed(value) && !harmless(value) {
-                self.add("check_buffered", &value.ty, shape::of_type(&value.ty));
+    fn variants(&mut self, tagging: &Tagging, variants: &[Variant]) {
+        for variant in variants {
+            self.variant(variant, variant.internal_tag(tagging));
+        }
+
+        // To find the variant, serde first copies the value of such an enum into a buffer.
+        let is_buffered = matches!(tagging, Tagging::Internal { .. })
+            || variants.iter().any(|variant| variant.untagged);
+        if is_buffered {
+            for variant in variants {
+                self.buffered_variant(variant, variant.internal_tag(tagging));
             }
         }
     }
 
-    fn variant(&mut self, tagging: &Tagging, variant: &Variant) {
-        let tag = match tagging {
-            Tagging::Internal { tag } if !variant.untagged => {
-                vec![shape::key(tag, quote!(&__d::Shape::Null))]
-            }
-            _ => Vec::new(),
-        };
+    fn variant(&mut self, variant: &Variant, tag: Option<&str>) {
         match &variant.payload {
             Payload::Unit => {}
-            Payload::Fields(fields) => self.fields(fields, tag, false),
-            Payload::Content(content) if variant.untagged => self.content(content),
-            Payload::Content(content) if !tag.is_empty() => self.flatten(content, &tag),
-            Payload::Content(content) => {
-                if let Some(shape) = self.value(content) {
-                    self.add("check_nested", &content.ty, shape);
-                }
-            }
+            Payload::Fields(fields) => self.fields(fields, Parent::Variant { tag }),
+            Payload::Content(content) => match tag {
+                Some(tag) => self.flattened(content, &[shape::key_entry(tag, shape::null())]),
+                None if variant.untagged => self.content(content),
+                None => self.optional(content),
+            },
         }
     }
+
+    /// Checks that a variant can be read from serde's buffer. `check_flatten` has done so for what
+    /// is flattened, which includes the content beside an internal tag.
+    fn buffered_variant(&mut self, variant: &Variant, tag: Option<&str>) {
+        match &variant.payload {
+            Payload::Fields(fields) => {
+                for field in fields.visible.iter().filter(|field| !field.flattened) {
+                    self.buffered(&field.value);
+                }
+            }
+            Payload::Content(content) if tag.is_none() => self.buffered(content),
+            Payload::Content(_) | Payload::Unit => {}
+        }
+    }
+
+    fn buffered(&mut self, value: &Value) {
+        if self.needs_type_check(value) {
+            self.add("check_buffered", &value.ty, shape::of_type(&value.ty));
+        }
+    }
+}
+
+/// An entry for each key that an object has before anything is flattened into it.
+fn own_keys(fields: &Fields, parent: Parent) -> Vec<TokenStream> {
+    let name_only = |names: &Names| shape::undescribed_entry(names, shape::null());
+
+    let mut keys = Vec::new();
+    if let Parent::Variant { tag: Some(tag) } = parent {
+        keys.push(shape::key_entry(tag, shape::null()));
+    }
+    // Serde would put the value of a flattened key into a hidden field of the same name.
+    keys.extend(fields.hidden.iter().map(name_only));
+    for field in fields.visible.iter().filter(|field| !field.flattened) {
+        keys.push(name_only(&field.names));
+    }
+    keys
 }

@@ -1,78 +1,120 @@
-//! Writes constraints as const data.
+//! Writes the rules of a value as a constant of the runtime's type `Rules`.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
+use regex_lite::Regex;
 
-use super::shape::needs_escapes;
-use crate::attr::{Bound, Literal, Number, Rules};
+use crate::attr::{Bound, Length, Literal, Number, Range, Rules};
 use crate::pattern::{self, Expression};
+use crate::tokens::{needs_escapes, option};
 
-pub fn option(value: Option<impl ToTokens>) -> TokenStream {
-    value.map_or_else(|| quote!(__d::None), |value| quote!(__d::Some(#value)))
+/// One rule, as the fields of the runtime's `Rules` that it sets.
+pub struct RuleTokens {
+    /// The token that an error about this rule underlines.
+    pub span: Span,
+    fields: TokenStream,
 }
 
+impl RuleTokens {
+    /// A `&Rules` that holds this rule and no other.
+    pub fn alone(&self) -> TokenStream {
+        constant(&self.fields)
+    }
+}
+
+/// A `&Rules` that holds all of `rules`, and their example.
 pub fn all(rules: &Rules) -> TokenStream {
-    let mut fields: TokenStream = each(rules).into_iter().map(|(_, fields)| fields).collect();
-    if let Some((_, example)) = &rules.example {
-        let (json, value) = (example.json(), literal(example));
+    let mut fields = TokenStream::new();
+    for rule in each(rules) {
+        fields.extend(rule.fields);
+    }
+    if let Some(example) = &rules.example {
+        let json = example.value.to_json();
+        let value = literal(&example.value);
         fields.extend(quote!(example: __d::Some(__d::Example { json: #json, value: #value }),));
     }
-    only(&fields)
+    constant(&fields)
 }
 
-pub fn only(fields: &TokenStream) -> TokenStream {
+/// Each of `rules` by itself. The example is not among them.
+pub fn each(rules: &Rules) -> Vec<RuleTokens> {
+    let mut each = Vec::new();
+    let mut add = |span, fields| each.push(RuleTokens { span, fields });
+
+    if let Some(range) = &rules.range {
+        add(range.span, range_fields(&range.value));
+    }
+    if let Some(length) = &rules.length {
+        add(length.span, length_fields(length.value));
+    }
+    if let Some(pattern) = &rules.pattern {
+        add(pattern.span, pattern_field(&pattern.value));
+    }
+    if let Some(format) = &rules.format {
+        let variant = Ident::new(format.value.variant, Span::call_site());
+        add(format.span, quote!(format: __d::Some(__d::Format::#variant),));
+    }
+    if let Some(span) = rules.verbatim {
+        add(span, quote!(verbatim: true,));
+    }
+    if let Some(choices) = &rules.choices {
+        let name = &choices.value;
+        add(choices.span, quote!(choices: __d::Some(#name),));
+    }
+    each
+}
+
+fn constant(fields: &TokenStream) -> TokenStream {
     quote!(&const { __d::Rules { #fields ..__d::Rules::NONE } })
 }
 
-/// The span and the fields of each constraint.
-pub fn each(rules: &Rules) -> Vec<(Span, TokenStream)> {
-    let mut each = Vec::new();
-    if let Some((span, min, max)) = &rules.range {
-        let sample = option(sample(min.as_ref(), max.as_ref()).as_ref().map(number));
-        let (min, max) = (option(min.as_ref().map(bound)), option(max.as_ref().map(bound)));
-        each.push((*span, quote!(min: #min, max: #max, sample: #sample,)));
-    }
-    if let Some((span, min, max)) = rules.length {
-        let max =
-            max.map_or_else(|| quote!(::core::primitive::usize::MAX), ToTokens::into_token_stream);
-        let min = min.unwrap_or(0);
-        each.push((span, quote!(min_len: #min, max_len: #max,)));
-    }
-    if let Some((span, regex)) = &rules.pattern {
-        let source = regex.as_str();
-        let plain = !needs_escapes(Some(source));
-        let parsed = expression(&pattern::parse(source));
-        let pattern = quote!(__d::Pattern {
+fn range_fields(range: &Range) -> TokenStream {
+    let min = option(range.min.as_ref().map(bound));
+    let max = option(range.max.as_ref().map(bound));
+    let sample = option(sample(range).as_ref().map(number));
+    quote!(min: #min, max: #max, sample: #sample,)
+}
+
+/// A number inside the range, for `EXAMPLE`. Const code cannot print a float that it computed.
+fn sample(range: &Range) -> Option<Number> {
+    // A step of 1 would be lost in rounding beside a large bound.
+    let step = |bound: &Bound| bound.at.float.abs().max(1.0);
+
+    let float = match (&range.min, &range.max) {
+        // Halving first cannot overflow.
+        (Some(min), Some(max)) => min.at.float / 2.0 + max.at.float / 2.0,
+        (Some(min), None) if min.exclusive => min.at.float + step(min),
+        (None, Some(max)) if max.exclusive => max.at.float - step(max),
+        (Some(bound), None) | (None, Some(bound)) => bound.at.float,
+        (None, None) => return None,
+    };
+    if float.is_finite() { Some(Number::from_float(float)) } else { None }
+}
+
+fn length_fields(length: Length) -> TokenStream {
+    let min = length.min.unwrap_or(0);
+    let max = match length.max {
+        Some(max) => max.into_token_stream(),
+        None => quote!(::core::primitive::usize::MAX),
+    };
+    quote!(min_len: #min, max_len: #max,)
+}
+
+/// The pattern in three forms: a tree for const code, text for the schema, and a matcher for replies.
+fn pattern_field(regex: &Regex) -> TokenStream {
+    let source = regex.as_str();
+    let plain = !needs_escapes(source);
+    let parsed = expression(&pattern::parse(source));
+    quote! {
+        pattern: __d::Some(__d::Pattern {
             parsed: &#parsed,
             source: __d::Text { raw: #source, plain: #plain },
             matches: |__text| {
                 static __REGEX: __d::Regex = __d::Regex::new();
                 __REGEX.matches(#source, __text)
             },
-        });
-        each.push((*span, quote!(pattern: __d::Some(#pattern),)));
+        }),
     }
-    if let Some((span, format)) = rules.format {
-        let format = Ident::new(format, Span::call_site());
-        each.push((span, quote!(format: __d::Some(__d::Format::#format),)));
-    }
-    each.extend(rules.verbatim.map(|span| (span, quote!(verbatim: true,))));
-    each.extend(
-        rules.choices.iter().map(|(span, name)| (*span, quote!(choices: __d::Some(#name),))),
-    );
-    each
-}
-
-/// A number inside the range.
-fn sample(min: Option<&Bound>, max: Option<&Bound>) -> Option<Number> {
-    let float = match (min, max) {
-        (Some(min), Some(max)) => min.at.float / 2.0 + max.at.float / 2.0,
-        (Some(bound), None) | (None, Some(bound)) if !bound.exclusive => bound.at.float,
-        (Some(min), None) => min.at.float + min.at.float.abs().max(1.0),
-        (None, Some(max)) => max.at.float - max.at.float.abs().max(1.0),
-        (None, None) => return None,
-    };
-    float.is_finite().then(|| Number::from_float(float))
 }
 
 fn number(number: &Number) -> TokenStream {
@@ -82,7 +124,8 @@ fn number(number: &Number) -> TokenStream {
 }
 
 fn bound(bound: &Bound) -> TokenStream {
-    let (at, exclusive) = (number(&bound.at), bound.exclusive);
+    let at = number(&bound.at);
+    let exclusive = bound.exclusive;
     quote!(__d::Bound { at: #at, exclusive: #exclusive })
 }
 
@@ -90,8 +133,9 @@ fn literal(value: &Literal) -> TokenStream {
     match value {
         Literal::Bool(_) => quote!(__d::Literal::Bool),
         Literal::String(text) => {
-            let letters = text.chars();
-            quote!(__d::Literal::String(#text, &[#(#letters),*]))
+            // Const code cannot split a string into characters.
+            let chars = text.chars();
+            quote!(__d::Literal::String(#text, &[#(#chars),*]))
         }
         Literal::Number(value) => {
             let value = number(value);
@@ -105,23 +149,24 @@ fn literal(value: &Literal) -> TokenStream {
 }
 
 fn expression(parsed: &Expression) -> TokenStream {
-    let all = |variant: TokenStream, parts: &[Expression]| {
-        let parts = parts.iter().map(expression);
-        quote!(#variant(&[#(#parts),*]))
-    };
-    let variant = match parsed {
+    match parsed {
         Expression::Letter(inside, ranges) => {
-            let ranges = ranges.iter().map(|(low, high)| quote!((#low, #high)));
-            quote!(Letter(#inside, &[#(#ranges),*]))
+            let ranges = ranges.iter().map(|(first, last)| quote!((#first, #last)));
+            quote!(__d::Expression::Letter(#inside, &[#(#ranges),*]))
         }
-        Expression::Start => quote!(Start),
-        Expression::End => quote!(End),
-        Expression::Sequence(parts) => all(quote!(Sequence), parts),
-        Expression::Either(parts) => all(quote!(Either), parts),
+        Expression::Start => quote!(__d::Expression::Start),
+        Expression::End => quote!(__d::Expression::End),
+        Expression::Sequence(parts) => {
+            let parts = parts.iter().map(expression);
+            quote!(__d::Expression::Sequence(&[#(#parts),*]))
+        }
+        Expression::Either(parts) => {
+            let parts = parts.iter().map(expression);
+            quote!(__d::Expression::Either(&[#(#parts),*]))
+        }
         Expression::Repeated(part, min, max) => {
             let part = expression(part);
-            quote!(Repeated(&#part, #min, #max))
+            quote!(__d::Expression::Repeated(&#part, #min, #max))
         }
-    };
-    quote!(__d::Expression::#variant)
+    }
 }

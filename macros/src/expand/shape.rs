@@ -1,4 +1,10 @@
-//! Writes the descriptor of a body. Each tagging is lowered to objects, choices and unions.
+//! Writes the body of a type as an expression of the runtime's type `&Shape`.
+//!
+//! The runtime knows objects, choices of names, and unions. Each of serde's taggings is spelled out
+//! in those terms here, so the renderers need not know about them.
+//!
+//! An *entry* is an expression of the runtime's type `Field`: a name, a description and a shape. It
+//! serves as a key of an object, a name of a choice, and a variant of a union.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -6,38 +12,14 @@ use syn::Type;
 
 use super::rules;
 use crate::attr::Doc;
-use crate::model::{Body, Field, Name, Names, Payload, Tagging, Value, Variant};
+use crate::model::{Body, Field, Fields, Name, Names, Payload, Tagging, Value, Variant};
+use crate::tokens::{needs_escapes, option};
 
-/// Whether text, or text that is not known yet, may differ from its form in a JSON string.
-pub fn needs_escapes(text: Option<&str>) -> bool {
-    text.is_none_or(|text| text.bytes().any(|byte| matches!(byte, b'"' | b'\\' | 0..b' ')))
-}
-
-pub fn body(body: &Body) -> TokenStream {
+pub fn of_body(body: &Body) -> TokenStream {
     match body {
-        Body::Struct(fields) => object(fields.iter().map(field)),
-        Body::Content(content) => value(content),
-        Body::Enum(tagging, variants) => {
-            let (untagged, tagged): (Vec<_>, Vec<_>) =
-                variants.iter().partition(|variant| variant.untagged);
-            let tagged = (!tagged.is_empty()).then(|| tagged_enum(tagging, &tagged));
-            match tagged {
-                Some(tagged) if untagged.is_empty() => tagged,
-                _ => {
-                    let untagged = untagged
-                        .iter()
-                        .map(|variant| entry(&variant.names, &variant.doc, payload(variant)));
-                    union(
-                        quote!(Untagged),
-                        tagged
-                            .map(|tagged| key("", tagged))
-                            .into_iter()
-                            .chain(untagged)
-                            .map(|entry| quote!(#entry.buffered())),
-                    )
-                }
-            }
-        }
+        Body::Struct(fields) => of_fields(fields),
+        Body::Content(content) => of_value(content),
+        Body::Enum { tagging, variants } => of_enum(tagging, variants),
     }
 }
 
@@ -45,116 +27,183 @@ pub fn of_type(ty: &Type) -> TokenStream {
     quote!(<#ty as __d::Schema>::__SHAPE)
 }
 
-fn value(value: &Value) -> TokenStream {
+pub fn null() -> TokenStream {
+    quote!(&__d::Shape::Null)
+}
+
+fn of_value(value: &Value) -> TokenStream {
     let inner = of_type(&value.ty);
-    if value.rules.span().is_none() {
+    if value.rules.is_empty() {
         return inner;
     }
     let rules = rules::all(&value.rules);
     quote!(&__d::Shape::Ruled { rules: #rules, inner: #inner })
 }
 
-fn entry(names: &Names, doc: &Doc, shape: TokenStream) -> TokenStream {
-    let key = &names.main.text;
-    let mut entry = quote!(__d::field(#key, #doc, #shape));
-    if needs_escapes(Some(key)) || needs_escapes(doc.text()) {
-        entry.extend(quote!(.escaped()));
-    }
-    if !names.aliases.is_empty() {
-        let aliases = names.aliases.iter().map(|alias| &alias.text);
-        entry.extend(quote!(.aliases(&[#(#aliases),*])));
-    }
-    entry
+fn of_fields(fields: &Fields) -> TokenStream {
+    let entries: Vec<_> = fields.visible.iter().map(field_entry).collect();
+    object(&entries)
 }
 
-/// An entry that stands for no Rust field, such as a tag.
-pub fn key(text: &str, shape: TokenStream) -> TokenStream {
-    let main = Name { text: text.to_owned(), span: proc_macro2::Span::call_site() };
-    entry(&Names { main, aliases: Vec::new() }, &Doc::default(), shape)
+fn of_payload(payload: &Payload) -> TokenStream {
+    match payload {
+        Payload::Unit => null(),
+        Payload::Content(content) => of_value(content),
+        Payload::Fields(fields) => of_fields(fields),
+    }
 }
 
-pub fn field(field: &Field) -> TokenStream {
-    let mut entry = entry(&field.names, &field.doc, value(&field.value));
+/// Serde tries the tagged variants together first, and then each untagged one in order.
+fn of_enum(tagging: &Tagging, variants: &[Variant]) -> TokenStream {
+    let tagged: Vec<_> = variants.iter().filter(|variant| !variant.untagged).collect();
+    if tagged.len() == variants.len() {
+        return of_tagged(tagging, &tagged);
+    }
+
+    let mut entries = Vec::new();
+    if !tagged.is_empty() {
+        entries.push(buffered(unnamed_entry(of_tagged(tagging, &tagged))));
+    }
+    for variant in variants.iter().filter(|variant| variant.untagged) {
+        entries.push(buffered(variant_entry(variant, of_payload(&variant.payload))));
+    }
+    union(quote!(Untagged), &entries)
+}
+
+fn of_tagged(tagging: &Tagging, variants: &[&Variant]) -> TokenStream {
+    match tagging {
+        Tagging::External => externally_tagged(variants),
+        Tagging::Internal { tag } => internally_tagged(tag, variants),
+        Tagging::Adjacent { tag, content } => adjacently_tagged(tag, content, variants),
+    }
+}
+
+/// The unit variants are one choice of names. Each other variant is an object with one key.
+fn externally_tagged(variants: &[&Variant]) -> TokenStream {
+    let units: Vec<_> = variants.iter().copied().filter(|variant| variant.is_unit()).collect();
+    if units.len() == variants.len() {
+        return choice_of(&units);
+    }
+
+    let mut entries = Vec::new();
+    if !units.is_empty() {
+        entries.push(unnamed_entry(choice_of(&units)));
+    }
+    for variant in variants.iter().filter(|variant| !variant.is_unit()) {
+        let key = undescribed_entry(&variant.names, of_payload(&variant.payload));
+        entries.push(variant_entry(variant, object(&[key])));
+    }
+    union(quote!(External), &entries)
+}
+
+/// Each variant is an object of the tag and the payload's own keys.
+fn internally_tagged(tag: &str, variants: &[&Variant]) -> TokenStream {
+    let mut entries = Vec::new();
+    for variant in variants {
+        let mut keys = vec![tag_entry(tag, variant)];
+        match &variant.payload {
+            Payload::Unit => {}
+            Payload::Fields(fields) => keys.extend(fields.visible.iter().map(field_entry)),
+            Payload::Content(content) => {
+                let content = unnamed_entry(of_value(content));
+                keys.push(quote!(#content.flattened()));
+            }
+        }
+        entries.push(buffered(variant_entry(variant, object(&keys))));
+    }
+    union(quote!(Key(#tag)), &entries)
+}
+
+/// Each variant is an object of the tag and, unless it is a unit, the payload under `content`.
+fn adjacently_tagged(tag: &str, content: &str, variants: &[&Variant]) -> TokenStream {
+    let mut entries = Vec::new();
+    for variant in variants {
+        let mut keys = vec![tag_entry(tag, variant)];
+        if !variant.is_unit() {
+            keys.push(key_entry(content, of_payload(&variant.payload)));
+        }
+        entries.push(variant_entry(variant, object(&keys)));
+    }
+    union(quote!(Key(#tag)), &entries)
+}
+
+fn object(entries: &[TokenStream]) -> TokenStream {
+    quote!(&__d::Shape::Object(&[#(#entries),*]))
+}
+
+fn union(tagging: TokenStream, entries: &[TokenStream]) -> TokenStream {
+    quote!(&__d::Shape::Union { tagging: __d::Tagging::#tagging, variants: &[#(#entries),*] })
+}
+
+/// A choice among `entries`. Serde reads an unknown name as the one at index `catch_all`.
+fn choice(entries: &[TokenStream], catch_all: Option<usize>) -> TokenStream {
+    let catch_all = option(catch_all);
+    quote!(&__d::Shape::Choice { names: &[#(#entries),*], other: #catch_all })
+}
+
+fn choice_of(units: &[&Variant]) -> TokenStream {
+    let entries: Vec<_> = units.iter().map(|unit| variant_entry(unit, null())).collect();
+    choice(&entries, units.iter().position(|unit| unit.is_catch_all))
+}
+
+/// The key `tag`, whose only value is the name of `variant`. The object has the description.
+fn tag_entry(tag: &str, variant: &Variant) -> TokenStream {
+    let name = undescribed_entry(&variant.names, null());
+    let catch_all = if variant.is_catch_all { Some(0) } else { None };
+    key_entry(tag, choice(&[name], catch_all))
+}
+
+pub fn field_entry(field: &Field) -> TokenStream {
+    let mut entry =
+        entry(&field.names.main.text, &field.names.aliases, &field.doc, of_value(&field.value));
     if field.defaulted {
         entry.extend(quote!(.defaulted()));
     }
     if field.flattened {
         entry.extend(quote!(.flattened()));
     }
-    if field.closed {
+    if field.denies_unknown_keys {
         entry.extend(quote!(.closed()));
     }
     entry
 }
 
-fn object(entries: impl IntoIterator<Item = TokenStream>) -> TokenStream {
-    let entries = entries.into_iter();
-    quote!(&__d::Shape::Object(&[#(#entries),*]))
+fn variant_entry(variant: &Variant, shape: TokenStream) -> TokenStream {
+    entry(&variant.names.main.text, &variant.names.aliases, &variant.doc, shape)
 }
 
-fn union(tagging: TokenStream, variants: impl Iterator<Item = TokenStream>) -> TokenStream {
-    quote!(&__d::Shape::Union { tagging: __d::Tagging::#tagging, variants: &[#(#variants),*] })
+pub fn undescribed_entry(names: &Names, shape: TokenStream) -> TokenStream {
+    entry(&names.main.text, &names.aliases, &Doc::default(), shape)
 }
 
-fn choice(variants: &[&Variant], documented: bool) -> TokenStream {
-    let none = Doc::default();
-    let names = variants.iter().map(|variant| {
-        entry(
-            &variant.names,
-            if documented { &variant.doc } else { &none },
-            quote!(&__d::Shape::Null),
-        )
-    });
-    let other = rules::option(variants.iter().position(|variant| variant.other));
-    quote!(&__d::Shape::Choice { names: &[#(#names),*], other: #other })
+/// An entry for a key that is no Rust field, such as a tag.
+pub fn key_entry(key: &str, shape: TokenStream) -> TokenStream {
+    entry(key, &[], &Doc::default(), shape)
 }
 
-fn payload(variant: &Variant) -> TokenStream {
-    match &variant.payload {
-        Payload::Unit => quote!(&__d::Shape::Null),
-        Payload::Content(content) => value(content),
-        Payload::Fields(fields) => object(fields.iter().map(field)),
+/// An entry whose name never appears in JSON.
+fn unnamed_entry(shape: TokenStream) -> TokenStream {
+    key_entry("", shape)
+}
+
+/// Marks a variant whose value serde copies into a buffer before it reads it.
+fn buffered(entry: TokenStream) -> TokenStream {
+    quote!(#entry.buffered())
+}
+
+fn entry(name: &str, aliases: &[Name], doc: &Doc, shape: TokenStream) -> TokenStream {
+    let mut entry = quote!(__d::field(#name, #doc, #shape));
+    if needs_escapes(name) || doc_needs_escapes(doc) {
+        entry.extend(quote!(.escaped()));
     }
-}
-
-fn tagged_enum(tagging: &Tagging, variants: &[&Variant]) -> TokenStream {
-    let (tag, content) = match tagging {
-        Tagging::External => return external(variants),
-        Tagging::Internal { tag } => (tag, None),
-        Tagging::Adjacent { tag, content } => (tag, Some(content)),
-    };
-    let variants = variants.iter().map(|variant| {
-        let mut entries = vec![key(tag, choice(&[variant], false))];
-        match (&variant.payload, content) {
-            (Payload::Unit, _) => {}
-            (_, Some(content)) => entries.push(key(content, payload(variant))),
-            (Payload::Fields(fields), None) => entries.extend(fields.iter().map(field)),
-            (Payload::Content(_), None) => {
-                let inner = key("", payload(variant));
-                entries.push(quote!(#inner.flattened()));
-            }
-        }
-        let entry = entry(&variant.names, &variant.doc, object(entries));
-        if content.is_none() { quote!(#entry.buffered()) } else { entry }
-    });
-    union(quote!(Key(#tag)), variants)
-}
-
-fn external(variants: &[&Variant]) -> TokenStream {
-    let (units, others): (Vec<&Variant>, Vec<_>) =
-        variants.iter().partition(|variant| matches!(variant.payload, Payload::Unit));
-    if others.is_empty() {
-        return choice(&units, true);
+    if !aliases.is_empty() {
+        let aliases = aliases.iter().map(|alias| &alias.text);
+        entry.extend(quote!(.aliases(&[#(#aliases),*])));
     }
-    let units = (!units.is_empty()).then(|| key("", choice(&units, true)));
-    let others = others.iter().map(|variant| {
-        let member = entry(&variant.names, &Doc::default(), payload(variant));
-        entry(&variant.names, &variant.doc, object([member]))
-    });
-    union(quote!(External), units.into_iter().chain(others))
+    entry
 }
 
-/// The key and aliases of a field, for a check of names.
-pub fn name_only(names: &Names) -> TokenStream {
-    entry(names, &Doc::default(), quote!(&__d::Shape::Null))
+/// A description that comes from a macro is not known yet, so it may need escapes.
+pub fn doc_needs_escapes(doc: &Doc) -> bool {
+    doc.known_text().is_none_or(needs_escapes)
 }

@@ -1,55 +1,75 @@
-//! Finds the maps in the type of a field with `entries`.
+//! Rewrites the type of a field that has `#[deepseek(entries)]`.
+//!
+//! A map has no strict schema, so the model writes a list of keys and values. Each map in the type
+//! is replaced by the runtime's `Entries<K, V>`, whose schema is that list.
 
 use syn::spanned::Spanned;
-use syn::{GenericArgument, PathArguments, Type, parse_quote_spanned};
+use syn::{Type, parse_quote_spanned};
 
-/// The standard types that a map with a name of its own may stand inside.
+use crate::tokens::{last_segment, type_arguments};
+
+/// The standard types that are looked through, in search of a map behind an alias.
 const WRAPPERS: &[&str] = &["Option", "Vec", "Box", "Rc", "Arc"];
 
-/// `ty` with each map replaced by the runtime's stand-in for its entries.
+/// `ty` with each map replaced by its entries.
 pub fn replace_maps(mut ty: Type) -> Type {
-    if !by_name(&mut ty) {
-        innermost(&mut ty);
+    let found = replace_named_maps(&mut ty);
+    if !found {
+        replace_aliased_map(&mut ty);
     }
     ty
 }
 
-/// The last name of a path, and its type arguments.
-fn parts(ty: &mut Type) -> (String, Vec<&mut Type>) {
-    let last = match ty {
-        Type::Group(group) => return parts(&mut group.elem),
-        Type::Path(path) => path.path.segments.last_mut(),
-        _ => None,
-    };
-    let Some(last) = last else { return (String::new(), Vec::new()) };
-    let PathArguments::AngleBracketed(arguments) = &mut last.arguments else {
-        return (last.ident.to_string(), Vec::new());
-    };
-    let types = arguments.args.iter_mut().filter_map(|argument| match argument {
-        GenericArgument::Type(ty) => Some(ty),
-        _ => None,
-    });
-    (last.ident.to_string(), types.collect())
+/// Replaces each type such as `HashMap<K, V>` or `IndexMap<K, V>`, and says whether there was one.
+fn replace_named_maps(ty: &mut Type) -> bool {
+    let span = ty.span();
+    let Some(segment) = last_segment(ty) else { return false };
+    let is_map = segment.ident.to_string().ends_with("Map");
+    let mut arguments = type_arguments(segment);
+
+    let mut found = false;
+    for argument in &mut arguments {
+        found |= replace_named_maps(argument);
+    }
+
+    if is_map && let [key, value, ..] = arguments.as_slice() {
+        *ty = parse_quote_spanned!(span=> __d::Entries<#key, #value>);
+        return true;
+    }
+    found
 }
 
-/// Replaces each `..Map<K, V>` at any depth, and says whether there was one.
-fn by_name(ty: &mut Type) -> bool {
-    let span = ty.span();
-    let (name, mut arguments) = parts(ty);
-    let inside =
-        arguments.iter_mut().map(|argument| by_name(argument)).filter(|found| *found).count();
-    let ([key, value, ..], true) = (&arguments[..], name.ends_with("Map")) else {
-        return inside > 0;
-    };
-    *ty = parse_quote_spanned!(span=> __d::Entries<#key, #value>);
-    true
+/// Takes the innermost type for a map, as `Labels` in `Option<Labels>`. The runtime's `Map` trait
+/// finds its key and value, or reports that it is no map.
+fn replace_aliased_map(ty: &mut Type) {
+    if let Some(segment) = last_segment(ty)
+        && WRAPPERS.iter().any(|wrapper| segment.ident == wrapper)
+        && let [inner] = type_arguments(segment).as_mut_slice()
+    {
+        replace_aliased_map(inner);
+        return;
+    }
+    *ty = parse_quote_spanned!(ty.span()=> <#ty as __d::Map>::Entries);
 }
 
-fn innermost(ty: &mut Type) {
-    let span = ty.span();
-    let (name, mut arguments) = parts(ty);
-    match &mut arguments[..] {
-        [inner] if WRAPPERS.contains(&&*name) => innermost(inner),
-        _ => *ty = parse_quote_spanned!(span=> <#ty as __d::Map>::Entries),
+#[cfg(test)]
+mod tests {
+    use crate::tokens::spelling;
+
+    fn replaced(ty: &str) -> String {
+        spelling(&super::replace_maps(syn::parse_str(ty).unwrap()))
+    }
+
+    #[test]
+    fn maps_are_replaced_at_any_depth() {
+        assert_eq!(
+            replaced("Vec<HashMap<u8, BTreeMap<String, bool>, Hasher>>"),
+            "Vec<__d::Entries<u8,__d::Entries<String,bool>>>",
+        );
+    }
+
+    #[test]
+    fn an_alias_is_found_inside_wrappers() {
+        assert_eq!(replaced("Option<Labels>"), "Option<<Labelsas__d::Map>::Entries>");
     }
 }

@@ -1,12 +1,18 @@
-//! The name that a type has as a tool.
+//! Chooses the name that a type has as a tool: the given one, or else its own in snake case.
 
 use proc_macro2::Ident;
 use syn::LitStr;
 use syn::ext::IdentExt;
 
-use crate::{Derive, Errors};
+use super::container::Derive;
+use crate::errors::Errors;
 
-const RULE: &str = "a tool name is 1 to 64 of the characters A-Z, a-z, 0-9, `_` and `-`";
+/// The longest name that DeepSeek accepts.
+const MAX_LEN: usize = 64;
+const NAME_RULE: &str = "a tool name is 1 to 64 of the characters A-Z, a-z, 0-9, `_` and `-`";
+
+/// The name of a type whose own name is not valid.
+const FALLBACK: &str = "answer";
 
 pub fn choose(
     ident: &Ident,
@@ -14,36 +20,49 @@ pub fn choose(
     derive: Derive,
     errors: &mut Errors,
 ) -> String {
-    let name = given.map_or_else(|| snake_case(&ident.unraw().to_string()), LitStr::value);
-    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-    if (1..=64).contains(&name.len()) && name.bytes().all(allowed) {
+    let name = match given {
+        Some(given) => given.value(),
+        None => snake_case(&ident.unraw().to_string()),
+    };
+    if is_valid(&name) {
         return name;
     }
-    match given {
-        Some(given) => errors.at(given.span(), RULE),
-        None if derive == Derive::DeepSeekTool => errors.at(
-            ident.span(),
-            format!("{RULE}, and `{name}` is not; choose one with `#[deepseek(name = \"..\")]`"),
-        ),
-        // Such a type is a tool only in `Mode::Tool` or `ask`, where any name serves.
-        None => {}
+
+    // A type with another derive is a tool only in `Mode::Tool` or `ask`, where any name serves.
+    if let Some(given) = given {
+        errors.at(given.span(), NAME_RULE);
+    } else if derive == Derive::DeepSeekTool {
+        let remedy = "choose one with `#[deepseek(name = \"..\")]`";
+        errors.at(ident.span(), format!("{NAME_RULE}, and `{name}` is not; {remedy}"));
     }
-    "answer".to_owned()
+    FALLBACK.to_owned()
+}
+
+fn is_valid(name: &str) -> bool {
+    let is_allowed = |ch: char| ch.is_ascii_alphanumeric() || ch == '_' || ch == '-';
+    (1..=MAX_LEN).contains(&name.len()) && name.chars().all(is_allowed)
 }
 
 fn snake_case(name: &str) -> String {
-    let letters: Vec<char> = name.chars().collect();
+    let chars: Vec<char> = name.chars().collect();
     let mut snake = String::new();
-    for (index, letter) in letters.iter().enumerate() {
-        if letter.is_uppercase() && index > 0 && !snake.ends_with('_') {
-            let starts_word = letters.get(index + 1).is_some_and(|next| next.is_lowercase());
-            if starts_word || !letters[index - 1].is_uppercase() {
-                snake.push('_');
-            }
+    for (index, ch) in chars.iter().enumerate() {
+        if starts_later_word(&chars, index) && !snake.ends_with('_') {
+            snake.push('_');
         }
-        snake.extend(letter.to_lowercase());
+        snake.extend(ch.to_lowercase());
     }
     snake
+}
+
+/// True at the `W` of `GetWeather` and at the `R` of `HTTPRequest`.
+fn starts_later_word(chars: &[char], index: usize) -> bool {
+    if index == 0 || !chars[index].is_uppercase() {
+        return false;
+    }
+    let follows_capital = chars[index - 1].is_uppercase();
+    let precedes_lowercase = chars.get(index + 1).is_some_and(|next| next.is_lowercase());
+    !follows_capital || precedes_lowercase
 }
 
 #[cfg(test)]

@@ -1,0 +1,184 @@
+//! Puts the output of a schema derive together: the definition, the impls and the checks.
+//!
+//! For `#[derive(JsonOutput)] struct Lamp { on: bool }` it writes, in short:
+//!
+//! ```text
+//! static __DEF: Def = def(["Lamp", "lamp", ""], &Shape::Object(&[field("on", "", bool::__SHAPE)]));
+//! impl Schema for Lamp { const __SHAPE: &Shape = &named(&__DEF, module_path!(), SEED); }
+//! impl JsonOutput for Lamp {}
+//! ```
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Generics, Type, parse_quote};
+
+use super::generics::{self, GenericInfo};
+use super::{checks, identity, shape};
+use crate::errors::Errors;
+use crate::model::{Container, Derive};
+use crate::tokens::{mentions, private_scope, replace_self, spanned_call};
+
+pub fn container(mut container: Container, derive: Derive, errors: &Errors) -> TokenStream {
+    let generic = if container.is_generic() {
+        Some(generics::prepare(&mut container))
+    } else {
+        spell_out_self(&mut container);
+        None
+    };
+
+    let schema_impl = match &generic {
+        Some(generic) => generic_schema_impl(&container, derive, generic),
+        None => plain_schema_impl(&container, derive),
+    };
+    let output_impl = output_impl(&container, derive, errors);
+    let marker_impl = marker_impl(&container);
+    let checks = checks::container(&container, generic.as_ref());
+
+    let items = quote!(#schema_impl #output_impl #marker_impl #checks);
+    let scope = private_scope(container.krate.as_ref(), items);
+    quote!(#errors #scope)
+}
+
+/// Writes the type's name for `Self` in its fields, as they are copied into a `static`.
+fn spell_out_self(container: &mut Container) {
+    let ident = container.ident.clone();
+    for value in container.values_mut() {
+        if mentions(&value.ty, "Self") {
+            value.ty = Type::Verbatim(replace_self(value.ty.to_token_stream(), &ident));
+        }
+    }
+}
+
+/// The definition is a `static`, because a static may refer to itself and a constant may not.
+fn plain_schema_impl(container: &Container, derive: Derive) -> TokenStream {
+    let definition = definition(container);
+    let seed = identity::seed(&container.ident);
+    let header = impl_header(quote!(Schema), container, &container.generics);
+    let is_tool = is_tool_const(derive);
+
+    quote! {
+        static __DEF: __d::Def = #definition;
+        #[automatically_derived]
+        #header {
+            const __SHAPE: &'static __d::Shape = &__d::named(&__DEF, ::core::module_path!(), #seed);
+            #is_tool
+        }
+    }
+}
+
+/// A static cannot be generic, so each instance has its definition in a constant, and an identity
+/// that depends on its arguments.
+fn generic_schema_impl(
+    container: &Container,
+    derive: Derive,
+    generic: &GenericInfo,
+) -> TokenStream {
+    let definition = definition(container);
+    let seed = identity::seed(&container.ident);
+    let mut id = quote!(__d::hash(::core::module_path!(), #seed));
+    for argument_id in &generic.argument_ids {
+        id = quote!(__d::mix(#id, #argument_id));
+    }
+
+    // A hook deserializes the type.
+    let generics =
+        if container.has_hook() { deserializable(container) } else { container.generics.clone() };
+    let header = impl_header(quote!(Schema), container, &generics);
+    let is_tool = is_tool_const(derive);
+
+    quote! {
+        #[automatically_derived]
+        #header {
+            const __ID: ::core::primitive::u64 = #id;
+            const __SHAPE: &'static __d::Shape = &__d::generic(&#definition, <Self as __d::Schema>::__ID);
+            #is_tool
+        }
+    }
+}
+
+fn is_tool_const(derive: Derive) -> TokenStream {
+    if derive != Derive::DeepSeekTool {
+        return TokenStream::new();
+    }
+    quote! { const __IS_TOOL: ::core::primitive::bool = true; }
+}
+
+/// Implements the trait that has `extract`, if the derive has one.
+fn output_impl(container: &Container, derive: Derive, errors: &Errors) -> TokenStream {
+    let name = match derive {
+        Derive::Schema => return TokenStream::new(),
+        Derive::JsonOutput => quote!(JsonOutput),
+        Derive::DeepSeekTool => quote!(DeepSeekTool),
+    };
+
+    // After a mistake, serde's derive may have failed too. The bound avoids one more error for that.
+    let needs_bound = container.is_generic() || !errors.is_empty();
+    let generics = if needs_bound { deserializable(container) } else { container.generics.clone() };
+    let header = impl_header(name, container, &generics);
+    quote!(#[automatically_derived] #header {})
+}
+
+/// Two of our derives on one type conflict in this trait, whose name tells the user what to do.
+fn marker_impl(container: &Container) -> TokenStream {
+    let name = quote!(KeepOneDerive_JsonOutputIncludesSchema_DeepSeekToolIncludesBoth);
+    let header = impl_header(name, container, &container.generics);
+    quote!(#header {})
+}
+
+/// `impl<..> __d::Trait for Type<..> where ..`
+fn impl_header(trait_name: TokenStream, container: &Container, generics: &Generics) -> TokenStream {
+    let ident = &container.ident;
+    let (parameters, arguments, where_clause) = generics.split_for_impl();
+    quote!(impl #parameters __d::#trait_name for #ident #arguments #where_clause)
+}
+
+/// The type's generics, with the bound that it can be deserialized.
+fn deserializable(container: &Container) -> Generics {
+    let mut generics = container.generics.clone();
+    // Without the unused `for<..>`, a bound that can never hold would be an error by itself.
+    let bound = parse_quote!(for<'__any> Self: __d::DeserializeOwned);
+    generics.make_where_clause().predicates.push(bound);
+    generics
+}
+
+/// An expression of the runtime's type `Def`.
+fn definition(container: &Container) -> TokenStream {
+    let Container { ident, tool_name, doc, .. } = container;
+    let name = ident.unraw().to_string();
+    let shape = match &container.body {
+        Some(body) => shape::of_body(body),
+        None => shape::null(),
+    };
+
+    let mut definition = quote!(__d::def([#name, #tool_name, #doc], #shape));
+    if shape::doc_needs_escapes(doc) {
+        definition.extend(quote!(.escaped()));
+    }
+    if container.has_hook() {
+        let body = hook_body(container);
+        definition.extend(quote!(.hook(|__value| #body)));
+    }
+    definition
+}
+
+/// Deserializes `__value`, which runs `try_from`, and then calls `validate` if there is one.
+fn hook_body(container: &Container) -> TokenStream {
+    let ident = &container.ident;
+    let (_, arguments, _) = container.generics.split_for_impl();
+    let deserialized = quote!(__d::probe::<#ident #arguments>(__value));
+
+    let Some(validate) = &container.validate else {
+        return quote!(#deserialized.map(::core::mem::drop));
+    };
+    let mut function = validate.to_token_stream();
+    if !container.is_generic() {
+        function = replace_self(function, ident);
+    }
+
+    // Both calls are placed on the user's path, where a wrong signature is then reported.
+    let result = spanned_call(&function, function.clone(), quote!(&#deserialized?));
+    let verdict = quote_spanned!(function.span()=> __d::Validation::verdict);
+    spanned_call(&function, verdict, result)
+}

@@ -1,0 +1,162 @@
+//! Implements `Partial`, from the same model that the schema derives use.
+//!
+//! An enum appears only once it is whole. A newtype has the partial form of its content. A struct
+//! has a partial struct of its own, in which each field is its type's partial form.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{DeriveInput, Generics, parse_quote};
+
+use super::partial_struct::{PartialField, PartialStruct};
+use crate::errors::Errors;
+use crate::model::{self, Body, Derive, Field, Value};
+use crate::tokens::{crate_path, replace_self};
+
+pub fn expand(input: &DeriveInput) -> TokenStream {
+    // The schema derive beside this one reports the mistakes.
+    let container = model::read(input, Derive::Schema, &mut Errors::default());
+    let expander = Expander { input, krate: crate_path(container.krate.as_ref()) };
+
+    match &container.body {
+        None => TokenStream::new(),
+        Some(Body::Enum { .. }) => expander.for_enum(),
+        Some(Body::Content(content)) => expander.for_content(content),
+        Some(Body::Struct(fields)) => expander.for_struct(&fields.visible),
+    }
+}
+
+/// The parts of an `impl Partial` that differ between kinds of type.
+struct PartialImpl {
+    generics: Generics,
+    /// The associated type `Begun`.
+    begun: TokenStream,
+    /// The associated type `SoFar`.
+    so_far: TokenStream,
+    /// An expression that reads an `Option<Self::Begun>` from the JSON in `__value`.
+    read: TokenStream,
+}
+
+struct Expander<'a> {
+    input: &'a DeriveInput,
+    /// The path of the runtime crate.
+    krate: TokenStream,
+}
+
+impl Expander<'_> {
+    fn for_enum(&self) -> TokenStream {
+        let krate = &self.krate;
+        let mut generics = self.input.generics.clone();
+        let bound = parse_quote!(Self: #krate::__private::DeserializeOwned);
+        generics.make_where_clause().predicates.push(bound);
+
+        self.write_impl(PartialImpl {
+            generics,
+            begun: quote!(Self),
+            so_far: quote!(::core::option::Option<Self>),
+            read: quote!(#krate::__private::whole(__value)),
+        })
+    }
+
+    fn for_content(&self, content: &Value) -> TokenStream {
+        let inner = self.as_partial(content);
+        self.write_impl(PartialImpl {
+            generics: self.bounded_generics(),
+            begun: quote!(#inner::Begun),
+            so_far: quote!(#inner::SoFar),
+            read: quote!(#inner::__begun(__value)),
+        })
+    }
+
+    fn for_struct(&self, fields: &[Field]) -> TokenStream {
+        let name = format_ident!("Partial{}", self.input.ident.unraw());
+        let generics = self.bounded_generics();
+        let partial_struct = PartialStruct {
+            original: self.input,
+            krate: &self.krate,
+            name: &name,
+            generics: &generics,
+            fields: fields.iter().map(|field| self.partial_field(field)).collect(),
+        };
+        let mut items = partial_struct.expand();
+
+        let (_, arguments, _) = generics.split_for_impl();
+        let ty = quote!(#name #arguments);
+        let initializers = fields.iter().map(|field| self.field_initializer(field));
+        let read = quote!(__value.is_object().then(|| #name { #(#initializers),* }));
+        items.extend(self.write_impl(PartialImpl {
+            generics,
+            begun: ty.clone(),
+            so_far: ty,
+            read,
+        }));
+        items
+    }
+
+    fn partial_field<'a>(&self, field: &'a Field) -> PartialField<'a> {
+        let partial = self.as_partial(&field.value);
+        PartialField { original: field, ty: quote!(#partial::SoFar) }
+    }
+
+    /// `member: value`, where the value is read from the object in `__value`.
+    fn field_initializer(&self, field: &Field) -> TokenStream {
+        let krate = &self.krate;
+        let member = &field.member;
+        let key = &field.names.main.text;
+        let ty = self.type_of(&field.value);
+
+        let json = if field.flattened {
+            quote!(#krate::__private::Some(__value))
+        } else {
+            quote!(__value.get(#key))
+        };
+        quote!(#member: #krate::__private::so_far::<#ty>(#json))
+    }
+
+    /// The type of a value, with `Self` spelled out so that the partial struct can use it too.
+    fn type_of(&self, value: &Value) -> TokenStream {
+        let ident = &self.input.ident;
+        let (_, arguments, _) = self.input.generics.split_for_impl();
+        let ty = value.map_type.as_ref().unwrap_or(&value.ty);
+        replace_self(ty.to_token_stream(), &quote!(#ident #arguments))
+    }
+
+    /// `<Type as Partial>`
+    fn as_partial(&self, value: &Value) -> TokenStream {
+        let krate = &self.krate;
+        let ty = self.type_of(value);
+        quote!(<#ty as #krate::Partial>)
+    }
+
+    /// The type's generics, with a `Partial` bound on each type parameter.
+    fn bounded_generics(&self) -> Generics {
+        let krate = &self.krate;
+        let mut generics = self.input.generics.clone();
+        for parameter in self.input.generics.type_params() {
+            let ident = &parameter.ident;
+            generics.make_where_clause().predicates.push(parse_quote!(#ident: #krate::Partial));
+        }
+        generics
+    }
+
+    fn write_impl(&self, parts: PartialImpl) -> TokenStream {
+        let PartialImpl { generics, begun, so_far, read } = parts;
+        let krate = &self.krate;
+        let ident = &self.input.ident;
+        let (parameters, arguments, where_clause) = generics.split_for_impl();
+
+        quote! {
+            #[automatically_derived]
+            impl #parameters #krate::Partial for #ident #arguments #where_clause {
+                type Begun = #begun;
+                type SoFar = #so_far;
+
+                fn __begun(
+                    __value: #krate::__private::Subtree<'_>
+                ) -> ::core::option::Option<Self::Begun> {
+                    #read
+                }
+            }
+        }
+    }
+}
