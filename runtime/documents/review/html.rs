@@ -1,0 +1,130 @@
+//! What both review pages share: the head, escaping, the colours of fields and the check of a span.
+
+use std::collections::HashMap;
+use std::fmt::{self, Write};
+use std::ops::Range;
+
+use crate::quote::Quote;
+
+/// Displays as the start of a page, up to its body.
+pub(super) struct Head<'a> {
+    pub title: &'a str,
+    /// The page's own CSS, which follows `base.css`.
+    pub style: &'a str,
+    pub palette: &'a Palette,
+    /// The SHA-256, in Base64, of the one script that the page may run.
+    pub script_hash: Option<&'a str>,
+}
+
+impl fmt::Display for Head<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Even if some text escaped its escaping, the browser would load and run nothing of it.
+        let mut policy = String::from("default-src 'none'; style-src 'unsafe-inline'");
+        if let Some(hash) = self.script_hash {
+            write!(policy, "; script-src 'sha256-{hash}'")?;
+        }
+
+        writeln!(f, "<!doctype html>")?;
+        writeln!(f, r#"<html lang="en"><head>"#)?;
+        writeln!(f, r#"<meta charset="utf-8">"#)?;
+        writeln!(f, r#"<meta name="viewport" content="width=device-width, initial-scale=1">"#)?;
+        writeln!(f, r#"<meta http-equiv="Content-Security-Policy" content="{policy}">"#)?;
+        writeln!(f, "<title>{}</title>", Escaped(self.title))?;
+        writeln!(f, "<style>\n{}\n{}", include_str!("base.css"), self.style)?;
+        self.palette.write_classes(f)?;
+        writeln!(f, "</style></head>")
+    }
+}
+
+/// Text that stays text, both inside an element and inside a quoted attribute.
+pub(super) struct Escaped<'a>(pub &'a str);
+
+impl fmt::Display for Escaped<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for ch in self.0.chars() {
+            match ch {
+                '<' => f.write_str("&lt;")?,
+                '>' => f.write_str("&gt;")?,
+                '&' => f.write_str("&amp;")?,
+                '"' => f.write_str("&quot;")?,
+                '\'' => f.write_str("&#39;")?,
+                // A browser would drop it without a trace.
+                '\0' => f.write_char(char::REPLACEMENT_CHARACTER)?,
+                _ => f.write_char(ch)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A number with its noun, as in `1 quote` and `3 quotes`.
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    if count == 1 { format!("1 {noun}") } else { format!("{count} {noun}s") }
+}
+
+/// The span of `quote`, if `text` has its words there. A quote from another text gives `None`.
+pub(super) fn span_in(text: &str, quote: &Quote) -> Option<Range<usize>> {
+    let span = quote.span()?;
+    let words = text.get(span.clone())?;
+    if words.is_empty() || words != quote.text() {
+        return None;
+    }
+    Some(span)
+}
+
+/// Gives each field a colour, which a page applies with the class `f0`, `f1` and so on.
+#[derive(Default)]
+pub(super) struct Palette {
+    colours: HashMap<String, usize>,
+}
+
+impl Palette {
+    /// The number of the colour for `path`. `lines[2].total` and `lines[7].total` share one.
+    pub(super) fn colour_of(&mut self, path: &str) -> usize {
+        let unused = self.colours.len();
+        *self.colours.entry(without_indices(path)).or_insert(unused)
+    }
+
+    /// Writes the CSS class of each colour that was given out.
+    fn write_classes(&self, out: &mut impl Write) -> fmt::Result {
+        const YELLOW: usize = 95;
+        // Steps of this many degrees keep any number of hues apart.
+        const GOLDEN_ANGLE: usize = 137;
+
+        for colour in 0..self.colours.len() {
+            let hue = (YELLOW + colour * GOLDEN_ANGLE) % 360;
+            writeln!(out, ".f{colour} {{ --hue: {hue} }}")?;
+        }
+        Ok(())
+    }
+}
+
+/// Turns `lines[2].total` into `lines[].total`.
+fn without_indices(path: &str) -> String {
+    let mut field = String::new();
+    for ch in path.chars() {
+        let is_index = ch.is_ascii_digit() && field.ends_with('[');
+        if !is_index {
+            field.push(ch);
+        }
+    }
+    field
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markup_and_quotation_marks_are_escaped() {
+        let escaped = Escaped("<a b=\"c\" d='e'>&\0").to_string();
+        assert_eq!(escaped, "&lt;a b=&quot;c&quot; d=&#39;e&#39;&gt;&amp;\u{fffd}");
+    }
+
+    #[test]
+    fn a_field_has_one_colour_in_every_item() {
+        let mut palette = Palette::default();
+        let paths = ["lines[2].tax1", "lines[2].tax2", "lines[17].tax1"];
+        assert_eq!(paths.map(|path| palette.colour_of(path)), [0, 1, 0]);
+    }
+}

@@ -1,0 +1,169 @@
+//! The page of quotes: a text with its highlights, beside a list that links to each.
+//!
+//! It needs only pairs of a name and a [`Quote`], so it also suits values from `parse_against`.
+
+use std::borrow::Borrow;
+use std::cmp::Reverse;
+use std::fmt;
+use std::ops::Range;
+
+use super::html::{Escaped, Head, Palette, counted, span_in};
+use super::stretches::{Stretch, write_stretches};
+use crate::quote::Quote;
+
+/// The list shows this many bytes of a quote. The text shows all of it.
+const MAX_LISTED_BYTES: usize = 300;
+
+/// The tooltip of a highlight names at most this many quotes, however many overlap there.
+const MAX_TOOLTIP_NAMES: usize = 4;
+
+/// A quote under a name, for [`review_page`].
+///
+/// It is implemented for pairs such as [`Extracted::quotes`](crate::Extracted::quotes) gives, and
+/// for references to them.
+///
+/// ```
+/// use deepseek_typed::{Quote, documents::Labelled};
+///
+/// let city: Quote = deepseek_typed::parse_against(r#"{"value": "Oslo"}"#, "We met in Oslo.")?;
+/// assert_eq!(("city", &city).labelled(), ("city", &city));
+/// # Ok::<(), deepseek_typed::Error>(())
+/// ```
+pub trait Labelled {
+    /// The name and the quote.
+    fn labelled(&self) -> (&str, &Quote);
+}
+
+impl<P: AsRef<str>, Q: Borrow<Quote>> Labelled for (P, Q) {
+    fn labelled(&self) -> (&str, &Quote) {
+        let (name, quote) = self;
+        (name.as_ref(), quote.borrow())
+    }
+}
+
+impl<L: Labelled> Labelled for &L {
+    fn labelled(&self) -> (&str, &Quote) {
+        L::labelled(self)
+    }
+}
+
+/// Makes an HTML page that shows `text` with its quotes highlighted, and a list that links to each.
+///
+/// The page needs no other file and has no script. Each field has its own colour. Where quotes
+/// overlap, the one that starts last gives the colour, and a double line shows the overlap. A
+/// quote that has no span in this text is listed, and says so.
+///
+/// ```
+/// use deepseek_typed::{Quote, documents::review_page};
+///
+/// let text = "Rent: <b>900</b> a month.";
+/// let rent: Quote = deepseek_typed::parse_against(r#"{"value": "900"}"#, text)?;
+/// let html = review_page(text, [("rent", &rent)]);
+/// assert!(html.contains("900</mark>&lt;/b&gt;"));
+/// # Ok::<(), deepseek_typed::Error>(())
+/// ```
+pub fn review_page(text: &str, quotes: impl IntoIterator<Item = impl Labelled>) -> String {
+    let quotes = Vec::from_iter(quotes);
+
+    let mut palette = Palette::default();
+    let mut listed = Vec::new();
+    for labelled in &quotes {
+        let (name, quote) = labelled.labelled();
+        let colour = palette.colour_of(name);
+        listed.push(ListedQuote { name, quote, colour, span: span_in(text, quote) });
+    }
+
+    // The text's order, an outer quote before an inner one, and quotes without a span last.
+    listed.sort_by_key(|listed| match &listed.span {
+        Some(span) => (span.start, Reverse(span.end)),
+        None => (usize::MAX, Reverse(0)),
+    });
+
+    QuotesPage { text, quotes: listed, palette }.to_string()
+}
+
+struct ListedQuote<'a> {
+    name: &'a str,
+    quote: &'a Quote,
+    colour: usize,
+    /// `None` unless the text has the quote there.
+    span: Option<Range<usize>>,
+}
+
+/// Displays as the whole page. A quote's index in `quotes` is the number in its anchor.
+struct QuotesPage<'a> {
+    text: &'a str,
+    quotes: Vec<ListedQuote<'a>>,
+    palette: Palette,
+}
+
+impl fmt::Display for QuotesPage<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let head = Head {
+            title: "Quotes to review",
+            style: include_str!("quotes.css"),
+            palette: &self.palette,
+            script_hash: None,
+        };
+        writeln!(f, "{head}<body>")?;
+        self.write_list(f)?;
+        self.write_text(f)?;
+        f.write_str("</body></html>\n")
+    }
+}
+
+impl QuotesPage<'_> {
+    fn write_list(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "<nav><h1>{}</h1><ol>", counted(self.quotes.len(), "quote"))?;
+        for (index, listed) in self.quotes.iter().enumerate() {
+            write_list_entry(f, index, listed)?;
+        }
+        f.write_str("</ol></nav>\n")
+    }
+
+    fn write_text(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let numbered = self.quotes.iter().enumerate();
+        let spans = numbered.filter_map(|(index, listed)| Some((index, listed.span.clone()?)));
+
+        f.write_str("<main>")?;
+        write_stretches(self.text.len(), spans, |stretch| self.write_stretch(f, stretch))?;
+        f.write_str("</main>\n")
+    }
+
+    fn write_stretch(&self, f: &mut fmt::Formatter<'_>, stretch: Stretch<usize>) -> fmt::Result {
+        for index in stretch.starting {
+            write!(f, r#"<a id="q{index}"></a>"#)?;
+        }
+
+        let words = Escaped(&self.text[stretch.range]);
+        let Some(&innermost) = stretch.covering.last() else {
+            return write!(f, "{words}");
+        };
+
+        let colour = self.quotes[innermost].colour;
+        let shared = if stretch.covering.len() > 1 { " shared" } else { "" };
+        let named = stretch.covering.iter().rev().take(MAX_TOOLTIP_NAMES);
+        let names: Vec<&str> = named.map(|index| self.quotes[*index].name).collect();
+        let tooltip = names.join(", ");
+        write!(f, r#"<mark class="f{colour}{shared}" title="{}">{words}</mark>"#, Escaped(&tooltip))
+    }
+}
+
+fn write_list_entry(f: &mut fmt::Formatter<'_>, index: usize, listed: &ListedQuote) -> fmt::Result {
+    write!(f, r#"<li class="f{}"><a"#, listed.colour)?;
+    if listed.span.is_some() {
+        write!(f, r##" href="#q{index}""##)?;
+    }
+
+    write!(f, "><b>{}</b> <i>", Escaped(listed.name))?;
+    let occurrences = listed.quote.occurrences();
+    if listed.span.is_none() {
+        f.write_str("no span in this text")?;
+    } else if occurrences > 1 {
+        write!(f, "one of {occurrences} places")?;
+    }
+
+    let words = listed.quote.text();
+    let first_words = &words[..words.floor_char_boundary(MAX_LISTED_BYTES)];
+    writeln!(f, r#"</i><span dir="auto">{}</span></a></li>"#, Escaped(first_words))
+}
