@@ -38,6 +38,8 @@ mod owned_streams;
 mod parallel_calls;
 mod partial_values;
 mod properties;
+mod published_quotes;
+mod quote_matching;
 mod quotes;
 mod real_servers;
 mod redaction;

@@ -1,0 +1,19 @@
+//! Reads the numbers of a text as people write them.
+//!
+//! A text goes in, and [`Token`]s come out: where each number stands, and which values it can have.
+//! The same tokens decide what `verbatim` accepts, where a quote may end and where a chunk is cut.
+//!
+//! `digits` finds the digits and separators that form one number. `sign` and `magnitude` read what
+//! stands before and after them, and `token` puts these together.
+
+mod chinese;
+mod currency;
+mod digits;
+mod magnitude;
+mod notation;
+mod sign;
+mod token;
+
+pub(super) use chinese::chinese_numerals;
+pub(super) use sign::Sign;
+pub(super) use token::{Token, tokens};

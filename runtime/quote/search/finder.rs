@@ -1,0 +1,169 @@
+//! Searches a text both as it is written and as it is rendered, and remembers the answers.
+//!
+//! A model may copy a text's marks or leave them out, and it may quote what only the marks hold,
+//! such as a link's target. So neither form alone would do.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::fold::Folded;
+use super::gap::{Gap, Strictness};
+use super::near_miss::NearMiss;
+use super::view::{Query, View, Wanted};
+use crate::quote::edges::Tokenized;
+use crate::quote::markup::Rendered;
+
+/// The marks that a model adds to make a sentence of its quote. A question mark is absent, because
+/// it would change what the words say.
+const CLOSING_PUNCTUATION: [char; 10] = ['.', ',', ';', ':', '!', '。', '，', '；', '：', '！'];
+
+/// A near miss has at least this many folded bytes of the quote: four letters, or two Chinese
+/// characters. Fewer would match by chance.
+const MIN_NEAR_MISS_LEN: usize = 4;
+
+/// The spans at which a text has some words, in order. They do not overlap.
+pub(crate) type Matches = Arc<[Range<usize>]>;
+
+/// The searches in one text. Every call must pass the text that it was made from.
+pub(crate) struct Finder {
+    pub tokenized: Tokenized,
+    written: Option<View>,
+    rendered: Option<View>,
+    /// Needles that differ only in letter case or white space have one key, and so one search.
+    answers: HashMap<SearchKey, Matches>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct SearchKey {
+    text: String,
+    gaps: Vec<Gap>,
+    strictness: Strictness,
+}
+
+impl Finder {
+    pub(crate) fn new(text: &str) -> Self {
+        Self {
+            tokenized: Tokenized::new(text),
+            written: None,
+            rendered: None,
+            answers: HashMap::new(),
+        }
+    }
+
+    /// Every place where `text` has `words` as whole words.
+    pub(crate) fn find_all(&mut self, text: &str, words: &str) -> Matches {
+        let matches = self.search(text, words, Strictness::WholeWords);
+        let unclosed = words.trim_end().trim_end_matches(CLOSING_PUNCTUATION);
+        if matches.is_empty() && unclosed.len() < words.trim_end().len() {
+            return self.search(text, unclosed, Strictness::WholeWords);
+        }
+        matches
+    }
+
+    /// Whether `text` has the characters of `words`, though perhaps as part of a word.
+    pub(crate) fn contains(&mut self, text: &str, words: &str) -> bool {
+        !self.search(text, words, Strictness::Characters).is_empty()
+    }
+
+    /// The nearest that `text` comes to `words`, unless that is too far to help.
+    pub(crate) fn near_miss(&mut self, text: &str, words: &str) -> Option<NearMiss> {
+        let needle = Folded::new(Rendered::new(words).text(words));
+        if needle.text.is_empty() {
+            return None;
+        }
+        let tokenized = &self.tokenized;
+        let rendered = &tokenized.rendered;
+        let slot = if rendered.has_marks() { &mut self.rendered } else { &mut self.written };
+        let view = slot.get_or_insert_with(|| View::new(rendered.text(text)));
+
+        let is_long_enough =
+            needle.text.len() >= MIN_NEAR_MISS_LEN || needle.text.contains(char::is_numeric);
+        if is_long_enough
+            && let Some(whole) = view.find_prefix(&needle, needle.text.len(), |_| true)
+        {
+            return Some(NearMiss::around(text, tokenized, rendered.original_span(whole.span)));
+        }
+
+        let starts_a_word = |span: &Range<usize>| {
+            !tokenized.inside_word(text, rendered.original_span(span.clone()).start)
+        };
+        let prefix = view.longest_prefix(&needle, starts_a_word)?;
+        let is_most_of_it =
+            prefix.len > 1 && 2 * prefix.len >= needle.text.len() && needle.text.is_ascii();
+        if prefix.len < MIN_NEAR_MISS_LEN && !is_most_of_it {
+            return None;
+        }
+        Some(NearMiss::after(text, tokenized, rendered.original_span(prefix.span)))
+    }
+
+    fn search(&mut self, text: &str, words: &str, strictness: Strictness) -> Matches {
+        let needle = Folded::new(words);
+        let key = SearchKey { text: needle.text.clone(), gaps: needle.gaps.clone(), strictness };
+        if let Some(matches) = self.answers.get(&key) {
+            return matches.clone();
+        }
+
+        let wanted = match strictness {
+            Strictness::WholeWords => Wanted::All,
+            Strictness::Characters => Wanted::Any,
+        };
+        let matches: Matches = self
+            .search_both_forms(text, words, &Query { needle: &needle, strictness, wanted })
+            .into();
+        self.answers.insert(key, matches.clone());
+        matches
+    }
+
+    fn search_both_forms(&mut self, text: &str, words: &str, query: &Query) -> Vec<Range<usize>> {
+        let tokenized = &self.tokenized;
+        let is_edge = |at: usize| {
+            let parts_word =
+                query.strictness == Strictness::WholeWords && tokenized.inside_word(text, at);
+            !parts_word && !tokenized.inside_number(at)
+        };
+        let has_edges = |span: &Range<usize>| is_edge(span.start) && is_edge(span.end);
+
+        let written = self.written.get_or_insert_with(|| View::new(text));
+        let as_written = written.find(text, query, has_edges);
+
+        // A quote that has marks of its own, such as `"Tenant"`, means the places that have them.
+        let rendered_words = Rendered::new(words);
+        let is_settled =
+            !as_written.is_empty() && (rendered_words.has_marks() || query.wanted == Wanted::Any);
+        let rendered = &tokenized.rendered;
+        if is_settled || !(rendered.has_marks() || rendered_words.has_marks()) {
+            return as_written;
+        }
+
+        let plain = rendered.text(text);
+        let view = if rendered.has_marks() {
+            self.rendered.get_or_insert_with(|| View::new(plain))
+        } else {
+            written
+        };
+        // Spaces count even for `verbatim` here, so that the cells `| 2 | 100 |` do not hold `2100`.
+        let needle = Folded::new(rendered_words.text(words));
+        let query =
+            Query { needle: &needle, strictness: Strictness::WholeWords, wanted: query.wanted };
+        let as_rendered =
+            view.find(plain, &query, |span| has_edges(&rendered.original_span(span.clone())));
+        merge(as_written, as_rendered.into_iter().map(|span| rendered.original_span(span)))
+    }
+}
+
+/// `preferred` and those of `others` that overlap none of them, in order.
+fn merge(
+    preferred: Vec<Range<usize>>,
+    others: impl Iterator<Item = Range<usize>>,
+) -> Vec<Range<usize>> {
+    let mut merged = preferred.clone();
+    for span in others {
+        let next = preferred.get(preferred.partition_point(|known| known.end <= span.start));
+        if next.is_none_or(|known| span.end <= known.start) {
+            merged.push(span);
+        }
+    }
+    merged.sort_by_key(|span| span.start);
+    merged
+}
