@@ -1,4 +1,7 @@
-//! Messages and replies, in a form that belongs to neither API.
+//! The messages of a conversation, in a form that belongs to neither API.
+//!
+//! [`Assistant`] and [`ToolCall`] are stored in a history as they serialise here, so their serde
+//! names must not change.
 
 use std::collections::HashSet;
 
@@ -6,26 +9,29 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Input;
-use crate::{FinishReason, Usage};
 
 /// The most calls that one reply may hold.
 pub(crate) const MAX_CALLS: usize = 1024;
 
+/// This much white space at the end of a reply is more than any indentation.
+const RUNAWAY_WHITESPACE_BYTES: usize = 24;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Message {
     User(Input),
-    /// Our own words in the user's role. It starts no turn, and is no source of data.
+    /// Our own words in the user's role. It starts no turn, and quotes are not looked for in it.
     Correction(String),
     Assistant(Assistant),
+    /// The answer to a tool call.
     Result {
         id: String,
         content: String,
-        /// Whether we refused the call, and these are our words.
+        /// Whether we rejected the call, so that the content is our words and not the tool's.
         correction: bool,
     },
 }
 
-/// As it serialises, it is part of a stored history, and so is `ToolCall`.
+/// A message of the model's, with all that is needed to send it back.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Assistant {
@@ -42,40 +48,39 @@ pub(crate) struct Assistant {
     pub items: Vec<Value>,
 }
 
+/// A call as the model wrote it. Nothing in it has been validated.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ToolCall {
     pub id: String,
     pub name: String,
     pub arguments: String,
+    /// The other fields of a call in a Chat message.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub extra: Map<String, Value>,
 }
 
-#[derive(Debug, Default, PartialEq)]
-pub(crate) struct Reply {
-    pub message: Assistant,
-    pub finish: FinishReason,
-    pub usage: Usage,
-    pub model: Option<String>,
-    /// Why the model declined; empty if it did not.
-    pub refusal: String,
-}
-
 impl Message {
+    /// A tool's own answer to the call `id`.
     pub(crate) fn result(id: String, content: impl Into<String>) -> Self {
         Self::Result { id, content: content.into(), correction: false }
     }
 
-    /// The call that this is the result of.
+    /// The id of the call that this message answers, if it is a result.
     pub(crate) fn call_id(&self) -> Option<&str> {
-        if let Self::Result { id, .. } = self { Some(id) } else { None }
+        match self {
+            Self::Result { id, .. } => Some(id),
+            _ => None,
+        }
     }
 }
 
 impl Assistant {
-    /// Replaces each call id that is empty or `taken`, and adds them all to `taken`. The Responses
-    /// API wants them unique across the whole conversation.
+    /// Gives each call an id that is neither blank nor `taken`, and adds the ids to `taken`. Returns
+    /// them in order.
+    ///
+    /// Some hosts send no ids, or the same one each time. The Responses API wants them unique across
+    /// the whole conversation.
     pub(crate) fn claim_ids(&mut self, taken: &mut HashSet<String>) -> Vec<String> {
         for call in &mut self.calls {
             let mut serial = taken.len();
@@ -88,26 +93,61 @@ impl Assistant {
         self.calls.iter().map(|call| call.id.clone()).collect()
     }
 
-    /// Whether the last thing written ends in more white space than any indentation, which shows
-    /// that the model had nothing left to say and could not stop.
+    /// Whether the last thing written ends in a long run of white space. In JSON mode a model that
+    /// has nothing left to say may write spaces until it reaches `max_tokens`.
     pub(crate) fn ran_away(&self) -> bool {
-        let last = self.calls.last().map_or(&self.content, |call| &call.arguments);
-        last.len() - last.trim_end().len() >= 24
+        let last_text = match self.calls.last() {
+            Some(call) => &call.arguments,
+            None => &self.content,
+        };
+        last_text.len() - last_text.trim_end().len() >= RUNAWAY_WHITESPACE_BYTES
     }
 
-    /// Cuts such white space off, as it would cost tokens in every later request.
+    /// Cuts such white space off, because it would cost tokens in every later request.
     pub(crate) fn trim_runaway(&mut self) {
-        if self.ran_away() {
-            let last = self.calls.last_mut().map_or(&mut self.content, |call| &mut call.arguments);
-            last.truncate(last.trim_end().len());
-            self.items.clear();
+        if !self.ran_away() {
+            return;
         }
+        let last_text = match self.calls.last_mut() {
+            Some(call) => &mut call.arguments,
+            None => &mut self.content,
+        };
+        last_text.truncate(last_text.trim_end().len());
+
+        // The items hold the same white space. The encoder makes new ones from the trimmed text.
+        self.items.clear();
     }
 }
 
 impl ToolCall {
-    /// The arguments, of which a call without any may have no text.
+    /// The arguments as JSON. A call of a tool that takes none may have no text at all.
     pub(crate) fn json(&self) -> &str {
         if self.arguments.trim().is_empty() { "{}" } else { &self.arguments }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blank_and_repeated_ids_are_replaced() {
+        let call = |id: &str| ToolCall { id: id.to_owned(), ..ToolCall::default() };
+        let calls = vec![call("a"), call("a"), call(" ")];
+        let mut message = Assistant { calls, ..Assistant::default() };
+        let mut taken = HashSet::from(["call_local_2".to_owned()]);
+
+        assert_eq!(message.claim_ids(&mut taken), ["a", "call_local_3", "call_local_4"]);
+    }
+
+    #[test]
+    fn only_a_long_run_of_white_space_is_trimmed() {
+        let trimmed = |content: String| {
+            let mut message = Assistant { content, ..Assistant::default() };
+            message.trim_runaway();
+            message.content
+        };
+        assert_eq!(trimmed("{}\n    ".to_owned()), "{}\n    ");
+        assert_eq!(trimmed(format!("{{}}{}", " ".repeat(100))), "{}");
     }
 }

@@ -1,23 +1,35 @@
-//! Requests and replies as bytes, and all that differs between hosts and APIs. No I/O.
+//! Requests and replies as bytes, and all that differs between hosts and APIs. There is no I/O here.
+//!
+//! A [`Request`] goes in, and the encoder of its API (`chat` or `responses`) writes its body. The
+//! bytes of the response go into a [`ResponseReader`], and a [`Reply`] or a [`RequestFailure`] comes
+//! out. Those types belong to neither API, so the layers above need not know which one is in use.
 
 mod body;
 mod chat;
 mod endpoint;
+mod event_stream;
 mod failure;
+mod head;
 pub(crate) mod hosts;
 mod input;
+mod json_writer;
 mod message;
-mod receive;
+mod raw_value;
+mod reader;
+mod reply;
 mod request;
 mod responses;
+mod server_error;
 mod sse;
 mod usage;
 
 pub use endpoint::{Api, Host};
 pub(crate) use endpoint::{Endpoint, Outgoing};
 pub(crate) use failure::RequestFailure;
+pub(crate) use head::ResponseHead;
 pub use input::{Image, Input};
-pub(crate) use message::{Assistant, MAX_CALLS, Message, Reply, ToolCall};
-pub(crate) use receive::{BodyNeeded, Delta, Emit, ResponseHead, ResponseReader};
+pub(crate) use message::{Assistant, MAX_CALLS, Message, ToolCall};
+pub(crate) use reader::ResponseReader;
+pub(crate) use reply::{BodyNeeded, Delta, Emit, Reply};
 pub use request::Thinking;
 pub(crate) use request::{Function, MAX_OUTPUT, Options, Purpose, Request, RetryOverrides};

@@ -1,36 +1,124 @@
-//! Reads token counts, of which no odd one may cost the answer.
+//! Reads the `usage` object of either API into a [`Usage`].
+//!
+//! Hosts leave counts out, or write them as strings or floats. No odd count may cost the caller an
+//! answer, so nothing here fails.
 
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::Usage;
+use crate::outcome::Usage;
 
-/// Where the Chat API and the Responses API have each count.
-const NAMES: [[&str; 2]; 4] = [
-    ["prompt_tokens", "input_tokens"],
-    ["completion_tokens", "output_tokens"],
-    ["prompt_tokens_details/cached_tokens", "input_tokens_details/cached_tokens"],
-    ["completion_tokens_details/reasoning_tokens", "output_tokens_details/reasoning_tokens"],
-];
+/// The counts that one `usage` object states.
+struct ReportedCounts {
+    input: Option<u64>,
+    cache_hit: Option<u64>,
+    cache_miss: Option<u64>,
+    output: Option<u64>,
+    reasoning: Option<u64>,
+}
 
-/// The counts in the `usage` of either API. A stream may give them in parts, so each count that
-/// this one lacks stays as it was `so_far`.
+/// A stream may give the counts in parts, so each one that `usage` lacks stays as it was `so_far`.
 pub(super) fn read(usage: Option<&RawValue>, so_far: Usage) -> Usage {
-    let usage = usage.and_then(|usage| serde_json::from_str::<Value>(usage.get()).ok());
-    let count = |path: &str| {
-        let count = path.split('/').try_fold(usage.as_ref()?, |value, key| value.get(key))?;
-        let odd = count.as_f64().or_else(|| count.as_str()?.trim().parse().ok());
-        count.as_u64().or(odd.filter(|count| *count >= 0.0).map(|count| count.round() as u64))
+    if let Some(usage) = usage
+        && let Ok(usage) = serde_json::from_str(usage.get())
+    {
+        return ReportedCounts::new(&usage).update(so_far);
+    }
+    so_far
+}
+
+impl ReportedCounts {
+    /// Each count is looked for under the Chat API's name, and then under the Responses API's.
+    fn new(usage: &Value) -> Self {
+        Self {
+            input: first_count(&[&usage["prompt_tokens"], &usage["input_tokens"]]),
+            cache_hit: first_count(&[
+                &usage["prompt_cache_hit_tokens"],
+                &usage["prompt_tokens_details"]["cached_tokens"],
+                &usage["input_tokens_details"]["cached_tokens"],
+            ]),
+            cache_miss: count(&usage["prompt_cache_miss_tokens"]),
+            output: first_count(&[&usage["completion_tokens"], &usage["output_tokens"]]),
+            reasoning: first_count(&[
+                &usage["completion_tokens_details"]["reasoning_tokens"],
+                &usage["output_tokens_details"]["reasoning_tokens"],
+            ]),
+        }
+    }
+
+    /// Only DeepSeek states both hits and misses. Either can be had from the other and the input.
+    fn update(&self, so_far: Usage) -> Usage {
+        let input_without = |part: u64| Some(self.input?.saturating_sub(part));
+
+        let derived_hit = self.cache_miss.and_then(input_without);
+        let cache_hit = self.cache_hit.or(derived_hit).unwrap_or(so_far.cache_hit);
+        let derived_miss = input_without(cache_hit);
+        Usage {
+            cache_hit,
+            cache_miss: self.cache_miss.or(derived_miss).unwrap_or(so_far.cache_miss),
+            output: self.output.unwrap_or(so_far.output),
+            reasoning: self.reasoning.unwrap_or(so_far.reasoning),
+        }
+    }
+}
+
+fn first_count(candidates: &[&Value]) -> Option<u64> {
+    candidates.iter().copied().find_map(count)
+}
+
+/// Reads `12`, `12.0` or `"12"`.
+fn count(value: &Value) -> Option<u64> {
+    if let Some(count) = value.as_u64() {
+        return Some(count);
+    }
+    let number = match value {
+        Value::String(text) => text.trim().parse().ok()?,
+        other => other.as_f64()?,
     };
-    let [input, output, cached, reasoning] =
-        NAMES.map(|names| names.iter().find_map(|it| count(it)));
-    let (hit, miss) = (count("prompt_cache_hit_tokens"), count("prompt_cache_miss_tokens"));
-    let rest = |part: u64| input.map(|all| all.saturating_sub(part));
-    let cache_hit = hit.or(cached).or(miss.and_then(rest)).unwrap_or(so_far.cache_hit);
-    Usage {
-        cache_hit,
-        cache_miss: miss.or(rest(cache_hit)).unwrap_or(so_far.cache_miss),
-        output: output.unwrap_or(so_far.output),
-        reasoning: reasoning.unwrap_or(so_far.reasoning),
+    if number >= 0.0 { Some(number.round() as u64) } else { None }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// The usage after a stream with these `usage` objects.
+    fn after(chunks: &[Value]) -> Usage {
+        let mut usage = Usage::default();
+        for chunk in chunks {
+            let raw = serde_json::value::to_raw_value(chunk).unwrap();
+            usage = read(Some(&raw), usage);
+        }
+        usage
+    }
+
+    const COUNTED: Usage = Usage { cache_hit: 4, cache_miss: 6, output: 5, reasoning: 0 };
+
+    #[test]
+    fn misses_are_the_input_less_the_hits() {
+        let details = json!({"cached_tokens": 4});
+        let usage =
+            json!({"input_tokens": 10, "input_tokens_details": details, "output_tokens": 5});
+        assert_eq!(after(&[usage]), COUNTED);
+    }
+
+    #[test]
+    fn counts_may_come_in_parts() {
+        let input = json!({"prompt_tokens": 10, "prompt_cache_miss_tokens": 6});
+        assert_eq!(after(&[input, json!({"completion_tokens": 5})]), COUNTED);
+    }
+
+    #[test]
+    fn odd_counts_are_read_or_ignored() {
+        let usage = json!({
+            "prompt_tokens": " 10",
+            "prompt_cache_hit_tokens": 4.0,
+            "prompt_cache_miss_tokens": -1,
+            "completion_tokens": 5,
+            "completion_tokens_details": [],
+        });
+        assert_eq!(after(&[usage, json!("none")]), COUNTED);
     }
 }

@@ -1,152 +1,246 @@
-//! Reads a Chat reply. A whole one is read as a stream of one chunk.
-
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+//! Reads the JSON of a Chat Completions response into a [`Reply`].
+//!
+//! A whole response is read as a stream of one chunk, so there is one reader for both. It is
+//! lenient, because hosts differ in which fields they leave out and in what types they give them.
 
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value, from_str};
 
-use super::calls::{Calls, Piece};
-use crate::FinishReason;
-use crate::protocol::receive::{Emit, storable, text_of};
-use crate::protocol::{Delta, Reply, RequestFailure, usage};
+use super::calls::{CallJoiner, CallPiece, Delivery};
+use super::unknown_fields;
+use crate::outcome::FinishReason;
+use crate::protocol::raw_value::{RawObject, parse, text_of};
+use crate::protocol::{Delta, Emit, Reply, RequestFailure, usage};
 
-/// An object whose values are parsed only once their key is known. Arguments that come as an
-/// object so keep their digits and their repeated keys for the decoder.
-type Object<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
-
+/// One event of a stream, or a whole response.
 #[derive(Deserialize)]
 struct Chunk<'a> {
     #[serde(borrow)]
-    choices: Option<Vec<Choice<'a>>>,
+    choices: Option<Vec<ChunkChoice<'a>>>,
     usage: Option<&'a RawValue>,
     model: Option<&'a RawValue>,
     error: Option<Value>,
 }
 
 #[derive(Deserialize)]
-struct Choice<'a> {
+struct ChunkChoice<'a> {
     #[serde(borrow)]
-    message: Option<Object<'a>>,
-    delta: Option<Object<'a>>,
+    message: Option<RawObject<'a>>,
+    delta: Option<RawObject<'a>>,
     index: Option<u64>,
     finish_reason: Option<String>,
     error: Option<Value>,
 }
 
-#[derive(Default)]
-pub(in crate::protocol) struct Collector {
-    reply: Reply,
-    calls: Calls,
-    /// Whether the reasoning came as `reasoning` alone.
-    own_name: bool,
-    pub has_choice: bool,
-    pub has_finish: bool,
-    /// How many bytes are held.
-    pub size: usize,
+/// Reads a response that came as one JSON body.
+pub(crate) fn read_whole(json: &str, emit: Emit) -> Result<Reply, RequestFailure> {
+    let mut collector = ChatCollector::default();
+    collector.add_chunk(json, emit)?;
+    if collector.progress == Progress::NoChoice {
+        return Err(RequestFailure::no_answer());
+    }
+    collector.finish()
 }
 
-impl Collector {
-    pub(in crate::protocol) fn add(
-        &mut self,
-        json: &str,
-        emit: Emit,
-    ) -> Result<(), RequestFailure> {
-        let chunk: Chunk = from_str(json).map_err(|why| RequestFailure::unreadable(json, &why))?;
-        if let Some(error) = chunk.error {
-            return Err(RequestFailure::inside_ok(&error));
+/// Builds a reply from its chunks.
+#[derive(Default)]
+pub(crate) struct ChatCollector {
+    reply: Reply,
+    calls: CallJoiner,
+    progress: Progress,
+    /// Whether the host calls the reasoning `reasoning`, and so wants it back under that name.
+    uses_reasoning_field: bool,
+    held_bytes: usize,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Progress {
+    #[default]
+    NoChoice,
+    Started,
+    /// The finish reason has come. Only the usage may still follow.
+    Finished,
+}
+
+impl ChatCollector {
+    pub(crate) fn has_finish_reason(&self) -> bool {
+        self.progress == Progress::Finished
+    }
+
+    /// Roughly the memory that the reply takes so far.
+    pub(crate) fn held_bytes(&self) -> usize {
+        self.held_bytes
+    }
+
+    pub(crate) fn add_chunk(&mut self, json: &str, emit: Emit) -> Result<(), RequestFailure> {
+        let chunk: Chunk = parse(json)?;
+        if let Some(error) = &chunk.error {
+            return Err(RequestFailure::inside_ok(error));
         }
+
         self.reply.usage = usage::read(chunk.usage, self.reply.usage);
-        let named = || text_of(chunk.model?).filter(|name| !name.is_empty());
-        self.reply.model = self.reply.model.take().or_else(named);
-        let mut choices = chunk.choices.into_iter().flatten();
-        let Some(choice) = choices.find(|choice| choice.index.unwrap_or(0) == 0) else {
-            return Ok(());
-        };
-        if let Some(error) = choice.error {
-            return Err(RequestFailure::inside_ok(&error));
+        if self.reply.model.is_none() {
+            self.reply.model = chunk.model.and_then(text_of).filter(|name| !name.is_empty());
         }
-        self.has_choice = true;
-        if let Some(reason) = choice.finish_reason.filter(|reason| !reason.is_empty()) {
-            (self.reply.finish, self.has_finish) = (finish_reason(reason), true);
-        }
-        match (choice.delta, choice.message) {
-            (Some(delta), _) if !delta.is_empty() => self.add_message(delta, true, emit),
-            (_, Some(message)) => self.add_message(message, false, emit),
-            _ => Ok(()),
+
+        // llama.cpp and Ollama send the usage in a chunk with no choices.
+        let choices = chunk.choices.unwrap_or_default();
+        match choices.into_iter().find(|choice| choice.index.unwrap_or(0) == 0) {
+            Some(first) => self.add_choice(first, emit),
+            None => Ok(()),
         }
     }
 
-    pub(in crate::protocol) fn finish(mut self) -> Result<Reply, RequestFailure> {
+    pub(crate) fn finish(mut self) -> Result<Reply, RequestFailure> {
         let message = &mut self.reply.message;
         message.calls = self.calls.finish()?;
-        if self.own_name {
+        if self.uses_reasoning_field {
             message.extra.insert("reasoning".to_owned(), message.reasoning.clone().into());
         }
         Ok(self.reply)
     }
 
+    fn add_choice(&mut self, choice: ChunkChoice, emit: Emit) -> Result<(), RequestFailure> {
+        if let Some(error) = &choice.error {
+            return Err(RequestFailure::inside_ok(error));
+        }
+
+        if let Some(reason) = choice.finish_reason.filter(|reason| !reason.is_empty()) {
+            self.reply.finish = finish_reason(reason);
+            self.progress = Progress::Finished;
+        } else if self.progress == Progress::NoChoice {
+            self.progress = Progress::Started;
+        }
+
+        if let Some(delta) = choice.delta.filter(|delta| !delta.is_empty()) {
+            return self.add_message(delta, Delivery::Streamed, emit);
+        }
+        if let Some(message) = choice.message {
+            return self.add_message(message, Delivery::Whole, emit);
+        }
+        Ok(())
+    }
+
+    /// Takes the known fields out of a message or a delta, and keeps the others.
     fn add_message(
         &mut self,
-        mut fields: Object,
-        partial: bool,
+        mut fields: RawObject,
+        delivery: Delivery,
         emit: Emit,
     ) -> Result<(), RequestFailure> {
-        let message = &mut self.reply.message;
-        let mut take_text = |key| fields.remove(key).and_then(text_of);
-        let (reasoning, own_name) = match (take_text("reasoning_content"), take_text("reasoning")) {
-            (Some(usual), other) if !usual.is_empty() || other.is_none() => (Some(usual), false),
-            (_, other) => (other, true),
-        };
-        if let Some(text) = reasoning {
-            self.own_name |= own_name && !text.is_empty();
-            self.size += text.len();
-            message.reasoning.get_or_insert_default().push_str(&text);
+        fields.remove("role");
+
+        if let Some(text) = self.take_reasoning(&mut fields) {
+            self.held_bytes += text.len();
+            self.reply.message.reasoning.get_or_insert_default().push_str(&text);
             emit(Delta::Reasoning(&text));
         }
-        if let Some(text) = fields.remove("content").and_then(content_of) {
-            self.size += text.len();
-            message.content.push_str(&text);
+        if let Some(text) = fields.remove("content").and_then(content_text) {
+            self.held_bytes += text.len();
+            self.reply.message.content.push_str(&text);
             emit(Delta::Text(&text));
         }
-        if let Some(Ok(text)) = fields.get("refusal").map(|it| from_str::<String>(it.get())) {
-            self.size += text.len();
+        if let Some(refusal) = fields.get("refusal")
+            && let Ok(text) = serde_json::from_str::<String>(refusal.get())
+        {
+            self.held_bytes += text.len();
             self.reply.refusal.push_str(&text);
         }
-        fields.remove("role");
-        let legacy = fields.remove("function_call").filter(|call| call.get().starts_with('{'));
-        let calls = fields.remove("tool_calls").filter(|calls| calls.get() != "null").or(legacy);
-        self.size += merge(&mut message.extra, fields);
 
-        let Some(calls) = calls.map(RawValue::get) else { return Ok(()) };
-        let parsed = match calls.starts_with('{') {
-            true => from_str(calls).map(|call| vec![call]),
-            false => from_str::<Vec<Object>>(calls),
+        let calls = take_calls(&mut fields);
+        self.held_bytes += unknown_fields::merge(&mut self.reply.message.extra, fields);
+        for call in calls? {
+            self.add_call(call, delivery, emit)?;
+        }
+        Ok(())
+    }
+
+    /// DeepSeek calls it `reasoning_content`, and OpenRouter, vLLM and Ollama `reasoning`. Some
+    /// hosts send both, with the same text or with one of them empty.
+    fn take_reasoning(&mut self, fields: &mut RawObject) -> Option<String> {
+        let reasoning_content = fields.remove("reasoning_content").and_then(text_of);
+        let Some(reasoning) = fields.remove("reasoning").and_then(text_of) else {
+            return reasoning_content;
         };
-        let calls = parsed.map_err(|why| RequestFailure::unreadable(calls, &why))?;
-        calls.into_iter().try_for_each(|call| self.add_call(call, partial, emit))
+        if reasoning_content.as_ref().is_some_and(|text| !text.is_empty()) {
+            return reasoning_content;
+        }
+
+        if !reasoning.is_empty() {
+            self.uses_reasoning_field = true;
+        }
+        Some(reasoning)
     }
 
     fn add_call(
         &mut self,
-        mut fields: Object,
-        partial: bool,
+        mut fields: RawObject,
+        delivery: Delivery,
         emit: Emit,
     ) -> Result<(), RequestFailure> {
-        let function = fields.remove("function").and_then(|it| from_str(it.get()).ok());
-        let mut function: Object = function.unwrap_or_default();
-        let mut take =
-            |key| function.remove(key).or(fields.remove(key)).and_then(text_of).unwrap_or_default();
-        let [index, id, name, arguments] = ["index", "id", "name", "arguments"].map(&mut take);
-        let piece = Piece { index: index.parse().ok(), id, name, arguments };
-        fields.remove("type");
-        let (position, call) = self.calls.add(&piece, partial)?;
-        self.size += piece.id.len() + piece.name.len() + piece.arguments.len();
-        self.size += merge(&mut call.extra, fields);
-        emit(Delta::Arguments { call: position, name: &call.name, text: &piece.arguments });
+        let piece = take_call_piece(&mut fields);
+        let joined = self.calls.add(&piece, delivery)?;
+
+        self.held_bytes += piece.id.len() + piece.name.len() + piece.arguments.len();
+        self.held_bytes += unknown_fields::merge(&mut joined.call.extra, fields);
+        emit(Delta::Arguments {
+            call: joined.position,
+            name: &joined.call.name,
+            text: &piece.arguments,
+        });
         Ok(())
     }
+}
+
+/// The entries of `tool_calls`. A single call may come without its list, or in OpenAI's older field
+/// `function_call`.
+fn take_calls<'a>(fields: &mut RawObject<'a>) -> Result<Vec<RawObject<'a>>, RequestFailure> {
+    let tool_calls = fields.remove("tool_calls").filter(|calls| calls.get() != "null");
+    let function_call = fields.remove("function_call").filter(|call| call.get().starts_with('{'));
+    let Some(calls) = tool_calls.or(function_call) else {
+        return Ok(Vec::new());
+    };
+
+    let json = calls.get();
+    if json.starts_with('{') { Ok(vec![parse(json)?]) } else { parse(json) }
+}
+
+/// Takes the known fields out of a call. Each may stand inside its `function` object or beside it.
+fn take_call_piece(fields: &mut RawObject) -> CallPiece {
+    fields.remove("type");
+    let function: RawObject = match fields.remove("function") {
+        Some(function) => serde_json::from_str(function.get()).unwrap_or_default(),
+        None => RawObject::new(),
+    };
+
+    let mut take_text = |key: &str| {
+        let beside = fields.remove(key);
+        let inside = function.get(key).copied();
+        inside.or(beside).and_then(text_of).unwrap_or_default()
+    };
+    CallPiece {
+        index: take_text("index").parse().ok(),
+        id: take_text("id"),
+        name: take_text("name"),
+        arguments: take_text("arguments"),
+    }
+}
+
+/// Content is a string, or on some hosts a list of parts such as `{"type": "text", "text": "Hi."}`.
+fn content_text(content: &RawValue) -> Option<String> {
+    if content.get().starts_with('[')
+        && let Ok(parts) = serde_json::from_str::<Vec<Value>>(content.get())
+    {
+        return Some(parts.iter().filter_map(part_text).collect());
+    }
+    text_of(content)
+}
+
+/// The text of a part of the type `text` or `output_text`.
+fn part_text(part: &Value) -> Option<&str> {
+    let kind = part["type"].as_str()?;
+    if kind.ends_with("text") { part["text"].as_str() } else { None }
 }
 
 fn finish_reason(reason: String) -> FinishReason {
@@ -160,63 +254,4 @@ fn finish_reason(reason: String) -> FinishReason {
         }
         _ => FinishReason::Other(reason),
     }
-}
-
-/// Content is a string, or on some hosts a list of parts.
-fn content_of(content: &RawValue) -> Option<String> {
-    let parts = content.get().starts_with('[').then(|| from_str::<Vec<Value>>(content.get()));
-    let Some(Ok(parts)) = parts else { return text_of(content) };
-    let is_text = |kind: &str| kind.ends_with("text");
-    let texts = parts.iter().filter(|it| it["type"].as_str().is_some_and(is_text));
-    Some(texts.filter_map(|part| part["text"].as_str()).collect())
-}
-
-/// Keeps the fields that we do not know, to send them back. Returns roughly the bytes added.
-fn merge(kept: &mut Map<String, Value>, fields: Object) -> usize {
-    let mut added = 0;
-    for (key, raw) in fields {
-        let Some(value) = storable(raw) else { continue };
-        match (kept.get_mut(key.as_ref()), value) {
-            (Some(_), Value::Null) => {}
-            (Some(Value::Array(list)), Value::Array(more)) => {
-                added += more.into_iter().map(|item| append(list, item)).sum::<usize>()
-            }
-            (Some(known), value) if *known == value => {}
-            (_, value) => {
-                added += key.len() + raw.get().len();
-                kept.insert(key.into_owned(), value);
-            }
-        }
-    }
-    added
-}
-
-/// Adds an item to a streamed list. The pieces of one of `reasoning_details` are joined into the
-/// item that a whole reply would have had.
-fn append(list: &mut Vec<Value>, item: Value) -> usize {
-    let same = |last: &&mut Value| {
-        let texts = item["text"].is_string() && last["text"].is_string();
-        texts && ["index", "type"].iter().all(|key| last[key] == item[key])
-    };
-    let (Some(Value::Object(last)), Value::Object(piece)) = (list.last_mut().filter(same), &item)
-    else {
-        let size = item.to_string().len();
-        list.push(item);
-        return size;
-    };
-    let mut added = 0;
-    for (key, value) in piece {
-        match (last.get_mut(key), value) {
-            (Some(Value::String(text)), Value::String(more)) if key == "text" => {
-                added += more.len();
-                text.push_str(more);
-            }
-            (Some(known), value) if value.is_null() || known == value => {}
-            _ => {
-                added += key.len() + value.to_string().len();
-                last.insert(key.clone(), value.clone());
-            }
-        }
-    }
-    added
 }

@@ -1,0 +1,206 @@
+//! Writes a [`Request`] as the body of a Chat Completions request.
+//!
+//! The order of the fields is fixed, because caches are keyed by these bytes. That includes the
+//! small objects made with `json!`, whose order depends on serde_json's `preserve_order` feature.
+
+use serde_json::{Value, json};
+
+use crate::protocol::body::{RequestBody, write_function, write_schema_format, write_text_message};
+use crate::protocol::json_writer::JsonWriter;
+use crate::protocol::{Assistant, Host, Input, Message, Purpose, Request, Thinking, ToolCall};
+
+/// Returns the body, and the optional fields in it.
+pub(crate) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static str>) {
+    let mut body = RequestBody::new(request);
+    body.field_with("messages", |json| write_messages(json, request, host));
+    if !request.functions.is_empty() {
+        body.field_with("tools", |json| write_tools(json, request));
+    }
+    body.tool_choice(host, |name| json!({"type": "function", "function": {"name": name}}));
+    add_response_format(&mut body, request, host);
+    add_thinking(&mut body, request, host);
+    body.output_limit("max_tokens");
+    if request.overrides.stream {
+        body.optional_field("stream_options", json!({"include_usage": true}));
+    }
+    body.finish()
+}
+
+fn add_response_format(body: &mut RequestBody, request: &Request, host: Host) {
+    match request.purpose {
+        Purpose::Json => body.field("response_format", json!({"type": "json_object"})),
+        Purpose::JsonSchema(format) => body.field_with("response_format", |json| {
+            json.object(|json| {
+                json.member("type", "json_schema");
+                json.key("json_schema");
+                json.object(|json| write_schema_format(json, format, request, host));
+            });
+        }),
+        Purpose::Chat | Purpose::Tool => {}
+    }
+}
+
+fn add_thinking(body: &mut RequestBody, request: &Request, host: Host) {
+    let Some(thinking) = request.thinking_for(host) else {
+        return;
+    };
+    let is_off = thinking == Thinking::Off;
+
+    // `thinking` is DeepSeek's own field. Another host gets it only if the caller chose a level.
+    if host == Host::DeepSeek || request.options.thinking.is_some() {
+        let switch = if is_off { "disabled" } else { "enabled" };
+        body.optional_field("thinking", json!({"type": switch}));
+    }
+
+    // On DeepSeek `thinking` is enough to turn it off. Other hosts need the effort "none".
+    if host != Host::DeepSeek || !is_off {
+        body.optional_field("reasoning_effort", thinking.effort());
+    }
+}
+
+fn write_tools(json: &mut JsonWriter, request: &Request) {
+    json.array(|json| {
+        for function in request.functions {
+            json.object(|json| {
+                json.member("type", "function");
+                json.key("function").object(|json| write_function(json, function, request));
+            });
+        }
+    });
+}
+
+fn write_messages(json: &mut JsonWriter, request: &Request, host: Host) {
+    let replay = ReasoningReplay::new(request, host);
+    json.array(|json| {
+        if !request.system.is_empty() {
+            write_text_message(json, "system", request.system);
+        }
+        for message in request.messages() {
+            match message {
+                Message::User(input) => write_user(json, input),
+                Message::Correction(text) => write_text_message(json, "user", text),
+                Message::Assistant(message) => {
+                    write_assistant(json, message, replay.field(message))
+                }
+                Message::Result { id, content, .. } => write_result(json, id, content),
+            }
+        }
+    });
+}
+
+fn write_user(json: &mut JsonWriter, input: &Input) {
+    if input.images.is_empty() {
+        write_text_message(json, "user", &input.text);
+        return;
+    }
+    json.object(|json| {
+        json.member("role", "user");
+        json.key("content").array(|json| write_content_parts(json, input));
+    });
+}
+
+fn write_content_parts(json: &mut JsonWriter, input: &Input) {
+    if !input.text.is_empty() {
+        json.object(|json| {
+            json.member("type", "text");
+            json.member("text", &input.text);
+        });
+    }
+    for image in &input.images {
+        json.object(|json| {
+            json.member("type", "image_url");
+            json.key("image_url").object(|json| json.member("url", &image.url));
+        });
+    }
+}
+
+fn write_result(json: &mut JsonWriter, call_id: &str, content: &str) {
+    json.object(|json| {
+        json.member("role", "tool");
+        json.member("content", content);
+        json.member("tool_call_id", call_id);
+    });
+}
+
+/// Decides how the reasoning of each earlier reply goes back to the server.
+struct ReasoningReplay<'a> {
+    request: &'a Request<'a>,
+    host: Host,
+    /// Whether a message without reasoning must still have the field.
+    is_demanded: bool,
+}
+
+/// Where one message's reasoning goes. It is sent once, under the name that this host gave it.
+#[derive(Clone, Copy, PartialEq)]
+enum ReasoningField<'a> {
+    /// The request does not replay this message's reasoning.
+    Omitted,
+    /// In `reasoning_content`, as on DeepSeek, if there is any to send.
+    ReasoningContent(Option<&'a str>),
+    /// In `reasoning`, as on OpenRouter, vLLM and Ollama. That is one of the message's extra fields.
+    Reasoning,
+}
+
+impl<'a> ReasoningReplay<'a> {
+    fn new(request: &'a Request<'a>, host: Host) -> Self {
+        Self { request, host, is_demanded: request.demands_reasoning(host) }
+    }
+
+    fn field<'m>(&self, message: &'m Assistant) -> ReasoningField<'m> {
+        if !self.request.replays_reasoning(message) {
+            return ReasoningField::Omitted;
+        }
+        let came_as_reasoning = message.extra.get("reasoning").is_some_and(Value::is_string);
+        if came_as_reasoning && self.host != Host::DeepSeek {
+            return ReasoningField::Reasoning;
+        }
+        match message.reasoning.as_deref() {
+            None if self.is_demanded => ReasoningField::ReasoningContent(Some("")),
+            reasoning => ReasoningField::ReasoningContent(reasoning),
+        }
+    }
+}
+
+fn write_assistant(json: &mut JsonWriter, message: &Assistant, reasoning: ReasoningField) {
+    json.object(|json| {
+        json.member("role", "assistant");
+        json.member("content", &message.content);
+        if let ReasoningField::ReasoningContent(Some(text)) = reasoning {
+            json.member("reasoning_content", text);
+        }
+
+        for (key, value) in &message.extra {
+            let is_sent = match key.as_str() {
+                "reasoning" => reasoning == ReasoningField::Reasoning,
+                "reasoning_details" => reasoning != ReasoningField::Omitted,
+                _ => true,
+            };
+            if is_sent {
+                json.member(key, value);
+            }
+        }
+
+        // DeepSeek refuses an empty list.
+        if !message.calls.is_empty() {
+            json.key("tool_calls").array(|json| {
+                for call in &message.calls {
+                    write_call(json, call);
+                }
+            });
+        }
+    });
+}
+
+fn write_call(json: &mut JsonWriter, call: &ToolCall) {
+    json.object(|json| {
+        json.member("id", &call.id);
+        json.member("type", "function");
+        json.key("function").object(|json| {
+            json.member("name", &call.name);
+            json.member("arguments", call.json());
+        });
+        for (key, value) in &call.extra {
+            json.member(key, value);
+        }
+    });
+}
