@@ -44,6 +44,7 @@ mod quotes;
 mod real_servers;
 mod redaction;
 mod refused_fields;
+mod released_requests;
 mod repairs;
 mod reply_cases;
 mod responses_api;
