@@ -1,67 +1,117 @@
 //! A value as far as it has arrived.
+//!
+//! A long reply makes thousands of snapshots, and most are never read. So a snapshot holds only a
+//! place in the reply's text, which all of them share, and is decoded when the user asks.
 
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use serde::de::DeserializeOwned;
 
-use super::SnapshotTarget;
-use super::cursor::Prefix;
-use crate::decode::partial::so_far;
-use crate::decode::{DecodeOptions, Decoded, decode};
+use super::cursor::{Prefix, ValueSoFar};
+use super::target::SnapshotTarget;
+use crate::decode::partial::{Partial, so_far};
+use crate::decode::{DecodeOptions, Decoded, TextKind, decode};
 use crate::lock::lock;
+use crate::outcome::Error;
 use crate::quote::Source;
-use crate::{Error, Partial};
 
-/// A value as far as it had arrived. It costs nothing until it is read, and reading is linear.
+/// A streamed value as far as it had arrived, for showing it while the model writes.
 ///
 /// Free text may be unfinished. A key, a number, an escape, a date or an enum's name appears only
-/// once it is whole. Values are coerced as the final one is, but nothing is validated yet, and the
-/// root's wrapper is left out.
+/// once it is whole. Values are coerced as the final one is, but nothing is validated yet. The
+/// wrapper of a root that is no struct, such as `{"items": ..}`, is left out.
+///
+/// A snapshot costs nothing until it is read. Each read decodes all that had arrived, so read one
+/// for each frame that you draw, not each one that arrives. Needs the `client` feature.
+///
+/// ```
+/// use deepseek_typed::{Event, Partial, Schema, testing::Mock};
+/// use serde::Deserialize;
+///
+/// #[derive(Deserialize, Schema, Partial)]
+/// struct Trip {
+///     city: String,
+///     nights: u8,
+/// }
+///
+/// #[derive(Deserialize)]
+/// struct Heading {
+///     city: Option<String>,
+/// }
+///
+/// # #[tokio::main] async fn main() {
+/// // This reply stops in the middle of a number.
+/// let client = Mock::new().reply(r#"{"city": "Oslo", "nights": 1"#).client();
+/// let mut events = client.extractor::<Trip>().stream("Twelve nights in Oslo.");
+/// let so_far = loop {
+///     if let Event::Snapshot(so_far) = events.recv().await.unwrap().unwrap() {
+///         break so_far;
+///     }
+/// };
+///
+/// assert_eq!(so_far.json(), serde_json::json!({"city": "Oslo"}));
+/// assert_eq!(so_far.partial::<Trip>().nights, None);
+/// assert_eq!(so_far.parse::<Heading>().unwrap().city.as_deref(), Some("Oslo"));
+/// # }
+/// ```
 #[derive(Clone)]
 pub struct Snapshot {
-    /// The JSON of the reply, which only ever grows.
-    pub(super) buffer: Arc<Mutex<String>>,
-    pub(super) prefix: Prefix,
-    pub(super) wanted: SnapshotTarget,
+    target: Arc<SnapshotTarget>,
+    /// The text of the reply. It may have grown since, but what `value` points to never changes.
+    text: Arc<Mutex<String>>,
+    value: ValueSoFar,
 }
 
 impl Snapshot {
-    /// The value so far.
+    pub(super) fn new(
+        target: Arc<SnapshotTarget>,
+        text: Arc<Mutex<String>>,
+        value: ValueSoFar,
+    ) -> Self {
+        Self { target, text, value }
+    }
+
+    /// The value so far as JSON, or null if what has arrived cannot be read.
     #[must_use]
     pub fn json(&self) -> serde_json::Value {
         self.parse().unwrap_or_default()
     }
 
-    /// The value so far, as a type whose fields are all `Option`s or have defaults.
+    /// The value so far, as a type of your own whose fields are all `Option`s or have defaults.
     ///
     /// # Errors
     ///
     /// [`Invalid`](crate::ErrorKind::Invalid) if what has arrived does not deserialize as `P`.
     pub fn parse<P: DeserializeOwned>(&self) -> Result<P, Error> {
-        self.read(&self.prefix, |decoded| decoded.build(|value| P::deserialize(value)))
-            .into_result("the snapshot does not fit")
+        self.decode(self.value.all(), |decoded| {
+            let built = decoded.build(|value| P::deserialize(value));
+            built.into_result("the snapshot does not fit")
+        })
     }
 
-    /// The value so far, in the form that [`Partial`](macro@crate::Partial) derives for `T`. What has not
-    /// arrived or does not fit is `None` or empty.
+    /// The value so far, in the form that [`Partial`](macro@crate::Partial) derives for `T`.
+    ///
+    /// What has not arrived or does not fit is `None` or empty. An enum with data appears only
+    /// once it is whole.
     #[must_use]
     pub fn partial<T: Partial>(&self) -> T::SoFar {
-        let read = |read: Decoded| so_far::<T>(read.verdict.value.map(|node| read.tree.at(node)));
-        self.read(self.prefix.before_variant.as_deref().unwrap_or(&self.prefix), read)
+        self.decode(self.value.without_open_variant(), |decoded| {
+            let value = decoded.verdict.value.map(|node| decoded.tree.at(node));
+            so_far::<T>(value)
+        })
     }
 
-    fn read<V>(&self, prefix: &Prefix, take: impl FnOnce(Decoded) -> V) -> V {
-        let (Prefix { range, closers, .. }, SnapshotTarget { root, choices, .. }) =
-            (prefix, &self.wanted);
-        let json = [lock(&self.buffer).get(range.clone()).unwrap_or_default(), closers].concat();
-        let source = Source::default();
-        let context = DecodeOptions {
-            kind: crate::decode::TextKind::Unfinished,
-            choices,
-            ..DecodeOptions::new(&source)
+    /// Decodes `prefix` and passes the result to `read`, since it borrows from a local text.
+    fn decode<V>(&self, prefix: &Prefix, read: impl FnOnce(Decoded) -> V) -> V {
+        let json = prefix.to_json(&lock(&self.text));
+        let no_input = Source::default();
+        let options = DecodeOptions {
+            kind: TextKind::Unfinished,
+            choices: &self.target.choices,
+            ..DecodeOptions::new(&no_input)
         };
-        take(decode(root, &[&json], &context))
+        read(decode(self.target.root, &[&json], &options))
     }
 }
 

@@ -1,125 +1,131 @@
-//! Turns the pieces of a reply into events: snapshots, and the items of a list.
+//! Decides which events the user gets for each signal of a request. It does no I/O.
+//!
+//! Most signals become one event of the same name. A piece of the wanted value can also make items
+//! and a snapshot, and a few signals only change what is remembered about the current reply.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::Event;
-use super::cursor::Cursor;
-use super::snapshot::Snapshot;
+use super::event::Event;
+use super::follower::{Follower, Update};
+use super::items::{ItemReader, ItemTracker};
+use super::target::SnapshotTarget;
 use crate::client::Signal;
-use crate::lock::lock;
-use crate::schema::Root;
-use crate::schema::choices::Choices;
-use crate::schema::names;
 
-/// The value that a stream makes snapshots of.
-#[derive(Clone)]
-pub(crate) struct SnapshotTarget {
-    pub root: &'static Root,
-    /// It may be in the first call of the tool with this name.
-    pub call: Option<String>,
-    pub in_content: bool,
-    pub choices: Arc<[Choices]>,
-}
+/// The reason in the `Discarded` event that takes back early items of a reply that was accepted.
+const ITEMS_WERE_WRONG: &str = "the items so far were not part of the answer";
 
-/// Decodes the JSON of the next item, or with `None` starts a new list. It gives the item, and its
-/// JSON as the accepted list would have it.
-pub(crate) type ItemReader<I> = Box<dyn FnMut(Option<&str>) -> Option<(I, String)> + Send>;
-
-/// What has arrived of one reply.
-#[derive(Default)]
-struct Arrived {
-    buffer: Arc<Mutex<String>>,
-    cursor: Option<Cursor>,
-    call: Option<usize>,
-    anything: bool,
-    /// The JSON of the items given out.
-    given: Vec<String>,
-    /// Set by an invalid item, as those after it would be out of place.
-    stopped: bool,
-}
-
+/// Turns the signals of one stream into its events. `I` is the type of an item.
 pub(crate) struct Watch<I> {
-    value: Option<SnapshotTarget>,
-    items: Option<ItemReader<I>>,
-    arrived: Arrived,
+    /// Makes snapshots. A chat whose answer is plain text has none.
+    follower: Option<Follower>,
+    /// Makes items. Only `stream_items` has one.
+    items: Option<ItemTracker<I>>,
+    reply: ReplyState,
+}
+
+enum ReplyState {
+    /// Nothing has arrived since the request went out. If the request fails now, as with a 503,
+    /// the user has nothing to take back and is not told.
+    Awaited,
+    Arriving,
 }
 
 impl<I> Watch<I> {
-    /// Passes text on, and makes snapshots if there is a `value` to look for.
-    pub(crate) fn new(value: Option<SnapshotTarget>) -> Self {
-        Self { value, items: None, arrived: Arrived::default() }
+    /// Passes text and calls on, and makes snapshots if there is a `target` to look for.
+    pub(crate) fn new(target: Option<SnapshotTarget>) -> Self {
+        let follower = target.map(|target| Follower::new(Arc::new(target)));
+        Self { follower, items: None, reply: ReplyState::Awaited }
     }
 
+    /// Also gives out each item of the target, which must be a list.
     pub(crate) fn with_items(self, reader: ItemReader<I>) -> Self {
-        Self { items: Some(reader), ..self }
+        Self { items: Some(ItemTracker::new(reader)), ..self }
     }
 
     pub(super) fn wants_items(&self) -> bool {
         self.items.is_some()
     }
 
-    pub(super) fn see<T>(&mut self, signal: Signal) -> VecDeque<Event<T, I>> {
-        let started = std::mem::replace(&mut self.arrived.anything, true);
-        match (signal, &self.value) {
-            (Signal::Begin, _) => self.restart(None),
-            (Signal::Discarded(why), _) if started => [Event::Discarded(why)].into(),
-            (Signal::Reasoning(text), _) => [Event::Reasoning(text)].into(),
-            (Signal::Text(text), Some(wanted @ SnapshotTarget { in_content: true, .. })) => {
-                let mut events = self.follow(wanted.clone(), &text);
-                events.push_front(Event::Text(text));
-                events
+    /// The events that `signal` makes, in order.
+    pub(super) fn events_for<T>(&mut self, signal: Signal) -> Vec<Event<T, I>> {
+        if !matches!(signal, Signal::Begin | Signal::Discarded(_)) {
+            self.reply = ReplyState::Arriving;
+        }
+
+        match signal {
+            Signal::Begin => {
+                self.begin_reply();
+                Vec::new()
             }
-            (Signal::Text(text), _) => [Event::Text(text)].into(),
-            (Signal::Arguments { call, name, text }, Some(wanted))
-                if wanted.call.as_ref().is_some_and(|tool| names::alike(&name, tool))
-                    && *self.arrived.call.get_or_insert(call) == call =>
-            {
-                self.follow(wanted.clone(), &text)
-            }
-            (Signal::Call { id, name, arguments }, _) => {
-                [Event::Call { id, name, arguments }].into()
-            }
-            (Signal::CallResult { id, result }, _) => [Event::CallResult { id, result }].into(),
-            (Signal::Arguments { .. } | Signal::Discarded(_), _) => VecDeque::new(),
-            (Signal::Items(accepted), _) => self.complete_items(&accepted),
+            Signal::Reasoning(piece) => vec![Event::Reasoning(piece)],
+            Signal::Text(piece) => self.on_text(piece),
+            Signal::Arguments { call, name, text } => self.on_arguments(call, &name, &text),
+            Signal::Call { id, name, arguments } => vec![Event::Call { id, name, arguments }],
+            Signal::CallResult { id, result } => vec![Event::CallResult { id, result }],
+            Signal::Items(accepted) => self.on_accepted_list(&accepted),
+            Signal::Discarded(reason) => match self.reply {
+                ReplyState::Awaited => Vec::new(),
+                ReplyState::Arriving => vec![Event::Discarded(reason)],
+            },
         }
     }
 
-    fn restart<T>(&mut self, why: Option<&str>) -> VecDeque<Event<T, I>> {
-        self.arrived = Arrived::default();
-        self.items.as_mut().map(|read| read(None));
-        why.map(|why| Event::Discarded(why.to_owned())).into_iter().collect()
+    fn begin_reply(&mut self) {
+        self.reply = ReplyState::Awaited;
+        if let Some(follower) = &mut self.follower {
+            follower.restart();
+        }
+        if let Some(items) = &mut self.items {
+            items.restart();
+        }
     }
 
-    fn follow<T>(&mut self, wanted: SnapshotTarget, more: &str) -> VecDeque<Event<T, I>> {
-        let buffer = self.arrived.buffer.clone();
-        let mut text = lock(&buffer);
-        text.push_str(more);
-        let cursor = self.arrived.cursor.get_or_insert_with(|| Cursor::new(wanted.root));
-        let (items, prefix) = cursor.advance(&text);
-        let items = items.into_iter().filter_map(|range| self.item(text.get(range)?));
-        let snapshot = prefix.map(|prefix| Snapshot { buffer: buffer.clone(), prefix, wanted });
-        items.map(Event::Item).chain(snapshot.map(Event::Snapshot)).collect()
-    }
-
-    fn item(&mut self, json: &str) -> Option<I> {
-        let read = self.items.as_mut().filter(|_| !self.arrived.stopped)?(Some(json));
-        self.arrived.stopped = read.is_none();
-        let (item, json) = read?;
-        self.arrived.given.push(json);
-        Some(item)
-    }
-
-    /// Makes the items given out equal the list that was accepted, which after a repair they may not.
-    fn complete_items<T>(&mut self, accepted: &[String]) -> VecDeque<Event<T, I>> {
-        let mut events = match accepted.starts_with(&self.arrived.given) {
-            true => VecDeque::new(),
-            false => self.restart(Some("the items so far were not part of the answer")),
+    fn on_text<T>(&mut self, piece: String) -> Vec<Event<T, I>> {
+        let Some(follower) = &mut self.follower else {
+            return vec![Event::Text(piece)];
         };
-        self.arrived.stopped = false;
-        let rest = &accepted[self.arrived.given.len()..];
-        events.extend(rest.iter().filter_map(|json| self.item(json)).map(Event::Item));
+        let update = follower.push_text(&piece);
+
+        let mut events = vec![Event::Text(piece)];
+        events.extend(self.on_update(update));
+        events
+    }
+
+    fn on_arguments<T>(&mut self, position: usize, tool: &str, piece: &str) -> Vec<Event<T, I>> {
+        let Some(follower) = &mut self.follower else {
+            return Vec::new();
+        };
+        let update = follower.push_arguments(position, tool, piece);
+        self.on_update(update)
+    }
+
+    fn on_update<T>(&mut self, update: Update) -> Vec<Event<T, I>> {
+        let mut events = Vec::new();
+        if let Some(items) = &mut self.items {
+            events.extend(items.read(&update.items).into_iter().map(Event::Item));
+        }
+        if let Some(snapshot) = update.snapshot {
+            events.push(Event::Snapshot(snapshot));
+        }
+        events
+    }
+
+    /// Makes the items given out equal to the accepted list. After a repair they may be too few,
+    /// or may have come from other JSON in the reply.
+    fn on_accepted_list<T>(&mut self, accepted: &[String]) -> Vec<Event<T, I>> {
+        let Some(items) = &mut self.items else {
+            return Vec::new();
+        };
+
+        let mut events = Vec::new();
+        if !items.agrees_with(accepted) {
+            items.restart();
+            events.push(Event::Discarded(ITEMS_WERE_WRONG.to_owned()));
+        }
+        events.extend(items.read_rest(accepted).into_iter().map(Event::Item));
         events
     }
 }
+
+#[cfg(test)]
+mod tests;

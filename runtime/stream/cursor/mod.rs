@@ -1,0 +1,61 @@
+//! Follows JSON that is still arriving, for snapshots and for the items of a list.
+//!
+//! The text so far goes into [`Cursor::advance`], again and again as it grows. Out come the places
+//! of the items that have ended, and the part of the text that can be shown as a value. The cursor
+//! goes on from where it was, so the work is linear in the length of the reply.
+//!
+//! The final value comes from the decoder, which sees the whole reply and can repair it. So the
+//! cursor repairs nothing, and stops for good at the first text that is not JSON. It passes over
+//! two slips that cannot move the end of a value: a comma before a closing bracket, and a raw line
+//! break or unknown escape inside a string.
+//!
+//! - `preamble` finds where the JSON starts, and `lexer` cuts it into tokens.
+//! - `parser` tracks the open containers, and decides after each token how much can be shown.
+//! - `slot` says what the user's type has at each place, since only free text may be shown in part.
+//! - `prefix` is the result: a range of the text, and the brackets that would close it.
+
+mod lexer;
+mod parser;
+mod preamble;
+mod prefix;
+mod slot;
+
+use parser::Parser;
+use preamble::Preamble;
+pub(super) use prefix::{Prefix, Progress, ValueSoFar};
+
+use crate::schema::Root;
+
+/// A place in one reply.
+pub(super) struct Cursor {
+    root: &'static Root,
+    phase: Phase,
+}
+
+enum Phase {
+    BeforeJson(Preamble),
+    InJson(Parser),
+}
+
+impl Cursor {
+    pub(super) fn new(root: &'static Root) -> Self {
+        Self { root, phase: Phase::BeforeJson(Preamble::default()) }
+    }
+
+    /// Reads what is new in `text`, which must start with the text of the last call.
+    pub(super) fn advance(&mut self, text: &str) -> Progress {
+        if let Phase::BeforeJson(preamble) = &mut self.phase
+            && let Some(start) = preamble.find_json(text)
+        {
+            self.phase = Phase::InJson(Parser::new(self.root, start));
+        }
+
+        match &mut self.phase {
+            Phase::BeforeJson(_) => Progress::default(),
+            Phase::InJson(parser) => parser.advance(text),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;
