@@ -1,6 +1,12 @@
 //! Turns a picture of a receipt into a struct.
 //!
+//! It shows an image as input, and a `validate` function that makes the model correct its sums.
+//!
 //!     DEEPSEEK_API_KEY=sk-... cargo run --example receipt -- receipt.jpg
+//!
+//! The argument is the path or the URL of the image.
+
+use std::error::Error;
 
 use deepseek_typed::prelude::*;
 use deepseek_typed::{Image, Input};
@@ -25,38 +31,52 @@ struct Line {
 }
 
 impl Receipt {
+    /// If this fails, the model is sent the message and asked again.
     fn adds_up(&self) -> Result<(), String> {
         let sum: i64 = self.lines.iter().map(|line| i64::from(line.cents)).sum();
-        if sum == i64::from(self.total_cents) {
-            Ok(())
-        } else {
-            Err(format!("the lines add up to {sum}, not to the total"))
+        if sum != i64::from(self.total_cents) {
+            return Err(format!("the lines add up to {sum}, not to the total"));
         }
+        Ok(())
     }
 }
 
 #[tokio::main]
-async fn main() -> Result<(), Box<dyn std::error::Error>> {
+async fn main() -> Result<(), Box<dyn Error>> {
     let source =
         std::env::args().nth(1).ok_or("give the path or the URL of an image as the argument")?;
-    let image = if source.contains("://") {
-        Image::url(&source)
-    } else {
-        let bytes = std::fs::read(&source).map_err(|why| format!("{source}: {why}"))?;
-        Image::bytes(bytes, &format!("image/{}", source.rsplit('.').next().unwrap_or_default()))
-    };
-    // Of DeepSeek's models only this one reads images; DEEPSEEK_MODEL can still name another.
-    let client = Client::builder().model("deepseek-flash").env().build()?;
-    let receipt = Receipt::extract(&client, Input::new("Read this receipt.").image(image)).await?;
+    let input = Input::new("Read this receipt.").image(load_image(&source)?);
 
-    println!(
-        "{}, {}",
-        receipt.shop.as_deref().unwrap_or("unknown shop"),
-        receipt.date.as_deref().unwrap_or("no date")
-    );
-    let lines = receipt.lines.iter().map(|line| (&*line.name, line.cents));
-    for (name, cents) in lines.chain([("Total", receipt.total_cents)]) {
-        println!("{name:30} {:8.2}", f64::from(cents) / 100.0);
-    }
+    // Of DeepSeek's models only this one reads images. DEEPSEEK_MODEL can still name another.
+    let client = Client::builder().model("deepseek-flash").env().build()?;
+    let receipt = Receipt::extract(&client, input).await?;
+
+    print_receipt(&receipt);
     Ok(())
+}
+
+fn load_image(source: &str) -> Result<Image, String> {
+    if source.contains("://") {
+        return Ok(Image::url(source));
+    }
+
+    let bytes = std::fs::read(source).map_err(|error| format!("{source}: {error}"))?;
+    let extension = source.rsplit('.').next().unwrap_or_default();
+    Ok(Image::bytes(bytes, &format!("image/{extension}")))
+}
+
+fn print_receipt(receipt: &Receipt) {
+    let shop = receipt.shop.as_deref().unwrap_or("unknown shop");
+    let date = receipt.date.as_deref().unwrap_or("no date");
+    println!("{shop}, {date}");
+
+    for line in &receipt.lines {
+        print_amount(&line.name, line.cents);
+    }
+    print_amount("Total", receipt.total_cents);
+}
+
+fn print_amount(name: &str, cents: i32) {
+    let amount = f64::from(cents) / 100.0;
+    println!("{name:30} {amount:8.2}");
 }

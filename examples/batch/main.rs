@@ -1,23 +1,36 @@
-//! Extracts from every line of a JSON Lines file, and appends the values to another.
+//! Extracts a value from every line of a JSON Lines file, and appends the values to another.
+//!
+//! It shows `Extractor::batch`: many requests at once, and a failure that costs only its own line.
 //!
 //!     DEEPSEEK_API_KEY=sk-... cargo run --example batch -- examples/batch/reviews.jsonl out.jsonl
 //!
-//! A line in is `{"key": .., "text": ".."}` and a line out is `{"key": .., "value": {..}}`. A rerun
-//! skips the keys that are in the output, so it is safe to kill this and start it again.
+//! An input line is `{"key": .., "text": ".."}`, where `id` may stand for `key`. An output line is
+//! `{"key": .., "value": {..}}`. A second run skips the keys that are already in the output, so it
+//! is safe to kill the program and start it again.
+//!
+//! The exit code is 0 if every line has a value, 1 if some have none, and 2 for any other error.
 
-mod files;
+mod input;
+#[path = "../common/json_lines.rs"]
+mod json_lines;
+mod output;
 
-use std::cell::Cell;
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::error::Error;
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use deepseek_typed::Usage;
 use deepseek_typed::prelude::*;
-use futures_util::{StreamExt, stream};
+use futures_util::StreamExt;
 use indicatif::ProgressBar;
 use serde::{Deserialize, Serialize};
 
+use input::{Job, Key, Line};
+
+/// The most requests at once. The batch sends fewer if the service reports a rate limit.
 const CONCURRENCY: usize = 32;
 
 /// A customer's review of a product.
@@ -36,11 +49,17 @@ enum Sentiment {
     Negative,
 }
 
+/// Goes into the batch with a text, and comes back with its result.
+struct Origin {
+    line: usize,
+    key: Key,
+}
+
 #[tokio::main]
 async fn main() -> ExitCode {
     match run().await {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::FAILURE,
+        Ok(progress) if progress.is_complete() => ExitCode::SUCCESS,
+        Ok(_) => ExitCode::FAILURE,
         Err(error) => {
             eprintln!("error: {error}");
             ExitCode::from(2)
@@ -48,58 +67,115 @@ async fn main() -> ExitCode {
     }
 }
 
-/// Says whether every line now has a value.
-async fn run() -> Result<bool, Box<dyn Error>> {
-    let paths: Vec<_> = std::env::args_os().skip(1).map(PathBuf::from).collect();
-    let [input, output] = &paths[..] else {
+async fn run() -> Result<Progress, Box<dyn Error>> {
+    let paths: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
+    let [input_path, output_path] = paths.as_slice() else {
         return Err("usage: batch INPUT.jsonl OUTPUT.jsonl".into());
     };
+
     let extractor = Client::from_env()?.extractor::<Review>();
-    let total = files::jobs(input)?.count();
-    let (mut output, finished) = files::Output::open(output)?;
+    let total = input::read(input_path)?.count();
+    let mut output =
+        output::open(output_path).map_err(|error| format!("{}: {error}", output_path.display()))?;
 
-    let bar = ProgressBar::new(total as u64);
-    let [done, skipped, failed] = [(); 3].map(|()| Cell::new(0));
-    let count = |tally: &Cell<usize>| {
-        tally.set(tally.get() + 1);
-        bar.inc(1);
-    };
-    let fail = |line: usize, why: &dyn std::fmt::Display| {
-        bar.suspend(|| eprintln!("line {line}: {why}"));
-        count(&failed);
-    };
-
-    let jobs = files::jobs(input)?.filter_map(|(line, job)| {
-        let job = job.map_err(|why| fail(line, &why)).ok()?;
-        if finished.contains(&job.key) {
-            count(&skipped);
-            return None;
-        }
-        Some(((line, job.key), job.text))
+    // The batch reads lines while the loop below takes results, and both of them count.
+    let progress = RefCell::new(Progress::new(total));
+    let texts = input::read(input_path)?.filter_map(|line| {
+        let number = line.number;
+        let job = unfinished_job(line, &output.finished, &mut progress.borrow_mut())?;
+        Some((Origin { line: number, key: job.key }, job.text))
     });
-    let (mut results, mut usage) =
-        (extractor.batch(stream::iter(jobs), CONCURRENCY), Usage::default());
-    while let Some(((line, key), outcome)) = results.next().await {
-        match outcome {
+
+    let mut results = extractor.batch(texts, CONCURRENCY);
+    while let Some((origin, result)) = results.next().await {
+        let mut progress = progress.borrow_mut();
+        match result {
             Ok(extracted) => {
-                usage += extracted.usage;
-                output.append(&key, &extracted.value)?;
-                count(&done);
+                output.writer.append(origin.key, &extracted.value)?;
+                progress.usage += extracted.usage;
+                progress.count_done();
             }
             Err(error) => {
-                usage += error.usage();
-                fail(line, &error);
+                progress.usage += error.usage();
+                progress.count_failure(origin.line, &error);
             }
         }
     }
-    bar.finish_and_clear();
+    drop(results);
 
-    let (done, skipped, failed) = (done.get(), skipped.get(), failed.get());
-    let untouched = total.saturating_sub(done + skipped + failed);
-    eprintln!("{done} done, {skipped} done before, {failed} failed, {untouched} not started");
-    eprintln!(
-        "tokens: {} in from the cache, {} in fresh, {} out",
-        usage.cache_hit, usage.cache_miss, usage.output
-    );
-    Ok(failed + untouched == 0)
+    let progress = progress.into_inner();
+    progress.print_summary();
+    Ok(progress)
+}
+
+/// The line's job, unless the line is bad or an earlier run has done it.
+fn unfinished_job(line: Line, finished: &HashSet<Key>, progress: &mut Progress) -> Option<Job> {
+    match line.job {
+        Ok(job) if finished.contains(&job.key) => {
+            progress.count_done_before();
+            None
+        }
+        Ok(job) => Some(job),
+        Err(error) => {
+            progress.count_failure(line.number, &error);
+            None
+        }
+    }
+}
+
+/// Counts what became of the lines, and shows it as a bar.
+struct Progress {
+    bar: ProgressBar,
+    total: usize,
+    done: usize,
+    done_before: usize,
+    failed: usize,
+    usage: Usage,
+}
+
+impl Progress {
+    fn new(total: usize) -> Self {
+        let bar = ProgressBar::new(total as u64);
+        Self { bar, total, done: 0, done_before: 0, failed: 0, usage: Usage::default() }
+    }
+
+    fn count_done(&mut self) {
+        self.done += 1;
+        self.bar.inc(1);
+    }
+
+    fn count_done_before(&mut self) {
+        self.done_before += 1;
+        self.bar.inc(1);
+    }
+
+    fn count_failure(&mut self, line: usize, error: &dyn Display) {
+        self.bar.suspend(|| eprintln!("line {line}: {error}"));
+        self.failed += 1;
+        self.bar.inc(1);
+    }
+
+    /// A batch ends early on a bad key or an empty balance, and leaves these lines.
+    fn not_started(&self) -> usize {
+        self.total.saturating_sub(self.done + self.done_before + self.failed)
+    }
+
+    fn is_complete(&self) -> bool {
+        self.failed == 0 && self.not_started() == 0
+    }
+
+    fn print_summary(&self) {
+        self.bar.finish_and_clear();
+        eprintln!(
+            "{} done, {} done before, {} failed, {} not started",
+            self.done,
+            self.done_before,
+            self.failed,
+            self.not_started()
+        );
+        eprintln!(
+            "tokens: {} in from the cache, {} in fresh, {} out",
+            self.usage.cache_hit, self.usage.cache_miss, self.usage.output
+        );
+    }
 }

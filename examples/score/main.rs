@@ -1,9 +1,15 @@
-//! Scores an extractor on a JSON Lines file of `text` and `label`.
+//! Scores an extractor on labelled texts, and says whether a change made it better.
 //!
 //!     DEEPSEEK_API_KEY=sk-... cargo run --example score -- examples/score/reviews.jsonl [REPORT.json]
 //!
-//! Replies are kept in `target/score-cache`, or in SCORE_CACHE, so a rerun is free. If REPORT.json
-//! exists the run is compared with it, and else it is written. Change a doc comment below, and run again.
+//! Each line of the input is `{"text": "..", "label": {..}}`. The first run writes REPORT.json, and
+//! later runs are compared with it. To try that, change a doc comment of `Review` and run again.
+//!
+//! Replies are kept in `target/score-cache`, or in the folder that SCORE_CACHE names, so a run in
+//! which nothing has changed is free.
+
+#[path = "../common/json_lines.rs"]
+mod json_lines;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -14,8 +20,12 @@ use deepseek_typed::prelude::*;
 use indicatif::ProgressIterator;
 use serde::{Deserialize, Serialize};
 
+const CONCURRENCY: usize = 8;
+const MISSES_SHOWN: usize = 5;
+
 /// A customer's review of a product.
 #[derive(Deserialize, Serialize, JsonOutput)]
+// A misspelt key in a label must be an error. Otherwise it would be read as "no product".
 #[serde(deny_unknown_fields)]
 struct Review {
     /// The product, in English and in lower case
@@ -31,66 +41,79 @@ enum Sentiment {
     Negative,
 }
 
+/// A text, and the value that should come of it.
 #[derive(Deserialize)]
 struct Case {
     text: String,
     label: Review,
 }
 
-/// Every case, or every bad line: a score on some of the cases would mislead.
-fn read(path: &Path) -> Result<Vec<(String, Review)>, String> {
-    let file = std::fs::read_to_string(path).map_err(|why| format!("{}: {why}", path.display()))?;
-    let (mut cases, mut faults) = (Vec::new(), Vec::new());
-    let lines = (1..).zip(file.trim_start_matches('\u{feff}').lines());
-    for (number, line) in lines.filter(|(_, line)| !line.trim().is_empty()) {
-        match serde_json::from_str(line) {
-            Ok(Case { text, label }) => cases.push((text, label)),
-            Err(why) => faults
-                .push(format!("line {number}: {}", why.to_string().replace(" at line 1 ", " at "))),
-        }
-    }
-    match (&faults[..], &cases[..]) {
-        ([], []) => Err(format!("{} has no cases", path.display())),
-        ([], _) => Ok(cases),
-        _ => {
-            Err(format!("each line must be {{\"text\": .., \"label\": ..}}\n{}", faults.join("\n")))
-        }
-    }
-}
-
 #[tokio::main]
 async fn main() -> ExitCode {
-    run().await.map_or_else(
-        |error| {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    if let Err(error) = run().await {
+        eprintln!("error: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
 }
 
 async fn run() -> Result<(), Box<dyn Error>> {
     let mut paths = std::env::args_os().skip(1).map(PathBuf::from);
-    let cases = read(&paths.next().ok_or("usage: score CASES.jsonl [REPORT.json]")?)?;
-    let cache = std::env::var_os("SCORE_CACHE").unwrap_or_else(|| "target/score-cache".into());
-    let extractor =
-        Client::builder().env().cache(cache).build()?.extractor::<Review>().temperature(0);
+    let cases_path = paths.next().ok_or("usage: score CASES.jsonl [REPORT.json]")?;
+    let baseline_path = paths.next();
+    let cases = read_cases(&cases_path)?;
 
-    // Cases are taken as earlier ones finish, so the bar follows the work.
-    let report = extractor.evaluate(cases.into_iter().progress(), 8).await;
+    let cache = std::env::var_os("SCORE_CACHE").unwrap_or_else(|| "target/score-cache".into());
+    let client = Client::builder().env().cache(cache).build()?;
+    let extractor = client.extractor::<Review>().temperature(0);
+
+    // Cases are taken as earlier ones finish, so the progress bar follows the work.
+    let cases = cases.into_iter().progress().map(|case| (case.text, case.label));
+    let report = extractor.evaluate(cases, CONCURRENCY).await;
+
     println!("{report}");
-    for miss in report.misses.iter().filter(|miss| miss.error.is_none()).take(5) {
+    let wrong_answers = report.misses.iter().filter(|miss| miss.error.is_none());
+    for miss in wrong_answers.take(MISSES_SHOWN) {
         println!("\n{:?}\n  label  {}\n  answer {}", miss.text, miss.label, miss.answer);
     }
-    match paths.next() {
-        _ if report.failed == report.cases => return Err("every case failed".into()),
-        Some(path) if path.exists() => {
-            let earlier: Report = serde_json::from_slice(&std::fs::read(&path)?)
-                .map_err(|why| format!("{}: {why}", path.display()))?;
-            println!("\nagainst {}: {}", path.display(), report.compare(&earlier)?);
-        }
+    if report.failed == report.cases {
+        return Err("every case failed".into());
+    }
+
+    match baseline_path {
+        Some(path) if path.exists() => compare_with_baseline(&report, &path)?,
         Some(path) => std::fs::write(path, serde_json::to_vec(&report)?)?,
         None => {}
     }
+    Ok(())
+}
+
+/// Gives every case, or else lists every bad line. A score on some of the cases would mislead.
+fn read_cases(path: &Path) -> Result<Vec<Case>, String> {
+    let mut cases = Vec::new();
+    let mut bad_lines = Vec::new();
+    for record in json_lines::open(path)? {
+        match record.content {
+            Ok(case) => cases.push(case),
+            Err(error) => bad_lines.push(format!("line {}: {error}", record.line)),
+        }
+    }
+
+    if !bad_lines.is_empty() {
+        let form = r#"{"text": .., "label": ..}"#;
+        return Err(format!("each line must be {form}\n{}", bad_lines.join("\n")));
+    }
+    if cases.is_empty() {
+        return Err(format!("{} has no cases", path.display()));
+    }
+    Ok(cases)
+}
+
+fn compare_with_baseline(report: &Report, path: &Path) -> Result<(), Box<dyn Error>> {
+    let stored = std::fs::read(path)?;
+    let baseline: Report =
+        serde_json::from_slice(&stored).map_err(|error| format!("{}: {error}", path.display()))?;
+
+    println!("\nagainst {}: {}", path.display(), report.compare(&baseline)?);
     Ok(())
 }
