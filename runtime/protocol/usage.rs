@@ -18,11 +18,12 @@ struct ReportedCounts {
 }
 
 /// A stream may give the counts in parts, so each one that `usage` lacks stays as it was `so_far`.
+/// So does one that is 0: gateways fill every chunk with zeros, even those after the real counts.
 pub(super) fn read(usage: Option<&RawValue>, so_far: Usage) -> Usage {
     if let Some(usage) = usage
         && let Ok(usage) = serde_json::from_str(usage.get())
     {
-        return ReportedCounts::new(&usage).update(so_far);
+        return ReportedCounts::new(&usage).without_placeholders().update(so_far);
     }
     so_far
 }
@@ -43,6 +44,21 @@ impl ReportedCounts {
                 &usage["completion_tokens_details"]["reasoning_tokens"],
                 &usage["output_tokens_details"]["reasoning_tokens"],
             ]),
+        }
+    }
+
+    /// Forgets each 0 that may only mean "not counted here".
+    fn without_placeholders(self) -> Self {
+        let counted = |count: Option<u64>| count.filter(|count| *count > 0);
+
+        // No misses is a real count if there was input, and the object does not deny that it hit.
+        let all_may_have_hit = counted(self.cache_hit.or(self.input)).is_some();
+        Self {
+            input: counted(self.input),
+            cache_hit: counted(self.cache_hit),
+            cache_miss: if all_may_have_hit { self.cache_miss } else { counted(self.cache_miss) },
+            output: counted(self.output),
+            reasoning: counted(self.reasoning),
         }
     }
 
@@ -108,6 +124,31 @@ mod tests {
     fn counts_may_come_in_parts() {
         let input = json!({"prompt_tokens": 10, "prompt_cache_miss_tokens": 6});
         assert_eq!(after(&[input, json!({"completion_tokens": 5})]), COUNTED);
+    }
+
+    #[test]
+    fn zeros_after_the_real_counts_erase_nothing() {
+        let usage = |input, hit, miss, output, reasoning| {
+            json!({
+                "prompt_tokens": input,
+                "prompt_cache_hit_tokens": hit,
+                "prompt_cache_miss_tokens": miss,
+                "completion_tokens": output,
+                "completion_tokens_details": {"reasoning_tokens": reasoning},
+            })
+        };
+        let real = usage(10, 4, 6, 5, 2);
+        let expected = Usage { reasoning: 2, ..COUNTED };
+        assert_eq!(after(&[real.clone(), usage(0, 0, 0, 0, 0)]), expected);
+        assert_eq!(after(&[real.clone(), usage(0, 0, 0, 5, 0)]), expected);
+        assert_eq!(after(&[real, usage(10, 0, 0, 0, 0)]), expected);
+    }
+
+    #[test]
+    fn an_input_that_all_hit_the_cache_has_no_misses() {
+        let early = json!({"prompt_tokens": 10});
+        let late = json!({"prompt_cache_hit_tokens": 10, "prompt_cache_miss_tokens": 0});
+        assert_eq!(after(&[early, late]), Usage { cache_hit: 10, ..Usage::default() });
     }
 
     #[test]

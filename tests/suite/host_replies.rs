@@ -137,3 +137,15 @@ async fn a_deeply_nested_unknown_field_leaves_the_history_loadable() {
         assert_eq!(&serde_json::from_str::<History>(&stored).unwrap(), chat.history());
     }
 }
+
+#[tokio::test]
+async fn a_chunk_with_zero_usage_does_not_erase_the_count() {
+    let zeros = json!({"prompt_tokens": 0, "prompt_cache_hit_tokens": 0, "completion_tokens": 0});
+    let mut response = Response::deltas([json!({"content": THREE})], "stop");
+    let before_done = response.pieces.len() - 1;
+    response.pieces.insert(before_done, event(json!({"choices": [], "usage": zeros})));
+    let server = Server::script([response]);
+
+    let counted = Usage { cache_hit: 4, cache_miss: 6, output: 5, reasoning: 0 };
+    assert_eq!(streamed(client(&server).extractor()).await, Ok((3, counted)));
+}
