@@ -10,7 +10,9 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::hosts::{self, RETIRED_MODELS};
-use super::server_error::{MAX_KEPT_BYTES, clues_of, implied_status, kind_of, message_of};
+use super::server_error::{
+    MAX_KEPT_BYTES, clues_of, error_in, implied_status, kind_of, message_of,
+};
 use super::{Host, ResponseHead};
 use crate::outcome::{Cause, Error, ErrorKind, excerpt};
 
@@ -49,7 +51,7 @@ impl RequestFailure {
     /// A response whose status is not a success. Its body may be anything, such as a proxy's HTML.
     pub(super) fn of_status(head: &ResponseHead, body: &str) -> Self {
         let parsed: Value = serde_json::from_str(body).unwrap_or_default();
-        let error = parsed.get("error").unwrap_or(&parsed);
+        let error = error_in(&parsed);
 
         let mut message = message_of(error).unwrap_or_else(|| body.to_owned());
         if let Some(location) = head.redirect_target() {

@@ -19,6 +19,7 @@ const FIELD_MENTIONS: &[FieldMention] = &[
         field: "reasoning_effort",
         phrases: &["reasoning_effort", "reasoning effort", "reasoning.effort"],
     },
+    FieldMention { field: "enable_thinking", phrases: &["thinking"] },
     FieldMention { field: "thinking", phrases: &["thinking"] },
     // Ollama and OpenRouter name what the effort switches, and not the field.
     FieldMention {
@@ -26,7 +27,15 @@ const FIELD_MENTIONS: &[FieldMention] = &[
         phrases: &["support thinking", "think value", "reasoning is mandatory"],
     },
     FieldMention { field: "reasoning", phrases: &["reasoning", "support thinking"] },
+    // These come last, because an error that quotes the whole request has their phrases in it too.
+    FieldMention { field: "response_format", phrases: JSON_MODE },
+    FieldMention { field: "text", phrases: JSON_MODE },
 ];
+
+/// The model has no JSON mode. SiliconFlow says "Json mode is not supported for this model", and
+/// Volcengine "`json_object` is not supported by this model".
+const JSON_MODE: &[&str] =
+    &["json mode", "json_mode", "json_object", "response_format", "response format", "text.format"];
 
 /// The limit on output is too high, or has another name on this host.
 const OUTPUT_LIMIT: &[&str] = &[
@@ -38,6 +47,8 @@ const OUTPUT_LIMIT: &[&str] = &[
     // vLLM and SGLang: "you requested 9000 tokens (808 in the messages, 8192 in the completion)"
     "in the completion",
     "for the completion",
+    // vLLM 0.19: "you requested 8192 output tokens and your prompt contains at least 1 input tokens"
+    "output tokens",
 ];
 
 /// These have a field's name in them, but are about the history or a mode. DeepSeek says "The
@@ -59,6 +70,9 @@ pub(super) const CONTEXT_OVERFLOW: &[&str] = &[
     "input is too long",
     // DashScope: "Range of input length should be [1, 129024]"
     "input length",
+    // Together: "`inputs` tokens + `max_new_tokens` must be <= 4097"
+    "tokens + `max_new_tokens`",
+    "input token count",
 ];
 
 /// A content filter stopped the request.
@@ -76,10 +90,23 @@ pub(super) const CONTENT_FILTER: &[&str] = &[
     // OpenRouter
     "requires moderation",
     "was flagged",
+    // Volcengine: `InputTextRiskDetection`, `OutputImageSensitiveContentDetected` and the like
+    "riskdetection",
+    "sensitivecontentdetected",
 ];
 
 /// The account has no money left.
-pub(super) const EMPTY_BALANCE: &[&str] = &["insufficient_balance", "insufficient balance"];
+pub(super) const EMPTY_BALANCE: &[&str] = &[
+    // DeepSeek and resellers
+    "insufficient_balance",
+    "insufficient balance",
+    "insufficient account balance",
+    "balance is insufficient",
+    // DashScope
+    "arrearage",
+    // Volcengine
+    "accountoverdue",
+];
 
 /// OpenRouter's 402 that passes once other requests have finished.
 pub(super) const BUDGET_IN_FLIGHT: &[&str] = &["in_flight_budget"];

@@ -15,21 +15,26 @@ use crate::outcome::{ErrorKind, excerpt};
 pub(super) const MAX_KEPT_BYTES: usize = 4800;
 
 /// Where hosts put the codes of an error. `innererror` is Azure's, and `metadata` OpenRouter's.
-const CODE_POINTERS: [&str; 5] =
-    ["/code", "/type", "/param", "/innererror/code", "/metadata/limit_source"];
+const CODE_POINTERS: [&str; 6] =
+    ["/code", "/type", "/reason", "/param", "/innererror/code", "/metadata/limit_source"];
+
+/// The error object in a response's body. Most hosts put it under `error`. SiliconFlow and some
+/// resellers send it as the whole body, where `error` is at most its message.
+pub(super) fn error_in(body: &Value) -> &Value {
+    if body["error"].is_object() { &body["error"] } else { body }
+}
 
 /// The message of an error, which is a string or an object.
 pub(super) fn message_of(error: &Value) -> Option<String> {
-    let message = error.as_str().or(error["message"].as_str()).or(error["detail"].as_str())?;
+    // OpenRouter says "Provider returned error", and keeps the provider's own message in `raw`.
+    let message = error.as_str().or(error["message"].as_str()).or(error["detail"].as_str());
+    let parts = [error["error"].as_str(), message, error["metadata"]["raw"].as_str()];
 
-    // OpenRouter says "Provider returned error", and keeps the provider's own message apart.
-    match error["metadata"]["raw"].as_str() {
-        Some(providers_message) => Some(format!("{message}: {providers_message}")),
-        None => Some(message.to_owned()),
-    }
+    let parts: Vec<&str> = parts.into_iter().flatten().collect();
+    if parts.is_empty() { None } else { Some(parts.join(": ")) }
 }
 
-/// The error's codes and its message in lower case, to look for phrases in.
+/// The error's codes and then its message, in lower case, to look for phrases in.
 pub(super) fn clues_of(error: &Value, message: &str) -> String {
     let mut clues = Vec::new();
     for pointer in CODE_POINTERS {
@@ -47,12 +52,15 @@ pub(super) fn kind_of(status: u16, clues: &str) -> ErrorKind {
         401 => ErrorKind::Auth,
         402 if says(BUDGET_IN_FLIGHT) => ErrorKind::RateLimited,
         402 => ErrorKind::Balance,
+        // Besides a key without access, a 403 is OpenRouter's filter, a reseller's empty balance, or
+        // an input that is too long for Together.
         403 if says(CONTENT_FILTER) => ErrorKind::Filtered,
+        403 if says(EMPTY_BALANCE) => ErrorKind::Balance,
+        403 | 413 | 500.. if says(CONTEXT_OVERFLOW) => ErrorKind::ContextTooLong,
         403 => ErrorKind::Auth,
         408 => ErrorKind::Timeout,
-        429 => ErrorKind::RateLimited,
-        413 | 500.. if says(CONTEXT_OVERFLOW) => ErrorKind::ContextTooLong,
         413 => ErrorKind::TooLarge,
+        429 => ErrorKind::RateLimited,
         500.. => ErrorKind::Unavailable,
         _ => kind_of_bad_request(clues),
     }
@@ -63,9 +71,19 @@ fn kind_of_bad_request(clues: &str) -> ErrorKind {
         ErrorKind::ContextTooLong
     } else if contains_any(clues, CONTENT_FILTER) {
         ErrorKind::Filtered
+    } else if contains_any(before_quotation(clues), EMPTY_BALANCE) {
+        ErrorKind::Balance
     } else {
         ErrorKind::BadRequest
     }
+}
+
+/// A 400 may quote the request, as in `invalid value "Declined: insufficient balance"`. An empty
+/// balance ends a whole batch, so only the server's own words may report one.
+fn before_quotation(clues: &str) -> &str {
+    let openings = ["\"", " '", "`", "{", "["];
+    let first = openings.iter().filter_map(|opening| clues.find(opening)).min();
+    &clues[..first.unwrap_or(clues.len())]
 }
 
 /// The status that an error inside a 200 would have had, if the 200 had not gone out before it.

@@ -24,6 +24,7 @@ mod hidden_fields;
 mod hidden_tools;
 mod history;
 mod host_errors;
+mod host_limits;
 mod host_replies;
 mod host_requests;
 mod images;

@@ -28,7 +28,8 @@ pub(crate) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static st
 
 fn add_response_format(body: &mut RequestBody, request: &Request, host: Host) {
     match request.purpose {
-        Purpose::Json => body.field("response_format", json!({"type": "json_object"})),
+        // The prompt asks for JSON too, so a model without this mode can do without it.
+        Purpose::Json => body.optional_field("response_format", json!({"type": "json_object"})),
         Purpose::JsonSchema(format) => body.field_with("response_format", |json| {
             json.object(|json| {
                 json.member("type", "json_schema");

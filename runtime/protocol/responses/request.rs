@@ -34,7 +34,8 @@ pub(crate) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static st
 
 fn add_text_format(body: &mut RequestBody, request: &Request, host: Host) {
     match request.purpose {
-        Purpose::Json => body.field("text", json!({"format": {"type": "json_object"}})),
+        // The prompt asks for JSON too, so a model without this mode can do without it.
+        Purpose::Json => body.optional_field("text", json!({"format": {"type": "json_object"}})),
         Purpose::JsonSchema(format) => body.field_with("text", |json| {
             json.object(|json| {
                 json.key("format").object(|json| {
