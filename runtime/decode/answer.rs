@@ -1,90 +1,159 @@
-//! Settles on one answer among the values that a reply holds.
+//! Settles on the one answer that a reply gives.
+//!
+//! The texts of a reply go in, and a conformed value comes out. Models repeat themselves, so a reply
+//! may hold several values. They must all be equal, because the decoder never picks one of two.
 
-use super::Decoder;
-use super::locate::{Candidate, LocateError, locate};
+use super::conform::Conformer;
+use super::locate::{Candidate, LocateError, ScanError, locate};
+use super::problem_log::Rejected;
+use super::state::DecodeState;
 use super::syntax::SyntaxError;
-use crate::decode::TextKind;
+use super::wrappers::unwrap;
 use crate::json::{Node, Segment};
-use crate::outcome::excerpt;
+use crate::outcome::{Repair, excerpt};
+use crate::schema::Root;
 use crate::schema::shape::Shape;
-use crate::{Problem, Repair};
 
-impl Decoder<'_, '_> {
-    pub(super) fn answer(&mut self, texts: &[&str]) -> Option<Node> {
-        let is_list = matches!(self.root.shape.present(), Shape::List { .. });
-        let (mut values, mut unwrapped_list) = (Vec::new(), false);
-        for text in texts {
-            for Candidate { node, tool } in self.candidates(text)? {
-                if let Some(other) = tool.filter(|tool| !self.root.is_named(tool)) {
-                    return self.refuse(&self.root.wrong_tool(other));
+/// How much text a message shows before the place of a syntax error, and how much in all.
+const CONTEXT_BEFORE_ERROR: usize = 24;
+const CONTEXT_AROUND_ERROR: usize = 48;
+
+pub(super) fn find_answer(
+    state: &mut DecodeState,
+    root: &Root,
+    texts: &[&str],
+) -> Result<Node, Rejected> {
+    let values = collect_values(state, root, texts)?;
+
+    // From here on, every problem is with the value inside the root's wrapper.
+    if let Some(wrapper) = root.wrapper {
+        state.problems.enter(Segment::Key(wrapper));
+    }
+    let answer = conform_all_to_one(state, root, &values)?;
+
+    // The same item given twice may be one item or two.
+    if state.repairs.has(Repair::LoneItem) && state.repairs.has(Repair::Repeated) {
+        let message = "an item is given twice outside a list; give every item in one list";
+        return Err(state.problems.reject(message));
+    }
+    Ok(answer)
+}
+
+/// Every value in `texts`, without its wrappers.
+fn collect_values(
+    state: &mut DecodeState,
+    root: &Root,
+    texts: &[&str],
+) -> Result<Vec<Node>, Rejected> {
+    let wants_list = matches!(root.shape.present(), Shape::List { .. });
+    let mut values = Vec::new();
+    // Two lists without their wrapper, or two items without a list, may be parts of one list.
+    let mut may_be_part_of_list = false;
+
+    for text in texts {
+        for candidate in locate_candidates(state, root, text)? {
+            if let Some(tool) = candidate.tool
+                && !root.is_named(tool)
+            {
+                return Err(state.problems.reject(&root.wrong_tool(tool)));
+            }
+            let value = unwrap(state, root, candidate.node)?;
+            values.push(value);
+
+            if wants_list {
+                let is_lone_item = !matches!(value, Node::Array(_) | Node::Null);
+                if is_lone_item {
+                    check_item_stands_alone(state)?;
                 }
-                let inner = self.unwrap(node)?;
-                let lone = is_list && !matches!(inner, Node::Array(_) | Node::Null);
-                // The other items may be in the prose, or after it.
-                if lone && self.repairs.has(Repair::Prose) {
-                    return self.refuse("expected a list, got one item beside other text");
-                }
-                unwrapped_list |= lone || (is_list && inner == node);
-                values.push(inner);
+                may_be_part_of_list |= is_lone_item || value == candidate.node;
             }
         }
-        if unwrapped_list && values.len() > 1 {
-            return self.refuse("the reply holds several values; give every item in one list");
-        }
-        self.agree(&values)
     }
 
-    /// The values in `text`, of which there is at least one.
-    fn candidates<'t>(&mut self, text: &'t str) -> Option<Vec<Candidate<'t>>> {
-        let LocateError { flaw, at } = match locate(text, self.root, &mut self.tree) {
-            Ok(_) if text.trim().is_empty() => return self.refuse("the reply is empty"),
-            Ok((found, _)) if found.is_empty() => {
-                return self.refuse("found no JSON value of the given form");
-            }
-            Ok((found, repairs)) => {
-                self.repairs.join(repairs);
-                return Some(found);
-            }
-            Err(doubt) => doubt,
-        };
-        let near = excerpt(&text[text.floor_char_boundary(at.saturating_sub(24))..], 48);
-        self.refuse(&match flaw {
-            SyntaxError::Deep => return self.too_deep(),
-            SyntaxError::Cut => "the JSON ends before it is complete".to_owned(),
-            SyntaxError::Expected(what) => format!("invalid JSON near `{near}`: expected {what}"),
-            SyntaxError::Stray(what) => {
-                format!("{what} near `{near}`; give one JSON value and nothing else")
-            }
-        })
+    if may_be_part_of_list && values.len() > 1 {
+        let message = "the reply holds several values; give every item in one list";
+        return Err(state.problems.reject(message));
+    }
+    Ok(values)
+}
+
+/// One item counts as a list of one only if nothing hints at other items.
+fn check_item_stands_alone(state: &mut DecodeState) -> Result<(), Rejected> {
+    // 1. five nuts
+    // 2. {"name": "bolt"}
+    if state.repairs.has(Repair::Prose) {
+        return Err(state.problems.reject("expected a list, got one item beside other text"));
+    }
+    Ok(())
+}
+
+/// The values in one text, of which there is at least one.
+fn locate_candidates<'t>(
+    state: &mut DecodeState,
+    root: &Root,
+    text: &'t str,
+) -> Result<Vec<Candidate<'t>>, Rejected> {
+    if text.trim_start().is_empty() {
+        return Err(state.problems.reject("the reply is empty"));
+    }
+    let located = match locate(text, root, &mut state.tree) {
+        Ok(located) => located,
+        Err(error) => return Err(reject_unreadable(state, text, &error)),
+    };
+    if located.candidates.is_empty() {
+        return Err(state.problems.reject("found no JSON value of the given form"));
+    }
+    state.repairs.record_all(located.repairs);
+    Ok(located.candidates)
+}
+
+fn reject_unreadable(state: &mut DecodeState, text: &str, error: &LocateError) -> Rejected {
+    let start = text.floor_char_boundary(error.at.saturating_sub(CONTEXT_BEFORE_ERROR));
+    let near = excerpt(&text[start..], CONTEXT_AROUND_ERROR);
+    let stray = |what: &str| format!("{what} near `{near}`; give one JSON value and nothing else");
+
+    let message = match error.cause {
+        ScanError::Syntax(SyntaxError::TooDeep) => return state.problems.give_up_on_depth(),
+        ScanError::Syntax(SyntaxError::CutOff) => "the JSON ends before it is complete".to_owned(),
+        ScanError::Syntax(SyntaxError::Expected(expected)) => {
+            format!("invalid JSON near `{near}`: expected {}", expected.words())
+        }
+        ScanError::ParameterOutsideCall => {
+            format!("invalid JSON near `{near}`: expected parameters inside a call")
+        }
+        ScanError::MalformedCall => {
+            format!("invalid JSON near `{near}`: expected a call with every parameter closed")
+        }
+        ScanError::PossibleSecondAnswer => stray("there may be another answer, or a part of one,"),
+        ScanError::ValueInSentence => stray("a value stands in mid-sentence"),
+        ScanError::ReasoningAfterAnswer => stray("reasoning goes on after the answer"),
+    };
+    state.problems.reject(&message)
+}
+
+/// Conforms every value, and returns the first if they all mean the same.
+fn conform_all_to_one(
+    state: &mut DecodeState,
+    root: &Root,
+    values: &[Node],
+) -> Result<Node, Rejected> {
+    let Some((first, repeats)) = values.split_first() else {
+        return Err(Rejected);
+    };
+    let mut conformer = Conformer::new(state);
+    let answer = conformer.conform_answer(root.shape, *first)?;
+    if repeats.is_empty() {
+        return Ok(answer);
     }
 
-    /// Conforms every value, and gives it if they are all the same.
-    fn agree(&mut self, values: &[Node]) -> Option<Node> {
-        self.path.extend(self.root.wrapper.map(Segment::Key));
-        let (first, others) = values.split_first()?;
-        let first = self.checked(*first)?;
-        let canonical = if others.is_empty() { String::new() } else { self.tree.canonical(first) };
-        for other in others {
-            self.repairs.add(Repair::Repeated);
-            if self.checked(*other).is_none_or(|other| self.tree.canonical(other) != canonical) {
-                self.problems =
-                    vec![Problem::whole("the reply holds two different answers; give exactly one")];
-                return None;
-            }
+    let canonical = conformer.state.tree.canonical(answer);
+    for repeat in repeats {
+        conformer.state.repairs.record(Repair::Repeated);
+        let repeat = conformer.conform_answer(root.shape, *repeat);
+        if !repeat.is_ok_and(|repeat| conformer.state.tree.canonical(repeat) == canonical) {
+            let message = "the reply holds two different answers; give exactly one";
+            return Err(state.problems.reject_whole(message));
         }
-        // The same item given twice may be one item or two.
-        if self.repairs.has(Repair::LoneItem) && self.repairs.has(Repair::Repeated) {
-            return self
-                .refuse("an item is given twice outside a list; give every item in one list");
-        }
-        Some(first)
     }
-
-    fn checked(&mut self, node: Node) -> Option<Node> {
-        if self.context.kind != TextKind::MoreItems {
-            self.context.source.restart();
-        }
-        let node = self.conform(self.root.shape, node);
-        (self.problems.is_empty() && self.affordable(self.root.shape, node)).then_some(node)
-    }
+    Ok(answer)
 }

@@ -1,49 +1,142 @@
-//! Tells data from what only the exchange can have put into a string.
+//! Spots text in a string that comes from the exchange with the model, and not from the input.
+//!
+//! A string value goes in, and the first artefact in it comes out. Such a string is valid JSON of
+//! the right type, so no other check would catch it. Whatever the input has too counts as data.
 
-use super::locate::holds_token;
+use std::collections::HashSet;
+
+use super::locate::holds_special_token;
 use crate::quote::{Source, SourceCoverage};
 use crate::schema::render::PLACEHOLDER;
 
-/// The placeholder of `EXAMPLE` without its closing bracket, so as to cover `<string or null>`.
-const OPENED: &str = PLACEHOLDER.split_at(PLACEHOLDER.len() - 1).0;
-const TOKEN: &str = "<|";
+/// The example's `<string>` without its closing bracket, so that it covers `<string or null>` too.
+const PLACEHOLDER_START: &str = PLACEHOLDER.split_at(PLACEHOLDER.len() - 1).0;
 
-/// A tab or a line break is common before a letter, so there only these count as LaTeX.
-const COMMANDS: &str = "\tau \text \textbf \textit \tfrac \theta \tilde \times \nabla \neq \notin";
+/// Stands for any of the model's special tokens, in the set of what the input has.
+const ANY_SPECIAL_TOKEN: &str = "<|";
 
-/// Each control character and the word after it, where they spell LaTeX that was read as an escape,
-/// and a mark for a token of the model's.
-fn oddities(text: &str) -> impl Iterator<Item = &str> {
-    let lost =
-        text.match_indices(['\u{8}', '\u{c}', '\r', '\t', '\n']).filter_map(|(at, control)| {
-            let letters = text[at + 1..].bytes().take_while(u8::is_ascii_alphabetic).count();
-            let word = &text[at..=at + letters];
-            let lost = match control {
-                "\t" | "\n" => COMMANDS.split(' ').any(|command| command == word),
-                "\r" => word[1..].starts_with(char::is_lowercase),
-                _ => letters > 0,
-            };
-            lost.then_some(word)
-        });
-    lost.chain(holds_token(text).then_some(TOKEN))
+/// The control characters that JSON reads `\b`, `\f`, `\r`, `\t` and `\n` as.
+const ESCAPED_CONTROLS: [char; 5] = ['\u{8}', '\u{c}', '\r', '\t', '\n'];
+
+/// LaTeX commands that start with `\t` or `\n`, as they are after JSON has read that as an escape.
+/// A tab or a line break before a word is common, so only these words count.
+const LATEX_AFTER_TAB_OR_NEWLINE: &[&str] = &[
+    "\tau", "\text", "\textbf", "\textit", "\tfrac", "\theta", "\tilde", "\times", "\nabla",
+    "\neq", "\notin",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Artefact {
+    /// The model wrote `"\frac"` for `"\\frac"`, and JSON read a form feed and `rac`.
+    LostBackslash,
+    /// A piece of the model's own markup, such as `<｜DSML｜parameter`.
+    SpecialToken,
+    /// The `<string>` from the example in the prompt.
+    Placeholder,
 }
 
-/// Why `value` is no data, if it is none. What the input has too is data.
-pub(super) fn artefact(value: &str, source: &Source) -> Option<&'static str> {
-    // `fold`, as the compiler does not vectorise a search that can stop early.
-    if !value.bytes().fold(false, |any, byte| any | (byte < b' ') | (byte == b'<')) {
-        return None;
+impl Artefact {
+    /// The first artefact in `value` that the input does not have too.
+    #[inline]
+    pub(super) fn find(value: &str, source: &Source) -> Option<Self> {
+        if has_control_or_angle_bracket(value) { Self::search(value, source) } else { None }
     }
-    let padding = value.strip_prefix(OPENED).and_then(|rest| Some(rest.split_once('>')?.1));
-    // With no input at all there was no prompt of ours to echo.
-    let echo = padding.is_some_and(|padding| padding.bytes().all(|byte| byte == b'x'))
-        && source.reach != SourceCoverage::Nothing;
-    let in_input =
-        || oddities(&source.text).chain(source.text.matches(OPENED)).map(str::to_owned).collect();
-    let mut found = oddities(value).chain(echo.then_some(OPENED));
-    Some(match found.find(|oddity| !source.oddities.get_or_init(in_input).contains(*oddity))? {
-        TOKEN => "holds tool-call markup; give the plain value",
-        OPENED => "is the example's placeholder; give what the text says",
-        _ => "holds a control character where a backslash was meant; double each backslash",
+
+    fn search(value: &str, source: &Source) -> Option<Self> {
+        let input_lacks = |text: &str| {
+            let in_input = source.oddities.get_or_init(|| lookalikes_in(&source.text));
+            !in_input.contains(text)
+        };
+
+        if commands_without_backslash(value).any(input_lacks) {
+            return Some(Self::LostBackslash);
+        }
+        if holds_special_token(value) && input_lacks(ANY_SPECIAL_TOKEN) {
+            return Some(Self::SpecialToken);
+        }
+        // With no input at all, there was no prompt of ours to echo.
+        let had_prompt = source.reach != SourceCoverage::Nothing;
+        if had_prompt && is_placeholder(value) && input_lacks(PLACEHOLDER_START) {
+            return Some(Self::Placeholder);
+        }
+        None
+    }
+
+    /// What the model is told.
+    pub(super) fn message(self) -> &'static str {
+        match self {
+            Self::LostBackslash => {
+                "holds a control character where a backslash was meant; double each backslash"
+            }
+            Self::SpecialToken => "holds tool-call markup; give the plain value",
+            Self::Placeholder => "is the example's placeholder; give what the text says",
+        }
+    }
+}
+
+/// A quick test that clears nearly every string. It does not stop at the first hit, because the
+/// compiler can then vectorise it.
+fn has_control_or_angle_bracket(value: &str) -> bool {
+    value.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'<'))
+}
+
+/// All in the input that would be an artefact in a reply.
+fn lookalikes_in(input: &str) -> HashSet<String> {
+    let mut found: HashSet<String> = commands_without_backslash(input).map(str::to_owned).collect();
+    if holds_special_token(input) {
+        found.insert(ANY_SPECIAL_TOKEN.to_owned());
+    }
+    if input.contains(PLACEHOLDER_START) {
+        found.insert(PLACEHOLDER_START.to_owned());
+    }
+    found
+}
+
+/// Whether `value` is the example's placeholder. The example pads it with `x` to a minimum length.
+fn is_placeholder(value: &str) -> bool {
+    let Some(rest) = value.strip_prefix(PLACEHOLDER_START) else {
+        return false;
+    };
+    rest.split_once('>').is_some_and(|(_, padding)| padding.bytes().all(|byte| byte == b'x'))
+}
+
+/// Each control character with the letters after it, where they were probably a LaTeX command.
+fn commands_without_backslash(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices(ESCAPED_CONTROLS).filter_map(|(at, control)| {
+        let letter_count = text[at + 1..].bytes().take_while(u8::is_ascii_alphabetic).count();
+        let command = &text[at..=at + letter_count];
+        let is_latex = match control {
+            "\t" | "\n" => LATEX_AFTER_TAB_OR_NEWLINE.contains(&command),
+            "\r" => command[1..].starts_with(char::is_lowercase),
+            _ => letter_count > 0,
+        };
+        is_latex.then_some(command)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn find(value: &str, input: &str) -> Option<Artefact> {
+        Artefact::find(value, &Source::new(input, SourceCoverage::Messages))
+    }
+
+    #[test]
+    fn each_kind_of_artefact_is_found() {
+        assert_eq!(find("2 \times 3", "two by three"), Some(Artefact::LostBackslash));
+        assert_eq!(find("Oslo</｜DSML｜parameter>", "Oslo"), Some(Artefact::SpecialToken));
+        assert_eq!(find("<string>xx", "Oslo"), Some(Artefact::Placeholder));
+    }
+
+    #[test]
+    fn what_the_input_has_too_is_data() {
+        assert_eq!(find("<string>", "The type is List<string>."), None);
+        assert_eq!(find("id\text", "id\text\n1\t204"), None);
+    }
+
+    #[test]
+    fn tabs_and_line_breaks_between_words_are_data() {
+        assert_eq!(find("name\tvalue\r\nnext line", ""), None);
+    }
 }

@@ -1,97 +1,102 @@
-//! Conforms lists and sets.
+//! Finds the items of a value that should be a list, and puts the conformed list together.
 
 use std::collections::HashSet;
 
-use crate::Repair;
-use crate::decode::Decoder;
-use crate::decode::TextKind;
-use crate::json::{ByteRange, Node, Segment};
-use crate::schema::format::Format;
+use crate::decode::options::TextKind;
+use crate::decode::state::DecodeState;
+use crate::json::{ByteRange, Node, Segment, Tree};
+use crate::outcome::Repair;
 use crate::schema::names;
 use crate::schema::shape::{Shape, Tagging};
 
-impl Decoder<'_, '_> {
-    pub(super) fn list(&mut self, shape: &'static Shape, node: Node) -> Option<Node> {
-        let Shape::List { item, size, unique } = *shape else { return None };
-        let node = self.unquote(node).unwrap_or(node);
-        let node = match node {
-            Node::Array(_) => node,
-            Node::Object(_) if item.is_entry() && self.context.kind == TextKind::Serialized => {
-                self.tree.add_entries(node)
-            }
-            _ => self.lone_item(item, node)?,
-        };
-        let span = node.items()?;
-        let before = self.problems.len();
-        let mut changed: Option<Vec<Node>> = None;
-        for index in 0..span.len() {
-            let old = self.tree.items(span)[index];
-            let new = self.under(Segment::Index(index), |this| this.conform(item, old));
-            if new != old {
-                changed.get_or_insert_with(|| self.tree.items(span).to_vec())[index] = new;
-            }
+/// The items of `node`, if it is a list or has one reading as a list.
+pub(super) fn items_of(
+    state: &mut DecodeState,
+    item_shape: &'static Shape,
+    node: Node,
+) -> Option<ByteRange> {
+    let node = state.embedded_json_or_self(node);
+    let list = match node {
+        Node::Array(_) => node,
+        // Serde writes a map as an object.
+        Node::Object(_) if item_shape.is_entry() && state.options.kind == TextKind::Serialized => {
+            state.tree.add_entries(node)
         }
-        if let Some(size) = size.filter(|size| *size != span.len()) {
-            self.problem(&format!("expected exactly {size} items, got {}", span.len()));
+        _ => list_of_one(state, item_shape, node)?,
+    };
+    list.items()
+}
+
+/// Puts an item that was given without its list into one.
+fn list_of_one(state: &mut DecodeState, item_shape: &'static Shape, item: Node) -> Option<Node> {
+    // For a list of lists, `[1, 2]` may be one inner list or two.
+    let is_inner_list = matches!(state.problems.path().last(), Some(Segment::Index(_)));
+    // `{"key": 1, "value": 2}` may be one entry, or a map of two.
+    if is_inner_list || item_shape.is_entry() {
+        return None;
+    }
+    if !is_exactly_one(&state.tree, item_shape, item) || !state.repairs.permit(Repair::LoneItem) {
+        return None;
+    }
+    Some(state.tree.add_array(&[item]))
+}
+
+/// Whether `node` is one item, and can mean neither "none" nor "several". Free text can mean both,
+/// as `"n/a"` and `"red, blue"` do.
+fn is_exactly_one(tree: &Tree, item_shape: &'static Shape, node: Node) -> bool {
+    match (item_shape.present(), node) {
+        (Shape::Union { tagging: Tagging::Untagged, .. }, _) => false,
+        // {"name": "bolt"}, but not {"name": null}
+        (Shape::Object(_) | Shape::Union { .. }, _) => tree.members_of(node).iter().any(|member| {
+            member.value != Node::Null && names::has_key(item_shape, tree.text(member.key))
+        }),
+        // 7, but not 0 or -1
+        (Shape::Integer(_) | Shape::Float { .. }, Node::Number(digits)) => {
+            tree.text(digits).parse().is_ok_and(|number: f64| number > 0.0)
         }
-        if unique && self.is_sound(before) {
-            let mut items = changed.take().unwrap_or_else(|| self.tree.items(span).to_vec());
-            let mut seen = HashSet::new();
-            items.retain(|item| seen.insert(self.tree.canonical(*item)));
-            if items.len() < span.len() && self.mend(Repair::Repeated).is_none() {
-                self.problem("expected no duplicates");
-            }
-            changed = Some(items);
+        // "high", but not "none"
+        (Shape::Choice { names, .. }, Node::String(name)) => {
+            let name = tree.text(name);
+            names::find_variant(names, name).is_some() && !names::alike(name, "none")
         }
-        let node = changed.map_or(node, |items| self.tree.add_array(&items));
-        if item.is_entry() { self.entries(item, node.items()?) } else { Some(node) }
+        _ => false,
+    }
+}
+
+/// A list whose items are being conformed. It is copied only if one of them changes.
+pub(super) struct ListBuilder {
+    written: ByteRange,
+    copy: Option<Vec<Node>>,
+}
+
+impl ListBuilder {
+    pub(super) fn new(written: ByteRange) -> Self {
+        Self { written, copy: None }
     }
 
-    /// Serde would keep the last value of a repeated key, and drop the others unseen.
-    fn entries(&mut self, entry: &'static Shape, entries: ByteRange) -> Option<Node> {
-        let Shape::Object([key, _]) = entry else { return None };
-        // `Uuid`, `IpAddr` and the like read either case as one value.
-        let parsed =
-            matches!(key.shape.bare(), Shape::String(Some(it)) if it.format != Format::Char);
+    pub(super) fn replace(&mut self, tree: &Tree, index: usize, item: Node) {
+        self.items_mut(tree)[index] = item;
+    }
+
+    /// Keeps the first of equal items, as a set does.
+    pub(super) fn remove_duplicates(&mut self, state: &mut DecodeState) {
         let mut seen = HashSet::new();
-        for index in 0..entries.len() {
-            let key = self.tree.get(self.tree.items(entries)[index], "key");
-            let key = self.tree.json(key.unwrap_or(Node::Null));
-            if !seen.insert(if parsed { key.to_lowercase() } else { key }) {
-                let at = [Segment::Index(index), Segment::Key("key")];
-                self.problem_under(at, "this key is given twice; give it once");
-            }
+        self.items_mut(&state.tree).retain(|item| seen.insert(state.tree.canonical(*item)));
+
+        let had_duplicates = seen.len() < self.written.len();
+        if had_duplicates && !state.repairs.permit(Repair::Repeated) {
+            state.problems.report("expected no duplicates");
         }
-        Some(Node::Entries(entries))
     }
 
-    /// A list of `node`, where that can mean neither "none" nor "several". Free text can mean both.
-    fn lone_item(&mut self, item: &'static Shape, node: Node) -> Option<Node> {
-        let tree = &self.tree;
-        let is_one = match (item.present(), node) {
-            // [1, 2] may be one inner list or two.
-            _ if matches!(self.path.last(), Some(Segment::Index(_))) => false,
-            // {"key": 1, "value": 2} may be one entry or a map of two.
-            _ if item.is_entry() => false,
-            // {"name": "bolt"}
-            (Shape::Union { tagging: Tagging::Untagged, .. }, _) => false,
-            (Shape::Object(_) | Shape::Union { .. }, _) => {
-                let mut given = tree.members_of(node).iter().filter(|it| it.value != Node::Null);
-                given.any(|member| names::has_key(item, tree.text(member.key)))
-            }
-            // 7, but not 0 or -1
-            (Shape::Integer(_) | Shape::Float { .. }, Node::Number(digits)) => {
-                tree.text(digits).parse().is_ok_and(|number: f64| number > 0.0)
-            }
-            // "high"
-            (Shape::Choice { names, .. }, Node::String(name)) => {
-                let name = tree.text(name);
-                names::find_variant(names, name).is_some() && !names::alike(name, "none")
-            }
-            _ => false,
-        };
-        is_one.then_some(())?;
-        self.mend(Repair::LoneItem)?;
-        Some(self.tree.add_array(&[node]))
+    pub(super) fn finish(self, tree: &mut Tree) -> Node {
+        match self.copy {
+            Some(items) => tree.add_array(&items),
+            None => Node::Array(self.written),
+        }
+    }
+
+    fn items_mut(&mut self, tree: &Tree) -> &mut Vec<Node> {
+        self.copy.get_or_insert_with(|| tree.items(self.written).to_vec())
     }
 }

@@ -1,165 +1,168 @@
-//! Conforms objects: every key known, none missing, none with two values.
+//! Matches the keys of an object to the fields of a type, and puts the conformed object together.
+//!
+//! Every key must be known, none may be missing, and none may have two different values. The object
+//! that comes out spells each key as serde does.
 
-use std::ops::Range;
+use std::borrow::Borrow;
 
-use super::expectation;
-use crate::Repair;
-use crate::decode::TextKind;
-use crate::decode::{Decoder, MAX_PROBLEMS};
-use crate::json::{ByteRange, Member, Node, Segment};
-use crate::outcome::excerpt;
+use crate::decode::options::TextKind;
+use crate::decode::state::DecodeState;
+use crate::json::{ByteRange, Member, Node, Segment, Tree};
+use crate::outcome::{Repair, excerpt};
 use crate::schema::names;
-use crate::schema::shape::{Field, Hook, Shape, Tagging};
+use crate::schema::shape::Field;
 
-/// The keys of one object, once each flattened enum has been settled on a variant.
-#[derive(Default)]
-struct Layout {
-    fields: Vec<&'static Field>,
-    /// Flattened types with code of their own to run, and their part of `fields`.
-    hooks: Vec<(Hook, &'static Shape, Range<usize>)>,
-    /// Flattened untagged enums, and the variant that serde must choose too.
-    choices: Vec<(&'static [Field], usize)>,
+pub(super) const KEY_GIVEN_TWICE: &str = "this key is given twice; give it once";
+
+/// How much of an unknown key a path shows.
+const MAX_KEY_SHOWN: usize = 64;
+
+/// An object whose members are being conformed, one after the other.
+///
+/// Most objects have the right keys in the declared order, and no value that needs a repair. Those
+/// are passed on as they are. The builder starts a copy at the first member that differs.
+pub(super) struct ObjectBuilder<'f, F> {
+    fields: &'f [F],
+    written: ByteRange,
+    /// The value of each field so far, once there is a copy.
+    copy: Option<Vec<Option<Node>>>,
 }
 
-/// The fields of a type, or of a [`Layout`].
-trait Fields: ExactSizeIterator<Item = &'static Field> + Clone {}
-
-impl<I: ExactSizeIterator<Item = &'static Field> + Clone> Fields for I {}
-
-impl Decoder<'_, '_> {
-    pub(super) fn object(&mut self, shape: &'static Shape, node: Node) -> Option<Node> {
-        let node = self.unquote(node).unwrap_or(node);
-        let (Shape::Object(fields), Node::Object(span)) = (shape, node) else { return None };
-        if !fields.iter().any(|field| field.flattened) {
-            return Some(self.members(fields.iter(), span));
-        }
-        let (before, mut layout) = (self.problems.len(), Layout::default());
-        self.serde.buffers = true;
-        self.lay_out(shape, node, &mut layout)?;
-        let node = self.members(layout.fields.iter().copied(), span);
-        for (variants, chosen) in layout.choices {
-            self.is_sound(before).then(|| self.confirm(variants, chosen, node, true));
-        }
-        for (hook, shape, part) in layout.hooks {
-            let (fields, mut own) = (&layout.fields[part], self.tree.members_of(node).to_vec());
-            own.retain(|member| fields.iter().any(|it| it.answers_to(self.tree.text(member.key))));
-            let own = self.tree.add_object(&own);
-            self.is_sound(before).then(|| self.run_hook(hook, shape, own));
-        }
-        Some(node)
+impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
+    pub(super) fn new(fields: &'f [F], written: ByteRange) -> Self {
+        Self { fields, written, copy: None }
     }
 
-    fn lay_out(&mut self, shape: &'static Shape, node: Node, layout: &mut Layout) -> Option<()> {
-        let (before, start) = (self.problems.len(), layout.fields.len());
-        match shape {
-            Shape::Named(link) => {
-                self.lay_out(link.def().shape, node, layout)?;
-                let part = start..layout.fields.len();
-                layout.hooks.extend(link.def().hook.map(|hook| (hook, shape, part)));
-            }
-            Shape::Object(fields) => {
-                for field in *fields {
-                    match field.flattened {
-                        true => self.lay_out(field.shape, node, layout)?,
-                        false => layout.fields.push(field),
-                    }
-                }
-            }
-            Shape::Union { tagging, variants }
-                if let Some(chosen) = self.variant(shape, node, true) =>
-            {
-                let untagged = matches!(tagging, Tagging::Untagged);
-                layout.choices.extend(untagged.then_some((*variants, chosen)));
-                self.lay_out(variants[chosen].shape, node, layout)?;
-            }
-            Shape::Choice { names, .. } if let Some(index) = self.named_by_key(names, node) => {
-                layout.fields.push(&names[index])
-            }
-            _ if self.problems.len() > before => return None,
-            _ => return self.refuse(&format!("expected also the keys of {}", expectation(shape))),
+    /// The index of the field for the `key` of the member at `position`. An unknown key is logged.
+    #[inline]
+    pub(super) fn find_field(
+        &mut self,
+        state: &mut DecodeState,
+        position: usize,
+        key: ByteRange,
+    ) -> Option<usize> {
+        if let Some(field) = self.fields.get(position)
+            && field.borrow().key.raw == state.tree.text(key)
+        {
+            return Some(position);
         }
-        Some(())
+        self.start_copy(&state.tree, position);
+        self.search_fields(state, key)
     }
 
-    fn members(&mut self, fields: impl Fields, span: ByteRange) -> Node {
-        let (base, mut untouched) = (self.slots.len(), span.len() == fields.len());
-        let mut in_order = fields.clone().enumerate();
-        self.slots.resize(base + fields.len(), None);
-        for position in 0..span.len() {
-            let Member { key, value } = self.tree.members(span)[position];
-            let next = in_order.next().filter(|(_, field)| field.key.raw == self.tree.text(key));
-            untouched &= next.is_some();
-            let look_up = || fields.clone().enumerate().nth(self.find_key(fields.clone(), key)?);
-            let Some((index, field)) = next.or_else(look_up) else { continue };
-            let member = |this: &mut Self| this.member(field, value, base + index);
-            let conformed = self.under(Segment::Key(field.key.raw), member);
-            untouched &= conformed == value && !is_absent(field, conformed);
+    /// Gives the field at `index` its value, which is the conformed form of `written`.
+    #[inline]
+    pub(super) fn set(
+        &mut self,
+        state: &mut DecodeState,
+        index: usize,
+        written: Node,
+        value: Node,
+    ) {
+        let is_unchanged = value == written && !means_default(self.fields[index].borrow(), value);
+        if self.copy.is_none() && is_unchanged {
+            return;
         }
-        let node = if untouched { Node::Object(span) } else { self.rebuild(fields, base) };
-        self.slots.truncate(base);
-        node
+        // Without a copy, all members so far were in order, so `index` is also their number.
+        let values = self.start_copy(&state.tree, index);
+        match values[index] {
+            None => values[index] = Some(value),
+            Some(earlier) => check_repeated_key(state, earlier, value),
+        }
     }
 
-    fn find_key(&mut self, fields: impl Fields, key: ByteRange) -> Option<usize> {
-        let found = names::find(fields.clone(), self.tree.text(key));
-        let is_exact = fields.clone().any(|field| field.answers_to(self.tree.text(key)));
-        if is_exact || found.and_then(|_| self.mend(Repair::Case)).is_some() {
-            return found;
-        } else if self.context.kind == TextKind::Serialized || self.problems.len() >= MAX_PROBLEMS {
-            return None;
+    /// The conformed object. Each missing key is logged.
+    #[inline]
+    pub(super) fn finish(self, state: &mut DecodeState) -> Node {
+        if self.copy.is_none() && self.written.len() == self.fields.len() {
+            return Node::Object(self.written);
         }
-        let lead = if fields.len() == 0 { "there are none" } else { "the keys are " };
-        let why = format!("unknown key; {lead}{}", names::listed(fields));
-        self.problem_under([Segment::Key(&excerpt(self.tree.text(key), 64))], &why);
+        self.finish_copy(state)
+    }
+
+    fn finish_copy(mut self, state: &mut DecodeState) -> Node {
+        let fields = self.fields();
+        let values = self.start_copy(&state.tree, self.written.len());
+
+        let mut members = Vec::with_capacity(values.len());
+        for (field, given) in fields.zip(values) {
+            if let Some(value) = value_for_serde(state, field, *given) {
+                members.push(Member { key: state.tree.add_text(field.key.raw), value });
+            }
+        }
+        state.tree.add_object(&members)
+    }
+
+    fn fields(&self) -> impl Iterator<Item = &'f Field> + Clone + use<'f, F> {
+        self.fields.iter().map(F::borrow)
+    }
+
+    /// The copy. If there is none yet, it starts with the first `unchanged` members as written.
+    fn start_copy(&mut self, tree: &Tree, unchanged: usize) -> &mut Vec<Option<Node>> {
+        self.copy.get_or_insert_with(|| {
+            let mut values = vec![None; self.fields.len()];
+            for (value, member) in values.iter_mut().zip(&tree.members(self.written)[..unchanged]) {
+                *value = Some(member.value);
+            }
+            values
+        })
+    }
+
+    fn search_fields(&self, state: &mut DecodeState, key: ByteRange) -> Option<usize> {
+        let key = state.tree.text(key);
+        if let Some(index) = names::find(self.fields(), key) {
+            let is_exact = self.fields[index].borrow().answers_to(key);
+            if is_exact || state.repairs.permit(Repair::Case) {
+                return Some(index);
+            }
+        }
+
+        // Serde also writes the fields that are hidden from the model.
+        let may_be_hidden = state.options.kind == TextKind::Serialized;
+        if !may_be_hidden && state.problems.is_recording() {
+            let message = if self.fields.is_empty() {
+                "unknown key; there are none".to_owned()
+            } else {
+                format!("unknown key; the keys are {}", names::listed(self.fields()))
+            };
+            state.problems.report_under([Segment::Key(&excerpt(key, MAX_KEY_SHOWN))], &message);
+        }
         None
     }
+}
 
-    /// Conforms the value of one member and puts it into its slot.
-    fn member(&mut self, field: &'static Field, value: Node, slot: usize) -> Node {
-        let (before, outer) = (self.problems.len(), self.choices);
-        let absent = field.defaulted && self.is_null(field.shape, value);
-        self.choices = outer.filter(|_| field.inherits_rules);
-        let value = if absent { Node::Null } else { self.conform(field.shape, value) };
-        self.choices = outer;
-        if field.defaulted {
-            self.offer_null(before);
-        }
-        if let Some(earlier) = self.slots[slot].filter(|_| before < MAX_PROBLEMS) {
-            let same = self.tree.canonical(earlier) == self.tree.canonical(value);
-            if !same || self.mend(Repair::Repeated).is_none() {
-                self.problem("this key is given twice; give it once");
-            }
-        }
-        *self.slots[slot].get_or_insert(value)
+/// A key may be repeated only with the same value.
+fn check_repeated_key(state: &mut DecodeState, earlier: Node, value: Node) {
+    if !state.problems.is_recording() {
+        return;
     }
-
-    /// The object that the slots from `base` on make, with keys as serde spells them.
-    fn rebuild(&mut self, fields: impl Fields, base: usize) -> Node {
-        let (mut members, commented) = (Vec::new(), self.repairs.has(Repair::Comment));
-        for (index, field) in fields.enumerate() {
-            let value = match self.slots[base + index] {
-                Some(value) if !is_absent(field, value) => value,
-                // A comment may say that this key was left out, not that it has no value.
-                None if commented
-                    || !field.is_optional()
-                    || self.context.kind == TextKind::Unfinished =>
-                {
-                    let advice = if commented { "; give every key and no comment" } else { "" };
-                    let why = format!("this key is missing{advice}");
-                    self.problem_under([Segment::Key(field.key.raw)], &why);
-                    continue;
-                }
-                _ if field.defaulted => continue,
-                // Spelled out, since serde wants the key where the field has its own deserializer.
-                _ => Node::Null,
-            };
-            members.push(Member { key: self.tree.add_text(field.key.raw), value });
-        }
-        self.tree.add_object(&members)
+    let is_same = state.tree.canonical(earlier) == state.tree.canonical(value);
+    if !is_same || !state.repairs.permit(Repair::Repeated) {
+        state.problems.report(KEY_GIVEN_TWICE);
     }
 }
 
-/// Whether a null stands for the field's default, and so is left out for serde to fill in.
-fn is_absent(field: &Field, value: Node) -> bool {
+/// What serde should see for `field`, or `None` to leave its key out.
+fn value_for_serde(state: &mut DecodeState, field: &Field, given: Option<Node>) -> Option<Node> {
+    if let Some(value) = given {
+        return if means_default(field, value) { None } else { Some(value) };
+    }
+
+    let at_field = [Segment::Key(field.key.raw)];
+    // A comment such as `/* the rest is left out */` may stand for a key that has a value.
+    if state.repairs.has(Repair::Comment) {
+        state.problems.report_under(at_field, "this key is missing; give every key and no comment");
+        return None;
+    }
+    if !field.is_optional() || state.options.kind == TextKind::Unfinished {
+        state.problems.report_under(at_field, "this key is missing");
+        return None;
+    }
+    // Serde wants the key of an `Option` that has its own deserializer, so null is spelled out.
+    if field.defaulted { None } else { Some(Node::Null) }
+}
+
+/// Whether `value` is a null that stands for the field's default, which serde fills in.
+fn means_default(field: &Field, value: Node) -> bool {
     field.defaulted && value == Node::Null && !field.shape.takes_null()
 }

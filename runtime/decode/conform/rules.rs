@@ -1,150 +1,177 @@
-//! Enforces the constraints of `#[deepseek(..)]`, and finds quotes in the input.
+//! Enforces the constraints of `#[deepseek(..)]` on a value that has been conformed.
+//!
+//! Constraints on a container are meant for what is in it. Those on a list pass to its items, apart
+//! from the length. Those on a `Cited` or on an entry of a map pass to its `value`.
 
-use std::cmp::Ordering::{self, Equal, Greater, Less};
+use std::cmp::Ordering;
 
-use super::mismatch;
-use crate::ErrorKind;
-use crate::decode::TextKind;
-use crate::decode::{Decoder, MAX_PROBLEMS};
+use super::mismatch::mismatch;
+use super::verbatim;
+use crate::decode::state::DecodeState;
 use crate::json::number::Exact;
-use crate::json::{self, Node, Segment, Tree};
+use crate::json::{Node, Segment, Tree};
 use crate::quote::{Source, SourceCoverage};
-use crate::schema::format::Format;
 use crate::schema::rules::{Bound, Rules};
 use crate::schema::shape::Shape;
 
-const COPIED: &str = "words copied verbatim from";
-/// A quote takes the input's white space, so a short reply could make a huge value.
-const MAX_QUOTED: usize = 64 << 20;
+/// Logs each way in which `node`, or a value inside it, breaks `rules`.
+pub(super) fn enforce(state: &mut DecodeState, rules: &Rules, shape: &'static Shape, node: Node) {
+    enforce_within(state, rules, shape, node, None);
+}
+
+/// `cited_quote` is the quote of the nearest `Cited` around `node`.
+fn enforce_within(
+    state: &mut DecodeState,
+    rules: &Rules,
+    shape: &'static Shape,
+    node: Node,
+    cited_quote: Option<&Source>,
+) {
+    if !state.problems.is_recording() {
+        return;
+    }
+    let start = state.problems.checkpoint();
+
+    for violation in violations(&state.tree, rules, shape, node) {
+        state.problems.report(&violation);
+    }
+
+    if let Some(contents) = Contents::of(&state.tree, rules, shape, node) {
+        let own_quote = quote_of_cited(&state.tree, node);
+        let cited_quote = own_quote.as_ref().or(cited_quote);
+        for (segment, value) in contents.values {
+            state.problems.enter(segment);
+            enforce_within(state, &contents.rules, contents.shape, value, cited_quote);
+            state.problems.leave();
+        }
+    } else if rules.verbatim {
+        verbatim::check(state, shape, node, cited_quote);
+    }
+
+    if state.problems.has_grown_since(start) && shape.takes_null() {
+        state.problems.offer_null_since(start);
+    }
+}
+
+/// Whether `node` and the values inside it keep all of `rules` but `verbatim`. Nothing is logged.
+pub(super) fn are_kept(tree: &Tree, rules: &Rules, shape: &'static Shape, node: Node) -> bool {
+    if !violations(tree, rules, shape, node).is_empty() {
+        return false;
+    }
+    let Some(contents) = Contents::of(tree, rules, shape, node) else {
+        return true;
+    };
+    contents.values.iter().all(|(_, value)| are_kept(tree, &contents.rules, contents.shape, *value))
+}
+
+/// The values inside a container that inherit its constraints.
+struct Contents {
+    shape: &'static Shape,
+    rules: Rules,
+    values: Vec<(Segment<'static>, Node)>,
+}
+
+impl Contents {
+    #[inline]
+    fn of(tree: &Tree, rules: &Rules, shape: &'static Shape, node: Node) -> Option<Self> {
+        if let Shape::List { item, .. } = shape.present() {
+            let items = tree.items(node.items()?).iter().enumerate();
+            let values = items.map(|(index, item)| (Segment::Index(index), *item)).collect();
+            return Some(Self { shape: item, rules: rules.for_items(), values });
+        }
+        let shape = shape.present().inheriting_value()?;
+        let values = vec![(Segment::Key("value"), tree.get(node, "value")?)];
+        Some(Self { shape, rules: *rules, values })
+    }
+}
+
+/// The words of the quote, if `node` is a `Cited`.
+fn quote_of_cited(tree: &Tree, node: Node) -> Option<Source<'static>> {
+    let words = tree.string(tree.get(node, "quote")?)?;
+    Some(Source::new(words.to_owned(), SourceCoverage::Messages))
+}
+
+/// A message for each way in which `node` itself breaks `rules`.
+fn violations(tree: &Tree, rules: &Rules, shape: &'static Shape, node: Node) -> Vec<String> {
+    let mut messages = Vec::new();
+    if rules.limits_len()
+        && let Some(message) = length_violation(tree, rules, node)
+    {
+        messages.push(message);
+    }
+
+    let Some(text) = tree.scalar(node) else {
+        return messages;
+    };
+    let mut expected = |what: &str| messages.push(mismatch(what, tree, node));
+
+    if let Some(min) = &rules.min
+        && is_beyond(text, shape, min, Ordering::Less)
+    {
+        let relation = if min.exclusive { "above" } else { "of at least" };
+        expected(&format!("a number {relation} {}", min.at.text));
+    }
+    if let Some(max) = &rules.max
+        && is_beyond(text, shape, max, Ordering::Greater)
+    {
+        let relation = if max.exclusive { "below" } else { "of at most" };
+        expected(&format!("a number {relation} {}", max.at.text));
+    }
+    if let Some(pattern) = &rules.pattern
+        && !(pattern.matches)(text)
+    {
+        expected(&format!("a string that matches {}", pattern.source.raw));
+    }
+    if let Some(format) = rules.format
+        && !format.accepts(text)
+    {
+        expected(format.words());
+    }
+    messages
+}
+
+fn length_violation(tree: &Tree, rules: &Rules, node: Node) -> Option<String> {
+    let len = match node.items() {
+        Some(items) => items.len(),
+        None => tree.scalar(node)?.chars().count(),
+    };
+    let unit = if node.items().is_some() { "items" } else { "characters" };
+
+    if len < rules.min_len {
+        return Some(format!("expected {} or more {unit}, got {len}", rules.min_len));
+    }
+    if len > rules.max_len {
+        return Some(format!("expected {} or fewer {unit}, got {len}", rules.max_len));
+    }
+    None
+}
+
+/// Whether the number `digits` lies on the `wrong_side` of `bound`, or on an exclusive bound.
+fn is_beyond(digits: &str, shape: &'static Shape, bound: &Bound, wrong_side: Ordering) -> bool {
+    match compare(digits, shape.present(), bound) {
+        Some(Ordering::Equal) => bound.exclusive,
+        Some(side) => side == wrong_side,
+        None => false,
+    }
+}
 
 /// How `digits` compare with a bound once they are a value of `shape`.
-fn compare(digits: &str, bound: &Bound, shape: &Shape) -> Option<Ordering> {
+fn compare(digits: &str, shape: &Shape, bound: &Bound) -> Option<Ordering> {
     match shape {
+        // 1e-60 is above 0, but as an `f32` it is 0.
         Shape::Float { single: true } if bound.exclusive => {
             digits.parse::<f32>().ok()?.partial_cmp(&(bound.at.float as f32))
         }
         Shape::Float { .. } => digits.parse::<f64>().ok()?.partial_cmp(&bound.at.float),
-        _ if let (Ok(it), Some(at)) = (digits.parse::<i128>(), bound.at.whole) => Some(it.cmp(&at)),
-        _ => Some(Exact::of(digits)?.cmp(&Exact::of(bound.at.text)?)),
+        _ => compare_exactly(digits, bound),
     }
 }
 
-/// Each way in which `node` itself breaks `rules`. The values inside it are not looked at.
-fn breaches(rules: &Rules, shape: &'static Shape, tree: &Tree, node: Node) -> Vec<String> {
-    let (mut all, text) = (Vec::new(), tree.scalar(node).unwrap_or_default());
-    let letters = if rules.limits_len() { text.chars().count() } else { 0 };
-    let (len, unit) = node.items().map_or((letters, "characters"), |it| (it.len(), "items"));
-    match (rules.min_len, rules.max_len) {
-        _ if node.items().is_none() && tree.scalar(node).is_none() => return all,
-        (min, _) if len < min => all.push(format!("expected {min} or more {unit}, got {len}")),
-        (_, max) if len > max => all.push(format!("expected {max} or fewer {unit}, got {len}")),
-        _ => {}
+fn compare_exactly(digits: &str, bound: &Bound) -> Option<Ordering> {
+    if let Some(whole_bound) = bound.at.whole
+        && let Ok(whole) = digits.parse::<i128>()
+    {
+        return Some(whole.cmp(&whole_bound));
     }
-    let mut expect = |what: &str| all.extend(tree.scalar(node).map(|_| mismatch(what, tree, node)));
-    let sides =
-        [(&rules.min, Less, "of at least", "above"), (&rules.max, Greater, "of at most", "below")];
-    for (bound, outside, closed, open) in sides {
-        let Some(bound @ Bound { at, exclusive }) = bound else { continue };
-        let order = compare(text, bound, shape.present());
-        if order == Some(outside) || (*exclusive && order == Some(Equal)) {
-            expect(&format!("a number {} {}", if *exclusive { open } else { closed }, at.text));
-        }
-    }
-    if let Some(pattern) = rules.pattern.filter(|pattern| !(pattern.matches)(text)) {
-        expect(&format!("a string that matches {}", pattern.source.raw));
-    }
-    rules.format.into_iter().filter(|it| !it.accepts(text)).for_each(|it| expect(it.words()));
-    all
-}
-
-/// The shape of the values in `node` that its rules pass to, those values, and the rules that pass.
-type Heirs = (&'static Shape, Vec<Node>, Rules);
-
-fn heirs(rules: &Rules, shape: &'static Shape, tree: &Tree, node: Node) -> Option<Heirs> {
-    match shape.present() {
-        Shape::List { item, .. } => {
-            Some((item, tree.items(node.items()?).into(), rules.for_items()))
-        }
-        shape => Some((shape.inheriting_value()?, vec![tree.get(node, "value")?], *rules)),
-    }
-}
-
-/// Whether `node` and the values inside it keep those of `rules` that need no input.
-pub(super) fn keeps(rules: &Rules, shape: &'static Shape, tree: &Tree, node: Node) -> bool {
-    let keep = |(shape, all, rules): Heirs| all.iter().all(|it| keeps(&rules, shape, tree, *it));
-    heirs(rules, shape, tree, node).is_none_or(keep)
-        && breaches(rules, shape, tree, node).is_empty()
-}
-
-impl Decoder<'_, '_> {
-    /// A `verbatim` value must stand in the input, or inside a `Cited` in its `quote`.
-    pub(super) fn enforce(
-        &mut self,
-        rules: &Rules,
-        shape: &'static Shape,
-        node: Node,
-        quote: Option<&Source>,
-    ) {
-        let before = self.problems.len();
-        if before >= MAX_PROBLEMS || self.context.kind == TextKind::Unfinished {
-            return;
-        }
-        breaches(rules, shape, &self.tree, node).iter().for_each(|breach| self.problem(breach));
-        if let Some((shape, all, rules)) = heirs(rules, shape, &self.tree, node) {
-            let own = self.tree.get(node, "quote").and_then(|own| self.tree.string(own));
-            let own = own.map(|own| Source::new(own.to_owned(), SourceCoverage::Messages));
-            for (index, heir) in all.into_iter().enumerate() {
-                let at = node.items().map_or(Segment::Key("value"), |_| Segment::Index(index));
-                self.under(at, |this| this.enforce(&rules, shape, heir, own.as_ref().or(quote)));
-            }
-        } else if let Some(text) = self.tree.scalar(node).filter(|_| rules.verbatim) {
-            let is_number = matches!(node, Node::Number(_)) || shape.present().is(Format::Decimal);
-            let known = self.problems.len();
-            let source = quote.unwrap_or(self.context.source);
-            if !(if is_number { source.may_hold_number(text) } else { source.may_hold(text) }) {
-                let what = if is_number { "a number that stands in" } else { COPIED };
-                self.mismatch(&format!("{what} the {}", quote.map_or("text", |_| "quote")), node);
-                let count = self.problems.len();
-                if quote.is_none() && count > known {
-                    self.problems[known].absent_from_input = true;
-                }
-            }
-        }
-        if shape.takes_null() {
-            self.offer_null(before);
-        }
-    }
-
-    pub(super) fn quote(&mut self, node: Node) -> Option<Node> {
-        let (before, stored) = (self.problems.len(), self.tree.get(node, "text"));
-        let words = self.string(
-            None,
-            stored.filter(|_| self.context.kind == TextKind::Serialized).unwrap_or(node),
-        )?;
-        let words = self.tree.string(words).filter(|_| self.is_sound(before))?;
-        let keys = self.path.iter().copied().filter(|step| matches!(step, Segment::Key(_)));
-        let Some(quote) = self.context.source.quote(words, json::path(keys)) else {
-            self.mismatch(&format!("{COPIED} the text"), node);
-            if let Some(problem) = self.problems.get_mut(before) {
-                problem.absent_from_input = true;
-            }
-            return None;
-        };
-        self.quoted += quote.text().len();
-        if self.quoted > MAX_QUOTED {
-            return self.give_up(ErrorKind::TooLarge, "the quotes take over 64 MiB");
-        }
-        Some(self.tree.add_quote(quote.text(), &serde_json::to_string(&quote).ok()?))
-    }
-
-    /// A model that is told only to copy will copy something, so it hears that it need not.
-    pub(super) fn offer_null(&mut self, since: usize) {
-        if self.problems.len() == since {
-            return;
-        }
-        let path = json::path(self.path.iter().copied());
-        for problem in &mut self.problems[since..] {
-            problem.offer_null(&path);
-        }
-    }
+    Some(Exact::of(digits)?.cmp(&Exact::of(bound.at.text)?))
 }

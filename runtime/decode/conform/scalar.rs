@@ -1,147 +1,187 @@
-//! Conforms booleans, numbers, strings and names.
+//! Conforms null, booleans, numbers and strings.
+//!
+//! Each function returns the node as serde should see it, or `None` if it cannot be read as that
+//! kind of value.
 
 use std::borrow::Cow;
+use std::str::FromStr;
 
-use super::mismatch;
-use crate::Repair;
-use crate::decode::Decoder;
-use crate::decode::artefact::artefact;
+use super::mismatch::mismatch;
+use crate::decode::artefact::Artefact;
+use crate::decode::state::DecodeState;
 use crate::json::{ByteRange, Node, number};
-use crate::outcome::excerpt;
-use crate::schema::choices::Choices;
+use crate::outcome::Repair;
 use crate::schema::format::Format;
 use crate::schema::names;
-use crate::schema::shape::{Field, Integer, Shape, Syntax};
+use crate::schema::shape::{Integer, Shape, Syntax};
 
-/// The boolean that a string spells.
-pub(super) fn spelled_bool(text: &str) -> Option<bool> {
+/// A number of fewer digits than this, with no exponent, is finite even as an `f32`.
+const SURELY_FINITE_DIGITS: usize = 30;
+
+/// Reads null, or the string `"null"` where that could not be a value of `shape`.
+#[inline]
+pub(super) fn null(state: &mut DecodeState, shape: &'static Shape, node: Node) -> Option<Node> {
+    if node == Node::Null {
+        return Some(node);
+    }
+    let spells_null = state.tree.string(node) == Some("null") && !takes_the_word_null(shape);
+    if spells_null && state.repairs.permit(Repair::Stringified) { Some(Node::Null) } else { None }
+}
+
+fn takes_the_word_null(shape: &'static Shape) -> bool {
+    match shape.present() {
+        Shape::String(None) | Shape::Union { .. } => true,
+        Shape::Choice { names, .. } => names::find(names.iter(), "null").is_some(),
+        shape => shape.is(Format::Quote),
+    }
+}
+
+/// Reads a boolean, or a string such as `"TRUE"`.
+pub(super) fn boolean(state: &mut DecodeState, node: Node) -> Option<Node> {
+    if matches!(node, Node::True | Node::False) {
+        return Some(node);
+    }
+    let value = spelled_boolean(state.tree.string(node)?)?;
+    if !state.repairs.permit(Repair::Stringified) {
+        return None;
+    }
+    Some(if value { Node::True } else { Node::False })
+}
+
+/// The boolean that a string spells, in any letter case.
+pub(super) fn spelled_boolean(text: &str) -> Option<bool> {
     text.trim().to_ascii_lowercase().parse().ok()
 }
 
-impl Decoder<'_, '_> {
-    pub(super) fn boolean(&mut self, node: Node) -> Option<Node> {
-        if let Node::False | Node::True = node {
-            return Some(node);
-        }
-        let value = spelled_bool(self.tree.string(node)?)?;
-        self.mend(Repair::Stringified).map(|()| if value { Node::True } else { Node::False })
+/// Reads a whole number within the type's range. `12.0` and `"12"` count as 12.
+pub(super) fn integer(state: &mut DecodeState, integer: &Integer, node: Node) -> Option<Node> {
+    let span = json_number(state, node)?;
+    let written = state.tree.text(span);
+    let digits = number::whole(written)?;
+    if !integer.takes(&digits) {
+        state.problems.report(&mismatch(&describe_range(integer), &state.tree, node));
+        return None;
     }
 
-    /// The digits, in JSON's form, of a number or of a string that is nothing but one.
-    fn digits(&mut self, node: Node) -> Option<ByteRange> {
-        let (Node::Number(span) | Node::String(span)) = node else { return None };
-        let json = number::to_json(self.tree.text(span).trim_ascii())?;
-        if matches!((node, &json), (Node::Number(_), Cow::Borrowed(_))) {
-            return Some(span);
-        }
-        let (json, quoted) = (json.into_owned(), matches!(node, Node::String(_)));
-        // In much of the world "1.500" is fifteen hundred.
-        let (whole, fraction) = json.trim_start_matches('-').split_once('.').unwrap_or_default();
-        let is_group = fraction.len() == 3 && !fraction.contains(['e', 'E']);
-        if quoted && whole != "0" && whole.len() <= 3 && is_group {
-            return None;
-        }
-        self.mend(if quoted { Repair::Stringified } else { Repair::LooseNumber })?;
-        Some(self.tree.add_text(&json))
+    let Cow::Owned(respelled) = digits else {
+        return Some(Node::Number(span));
+    };
+    // `-0` is a JSON integer, so writing it as `0` for serde is no repair.
+    if written != "-0" && !state.repairs.permit(Repair::LooseNumber) {
+        return None;
     }
+    Some(Node::Number(state.tree.add_text(&respelled)))
+}
 
-    pub(super) fn integer(&mut self, integer: &Integer, node: Node) -> Option<Node> {
-        let span = self.digits(node)?;
-        let whole = number::whole(self.tree.text(span))?;
-        if !integer.takes(&whole) {
-            let Integer { min, max, nonzero } = *integer;
-            let not_zero = if nonzero && min < 0 { " other than 0" } else { "" };
-            let expected = format!("a whole number from {min} to {max}{not_zero}");
-            return self.refuse(&mismatch(&expected, &self.tree, node));
-        }
-        let Cow::Owned(respelled) = whole else { return Some(Node::Number(span)) };
-        if self.tree.text(span) != "-0" {
-            self.mend(Repair::LooseNumber)?;
-        }
-        Some(Node::Number(self.tree.add_text(&respelled)))
+fn describe_range(integer: &Integer) -> String {
+    let range = format!("a whole number from {} to {}", integer.min, integer.max);
+    if integer.nonzero && integer.min < 0 { format!("{range} other than 0") } else { range }
+}
+
+/// Reads a number that is finite as an `F`, which is `f32` or `f64`.
+pub(super) fn float<F: FromStr + Into<f64>>(state: &mut DecodeState, node: Node) -> Option<Node> {
+    let span = json_number(state, node)?;
+    let digits = state.tree.text(span);
+
+    let has_exponent = digits.bytes().any(|byte| matches!(byte, b'e' | b'E'));
+    let surely_finite = digits.len() < SURELY_FINITE_DIGITS && !has_exponent;
+    if !surely_finite && !digits.parse::<F>().is_ok_and(|value| value.into().is_finite()) {
+        state.problems.report(&mismatch("a smaller number", &state.tree, node));
     }
+    Some(Node::Number(span))
+}
 
-    pub(super) fn float(&mut self, single: bool, node: Node) -> Option<Node> {
-        let span = self.digits(node)?;
-        let digits = self.tree.text(span);
-        let small = digits.len() < 30 && !digits.bytes().any(|byte| matches!(byte, b'e' | b'E'));
-        let finite = match single {
-            _ if small => true,
-            true => digits.parse().is_ok_and(f32::is_finite),
-            false => digits.parse().is_ok_and(f64::is_finite),
-        };
-        if !finite {
-            self.mismatch("a smaller number", node);
-        }
-        Some(Node::Number(span))
+/// The text, in strict JSON, of a number or of a string that holds nothing but one.
+#[inline]
+fn json_number(state: &mut DecodeState, node: Node) -> Option<ByteRange> {
+    match node {
+        Node::Number(span) if number::is_json(state.tree.text(span)) => Some(span),
+        _ => repair_number(state, node),
     }
+}
 
-    pub(super) fn string(&mut self, syntax: Option<&Syntax>, node: Node) -> Option<Node> {
-        let span = match node {
-            Node::String(span) => span,
-            Node::Number(span) => {
-                // A fraction may have lost zeros on its way to being a number, which only a
-                // decimal does not mind.
-                let digits = self.tree.text(span).trim_start_matches(['+', '-']);
-                let decimal = syntax.is_some_and(|syntax| syntax.format == Format::Decimal);
-                (decimal || digits.bytes().all(|byte| byte.is_ascii_digit())).then_some(())?;
-                self.mend(Repair::Unquoted)?;
-                span
+fn repair_number(state: &mut DecodeState, node: Node) -> Option<ByteRange> {
+    let (Node::Number(span) | Node::String(span)) = node else {
+        return None;
+    };
+    let json = number::to_json(state.tree.text(span).trim_ascii())?.into_owned();
+
+    let is_quoted = matches!(node, Node::String(_));
+    if is_quoted && point_may_group_thousands(&json) {
+        return None;
+    }
+    let repair = if is_quoted { Repair::Stringified } else { Repair::LooseNumber };
+    if !state.repairs.permit(repair) {
+        return None;
+    }
+    Some(state.tree.add_text(&json))
+}
+
+/// In much of the world, the text `1.500` means fifteen hundred.
+fn point_may_group_thousands(json: &str) -> bool {
+    let Some((whole, fraction)) = json.trim_start_matches('-').split_once('.') else {
+        return false;
+    };
+    whole != "0" && whole.len() <= 3 && fraction.len() == 3 && !fraction.contains(['e', 'E'])
+}
+
+/// Reads a string. With a `syntax`, it must parse as that type, such as a date.
+pub(super) fn string(state: &mut DecodeState, syntax: Option<&Syntax>, node: Node) -> Option<Node> {
+    let span = match node {
+        Node::String(span) => span,
+        Node::Number(span) => {
+            let is_lossless = number_keeps_its_text(state.tree.text(span), syntax);
+            if !is_lossless || !state.repairs.permit(Repair::Unquoted) {
+                return None;
             }
-            _ => return None,
-        };
-        let text = self.tree.text(span);
-        if let Some(syntax) = syntax {
-            return match (syntax.read)(text) {
-                Ok(Cow::Borrowed(_)) => Some(Node::String(span)),
-                Ok(Cow::Owned(respelled)) => Some(Node::String(self.tree.add_text(&respelled))),
-                Err(why) => {
-                    let expected = mismatch(syntax.format.words(), &self.tree, node);
-                    self.refuse(&format!("{expected} ({})", why?))
-                }
-            };
+            span
         }
-        if let Some(why) = artefact(text, self.context.source) {
-            self.problem(why);
+        _ => return None,
+    };
+    if let Some(syntax) = syntax {
+        return parsed_string(state, syntax, span, node);
+    }
+    if let Some(artefact) = Artefact::find(state.tree.text(span), state.options.source) {
+        state.problems.report(artefact.message());
+    }
+    Some(Node::String(span))
+}
+
+/// Whether a number can stand for a string. The version `1.10` may have become `1.1` on its way to
+/// being a number, and only a decimal does not mind that.
+fn number_keeps_its_text(number: &str, syntax: Option<&Syntax>) -> bool {
+    let is_decimal = syntax.is_some_and(|syntax| syntax.format == Format::Decimal);
+    is_decimal || number.trim_start_matches(['+', '-']).bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn parsed_string(
+    state: &mut DecodeState,
+    syntax: &Syntax,
+    span: ByteRange,
+    written: Node,
+) -> Option<Node> {
+    match (syntax.read)(state.tree.text(span)) {
+        Ok(Cow::Borrowed(_)) => Some(Node::String(span)),
+        Ok(Cow::Owned(respelled)) => Some(Node::String(state.tree.add_text(&respelled))),
+        Err(Some(reason)) => {
+            let message = mismatch(syntax.format.words(), &state.tree, written);
+            state.problems.report(&format!("{message} ({reason})"));
+            None
         }
-        Some(Node::String(span))
+        Err(None) => None,
     }
+}
 
-    pub(super) fn listed(&mut self, choices: &Choices, node: Node) -> Option<Node> {
-        let (text, values) = (self.tree.scalar(node)?, choices.values.iter().map(String::as_str));
-        let exact = values.clone().find(|value| *value == text);
-        let mut near = values.clone().filter(|value| names::same_word(value, text));
-        let Some(value) = exact.or_else(|| near.next().filter(|_| near.next().is_none())) else {
-            let expected = format!("one of {}", excerpt(&names::quoted(values), 300));
-            return self.refuse(&mismatch(&expected, &self.tree, node));
-        };
-        self.named(value, exact.is_some(), node)
-    }
+#[cfg(test)]
+mod tests {
+    use super::point_may_group_thousands;
 
-    /// Whether `name` is for the variant that takes unknown names.
-    pub(super) fn is_novel(&self, variants: &[Field], name: &str) -> bool {
-        !names::resembles(variants, name) && artefact(name, self.context.source).is_none()
-    }
+    #[test]
+    fn only_three_digits_after_a_short_whole_part_may_be_thousands() {
+        let numbers = ["1.500", "-12.000", "0.125", "1234.500", "1.50", "1.5e3", "1500"];
+        let ambiguous: Vec<_> =
+            numbers.into_iter().filter(|json| point_may_group_thousands(json)).collect();
 
-    pub(super) fn choice(&mut self, shape: &Shape, node: Node) -> Option<Node> {
-        let Shape::Choice { names: all, other } = *shape else { return None };
-        let text = self.tree.scalar(node)?;
-        if let Some(index) = names::find_variant(all, text) {
-            return self.named(all[index].key.raw, all[index].answers_to(text), node);
-        }
-        let other =
-            other.filter(|_| matches!(node, Node::String(_)) && self.is_novel(all, text))?;
-        self.mend(Repair::OtherVariant)?;
-        Some(Node::String(self.tree.add_text(all[other].key.raw)))
-    }
-
-    /// `name` in place of `node`, which spelled it exactly or in another case.
-    fn named(&mut self, name: &str, exact: bool, node: Node) -> Option<Node> {
-        match node {
-            Node::String(written) if self.tree.text(written) == name => return Some(node),
-            Node::String(_) if exact => {}
-            _ => self.mend(if exact { Repair::Unquoted } else { Repair::Case })?,
-        }
-        Some(Node::String(self.tree.add_text(name)))
+        assert_eq!(ambiguous, ["1.500", "-12.000"]);
     }
 }

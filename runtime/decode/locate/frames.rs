@@ -1,153 +1,113 @@
-//! Reads what stands around a value: fences, reasoning, and the markup of a call.
+//! Moves a scan past the frames around a value: code fences, tags, and the name of a tool.
+//!
+//! A frame holds no data, but it may name the tool that the next value is for.
 
-use super::tags::{self, Role, Tag};
-use super::{ScanState, Scanner, Seen};
-use crate::Repair;
-use crate::decode::syntax::{self, SyntaxError};
-use crate::json::{Member, Node};
-use crate::outcome::Repairs;
+use super::scan::{Fence, Scan, ScanError};
+use super::tags::{Tag, TagRole};
+use crate::outcome::Repair;
 
-/// The name of a tool or a language that `text` starts with.
+/// Markdown's shortest code fence. Fewer backticks mark code within a line.
+const MIN_FENCE_LEN: usize = 3;
+
+/// Moves past a code fence with its language, or past backticks. Says whether there were any.
+pub(super) fn skip_fence(scan: &mut Scan) -> bool {
+    let rest = scan.rest();
+    if !rest.starts_with('`') && !rest.starts_with("~~~") {
+        return false;
+    }
+    let len = rest.len() - rest.trim_start_matches(['`', '~']).len();
+    scan.skip(len, Repair::Fence);
+    if len < MIN_FENCE_LEN {
+        return true;
+    }
+
+    if scan.fence == Fence::Inside {
+        scan.fence = Fence::Outside;
+        scan.frame_just_opened = false;
+    } else {
+        scan.fence = Fence::Inside;
+        scan.frame_just_opened = true;
+        scan.at += language_len(scan.rest());
+    }
+    true
+}
+
+/// The length of the name of a language at the start of `text`, which follows an opening fence.
+fn language_len(text: &str) -> usize {
+    let word = leading_name(text);
+    let ends_line = text[word.len()..].trim_start_matches(' ').starts_with(['\n', '\r']);
+    if ends_line || names_json(word) { word.len() } else { 0 }
+}
+
+/// Moves past the name in `save{..}` or `save({..})`. Says whether there was one.
+pub(super) fn skip_call_name(scan: &mut Scan) -> bool {
+    let name = leading_name(scan.rest());
+    let after = &scan.rest()[name.len()..];
+    let has_parenthesis = after.starts_with("({");
+    if !name.starts_with(char::is_alphabetic) || !(has_parenthesis || after.starts_with('{')) {
+        return false;
+    }
+
+    scan.call_has_parenthesis = has_parenthesis;
+    let len = name.len() + usize::from(has_parenthesis);
+    if names_json(name) {
+        // json{"a": 1} is a fence that has lost its backticks.
+        scan.skip(len, Repair::Fence);
+    } else {
+        scan.skip(len, Repair::LeakedCall);
+        scan.pending_tool.get_or_insert(name);
+    }
+    true
+}
+
+/// Moves past a tag that is neither about reasoning nor the start of a DSML call.
+pub(super) fn skip_tag<'a>(scan: &mut Scan<'a>, tag: &Tag<'a>) -> Result<(), ScanError> {
+    let repair = if tag.role == TagRole::Frame { Repair::Fence } else { Repair::LeakedCall };
+    scan.skip(tag.len, repair);
+    if tag.is_closing {
+        return Ok(());
+    }
+
+    match tag.role {
+        TagRole::Parameter => return Err(ScanError::ParameterOutsideCall),
+        // <answer>
+        TagRole::Frame if tag.tool().is_none() => scan.frame_just_opened = true,
+        _ => read_tool_name(scan, tag),
+    }
+    Ok(())
+}
+
+/// Notes the tool that a tag names, either in itself or right after it: `<tool_call name="save">`,
+/// or `<｜tool▁call▁begin｜>save` as DeepSeek V3 writes it.
+fn read_tool_name<'a>(scan: &mut Scan<'a>, tag: &Tag<'a>) {
+    scan.pending_tool = scan.pending_tool.or(tag.tool());
+    // <｜tool▁call▁end｜>
+    if tag.name.ends_with("end") {
+        return;
+    }
+    // The arguments may follow on the same line.
+    scan.last_in_line = None;
+
+    let name = leading_name(scan.rest().trim_start());
+    if name.is_empty() {
+        return;
+    }
+    scan.skip_white_space();
+    scan.at += name.len();
+    // In `<｜tool▁call▁begin｜>function<｜tool▁sep｜>save`, the first word is the kind of call.
+    if !matches!(name, "function" | "json") {
+        scan.pending_tool.get_or_insert(name);
+    }
+}
+
+/// The name of a tool or a language that `text` starts with. It may be empty.
 fn leading_name(text: &str) -> &str {
-    let is_name =
-        |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-' | '.');
-    &text[..text.find(|letter| !is_name(letter)).unwrap_or(text.len())]
+    let is_in_name = |ch: char| ch.is_ascii_alphanumeric() || matches!(ch, '_' | '-' | '.');
+    let len = text.find(|ch| !is_in_name(ch)).unwrap_or(text.len());
+    &text[..len]
 }
 
-fn is_json(language: &str) -> bool {
-    language.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("json"))
-}
-
-impl<'a> Scanner<'a, '_, '_> {
-    /// Passes a fence with its language, or a backtick, and says whether there was one.
-    pub(super) fn fence(&mut self) -> bool {
-        let rest = self.rest();
-        if !rest.starts_with('`') && !rest.starts_with("~~~") {
-            return false;
-        }
-        let after = rest.trim_start_matches(['`', '~']);
-        self.at += rest.len() - after.len();
-        self.met.repairs.add(Repair::Fence);
-        if rest.len() - after.len() >= 3 {
-            self.met.in_fence = !self.met.in_fence;
-            self.met.just_opened = self.met.in_fence;
-            let language = leading_name(after);
-            let alone = after[language.len()..].trim_start_matches(' ').starts_with(['\n', '\r']);
-            if self.met.in_fence && (alone || is_json(language)) {
-                self.at += language.len();
-            }
-        }
-        true
-    }
-
-    /// Passes the name in `f{..}` or `f({..})`, and says whether there was one.
-    pub(super) fn plain_call(&mut self) -> bool {
-        let name = leading_name(self.rest());
-        let after = &self.rest()[name.len()..];
-        if !name.starts_with(char::is_alphabetic)
-            || !(after.starts_with('{') || after.starts_with("({"))
-        {
-            return false;
-        }
-        self.met.in_parentheses = after.starts_with('(');
-        self.at += name.len() + usize::from(self.met.in_parentheses);
-        self.met.repairs.add(if is_json(name) { Repair::Fence } else { Repair::LeakedCall });
-        self.met.tool = self.met.tool.or((!is_json(name)).then_some(name));
-        true
-    }
-
-    pub(super) fn tag(&mut self, tag: &Tag<'a>) -> Result<(), SyntaxError> {
-        let block = self.rest();
-        self.at += tag.len;
-        match tag.role {
-            // Hm.</think>, whose opening tag was part of the prompt
-            Role::Reasoning if tag.closing => self.met = ScanState::default(),
-            // {"a": 1}<think>No, it is 2.</think>
-            Role::Reasoning if !self.met.values.is_empty() => {
-                return Err(SyntaxError::Stray("reasoning goes on after the answer"));
-            }
-            // <think>Hm.</think>
-            Role::Reasoning => {
-                self.at += tags::block_len(block, tag).ok_or(SyntaxError::Cut)? - tag.len
-            }
-            // </tool_call>
-            _ if tag.closing => {}
-            // <parameter name="a">, outside a call that can be read
-            Role::Parameter => return Err(SyntaxError::Expected("parameters inside a call")),
-            // <｜DSML｜invoke name="f">
-            Role::Invoke if tag.barred => {
-                let (node, repairs) = self.parameters()?;
-                self.met.tool = Some(tag.tool().unwrap_or_default());
-                self.add_value(node, repairs);
-            }
-            // <answer>
-            Role::Frame if tag.tool().is_none() => self.met.just_opened = true,
-            // <tool_call name="f">, <｜tool▁call▁begin｜>f, <｜tool▁sep｜>f
-            _ => self.name_tool(tag),
-        }
-        self.met.repairs.add(match tag.role {
-            Role::Reasoning => Repair::Think,
-            Role::Frame => Repair::Fence,
-            _ => Repair::LeakedCall,
-        });
-        Ok(())
-    }
-
-    fn name_tool(&mut self, tag: &Tag<'a>) {
-        let ends_call = tag.word.ends_with("end");
-        let after = if ends_call { "" } else { leading_name(self.rest().trim_start()) };
-        if !after.is_empty() {
-            self.at = self.text.len() - self.rest().trim_start().len() + after.len();
-        }
-        let after = Some(after).filter(|name| !matches!(*name, "" | "function" | "json"));
-        self.met.tool = self.met.tool.or(tag.tool()).or(after);
-        if !ends_call {
-            self.met.last_in_line = Seen::Nothing;
-        }
-    }
-
-    /// Reads the arguments of a DSML call, from just after its `invoke` tag to past the closing one.
-    fn parameters(&mut self) -> Result<(Node, Repairs), SyntaxError> {
-        const MALFORMED: SyntaxError = SyntaxError::Expected("a call with every parameter closed");
-        let (mut members, mut repairs, mut body) = (Vec::new(), Repairs::default(), None);
-        loop {
-            self.at = self.text.len() - self.rest().trim_start().len();
-            if members.is_empty() && body.is_none() && self.rest().starts_with('{') {
-                let parsed;
-                (parsed, self.at) = syntax::value(self.placed, self.at, self.tree);
-                body = Some(parsed?);
-                continue;
-            }
-            let tag = Tag::at(self.rest()).ok_or(MALFORMED)?;
-            self.at += tag.len;
-            let name = match (tag.role, tag.closing, tag.attribute("name")) {
-                (Role::Invoke, true, _) => {
-                    return Ok(body.unwrap_or_else(|| (self.tree.add_object(&members), repairs)));
-                }
-                (Role::Parameter, false, Some(name)) if body.is_none() => name,
-                _ => return Err(MALFORMED),
-            };
-            let closer = tags::tags(self.rest()).find(|(_, tag)| tag.barred);
-            let (len, closer) = closer
-                .filter(|(_, tag)| tag.closing && tag.role == Role::Parameter)
-                .ok_or(MALFORMED)?;
-            let raw = &self.rest()[..len];
-            self.at += len + closer.len;
-            let as_json = tag.attribute("string") == Some("false");
-            let value = match as_json.then(|| syntax::whole(raw, self.tree, 1)) {
-                Some(Ok((value, mended))) => {
-                    repairs.join(mended);
-                    value
-                }
-                Some(Err(flaw))
-                    if raw.trim_start().starts_with(['{', '[', '"']) || raw.trim().is_empty() =>
-                {
-                    return Err(flaw);
-                }
-                // Plain words under the wrong flag can only be a string.
-                _ => Node::String(self.tree.add_text(raw)),
-            };
-            members.push(Member { key: self.tree.add_text(name), value });
-        }
-    }
+/// Whether `word` is `json`, or a dialect such as `JSON5`.
+fn names_json(word: &str) -> bool {
+    word.get(.."json".len()).is_some_and(|start| start.eq_ignore_ascii_case("json"))
 }

@@ -1,11 +1,16 @@
-//! The tags that a model writes around its reasoning, its calls and its answer.
+//! Recognises the tags that a model writes around its reasoning, its calls and its answer.
+//!
+//! Text goes in, and a [`Tag`] comes out if it is one that has a meaning here. Any other tag is
+//! prose. There are two kinds: XML-like tags such as `<think>`, and the model's special tokens, which
+//! have bars, such as `<｜tool▁sep｜>`.
 
-const MAX_TAG: usize = 256;
+/// The longest tag, with its attributes. The limit keeps the search for `>` short.
+const MAX_TAG_BYTES: usize = 256;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum TagRole {
     Reasoning,
-    /// Part of a call, which the tool's name may follow.
+    /// A part of a call, which the tool's name may follow.
     Call,
     /// A call whose arguments are `Parameter`s, or JSON.
     Invoke,
@@ -14,71 +19,67 @@ pub(super) enum Role {
     Frame,
 }
 
-/// Every tag that has a meaning, in extraction and in chats. Any other is prose.
-const TAGS: &[(Role, &[&str])] = &[
-    (Role::Reasoning, &["think", "thinking", "thought", "reasoning"]),
-    (Role::Call, &["tool_call", "tool_calls", "tool_use", "function_call", "function_calls"]),
-    (Role::Invoke, &["invoke"]),
-    (Role::Parameter, &["parameter"]),
-    (Role::Frame, &["answer", "json", "output", "response", "result", "function"]),
+/// The names of tags, which match in any letter case.
+const TAG_NAMES: &[(TagRole, &[&str])] = &[
+    (TagRole::Reasoning, &["think", "thinking", "thought", "reasoning"]),
+    (TagRole::Call, &["tool_call", "tool_calls", "tool_use", "function_call", "function_calls"]),
+    (TagRole::Invoke, &["invoke"]),
+    (TagRole::Parameter, &["parameter"]),
+    (TagRole::Frame, &["answer", "json", "output", "response", "result", "function"]),
 ];
 
-/// How the model's own tokens start, after their bars. Bars make even an unlisted word a tag.
-const TOKENS: &[(Role, &[&str])] =
-    &[(Role::Call, &["DSML", "tool▁", "tool_"]), (Role::Frame, &["end▁of▁", "begin▁of▁"])];
+/// How DeepSeek's special tokens start, after their bar.
+const TOKEN_PREFIXES: &[(TagRole, &[&str])] =
+    &[(TagRole::Call, &["DSML", "tool▁", "tool_"]), (TagRole::Frame, &["end▁of▁", "begin▁of▁"])];
+
+/// How the name of a tag such as `<function=save>` starts. Qwen's models write calls that way.
+const FUNCTION_PREFIX: &str = "function=";
 
 pub(super) struct Tag<'a> {
-    pub role: Role,
-    pub closing: bool,
-    /// Whether it is one of the model's own tokens, as `<｜DSML｜invoke>` is.
-    pub barred: bool,
-    pub word: &'a str,
+    pub role: TagRole,
+    pub is_closing: bool,
+    /// Whether it is one of the model's special tokens, as `<｜DSML｜invoke>` is.
+    pub is_special_token: bool,
+    /// Its first word, without bars or `DSML`.
+    pub name: &'a str,
     attributes: &'a str,
+    /// Its length in bytes, with the angle brackets.
     pub len: usize,
 }
 
-fn is_bar(letter: char) -> bool {
-    matches!(letter, '｜' | '|' | '‖' | '¦' | '│' | '∣' | '丨')
-}
-
-fn is_padding(letter: char) -> bool {
-    is_bar(letter) || letter == ' '
-}
-
-fn look_up(table: &[(Role, &[&str])], test: impl Fn(&str) -> bool) -> Option<Role> {
-    table.iter().find(|(_, words)| words.iter().any(|word| test(word))).map(|(role, _)| *role)
-}
-
-/// The role of the token that goes on from a `<` with `body`.
-fn token(body: &str) -> Option<Role> {
-    let body = body.trim_start_matches(['/', ' ']).strip_prefix(is_bar)?;
-    let word = body.trim_start_matches(is_padding);
-    look_up(TOKENS, |start| word.starts_with(start))
-}
-
 impl<'a> Tag<'a> {
-    /// The tag that `text` starts with.
-    pub(super) fn at(text: &'a str) -> Option<Self> {
-        let inside = text[..text.floor_char_boundary(MAX_TAG)].strip_prefix('<')?;
-        let inside =
-            &inside[..inside.find(['<', '>']).filter(|end| inside[*end..].starts_with('>'))?];
-        let (closing, token) = (inside.trim_start().starts_with('/'), token(inside));
+    pub(super) fn at_start_of(text: &'a str) -> Option<Self> {
+        let inside = inside_angle_brackets(text)?;
+        let token_role = role_of_special_token(inside);
+
         let body = inside.trim_start_matches(['/', ' ']).trim_matches(is_padding);
         let body = body.trim_start_matches("DSML").trim_start_matches(is_padding);
-        let (word, attributes) = body.split_once(char::is_whitespace).unwrap_or((body, ""));
-        let listed = look_up(TAGS, |known| known.eq_ignore_ascii_case(word));
-        let role = listed.or(token).or(word.starts_with("function=").then_some(Role::Call))?;
-        let len = inside.len() + 2;
-        Some(Self { role, closing, barred: token.is_some(), word, attributes, len })
+        let (name, attributes) = body.split_once(char::is_whitespace).unwrap_or((body, ""));
+
+        let listed_role = find_role(TAG_NAMES, |known| known.eq_ignore_ascii_case(name));
+        let role = match listed_role.or(token_role) {
+            Some(role) => role,
+            None if name.starts_with(FUNCTION_PREFIX) => TagRole::Call,
+            None => return None,
+        };
+        Some(Self {
+            role,
+            is_closing: inside.trim_start().starts_with('/'),
+            is_special_token: token_role.is_some(),
+            name,
+            attributes,
+            len: inside.len() + "<>".len(),
+        })
     }
 
+    /// The value of an attribute, which must be in quotes.
     pub(super) fn attribute(&self, name: &str) -> Option<&'a str> {
         let mut rest = self.attributes;
         loop {
-            let (key, value) = rest.split_once('=')?;
-            let quote =
-                value.trim_start().chars().next().filter(|quote| matches!(quote, '"' | '\''))?;
-            let (value, after) = value.trim_start()[1..].split_once(quote)?;
+            let (key, quoted) = rest.split_once('=')?;
+            let quoted = quoted.trim_start();
+            let quote = quoted.chars().next().filter(|ch| matches!(ch, '"' | '\''))?;
+            let (value, after) = quoted[1..].split_once(quote)?;
             if key.trim() == name {
                 return Some(value);
             }
@@ -86,34 +87,95 @@ impl<'a> Tag<'a> {
         }
     }
 
-    /// The tool that `<invoke name="f">` or `<function=f>` names.
+    /// The tool that `<invoke name="save">` or `<function=save>` names.
     pub(super) fn tool(&self) -> Option<&'a str> {
-        self.word.strip_prefix("function=").or_else(|| self.attribute("name"))
+        self.name.strip_prefix(FUNCTION_PREFIX).or_else(|| self.attribute("name"))
     }
 }
 
-/// Every tag in `text`, with its offset.
-pub(super) fn tags(text: &str) -> impl Iterator<Item = (usize, Tag<'_>)> {
-    text.match_indices('<').filter_map(|(at, _)| Some((at, Tag::at(&text[at..])?)))
+/// A tag and its place in a text.
+pub(super) struct FoundTag<'a> {
+    pub tag: Tag<'a>,
+    pub start: usize,
 }
 
-/// The length of the block of reasoning that `text` starts with, if it is closed. Only a tag of the
-/// same word closes it.
-pub(super) fn block_len(text: &str, opener: &Tag) -> Option<usize> {
-    let mut depth = 0;
-    let mut own = tags(text).filter(|(_, tag)| tag.word.eq_ignore_ascii_case(opener.word));
-    own.find_map(|(at, tag)| {
-        depth += if tag.closing { -1 } else { 1 };
-        (depth == 0).then_some(at + tag.len)
+impl FoundTag<'_> {
+    pub(super) fn end(&self) -> usize {
+        self.start + self.tag.len
+    }
+}
+
+pub(super) fn tags_in(text: &str) -> impl Iterator<Item = FoundTag<'_>> {
+    text.match_indices('<').filter_map(|(start, _)| {
+        let tag = Tag::at_start_of(&text[start..])?;
+        Some(FoundTag { tag, start })
     })
 }
 
-/// The first tag of reasoning in `text`, if it closes a block that the prompt opened.
-pub(super) fn unopened_closer(text: &str) -> Option<(usize, Tag<'_>)> {
-    tags(text).find(|(_, tag)| tag.role == Role::Reasoning).filter(|(_, tag)| tag.closing)
+/// Whether `text` holds one of the model's special tokens, even one that is cut off.
+pub(in crate::decode) fn holds_special_token(text: &str) -> bool {
+    text.match_indices('<').any(|(at, _)| role_of_special_token(&text[at + 1..]).is_some())
 }
 
-/// Whether `text` holds one of the model's own tokens, whole or torn.
-pub(in crate::decode) fn holds_token(text: &str) -> bool {
-    text.match_indices('<').any(|(at, _)| token(&text[at + 1..]).is_some())
+/// What stands between the `<` that `text` starts with and its `>`.
+fn inside_angle_brackets(text: &str) -> Option<&str> {
+    let text = &text[..text.floor_char_boundary(MAX_TAG_BYTES)];
+    let rest = text.strip_prefix('<')?;
+    let end = rest.find(['<', '>'])?;
+    rest[end..].starts_with('>').then_some(&rest[..end])
+}
+
+/// The role of the special token that `text` starts with, given from just after its `<`.
+fn role_of_special_token(text: &str) -> Option<TagRole> {
+    let after_bar = text.trim_start_matches(['/', ' ']).strip_prefix(is_bar)?;
+    let name = after_bar.trim_start_matches(is_padding);
+    find_role(TOKEN_PREFIXES, |prefix| name.starts_with(prefix))
+}
+
+fn find_role(table: &[(TagRole, &[&str])], matches: impl Fn(&str) -> bool) -> Option<TagRole> {
+    for (role, words) in table {
+        if words.iter().any(|word| matches(word)) {
+            return Some(*role);
+        }
+    }
+    None
+}
+
+/// DeepSeek's bar is `｜`. A model that spells a token out may write any character that looks like it.
+fn is_bar(ch: char) -> bool {
+    matches!(ch, '｜' | '|' | '‖' | '¦' | '│' | '∣' | '丨')
+}
+
+fn is_padding(ch: char) -> bool {
+    is_bar(ch) || ch == ' '
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dsml_tag_gives_its_role_and_attributes() {
+        let text = "<｜DSML｜parameter name=\"city\" string='true'>";
+        let tag = Tag::at_start_of(text).unwrap();
+
+        assert_eq!(tag.role, TagRole::Parameter);
+        assert!(tag.is_special_token);
+        assert_eq!(tag.len, text.len());
+        assert_eq!(tag.attribute("name"), Some("city"));
+        assert_eq!(tag.attribute("string"), Some("true"));
+    }
+
+    #[test]
+    fn unknown_and_unclosed_tags_are_prose() {
+        let found: Vec<_> =
+            tags_in("<b>1 < 2</b> <think </THINK>").map(|found| found.tag.name).collect();
+        assert_eq!(found, ["THINK"]);
+    }
+
+    #[test]
+    fn a_special_token_counts_even_when_it_is_cut_off() {
+        assert!(holds_special_token("Oslo</|DSML|para"));
+        assert!(!holds_special_token("f <| x"));
+    }
 }

@@ -1,191 +1,195 @@
-//! Parses a string, and tells its closing quote from a bare one inside it.
+//! Reads the content of a string, from just after its opening quote to just after its closing one.
+//!
+//! Most strings are plain, and stay where they are in the text. One with escapes, other quotes than
+//! `"`, or unescaped quotes inside is written out into a buffer.
 
-use super::{Parser, Place, SyntaxError, is_quote, narrow, starts_with_key};
-use crate::Repair;
-use crate::json::ByteRange;
+use std::ops::Range;
 
-const STRAY_QUOTE: SyntaxError = SyntaxError::Expected("quotes inside a string to be escaped");
+use super::cursor::Cursor;
+use super::error::{Expected, SyntaxError};
+use super::inner_quote::{InnerQuote, Position, QuoteRole};
+use crate::outcome::Repair;
 
-/// What a quote inside a value does.
-enum Role {
-    Ends,
-    OpensPair,
-    ClosesPair,
-    /// An inch mark or an apostrophe.
-    Stands,
+/// The code units that are the first half of a UTF-16 surrogate pair.
+const HIGH_SURROGATES: Range<u16> = 0xD800..0xDC00;
+
+/// The length of the `00e9` in `\u00e9`.
+const HEX_DIGITS: usize = 4;
+
+/// Reads a string in straight quotes that has no escapes and is clearly closed, and returns the
+/// length of its content. For any other string, this returns `None` and does not move.
+#[inline(always)]
+pub(super) fn read_plain(cursor: &mut Cursor) -> Option<usize> {
+    let rest = cursor.rest_bytes();
+    let len = plain_len(rest);
+    if !matches!(rest[len..], [b'"', b',' | b':' | b'}' | b']', ..]) {
+        return None;
+    }
+    cursor.at += len + 1;
+    Some(len)
 }
 
-impl Parser<'_, '_> {
-    #[inline(always)]
-    pub(super) fn string(&mut self, opener: char, place: Place) -> Result<ByteRange, SyntaxError> {
-        self.at += opener.len_utf8();
-        let (start, rest) = (self.at, &self.text.as_bytes()[self.at..]);
-        let len = if opener == '"' { plain_len(rest) } else { 0 };
-        if opener == '"' && matches!(rest[len..], [b'"', b',' | b':' | b'}' | b']', ..]) {
-            self.at += len + 1;
-            return Ok(self.span.part(start, len));
-        }
-        self.string_into_scratch(opener, place)?;
-        Ok(self.tree.add_text(&self.scratch))
+/// Reads any string that started with `opener`, and leaves its content in `content`.
+#[inline(never)]
+pub(super) fn read_into(
+    cursor: &mut Cursor,
+    opener: char,
+    position: Position,
+    content: &mut String,
+) -> Result<(), SyntaxError> {
+    content.clear();
+    if opener != '"' {
+        cursor.repairs.add(Repair::Quotes);
     }
+    let closer = closer_for(opener);
+    let mut open_pairs = 0_usize;
 
-    #[inline(never)]
-    fn string_into_scratch(&mut self, opener: char, place: Place) -> Result<(), SyntaxError> {
-        self.scratch.clear();
-        let closer = match opener {
-            '“' => '”',
-            '‘' => '’',
-            _ => opener,
-        };
-        if opener != '"' {
-            self.repairs.add(Repair::Quotes);
+    loop {
+        if closer == '"' {
+            let len = plain_len(cursor.rest_bytes());
+            content.push_str(&cursor.rest()[..len]);
+            cursor.at += len;
         }
-        let mut pairs_open = 0_usize;
-        loop {
-            let rest = self.rest();
-            let len = if closer == '"' { plain_len(rest.as_bytes()) } else { 0 };
-            self.scratch.push_str(&rest[..len]);
-            self.at += len;
-            let letter = self.rest().chars().next().ok_or(SyntaxError::Cut)?;
-            self.at += letter.len_utf8();
-            match letter {
-                // \n, \u00e9
-                '\\' => {
-                    self.escape(closer)?;
-                    continue;
-                }
-                _ if letter == closer => {
-                    match self.role(closer, place, pairs_open > 0)? {
-                        Role::Ends => return Ok(()),
-                        Role::OpensPair => pairs_open += 1,
-                        Role::ClosesPair => pairs_open -= 1,
-                        Role::Stands => {}
-                    }
-                    self.repairs.add(Repair::InnerQuote);
-                }
-                // “the “best” one”
-                _ if letter == opener => pairs_open += 1,
-                // With mixed delimiters, the string could swallow the keys that follow it.
-                '"' if closer != '\'' => return Err(STRAY_QUOTE),
-                // A string that is the whole answer ends on its line, or is prose.
-                '\n' if place == Place::Root => return Err(SyntaxError::Cut),
-                // A raw tab or line break
-                ..' ' => self.repairs.add(Repair::ControlCharacter),
-                _ => {}
-            }
-            self.scratch.push(letter);
-        }
-    }
 
-    /// The role of the quote just read.
-    fn role(&self, quote: char, place: Place, pair_open: bool) -> Result<Role, SyntaxError> {
-        let rest = self.rest();
-        let ahead = rest.trim_start();
-        let (before, touching) = (self.scratch.chars().next_back(), rest.chars().next());
-        let in_word = before.is_some_and(char::is_alphanumeric)
-            && touching.is_some_and(char::is_alphanumeric);
-        let next = ahead.chars().next().map(narrow);
-        let comment = ["//", "/*", "# "].iter().any(|start| ahead.starts_with(start));
-        let delimited = comment || matches!(next, None | Some(',' | ':' | '}' | ']'));
-        let spaced_quote = next.is_some_and(is_quote) && touching != next;
-        // An item with a space at its edge may be half of one string, as in Python.
-        let next_entry = rest[..rest.len() - ahead.len()].contains('\n')
-            && match place {
-                Place::Item => spaced_quote && before != Some(' ') && !ahead.starts_with("\" "),
-                _ => spaced_quote && starts_with_key(ahead),
+        let ch = cursor.next_char()?;
+        if ch == '\\' {
+            content.push(read_escape(cursor, closer)?);
+            continue;
+        }
+
+        if ch == closer {
+            let quote = InnerQuote {
+                quote: ch,
+                previous: content.chars().next_back(),
+                after: cursor.rest(),
+                position,
+                is_in_pair: open_pairs > 0,
             };
-        Ok(match quote {
-            _ if matches!(place, Place::Root | Place::Key) => Role::Ends,
-            // 'it's'
-            '\'' | '’' if in_word => Role::Stands,
+            match quote.role()? {
+                QuoteRole::EndsString => return Ok(()),
+                QuoteRole::OpensPair => open_pairs += 1,
+                QuoteRole::ClosesPair => open_pairs -= 1,
+                QuoteRole::StandsAlone => {}
+            }
+            cursor.repairs.add(Repair::InnerQuote);
+        } else if ch == opener {
             // “the “best” one”
-            '”' | '’' if pair_open => Role::ClosesPair,
-            // "a", or "a" with the next entry on a line of its own
-            _ if !pair_open && (delimited || next_entry || quote != '"') => Role::Ends,
-            // From here on, a bare straight quote. "a" "b", "3" #8 screws"
-            _ if spaced_quote || next == Some('#') => return Err(STRAY_QUOTE),
-            // "say "hi" twice"
-            _ if pair_open => {
-                let after_comma = ahead.strip_prefix([',', '，']);
-                let goes_on = place == Place::Member
-                    && after_comma.is_some_and(|after| !starts_with_key(after));
-                let hugs = before.is_some_and(|before| !before.is_whitespace() && before != ':');
-                if hugs && (!delimited || goes_on) {
-                    Role::ClosesPair
-                } else {
-                    return Err(STRAY_QUOTE);
-                }
-            }
-            // "a 27" screen". In a list, an inch mark cannot be told from the end of an item.
-            _ if before.is_some_and(|before| before.is_ascii_digit()) && place == Place::Member => {
-                Role::Stands
-            }
-            // "say "hi
-            _ if touching.is_some_and(char::is_alphanumeric) => Role::OpensPair,
-            // "say "$5
-            _ if before == Some(' ')
-                && touching.is_some_and(|letter| !letter.is_whitespace() && letter != '"') =>
-            {
-                Role::OpensPair
-            }
-            _ => return Err(STRAY_QUOTE),
-        })
-    }
-
-    fn escape(&mut self, closer: char) -> Result<(), SyntaxError> {
-        let letter = self.rest().chars().next().ok_or(SyntaxError::Cut)?;
-        self.at += letter.len_utf8();
-        let meant = match letter {
-            '"' | '\\' | '/' => letter,
-            'b' => '\u{8}',
-            'f' => '\u{c}',
-            'n' => '\n',
-            'r' => '\r',
-            't' => '\t',
-            'u' => self.code_point()?,
-            _ if letter == '\'' || letter == closer => {
-                self.repairs.add(Repair::Quotes);
-                letter
-            }
-            _ => return Err(SyntaxError::Expected("a backslash inside a string to be doubled")),
-        };
-        self.scratch.push(meant);
-        Ok(())
-    }
-
-    fn code_point(&mut self) -> Result<char, SyntaxError> {
-        const MALFORMED: SyntaxError = SyntaxError::Expected("a valid `\\u` escape");
-        let unit = |at: usize| {
-            let hex = self.text.as_bytes().get(at..at + 4).ok_or(SyntaxError::Cut)?;
-            let add =
-                |unit: u16, digit: &u8| Some(unit << 4 | char::from(*digit).to_digit(16)? as u16);
-            hex.iter().try_fold(0, add).ok_or(MALFORMED)
-        };
-        let first = unit(self.at)?;
-        let paired =
-            (0xD800..0xDC00).contains(&first) && self.text[self.at + 4..].starts_with("\\u");
-        let second = if paired { Some(unit(self.at + 6)?) } else { None };
-        self.at += if paired { 10 } else { 4 };
-        let mut letters = char::decode_utf16([first].into_iter().chain(second));
-        letters.next().and_then(Result::ok).ok_or(MALFORMED)
+            open_pairs += 1;
+        } else if ch == '"' && closer != '\'' {
+            // In “mixed", "x": "y” the string could swallow the keys that follow it.
+            return Err(Expected::EscapedQuote.into());
+        } else if ch == '\n' && position == Position::Root {
+            // A string that is the whole answer ends on its line. Otherwise it is prose.
+            return Err(SyntaxError::CutOff);
+        } else if ch < ' ' {
+            cursor.repairs.add(Repair::ControlCharacter);
+        }
+        content.push(ch);
     }
 }
 
-/// How many bytes come before the first quote, backslash or control character.
-#[inline]
+fn closer_for(opener: char) -> char {
+    match opener {
+        '“' => '”',
+        '‘' => '’',
+        _ => opener,
+    }
+}
+
+/// Reads what follows a backslash, and returns the character that it stands for.
+fn read_escape(cursor: &mut Cursor, closer: char) -> Result<char, SyntaxError> {
+    match cursor.next_char()? {
+        ch @ ('"' | '\\' | '/') => Ok(ch),
+        'b' => Ok('\u{8}'),
+        'f' => Ok('\u{c}'),
+        'n' => Ok('\n'),
+        'r' => Ok('\r'),
+        't' => Ok('\t'),
+        'u' => read_unicode_escape(cursor),
+        // "it\'s"
+        ch if ch == '\'' || ch == closer => {
+            cursor.repairs.add(Repair::Quotes);
+            Ok(ch)
+        }
+        _ => Err(Expected::DoubledBackslash.into()),
+    }
+}
+
+/// Reads what follows `\u`: four hex digits, and the second half if they start a surrogate pair.
+fn read_unicode_escape(cursor: &mut Cursor) -> Result<char, SyntaxError> {
+    let rest = cursor.rest_bytes();
+    let first = code_unit(rest)?;
+
+    let decoded = if HIGH_SURROGATES.contains(&first)
+        && let Some(second_digits) = rest[HEX_DIGITS..].strip_prefix(b"\\u")
+    {
+        let second = code_unit(second_digits)?;
+        cursor.at += HEX_DIGITS + "\\u".len() + HEX_DIGITS;
+        char::decode_utf16([first, second]).next().and_then(Result::ok)
+    } else {
+        cursor.at += HEX_DIGITS;
+        char::from_u32(u32::from(first))
+    };
+    decoded.ok_or(Expected::UnicodeEscape.into())
+}
+
+/// The value of the four hex digits that `bytes` start with.
+fn code_unit(bytes: &[u8]) -> Result<u16, SyntaxError> {
+    let digits = bytes.get(..HEX_DIGITS).ok_or(SyntaxError::CutOff)?;
+    let mut unit = 0;
+    for digit in digits {
+        let value = char::from(*digit).to_digit(16).ok_or(Expected::UnicodeEscape)?;
+        unit = unit * 16 + value as u16;
+    }
+    Ok(unit)
+}
+
+/// How many bytes come before the first straight quote, backslash or control character.
+///
+/// Most of a reply is the content of strings, so this looks at eight bytes at a time.
+#[inline(always)]
 fn plain_len(bytes: &[u8]) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    // Eight bytes at a time: a subtraction borrows into the top bit of each byte below the limit.
-    let below =
-        |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
-    let (words, tail) = bytes.as_chunks();
+    let (words, tail) = bytes.as_chunks::<8>();
     for (index, word) in words.iter().enumerate() {
         let word = u64::from_le_bytes(*word);
-        let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-        let hits = equal(b'"') | equal(b'\\') | below(word, b' ');
-        if hits != 0 {
-            return index * 8 + hits.trailing_zeros() as usize / 8;
+        let marks = mark_equal(word, b'"') | mark_equal(word, b'\\') | mark_below(word, b' ');
+        if marks != 0 {
+            return index * 8 + marks.trailing_zeros() as usize / 8;
         }
     }
-    words.len() * 8 + tail.iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | 0..b' ')).count()
+    let is_plain = |byte: &&u8| !matches!(byte, b'"' | b'\\' | ..b' ');
+    words.len() * 8 + tail.iter().take_while(is_plain).count()
+}
+
+/// Sets the top bit of the first byte of `word` that is below `limit`, and of no earlier byte.
+/// Subtracting `limit` from such a byte borrows from its top bit.
+fn mark_below(word: u64, limit: u8) -> u64 {
+    word.wrapping_sub(in_every_byte(limit)) & !word & in_every_byte(0x80)
+}
+
+/// Sets the top bit of the first byte of `word` that equals `byte`, and of no earlier byte.
+fn mark_equal(word: u64, byte: u8) -> u64 {
+    mark_below(word ^ in_every_byte(byte), 1)
+}
+
+fn in_every_byte(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::plain_len;
+
+    #[test]
+    fn the_fast_search_stops_at_the_same_byte_as_a_plain_one() {
+        for byte in 0..=u8::MAX {
+            for at in 0..20 {
+                let mut bytes = [b'a'; 20];
+                bytes[at] = byte;
+                let stops = byte == b'"' || byte == b'\\' || byte < b' ';
+                let expected = if stops { at } else { bytes.len() };
+                assert_eq!(plain_len(&bytes), expected, "byte {byte:#x} at {at}");
+            }
+        }
+    }
 }

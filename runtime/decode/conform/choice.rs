@@ -1,0 +1,96 @@
+//! Conforms a string that must be one of a list: the name of a unit variant, or a run-time choice.
+//!
+//! The name comes out as the list spells it. Another spelling is accepted only if one name fits.
+
+use super::mismatch::mismatch;
+use crate::decode::artefact::Artefact;
+use crate::decode::state::DecodeState;
+use crate::json::Node;
+use crate::outcome::{Repair, excerpt};
+use crate::schema::choices::Choices;
+use crate::schema::names;
+use crate::schema::shape::Field;
+
+/// How much of a list of choices a message shows.
+const MAX_LIST_SHOWN: usize = 300;
+
+/// How the reply spelled a name.
+#[derive(Clone, Copy, PartialEq)]
+enum Spelling {
+    /// As the list has it, or as one of serde's aliases.
+    Exact,
+    /// In another letter case.
+    Loose,
+}
+
+/// Reads the name of one of `variants`. An unknown name stands for the variant at `other`, which
+/// has `#[serde(other)]`.
+pub(super) fn unit_variant(
+    state: &mut DecodeState,
+    variants: &[Field],
+    other: Option<usize>,
+    node: Node,
+) -> Option<Node> {
+    let written = state.tree.scalar(node)?;
+    let is_string = matches!(node, Node::String(_));
+    if is_string && variants.iter().any(|variant| variant.key.raw == written) {
+        return Some(node);
+    }
+
+    if let Some(index) = names::find_variant(variants, written) {
+        let variant = &variants[index];
+        let spelling = if variant.answers_to(written) { Spelling::Exact } else { Spelling::Loose };
+        return respell(state, node, variant.key.raw, spelling);
+    }
+
+    let other = &variants[other?];
+    if is_string
+        && is_new_name(state, variants, written)
+        && state.repairs.permit(Repair::OtherVariant)
+    {
+        return Some(Node::String(state.tree.add_text(other.key.raw)));
+    }
+    None
+}
+
+/// Whether `name` is meant for the variant that takes unknown names. `High.` is not: it is a failed
+/// try at `high`.
+pub(super) fn is_new_name(state: &DecodeState, variants: &[Field], name: &str) -> bool {
+    !names::resembles(variants, name) && Artefact::find(name, state.options.source).is_none()
+}
+
+/// Reads one of the values that the caller gave for `#[deepseek(choices = "..")]`.
+pub(super) fn run_time_choice(
+    state: &mut DecodeState,
+    choices: &Choices,
+    node: Node,
+) -> Option<Node> {
+    let written = state.tree.scalar(node)?;
+    let values = choices.values.iter().map(String::as_str);
+
+    if let Some(value) = values.clone().find(|value| *value == written) {
+        return respell(state, node, value, Spelling::Exact);
+    }
+    let mut alike = values.clone().filter(|value| names::same_word(value, written));
+    if let Some(value) = alike.next()
+        && alike.next().is_none()
+    {
+        return respell(state, node, value, Spelling::Loose);
+    }
+
+    let expected = format!("one of {}", excerpt(&names::quoted(values), MAX_LIST_SHOWN));
+    state.problems.report(&mismatch(&expected, &state.tree, node));
+    None
+}
+
+/// The string `name` in place of the `written` node, if the repair that this takes is allowed.
+fn respell(state: &mut DecodeState, written: Node, name: &str, spelling: Spelling) -> Option<Node> {
+    let permitted = match written {
+        Node::String(text) if state.tree.text(text) == name => return Some(written),
+        Node::String(_) if spelling == Spelling::Exact => true,
+        // 404 for the name "404"
+        _ if spelling == Spelling::Exact => state.repairs.permit(Repair::Unquoted),
+        _ => state.repairs.permit(Repair::Case),
+    };
+    permitted.then(|| Node::String(state.tree.add_text(name)))
+}

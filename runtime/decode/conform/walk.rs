@@ -1,0 +1,300 @@
+//! Walks a value and its shape together, from the root down.
+//!
+//! The function for each kind of shape returns the conformed node, or `None` if the value is not of
+//! that kind. It may log a precise problem first. If it does not, the walk logs the general one:
+//! "expected a list, got 7".
+
+use std::borrow::Borrow;
+
+use super::flatten::FlatLayout;
+use super::list::{self, ListBuilder};
+use super::mismatch::{describe_shape, mismatch};
+use super::object::ObjectBuilder;
+use super::quote::QuoteFinder;
+use super::serde_model::{Nesting, SerdeModel};
+use super::{choice, hook, map, rules, scalar, variant};
+use crate::decode::options::TextKind;
+use crate::decode::problem_log::{Checkpoint, Rejected};
+use crate::decode::state::DecodeState;
+use crate::json::{ByteRange, Node, Segment};
+use crate::outcome::Repair;
+use crate::schema::choices::Choices;
+use crate::schema::format::Format;
+use crate::schema::names;
+use crate::schema::rules::Rules;
+use crate::schema::shape::{Def, Field, Shape, Tagging};
+
+/// The run-time list that a string must come from. An attribute on a field sets it for the strings
+/// in that field's options and lists.
+type ActiveChoices<'a> = Option<&'a Choices>;
+
+/// Conforms the values of one reply.
+pub(in crate::decode) struct Conformer<'s, 'a, 'reply> {
+    pub state: &'s mut DecodeState<'a, 'reply>,
+    serde: SerdeModel,
+    quotes: QuoteFinder,
+}
+
+impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
+    pub(in crate::decode) fn new(state: &'s mut DecodeState<'a, 'reply>) -> Self {
+        Self { state, serde: SerdeModel::default(), quotes: QuoteFinder::default() }
+    }
+
+    /// Conforms a whole answer, and returns it if it has no problem.
+    pub(in crate::decode) fn conform_answer(
+        &mut self,
+        shape: &'static Shape,
+        node: Node,
+    ) -> Result<Node, Rejected> {
+        if self.state.options.kind != TextKind::MoreItems {
+            self.state.options.source.restart();
+        }
+        let answer = self.conform(shape, node, None);
+        if !self.state.problems.is_empty() {
+            return Err(Rejected);
+        }
+        hook::check_serde_cost(self.state, &mut self.serde, shape, answer)?;
+        Ok(answer)
+    }
+
+    /// The node as serde should see it. If a problem was logged, it may not fit the shape.
+    fn conform(&mut self, shape: &'static Shape, node: Node, choices: ActiveChoices) -> Node {
+        if self.state.problems.is_full() {
+            return node;
+        }
+        let start = self.state.problems.checkpoint();
+
+        let conformed = match shape {
+            Shape::Null => scalar::null(self.state, shape, node),
+            Shape::Bool => scalar::boolean(self.state, node),
+            Shape::Integer(integer) => scalar::integer(self.state, integer, node),
+            Shape::Float { single: true } => scalar::float::<f32>(self.state, node),
+            Shape::Float { single: false } => scalar::float::<f64>(self.state, node),
+            Shape::String(_) if self.is_quote_to_find(shape) => self.quotes.find(self.state, node),
+            Shape::String(syntax) => match choices {
+                Some(choices) => choice::run_time_choice(self.state, choices, node),
+                None => scalar::string(self.state, *syntax, node),
+            },
+            Shape::Choice { names, other } => choice::unit_variant(self.state, names, *other, node),
+            Shape::List { .. } => self.list(shape, node, choices),
+            Shape::Object(fields) => self.object(shape, fields, node, choices),
+            Shape::Union { tagging: Tagging::Untagged, variants } => {
+                self.untagged_enum(variants, node, choices)
+            }
+            Shape::Union { tagging, variants } => {
+                self.tagged_enum(*tagging, variants, node, choices)
+            }
+            Shape::Option(inner) => return self.option(inner, node, choices),
+            Shape::Ruled { rules, inner } => return self.constrained(rules, inner, node, choices),
+            Shape::Named(link) => return self.derived_type(shape, link.def(), node, choices),
+            Shape::Recur { resolve, .. } => return self.conform(resolve(), node, choices),
+        };
+
+        if conformed.is_none() {
+            self.report_unless_explained(shape, node, start);
+        }
+        conformed.unwrap_or(node)
+    }
+
+    #[cold]
+    fn report_unless_explained(&mut self, shape: &'static Shape, node: Node, start: Checkpoint) {
+        if !self.state.problems.has_grown_since(start) {
+            let message = mismatch(&describe_shape(shape), &self.state.tree, node);
+            self.state.problems.report(&message);
+        }
+    }
+
+    /// A quote that is still arriving is read as a plain string.
+    fn is_quote_to_find(&self, shape: &Shape) -> bool {
+        shape.is(Format::Quote) && self.state.options.kind != TextKind::Unfinished
+    }
+
+    fn option(&mut self, inner: &'static Shape, node: Node, choices: ActiveChoices) -> Node {
+        // Python's `None` was parsed as null, but the model may have meant a variant of that name.
+        if node == Node::Null
+            && self.state.repairs.has(Repair::PythonLiteral)
+            && names::has_key(inner, "none")
+        {
+            self.state.problems.report("expected null, or a name in quotes");
+            return node;
+        }
+        self.nullable(inner, node, choices)
+    }
+
+    /// Conforms a value for which null is allowed too.
+    fn nullable(&mut self, shape: &'static Shape, node: Node, choices: ActiveChoices) -> Node {
+        if let Some(null) = scalar::null(self.state, shape, node) {
+            return null;
+        }
+        let start = self.state.problems.checkpoint();
+        let conformed = self.conform(shape, node, choices);
+        self.state.problems.offer_null_since(start);
+        conformed
+    }
+
+    /// Conforms a value that has `#[deepseek(..)]` constraints.
+    fn constrained(
+        &mut self,
+        rules: &Rules,
+        inner: &'static Shape,
+        node: Node,
+        outer_choices: ActiveChoices,
+    ) -> Node {
+        let start = self.state.problems.checkpoint();
+        let own_choices = Choices::find(self.state.options.choices, rules.choices);
+        let conformed = self.conform(inner, node, outer_choices.or(own_choices));
+
+        // One bad item does not keep the rest of a list from being checked.
+        let is_list = conformed.items().is_some();
+        if is_list || self.state.problems.is_sound_since(start) {
+            rules::enforce(self.state, rules, inner, conformed);
+        }
+        conformed
+    }
+
+    /// Conforms a value of a derived type, and then runs the type's own checks.
+    fn derived_type(
+        &mut self,
+        shape: &'static Shape,
+        def: &Def,
+        node: Node,
+        choices: ActiveChoices,
+    ) -> Node {
+        let start = self.state.problems.checkpoint();
+        let conformed = self.conform(def.shape, node, choices);
+        if let Some(hook) = def.hook
+            && self.state.problems.is_sound_since(start)
+        {
+            hook::run(self.state, &mut self.serde, hook, shape, conformed);
+        }
+        conformed
+    }
+
+    /// Conforms a list, an array, a set, or a map that is written as a list of entries.
+    fn list(&mut self, shape: &'static Shape, node: Node, choices: ActiveChoices) -> Option<Node> {
+        let Shape::List { item: item_shape, size, unique } = *shape else {
+            return None;
+        };
+        let items = list::items_of(self.state, item_shape, node)?;
+        let start = self.state.problems.checkpoint();
+
+        let mut list = ListBuilder::new(items);
+        for index in 0..items.len() {
+            let written = self.state.tree.items(items)[index];
+            self.state.problems.enter(Segment::Index(index));
+            let conformed = self.conform(item_shape, written, choices);
+            self.state.problems.leave();
+            if conformed != written {
+                list.replace(&self.state.tree, index, conformed);
+            }
+        }
+
+        if let Some(size) = size
+            && size != items.len()
+        {
+            let message = format!("expected exactly {size} items, got {}", items.len());
+            self.state.problems.report(&message);
+        }
+        if unique && self.state.problems.is_sound_since(start) {
+            list.remove_duplicates(self.state);
+        }
+
+        let list = list.finish(&mut self.state.tree);
+        if item_shape.is_entry() {
+            map::from_entries(self.state, item_shape, list)
+        } else {
+            Some(list)
+        }
+    }
+
+    fn object(
+        &mut self,
+        shape: &'static Shape,
+        fields: &'static [Field],
+        node: Node,
+        choices: ActiveChoices,
+    ) -> Option<Node> {
+        let Node::Object(members) = self.state.embedded_json_or_self(node) else {
+            return None;
+        };
+        if !fields.iter().any(|field| field.flattened) {
+            return Some(self.members(fields, members, choices));
+        }
+
+        let start = self.state.problems.checkpoint();
+        let layout =
+            FlatLayout::of(self.state, &mut self.serde, shape, Node::Object(members)).ok()?;
+        let object = self.members(&layout.fields, members, choices);
+        layout.check_parts(self.state, &mut self.serde, object, start);
+        Some(object)
+    }
+
+    /// Conforms the members of an object that should have exactly these `fields`.
+    fn members(
+        &mut self,
+        fields: &[impl Borrow<Field>],
+        members: ByteRange,
+        choices: ActiveChoices,
+    ) -> Node {
+        let mut object = ObjectBuilder::new(fields, members);
+        for position in 0..members.len() {
+            let member = self.state.tree.members(members)[position];
+            let Some(index) = object.find_field(self.state, position, member.key) else {
+                continue;
+            };
+            let field = fields[index].borrow();
+            let choices = if field.inherits_rules { choices } else { None };
+
+            self.state.problems.enter(Segment::Key(field.key.raw));
+            let value = if field.defaulted {
+                self.nullable(field.shape, member.value, choices)
+            } else {
+                self.conform(field.shape, member.value, choices)
+            };
+            object.set(self.state, index, member.value, value);
+            self.state.problems.leave();
+        }
+        object.finish(self.state)
+    }
+
+    fn tagged_enum(
+        &mut self,
+        tagging: Tagging,
+        variants: &[Field],
+        node: Node,
+        choices: ActiveChoices,
+    ) -> Option<Node> {
+        let node = self.state.embedded_json_or_self(node);
+        let chosen =
+            variant::choose(self.state, &mut self.serde, tagging, variants, node, Nesting::Own)?;
+        Some(self.conform(variants[chosen].shape, node, choices))
+    }
+
+    fn untagged_enum(
+        &mut self,
+        variants: &[Field],
+        mut node: Node,
+        choices: ActiveChoices,
+    ) -> Option<Node> {
+        let start = self.state.problems.checkpoint();
+        let serde = &mut self.serde;
+
+        // A string is searched for JSON only if no variant takes it as it is.
+        if matches!(node, Node::String(_))
+            && serde.variant_taken(&self.state.tree, variants, node, Nesting::Own).is_none()
+        {
+            node = self.state.embedded_json_or_self(node);
+        }
+        let chosen =
+            variant::choose(self.state, serde, Tagging::Untagged, variants, node, Nesting::Own)?;
+        let shape = variants[chosen].shape;
+
+        let conformed = self.conform(shape, node, choices);
+        if !self.state.problems.is_sound_since(start) {
+            return Some(conformed);
+        }
+        let value = variant::mark_as_float(&mut self.state.tree, shape, conformed);
+        variant::confirm(self.state, &mut self.serde, variants, chosen, value, Nesting::Own);
+        Some(value)
+    }
+}

@@ -1,0 +1,76 @@
+//! The result of decoding: a tree and a verdict on it, from which serde builds the caller's value.
+
+use super::options::TextKind;
+use crate::json::{self, DeserializeError, Node, Segment, Subtree, Tree};
+use crate::outcome::{ErrorKind, Problem, Verdict};
+use crate::quote::Quotes;
+
+const MISDECLARED_ADVICE: &str =
+    "the reply has the declared form, so correct `#[deepseek(as = ..)]`";
+
+/// A reply that has been decoded, whether it was accepted or not.
+pub(crate) struct Decoded<'a> {
+    pub tree: Tree<'a>,
+    /// Its value is the node in `tree` that serde should read.
+    pub verdict: Verdict<Node>,
+    /// The key around a value that is no object. Every path starts with it.
+    pub(super) wrapper: Option<&'static str>,
+    pub(super) kind: TextKind,
+}
+
+impl Decoded<'_> {
+    /// A reply that was rejected before its text was looked at.
+    pub(crate) fn unread(verdict: Verdict<Node>) -> Self {
+        Self { tree: Tree::default(), verdict, wrapper: None, kind: TextKind::Reply }
+    }
+
+    /// Every quote in the value, with its path.
+    pub(crate) fn quotes(&self) -> Quotes {
+        let mut quotes = Quotes::new();
+        let Some(value) = self.verdict.value else {
+            return quotes;
+        };
+
+        let mut root_path = Vec::from_iter(self.wrapper.map(Segment::Key));
+        for (path, stored) in self.tree.quotes(value, &mut root_path) {
+            if let Ok(quote) = serde_json::from_str(self.tree.text(stored)) {
+                quotes.push((path, quote));
+            }
+        }
+        quotes
+    }
+
+    /// Hands the value to serde. If `deserialize` fails, its error becomes a problem.
+    pub(crate) fn build<T>(
+        &self,
+        deserialize: impl FnOnce(Subtree) -> Result<T, DeserializeError>,
+    ) -> Verdict<T> {
+        let mut misdeclared = false;
+        let mut verdict = self.verdict.clone().and_then(|node| {
+            deserialize(self.tree.at(node)).map_err(|error| {
+                misdeclared = self.is_misdeclared(&error);
+                vec![self.problem_for(&error)]
+            })
+        });
+        if misdeclared {
+            verdict.fatal.get_or_insert(ErrorKind::Config);
+        }
+        verdict
+    }
+
+    /// Whether the type reads another form than it declares, which is the program's mistake. An
+    /// unfinished value has not been checked, so there the same error proves nothing.
+    fn is_misdeclared(&self, error: &DeserializeError) -> bool {
+        error.misdeclared() && self.kind != TextKind::Unfinished
+    }
+
+    fn problem_for(&self, error: &DeserializeError) -> Problem {
+        let wrapper = self.wrapper.map(Segment::Key);
+        let path = json::path(wrapper.into_iter().chain(error.segments()));
+        if self.is_misdeclared(error) {
+            Problem::new(&path, &format!("{error}; {MISDECLARED_ADVICE}"))
+        } else {
+            Problem::new(&path, &error.to_string())
+        }
+    }
+}

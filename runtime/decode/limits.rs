@@ -1,0 +1,20 @@
+//! The limits that keep the time and memory of decoding in proportion to the reply.
+//!
+//! `docs/errors.md` states them, and so do the messages that report them.
+
+/// The longest reply, in bytes.
+pub(super) const MAX_REPLY_BYTES: usize = 16 << 20;
+
+/// The longest input that a reply is checked against, in bytes. This is far more than any context
+/// holds, and little enough for the 32-bit offsets that the search for quotes uses.
+pub(super) const MAX_INPUT_BYTES: usize = 256 << 20;
+
+/// How deeply lists and objects may nest. Every stage recurses, so this bounds the stack.
+pub(crate) const MAX_DEPTH: usize = 128;
+
+/// The most problems that are recorded for one reply. A correction has no room for more.
+pub(super) const MAX_PROBLEMS: usize = 64;
+
+/// The most bytes that all quotes of a reply may take from the input. A quote takes the input's
+/// white space, so without a limit a short reply could make a huge value.
+pub(super) const MAX_QUOTED_BYTES: usize = 64 << 20;

@@ -1,0 +1,45 @@
+//! What a caller can tell the decoder, apart from the type and the reply.
+
+use crate::outcome::Repairs;
+use crate::quote::Source;
+use crate::schema::choices::Choices;
+
+/// What kind of text is being decoded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TextKind {
+    /// A whole reply.
+    Reply,
+    /// A value that is still arriving. It is coerced as far as it goes, and nothing is a problem.
+    Unfinished,
+    /// More items of the list that was decoded last, so their quotes come after that list's.
+    MoreItems,
+    /// What serde wrote of a value, with its hidden fields, maps and stored quotes.
+    Serialized,
+}
+
+/// The settings for decoding one reply.
+#[derive(Clone, Copy)]
+pub(crate) struct DecodeOptions<'a> {
+    /// The text that the model read, against which quotes and `verbatim` values are checked.
+    pub source: &'a Source<'a>,
+    /// Whether damage that has one reading is repaired, or reported as a problem.
+    pub allow_repairs: bool,
+    /// The repairs that the caller has already made to get at the text.
+    pub applied_repairs: Repairs,
+    pub kind: TextKind,
+    /// The lists for fields with `#[deepseek(choices = "..")]`.
+    pub choices: &'a [Choices],
+}
+
+impl<'a> DecodeOptions<'a> {
+    /// The options for a whole reply about `source`, with repairs on and no run-time choices.
+    pub(crate) fn new(source: &'a Source<'a>) -> Self {
+        Self {
+            source,
+            allow_repairs: true,
+            applied_repairs: Repairs::default(),
+            kind: TextKind::Reply,
+            choices: &[],
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Collects the problems of one reply, each with the path of the value that has it.
+//!
+//! The log also keeps the path of the value that is being looked at, so that code which finds a
+//! problem only has to say what is wrong.
+
+use super::limits::MAX_PROBLEMS;
+use super::options::TextKind;
+use crate::json::{self, Segment};
+use crate::outcome::{ErrorKind, Problem};
+
+/// The error of a step that has logged why the reply cannot be used.
+#[derive(Debug)]
+pub(super) struct Rejected;
+
+/// A moment in a [`ProblemLog`], from which to ask what has gone wrong since.
+#[derive(Clone, Copy)]
+pub(super) struct Checkpoint {
+    problem_count: usize,
+}
+
+pub(super) struct ProblemLog {
+    problems: Vec<Problem>,
+    /// The path from the root to the current value.
+    path: Vec<Segment<'static>>,
+    /// Set when asking the model again would not help.
+    fatal: Option<ErrorKind>,
+    /// A value that is still arriving lacks keys and items, so its problems are dropped.
+    unfinished: bool,
+}
+
+impl ProblemLog {
+    pub(super) fn new(kind: TextKind) -> Self {
+        Self {
+            problems: Vec::new(),
+            path: Vec::new(),
+            fatal: None,
+            unfinished: kind == TextKind::Unfinished,
+        }
+    }
+
+    /// Steps into a field or an item. Each call is paired with one of [`Self::leave`].
+    pub(super) fn enter(&mut self, segment: Segment<'static>) {
+        self.path.push(segment);
+    }
+
+    pub(super) fn leave(&mut self) {
+        self.path.pop();
+    }
+
+    /// The path from the root to the current value.
+    pub(super) fn path(&self) -> &[Segment<'static>] {
+        &self.path
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.problems.is_empty()
+    }
+
+    /// Whether there are so many problems that looking for more is pointless.
+    pub(super) fn is_full(&self) -> bool {
+        self.problems.len() >= MAX_PROBLEMS
+    }
+
+    /// Whether a problem that is reported now will be kept.
+    pub(super) fn is_recording(&self) -> bool {
+        !self.unfinished && !self.is_full()
+    }
+
+    pub(super) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { problem_count: self.problems.len() }
+    }
+
+    pub(super) fn has_grown_since(&self, checkpoint: Checkpoint) -> bool {
+        self.problems.len() > checkpoint.problem_count
+    }
+
+    /// Whether all that was looked at since `checkpoint` is known to be right. That is never so
+    /// for a value that is still arriving.
+    pub(super) fn is_sound_since(&self, checkpoint: Checkpoint) -> bool {
+        !self.unfinished && !self.has_grown_since(checkpoint)
+    }
+
+    /// Logs a problem with the current value.
+    pub(super) fn report(&mut self, message: &str) {
+        self.report_under([], message);
+    }
+
+    /// Logs a problem with the part of the current value that `subpath` leads to.
+    pub(super) fn report_under<'p>(
+        &mut self,
+        subpath: impl IntoIterator<Item = Segment<'p>>,
+        message: &str,
+    ) {
+        if self.is_recording() {
+            let path = json::path(self.path.iter().copied().chain(subpath));
+            self.problems.push(Problem::new(&path, message));
+        }
+    }
+
+    /// Logs that the current value should have been copied from the input, which does not have it.
+    /// An `Option` around the value can then add an offer with [`Self::offer_null_since`].
+    pub(super) fn report_absent_from_input(&mut self, message: &str) {
+        if self.is_recording() {
+            let mut problem = Problem::new(&self.current_path(), message);
+            problem.absent_from_input = true;
+            self.problems.push(problem);
+        }
+    }
+
+    /// Says that the current value may be null, to each problem since `checkpoint` that is about
+    /// a value which the input does not have.
+    pub(super) fn offer_null_since(&mut self, checkpoint: Checkpoint) {
+        if !self.has_grown_since(checkpoint) {
+            return;
+        }
+        let nullable_path = self.current_path();
+        for problem in &mut self.problems[checkpoint.problem_count..] {
+            problem.offer_null(&nullable_path);
+        }
+    }
+
+    /// Logs a problem that ends the decoding of this reply.
+    pub(super) fn reject(&mut self, message: &str) -> Rejected {
+        self.report(message);
+        Rejected
+    }
+
+    /// Rejects the reply as a whole, and drops the problems with its parts.
+    pub(super) fn reject_whole(&mut self, message: &str) -> Rejected {
+        self.problems = vec![Problem::whole(message)];
+        Rejected
+    }
+
+    /// Logs a problem that no further attempt would solve.
+    pub(super) fn give_up(&mut self, kind: ErrorKind, message: &str) -> Rejected {
+        self.fatal = Some(kind);
+        self.reject(message)
+    }
+
+    pub(super) fn give_up_on_depth(&mut self) -> Rejected {
+        self.give_up(ErrorKind::TooLarge, "the reply nests more than 128 levels deep")
+    }
+
+    /// The kind of error to fail with, if no further attempt would help.
+    pub(super) fn fatal(&self) -> Option<ErrorKind> {
+        self.fatal
+    }
+
+    pub(super) fn into_problems(self) -> Vec<Problem> {
+        self.problems
+    }
+
+    fn current_path(&self) -> String {
+        json::path(self.path.iter().copied())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lines(log: ProblemLog) -> Vec<String> {
+        log.into_problems().iter().map(Problem::to_string).collect()
+    }
+
+    #[test]
+    fn a_problem_has_the_path_that_was_entered() {
+        let mut log = ProblemLog::new(TextKind::Reply);
+        log.enter(Segment::Key("lines"));
+        log.enter(Segment::Index(2));
+        log.report_under([Segment::Key("quantity")], "too low");
+        log.leave();
+        log.report("too few");
+
+        assert_eq!(lines(log), ["lines[2].quantity: too low", "lines: too few"]);
+    }
+
+    #[test]
+    fn problems_past_the_limit_are_dropped() {
+        let mut log = ProblemLog::new(TextKind::Reply);
+        for _ in 0..=MAX_PROBLEMS {
+            log.report("wrong");
+        }
+
+        assert_eq!(lines(log).len(), MAX_PROBLEMS);
+    }
+
+    #[test]
+    fn an_unfinished_value_has_no_problems_and_is_never_sound() {
+        let mut log = ProblemLog::new(TextKind::Unfinished);
+        let start = log.checkpoint();
+        log.report("this key is missing");
+
+        assert!(log.is_empty());
+        assert!(!log.is_sound_since(start));
+    }
+
+    #[test]
+    fn only_the_nearest_option_is_offered_and_only_for_absent_values() {
+        let mut log = ProblemLog::new(TextKind::Reply);
+        let start = log.checkpoint();
+        log.enter(Segment::Key("guest"));
+        log.report("wrong");
+        log.enter(Segment::Key("name"));
+        log.report_absent_from_input("not found");
+        log.offer_null_since(start);
+        log.leave();
+        log.offer_null_since(start);
+
+        let expected = ["guest: wrong", "guest.name: not found; null is allowed for `guest.name`"];
+        assert_eq!(lines(log), expected);
+    }
+}

@@ -1,0 +1,76 @@
+//! What all stages of decoding one reply share: its tree, its problems and its repairs.
+//!
+//! State that only one stage needs belongs to that stage.
+
+use super::limits::MAX_REPLY_BYTES;
+use super::options::DecodeOptions;
+use super::problem_log::ProblemLog;
+use super::repair_log::RepairLog;
+use super::syntax::{self, SyntaxError};
+use crate::json::{Node, Tree};
+use crate::outcome::Repair;
+
+/// How many times over a reply may be parsed again because its strings hold JSON. Without a limit,
+/// JSON that is encoded again at every level would take quadratic time.
+const MAX_REPARSES: usize = 4;
+
+pub(super) struct DecodeState<'a, 'reply> {
+    pub options: &'a DecodeOptions<'a>,
+    pub tree: Tree<'reply>,
+    pub problems: ProblemLog,
+    pub repairs: RepairLog,
+    /// How many more bytes [`Self::parse_embedded_json`] may parse.
+    embedded_bytes_left: usize,
+}
+
+impl<'a, 'reply> DecodeState<'a, 'reply> {
+    pub(super) fn new(texts: &[&'reply str], options: &'a DecodeOptions<'a>) -> Self {
+        let reply_bytes: usize = texts.iter().map(|text| text.len()).sum();
+        Self {
+            options,
+            tree: Tree::over(texts.first().copied().unwrap_or_default()),
+            problems: ProblemLog::new(options.kind),
+            repairs: RepairLog { applied: options.applied_repairs, allowed: options.allow_repairs },
+            embedded_bytes_left: MAX_REPARSES * reply_bytes.min(MAX_REPLY_BYTES),
+        }
+    }
+
+    /// The object or list that `node` holds as JSON text, as in `"{\"city\": \"Oslo\"}"`.
+    ///
+    /// Returns `None` if `node` is no such string, or if repairs are off.
+    pub(super) fn parse_embedded_json(&mut self, node: Node) -> Option<Node> {
+        let text = self.tree.string(node)?.trim();
+        let unquoted = text.strip_prefix('"').unwrap_or(text);
+        if !self.repairs.allowed || !unquoted.starts_with(['{', '[']) {
+            return None;
+        }
+        self.embedded_bytes_left = self.embedded_bytes_left.checked_sub(text.len())?;
+
+        let text = text.to_owned();
+        let depth = self.problems.path().len();
+        let parsed = match syntax::parse_whole(&text, &mut self.tree, depth) {
+            Ok(parsed) => parsed,
+            Err(SyntaxError::TooDeep) => {
+                self.problems.give_up_on_depth();
+                return None;
+            }
+            Err(_) => return None,
+        };
+        self.repairs.record_all(parsed.repairs);
+        self.repairs.record(Repair::DoubleEncoded);
+
+        match parsed.node {
+            Node::String(_) => self.parse_embedded_json(parsed.node),
+            container => Some(container),
+        }
+    }
+
+    /// The object or list that `node` holds as JSON text, or else `node` itself.
+    #[inline]
+    pub(super) fn embedded_json_or_self(&mut self, node: Node) -> Node {
+        match node {
+            Node::Object(_) | Node::Array(_) => node,
+            _ => self.parse_embedded_json(node).unwrap_or(node),
+        }
+    }
+}
