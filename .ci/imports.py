@@ -75,7 +75,8 @@ class Crate:
         for visibility, tree in USE.findall(code):
             for path in expand(tree):
                 if visibility:
-                    self.reexports[module][path[-1]] = path
+                    # The first one counts: the prelude exports the root's names once more.
+                    self.reexports[module].setdefault(path[-1], path)
                 else:
                     self.imports[module].append(path)
         for path in INLINE_PATH.findall(USE.sub("", code)):
@@ -94,7 +95,9 @@ class Crate:
             elif module + (name,) in self.files:
                 module += (name,)
             elif name in self.reexports[module]:
-                return self.resolve(module, self.reexports[module][name])
+                source = self.reexports[module][name]
+                is_own_macro = source == (name,)
+                return module if is_own_macro else self.resolve(module, source)
             elif name != "self":
                 break
         return module
