@@ -21,7 +21,6 @@ use indicatif::ProgressIterator;
 use serde::{Deserialize, Serialize};
 
 const CONCURRENCY: usize = 8;
-const MISSES_SHOWN: usize = 5;
 
 /// A customer's review of a product.
 #[derive(Deserialize, Serialize, JsonOutput)]
@@ -71,11 +70,8 @@ async fn run() -> Result<(), Box<dyn Error>> {
     let cases = cases.into_iter().progress().map(|case| (case.text, case.label));
     let report = extractor.evaluate(cases, CONCURRENCY).await;
 
+    // A table of the fields, and then the first few misses.
     println!("{report}");
-    let wrong_answers = report.misses.iter().filter(|miss| miss.error.is_none());
-    for miss in wrong_answers.take(MISSES_SHOWN) {
-        println!("\n{:?}\n  label  {}\n  answer {}", miss.text, miss.label, miss.answer);
-    }
     if report.failed == report.cases {
         return Err("every case failed".into());
     }
@@ -114,6 +110,17 @@ fn compare_with_baseline(report: &Report, path: &Path) -> Result<(), Box<dyn Err
     let baseline: Report =
         serde_json::from_slice(&stored).map_err(|error| format!("{}: {error}", path.display()))?;
 
-    println!("\nagainst {}: {}", path.display(), report.compare(&baseline)?);
+    // This uses the cases that both runs have, so the baseline outlives a change to the file.
+    let field_changes = report.compare_fields(&baseline)?;
+    let summary = match report.compare(&baseline) {
+        Ok(change) => change.to_string(),
+        // Once the fields have been compared, only the cases can still differ.
+        Err(_) => "the cases have changed, so only those in both runs are compared".to_owned(),
+    };
+
+    println!("\nagainst {}: {summary}", path.display());
+    for change in field_changes {
+        println!("  {change}");
+    }
     Ok(())
 }

@@ -1,40 +1,135 @@
-//! The assignment problem, by the Hungarian method.
+//! Decides which item of one list stands for which item of another.
+//!
+//! A model may give the right rows in another order, so items cannot be compared by position. They
+//! are paired so that as many fields as possible are right. Only the longer list has items left.
 
-/// For each column its row, so that the sum of `likeness(row, column)` is the greatest possible.
-pub(super) fn best_pairs(size: usize, likeness: impl Fn(usize, usize) -> i64) -> Vec<usize> {
-    let cost: Vec<_> = (0..size * size).map(|cell| -likeness(cell / size, cell % size)).collect();
-    // The extra column holds the row that is being placed.
-    let mut row_of = vec![None; size + 1];
-    let (mut row_price, mut column_price) = (vec![0; size], vec![0; size + 1]);
-    for new in 0..size {
-        row_of[size] = Some(new);
-        let (mut slack, mut came_from) = (vec![i64::MAX; size], vec![size; size]);
-        let (mut column, mut reached) = (size, vec![false; size + 1]);
-        while let Some(row) = row_of[column] {
-            reached[column] = true;
-            let mut nearest = (i64::MAX, size);
-            for other in (0..size).filter(|other| !reached[*other]) {
-                let reduced = cost[row * size + other] - row_price[row] - column_price[other];
-                if reduced < slack[other] {
-                    (slack[other], came_from[other]) = (reduced, column);
-                }
-                nearest = nearest.min((slack[other], other));
-            }
-            for other in 0..=size {
-                match row_of[other].filter(|_| reached[other]) {
-                    Some(row) => {
-                        row_price[row] += nearest.0;
-                        column_price[other] -= nearest.0;
-                    }
-                    None => slack[other] -= nearest.0,
-                }
-            }
-            column = nearest.1;
-        }
-        while column != size {
-            row_of[column] = row_of[came_from[column]];
-            column = came_from[column];
+use std::collections::{HashMap, VecDeque};
+
+use super::comparable::Comparable;
+use super::likeness::{Index, likeness_table};
+
+/// The best pairing needs a table of every pair. At this many items on each side it takes 72 MB.
+const MAX_TABLE_SIDE: usize = 3_000;
+
+/// For each left item, the position of its right item, if it has one.
+pub(super) fn pair_items(left: &[Comparable], right: &[Comparable]) -> Vec<Option<usize>> {
+    let mut pairing = Pairing {
+        left,
+        right,
+        partners: vec![None; left.len()],
+        is_taken: vec![false; right.len()],
+    };
+
+    // Pairing equal items first never loses a field, unless a rule is involved. With a tolerance
+    // of 1, the lists [10, 11] and [11, 12] agree only if the two 11s are not paired.
+    if !left.iter().any(|item| item.has_rule) {
+        pairing.pair_equal_items();
+    }
+
+    // A table of all that is left would be too large, so settle the plain cases in linear time.
+    if !pairing.unpaired().fits_one_table() {
+        pairing.pair_equal_items();
+        pairing.pair_by_unique_values();
+    }
+
+    pairing.pair_the_rest();
+    pairing.partners
+}
+
+struct Pairing<'a> {
+    left: &'a [Comparable],
+    right: &'a [Comparable],
+    /// For each left item.
+    partners: Vec<Option<usize>>,
+    /// For each right item.
+    is_taken: Vec<bool>,
+}
+
+/// The positions of the items that have no partner yet.
+struct Unpaired {
+    left: Vec<usize>,
+    right: Vec<usize>,
+}
+
+impl Unpaired {
+    fn fits_one_table(&self) -> bool {
+        self.left.len().saturating_mul(self.right.len()) <= MAX_TABLE_SIDE * MAX_TABLE_SIDE
+    }
+}
+
+impl Pairing<'_> {
+    fn unpaired(&self) -> Unpaired {
+        Unpaired {
+            left: (0..self.left.len()).filter(|left| self.partners[*left].is_none()).collect(),
+            right: (0..self.right.len()).filter(|right| !self.is_taken[*right]).collect(),
         }
     }
-    row_of[..size].iter().flatten().copied().collect()
+
+    fn pair(&mut self, left: usize, right: usize) {
+        self.partners[left] = Some(right);
+        self.is_taken[right] = true;
+    }
+
+    fn pair_equal_items(&mut self) {
+        let unpaired = self.unpaired();
+        let mut by_fingerprint: HashMap<u64, VecDeque<usize>> = HashMap::new();
+        for right in unpaired.right {
+            by_fingerprint.entry(self.right[right].fingerprint).or_default().push_back(right);
+        }
+
+        for left in unpaired.left {
+            let equals = by_fingerprint.get_mut(&self.left[left].fingerprint);
+            if let Some(right) = equals.and_then(VecDeque::pop_front) {
+                self.pair(left, right);
+            }
+        }
+    }
+
+    /// Pairs items that share a value which no other item has, such as a serial number.
+    fn pair_by_unique_values(&mut self) {
+        let unpaired = self.unpaired();
+        let index =
+            Index::new(&select(self.left, &unpaired.left), &select(self.right, &unpaired.right));
+
+        for (position, &left) in unpaired.left.iter().enumerate() {
+            let Some(partner) = index.unique_partner(position) else {
+                continue;
+            };
+            let right = unpaired.right[partner];
+            if !self.is_taken[right] {
+                self.pair(left, right);
+            }
+        }
+    }
+
+    fn pair_the_rest(&mut self) {
+        let unpaired = self.unpaired();
+        if unpaired.fits_one_table() {
+            self.pair_by_table(&unpaired.left, &unpaired.right);
+            return;
+        }
+
+        let left_blocks = unpaired.left.chunks(MAX_TABLE_SIDE);
+        let right_blocks = unpaired.right.chunks(MAX_TABLE_SIDE);
+        for (left, right) in left_blocks.zip(right_blocks) {
+            self.pair_by_table(left, right);
+        }
+    }
+
+    fn pair_by_table(&mut self, left: &[usize], right: &[usize]) {
+        match (left, right) {
+            ([], _) | (_, []) => {}
+            ([left], [right]) => self.pair(*left, *right),
+            _ => {
+                let table = likeness_table(&select(self.left, left), &select(self.right, right));
+                for cell in table.best_assignment() {
+                    self.pair(left[cell.row], right[cell.column]);
+                }
+            }
+        }
+    }
+}
+
+fn select<'a>(items: &'a [Comparable], positions: &[usize]) -> Vec<&'a Comparable> {
+    positions.iter().map(|position| &items[*position]).collect()
 }

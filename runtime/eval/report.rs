@@ -1,22 +1,38 @@
-//! The scores of one evaluation.
+//! The result of an evaluation, which is also its stored format.
+//!
+//! Version 2 of the format added `rules`, `error` and each miss's `differences`. All three are left
+//! out when they are empty, so a report of version 1 is written back exactly as it was read.
 
-use std::fmt;
-
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Usage;
-use crate::outcome::excerpt;
+use super::diff::Difference;
+use super::rules::ScoringRules;
+use crate::outcome::Usage;
 
 /// How often an extractor was right, in all and for each field.
 ///
-/// It prints as a table, the worst field first. It serialises with a format version, and every later
-/// release opens what this one stores. A stored report holds the texts of its [`misses`](Self::misses).
+/// It prints as a table with the worst field first, followed by the first few misses. It serialises
+/// with a format version, and every later release opens what this one stores. A report holds the
+/// texts of its [`misses`](Self::misses), so store and print it with the same care as those texts.
+///
+/// ```
+/// use deepseek_typed::eval::Report;
+/// use deepseek_typed::testing::Mock;
+///
+/// # #[tokio::main] async fn main() -> Result<(), serde_json::Error> {
+/// let extractor = Mock::new().respond(|_| r#"{"value": 12}"#).client().extractor::<u32>();
+/// let report = extractor.evaluate([("a dozen", 12), ("a score", 20)], 8).await;
+/// assert!(report.to_string().starts_with("1 of 2 wholly right (50.0%), 0 failed"));
+///
+/// let stored = serde_json::to_string(&report)?;
+/// assert_eq!(serde_json::from_str::<Report>(&stored)?, report);
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
-    version: Version,
+    pub(super) version: ReportVersion,
     /// How many cases there were.
     pub cases: usize,
     /// How many values were right as a whole.
@@ -25,31 +41,68 @@ pub struct Report {
     pub failed: usize,
     /// The tokens of every attempt, those from a cache included.
     pub usage: Usage,
-    /// Each path that a label or an answer had, by the number of errors.
+    /// Each path that a label or an answer had, those with the most errors first.
     pub fields: Vec<FieldScore>,
     /// Each case that was not right, in the cases' order.
     pub misses: Vec<Miss>,
     /// Every case, in order.
     pub outcomes: Vec<Case>,
+    /// The rules that the values were compared by.
+    #[serde(default, skip_serializing_if = "ScoringRules::is_empty")]
+    pub rules: ScoringRules,
+    /// Why no case was run: a rule named a path that the type does not have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
 }
 
-/// The score of one field. A null or a missing field counts as not had.
+/// The score of one field, over all cases. A null counts as a field that is not there.
+///
+/// ```
+/// use deepseek_typed::testing::Mock;
+///
+/// # #[tokio::main] async fn main() {
+/// let extractor = Mock::new().reply(r#"{"items": [2, 3]}"#).client().extractor::<Vec<u8>>();
+/// let report = extractor.evaluate([("one, two, three", vec![1, 2, 3])], 1).await;
+///
+/// let field = &report.fields[0];
+/// assert_eq!(field.path, "[]");
+/// assert_eq!((field.right, field.omitted), (2, 1));
+/// # }
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FieldScore {
-    /// Such as `lines[].amount`; `value` for a root that is a scalar.
+    /// Such as `lines[].amount`, or `value` for a root that is a scalar.
     pub path: String,
-    /// Both sides have it, and agree.
+    /// How often both sides had it, and agreed.
     pub right: usize,
-    /// Both sides have it, and differ.
+    /// How often both sides had it, and differed.
     pub wrong: usize,
-    /// Only the label has it.
+    /// How often only the label had it.
     pub omitted: usize,
-    /// Only the answer has it.
+    /// How often only the answer had it.
     pub invented: usize,
 }
 
-/// A case that was not right.
+impl FieldScore {
+    pub(super) fn errors(&self) -> usize {
+        // The counts may come from a stored file, and so be anything.
+        self.wrong.saturating_add(self.omitted).saturating_add(self.invented)
+    }
+}
+
+/// A case that was not right. It prints the path, the label and the answer of each bad field.
+///
+/// ```
+/// use deepseek_typed::testing::Mock;
+///
+/// # #[tokio::main] async fn main() {
+/// let extractor = Mock::new().reply(r#"{"value": 12}"#).client().extractor::<u32>();
+/// let report = extractor.evaluate([("a score", 20)], 1).await;
+///
+/// assert_eq!(report.misses[0].to_string(), "case 0: a score\n  value: label 20, answer 12");
+/// # }
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Miss {
@@ -57,81 +110,65 @@ pub struct Miss {
     pub index: usize,
     /// The input's text.
     pub text: String,
-    /// The label, without its null members.
+    /// The label, without its null, hidden and ignored fields.
     pub label: Value,
-    /// The answer, likewise; null if there was none.
+    /// The answer, in the same form. It is null if the extraction failed.
     pub answer: Value,
-    /// Why there was none.
+    /// Why the extraction failed.
     pub error: Option<String>,
-    /// The fields that were not right.
+    /// The fields that were not right, without positions, such as `lines[].amount`.
     pub paths: Vec<String>,
+    /// Each place that was not right, with the label as `left` and the answer as `right`. A report
+    /// of version 1 has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub differences: Vec<Difference>,
 }
 
-/// How one case went.
+/// Whether one case was right, under an id by which another report can find it.
+///
+/// ```
+/// use deepseek_typed::testing::Mock;
+///
+/// # #[tokio::main] async fn main() {
+/// let extractor = Mock::new().respond(|_| r#"{"value": 12}"#).client().extractor::<u32>();
+/// let first = extractor.evaluate([("a dozen", 12)], 1).await;
+/// let second = extractor.evaluate([("a score", 20), ("a dozen", 12)], 1).await;
+///
+/// assert_eq!(first.outcomes[0].id, second.outcomes[1].id);
+/// # }
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Case {
-    /// A hash of its input and its label.
+    /// A hash of its input and its label. It is the same under any rules, and in every release.
     pub id: String,
     /// Whether the value was right as a whole.
     pub right: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-struct Version;
+/// The version of the format that a report was made in.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "u32")]
+pub(super) struct ReportVersion(u32);
 
-impl Serialize for Version {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        1_u32.serialize(serializer)
+const LATEST_VERSION: u32 = 2;
+
+impl Default for ReportVersion {
+    fn default() -> Self {
+        Self(LATEST_VERSION)
     }
 }
 
-impl<'de> Deserialize<'de> for Version {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match u32::deserialize(deserializer)? {
-            1 => Ok(Self),
-            other => Err(D::Error::custom(format!(
-                "this report has format version {other}, and this release of deepseek-typed reads version 1"
-            ))),
+impl TryFrom<u32> for ReportVersion {
+    type Error = String;
+
+    fn try_from(version: u32) -> Result<Self, String> {
+        if !(1..=LATEST_VERSION).contains(&version) {
+            return Err(format!(
+                "this report has format version {version}, and this release of deepseek-typed \
+                 reads versions 1 to {LATEST_VERSION}"
+            ));
         }
-    }
-}
-
-impl FieldScore {
-    pub(super) fn errors(&self) -> usize {
-        self.wrong.saturating_add(self.omitted).saturating_add(self.invented)
-    }
-}
-
-fn percent(part: usize, all: usize) -> String {
-    if all == 0 { "-".to_owned() } else { format!("{:.1}%", 100.0 * part as f64 / all as f64) }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { cases, right, failed, usage, .. } = self;
-        writeln!(
-            f,
-            "{right} of {cases} wholly right ({}), {failed} failed\n",
-            percent(*right, *cases)
-        )?;
-        // A map's key is part of a path, and comes from the model.
-        let paths: Vec<_> = self.fields.iter().map(|field| excerpt(&field.path, 60)).collect();
-        let width = paths.iter().map(|path| path.chars().count()).fold("field".len(), usize::max);
-        writeln!(f, "{:width$}   right   wrong  omitted  invented    score", "field")?;
-        for (path, field @ FieldScore { right, wrong, omitted, invented, .. }) in
-            paths.iter().zip(&self.fields)
-        {
-            let score = percent(*right, field.errors().saturating_add(*right));
-            writeln!(f, "{path:width$} {right:7} {wrong:7} {omitted:8} {invented:9} {score:>8}")?;
-        }
-        let input = usage.cache_hit.saturating_add(usage.cache_miss);
-        write!(
-            f,
-            "\ntokens: {input} in ({} from the server's cache), {} out",
-            usage.cache_hit, usage.output
-        )?;
-        let failure = self.misses.iter().find_map(|miss| miss.error.as_deref());
-        failure.map_or(Ok(()), |why| write!(f, "\nfirst failure: {}", excerpt(why, 300)))
+        Ok(Self(version))
     }
 }

@@ -16,6 +16,7 @@ mod connections;
 mod declared_shapes;
 mod decoding;
 mod derives;
+mod differences;
 mod dynamic_tools;
 mod extraction;
 mod fault_cases;
@@ -52,6 +53,7 @@ mod responses_api;
 mod retries;
 mod review_pages;
 mod scoring;
+mod scoring_rules;
 #[path = "../support/server.rs"]
 mod server;
 mod streams;

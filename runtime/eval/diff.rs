@@ -1,0 +1,229 @@
+//! Compares two values field by field.
+//!
+//! Two [`Comparable`] trees go in. Out come the counts for each field, and a list of the places
+//! where the trees differ. In an evaluation the left tree is the label and the right one the answer.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::comparable::{Comparable, Content, Member};
+use super::pairing::pair_items;
+use super::path::{ROOT_PATH, with_key};
+
+/// One place where two values differ.
+///
+/// [`Scoring::differences`](super::Scoring::differences) gives these for any two values. In a
+/// [`Miss`](super::Miss), `left` is the label and `right` is the answer.
+///
+/// ```
+/// use deepseek_typed::eval::Scoring;
+///
+/// let differences = Scoring::new().differences(&vec!["bolt", "nut"], &vec!["nut", "belt"])?;
+/// assert_eq!(differences[0].path, "[0]");
+/// assert_eq!(differences[0].left, "bolt");
+/// assert_eq!(differences[0].right, "belt");
+/// # Ok::<(), deepseek_typed::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// Such as `lines[3].amount`, by the positions in the left value. Items that only the right
+    /// value has are numbered on from the end of the left value's list.
+    pub path: String,
+    /// What the left value has there, or null if it has nothing.
+    pub left: Value,
+    /// What the right value has there, or null if it has nothing.
+    pub right: Value,
+}
+
+/// How one field of an answer stands to its label.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FieldOutcome {
+    Right,
+    Wrong,
+    Omitted,
+    Invented,
+}
+
+pub(super) struct ScoredField {
+    /// The path without positions, such as `lines[].amount`.
+    pub path: String,
+    pub outcome: FieldOutcome,
+}
+
+/// The result of comparing two values. They agree if there are no differences.
+#[derive(Default)]
+pub(super) struct Diff {
+    pub fields: Vec<ScoredField>,
+    pub differences: Vec<Difference>,
+}
+
+/// A place in a value, spelled in both ways.
+#[derive(Default)]
+struct Location {
+    /// Such as `lines[].amount`.
+    field: String,
+    /// Such as `lines[3].amount`.
+    exact: String,
+}
+
+impl Location {
+    fn key(&self, key: &str) -> Self {
+        Self { field: with_key(&self.field, key), exact: with_key(&self.exact, key) }
+    }
+
+    fn item(&self, position: usize) -> Self {
+        Self { field: format!("{}[]", self.field), exact: format!("{}[{position}]", self.exact) }
+    }
+}
+
+/// The value that has a part which the other lacks.
+#[derive(Clone, Copy)]
+enum Side {
+    Left,
+    Right,
+}
+
+impl Diff {
+    pub fn between(left: &Comparable, right: &Comparable) -> Self {
+        let mut diff = Self::default();
+        diff.compare(left, right, &Location::default());
+        diff
+    }
+
+    /// The result for a case that gave no answer: every field of its label is omitted.
+    pub fn without_answer(label: &Comparable) -> Self {
+        let mut diff = Self::default();
+        diff.record_leaves(label, Side::Left, &Location::default());
+        diff
+    }
+
+    fn compare(&mut self, left: &Comparable, right: &Comparable, at: &Location) {
+        match (&left.content, &right.content) {
+            (Content::Null, Content::Null) => {}
+            (Content::Null, _) => self.record_unmatched(right, Side::Right, at),
+            (_, Content::Null) => self.record_unmatched(left, Side::Left, at),
+            (Content::Leaf(left), Content::Leaf(right)) => {
+                if left.accepts(right) {
+                    self.count(FieldOutcome::Right, at);
+                } else {
+                    self.count(FieldOutcome::Wrong, at);
+                    self.add_difference(left.json.clone(), right.json.clone(), at);
+                }
+            }
+            (Content::Object(left), Content::Object(right)) => {
+                self.compare_members(left, right, at)
+            }
+            (Content::List(left), Content::List(right)) => {
+                self.compare_items(left, right, &pair_items(left, right), at);
+            }
+            (Content::Tuple(left), Content::Tuple(right)) => {
+                let in_order: Vec<_> = (0..left.len().min(right.len())).map(Some).collect();
+                self.compare_items(left, right, &in_order, at);
+            }
+            // Two variants of different forms, such as `"Cash"` and `{"Card": {..}}`.
+            _ => {
+                self.record_unmatched(left, Side::Left, at);
+                self.record_unmatched(right, Side::Right, at);
+            }
+        }
+    }
+
+    fn compare_members(
+        &mut self,
+        left: &BTreeMap<String, Member>,
+        right: &BTreeMap<String, Member>,
+        at: &Location,
+    ) {
+        for (key, member) in left {
+            let at = at.key(&member.name);
+            match right.get(key) {
+                Some(other) => self.compare(&member.value, &other.value, &at),
+                None => self.record_unmatched(&member.value, Side::Left, &at),
+            }
+        }
+
+        for (key, member) in right {
+            if !left.contains_key(key) {
+                self.record_unmatched(&member.value, Side::Right, &at.key(&member.name));
+            }
+        }
+    }
+
+    /// `partners` holds the position of the right item for each left item that has one.
+    fn compare_items(
+        &mut self,
+        left: &[Comparable],
+        right: &[Comparable],
+        partners: &[Option<usize>],
+        at: &Location,
+    ) {
+        let mut unpaired: Vec<Option<&Comparable>> = right.iter().map(Some).collect();
+
+        for (position, item) in left.iter().enumerate() {
+            let partner = partners.get(position).copied().flatten();
+            match partner.and_then(|partner| unpaired[partner].take()) {
+                Some(other) => self.compare(item, other, &at.item(position)),
+                None => self.record_unmatched(item, Side::Left, &at.item(position)),
+            }
+        }
+
+        for (offset, item) in unpaired.into_iter().flatten().enumerate() {
+            self.record_unmatched(item, Side::Right, &at.item(left.len() + offset));
+        }
+    }
+
+    /// Records a part that only one side has, by its leaves. If it has none, as with `[]` against
+    /// `None`, the part itself is named, so that no miss is left without a field.
+    fn record_unmatched(&mut self, part: &Comparable, side: Side, at: &Location) {
+        let recorded_before = self.fields.len();
+        self.record_leaves(part, side, at);
+        if self.fields.len() == recorded_before {
+            self.record_one_sided(part.to_json(), side, at);
+        }
+    }
+
+    fn record_leaves(&mut self, part: &Comparable, side: Side, at: &Location) {
+        match &part.content {
+            Content::Null => {}
+            Content::Leaf(leaf) => self.record_one_sided(leaf.json.clone(), side, at),
+            Content::List(items) | Content::Tuple(items) => {
+                for (position, item) in items.iter().enumerate() {
+                    self.record_leaves(item, side, &at.item(position));
+                }
+            }
+            Content::Object(members) => {
+                for member in members.values() {
+                    self.record_leaves(&member.value, side, &at.key(&member.name));
+                }
+            }
+        }
+    }
+
+    fn record_one_sided(&mut self, json: Value, side: Side, at: &Location) {
+        match side {
+            Side::Left => {
+                self.count(FieldOutcome::Omitted, at);
+                self.add_difference(json, Value::Null, at);
+            }
+            Side::Right => {
+                self.count(FieldOutcome::Invented, at);
+                self.add_difference(Value::Null, json, at);
+            }
+        }
+    }
+
+    fn count(&mut self, outcome: FieldOutcome, at: &Location) {
+        self.fields.push(ScoredField { path: path_or_root(&at.field), outcome });
+    }
+
+    fn add_difference(&mut self, left: Value, right: Value, at: &Location) {
+        self.differences.push(Difference { path: path_or_root(&at.exact), left, right });
+    }
+}
+
+fn path_or_root(path: &str) -> String {
+    if path.is_empty() { ROOT_PATH.to_owned() } else { path.to_owned() }
+}
