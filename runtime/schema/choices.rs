@@ -1,20 +1,50 @@
 //! The values of `#[deepseek(choices = "..")]`, which are known only at run time.
+//!
+//! The descriptor holds only the name of a list. The caller gives the list under that name, and it
+//! is kept here in the form that the renderers and the decoder need.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use super::Root;
-use super::shape::{Shape, each, hash};
-use crate::json::quote;
+use super::const_eval::{each, same_text};
+use super::root::Root;
+use super::shape::Shape;
+use crate::json;
 use crate::outcome::excerpt;
 
-/// One value for `choices`: a string, or a pair of a string and its description.
+/// How much of a value an error message shows.
+const SHOWN_LENGTH: usize = 64;
+
+/// One value for a field with `#[deepseek(choices = "..")]`.
+///
+/// A string is a choice, and so is a pair of a string and its description. Implement this trait to
+/// pass your own records as they are.
+///
+/// ```
+/// use deepseek_typed::Choice;
+///
+/// struct Queue {
+///     id: String,
+///     purpose: String,
+/// }
+///
+/// impl Choice for Queue {
+///     fn described(&self) -> (&str, &str) {
+///         (&self.id, &self.purpose)
+///     }
+/// }
+///
+/// let queue = Queue { id: "billing".into(), purpose: "Money owed".into() };
+/// assert_eq!(queue.described(), ("billing", "Money owed").described());
+/// assert_eq!("legal".described(), ("legal", ""));
+/// ```
 pub trait Choice {
-    /// The value, and what the model is told about it.
+    /// The value, and what the model is told about it. The description may be empty.
     fn described(&self) -> (&str, &str);
 }
 
-macro_rules! undescribed {
+macro_rules! impl_choice_for_strings {
     ($($type:ty),*) => {$(
         impl Choice for $type {
             fn described(&self) -> (&str, &str) {
@@ -24,11 +54,12 @@ macro_rules! undescribed {
     )*};
 }
 
-undescribed!(str, String, Cow<'_, str>, Box<str>, std::sync::Arc<str>);
+impl_choice_for_strings!(str, String, Cow<'_, str>, Box<str>, Arc<str>);
 
 impl<V: AsRef<str>, D: AsRef<str>> Choice for (V, D) {
     fn described(&self) -> (&str, &str) {
-        (self.0.as_ref(), self.1.as_ref())
+        let (value, description) = self;
+        (value.as_ref(), description.as_ref())
     }
 }
 
@@ -38,54 +69,81 @@ impl<C: Choice + ?Sized> Choice for &C {
     }
 }
 
-/// One list, with the texts that const code could not make of it.
+/// One named list of choices.
 #[derive(Clone)]
 pub(crate) struct Choices {
     pub name: String,
     pub values: Vec<String>,
-    /// Each value as JSON.
-    pub quoted: Vec<String>,
+    /// Each value as a JSON string. The renderers are const code, which could not make these.
+    pub(super) quoted: Vec<String>,
     /// The descriptions, on one line.
-    pub notes: String,
+    pub(super) notes: String,
 }
 
 impl Choices {
     pub(crate) fn new(name: &str, choices: impl IntoIterator<Item = impl Choice>) -> Self {
-        let [mut values, mut quoted, mut notes] = [const { Vec::new() }; 3];
+        let mut values = Vec::new();
+        let mut quoted = Vec::new();
+        let mut notes = Vec::new();
         for choice in choices {
             let (value, description) = choice.described();
-            let description = Vec::from_iter(description.split_whitespace()).join(" ");
-            let json = quote(value);
-            notes.extend((!description.is_empty()).then(|| format!("{json}: {description}")));
+            let json = json::quote(value);
+            let description = on_one_line(description);
+            if !description.is_empty() {
+                notes.push(format!("{json}: {description}"));
+            }
             values.push(value.to_owned());
             quoted.push(json);
         }
         Self { name: name.trim().to_owned(), values, quoted, notes: notes.join("; ") }
     }
 
-    pub(crate) const fn find<'a>(all: &'a [Self], name: Option<&str>) -> Option<&'a Self> {
-        each!(list in all => if matches!(name, Some(name) if hash(name, 1) == hash(list.name.as_str(), 1)) {
-            return Some(list);
+    /// The list that a field's rules name, if they name one and it is among `lists`.
+    pub(crate) const fn find<'a>(lists: &'a [Self], name: Option<&str>) -> Option<&'a Self> {
+        let Some(name) = name else { return None };
+        each!(list in lists => {
+            if same_text(list.name.as_str(), name) {
+                return Some(list);
+            }
         });
         None
     }
 
-    /// The names of the lists that `root` uses, if each has been given and can be used.
-    pub(crate) fn used_by(all: &[Self], root: &Root) -> Result<Vec<&'static str>, String> {
+    /// The names of the lists that `root` uses.
+    ///
+    /// It is an error if one of them is not among `lists`, is empty or has a value twice.
+    pub(crate) fn used_by(lists: &[Self], root: &Root) -> Result<Vec<&'static str>, String> {
         let mut names = Vec::new();
         root.shape.visit(&mut |shape| {
-            if let Shape::Ruled { rules, .. } = shape {
-                names.extend(rules.choices)
+            if let Shape::Ruled { rules, .. } = shape
+                && let Some(name) = rules.choices
+            {
+                names.push(name);
             }
         });
+
         for name in &names {
-            let list = Self::find(all, Some(name)).filter(|list| !list.values.is_empty());
-            let list = list.ok_or_else(|| format!("there are no choices for `{name}`; give one or more with `.choices(\"{name}\", ..)`"))?;
-            let mut seen = HashSet::new();
-            if let Some(twice) = list.quoted.iter().find(|value| !seen.insert(*value)) {
-                return Err(format!("the choices `{name}` have {} twice", excerpt(twice, 64)));
+            let list = Self::find(lists, Some(name)).filter(|list| !list.values.is_empty());
+            let Some(list) = list else {
+                return Err(format!(
+                    "there are no choices for `{name}`; give one or more with `.choices(\"{name}\", ..)`"
+                ));
+            };
+            if let Some(value) = list.first_duplicate() {
+                let value = json::quote(value);
+                let shown = excerpt(&value, SHOWN_LENGTH);
+                return Err(format!("the choices `{name}` have {shown} twice"));
             }
         }
         Ok(names)
     }
+
+    fn first_duplicate(&self) -> Option<&str> {
+        let mut seen = HashSet::new();
+        self.values.iter().map(String::as_str).find(|value| !seen.insert(*value))
+    }
+}
+
+fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

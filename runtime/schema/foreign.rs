@@ -1,110 +1,120 @@
-//! Shapes of other crates' types, each behind the feature of that crate's name.
-#![allow(unused, reason = "what is used depends on the features")]
+//! Implements [`Schema`] for other crates' types, each behind the feature of that crate's name.
+//!
+//! All of them are parsed from strings. A type that is added here also needs a `Partial` impl, in
+//! `decode/partial/foreign.rs`.
 
-use std::borrow::Cow;
+use super::format::{Format, Reading, Syntax};
+use super::shape::Shape;
+use super::traits::Schema;
 
-use serde::de::DeserializeOwned;
-use serde::de::value::{Error, StrDeserializer};
-
-use super::Schema;
-use super::format::Format;
-use super::shape::{Reading, Shape, Syntax};
-use super::standard::shapes;
-
-fn read<T: DeserializeOwned>(text: &str) -> Result<(), Option<String>> {
-    let value = T::deserialize(StrDeserializer::<Error>::new(text));
-    value.map(drop).map_err(|why| Some(why.to_string()))
-}
-
-/// The shape of a string that has the format and that the type reads. The format counts too,
-/// because some parsers would drop an offset or make up a time of day.
-macro_rules! parsed {
-    ($format:ident, $type:ty) => {
-        parsed!($format => |text| read::<$type>(text).and_then(|()| Format::$format.read(text)))
-    };
-    ($format:ident => $read:expr) => {
-        &Shape::String(Some(&Syntax { format: Format::$format, read: $read }))
-    };
+/// Implements `Schema` for each `type => format, reader;`.
+macro_rules! parsed_strings {
+    ($($type:ty => $format:expr, $read:expr;)*) => {$(
+        impl Schema for $type {
+            const __SHAPE: &'static Shape = &Shape::String(Some(&Syntax {
+                format: $format,
+                read: |text| $read(text, $format),
+            }));
+        }
+    )*};
 }
 
 #[cfg(feature = "chrono")]
-shapes! {
-    chrono::NaiveDate => parsed!(Date, chrono::NaiveDate);
-    chrono::NaiveTime => parsed!(Time, chrono::NaiveTime);
-    chrono::NaiveDateTime => parsed!(LocalDateTime, chrono::NaiveDateTime);
+parsed_strings! {
+    chrono::NaiveDate => Format::Date, read::<Self>;
+    chrono::NaiveTime => Format::Time, read::<Self>;
+    chrono::NaiveDateTime => Format::LocalDateTime, read::<Self>;
 }
 
 #[cfg(feature = "chrono")]
 impl<Zone: chrono::TimeZone> Schema for chrono::DateTime<Zone> {
-    const __SHAPE: &'static Shape = parsed!(DateTime, chrono::DateTime<chrono::FixedOffset>);
-}
-
-#[cfg(feature = "chrono")]
-impl<Zone: chrono::TimeZone> crate::Partial for chrono::DateTime<Zone>
-where
-    Self: DeserializeOwned,
-{
-    type Begun = Self;
-    type SoFar = Option<Self>;
-
-    fn __begun(value: crate::json::Subtree<'_>) -> Option<Self> {
-        crate::decode::partial::whole(value)
-    }
+    const __SHAPE: &'static Shape = &Shape::String(Some(&Syntax {
+        format: Format::DateTime,
+        read: |text| read::<chrono::DateTime<chrono::FixedOffset>>(text, Format::DateTime),
+    }));
 }
 
 #[cfg(feature = "jiff")]
-shapes! {
-    jiff::civil::Date => parsed!(Date, jiff::civil::Date);
-    jiff::civil::Time => parsed!(Time, jiff::civil::Time);
-    jiff::civil::DateTime => parsed!(LocalDateTime, jiff::civil::DateTime);
-    jiff::Timestamp => parsed!(DateTime, jiff::Timestamp);
-    jiff::ZonedDateTime => parsed!(ZonedDateTime, jiff::ZonedDateTime);
+parsed_strings! {
+    jiff::civil::Date => Format::Date, read::<Self>;
+    jiff::civil::Time => Format::Time, read::<Self>;
+    jiff::civil::DateTime => Format::LocalDateTime, read::<Self>;
+    jiff::Timestamp => Format::DateTime, read::<Self>;
+    jiff::ZonedDateTime => Format::ZonedDateTime, read::<Self>;
 }
 
 #[cfg(feature = "time")]
-shapes! {
-    time::Date => parsed!(Date, time::Date);
-    time::Time => parsed!(Time => |text| for_time::<time::Time>(text, Format::Time));
-    time::PrimitiveDateTime => parsed!(LocalDateTime => |text| {
-        for_time::<time::PrimitiveDateTime>(text, Format::LocalDateTime)
-    });
-    time::OffsetDateTime => parsed!(DateTime => |text| {
-        for_time::<time::OffsetDateTime>(text, Format::DateTime)
-    });
-}
-
-/// The `time` crate reads only a spelling of its own, `2000-01-31 13:30:00.0 +00:00:00`, so the
-/// model is asked for the usual one and the answer is respelled.
-#[cfg(feature = "time")]
-fn for_time<T: DeserializeOwned>(text: &str, format: Format) -> Reading<'_> {
-    if read::<T>(text).is_ok() {
-        return Ok(Cow::Borrowed(text));
-    }
-    format.read(text)?;
-    let (local, offset) = match text.strip_suffix(['Z', 'z']) {
-        Some(local) => (local, " +00:00:00".to_owned()),
-        None if format == Format::DateTime => {
-            let (local, offset) = text.split_at(text.len() - "+00:00".len());
-            (local, format!(" {offset}:00"))
-        }
-        None => (text, String::new()),
-    };
-    let fraction = if local.contains('.') { "" } else { ".0" };
-    let respelled = format!("{}{fraction}{offset}", local.replace(['T', 't'], " "));
-    read::<T>(&respelled).map(|()| Cow::Owned(respelled))
+parsed_strings! {
+    time::Date => Format::Date, read::<Self>;
+    time::Time => Format::Time, read_for_time::<Self>;
+    time::PrimitiveDateTime => Format::LocalDateTime, read_for_time::<Self>;
+    time::OffsetDateTime => Format::DateTime, read_for_time::<Self>;
 }
 
 #[cfg(feature = "uuid")]
-shapes! { uuid::Uuid => parsed!(Uuid, uuid::Uuid); }
+parsed_strings! {
+    uuid::Uuid => Format::Uuid, read::<Self>;
+}
 
 #[cfg(feature = "url")]
-shapes! { url::Url => parsed!(Uri, url::Url); }
+parsed_strings! {
+    url::Url => Format::Uri, read::<Self>;
+}
 
-// `Deserialize` would round a number with too many digits.
 #[cfg(feature = "rust_decimal")]
-shapes! {
-    rust_decimal::Decimal => parsed!(Decimal => |text| {
-        rust_decimal::Decimal::from_str_exact(text).map_err(|why| Some(why.to_string()))?;
-        Format::Decimal.read(text)
-    });
+parsed_strings! {
+    rust_decimal::Decimal => Format::Decimal, read_exact_decimal;
+}
+
+/// Accepts a string that `T` parses and that has the format. The format counts too, because some
+/// parsers would drop an offset or make up a time of day.
+#[cfg(any(
+    feature = "chrono",
+    feature = "jiff",
+    feature = "time",
+    feature = "url",
+    feature = "uuid"
+))]
+fn read<T: serde::de::DeserializeOwned>(text: &str, format: Format) -> Reading<'_> {
+    let deserializer = serde::de::value::StrDeserializer::<serde::de::value::Error>::new(text);
+    T::deserialize(deserializer).map_err(|error| Some(error.to_string()))?;
+    format.read(text)
+}
+
+/// Accepts a decimal that fits the type exactly. `Deserialize` would round one with too many digits.
+#[cfg(feature = "rust_decimal")]
+fn read_exact_decimal(text: &str, format: Format) -> Reading<'_> {
+    rust_decimal::Decimal::from_str_exact(text).map_err(|error| Some(error.to_string()))?;
+    format.read(text)
+}
+
+/// The `time` crate reads only a spelling of its own. So the model is asked for the usual one, and
+/// its answer is respelled.
+#[cfg(feature = "time")]
+fn read_for_time<T: serde::de::DeserializeOwned>(text: &str, format: Format) -> Reading<'_> {
+    use serde::de::value::{Error, StrDeserializer};
+
+    let parse = |text: &str| T::deserialize(StrDeserializer::<Error>::new(text));
+    if parse(text).is_ok() {
+        return Ok(text.into());
+    }
+
+    format.read(text)?;
+    let respelled = respell_for_time(text, format);
+    parse(&respelled).map_err(|error| Some(error.to_string()))?;
+    Ok(respelled.into())
+}
+
+/// Turns `2000-01-31T13:30:00Z` into `2000-01-31 13:30:00.0 +00:00:00`. `text` must have `format`.
+#[cfg(feature = "time")]
+fn respell_for_time(text: &str, format: Format) -> String {
+    let text = text.replace(['T', 't'], " ").replace(['Z', 'z'], "+00:00");
+    let offset_len = if format == Format::DateTime { "+00:00".len() } else { 0 };
+    let (local, offset) = text.split_at(text.len() - offset_len);
+
+    let fraction = if local.contains('.') { "" } else { ".0" };
+    if offset.is_empty() {
+        return format!("{local}{fraction}");
+    }
+    format!("{local}{fraction} {offset}:00")
 }

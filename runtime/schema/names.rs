@@ -1,79 +1,179 @@
-//! Matches keys and variant names, exactly or up to letter case.
+//! Matches the names in a reply against the keys and variants of a descriptor.
+//!
+//! A model often writes `InProgress` or `in progress` for `in_progress`. The decoder repairs such a
+//! name when it can mean only one thing, and these functions decide when that is.
 
 use super::shape::{Field, Shape};
+use crate::json;
 
-/// The name in lower case, without the `_`, `-` or space that joins two words. A separator next
-/// to anything but letters stays, since `A-` is not `A` and `1-2` is not `12`.
-fn folded(name: &str) -> impl Iterator<Item = char> {
-    let name = name.trim();
-    let joins_words = move |&(at, letter): &(usize, char)| {
-        let after_word = "_- ".contains(letter) && name[..at].ends_with(char::is_alphabetic);
-        after_word && name[at + 1..].starts_with(char::is_alphabetic)
-    };
-    name.char_indices().filter(move |it| !joins_words(it)).flat_map(|it| it.1.to_lowercase())
-}
+/// How many names a message lists before it ends in an ellipsis.
+const MAX_LISTED: usize = 24;
+
+/// The shortest name that counts when it is found inside a longer word. A shorter one is there by
+/// chance too often, as `low` is in `yellow`.
+const MIN_EMBEDDED_NAME: usize = 4;
 
 /// Whether two names differ at most in case, as `in_progress` and `InProgress` do.
 pub(crate) fn alike(first: &str, second: &str) -> bool {
     first == second || folded(first).eq(folded(second))
 }
 
+/// The name in lower case, without the separators between its words.
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    let name = name.trim();
+    name.char_indices()
+        .filter(move |&(index, ch)| !joins_words(name, index, ch))
+        .flat_map(|(_, ch)| ch.to_lowercase())
+}
+
+/// Whether `ch`, at `index` in `name`, is a separator between two letters. Anywhere else it has a
+/// meaning: `A-` is not `A`, and `1-2` is not `12`.
+fn joins_words(name: &str, index: usize, ch: char) -> bool {
+    matches!(ch, '_' | '-' | ' ')
+        && name[..index].ends_with(char::is_alphabetic)
+        && name[index + 1..].starts_with(char::is_alphabetic)
+}
+
+/// As [`alike`], for names that are values and not keys. Case is kept in a symbol, since `mW` is
+/// not `MW`.
+pub(crate) fn same_word(known: &str, written: &str) -> bool {
+    let written = written.trim();
+    if known == written {
+        return true;
+    }
+    alike(known, written) && !is_symbol(known) && !is_symbol(written)
+}
+
+/// Whether a name looks like a unit or a code: `kWh`, `MHz`, or anything of one or two bytes.
+fn is_symbol(name: &str) -> bool {
+    match name.as_bytes() {
+        [b'a'..=b'z', b'A'..=b'Z', ..] => true,
+        [b'A'..=b'Z', b'A'..=b'Z', b'a'..=b'z', ..] => true,
+        bytes => bytes.len() <= 2,
+    }
+}
+
 /// The letters and digits of `text`, in lower case.
 pub(crate) fn letters(text: &str) -> String {
-    text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    text.chars().filter(|ch| ch.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// The field that serde takes `name` for, or else the only one that is alike.
-pub(crate) fn find<'a>(all: impl Iterator<Item = &'a Field> + Clone, name: &str) -> Option<usize> {
-    let mut near = all.clone().enumerate().filter(|(_, field)| is_near(field, name));
-    let exact = all.clone().position(|field| field.answers_to(name));
-    exact.or_else(|| Some(near.next().filter(|_| near.next().is_none())?.0))
+/// The index of the field that serde takes `name` for, or else of the only one that is [`alike`].
+pub(crate) fn find<'a>(
+    fields: impl Iterator<Item = &'a Field> + Clone,
+    name: &str,
+) -> Option<usize> {
+    if let Some(index) = fields.clone().position(|field| field.answers_to(name)) {
+        return Some(index);
+    }
+
+    let mut candidates = fields.enumerate().filter(|(_, field)| has_name_like(field, name));
+    let (index, _) = candidates.next()?;
+    if candidates.next().is_some() {
+        return None;
+    }
+    Some(index)
 }
 
-/// As [`alike`], for names that are values. In a symbol such as `mW` or `MHz`, case has a meaning.
-pub(crate) fn same_word(own: &str, name: &str) -> bool {
-    let is_symbol = |name: &str| match name.as_bytes() {
-        [b'a'..=b'z', b'A'..=b'Z', ..] | [b'A'..=b'Z', b'A'..=b'Z', b'a'..=b'z', ..] => true,
-        letters => letters.len() <= 2,
-    };
-    own == name.trim() || (alike(own, name) && !is_symbol(own) && !is_symbol(name.trim()))
-}
-
-/// As [`find`], for names that are values.
+/// As [`find`], but by the stricter [`same_word`].
 pub(crate) fn find_variant(variants: &[Field], name: &str) -> Option<usize> {
-    let fits = |at: &usize| variants[*at].names().any(|own| own == name || same_word(own, name));
-    find(variants.iter(), name).filter(fits)
+    let index = find(variants.iter(), name)?;
+    let is_same = variants[index].names().any(|known| known == name || same_word(known, name));
+    is_same.then_some(index)
 }
 
 /// Whether an unknown `name` may be a try at one of `variants`, as `High.` and `very high` are.
 pub(crate) fn resembles(variants: &[Field], name: &str) -> bool {
     let whole = letters(name);
-    let words: Vec<_> = name.split(|letter: char| !letter.is_alphanumeric()).map(letters).collect();
-    let mut known =
-        variants.iter().flat_map(Field::names).map(letters).filter(|own| !own.is_empty());
-    known.any(|own| whole == own || words.contains(&own) || (own.len() > 3 && whole.contains(&own)))
+    let words: Vec<String> = name.split(|ch: char| !ch.is_alphanumeric()).map(letters).collect();
+
+    for known in variants.iter().flat_map(Field::names).map(letters) {
+        if known.is_empty() {
+            continue;
+        }
+        let is_embedded = known.len() >= MIN_EMBEDDED_NAME && whole.contains(&known);
+        if whole == known || words.contains(&known) || is_embedded {
+            return true;
+        }
+    }
+    false
 }
 
-fn is_near(field: &Field, name: &str) -> bool {
-    field.names().any(|own| alike(own, name))
-}
-
-/// Whether an object of this shape can have a key like `key`.
+/// Whether an object of this shape can have a key that is [`alike`] `key`.
 pub(crate) fn has_key(shape: &'static Shape, key: &str) -> bool {
-    let (Shape::Choice { names: all, .. } | Shape::Object(all)) = shape.present() else {
-        return shape.present().parts().iter().any(|variant| has_key(variant.shape, key));
+    let fields = match shape.present() {
+        Shape::Object(fields) => fields,
+        // Serde also reads a unit variant from an object whose one key is its name.
+        Shape::Choice { names, .. } => names,
+        Shape::Union { variants, .. } => {
+            return variants.iter().any(|variant| has_key(variant.shape, key));
+        }
+        _ => return false,
     };
-    let has = |it: &Field| if it.flattened { has_key(it.shape, key) } else { is_near(it, key) };
-    // The first test spares a clean reply the folding.
-    all.iter().any(|it| it.key.raw == key && !it.flattened) || all.iter().any(has)
+
+    // A clean reply has the exact key, and is spared the folding.
+    if fields.iter().any(|field| field.key.raw == key && !field.flattened) {
+        return true;
+    }
+    fields.iter().any(|field| {
+        if field.flattened { has_key(field.shape, key) } else { has_name_like(field, key) }
+    })
 }
 
+fn has_name_like(field: &Field, name: &str) -> bool {
+    field.names().any(|known| alike(known, name))
+}
+
+/// The keys of the first few `fields`, for a message.
 pub(crate) fn listed<'a>(fields: impl Iterator<Item = &'a Field>) -> String {
     quoted(fields.filter(|field| !field.flattened).map(|field| field.key.raw))
 }
 
-/// The first few names, for a message.
+/// The first few `names` as JSON strings, for a message.
 pub(crate) fn quoted<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
-    let shown: Vec<_> = names.by_ref().take(24).map(crate::json::quote).collect();
-    shown.join(", ") + names.next().map_or("", |_| ", …")
+    let shown: Vec<String> = names.by_ref().take(MAX_LISTED).map(json::quote).collect();
+    let mut text = shown.join(", ");
+    if names.next().is_some() {
+        text.push_str(", …");
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::schema::shape::field;
+
+    fn variants<const N: usize>(names: [&'static str; N]) -> [Field; N] {
+        names.map(|name| field(name, "", &Shape::Null))
+    }
+
+    #[test]
+    fn only_a_separator_between_letters_is_ignored() {
+        assert!(alike("in_progress", " In Progress"));
+        assert!(!alike("A-", "A"));
+        assert!(!alike("1-2", "12"));
+    }
+
+    #[test]
+    fn a_symbol_keeps_its_case() {
+        let units = variants(["mW", "watt"]);
+        assert_eq!(find_variant(&units, "MW"), None);
+        assert_eq!(find_variant(&units, "Watt"), Some(1));
+    }
+
+    #[test]
+    fn a_name_that_is_like_two_fields_finds_neither() {
+        let fields = variants(["user_id", "userId"]);
+        assert_eq!(find(fields.iter(), "UserId"), None);
+        assert_eq!(find(fields.iter(), "userId"), Some(1));
+    }
+
+    #[test]
+    fn a_short_name_inside_another_word_is_no_resemblance() {
+        let levels = variants(["low", "high"]);
+        assert!(resembles(&levels, "very low"));
+        assert!(resembles(&levels, "highest"));
+        assert!(!resembles(&levels, "yellow"));
+    }
 }

@@ -1,85 +1,124 @@
-//! The constraints that `#[deepseek(..)]` puts on a value.
-#![allow(missing_docs, reason = "reachable only through the hidden module that derives use")]
+//! What limits a value: the constraints of `#[deepseek(..)]`, and the range of an integer type.
+//!
+//! The derive writes a [`Rules`] for each attribute. It also does ahead of time what const code
+//! cannot: it prints numbers, parses patterns and splits strings into characters.
 
-use std::sync::OnceLock;
-
-use super::check::Expression;
+use super::const_eval::Text;
 use super::format::Format;
-use super::shape::{Integer, Text};
+use super::pattern::Expression;
+pub use super::pattern::Regex;
 
+/// The constraints on one value.
 #[derive(Clone, Copy)]
 pub struct Rules {
+    /// The lower end of `range`.
     pub min: Option<Bound>,
+    /// The upper end of `range`.
     pub max: Option<Bound>,
-    /// A number between `min` and `max`; const code cannot print a float of its own.
+    /// A number between `min` and `max`, since const code cannot print a float of its own.
     pub sample: Option<Number>,
+    /// The fewest characters or items. It is 0 without `length`.
     pub min_len: usize,
+    /// The most characters or items. It is `usize::MAX` without `length`.
     pub max_len: usize,
+    /// The regex that a string must match.
     pub pattern: Option<Pattern>,
+    /// The format that a string must have.
     pub format: Option<Format>,
+    /// Whether the value must occur in the input text.
     pub verbatim: bool,
+    /// The name of the run-time list that a string must be in.
     pub choices: Option<&'static str>,
+    /// The value to show the model.
     pub example: Option<Example>,
 }
 
+/// A number from an attribute, in each form that const code needs.
 #[derive(Clone, Copy)]
 pub struct Number {
+    /// As JSON.
     pub text: &'static str,
+    /// As the nearest float.
     pub float: f64,
+    /// Exactly, if it is a whole number.
     pub whole: Option<i128>,
 }
 
+/// One end of a `range`.
 #[derive(Clone, Copy)]
 pub struct Bound {
+    /// Where the range ends.
     pub at: Number,
+    /// Whether that number itself is outside the range.
     pub exclusive: bool,
 }
 
+/// The regex of a `pattern`, in a form for each of its readers.
 #[derive(Clone, Copy)]
 pub struct Pattern {
+    /// For the model.
     pub source: Text,
+    /// For the compile-time checks.
     pub parsed: &'static Expression,
+    /// For the decoder.
     pub matches: fn(&str) -> bool,
 }
 
+/// The value of `example = ..`.
 #[derive(Clone, Copy)]
 pub struct Example {
+    /// For the model.
     pub json: &'static str,
+    /// For the compile-time checks.
     pub value: Literal,
 }
 
+/// An example, with as much of its content as the checks need.
 #[derive(Clone, Copy)]
 pub enum Literal {
+    /// `true` or `false`.
     Bool,
+    /// A number.
     Number(Number),
+    /// A string, and its characters.
     String(&'static str, &'static [char]),
+    /// A list.
     List(&'static [Literal]),
 }
 
-/// A pattern that is compiled when it is first used.
-pub struct Regex(OnceLock<Option<regex_lite::Regex>>);
+/// The values of an integer type.
+pub struct Integer {
+    /// The least.
+    pub min: i128,
+    /// The greatest.
+    pub max: u128,
+    /// Whether 0 is left out.
+    pub nonzero: bool,
+}
 
-impl Regex {
-    #[allow(clippy::new_without_default, reason = "only ever the value of a static")]
-    pub const fn new() -> Self {
-        Self(OnceLock::new())
-    }
-
-    pub fn matches(&self, pattern: &str, text: &str) -> bool {
-        // The derive has compiled the same pattern, so this cannot fail.
-        let regex = self.0.get_or_init(|| regex_lite::Regex::new(pattern).ok());
-        regex.as_ref().is_some_and(|regex| regex.is_match(text))
+impl Integer {
+    /// Whether the type holds this whole number, given as digits with an optional minus sign.
+    pub(crate) fn takes(&self, digits: &str) -> bool {
+        match digits.as_bytes() {
+            [b'0'] => !self.nonzero,
+            [b'-', ..] => digits.parse().is_ok_and(|negative: i128| negative >= self.min),
+            _ => digits.parse().is_ok_and(|positive: u128| positive <= self.max),
+        }
     }
 }
 
-/// `$outer`, or else `$inner`: `Option::or` is not const.
-macro_rules! either {
-    ($outer:expr, $inner:expr) => {
-        if let Some(_) = $outer { $outer } else { $inner }
-    };
+/// The whole numbers from `min` to `max`, both included. It is empty if `min > max`.
+#[derive(Clone, Copy)]
+pub(crate) struct IntegerRange {
+    pub min: i128,
+    pub max: i128,
 }
+
+/// The float that an example shows wherever the rules allow it.
+const USUAL_FLOAT: Number = Number { text: "1.5", float: 1.5, whole: None };
 
 impl Rules {
+    /// No constraints.
     pub const NONE: Self = Self {
         min: None,
         max: None,
@@ -94,70 +133,168 @@ impl Rules {
     };
 
     /// These rules together with those of the newtype that they are put on.
+    ///
+    /// Of two limits the tighter one holds. For the rest, the outer rule wins.
     pub(crate) const fn and(&self, inner: &Self) -> Self {
-        let both = Self {
-            min: tighter(self.min, inner.min, 1.0),
-            max: tighter(self.max, inner.max, -1.0),
-            sample: either!(self.sample, inner.sample),
+        /// `Option::or`, which is not const. As a macro it costs the evaluator no call.
+        macro_rules! outer_or_inner {
+            ($rule:ident) => {
+                match self.$rule {
+                    Some(_) => self.$rule,
+                    None => inner.$rule,
+                }
+            };
+        }
+
+        let mut both = Self {
+            min: End::Lower.tighter(self.min, inner.min),
+            max: End::Upper.tighter(self.max, inner.max),
+            sample: inner.sample,
             min_len: if inner.min_len > self.min_len { inner.min_len } else { self.min_len },
             max_len: if inner.max_len < self.max_len { inner.max_len } else { self.max_len },
-            pattern: either!(self.pattern, inner.pattern),
-            format: either!(self.format, inner.format),
+            pattern: outer_or_inner!(pattern),
+            format: outer_or_inner!(format),
             verbatim: self.verbatim || inner.verbatim,
-            choices: either!(self.choices, inner.choices),
-            example: either!(self.example, inner.example),
+            choices: outer_or_inner!(choices),
+            example: outer_or_inner!(example),
         };
-        let fits = matches!(both.sample, Some(sample) if both.admits(sample.float));
-        if fits { both } else { Self { sample: inner.sample, ..both } }
+        if let Some(sample) = self.sample
+            && both.admits(sample.float)
+        {
+            both.sample = Some(sample);
+        }
+        both
     }
 
-    /// The rules that pass from a list to its items.
+    /// The rules that pass from a list to its items. Its length and example are its own.
     pub(crate) const fn for_items(&self) -> Self {
         Self { min_len: 0, max_len: usize::MAX, example: None, ..*self }
     }
 
+    /// Whether `number` is in the `range`.
     pub(crate) const fn admits(&self, number: f64) -> bool {
-        const fn within(bound: Option<Bound>, number: f64, inward: f64) -> bool {
-            let Some(Bound { at, exclusive }) = bound else { return true };
-            number * inward > at.float * inward || (!exclusive && number == at.float)
-        }
-        within(self.min, number, 1.0) && within(self.max, number, -1.0)
+        End::Lower.admits(self.min, number) && End::Upper.admits(self.max, number)
     }
 
+    /// Whether a string or a list may have this length.
     pub(crate) const fn admits_len(&self, len: usize) -> bool {
         self.min_len <= len && len <= self.max_len
     }
 
+    /// Whether there is a `length`.
     pub(crate) const fn limits_len(&self) -> bool {
         self.min_len > 0 || self.max_len < usize::MAX
     }
 
-    /// The least and greatest value that both these rules and the type allow, within `i128`.
-    pub(crate) const fn span_of(&self, integer: &Integer) -> (i128, i128) {
-        let top = if integer.max > i128::MAX as u128 { i128::MAX } else { integer.max as i128 };
-        let (min, max) = (inclusive(self.min, 1, integer.min), inclusive(self.max, -1, top));
-        (if min > integer.min { min } else { integer.min }, if max < top { max } else { top })
+    /// The values that both these rules and the type allow, as far as `i128` reaches.
+    pub(crate) const fn integer_range(&self, integer: &Integer) -> IntegerRange {
+        let mut range = IntegerRange { min: integer.min, max: i128::MAX };
+        if integer.max < i128::MAX as u128 {
+            range.max = integer.max as i128;
+        }
+
+        if let Some(bound) = self.min
+            && let Some(min) = End::Lower.last_integer(bound)
+            && min > range.min
+        {
+            range.min = min;
+        }
+        if let Some(bound) = self.max
+            && let Some(max) = End::Upper.last_integer(bound)
+            && max < range.max
+        {
+            range.max = max;
+        }
+        range
     }
 
-    /// A float for `EXAMPLE`.
+    /// A float in the `range` for an example to show, if one is known.
     pub(crate) const fn float_sample(&self) -> Option<&'static str> {
+        if self.admits(USUAL_FLOAT.float) {
+            return Some(USUAL_FLOAT.text);
+        }
         match self.sample {
-            _ if self.admits(1.5) => Some("1.5"),
             Some(sample) if self.admits(sample.float) => Some(sample.text),
             _ => None,
         }
     }
 }
 
-const fn inclusive(bound: Option<Bound>, inward: i128, or: i128) -> i128 {
-    let Some(Bound { at: Number { whole: Some(whole), .. }, exclusive }) = bound else { return or };
-    whole.saturating_add(if exclusive { inward } else { 0 })
+/// Which end of a range a [`Bound`] is.
+#[derive(Clone, Copy)]
+enum End {
+    Lower,
+    Upper,
 }
 
-const fn tighter(outer: Option<Bound>, inner: Option<Bound>, inward: f64) -> Option<Bound> {
-    if let (Some(a), Some(b)) = (outer, inner) {
-        let gain = (b.at.float - a.at.float) * inward;
-        return if gain > 0.0 || (gain == 0.0 && b.exclusive) { inner } else { outer };
+impl End {
+    /// Whether `number` is on the inner side of `bound`. Without a bound, every number is.
+    const fn admits(self, bound: Option<Bound>, number: f64) -> bool {
+        let Some(bound) = bound else { return true };
+        if number == bound.at.float {
+            return !bound.exclusive;
+        }
+        match self {
+            Self::Lower => number > bound.at.float,
+            Self::Upper => number < bound.at.float,
+        }
     }
-    either!(outer, inner)
+
+    /// The bound that admits less. Of two equal ones it is `outer`, unless `inner` is exclusive.
+    const fn tighter(self, outer: Option<Bound>, inner: Option<Bound>) -> Option<Bound> {
+        let Some(outer_bound) = outer else { return inner };
+        if self.admits(inner, outer_bound.at.float) { outer } else { inner }
+    }
+
+    /// The last integer that `bound` admits, if the bound is a whole number.
+    const fn last_integer(self, bound: Bound) -> Option<i128> {
+        let Some(whole) = bound.at.whole else { return None };
+        if !bound.exclusive {
+            return Some(whole);
+        }
+        match self {
+            Self::Lower => Some(whole.saturating_add(1)),
+            Self::Upper => Some(whole.saturating_sub(1)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const U8: Integer = Integer { min: 0, max: 255, nonzero: false };
+
+    fn inclusive(whole: i128) -> Option<Bound> {
+        let at = Number { text: "", float: whole as f64, whole: Some(whole) };
+        Some(Bound { at, exclusive: false })
+    }
+
+    fn exclusive(whole: i128) -> Option<Bound> {
+        inclusive(whole).map(|bound| Bound { exclusive: true, ..bound })
+    }
+
+    #[test]
+    fn the_tighter_bound_holds_at_each_end() {
+        let outer = Rules { min: inclusive(1), max: inclusive(5), ..Rules::NONE };
+        let inner = Rules { min: inclusive(2), max: inclusive(9), ..Rules::NONE };
+        let range = outer.and(&inner).integer_range(&U8);
+        assert_eq!(range.min..=range.max, 2..=5);
+    }
+
+    #[test]
+    fn an_exclusive_bound_is_tighter_than_an_inclusive_one_at_the_same_number() {
+        let open = Rules { max: exclusive(5), ..Rules::NONE };
+        let closed = Rules { max: inclusive(5), ..Rules::NONE };
+        assert!(closed.admits(5.0));
+        assert!(!open.and(&closed).admits(5.0));
+        assert!(!closed.and(&open).admits(5.0));
+    }
+
+    #[test]
+    fn a_range_never_reaches_past_its_type() {
+        let rules = Rules { min: inclusive(-7), max: exclusive(1000), ..Rules::NONE };
+        let range = rules.integer_range(&U8);
+        assert_eq!(range.min..=range.max, 0..=255);
+    }
 }

@@ -1,177 +1,180 @@
-//! The descriptor that a derive emits. Schema, example, prompt and validation all read it.
-#![allow(missing_docs, reason = "reachable only through the hidden module that derives use")]
+//! The descriptor: a tree of constant data that says what a type looks like in JSON.
+//!
+//! The derives build it with the public functions here. Its types refer to each other, which is
+//! why they share a file. For example, `struct Lamp { watts: Option<u8> }` becomes:
+//!
+//! ```text
+//! Named(Def { name: "Lamp", shape: Object([Field { key: "watts", shape: Option(Integer) }]) })
+//! ```
+//!
+//! Every user's `cargo check` evaluates the constructors once for each field or type, so they are
+//! written without calls of their own.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+pub(crate) use super::const_eval::each;
+pub use super::const_eval::{Text, hash, mix};
 use super::format::Format;
+pub use super::format::{Reading, Syntax};
+pub use super::hook::{Hook, HookError, Validation, probe};
+pub use super::rules::Integer;
 use super::rules::Rules;
-use crate::json::{DeserializeError, Subtree};
-
-/// A `for` loop over a slice that const code can run, in few interpreter steps.
-macro_rules! each {
-    ($item:ident in $slice:expr => $body:expr) => {{
-        let mut rest: &[_] = $slice;
-        while let [$item, tail @ ..] = rest {
-            rest = tail;
-            $body;
-        }
-    }};
-}
-
-/// The same for a range.
-macro_rules! count {
-    ($index:ident in $start:expr, $end:expr => $body:expr) => {{
-        let mut $index = $start;
-        while $index < $end {
-            $body;
-            $index += 1;
-        }
-    }};
-}
-pub(crate) use {count, each};
 
 /// The JSON form of a Rust type.
 pub enum Shape {
+    /// `null`, for `()` and unit structs.
     Null,
+    /// `true` or `false`.
     Bool,
+    /// A whole number within the limits of its type.
     Integer(&'static Integer),
+    /// Any number.
     Float {
+        /// Whether it must fit an `f32`.
         single: bool,
     },
+    /// A string. It has a syntax if the type is parsed from it, as a date is.
     String(Option<&'static Syntax>),
-    /// One of these names. Serde reads any other name as the one at `other`.
+    /// A string that names a unit variant of an enum.
     Choice {
+        /// The variants. Each has the shape `Null`.
         names: &'static [Field],
+        /// The index of the `#[serde(other)]` variant, which serde takes for any unknown name.
         other: Option<usize>,
     },
+    /// An array.
     List {
+        /// The shape of every item.
         item: &'static Shape,
+        /// The number of items, if the type fixes it.
         size: Option<usize>,
+        /// Whether the type is a set.
         unique: bool,
     },
+    /// The inner shape, or `null`.
     Option(&'static Shape),
+    /// An object with these keys and no others.
     Object(&'static [Field]),
-    /// One of several shapes. A variant's shape already holds its tag, so renderers ignore `tagging`.
+    /// One of several shapes: an enum with data.
     Union {
+        /// How the decoder finds the variant. Renderers ignore it.
         tagging: Tagging,
+        /// The variants. The shape of each already holds its tag.
         variants: &'static [Field],
     },
+    /// A shape with the constraints of a `#[deepseek(..)]` attribute.
     Ruled {
+        /// The constraints.
         rules: &'static Rules,
+        /// The shape that they are put on.
         inner: &'static Shape,
     },
     /// A derived type.
     Named(Link),
-    /// A generic type inside itself. Const code finds it by `id`, other code by `resolve`.
+    /// A generic type inside its own definition, where its shape would be a const cycle.
     Recur {
+        /// Its identity, by which const code finds it among the enclosing types.
         id: u64,
+        /// Gives its shape at run time. Const code cannot call a function pointer.
         resolve: fn() -> &'static Shape,
     },
 }
 
-pub struct Integer {
-    pub min: i128,
-    pub max: u128,
-    pub nonzero: bool,
-}
-
-impl Integer {
-    pub(crate) fn takes(&self, digits: &str) -> bool {
-        match digits.as_bytes() {
-            [b'0'] => !self.nonzero,
-            [b'-', ..] => digits.parse().is_ok_and(|negative: i128| negative >= self.min),
-            _ => digits.parse().is_ok_and(|positive: u128| positive <= self.max),
-        }
-    }
-}
-
-/// A type that is parsed from a string, such as a date.
-pub struct Syntax {
-    pub format: Format,
-    pub read: fn(&str) -> Reading<'_>,
-}
-
-/// The text as the type's `Deserialize` wants it, or the type's own objection if it has one.
-pub type Reading<'a> = Result<Cow<'a, str>, Option<String>>;
-
+/// Where the JSON of an enum names its variant.
 #[derive(Clone, Copy)]
 pub enum Tagging {
     /// A name alone, or an object whose one key is the name.
     External,
-    /// The name is the value of this key.
+    /// The name is the value of this key, as with serde's `tag`.
     Key(&'static str),
+    /// Nowhere. Serde takes the first variant that fits.
     Untagged,
-}
-
-/// Text from the source. Const code is slow per byte, so the macro says if it needs no escapes.
-#[derive(Clone, Copy)]
-pub struct Text {
-    pub raw: &'static str,
-    pub plain: bool,
-}
-
-impl Text {
-    pub const NONE: Self = Self::plain("");
-
-    pub(crate) const fn plain(raw: &'static str) -> Self {
-        Self { raw, plain: true }
-    }
 }
 
 /// A key of an object, a name of a choice, or a variant of a union.
 pub struct Field {
+    /// The name as serde spells it.
     pub key: Text,
+    /// The doc comment.
     pub doc: Text,
+    /// The shape of the value.
     pub shape: &'static Shape,
+    /// The other names that serde accepts.
     pub aliases: &'static [&'static str],
+    /// Whether serde has a default for it. The model writes `null` to get that default.
     pub defaulted: bool,
+    /// Whether the keys of its value go into the enclosing object, in place of its own key.
     pub flattened: bool,
-    /// Whether serde itself denies unknown keys beside this one, which tells untagged variants apart.
+    /// Whether serde denies unknown keys beside this one, which tells untagged variants apart.
     pub closed: bool,
     /// Whether serde copies the value of this variant before it reads it.
     pub buffered: bool,
-    /// Whether the constraints on its object are meant for this field.
+    /// Whether the constraints on the enclosing object are meant for this field. That is so for
+    /// the `value` of a `Cited` and of a map's entry.
     pub inherits_rules: bool,
 }
 
+/// A field with no flags, whose key and doc need no escapes.
 pub const fn field(key: &'static str, doc: &'static str, shape: &'static Shape) -> Field {
-    // Spelled out, as every call costs each user's `cargo check` a frame.
-    let (key, doc) = (Text { raw: key, plain: true }, Text { raw: doc, plain: true });
-    let (defaulted, flattened, closed, buffered, inherits_rules) =
-        (false, false, false, false, false);
-    Field { key, doc, shape, aliases: &[], defaulted, flattened, closed, buffered, inherits_rules }
-}
-
-/// Writes a method that sets each flag.
-macro_rules! flags {
-    ($($flag:ident),*) => {$(
-        pub const fn $flag(self) -> Self {
-            Self { $flag: true, ..self }
-        }
-    )*};
+    Field {
+        key: Text { raw: key, plain: true },
+        doc: Text { raw: doc, plain: true },
+        shape,
+        aliases: &[],
+        defaulted: false,
+        flattened: false,
+        closed: false,
+        buffered: false,
+        inherits_rules: false,
+    }
 }
 
 impl Field {
-    flags!(defaulted, flattened, closed, buffered, inherits_rules);
+    /// Sets the flag of this name.
+    pub const fn defaulted(self) -> Self {
+        Self { defaulted: true, ..self }
+    }
 
+    /// Sets the flag of this name.
+    pub const fn flattened(self) -> Self {
+        Self { flattened: true, ..self }
+    }
+
+    /// Sets the flag of this name.
+    pub const fn closed(self) -> Self {
+        Self { closed: true, ..self }
+    }
+
+    /// Sets the flag of this name.
+    pub const fn buffered(self) -> Self {
+        Self { buffered: true, ..self }
+    }
+
+    /// Sets the flag of this name.
+    pub const fn inherits_rules(self) -> Self {
+        Self { inherits_rules: true, ..self }
+    }
+
+    /// Says that the key or the doc may need escapes in JSON.
     pub const fn escaped(mut self) -> Self {
-        (self.key.plain, self.doc.plain) = (false, false);
+        self.key.plain = false;
+        self.doc.plain = false;
         self
     }
 
+    /// Sets the aliases.
     pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
         Self { aliases, ..self }
     }
 
-    /// Whether serde does without the key.
+    /// Whether serde can do without the key.
     pub(crate) fn is_optional(&self) -> bool {
         self.defaulted || matches!(self.shape.bare(), Shape::Option(_))
     }
 
-    /// The key and its aliases.
+    /// The key, then its aliases.
     pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
-        [self.key.raw].into_iter().chain(self.aliases.iter().copied())
+        std::iter::once(self.key.raw).chain(self.aliases.iter().copied())
     }
 
     /// Whether serde takes `name` for this field.
@@ -180,64 +183,46 @@ impl Field {
     }
 }
 
-/// Why a type's own code turned a value down.
-pub enum HookError {
-    /// `Deserialize` failed, so an untagged enum would go on to its next variant.
-    Unreadable(DeserializeError),
-    /// The `validate` function failed.
-    Invalid(String),
-}
-
-/// Builds a value of the type to run `try_from` and `validate` where the path is still known.
-pub type Hook = fn(Subtree<'_>) -> Result<(), HookError>;
-
-pub fn probe<T: serde::de::DeserializeOwned>(value: Subtree<'_>) -> Result<T, HookError> {
-    T::deserialize(value).map_err(HookError::Unreadable)
-}
-
-#[diagnostic::on_unimplemented(
-    message = "a `validate` function must return `Result<(), impl Display>`, not `{Self}`",
-    note = "return `Err(\"what is wrong\")`; the model is told that, and is asked again"
-)]
-pub trait Validation {
-    fn verdict(self) -> Result<(), HookError>;
-}
-
-impl<E: std::fmt::Display> Validation for Result<(), E> {
-    fn verdict(self) -> Result<(), HookError> {
-        self.map_err(|why| HookError::Invalid(why.to_string()))
-    }
-}
-
 /// The definition of a derived type.
 pub struct Def {
+    /// Its name in Rust.
     pub name: &'static str,
+    /// Its name as a tool.
     pub tool: &'static str,
+    /// Its doc comment.
     pub doc: Text,
+    /// The shape of its body.
     pub shape: &'static Shape,
+    /// Its own checks, if it has `try_from` or `validate`.
     pub hook: Option<Hook>,
 }
 
+/// A definition with no hook, whose doc needs no escapes.
 pub const fn def([name, tool, doc]: [&'static str; 3], shape: &'static Shape) -> Def {
     Def { name, tool, doc: Text { raw: doc, plain: true }, shape, hook: None }
 }
 
 impl Def {
-    pub const fn escaped(self) -> Self {
-        Self { doc: Text { plain: false, ..self.doc }, ..self }
+    /// Says that the doc may need escapes in JSON.
+    pub const fn escaped(mut self) -> Self {
+        self.doc.plain = false;
+        self
     }
 
+    /// Sets the hook.
     pub const fn hook(self, hook: Hook) -> Self {
         Self { hook: Some(hook), ..self }
     }
 }
 
-/// A `&'static Def` that the compiler does not follow, since a reference would make every
-/// recursive type a const cycle. Pointers cannot be compared in const code, hence `id`.
+/// A `&'static Def` that the compiler does not follow. A real reference would make every recursive
+/// type a const cycle.
 #[derive(Clone, Copy)]
 pub struct Link {
     def: *const Def,
+    /// The identity of the type, since const code cannot compare pointers.
     pub(crate) id: u64,
+    /// Whether the type has parameters. Its derive could then check only part of it.
     pub(crate) generic: bool,
 }
 
@@ -251,7 +236,7 @@ unsafe impl Send for Link {}
 
 impl Link {
     /// Fills the unused places of an array.
-    pub(crate) const VACANT: Self =
+    pub(crate) const FILLER: Self =
         Self { def: &const { def([""; 3], &Shape::Null) }, id: 0, generic: false };
 
     #[allow(unsafe_code)]
@@ -266,38 +251,38 @@ pub const fn named(def: &'static Def, module: &str, seed: u64) -> Shape {
     Shape::Named(Link { def, id: hash(module, seed), generic: false })
 }
 
-/// The shape of one instance of a generic type.
+/// The shape of one instance of a generic type. `id` covers its arguments too.
 pub const fn generic(def: &'static Def, id: u64) -> Shape {
     Shape::Named(Link { def, id, generic: true })
 }
 
-/// Continues the hash `seed` with the bytes of `text`.
-pub const fn hash(text: &str, mut seed: u64) -> u64 {
-    each!(byte in text.as_bytes() => seed = ((seed ^ *byte as u64) as u128 * 0x0100_0000_01b3) as u64);
-    seed
-}
-
-/// Combines two identities; the order matters.
-pub const fn mix(first: u64, second: u64) -> u64 {
-    let product = (first.rotate_left(23) ^ second) as u128 * 0x9e37_79b9_7f4a_7c15;
-    product as u64 ^ (product >> 64) as u64
-}
-
+/// Questions that const code can ask too.
 impl Shape {
-    /// Equal for two types only if their schemas are.
+    /// The identity of a type: equal for two types only if their schemas are.
+    ///
+    /// The small numbers mean nothing. They only differ from one kind of shape to the next.
     pub(crate) const fn id(&self) -> u64 {
         match self {
             Self::Named(Link { id, .. }) | Self::Recur { id, .. } => *id,
             Self::Null => 1,
             Self::Bool => 2,
-            Self::Float { single } => 3 + *single as u64,
+            Self::Float { single: false } => 3,
+            Self::Float { single: true } => 4,
             Self::String(None) => 5,
             Self::String(Some(syntax)) => mix(6, syntax.format as u64),
-            Self::Integer(it) => mix(7, it.max.count_ones() as u64 * 2 + it.nonzero as u64),
+            Self::Integer(integer) => {
+                // The number of value bits tells the widths apart, and signed from unsigned.
+                let value_bits = integer.max.count_ones() as u64;
+                mix(7, value_bits * 2 + integer.nonzero as u64)
+            }
             Self::Option(inner) => mix(8, inner.id()),
             Self::List { item, size, unique } => {
-                let size = if let Some(size) = size { *size as u64 } else { u64::MAX };
-                mix(mix(9 + *unique as u64, size), item.id())
+                let kind = if *unique { 10 } else { 9 };
+                let size = match size {
+                    Some(size) => *size as u64,
+                    None => u64::MAX,
+                };
+                mix(mix(kind, size), item.id())
             }
             Self::Object([first, value]) if value.inherits_rules => {
                 mix(mix(11, first.shape.id()), value.shape.id())
@@ -307,38 +292,48 @@ impl Shape {
         }
     }
 
-    /// What an `Option`, a list or rules are around.
+    /// The shape that an `Option`, a list or a set of rules is around.
     pub(crate) const fn inner(&self) -> Option<&'static Self> {
-        let (Self::Option(it) | Self::Ruled { inner: it, .. } | Self::List { item: it, .. }) = self
-        else {
-            return None;
-        };
-        Some(it)
+        match self {
+            Self::Option(inner) | Self::Ruled { inner, .. } => Some(inner),
+            Self::List { item, .. } => Some(item),
+            _ => None,
+        }
     }
 
-    /// The fields of an object, or the variants of a union.
+    /// The fields of an object, or the variants of a union. Other shapes have none.
     pub(crate) const fn parts(&self) -> &'static [Field] {
-        if let Self::Object(all) | Self::Union { variants: all, .. } = self { all } else { &[] }
+        match self {
+            Self::Object(fields) => fields,
+            Self::Union { variants, .. } => variants,
+            _ => &[],
+        }
     }
 
     /// The shape of `value`, if this is a `Cited` or an entry of a map.
     pub(crate) const fn inheriting_value(&self) -> Option<&'static Self> {
-        if let [_, Field { inherits_rules: true, shape, .. }] = self.parts() {
-            Some(shape)
-        } else {
-            None
+        match self {
+            Self::Object([_, value]) if value.inherits_rules => Some(value.shape),
+            _ => None,
         }
     }
 
+    /// Whether this is an entry of a map, `{"key": .., "value": ..}`.
     pub(crate) const fn is_entry(&self) -> bool {
-        matches!(self, Self::Object([key, value]) if value.inherits_rules && matches!(key.key.raw.as_bytes(), b"key"))
+        let Self::Object([first, value]) = self else { return false };
+        value.inherits_rules && matches!(first.key.raw.as_bytes(), b"key")
     }
 
+    /// Whether this is a type that is parsed from a string in `format`.
     pub(crate) const fn is(&self, format: Format) -> bool {
-        matches!(self, Self::String(Some(syntax)) if syntax.format as u8 == format as u8)
+        let Self::String(Some(syntax)) = self else { return false };
+        syntax.format as u8 == format as u8
     }
+}
 
-    /// The shape under names and rules.
+/// Questions for run time, where a [`Shape::Recur`] can be resolved.
+impl Shape {
+    /// The shape under any names and rules.
     pub(crate) fn bare(&'static self) -> &'static Self {
         match self {
             Self::Ruled { inner, .. } => inner.bare(),
@@ -348,7 +343,7 @@ impl Shape {
         }
     }
 
-    /// The shape under names, rules and `Option`.
+    /// The shape under any names, rules and `Option`s.
     pub(crate) fn present(&'static self) -> &'static Self {
         match self.bare() {
             Self::Option(inner) => inner.present(),
@@ -356,29 +351,44 @@ impl Shape {
         }
     }
 
-    /// Whether the shape, or any variant if it is a union, passes `test`.
+    /// Whether the [present](Self::present) shape passes `test`, or for a union any variant does.
     pub(crate) fn may_be(&'static self, test: &dyn Fn(&'static Self) -> bool) -> bool {
         match self.present() {
-            Self::Union { variants, .. } => variants.iter().any(|it| it.shape.may_be(test)),
+            Self::Union { variants, .. } => {
+                variants.iter().any(|variant| variant.shape.may_be(test))
+            }
             shape => test(shape),
         }
     }
 
+    /// Whether `null` is a value of this shape.
     pub(crate) fn takes_null(&'static self) -> bool {
         match self.bare() {
-            Self::Union { variants, .. } => variants.iter().any(|it| it.shape.takes_null()),
-            shape => matches!(shape, Self::Option(_) | Self::Null),
+            Self::Option(_) | Self::Null => true,
+            Self::Union { variants, .. } => {
+                variants.iter().any(|variant| variant.shape.takes_null())
+            }
+            _ => false,
         }
     }
 
-    /// Shows `see` this shape and all inside it, and each derived type once.
-    pub(crate) fn visit(&'static self, see: &mut dyn FnMut(&'static Self)) {
-        let (mut todo, mut seen) = (vec![self], BTreeSet::new());
-        while let Some(shape) = todo.pop() {
-            see(shape);
-            match shape {
-                Self::Named(link) if seen.insert(link.id) => todo.push(link.def().shape),
-                _ => todo.extend(shape.parts().iter().map(|it| it.shape).chain(shape.inner())),
+    /// Calls `visitor` with this shape and every shape inside it. Each derived type is entered once.
+    pub(crate) fn visit(&'static self, visitor: &mut dyn FnMut(&'static Self)) {
+        let mut pending = vec![self];
+        let mut entered = BTreeSet::new();
+        while let Some(shape) = pending.pop() {
+            visitor(shape);
+
+            if let Self::Named(link) = shape
+                && entered.insert(link.id)
+            {
+                pending.push(link.def().shape);
+            }
+            for part in shape.parts() {
+                pending.push(part.shape);
+            }
+            if let Some(inner) = shape.inner() {
+                pending.push(inner);
             }
         }
     }

@@ -1,156 +1,257 @@
-//! Writes an instance of a shape that obeys its constraints.
+//! Writes an instance of a descriptor that obeys its constraints, as JSON on one line.
+//!
+//! A value with an `example` is shown as that. Any other is made up, and is as plain as it can be,
+//! because models copy what they are shown. The checks have made sure that one can be made up.
 
-use super::out::{MAX_TEXT, Out};
+use super::context::Context;
 use crate::schema::choices::Choices;
-use crate::schema::format::Format;
-use crate::schema::rules::Rules;
-use crate::schema::shape::{Field, Shape, Text, count, each};
-use crate::schema::view::{Ancestors, Finite, Table, View};
+use crate::schema::const_eval::{Buffer, IdSet, Text, count, each};
+use crate::schema::finite::{Ancestors, FiniteSearch};
+use crate::schema::format::{Format, PLACEHOLDER};
+use crate::schema::rules::{Integer, Rules};
+use crate::schema::shape::{Field, Shape};
+use crate::schema::view::View;
 
-/// What stands for free text. The decoder refuses an answer that echoes its start.
-pub(crate) const PLACEHOLDER: &str = "<string>";
+/// Inside this many derived types, whatever may be left out is left out.
+const MAX_SHOWN_DEPTH: usize = 6;
 
-/// Below this many types, whatever may be left out is.
-const SHOWN_DEPTH: usize = 6;
+pub(super) const fn write(out: &mut Buffer, context: &Context) {
+    let mut writer = ExampleWriter { out, choices: context.choices, shown: IdSet::new() };
+    writer.value(context.root.object, &Rules::NONE, &Ancestors::NONE);
+}
 
-struct Example<'a> {
-    out: &'a mut Out,
+struct ExampleWriter<'a> {
+    out: &'a mut Buffer,
     choices: &'a [Choices],
-    /// The structures that were shown where they might have been left out.
-    shown: Table,
+    /// The structs and enums that have been shown in a place where they could have been left out.
+    shown: IdSet,
 }
 
-pub(super) const fn write(out: &mut Out, shape: &'static Shape, choices: &[Choices]) {
-    Example { out, choices, shown: Table::EMPTY }.value(shape, &Rules::NONE, &Ancestors::NOTHING);
+/// An object that is being written.
+#[derive(Clone, Copy)]
+struct OpenObject {
+    /// The length of the text just after the `{`. A member that starts there needs no comma.
+    start: usize,
 }
 
-const fn first_finite(union: &Shape, around: &Ancestors) -> &'static Shape {
-    each!(variant in union.parts() => if Finite::granting(0).search(variant.shape, around, false) {
-        return variant.shape;
-    });
-    &Shape::Null
-}
-
-const fn sample(rules: &Rules) -> Text {
-    Text::plain(if let Some(sample) = rules.float_sample() { sample } else { "0" })
-}
-
-impl Example<'_> {
-    /// Each structure is shown once at most, or types that hold each other would multiply.
-    const fn worth_showing(&mut self, shape: &'static Shape, around: &Ancestors) -> bool {
-        if around.depth >= SHOWN_DEPTH || !Finite::granting(0).search(shape, around, false) {
-            return false;
+impl ExampleWriter<'_> {
+    /// Writes a value of `shape`. `rules` are those of the wrappers that have been passed.
+    const fn value(&mut self, shape: &'static Shape, rules: &Rules, ancestors: &Ancestors) {
+        if self.out.is_over_limit() {
+            return;
         }
-        let View { named: Some(link), core, .. } = View::bare(shape) else { return true };
-        core.parts().is_empty() || !self.shown.insert(link.id).1
+        if let Some(example) = rules.example
+            && self.can_use_example(shape, rules)
+        {
+            return self.out.push(example.json);
+        }
+
+        match shape {
+            Shape::Named(link) => self.value(link.def().shape, rules, &ancestors.inside(link.id)),
+            Shape::Ruled { rules: own, inner } => self.value(inner, &rules.and(own), ancestors),
+            Shape::Option(inner) => self.optional(inner, rules, ancestors),
+            Shape::Null | Shape::Recur { .. } => self.out.push("null"),
+            Shape::Bool => self.out.push("false"),
+            Shape::Integer(integer) => self.out.push_integer(integer_sample(integer, rules)),
+            Shape::Float { .. } => self.out.push(float_sample(rules)),
+            Shape::String(_) => self.string(&View::of(shape, rules, &[])),
+            Shape::Choice { names, .. } => {
+                if let [first, ..] = names {
+                    self.out.push_quoted(first.key);
+                }
+            }
+            Shape::List { item, size, .. } => self.list(item, *size, rules, ancestors),
+            Shape::Object(fields) => {
+                self.out.push_ascii(b'{');
+                let object = OpenObject { start: self.out.len() };
+                self.members(object, fields, rules, ancestors);
+                self.out.push_ascii(b'}');
+            }
+            Shape::Union { variants, .. } => {
+                self.value(first_finite(variants, ancestors), &Rules::NONE, ancestors);
+            }
+        }
     }
 
-    /// An optional scalar is shown as null, since a made-up one would invite a guess.
-    const fn optional(&mut self, shape: &'static Shape, rules: &Rules, around: &Ancestors) {
+    /// Whether the `example` in `rules` stands for the whole of `shape`. It does not if run-time
+    /// choices replace it, nor on a `Cited`, where it is meant for the value inside.
+    const fn can_use_example(&self, shape: &'static Shape, rules: &Rules) -> bool {
+        Choices::find(self.choices, rules.choices).is_none()
+            && View::bare(shape).core.inheriting_value().is_none()
+    }
+
+    /// Writes a value that may be null. A scalar is shown as null, since a made-up one would invite
+    /// a guess.
+    const fn optional(&mut self, shape: &'static Shape, rules: &Rules, ancestors: &Ancestors) {
         let view = View::of(shape, rules, &[]);
-        let structured = !view.core.parts().is_empty() || view.core.inner().is_some();
-        if view.rules.example.is_some() || (structured && self.worth_showing(shape, around)) {
-            self.value(shape, rules, around);
+        let has_structure = matches!(view.core, Shape::List { .. }) || has_parts(view.core);
+        if view.rules.example.is_some() || (has_structure && self.decide_to_show(shape, ancestors))
+        {
+            self.value(shape, rules, ancestors);
         } else {
             self.out.push("null");
         }
     }
 
-    const fn value(&mut self, shape: &'static Shape, rules: &Rules, around: &Ancestors) {
-        let listed = Choices::find(self.choices, rules.choices);
-        if let (Some(example), None) = (rules.example, listed)
-            && View::bare(shape).core.inheriting_value().is_none()
-        {
-            return self.out.push(example.json);
+    /// Decides whether to show a value that could be left out, and remembers the decision.
+    ///
+    /// Each struct or enum is shown so only once, or types that hold each other would multiply.
+    const fn decide_to_show(&mut self, shape: &'static Shape, ancestors: &Ancestors) -> bool {
+        if ancestors.depth >= MAX_SHOWN_DEPTH || !FiniteSearch::new().finds(shape, ancestors, 0) {
+            return false;
         }
-        match shape {
-            _ if self.out.len() > MAX_TEXT => {}
-            Shape::Named(link) => self.value(link.def().shape, rules, &around.and(link.id)),
-            Shape::Ruled { rules: own, inner } => self.value(inner, &rules.and(own), around),
-            Shape::Option(inner) => self.optional(inner, rules, around),
-            Shape::Null | Shape::Recur { .. } => self.out.push("null"),
-            Shape::Bool => self.out.push("false"),
-            Shape::Integer(integer) => self.out.number(match rules.span_of(integer) {
-                (min @ 2.., _) => min,
-                (_, 0) if integer.nonzero => -1,
-                (_, max @ ..=0) => max,
-                _ => 1,
-            }),
-            Shape::Float { .. } => self.out.escape(sample(rules)),
-            Shape::String(_) if let Some(list) = listed => {
-                self.out.push(list.quoted.as_slice()[0].as_str())
-            }
-            Shape::String(_) if shape.is(Format::Decimal) => {
-                self.out.between("\"", sample(rules), "\"")
-            }
-            Shape::String(_) => self.string(&View::of(shape, rules, &[])),
-            Shape::Choice { names: [name, ..], .. } => self.out.between("\"", name.key, "\""),
-            Shape::Choice { .. } => {}
-            Shape::List { item, size, .. } => {
-                let count = match (size, rules.min_len) {
-                    (Some(size), _) => *size,
-                    (_, min @ 1..) => min,
-                    _ => (rules.admits_len(1) && self.worth_showing(item, around)) as usize,
-                };
-                self.out.ascii(b'[');
-                count!(index in 0, if self.out.len() <= MAX_TEXT { count } else { 0 } => {
-                    self.out.push(if index == 0 { "" } else { "," });
-                    self.value(item, &rules.for_items(), around);
-                });
-                self.out.ascii(b']');
-            }
-            Shape::Object(fields) => {
-                self.out.ascii(b'{');
-                self.members(fields, rules, around, self.out.len());
-                self.out.ascii(b'}');
-            }
-            Shape::Union { .. } => self.value(first_finite(shape, around), &Rules::NONE, around),
+
+        let view = View::bare(shape);
+        match view.named {
+            Some(link) if has_parts(view.core) => self.shown.insert(link.id),
+            _ => true,
         }
     }
 
-    /// Writes members into the object whose inside begins at `start`.
-    const fn members(&mut self, fields: &[Field], rules: &Rules, around: &Ancestors, start: usize) {
+    /// Writes as few items as the list needs, or one if it may be empty and the item is worth it.
+    const fn list(
+        &mut self,
+        item: &'static Shape,
+        size: Option<usize>,
+        rules: &Rules,
+        ancestors: &Ancestors,
+    ) {
+        let mut len = match size {
+            Some(size) => size,
+            None => rules.min_len,
+        };
+        let may_grow = size.is_none() && rules.admits_len(1);
+        if len == 0 && may_grow && self.decide_to_show(item, ancestors) {
+            len = 1;
+        }
+
+        let item_rules = rules.for_items();
+        self.out.push_ascii(b'[');
+        count!(index in 0, len => {
+            if self.out.is_over_limit() {
+                break;
+            }
+            if index > 0 {
+                self.out.push_ascii(b',');
+            }
+            self.value(item, &item_rules, ancestors);
+        });
+        self.out.push_ascii(b']');
+    }
+
+    /// Writes `fields` into `object`. `rules` are for a field that inherits them.
+    const fn members(
+        &mut self,
+        object: OpenObject,
+        fields: &[Field],
+        rules: &Rules,
+        ancestors: &Ancestors,
+    ) {
         each!(field in fields => {
             if field.flattened {
-                self.flattened(field.shape, around, start);
+                self.flattened(object, field.shape, ancestors);
                 continue;
             }
-            self.out.between(if self.out.len() == start { "\"" } else { ",\"" }, field.key, "\":");
+
+            if self.out.len() > object.start {
+                self.out.push_ascii(b',');
+            }
+            self.out.push_quoted(field.key);
+            self.out.push_ascii(b':');
+
+            let rules = if field.inherits_rules { rules } else { &Rules::NONE };
             if field.defaulted {
-                self.optional(field.shape, &Rules::NONE, around);
+                self.optional(field.shape, rules, ancestors);
             } else {
-                self.value(field.shape, if field.inherits_rules { rules } else { &Rules::NONE }, around);
+                self.value(field.shape, rules, ancestors);
             }
         });
     }
 
-    const fn flattened(&mut self, shape: &'static Shape, around: &Ancestors, start: usize) {
+    /// Writes the members of `shape` into `object`.
+    const fn flattened(&mut self, object: OpenObject, shape: &Shape, ancestors: &Ancestors) {
         match shape {
-            Shape::Named(link) => self.flattened(link.def().shape, &around.and(link.id), start),
-            Shape::Object(fields) => self.members(fields, &Rules::NONE, around, start),
-            Shape::Union { .. } => self.flattened(first_finite(shape, around), around, start),
-            Shape::Choice { names, .. } => {
-                self.members(names.split_at(1).0, &Rules::NONE, around, start)
+            Shape::Named(link) => {
+                self.flattened(object, link.def().shape, &ancestors.inside(link.id));
+            }
+            Shape::Object(fields) => self.members(object, fields, &Rules::NONE, ancestors),
+            Shape::Union { variants, .. } => {
+                self.flattened(object, first_finite(variants, ancestors), ancestors);
+            }
+            // Serde flattens a unit variant into a key with the value null.
+            Shape::Choice { names: [first, ..], .. } => {
+                self.members(object, std::slice::from_ref(first), &Rules::NONE, ancestors);
             }
             _ => {}
         }
     }
 
     const fn string(&mut self, view: &View) {
-        self.out.ascii(b'"');
-        let (start, least) = (self.out.len(), view.rules.min_len);
-        if let Some(format) = view.format()
-            && !view.core.is(Format::Quote)
+        let rules = &view.rules;
+        if let Some(choices) = Choices::find(self.choices, rules.choices)
+            && let [first, ..] = choices.quoted.as_slice()
         {
-            self.out.push(format.sample());
-        } else if view.rules.admits_len(PLACEHOLDER.len()) || least > PLACEHOLDER.len() {
-            self.out.push(PLACEHOLDER);
-        } else if view.rules.admits_len(1) {
-            self.out.ascii(b'x');
+            return self.out.push(first.as_str());
         }
-        while self.out.len() - start < least && self.out.len() <= MAX_TEXT {
-            self.out.ascii(b'x');
+        if view.core.is(Format::Decimal) {
+            return self.out.push_quoted(Text::plain(float_sample(rules)));
         }
-        self.out.ascii(b'"');
+
+        let sample = match view.format() {
+            Some(Format::Quote) | None => free_text_sample(rules),
+            Some(format) => format.sample(),
+        };
+        self.out.push_ascii(b'"');
+        let start = self.out.len();
+        self.out.push(sample);
+        while self.out.len() - start < rules.min_len && !self.out.is_over_limit() {
+            self.out.push_ascii(b'x');
+        }
+        self.out.push_ascii(b'"');
+    }
+}
+
+const fn has_parts(shape: &Shape) -> bool {
+    !shape.parts().is_empty()
+}
+
+/// The shape of the first variant that does not lead back into one of its `ancestors`.
+const fn first_finite(variants: &[Field], ancestors: &Ancestors) -> &'static Shape {
+    each!(variant in variants => {
+        if FiniteSearch::new().finds(variant.shape, ancestors, 0) {
+            return variant.shape;
+        }
+    });
+    &Shape::Null
+}
+
+/// The valid integer that is nearest to 1.
+const fn integer_sample(integer: &Integer, rules: &Rules) -> i128 {
+    let range = rules.integer_range(integer);
+    if range.min > 1 {
+        return range.min;
+    }
+    match range.max {
+        1.. => 1,
+        0 if integer.nonzero => -1,
+        max => max,
+    }
+}
+
+const fn float_sample(rules: &Rules) -> &'static str {
+    match rules.float_sample() {
+        Some(sample) => sample,
+        None => "0",
+    }
+}
+
+/// The longest stand-in for free text that is not too long. The caller pads one that is too short.
+const fn free_text_sample(rules: &Rules) -> &'static str {
+    if rules.max_len >= PLACEHOLDER.len() {
+        PLACEHOLDER
+    } else if rules.max_len > 0 {
+        "x"
+    } else {
+        ""
     }
 }

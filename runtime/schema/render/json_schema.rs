@@ -1,91 +1,313 @@
-//! What only a JSON Schema has: keywords, `required` and `$ref`.
+//! Writes a descriptor as a JSON Schema that DeepSeek's strict mode accepts and keeps whole.
+//!
+//! Every key is `required`, and an optional value is an `anyOf` with null. Only recursive types are
+//! written as a `$ref`. A constraint for which DeepSeek keeps no keyword goes into the description.
 
-use super::notes::{fits_keyword, telling_bounds};
-use super::walk::Walk;
-use crate::schema::rules::{Bound, Rules};
-use crate::schema::shape::{Shape, Text, count, each};
+use super::alternatives::{Alternative, Alternatives};
+use super::constraints::{self, Limits, fits_keyword};
+use super::context::Context;
+use super::description::{Description, Placement};
+use super::node::{Form, Node};
+use super::plan::Definition;
+use crate::schema::choices::Choices;
+use crate::schema::const_eval::{Buffer, Text, each};
+use crate::schema::rules::{Integer, Rules};
+use crate::schema::shape::{Field, Shape};
 use crate::schema::view::View;
 
-impl Walk<'_> {
-    /// Adds the definitions to the root object.
-    pub(super) const fn schema_definitions(&mut self, keyword: &'static str) {
-        self.out.reopen();
-        self.out.between(",\"", Text::plain(keyword), "\":{");
-        count!(index in 0, self.plan.recursive => {
-            self.definition(index, if index == 0 { "\"" } else { ",\"" }, "\":");
-        });
-        self.out.push("}}");
+#[derive(Clone, Copy)]
+pub(super) enum Dialect {
+    /// JSON Schema as everyone reads it.
+    Standard,
+    /// The parameters of a strict tool. DeepSeek keeps definitions only under `$def`. The root has
+    /// no description, because the tool has it.
+    Strict,
+}
+
+pub(super) const fn write(out: &mut Buffer, context: &Context, dialect: Dialect) {
+    let mut root = Node::unnamed(context.root.object, &Rules::NONE, context);
+    if let Dialect::Standard = dialect {
+        root.doc = context.root.doc;
+    }
+    let definitions_key = match dialect {
+        Dialect::Standard => "$defs",
+        Dialect::Strict => "$def",
+    };
+
+    let mut writer = SchemaWriter { out, context, definitions_key, open_objects: 0 };
+    writer.out.push_ascii(b'{');
+    writer.single_object(&root);
+    writer.definitions();
+    writer.out.push_ascii(b'}');
+}
+
+/// [`value`](Self::value), [`reference`](Self::reference), [`inline`](Self::inline) and
+/// [`branch`](Self::branch) write a whole schema. The other methods write keywords between the
+/// braces of one.
+struct SchemaWriter<'a> {
+    out: &'a mut Buffer,
+    context: &'a Context<'a>,
+    definitions_key: &'static str,
+    /// How many objects enclose what is being written.
+    open_objects: usize,
+}
+
+impl SchemaWriter<'_> {
+    /// Writes the schema of a field's value or of a list's item.
+    const fn value(&mut self, node: &Node) {
+        if self.out.is_over_limit() {
+            return;
+        }
+        match self.context.recursive_definition(&node.view) {
+            Some(definition) => self.reference(definition),
+            None => self.inline(node),
+        }
     }
 
-    pub(super) const fn schema_reference(&mut self, keyword: &'static str, index: usize) {
-        self.out.between("{\"$ref\":\"#/", Text::plain(keyword), "/");
-        self.plan.name(index, self.out);
-        self.out.push("\"}");
+    const fn reference(&mut self, definition: &Definition) {
+        self.out.push(r##"{"$ref":"#/"##);
+        self.out.push(self.definitions_key);
+        self.out.push_ascii(b'/');
+        definition.write_name(self.out);
+        self.out.push(r#""}"#);
     }
 
-    /// DeepSeek drops a description beside `$ref`, so the enclosing object carries it.
-    pub(super) const fn references(&mut self, (start, end): (usize, usize)) {
-        count!(run in start, end => each!(field in self.runs[run] => {
-            let view = View::of(field.shape, &Rules::NONE, self.generics);
-            let (ruled, bare) = (matches!(field.shape, Shape::Ruled { .. }), field.doc.raw.is_empty());
-            if (ruled || !bare) && self.plan.find(&view, field.defaulted, false).is_some() {
-                self.labelled(field.key, field.doc);
-                self.joint = if bare { "" } else { self.joint };
-                if ruled {
-                    self.constraints(&view);
-                }
+    const fn inline(&mut self, node: &Node) {
+        self.out.push_ascii(b'{');
+        match node.form() {
+            Form::Leaf => {
+                self.leaf(&node.view);
+                self.describe_leaf(node);
             }
-        }));
+            Form::LeafOrNull => {
+                self.out.push(r#""anyOf":[{"#);
+                self.leaf(&node.view);
+                self.out.push(r#"},{"type":"null"}]"#);
+                self.describe_leaf(node);
+            }
+            Form::Object => self.single_object(node),
+            Form::Alternatives => self.any_of(node),
+        }
+        self.out.push_ascii(b'}');
     }
 
-    /// Closes `properties`, and lists them all.
-    pub(super) const fn require(&mut self, (start, end): (usize, usize)) {
-        self.out.push("},\"required\":[");
-        let mut before = "\"";
-        count!(run in start, end => each!(field in self.runs[run] => {
-            self.out.between(before, field.key, "\"");
-            before = ",\"";
-        }));
-        self.out.push("],\"additionalProperties\":false");
+    const fn describe_leaf(&mut self, node: &Node) {
+        let mut description = Description::begin(self.out, self.context, Placement::Keyword);
+        description.node_docs(node);
+        constraints::describe(&mut description, &node.view);
+        description.finish();
     }
 
-    /// Writes each constraint that DeepSeek keeps as a keyword.
-    pub(super) const fn keywords(&mut self, view: &View) {
+    const fn single_object(&mut self, node: &Node) {
+        let mut alternatives = Alternatives::of(&node.view, self.context);
+        let Some(object) = alternatives.next() else { return };
+        self.object(&object);
+
+        let mut description = Description::begin(self.out, self.context, Placement::Keyword);
+        description.node_docs(node);
+        description.path_docs(object.path);
+        describe_references(&mut description, &object);
+        description.finish();
+    }
+
+    const fn any_of(&mut self, node: &Node) {
+        self.out.push(r#""anyOf":["#);
+        let mut alternatives = Alternatives::of(&node.view, self.context);
+        let mut separator = "";
+        while !self.out.is_over_limit()
+            && let Some(alternative) = alternatives.next()
+        {
+            self.out.push(separator);
+            self.branch(&alternative);
+            separator = ",";
+        }
+        if alternatives.include_null() {
+            self.out.push(separator);
+            self.out.push(r#"{"type":"null"}"#);
+        }
+        self.out.push_ascii(b']');
+
+        let mut description = Description::begin(self.out, self.context, Placement::Keyword);
+        description.node_docs(node);
+        description.finish();
+    }
+
+    /// Writes one branch of an `anyOf`.
+    const fn branch(&mut self, alternative: &Alternative) {
+        let is_object = matches!(alternative.view.core, Shape::Object(_));
+        self.out.push_ascii(b'{');
+        if is_object {
+            self.object(alternative);
+        } else {
+            self.leaf(alternative.view);
+        }
+
+        let mut description = Description::begin(self.out, self.context, Placement::Keyword);
+        description.path_docs(alternative.path);
+        if is_object {
+            describe_references(&mut description, alternative);
+        } else {
+            constraints::describe(&mut description, alternative.view);
+        }
+        description.finish();
+        self.out.push_ascii(b'}');
+    }
+
+    const fn object(&mut self, object: &Alternative) {
+        if self.open_objects > 0 {
+            object.assert_has_keys();
+        }
+
+        self.out.push(r#""type":"object","properties":{"#);
+        self.open_objects += 1;
+        let mut separator = "";
+        each!(fields in object.field_groups => each!(field in fields => {
+            self.out.push(separator);
+            self.out.push_quoted(field.key);
+            self.out.push_ascii(b':');
+            self.value(&Node::field(field, object.inherited, self.context));
+            separator = ",";
+        }));
+        self.open_objects -= 1;
+
+        self.out.push(r#"},"required":"#);
+        self.key_list(object.field_groups);
+        self.out.push(r#","additionalProperties":false"#);
+    }
+
+    /// Writes the keys of the fields as a JSON array.
+    const fn key_list(&mut self, field_groups: &[&[Field]]) {
+        self.out.push_ascii(b'[');
+        let mut is_first = true;
+        each!(fields in field_groups => each!(field in fields => {
+            if !is_first {
+                self.out.push_ascii(b',');
+            }
+            self.out.push_quoted(field.key);
+            is_first = false;
+        }));
+        self.out.push_ascii(b']');
+    }
+
+    /// Writes the type of a leaf, and each of its constraints that DeepSeek keeps as a keyword.
+    const fn leaf(&mut self, view: &View) {
         match view.core {
-            Shape::Integer(integer) => {
-                let [min, max] = telling_bounds(integer, &view.rules);
-                self.whole_keyword(",\"minimum\":", min);
-                self.whole_keyword(",\"maximum\":", max);
+            Shape::Bool => self.out.push(r#""type":"boolean""#),
+            Shape::Integer(integer) => self.integer(integer, &view.rules),
+            Shape::Float { .. } => self.float(&view.rules),
+            Shape::String(_) => self.string(view),
+            Shape::Choice { names, .. } => {
+                self.out.push(r#""type":"string","enum":"#);
+                self.key_list(&[names]);
             }
-            Shape::Float { .. } => {
-                self.float_keyword(",\"minimum\":", ",\"exclusiveMinimum\":", view.rules.min);
-                self.float_keyword(",\"maximum\":", ",\"exclusiveMaximum\":", view.rules.max);
+            Shape::List { item, .. } => {
+                self.out.push(r#""type":"array","items":"#);
+                self.value(&Node::unnamed(item, &view.rules.for_items(), self.context));
             }
-            Shape::String(_) => {
-                if let Some(pattern) = view.rules.pattern {
-                    self.out.between(",\"pattern\":\"", pattern.source, "\"");
-                }
-                if let Some(format) = view.format()
-                    && !format.keyword().is_empty()
-                {
-                    self.out.between(",\"format\":\"", Text::plain(format.keyword()), "\"");
-                }
-            }
-            _ => {}
+            _ => self.out.push(r#""type":"null""#),
         }
     }
 
-    const fn whole_keyword(&mut self, keyword: &str, bound: Option<i128>) {
-        if let (Some(bound), true) = (bound, fits_keyword(bound)) {
-            self.out.push(keyword);
-            self.out.number(bound);
+    const fn integer(&mut self, integer: &Integer, rules: &Rules) {
+        self.out.push(r#""type":"integer""#);
+        let limits = Limits::for_schema(integer, rules);
+        if let Some(min) = limits.min
+            && fits_keyword(min)
+        {
+            self.out.push(r#","minimum":"#);
+            self.out.push_integer(min);
+        }
+        if let Some(max) = limits.max
+            && fits_keyword(max)
+        {
+            self.out.push(r#","maximum":"#);
+            self.out.push_integer(max);
         }
     }
 
-    const fn float_keyword(&mut self, closed: &str, open: &str, bound: Option<Bound>) {
-        if let Some(bound) = bound {
-            self.out.push(if bound.exclusive { open } else { closed });
-            self.out.push(bound.at.text);
+    const fn float(&mut self, rules: &Rules) {
+        self.out.push(r#""type":"number""#);
+        if let Some(min) = rules.min {
+            self.out.push(if min.exclusive { r#","exclusiveMinimum":"# } else { r#","minimum":"# });
+            self.out.push(min.at.text);
+        }
+        if let Some(max) = rules.max {
+            self.out.push(if max.exclusive { r#","exclusiveMaximum":"# } else { r#","maximum":"# });
+            self.out.push(max.at.text);
         }
     }
+
+    const fn string(&mut self, view: &View) {
+        self.out.push(r#""type":"string""#);
+        if let Some(choices) = self.context.choices_for(view) {
+            self.choices(choices);
+        }
+        if let Some(pattern) = view.rules.pattern {
+            self.out.push(r#","pattern":"#);
+            self.out.push_quoted(pattern.source);
+        }
+        if let Some(format) = view.format()
+            && let Some(keyword) = format.keyword()
+        {
+            self.out.push(r#","format":"#);
+            self.out.push_quoted(Text::plain(keyword));
+        }
+    }
+
+    const fn choices(&mut self, choices: &Choices) {
+        self.out.push(r#","enum":["#);
+        let mut separator = "";
+        each!(value in choices.quoted.as_slice() => {
+            self.out.push(separator);
+            self.out.push(value.as_str());
+            separator = ",";
+        });
+        self.out.push_ascii(b']');
+    }
+
+    /// Adds the definitions of the recursive types to the root, if there are any.
+    const fn definitions(&mut self) {
+        if self.context.recursive.is_empty() {
+            return;
+        }
+
+        self.out.push_ascii(b',');
+        self.out.push_quoted(Text::plain(self.definitions_key));
+        self.out.push(":{");
+        let mut separator = "";
+        each!(definition in self.context.recursive => {
+            self.out.push(separator);
+            self.out.push_ascii(b'"');
+            definition.write_name(self.out);
+            self.out.push(r#"":"#);
+            self.inline(&Node::definition(definition, self.context));
+            separator = ",";
+        });
+        self.out.push_ascii(b'}');
+    }
+}
+
+/// Describes those fields of `object` that are written as a `$ref`. DeepSeek drops a description
+/// beside a `$ref`, so the object's own description has to carry them.
+const fn describe_references(description: &mut Description, object: &Alternative) {
+    let context = description.context;
+    if context.recursive.is_empty() {
+        return;
+    }
+
+    each!(fields in object.field_groups => each!(field in fields => {
+        let has_rules = matches!(field.shape, Shape::Ruled { .. });
+        if !has_rules && field.doc.is_empty() {
+            continue;
+        }
+        let node = Node::field(field, &Rules::NONE, context);
+        if context.recursive_definition(&node.view).is_none() {
+            continue;
+        }
+
+        description.labelled(field.key, field.doc);
+        if has_rules {
+            constraints::describe(description, &node.view);
+        }
+    }));
 }

@@ -1,31 +1,238 @@
-//! What only the outline in a prompt has: names in place of `$ref`, and notes in parentheses.
+//! Writes a descriptor as the outline in a prompt, which says what a schema says in fewer tokens:
+//!
+//! ```text
+//! {
+//! "title": string (at most 80 characters),
+//! "status": "open"|"closed"|null,
+//! "author": Person,
+//! "readers": [Person]
+//! }
+//! Person = {
+//! "name": string
+//! }
+//! ```
+//!
+//! Notes stand in parentheses: after a short value, and before one that takes several lines.
 
-use super::notes::{Docs, Notes};
-use super::walk::Walk;
-use crate::schema::shape::Shape;
+use super::alternatives::{Alternative, Alternatives};
+use super::constraints;
+use super::context::Context;
+use super::description::{Description, Placement};
+use super::node::{Form, Node};
+use super::plan::Definition;
+use crate::schema::choices::Choices;
+use crate::schema::const_eval::{Buffer, each};
+use crate::schema::rules::Rules;
+use crate::schema::shape::{Field, Shape};
 use crate::schema::view::View;
 
-impl Walk<'_> {
-    pub(super) const fn outline_reference(&mut self, index: usize, view: &View, docs: Docs) {
-        self.plan.name(index, self.out);
-        if index >= self.plan.recursive && view.nullable {
-            self.out.push("|null");
-        }
-        // The definition has the names of a choice, with their descriptions.
-        let core = if let Shape::Choice { .. } = view.core { &Shape::Null } else { view.core };
-        self.end(false, &Notes::of(docs, Some(&View { core, ..*view })));
+/// Writes the root object, and then the definitions that it refers to.
+pub(super) const fn write(out: &mut Buffer, context: &Context) {
+    let mut writer = OutlineWriter { out, context, open_objects: 0 };
+    writer.single_object(&Node::unnamed(context.root.object, &Rules::NONE, context));
+    each!(definition in context.recursive => writer.definition(definition));
+    each!(definition in context.repeated => writer.definition(definition));
+}
+
+struct OutlineWriter<'a> {
+    out: &'a mut Buffer,
+    context: &'a Context<'a>,
+    /// How many objects enclose what is being written.
+    open_objects: usize,
+}
+
+impl OutlineWriter<'_> {
+    const fn definition(&mut self, definition: &Definition) {
+        self.out.push_ascii(b'\n');
+        definition.write_name(self.out);
+        self.out.push(" = ");
+        self.inline(&Node::definition(definition, self.context));
     }
 
-    /// Writes the notes ahead of a node that takes several lines, and says whether it is one.
-    pub(super) const fn lead_with(&mut self, view: &View, notes: &Notes) -> bool {
-        let core = match view.core {
-            Shape::List { item, .. } => View::bare(item).core,
-            core => core,
-        };
-        let leading = matches!(core, Shape::Object(_) | Shape::Union { .. });
-        if leading {
-            self.enclose(notes, "(", ") ");
+    /// Writes a field's value or a list's item.
+    const fn value(&mut self, node: &Node) {
+        if self.out.is_over_limit() {
+            return;
         }
-        leading
+
+        if let Some(definition) = self.context.recursive_definition(&node.view) {
+            definition.write_name(self.out);
+            return self.describe_reference(node);
+        }
+
+        // A name would hide the choices, which belong to this one field.
+        if let None = node.view.rules.choices
+            && let Some(definition) = self.context.repeated_definition(&node.view)
+        {
+            definition.write_name(self.out);
+            if node.view.nullable {
+                self.out.push("|null");
+            }
+            return self.describe_reference(node);
+        }
+
+        self.inline(node);
+    }
+
+    /// Describes a value that is written as a name. The doc comments of its type and of the type's
+    /// variants are left to the definition.
+    const fn describe_reference(&mut self, node: &Node) {
+        let mut view = node.view;
+        if let Shape::Choice { .. } = view.core {
+            view.core = &Shape::Null;
+        }
+
+        let mut description = Description::begin(self.out, self.context, Placement::After);
+        description.field_docs(node);
+        constraints::describe(&mut description, &view);
+        description.finish();
+    }
+
+    const fn inline(&mut self, node: &Node) {
+        let suffix = match node.form() {
+            Form::Object => return self.single_object(node),
+            Form::Alternatives => return self.alternatives(node),
+            Form::Leaf => "",
+            Form::LeafOrNull => "|null",
+        };
+
+        let placement = placement_for_leaf(&node.view);
+        if let Placement::Before = placement {
+            self.describe_leaf(node, placement);
+        }
+        self.leaf(&node.view);
+        self.out.push(suffix);
+        if let Placement::After = placement {
+            self.describe_leaf(node, placement);
+        }
+    }
+
+    const fn describe_leaf(&mut self, node: &Node, placement: Placement) {
+        let mut description = Description::begin(self.out, self.context, placement);
+        description.node_docs(node);
+        constraints::describe(&mut description, &node.view);
+        description.finish();
+    }
+
+    const fn single_object(&mut self, node: &Node) {
+        let mut alternatives = Alternatives::of(&node.view, self.context);
+        let Some(object) = alternatives.next() else { return };
+
+        let mut description = Description::begin(self.out, self.context, Placement::Before);
+        description.node_docs(node);
+        description.path_docs(object.path);
+        description.finish();
+
+        self.object(&object);
+    }
+
+    const fn alternatives(&mut self, node: &Node) {
+        let mut description = Description::begin(self.out, self.context, Placement::Before);
+        description.node_docs(node);
+        description.finish();
+
+        let mut alternatives = Alternatives::of(&node.view, self.context);
+        let mut separator = "";
+        while !self.out.is_over_limit()
+            && let Some(alternative) = alternatives.next()
+        {
+            self.out.push(separator);
+            self.alternative(&alternative);
+            separator = "|";
+        }
+        if alternatives.include_null() {
+            self.out.push(separator);
+            self.out.push("null");
+        }
+    }
+
+    const fn alternative(&mut self, alternative: &Alternative) {
+        if let Shape::Object(_) = alternative.view.core {
+            let mut description = Description::begin(self.out, self.context, Placement::Before);
+            description.path_docs(alternative.path);
+            description.finish();
+            return self.object(alternative);
+        }
+
+        let placement = placement_for_leaf(alternative.view);
+        if let Placement::Before = placement {
+            self.describe_leaf_alternative(alternative, placement);
+        }
+        self.leaf(alternative.view);
+        if let Placement::After = placement {
+            self.describe_leaf_alternative(alternative, placement);
+        }
+    }
+
+    const fn describe_leaf_alternative(&mut self, leaf: &Alternative, placement: Placement) {
+        let mut description = Description::begin(self.out, self.context, placement);
+        description.path_docs(leaf.path);
+        constraints::describe(&mut description, leaf.view);
+        description.finish();
+    }
+
+    const fn object(&mut self, object: &Alternative) {
+        if self.open_objects > 0 {
+            object.assert_has_keys();
+        }
+
+        self.out.push_ascii(b'{');
+        self.open_objects += 1;
+        let mut separator = "\n";
+        each!(fields in object.field_groups => each!(field in fields => {
+            self.out.push(separator);
+            self.out.push_quoted(field.key);
+            self.out.push(": ");
+            self.value(&Node::field(field, object.inherited, self.context));
+            separator = ",\n";
+        }));
+        self.open_objects -= 1;
+        self.out.push("\n}");
+    }
+
+    const fn leaf(&mut self, view: &View) {
+        match view.core {
+            Shape::Bool => self.out.push("boolean"),
+            Shape::Integer(_) => self.out.push("integer"),
+            Shape::Float { .. } => self.out.push("number"),
+            Shape::String(_) => match self.context.choices_for(view) {
+                Some(choices) => self.choices(choices),
+                None => self.out.push("string"),
+            },
+            Shape::Choice { names, .. } => self.names(names),
+            Shape::List { item, .. } => {
+                self.out.push_ascii(b'[');
+                self.value(&Node::unnamed(item, &view.rules.for_items(), self.context));
+                self.out.push_ascii(b']');
+            }
+            _ => self.out.push("null"),
+        }
+    }
+
+    const fn names(&mut self, names: &[Field]) {
+        let [first, others @ ..] = names else { return };
+        self.out.push_quoted(first.key);
+        each!(name in others => {
+            self.out.push_ascii(b'|');
+            self.out.push_quoted(name.key);
+        });
+    }
+
+    const fn choices(&mut self, choices: &Choices) {
+        let mut separator = "";
+        each!(value in choices.quoted.as_slice() => {
+            self.out.push(separator);
+            self.out.push(value.as_str());
+            separator = "|";
+        });
+    }
+}
+
+/// A list of objects or of a union takes several lines, so its notes go before it.
+const fn placement_for_leaf(view: &View) -> Placement {
+    let Shape::List { item, .. } = view.core else { return Placement::After };
+    match View::bare(item).core {
+        Shape::Object(_) | Shape::Union { .. } => Placement::Before,
+        _ => Placement::After,
     }
 }

@@ -1,0 +1,121 @@
+//! Puts each whole text together: the two schemas, the example, the prompt and a tool's definition.
+
+use super::context::Context;
+use super::json_schema::{self, Dialect};
+use super::plan::Plan;
+use super::{example, outline};
+use crate::schema::choices::Choices;
+use crate::schema::const_eval::{Buffer, MAX_TEXT, Text};
+use crate::schema::root::Root;
+use crate::schema::shape::Shape;
+use crate::schema::view::View;
+
+/// Which text to render. It is a number because an enum cannot be a const parameter.
+pub(crate) type TextKind = u8;
+
+/// Standard JSON Schema.
+pub(crate) const SCHEMA: TextKind = 0;
+/// An instance of the schema.
+pub(crate) const EXAMPLE: TextKind = 1;
+/// The system message for JSON Output.
+pub(crate) const PROMPT: TextKind = 2;
+/// The schema in DeepSeek's strict dialect.
+pub(crate) const PARAMETERS: TextKind = 3;
+/// A whole entry of a request's `tools`.
+pub(crate) const DEFINITION: TextKind = 4;
+
+/// How a prompt begins. DeepSeek refuses JSON Output unless the prompt has the word "json".
+pub(crate) const OPENING: &str = "Reply with one json object";
+
+/// What stands before the example in a prompt.
+pub(crate) const EXAMPLE_LEAD: &str = "\nExample: ";
+
+/// Asks for no indentation, which would be about a fifth of the output's tokens.
+pub(crate) const ONE_LINE: &str = "\nWrite it on one line. ";
+
+/// Renders a text at run time, with the values of `choices` in it.
+///
+/// It is an error if they make the text too long.
+#[inline(never)] // The buffer must not be on the stack of a caller that has no choices.
+pub(crate) fn with_choices(
+    kind: TextKind,
+    root: &Root,
+    choices: &[Choices],
+) -> Result<String, String> {
+    let mut out: Box<Buffer> = Box::new(Buffer::<[u8; MAX_TEXT]>::new());
+    let plan = Plan::of(root.object);
+    write(&mut out, kind, &Context::new(root, &plan, choices));
+
+    if out.is_over_limit() {
+        let name = root.name;
+        return Err(format!("with its choices, the schema of `{name}` is over 256 KB; give fewer"));
+    }
+    Ok(out.text().to_owned())
+}
+
+pub(super) const fn write(out: &mut Buffer, kind: TextKind, context: &Context) {
+    match kind {
+        SCHEMA => json_schema::write(out, context, Dialect::Standard),
+        EXAMPLE => example::write(out, context),
+        PROMPT => write_prompt(out, context),
+        PARAMETERS => json_schema::write(out, context, Dialect::Strict),
+        DEFINITION => write_definition(out, context),
+        _ => panic!("there is no such kind of text"),
+    }
+}
+
+/// The sentence that tells the model not to guess. It offers null only to a type that takes one.
+pub(super) const fn rule_against_guessing(plan: &Plan) -> &'static str {
+    if plan.has_null {
+        "Use null for what the text does not say; never guess."
+    } else {
+        "Go by the text; never guess."
+    }
+}
+
+const fn write_prompt(out: &mut Buffer, context: &Context) {
+    let root = context.root;
+    out.push(OPENING);
+    out.push(":");
+    if !root.doc.is_empty() {
+        out.push(" ");
+        out.push(root.doc.raw);
+    }
+    out.push("\n");
+
+    outline::write(out, context);
+
+    out.push(EXAMPLE_LEAD);
+    example::write(out, context);
+
+    out.push(ONE_LINE);
+    out.push(rule_against_guessing(context.plan));
+
+    // Models pad a lone key with others. But to name an optional key would invite a guess.
+    if let Some(key) = lone_required_key(root) {
+        out.push("\n\nFor the user's text, give only ");
+        out.push_quoted(key);
+        out.push(".");
+    }
+}
+
+const fn lone_required_key(root: &Root) -> Option<Text> {
+    let Shape::Object([field]) = View::bare(root.object).core else { return None };
+    if field.flattened || field.defaulted || View::bare(field.shape).nullable {
+        return None;
+    }
+    Some(field.key)
+}
+
+const fn write_definition(out: &mut Buffer, context: &Context) {
+    let root = context.root;
+    out.push(r#"{"type":"function","function":{"name":"#);
+    out.push_quoted(Text::plain(root.tool));
+    if !root.doc.is_empty() {
+        out.push(r#","description":"#);
+        out.push_quoted(root.doc);
+    }
+    out.push(r#","parameters":"#);
+    json_schema::write(out, context, Dialect::Strict);
+    out.push(r#","strict":true}}"#);
+}

@@ -1,0 +1,81 @@
+//! A type as the whole of an answer.
+//!
+//! DeepSeek takes only an object at the top of a schema. So any other type is wrapped in an object
+//! with one key: `Vec<City>` is asked for as `{"items": [..]}`, and an enum as `{"value": ..}`.
+
+use super::const_eval::Text;
+use super::shape::{Def, Field, Shape, def, field};
+use super::view::View;
+
+/// What a request and its decoder need to know about the type that is asked for.
+///
+/// `Root::of::<T>()`, which is beside the `Schema` trait, makes one.
+#[derive(Clone, Copy)]
+pub(crate) struct Root {
+    /// The shape of the type itself.
+    pub shape: &'static Shape,
+    /// The object that the model writes: `shape`, inside its wrapper if it has one.
+    pub object: &'static Shape,
+    /// The key that holds the value, if the type is wrapped.
+    pub wrapper: Option<&'static str>,
+    /// The Rust name of the type, or of its items.
+    pub name: &'static str,
+    /// The same as the name of a tool.
+    pub tool: &'static str,
+    /// The doc comment of the type. A list or an `Option` has none.
+    pub doc: Text,
+}
+
+/// Names a root that holds no derived type, such as `Vec<String>`.
+const ANONYMOUS: &Def = &def(["answer", "answer", ""], &Shape::Null);
+
+impl Root {
+    /// `wrapped` is an object with the one field [`wrapper_field(shape)`](wrapper_field). The caller
+    /// makes it, because only a constant can give it a static lifetime.
+    pub(super) const fn new(shape: &'static Shape, wrapped: &'static Shape) -> Self {
+        let subject = subject(shape);
+        let doc = match shape {
+            Shape::Named(link) => link.def().doc,
+            _ => Text::NONE,
+        };
+        let mut root = Self {
+            shape,
+            object: shape,
+            wrapper: None,
+            name: subject.name,
+            tool: subject.tool,
+            doc,
+        };
+
+        if !View::bare(shape).is_single_object() {
+            root.object = wrapped;
+            root.wrapper = Some(wrapper_field(shape).key.raw);
+        }
+        root
+    }
+}
+
+/// The only field of the object that wraps `shape`.
+pub(super) const fn wrapper_field(shape: &'static Shape) -> Field {
+    let key = match View::bare(shape).core {
+        Shape::List { .. } => "items",
+        _ => "value",
+    };
+    let doc = match shape {
+        Shape::Option(_) => "null if the text has none",
+        Shape::List { size: None, .. } => "all in the text; empty if it has none",
+        _ => "",
+    };
+    field(key, doc, shape)
+}
+
+/// The derived type that `shape` is, or is a list or an `Option` of.
+const fn subject(mut shape: &Shape) -> &'static Def {
+    while let Some(inner) = shape.inner() {
+        shape = inner;
+    }
+    match shape {
+        Shape::Named(link) => link.def(),
+        _ => ANONYMOUS,
+    }
+}
