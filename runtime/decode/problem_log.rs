@@ -74,6 +74,10 @@ impl ProblemLog {
         self.problems.len() > checkpoint.problem_count
     }
 
+    pub(super) fn forget_since(&mut self, checkpoint: Checkpoint) {
+        self.problems.truncate(checkpoint.problem_count);
+    }
+
     /// Whether all that was looked at since `checkpoint` is known to be right. That is never so
     /// for a value that is still arriving.
     pub(super) fn is_sound_since(&self, checkpoint: Checkpoint) -> bool {

@@ -4,7 +4,7 @@
 
 use super::limits::MAX_REPLY_BYTES;
 use super::options::DecodeOptions;
-use super::problem_log::ProblemLog;
+use super::problem_log::{Checkpoint, ProblemLog};
 use super::repair_log::RepairLog;
 use super::syntax::{self, SyntaxError};
 use crate::json::{Node, Tree};
@@ -23,6 +23,12 @@ pub(super) struct DecodeState<'a, 'reply> {
     embedded_bytes_left: usize,
 }
 
+/// A moment that a [`DecodeState`] can return to, in order to conform a value again.
+pub(super) struct Savepoint {
+    problems: Checkpoint,
+    embedded_bytes_left: usize,
+}
+
 impl<'a, 'reply> DecodeState<'a, 'reply> {
     pub(super) fn new(texts: &[&'reply str], options: &'a DecodeOptions<'a>) -> Self {
         let reply_bytes: usize = texts.iter().map(|text| text.len()).sum();
@@ -33,6 +39,19 @@ impl<'a, 'reply> DecodeState<'a, 'reply> {
             repairs: RepairLog { applied: options.applied_repairs, allowed: options.allow_repairs },
             embedded_bytes_left: MAX_REPARSES * reply_bytes.min(MAX_REPLY_BYTES),
         }
+    }
+
+    pub(super) fn savepoint(&self) -> Savepoint {
+        Savepoint {
+            problems: self.problems.checkpoint(),
+            embedded_bytes_left: self.embedded_bytes_left,
+        }
+    }
+
+    /// Forgets the problems since `savepoint`. Repairs stay, as the same value needs the same ones.
+    pub(super) fn roll_back(&mut self, savepoint: Savepoint) {
+        self.problems.forget_since(savepoint.problems);
+        self.embedded_bytes_left = savepoint.embedded_bytes_left;
     }
 
     /// The object or list that `node` holds as JSON text, as in `"{\"city\": \"Oslo\"}"`.

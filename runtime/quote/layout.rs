@@ -7,6 +7,8 @@ use std::ops::Range;
 
 use super::unicode::{is_digit, is_hyphen, is_quotation_mark};
 
+pub(super) const LINE_ENDS: [char; 5] = ['\n', '\r', '\u{c}', '\u{2028}', '\u{2029}'];
+
 /// Words whose full stop never ends a sentence, because a name or a number follows.
 const LEADING_ABBREVIATIONS: [&str; 45] = [
     "approx", "art", "ca", "capt", "cf", "ch", "col", "dept", "dr", "eq", "fig", "figs", "fr",
@@ -42,9 +44,9 @@ pub(crate) struct Layout {
 }
 
 /// The first byte after a break and its white space.
-struct Start {
-    at: usize,
-    after: Break,
+pub(super) struct Start {
+    pub at: usize,
+    pub after: Break,
 }
 
 impl Layout {
@@ -67,6 +69,10 @@ impl Layout {
         Self { starts }
     }
 
+    pub(super) fn starts(&self) -> &[Start] {
+        &self.starts
+    }
+
     /// The break that ends just before the byte `at`, which is the first after any white space.
     #[cfg(any(test, feature = "documents"))]
     pub(crate) fn break_before(&self, at: usize) -> Option<Break> {
@@ -79,7 +85,7 @@ impl Layout {
 fn lines(text: &str) -> Vec<Range<usize>> {
     let mut lines = Vec::new();
     let mut start = 0;
-    for line in text.split_inclusive(['\n', '\r', '\u{c}', '\u{2028}', '\u{2029}']) {
+    for line in text.split_inclusive(LINE_ENDS) {
         let indent = line.len() - line.trim_start().len();
         let len = line.trim().len();
         if len > 0 {
@@ -107,7 +113,7 @@ fn break_between(line: &str, space: &str, next: &str) -> Option<Break> {
 }
 
 /// Whether `line` has cells: between pipes, between tabs, or between commas with no spaces.
-fn is_table_row(line: &str) -> bool {
+pub(super) fn is_table_row(line: &str) -> bool {
     if line.starts_with('|') || line.contains(" | ") || line.matches('\t').count() > 1 {
         return true;
     }

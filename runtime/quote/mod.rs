@@ -6,21 +6,25 @@
 //! - `search` finds every place that has some words.
 //! - `markup` removes Markdown's marks and the like, which a model leaves out of its quotes.
 //! - `numbers` and `words` read the text's tokens, and `edges` says where it may be cut.
-//! - `layout` finds its sentences, rows and paragraphs.
+//! - `layout` finds its sentences and paragraphs, and `rows` the row of an item.
+//! - `placing` chooses one place for each quote, and `warnings` names the doubtful items.
 
 #![allow(dead_code, unused_imports, reason = "until the chunker and the decoder use all of it")]
 
 mod edges;
-#[cfg(feature = "documents")]
 mod layout;
 #[cfg(feature = "documents")]
 mod legacy;
 mod markup;
+mod matches;
 mod numbers;
+mod placing;
+mod rows;
 mod search;
 mod source;
 mod types;
 mod unicode;
+mod warnings;
 mod words;
 
 #[cfg(feature = "documents")]
@@ -29,6 +33,10 @@ pub(crate) use edges::Edges;
 pub(crate) use layout::{Break, Layout};
 #[cfg(feature = "documents")]
 pub(crate) use legacy::{inside_number, inside_word};
+pub(crate) use matches::Matches;
+pub(crate) use placing::Unplaced;
 pub(crate) use source::{Source, SourceCoverage};
 pub(crate) use types::Quotes;
 pub use types::{Cited, Quote};
+#[cfg(feature = "documents")]
+pub(crate) use warnings::warnings;

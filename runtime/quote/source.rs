@@ -1,14 +1,19 @@
 //! The text that the model read, against which quotes and `verbatim` values are checked.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock};
 
-use super::search::{Finder, Matches, NearMiss};
+use super::matches::Matches;
+use super::placing::{Lookup, Placed, Placer, Unplaced};
+use super::rows::Rows;
+use super::search::{Finder, NearMiss};
 use super::types::Quote;
+use super::warnings::warnings;
 use crate::json::number::Exact;
 use crate::lock::lock;
+use crate::outcome::Problem;
 
 /// How much of what the model read the text is.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -35,15 +40,9 @@ pub(crate) struct Source<'a> {
     finder: Mutex<Option<Finder>>,
     /// The places of each value that a number in the text can have.
     numbers: OnceLock<BTreeMap<Exact, Matches>>,
-    fields: Mutex<HashMap<String, FieldPlaces>>,
-}
-
-/// The places that the quotes of one field have taken.
-#[derive(Default)]
-struct FieldPlaces {
-    last_end: usize,
-    /// Under the first match of some words, the indices of their matches that are still free.
-    free: HashMap<Range<usize>, BTreeSet<usize>>,
+    rows: OnceLock<Rows>,
+    /// There is none until a value has a quote.
+    placer: Mutex<Option<Placer>>,
 }
 
 impl<'a> Source<'a> {
@@ -60,38 +59,47 @@ impl<'a> Source<'a> {
         ask(lock(&self.finder).get_or_insert_with(|| Finder::new(&self.text)))
     }
 
-    /// Starts a new value, whose quotes have taken no span yet.
-    pub(crate) fn restart(&self) {
-        lock(&self.fields).clear();
-    }
-
-    /// The input's words for what the model wrote. `field` is their path without indices. In a list
-    /// they take the first free span after the field's last, else the first free one, else the first.
-    pub(crate) fn quote(&self, written: &str, field: String) -> Option<Quote> {
+    /// Every place where the text has `written` as whole words, if it has any.
+    pub(crate) fn find(&self, written: &str) -> Option<Matches> {
         let matches = self.with_finder(|finder| finder.find_all(&self.text, written));
-        let Some(first) = matches.first() else {
-            let may_be_unchecked = !self.is_complete() && !written.trim().is_empty();
-            return may_be_unchecked.then(|| Quote::unchecked(written));
-        };
-
-        let mut fields = lock(&self.fields);
-        let places = fields.entry(field).or_default();
-        let free = places.free.entry(first.clone()).or_insert_with(|| (0..matches.len()).collect());
-        let next = matches.partition_point(|span| span.start < places.last_end);
-        let index = free.range(next..).next().or(free.first()).copied().unwrap_or(0);
-        free.remove(&index);
-
-        let span = matches.get(index).unwrap_or(first).clone();
-        places.last_end = span.end;
-        Some(self.quote_at(span, matches.len()))
+        if matches.is_empty() { None } else { Some(matches) }
     }
 
-    fn quote_at(&self, span: Range<usize>, occurrences: usize) -> Quote {
+    /// The quote at `span`, which is one of `matches`.
+    pub(crate) fn quote_at(&self, span: Range<usize>, matches: &Matches) -> Quote {
         let in_callers_text = match self.reach {
             SourceCoverage::Whole(offset) => Some(offset + span.start..offset + span.end),
             _ => None,
         };
-        Quote::found(&self.text[span], in_callers_text, occurrences)
+        Quote::found(&self.text[span], in_callers_text, matches.len())
+    }
+
+    /// The quote for words that the text lacks, if the model may have read them somewhere else.
+    pub(crate) fn unchecked_quote(&self, written: &str) -> Option<Quote> {
+        if self.is_complete() || written.trim().is_empty() {
+            return None;
+        }
+        Some(Quote::unchecked(written))
+    }
+
+    /// Starts a new value, whose quotes have taken no place yet.
+    pub(crate) fn restart(&self) {
+        *lock(&self.placer) = None;
+    }
+
+    /// Chooses one match for each quote of a value. If that is a list, its items follow those that
+    /// were placed since the last [`Self::restart`].
+    pub(crate) fn place(&self, value: &Unplaced) -> Placed {
+        let rows = self.rows.get_or_init(|| Rows::new(&self.text));
+        lock(&self.placer).get_or_insert_default().place(&self.text, rows, self, value)
+    }
+
+    /// The items among `quotes` that a person should look at. The quotes are of this text.
+    pub(crate) fn warnings(&self, quotes: &[(String, Quote)]) -> Vec<Problem> {
+        match self.reach {
+            SourceCoverage::Whole(offset) => warnings(&self.text, offset, quotes),
+            _ => Vec::new(),
+        }
     }
 
     /// The nearest that the text comes to words that it does not have.
@@ -127,5 +135,15 @@ impl<'a> Source<'a> {
             }
         }
         places.into_iter().map(|(value, spans)| (value, spans.into())).collect()
+    }
+}
+
+impl Lookup for Source<'_> {
+    fn words(&self, words: &str) -> Option<Matches> {
+        self.find(words)
+    }
+
+    fn number(&self, digits: &str) -> Option<Matches> {
+        self.number_matches(digits).cloned()
     }
 }

@@ -178,3 +178,50 @@ fn quote_deserialize_reads_what_serde_reads() {
     assert_eq!(Quote::deserialize(stored).unwrap().span(), Some(0..4));
     assert_eq!(Quote::deserialize(json!("Oslo")).unwrap().text(), "Oslo");
 }
+
+fn problem_of(written: &str, text: &str) -> String {
+    let error = parse_against::<Quote>(&json!({"value": written}).to_string(), text).unwrap_err();
+    error.problems()[0].message.clone()
+}
+
+#[test]
+fn a_problem_shows_where_the_quote_stops_matching() {
+    let lease =
+        "The tenant shall pay the **rent** within\n30 days of the invoice, or else leave the flat.";
+    let cases = [
+        (
+            "shall pay the rent within 35 days",
+            lease,
+            r#"it matches up to "…the **rent** within", where the text goes on "30 days of the invoice, or els…""#,
+        ),
+        (
+            "Acme Inc",
+            "Sold by Acme Ltd.",
+            r#"it matches up to "Acme", where the text goes on "Ltd.""#,
+        ),
+        (
+            "Acme Ltd of Oslo",
+            "Sold by Acme Ltd",
+            r#"it matches up to "Acme Ltd", where the text ends"#,
+        ),
+        (
+            "乙方应于五日内付款",
+            "乙方应于十日内付款。",
+            r#"it matches up to "乙方应于", where the text goes on "十日内付款。""#,
+        ),
+        ("234.50", "Pay 1,234.50 now", r#"the nearest that the text has is "1,234.50 now""#),
+        ("legal", "It is illegal.", r#"the nearest that the text has is "illegal.""#),
+        ("1438 mm", "A gauge of 1435 mm", r#"the nearest that the text has is "1435 mm""#),
+    ];
+    let problems = cases.iter().map(|(written, text, hint)| (problem_of(written, text), hint));
+    let wrong: Vec<_> = problems.filter(|(problem, hint)| !problem.ends_with(**hint)).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_quote_that_is_nowhere_near_gets_no_hint() {
+    assert_eq!(
+        problem_of("Bergen", "Be in Oslo."),
+        r#"expected words copied verbatim from the text, got "Bergen""#
+    );
+}

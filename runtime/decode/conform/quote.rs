@@ -1,39 +1,137 @@
 //! Conforms a `Quote`: finds the model's words in the input, and puts the input's own in their place.
+//!
+//! Words that the input has several times can only be placed once the rest of the answer is known.
+//! So the first walk over an answer is a draft, in which each quote stands at its first match. If
+//! any had a choice, they are placed together and the answer is walked again. That way constraints
+//! and hooks judge the quotes that the caller gets.
+
+use std::collections::HashMap;
+use std::ops::Range;
 
 use super::mismatch::mismatch;
 use super::scalar;
 use crate::decode::limits::MAX_QUOTED_BYTES;
 use crate::decode::options::TextKind;
 use crate::decode::state::DecodeState;
-use crate::json::{self, Node, Segment};
+use crate::json::{self, Node};
 use crate::outcome::ErrorKind;
+use crate::quote::{Matches, Quote, Unplaced};
 
 /// Finds the quotes of one reply.
 #[derive(Default)]
 pub(super) struct QuoteFinder {
     /// How many bytes the quotes so far have taken from the input.
     quoted_bytes: usize,
+    /// The current walk, once it has found a quote.
+    walk: Option<Walk>,
+}
+
+enum Walk {
+    Draft(Draft),
+    /// The span of each quote that had a choice, under its path.
+    Final(HashMap<String, Range<usize>>),
+}
+
+/// The quotes that a first walk has found, under their nodes.
+#[derive(Default)]
+struct Draft {
+    matches: HashMap<Node, Matches>,
+    /// The paths of those with several matches.
+    ambiguous: HashMap<Node, String>,
+    /// What `quoted_bytes` was before the walk.
+    quoted_bytes_before: usize,
 }
 
 impl QuoteFinder {
+    /// Starts the first walk over an answer.
+    pub(super) fn start_answer(&mut self, state: &DecodeState) {
+        self.walk = None;
+        if state.options.kind != TextKind::MoreItems {
+            state.options.source.restart();
+        }
+    }
+
+    /// Whether a quote of this walk may yet move, so that the answer has to be walked again.
+    pub(super) fn is_provisional(&self) -> bool {
+        matches!(&self.walk, Some(Walk::Draft(draft)) if !draft.ambiguous.is_empty())
+    }
+
+    /// Places the quotes of `answer`, the result of the first walk, for the second.
+    pub(super) fn place(&mut self, state: &DecodeState, answer: Node) {
+        let Some(Walk::Draft(draft)) = self.walk.take() else {
+            return;
+        };
+        let unplaced = Unplaced { tree: &state.tree, root: answer, matches: &draft.matches };
+        let mut placed = state.options.source.place(&unplaced);
+        if draft.ambiguous.is_empty() {
+            return;
+        }
+
+        let mut spans = HashMap::new();
+        for (node, path) in draft.ambiguous {
+            if let Some(span) = placed.remove(&node) {
+                spans.insert(path, span);
+            }
+        }
+        self.quoted_bytes = draft.quoted_bytes_before;
+        self.walk = Some(Walk::Final(spans));
+    }
+
     /// The quote for the string `node`, or `None` if it is no string or the input does not have it.
     pub(super) fn find(&mut self, state: &mut DecodeState, node: Node) -> Option<Node> {
         let words = written_words(state, node)?;
         let words = state.tree.string(words)?;
+        let source = state.options.source;
 
-        let Some(quote) = state.options.source.quote(words, field_path(state.problems.path()))
-        else {
-            let message = mismatch("words copied verbatim from the text", &state.tree, node);
-            state.problems.report_absent_from_input(&message);
-            return None;
-        };
+        if let Some(matches) = source.find(words) {
+            return self.add_found(state, matches);
+        }
+        if let Some(quote) = source.unchecked_quote(words) {
+            return self.add(state, &quote);
+        }
 
+        let mut message = mismatch("words copied verbatim from the text", &state.tree, node);
+        if let Some(near_miss) = source.near_miss(words) {
+            message = format!("{message}; {near_miss}");
+        }
+        state.problems.report_absent_from_input(&message);
+        None
+    }
+
+    fn add_found(&mut self, state: &mut DecodeState, matches: Matches) -> Option<Node> {
+        let quoted_bytes_before = self.quoted_bytes;
+        let span = self.chosen_span(state, &matches);
+        let node = self.add(state, &state.options.source.quote_at(span, &matches))?;
+
+        let new_draft = || Walk::Draft(Draft { quoted_bytes_before, ..Draft::default() });
+        if let Walk::Draft(draft) = self.walk.get_or_insert_with(new_draft) {
+            if matches.len() > 1 {
+                draft.ambiguous.insert(node, current_path(state));
+            }
+            draft.matches.insert(node, matches);
+        }
+        Some(node)
+    }
+
+    /// The span that the current quote was placed at, or else its first match. A quote has no place
+    /// if the draft dropped it, as a set drops a duplicate.
+    fn chosen_span(&self, state: &DecodeState, matches: &Matches) -> Range<usize> {
+        if let Some(Walk::Final(spans)) = &self.walk
+            && let Some(span) = spans.get(&current_path(state))
+            && matches.includes(span)
+        {
+            return span.clone();
+        }
+        matches[0].clone()
+    }
+
+    fn add(&mut self, state: &mut DecodeState, quote: &Quote) -> Option<Node> {
         self.quoted_bytes += quote.text().len();
         if self.quoted_bytes > MAX_QUOTED_BYTES {
             state.problems.give_up(ErrorKind::TooLarge, "the quotes take over 64 MiB");
             return None;
         }
-        let stored = serde_json::to_string(&quote).ok()?;
+        let stored = serde_json::to_string(quote).ok()?;
         Some(state.tree.add_quote(quote.text(), &stored))
     }
 }
@@ -50,7 +148,6 @@ fn written_words(state: &mut DecodeState, node: Node) -> Option<Node> {
     state.problems.is_sound_since(start).then_some(words)
 }
 
-/// `path` without its indices, which is the same for one field in every item of a list.
-fn field_path(path: &[Segment]) -> String {
-    json::path(path.iter().copied().filter(|segment| matches!(segment, Segment::Key(_))))
+fn current_path(state: &DecodeState) -> String {
+    json::path(state.problems.path().iter().copied())
 }

@@ -46,15 +46,27 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
         shape: &'static Shape,
         node: Node,
     ) -> Result<Node, Rejected> {
-        if self.state.options.kind != TextKind::MoreItems {
-            self.state.options.source.restart();
-        }
-        let answer = self.conform(shape, node, None);
+        let answer = self.conform_and_place_quotes(shape, node);
         if !self.state.problems.is_empty() {
             return Err(Rejected);
         }
         hook::check_serde_cost(self.state, &mut self.serde, shape, answer)?;
         Ok(answer)
+    }
+
+    /// Walks the answer once, or twice if that is needed to place its quotes. See `quote`.
+    fn conform_and_place_quotes(&mut self, shape: &'static Shape, node: Node) -> Node {
+        let before_draft = self.state.savepoint();
+        self.quotes.start_answer(self.state);
+        let draft = self.conform(shape, node, None);
+
+        let is_final = !self.quotes.is_provisional() || self.state.problems.fatal().is_some();
+        self.quotes.place(self.state, draft);
+        if is_final {
+            return draft;
+        }
+        self.state.roll_back(before_draft);
+        self.conform(shape, node, None)
     }
 
     /// The node as serde should see it. If a problem was logged, it may not fit the shape.
@@ -164,6 +176,7 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
         let conformed = self.conform(def.shape, node, choices);
         if let Some(hook) = def.hook
             && self.state.problems.is_sound_since(start)
+            && !self.quotes.is_provisional()
         {
             hook::run(self.state, &mut self.serde, hook, shape, conformed);
         }

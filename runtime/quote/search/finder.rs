@@ -5,7 +5,6 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::fold::Folded;
 use super::gap::{Gap, Strictness};
@@ -13,6 +12,7 @@ use super::near_miss::NearMiss;
 use super::view::{Query, View, Wanted};
 use crate::quote::edges::Tokenized;
 use crate::quote::markup::Rendered;
+use crate::quote::matches::Matches;
 
 /// The marks that a model adds to make a sentence of its quote. A question mark is absent, because
 /// it would change what the words say.
@@ -21,9 +21,6 @@ const CLOSING_PUNCTUATION: [char; 10] = ['.', ',', ';', ':', '!', '。', '，', 
 /// A near miss has at least this many folded bytes of the quote: four letters, or two Chinese
 /// characters. Fewer would match by chance.
 const MIN_NEAR_MISS_LEN: usize = 4;
-
-/// The spans at which a text has some words, in order. They do not overlap.
-pub(crate) type Matches = Arc<[Range<usize>]>;
 
 /// The searches in one text. Every call must pass the text that it was made from.
 pub(crate) struct Finder {

@@ -13,5 +13,5 @@ mod index;
 mod near_miss;
 mod view;
 
-pub(super) use finder::{Finder, Matches};
+pub(super) use finder::Finder;
 pub(crate) use near_miss::NearMiss;

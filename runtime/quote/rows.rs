@@ -1,0 +1,174 @@
+//! Says how far apart two positions of a text are, in rows and paragraphs.
+//!
+//! A row is what one item is usually written in: a sentence, a table's row, or a line of a list.
+
+use std::ops::Range;
+
+use super::layout::{Break, LINE_ENDS, Layout, Start, is_table_row};
+
+/// A sentence that is wrapped over more lines than this is taken for a list without punctuation.
+const MAX_WRAPPED_LINES: usize = 8;
+/// Prose is wrapped at this many bytes or more. A shorter line ends because its row does.
+const MIN_WRAPPED_LEN: usize = 20;
+/// The same, where the next line starts with a capital or a digit, as a new row would.
+const MIN_WRAPPED_LEN_BEFORE_CAPITAL: usize = 40;
+
+/// The rows of one text. Each list has the positions at which a unit starts, in order. A start of
+/// a larger unit is also in the lists of the smaller ones.
+#[derive(Default)]
+pub(crate) struct Rows {
+    clauses: Vec<usize>,
+    rows: Vec<usize>,
+    /// The rows that start a line.
+    lines: Vec<usize>,
+    paragraphs: Vec<usize>,
+    /// The lines that are rows of a table.
+    table_rows: Vec<usize>,
+}
+
+/// How many of each unit start between two positions.
+#[derive(Clone, Copy)]
+pub(super) struct Separation {
+    pub clauses: usize,
+    pub rows: usize,
+    pub lines: usize,
+    pub paragraphs: usize,
+}
+
+impl Rows {
+    pub(super) fn new(text: &str) -> Self {
+        let layout = Layout::new(text);
+        let starts = layout.starts();
+        let mut rows = Self::default();
+        for (index, start) in starts.iter().enumerate() {
+            if start.after == Break::Line && is_wrapped(text, &starts[index..]) {
+                continue;
+            }
+            rows.clauses.push(start.at);
+            if start.after > Break::Clause {
+                rows.rows.push(start.at);
+            }
+            if starts_line(text, start.at) {
+                rows.lines.push(start.at);
+            }
+            if start.after == Break::Paragraph {
+                rows.paragraphs.push(start.at);
+            }
+        }
+
+        for &start in [0].iter().chain(&rows.lines) {
+            if text[start..].split(LINE_ENDS).next().is_some_and(is_table_row) {
+                rows.table_rows.push(start);
+            }
+        }
+        rows
+    }
+
+    /// Whether `row`, which [`Self::row_around`] gave, is a row of a table.
+    pub(super) fn is_table_row(&self, row: &Range<usize>) -> bool {
+        self.table_rows.binary_search(&row.start).is_ok()
+    }
+
+    /// The bytes of the row or rows that `span` is in. The last row has no end.
+    pub(super) fn row_around(&self, span: &Range<usize>) -> Range<usize> {
+        unit_around(&self.rows, span)
+    }
+
+    pub(super) fn paragraph_around(&self, span: &Range<usize>) -> Range<usize> {
+        unit_around(&self.paragraphs, span)
+    }
+
+    pub(super) fn between(&self, one: &Range<usize>, other: &Range<usize>) -> Separation {
+        let gap = gap_between(one, other);
+        let count = |starts: &[usize]| {
+            let from_gap = &starts[starts.partition_point(|at| *at < gap.start)..];
+            from_gap.partition_point(|at| *at <= gap.end)
+        };
+        if overlap(one, other) {
+            return Separation { clauses: 0, rows: 0, lines: 0, paragraphs: 0 };
+        }
+        Separation {
+            clauses: count(&self.clauses),
+            rows: count(&self.rows),
+            lines: count(&self.lines),
+            paragraphs: count(&self.paragraphs),
+        }
+    }
+}
+
+pub(super) fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
+    one.start < other.end && other.start < one.end
+}
+
+/// The bytes between two spans. There are none if the spans overlap.
+pub(super) fn gap_between(one: &Range<usize>, other: &Range<usize>) -> Range<usize> {
+    let start = one.end.min(other.end);
+    start..start.max(one.start).max(other.start)
+}
+
+fn unit_around(starts: &[usize], span: &Range<usize>) -> Range<usize> {
+    let started = &starts[..starts.partition_point(|at| *at <= span.start)];
+    let next = starts.get(starts.partition_point(|at| *at < span.end));
+    started.last().copied().unwrap_or(0)..next.copied().unwrap_or(usize::MAX)
+}
+
+fn starts_line(text: &str, at: usize) -> bool {
+    let before = &text[..at];
+    before[before.trim_end().len()..].contains(LINE_ENDS)
+}
+
+/// Whether the line break at the first of `starts` is inside a sentence of wrapped prose: the line
+/// before it is long, and a sentence ends within a few lines.
+fn is_wrapped(text: &str, starts: &[Start]) -> bool {
+    let (before, after) = text.split_at(starts[0].at);
+    let before = before.trim_end();
+    let could_start_row = after.starts_with(|ch: char| ch.is_uppercase() || ch.is_numeric());
+    let min_len = if could_start_row { MIN_WRAPPED_LEN_BEFORE_CAPITAL } else { MIN_WRAPPED_LEN };
+    let line_len = before
+        .bytes()
+        .rev()
+        .take(min_len)
+        .take_while(|byte| !matches!(byte, b'\n' | b'\r'))
+        .count();
+    if line_len < min_len || before.ends_with([';', '；']) {
+        return false;
+    }
+
+    let mut later = starts.iter().take(MAX_WRAPPED_LINES);
+    let end = match later.find(|start| start.after > Break::Line) {
+        Some(start) => start.at,
+        None if starts.len() <= MAX_WRAPPED_LINES => text.len(),
+        None => return false,
+    };
+    let sentence = text[..end].trim_end().trim_end_matches(['"', '”', '’', ')', '*']);
+    sentence.ends_with(['.', '!', '?', ':', '。', '！', '？', '：'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Rows;
+
+    /// Whether the first and the last character of `text` are in one row.
+    fn is_one_row(text: &str) -> bool {
+        Rows::new(text).between(&(0..1), &(text.len() - 1..text.len())).rows == 0
+    }
+
+    #[test]
+    fn a_wrapped_sentence_is_one_row() {
+        assert!(is_one_row("The tenant, Dr. Byron, shall\npay the rent."));
+        assert!(is_one_row("The tenant shall pay the rent of the flat to\r\nAcme Ltd. in May."));
+    }
+
+    #[test]
+    fn lines_without_punctuation_are_rows() {
+        assert!(!is_one_row("a bolt of the usual size 5\na nut of the usual size 6"));
+        assert!(!is_one_row("bolt 5\nnut 6."));
+    }
+
+    #[test]
+    fn a_quote_that_ends_its_sentence_is_not_in_the_next() {
+        let rows = Rows::new("停药。开始");
+        assert_eq!(rows.between(&(0..9), &(9..15)).rows, 1);
+        assert_eq!(rows.row_around(&(0..9)), 0..9);
+    }
+}
