@@ -1,11 +1,11 @@
-//! The cache, and replays from it.
+//! The cache of replies on disk, and replays from it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use deepseek_typed::prelude::*;
 use deepseek_typed::testing::Mock;
-use deepseek_typed::{ErrorKind, Event, Extractor};
+use deepseek_typed::{ClientBuilder, ErrorKind, Event, Extractor};
 use futures_util::StreamExt;
 use serde_json::json;
 
@@ -13,9 +13,12 @@ use crate::chats::{OSLO, Tools, run};
 use crate::server::{Response, Server};
 use crate::{Count, KEY, THREE, deepseek_at};
 
-fn folder(name: &str) -> PathBuf {
+/// A path for one test's cache, with nothing left there from an earlier run.
+fn fresh_folder(name: &str) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache").join(name);
-    let _ = fs::remove_dir_all(&folder);
+    if folder.exists() {
+        fs::remove_dir_all(&folder).unwrap();
+    }
     folder
 }
 
@@ -23,96 +26,132 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
 }
 
-fn caching(mock: &Mock, folder: &Path) -> Client {
+fn caching_client(mock: &Mock, folder: &Path) -> Client {
     mock.client_with(Client::builder().cache(folder)).unwrap()
+}
+
+/// A client that has no key and answers only from the cache.
+fn replaying_client(folder: &Path) -> Client {
+    Client::builder().replay(folder).build().unwrap()
+}
+
+/// Runs an extraction, a stream and a chat, and gives `cached` for each attempt of the extraction.
+async fn extract_stream_and_chat(client: &Client) -> Vec<bool> {
+    let extractor = client.extractor::<Count>();
+    let extracted = extractor.extract("three").await.unwrap();
+
+    let events: Vec<_> = extractor.stream("three").map(Result::unwrap).collect().await;
+    let [Event::Text(_), Event::Snapshot(_), Event::Done(streamed)] = &events[..] else {
+        panic!("unexpected events: {events:?}");
+    };
+    assert_eq!(streamed.value.count, 3);
+
+    assert_eq!(client.chat::<Tools>().send("Weather?", run).await.unwrap(), "Cold.");
+
+    extracted.attempts.iter().map(|attempt| attempt.cached).collect()
 }
 
 #[tokio::test]
 async fn extractions_streams_and_chats_replay_with_no_key() {
-    let folder = folder("replay");
+    let folder = fresh_folder("replay");
     let mock = Mock::new()
+        // The extraction meets a retry, a refused field and a rejected reply.
         .error(503, "busy")
         .error(400, "no max_tokens")
         .reply("Three.")
         .reply(THREE)
+        // The stream.
         .reply(THREE)
+        // The chat.
         .call("weather", OSLO)
         .reply("Cold.");
-    let replay = Client::builder().replay(&folder).build().unwrap();
-    for (client, cached) in
-        [(caching(&mock, &folder), false), (caching(&mock, &folder), true), (replay.clone(), true)]
-    {
-        let done = client.extractor::<Count>().extract("three").await.unwrap();
-        assert_eq!(
-            done.attempts.iter().map(|attempt| attempt.cached).collect::<Vec<_>>(),
-            [cached; 2]
-        );
-        let events: Vec<_> =
-            client.extractor::<Count>().stream("three").map(Result::unwrap).collect().await;
-        assert!(
-            matches!(&events[..], [Event::Text(_), Event::Snapshot(_), Event::Done(done)] if done.value.count == 3)
-        );
-        assert_eq!(client.chat::<Tools>().send("Weather?", run).await.unwrap(), "Cold.");
-    }
+    let first = caching_client(&mock, &folder);
+    let second = caching_client(&mock, &folder);
+    let replay = replaying_client(&folder);
+
+    assert_eq!(extract_stream_and_chat(&first).await, [false, false]);
+    assert_eq!(extract_stream_and_chat(&second).await, [true, true]);
+    assert_eq!(extract_stream_and_chat(&replay).await, [true, true]);
     assert_eq!(mock.requests().len(), 7);
+
     let miss = Count::extract(&replay, "four\nthings").await.unwrap_err();
-    assert!(
-        miss.kind() == ErrorKind::Config && miss.to_string().contains("\"four things\""),
-        "{miss}"
-    );
+    assert_eq!(miss.kind(), ErrorKind::Config, "{miss}");
+    assert!(miss.to_string().contains("\"four things\""), "{miss}");
+}
+
+/// Extracts four times with a client from `builder`, each time with different options.
+async fn extract_with_four_options(mock: &Mock, builder: ClientBuilder) {
+    let options: [fn(Extractor<Count>) -> Extractor<Count>; 4] = [
+        |extractor| extractor,
+        |extractor| extractor.model("m"),
+        |extractor| extractor.temperature(1),
+        |extractor| extractor.instructions("Count."),
+    ];
+    for set_option in options {
+        let client = mock.client_with(builder.clone()).unwrap();
+        set_option(client.extractor()).extract("three").await.unwrap();
+    }
 }
 
 #[tokio::test]
-async fn whatever_changes_the_answer_changes_the_key() {
-    let (folder, mock) = (folder("keys"), Mock::new().respond(|_| THREE));
-    let at = |url| Client::builder().base_url(url).cache(&folder);
-    let clients = [
-        at("http://a/v1"),
-        at("http://b/v1"),
-        at("http://a/v2"),
-        at("http://a/v1?v=2"),
-        at("http://a/v1").header("X-Route", "eu"),
+async fn whatever_can_change_the_answer_has_its_own_entry_but_a_credential_has_not() {
+    let folder = fresh_folder("keys");
+    let mock = Mock::new().respond(|_| THREE);
+    let builder_for = |url| Client::builder().base_url(url).cache(&folder);
+
+    let different_servers = [
+        builder_for("http://a/v1"),
+        builder_for("http://b/v1"),
+        builder_for("http://a/v2"),
+        builder_for("http://a/v1?v=2"),
+        builder_for("http://a/v1").header("X-Route", "eu"),
     ];
-    let same = [at("http://a/v1/?key=1").api_key(KEY).header("api-key", "other")];
-    let options: [fn(Extractor<Count>) -> _; 4] =
-        [|ex| ex, |ex| ex.model("m"), |ex| ex.temperature(1), |ex| ex.instructions("Count.")];
-    for client in clients.into_iter().chain(same) {
-        for option in options {
-            option(mock.client_with(client.clone()).unwrap().extractor())
-                .extract("three")
-                .await
-                .unwrap();
-        }
+    for builder in different_servers {
+        extract_with_four_options(&mock, builder).await;
     }
-    assert_eq!((mock.requests().len(), entries(&folder).len()), (20, 20));
+    assert_eq!(entries(&folder).len(), 5 * 4);
+
+    let first_with_credentials =
+        builder_for("http://a/v1/?key=1").api_key(KEY).header("api-key", "other");
+    extract_with_four_options(&mock, first_with_credentials).await;
+    assert_eq!(entries(&folder).len(), 5 * 4);
+    assert_eq!(mock.requests().len(), 5 * 4);
 }
 
 #[tokio::test]
 async fn a_failure_is_not_kept() {
-    let (folder, mock) = (folder("failure"), Mock::new().reply("No.").respond(|_| THREE));
-    let extractor = caching(&mock, &folder).extractor::<Count>().max_attempts(1);
-    assert!(extractor.extract("three").await.is_err() && entries(&folder).is_empty());
+    let folder = fresh_folder("failure");
+    let mock = Mock::new().reply("No.").respond(|_| THREE);
+    let extractor = caching_client(&mock, &folder).extractor::<Count>().max_attempts(1);
+
+    assert!(extractor.extract("three").await.is_err());
+    assert!(entries(&folder).is_empty());
+
+    // A stored reply that a new check rejects is removed, so that the next run asks again.
     extractor.extract("three").await.unwrap();
-    // A stored reply that a new check refuses is asked for again by the next run.
     assert!(extractor.check(|_| Err("no")).extract("three").await.is_err());
-    assert!(mock.requests().len() == 2 && entries(&folder).is_empty());
+    assert_eq!(mock.requests().len(), 2);
+    assert!(entries(&folder).is_empty());
 }
 
 #[tokio::test]
-async fn a_torn_or_changed_entry_is_never_a_value() {
-    let (folder, mock) = (folder("torn"), Mock::new().respond(|_| THREE));
-    let (client, replay) =
-        (caching(&mock, &folder), Client::builder().replay(&folder).build().unwrap());
+async fn a_torn_or_changed_entry_fails_a_replay_and_is_replaced_by_a_live_client() {
+    let folder = fresh_folder("torn");
+    let client = caching_client(&Mock::new().respond(|_| THREE), &folder);
+    let replay = replaying_client(&folder);
     Count::extract(&client, "three").await.unwrap();
     let path = entries(&folder).remove(0);
     let whole = fs::read_to_string(&path).unwrap();
-    let damaged =
-        (0..whole.len()).map(|end| whole[..end].to_owned()).chain([whole.replace(": 3", ": 4")]);
-    for entry in damaged {
-        fs::write(&path, entry).unwrap();
-        assert!(
-            Count::extract(&replay, "three").await.unwrap_err().to_string().contains("damaged")
-        );
+
+    let mut damaged_entries: Vec<_> = (0..whole.len()).map(|end| whole[..end].to_owned()).collect();
+    damaged_entries.push(whole.replace(": 3", ": 4"));
+
+    for damaged in damaged_entries {
+        fs::write(&path, damaged).unwrap();
+
+        let error = Count::extract(&replay, "three").await.unwrap_err();
+        assert!(error.to_string().contains("damaged"), "{error}");
+
         assert_eq!(Count::extract(&client, "three").await.unwrap().count, 3);
         assert_eq!(fs::read_to_string(&path).unwrap(), whole);
     }
@@ -120,30 +159,34 @@ async fn a_torn_or_changed_entry_is_never_a_value() {
 
 #[tokio::test]
 async fn no_secret_reaches_the_disk() {
-    let folder = folder("secrets");
-    let split = [r#"{"value": "sk-0123"#, r#"456789abcdef"}"#].map(|text| json!({"content": text}));
+    let folder = fresh_folder("secrets");
+    let key_in_two_pieces =
+        [json!({"content": r#"{"value": "sk-0123"#}), json!({"content": r#"456789abcdef"}"#})];
     let server = Server::script([
         Response::message(json!({"content": THREE, "debug": KEY}), "stop"),
-        Response::deltas(split, "stop"),
+        Response::deltas(key_in_two_pieces, "stop"),
     ]);
     let client = deepseek_at(&server).cache(&folder).build().unwrap();
+
     Count::extract(&client, format!("three, {KEY}")).await.unwrap();
-    client
-        .extractor::<String>()
-        .stream("the key")
-        .for_each(async |event| drop(event.unwrap()))
-        .await;
-    let [entry] = &entries(&folder)[..] else { panic!() };
-    assert!(!fs::read_to_string(entry).unwrap().contains("sk-"));
+    let mut events = client.extractor::<String>().stream("the key");
+    while let Some(event) = events.recv().await {
+        event.unwrap();
+    }
+
+    // Only one of the two replies is stored, and that one without the key.
+    let entries = entries(&folder);
+    assert_eq!(entries.len(), 1);
+    assert!(!fs::read_to_string(&entries[0]).unwrap().contains("sk-"));
 }
 
 #[test]
 fn an_entry_of_version_1_opens() {
     // Never edit the fixture. A chat has no prompt of ours, so its key must never change either.
-    let client = Client::builder()
-        .replay(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/cache-v1"))
-        .build()
-        .unwrap();
-    let answer = client.chat::<()>().send_blocking("Hello.", |()| Ok::<_, String>(()));
-    assert_eq!(answer.unwrap(), "Good day.");
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/cache-v1");
+    let mut chat = replaying_client(&fixture).chat::<()>();
+
+    let answer = chat.send_blocking("Hello.", |()| Ok::<_, String>(())).unwrap();
+
+    assert_eq!(answer, "Good day.");
 }
