@@ -6,22 +6,28 @@ use serde_json::Value;
 
 use crate::common::ticket::{TICKET, Ticket, router};
 
+/// The answer of the first worked example in `request`.
+fn example_answer(request: &Value) -> &str {
+    request["messages"][2]["content"].as_str().unwrap()
+}
+
 #[test]
-fn a_typed_example_is_shown_in_the_models_form() {
+fn an_example_has_entries_for_a_map_and_no_hidden_field() {
     let ticket = Ticket { id: 7, ..parse(TICKET).unwrap() };
-    let shown = |request: Value| request["messages"][2]["content"].as_str().unwrap().to_owned();
-    assert_eq!(
-        shown(router(&Mock::new()).example_value("..", &ticket).request("").unwrap()),
-        TICKET.replace(' ', "")
-    );
+    let request = router(&Mock::new()).example_value("..", &ticket).request("").unwrap();
+    assert_eq!(example_answer(&request), TICKET.replace(' ', ""));
+}
+
+#[test]
+fn an_example_has_only_the_words_of_a_quote() {
     let quotes: Vec<Quote> = parse_against(r#"{"items": ["a"]}"#, "a").unwrap();
-    assert_eq!(
-        shown(Mock::new().client().extractor().example_value("a", &quotes).request("").unwrap()),
-        r#"{"items":["a"]}"#
-    );
-    let stray = Ticket { queue: "sales".to_owned(), ..ticket };
-    assert_eq!(
-        router(&Mock::new()).example_value("..", &stray).request("").unwrap_err().kind(),
-        ErrorKind::Config
-    );
+    let request = Mock::new().client().extractor().example_value("a", &quotes).request("").unwrap();
+    assert_eq!(example_answer(&request), r#"{"items":["a"]}"#);
+}
+
+#[test]
+fn an_example_outside_the_choices_is_a_config_error() {
+    let ticket = Ticket { queue: "sales".to_owned(), id: 7, ..parse(TICKET).unwrap() };
+    let error = router(&Mock::new()).example_value("..", &ticket).request("").unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Config);
 }
