@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use deepseek_typed::prelude::*;
-use deepseek_typed::{Cited, Event, Partial};
+use deepseek_typed::{Cited, Event, Partial, Snapshot};
 use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::server::{Response, Server};
 use crate::{Status, deepseek_at};
@@ -40,59 +40,102 @@ enum Payment {
     Card { holder: String },
 }
 
-#[tokio::test]
-async fn partial_values_grow_and_show_numbers_and_variants_only_whole() {
-    let reply = r#"{"customerName": "Ada", "lines": [{"count": "125", "status": "Shipped"}], "taxes": [{"key": 19, "value": "VAT"}],
-        "queue": "LEGAL", "payment": {"by": "Card", "holder": "Ada L"}, "due": {"quote": "in May", "value": "05"}, "parent": null}"#;
-    let server = Server::script([Response::deltas(
-        reply.chars().map(|letter| json!({"content": letter.to_string()})),
-        "stop",
-    )]);
-    let extractor =
-        deepseek_at(&server).build().unwrap().extractor::<Invoice>().choices("queues", ["legal"]);
-    let events: Vec<_> = extractor.stream("Due in May.").map(Result::unwrap).collect().await;
-    let snapshots: Vec<_> = events
-        .iter()
-        .filter_map(|event| if let Event::Snapshot(so_far) = event { Some(so_far) } else { None })
-        .collect();
-    assert!(snapshots.windows(2).all(|pair| pair[0].json() != pair[1].json()));
-    assert_eq!(snapshots.last().unwrap().json()["taxes"], json!({"19": "VAT"}));
+const REPLY: &str = r#"{
+    "customerName": "Ada",
+    "lines": [{"count": "125", "status": "Shipped"}],
+    "taxes": [{"key": 19, "value": "VAT"}],
+    "queue": "LEGAL",
+    "payment": {"by": "Card", "holder": "Ada L"},
+    "due": {"quote": "in May", "value": "05"},
+    "parent": null
+}"#;
 
-    let partials: Vec<PartialInvoice> =
-        snapshots.iter().map(|so_far| so_far.partial::<Invoice>()).collect();
-    let seen = |pointer: &str| {
-        let mut values: Vec<_> = partials
-            .iter()
-            .filter_map(|partial| json!(partial).pointer(pointer).cloned())
-            .collect();
+/// What a stream gives for `REPLY` when it arrives one character at a time.
+struct Streamed {
+    snapshots: Vec<Snapshot>,
+    invoice: Invoice,
+}
+
+impl Streamed {
+    async fn run() -> Self {
+        let deltas = REPLY.chars().map(|ch| json!({"content": ch}));
+        let server = Server::script([Response::deltas(deltas, "stop")]);
+        let client = deepseek_at(&server).build().unwrap();
+        let extractor = client.extractor::<Invoice>().choices("queues", ["legal"]);
+        let mut events: Vec<_> =
+            extractor.stream("Due in May.").map(Result::unwrap).collect().await;
+
+        let Some(Event::Done(done)) = events.pop() else {
+            panic!("the last event is not `Done`");
+        };
+        let mut snapshots = Vec::new();
+        for event in events {
+            if let Event::Snapshot(so_far) = event {
+                snapshots.push(so_far);
+            }
+        }
+        Self { snapshots, invoice: done.value }
+    }
+
+    /// The values that the partial invoice had at a JSON pointer, in order and without repeats.
+    fn history_of(&self, pointer: &str) -> Value {
+        let mut values = Vec::new();
+        for so_far in &self.snapshots {
+            let partial = json!(so_far.partial::<Invoice>());
+            if let Some(value) = partial.pointer(pointer) {
+                values.push(value.clone());
+            }
+        }
         values.dedup();
         json!(values)
-    };
-    assert_eq!(seen("/customerName"), json!([null, "", "A", "Ad", "Ada"]));
-    assert_eq!(
-        (seen("/lines/0/count"), seen("/lines/0/status")),
-        (json!([null, 125]), json!([null, "shipped"]))
-    );
-    assert_eq!(
-        (seen("/queue"), seen("/payment/holder")),
-        (json!([null, "legal"]), json!(["Ada L"]))
-    );
-    assert_eq!(
-        (seen("/taxes/19"), seen("/due/value")),
-        (json!(["", "V", "VA", "VAT"]), json!([null, "", "0", "05"]))
-    );
-    assert_eq!(partials[0].clone(), PartialInvoice::default());
+    }
+}
 
-    let Some(Event::Done(done)) = events.last() else { panic!() };
-    let Invoice { customer_name, lines, taxes, queue, payment, due, parent } = &done.value;
-    let last = partials.last().unwrap();
-    assert_eq!(
-        (last.customer_name.as_ref(), last.queue.as_ref(), &last.taxes, &last.payment),
-        (Some(customer_name), Some(queue), taxes, payment)
-    );
-    assert_eq!(
-        last.lines,
-        [PartialLine { count: Some(lines[0].count), status: Some(lines[0].status) }]
-    );
-    assert!(due.value.0 == "05" && parent.is_none());
+#[tokio::test]
+async fn no_snapshot_equals_the_one_before() {
+    let snapshots = Streamed::run().await.snapshots;
+    assert!(snapshots.windows(2).all(|pair| pair[0].json() != pair[1].json()));
+}
+
+#[tokio::test]
+async fn a_snapshot_shows_entries_as_a_map() {
+    let snapshots = Streamed::run().await.snapshots;
+    assert_eq!(snapshots.last().unwrap().json()["taxes"], json!({"19": "VAT"}));
+}
+
+#[tokio::test]
+async fn free_text_grows_in_a_field_a_map_and_a_cited_value() {
+    let streamed = Streamed::run().await;
+    assert_eq!(streamed.history_of("/customerName"), json!([null, "", "A", "Ad", "Ada"]));
+    assert_eq!(streamed.history_of("/taxes/19"), json!(["", "V", "VA", "VAT"]));
+    assert_eq!(streamed.history_of("/due/value"), json!([null, "", "0", "05"]));
+}
+
+#[tokio::test]
+async fn numbers_names_and_variants_appear_only_whole() {
+    let streamed = Streamed::run().await;
+    assert_eq!(streamed.history_of("/lines/0/count"), json!([null, 125]));
+    assert_eq!(streamed.history_of("/lines/0/status"), json!([null, "shipped"]));
+    assert_eq!(streamed.history_of("/queue"), json!([null, "legal"]));
+    assert_eq!(streamed.history_of("/payment/holder"), json!(["Ada L"]));
+}
+
+#[tokio::test]
+async fn a_partial_value_starts_empty_and_ends_as_the_final_value() {
+    let Streamed { snapshots, invoice } = Streamed::run().await;
+
+    let first: PartialInvoice = snapshots[0].partial::<Invoice>();
+    assert_eq!(first.clone(), PartialInvoice::default());
+
+    let last = snapshots.last().unwrap().partial::<Invoice>();
+    assert_eq!(last.customer_name, Some(invoice.customer_name));
+    assert_eq!(last.queue, Some(invoice.queue));
+    assert_eq!(last.taxes, invoice.taxes);
+    assert_eq!(last.payment, invoice.payment);
+    let line = &invoice.lines[0];
+    assert_eq!(last.lines, [PartialLine { count: Some(line.count), status: Some(line.status) }]);
+
+    let Code(due) = invoice.due.value;
+    assert_eq!(due, "05");
+    assert!(invoice.parent.is_none());
 }
