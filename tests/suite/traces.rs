@@ -1,62 +1,74 @@
 //! What the `tracing` feature logs, and what it must never log.
 
+use std::io;
 use std::sync::{Arc, Mutex};
 
+use tracing::subscriber::NoSubscriber;
 use tracing_subscriber::fmt::format::FmtSpan;
 
 use crate::server::{Response, Server};
 use crate::{KEY, deepseek_at};
 
+/// A log in memory. Its clones share it.
+#[derive(Clone, Default)]
+struct Log(Arc<Mutex<Vec<u8>>>);
+
+impl Log {
+    /// A subscriber that writes every event, and the end of every span, to this log.
+    fn subscriber(&self) -> impl tracing::Subscriber + Send + Sync + use<> {
+        let log = self.clone();
+        tracing_subscriber::fmt()
+            .with_max_level(tracing::Level::TRACE)
+            .with_span_events(FmtSpan::CLOSE)
+            .with_writer(move || log.clone())
+            .finish()
+    }
+
+    fn text(&self) -> String {
+        String::from_utf8(self.0.lock().unwrap().clone()).unwrap()
+    }
+}
+
+impl io::Write for Log {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.lock().unwrap().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 #[tokio::test]
 async fn traces_have_counts_and_statuses_but_no_text() {
-    #[derive(Clone, Default)]
-    struct Log(Arc<Mutex<Vec<u8>>>);
-    impl std::io::Write for Log {
-        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-            self.0.lock().unwrap().write(bytes)
-        }
-        fn flush(&mut self) -> std::io::Result<()> {
-            Ok(())
-        }
-    }
+    // With only one subscriber alive, `tracing` asks whichever thread reaches a log statement first
+    // whether it is wanted, and that may be another test's. With two, it asks both of them.
+    let _second_subscriber = tracing::Dispatch::new(NoSubscriber::default());
     let log = Log::default();
-    let writer = log.clone();
-    let subscriber = tracing_subscriber::fmt()
-        .with_max_level(tracing::Level::TRACE)
-        .with_span_events(FmtSpan::CLOSE)
-        .with_writer(move || writer.clone());
-    // With a second subscriber, tracing asks each for its interest, not only the thread that came first.
-    let _other = tracing::Dispatch::new(tracing::subscriber::NoSubscriber::default());
-    let _guard = tracing::subscriber::set_default(subscriber.finish());
+    let _guard = tracing::subscriber::set_default(log.subscriber());
+
     let server = Server::script([
         Response::error(503, "about private text").header("retry-after", "0"),
         Response::content(r#"{"private": 1}"#),
         Response::content(r#"{"value": "private value"}"#),
     ]);
-    deepseek_at(&server)
-        .build()
-        .unwrap()
-        .extractor::<String>()
-        .extract("private text")
-        .await
-        .unwrap();
+    let client = deepseek_at(&server).build().unwrap();
+    client.extractor::<String>().extract("private text").await.unwrap();
 
-    let log = String::from_utf8(log.0.lock().unwrap().clone()).unwrap();
-    let ours: Vec<_> = log.lines().filter(|line| line.contains(" deepseek_typed:")).collect();
-    let expected = [
+    let log = log.text();
+    let our_lines: Vec<_> = log.lines().filter(|line| line.contains(" deepseek_typed:")).collect();
+    let one_field_of_each_line = [
         "error.type=Unavailable",
         "http.response.status_code=503",
         "gen_ai.usage.output_tokens=5",
         "gen_ai.response.finish_reasons=[\"stop\"]",
         "gen_ai.usage.output_tokens=10",
     ];
-    assert!(
-        ours.len() == 5
-            && ours
-                .iter()
-                .zip(expected)
-                .all(|(line, field)| line.contains(field) && line.contains("extract{")),
-        "{log}"
-    );
-    assert!(!log.contains("private") && !log.contains(KEY), "{log}");
+    assert_eq!(our_lines.len(), one_field_of_each_line.len(), "{log}");
+    for (line, field) in our_lines.iter().zip(one_field_of_each_line) {
+        assert!(line.contains(field), "{field} is missing: {log}");
+        assert!(line.contains("extract{"), "a line is outside the extraction's span: {log}");
+    }
+    assert!(!log.contains("private"), "{log}");
+    assert!(!log.contains(KEY), "{log}");
 }
