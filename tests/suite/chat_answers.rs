@@ -5,39 +5,43 @@ use deepseek_typed::testing::Mock;
 use crate::common::shop::{Shop, Tools, run};
 use crate::{Count, THREE};
 
+fn require_odd(answer: &Count) -> Result<(), &'static str> {
+    if answer.count.is_multiple_of(2) {
+        return Err("it is odd");
+    }
+    Ok(())
+}
+
 #[tokio::test]
 async fn ask_after_send_only_appends_and_its_answer_is_checked() {
-    let (mock, shop) = (
-        Mock::new()
-            .reply("Hello.")
-            .reply(r#"{"count": 2}"#)
-            .error(402, "")
-            .reply(THREE)
-            .reply("Bye."),
-        Shop::new(),
-    );
-    let odd = |answer: &Count| if answer.count % 2 == 1 { Ok(()) } else { Err("it is odd") };
-    let mut chat = mock.client().chat::<Tools>().system("Be brief.").check(odd);
+    let mock = Mock::new()
+        .reply("Hello.")
+        // The check rejects this answer, and the request for a better one fails.
+        .reply(r#"{"count": 2}"#)
+        .error(402, "")
+        .reply(THREE)
+        .reply("Bye.");
+    let shop = Shop::new();
+    let mut chat = mock.client().chat::<Tools>().system("Be brief.").check(require_odd);
+
     chat.send("Hi.", |call| run(call, &shop)).await.unwrap();
     chat.ask::<Count>("How many?", |call| run(call, &shop)).await.unwrap_err();
     assert_eq!(chat.run_as::<Count>(|call| run(call, &shop)).await.unwrap().count, 3);
     chat.send("Bye.", |call| run(call, &shop)).await.unwrap();
 
+    // Each request starts as the one before, so that the server's prefix cache hits.
     let requests = mock.requests();
-    for pair in requests.windows(2) {
-        assert_eq!(pair[0]["tools"], pair[1]["tools"]);
-        assert!(
-            pair[1]["messages"]
-                .as_array()
-                .unwrap()
-                .starts_with(pair[0]["messages"].as_array().unwrap())
-        );
+    for [earlier, later] in requests.array_windows() {
+        assert_eq!(earlier["tools"], later["tools"]);
+        let earlier_messages = earlier["messages"].as_array().unwrap();
+        assert!(later["messages"].as_array().unwrap().starts_with(earlier_messages));
     }
-    let last = requests[4].to_string();
-    assert!(
-        last.matches("Its schema").count() == 1
-            && last.contains("maximum\\\":99")
-            && last.contains("it is odd")
-    );
+
+    let last_request = requests[4].to_string();
+    assert_eq!(last_request.matches("Its schema").count(), 1);
+    assert!(last_request.contains("maximum\\\":99"));
+    assert!(last_request.contains("it is odd"));
+
+    // A reader of the history sees three questions and three answers, and no correction.
     assert_eq!(chat.history().entries().len(), 6);
 }
