@@ -18,5 +18,6 @@ fn a_hidden_field_is_stored_and_no_reply_can_set_it() {
 async fn a_hidden_field_is_not_scored() {
     let label = Ticket { id: 7, ..parse(TICKET).unwrap() };
     let report = router(&Mock::new().reply(TICKET)).evaluate([("..", label)], 1).await;
-    assert_eq!((report.right, report.fields.len()), (1, 2));
+    assert_eq!(report.right, 1);
+    assert_eq!(report.fields.len(), 2);
 }
