@@ -41,7 +41,8 @@ fn a_plain_thread_extracts_and_chats_even_from_inside_a_handler() {
 #[tokio::test]
 async fn inside_a_runtime_it_is_a_clear_error() {
     let error = Count::extract_blocking(&Mock::new().reply(THREE).client(), "three").unwrap_err();
-    assert!(error.kind() == ErrorKind::Config && error.to_string().contains("await"));
+    assert_eq!(error.kind(), ErrorKind::Config);
+    assert!(error.to_string().contains("await"));
 }
 
 #[test]
