@@ -23,10 +23,10 @@ async fn deepseek_extracts_and_chats() {
             .await
             .unwrap()
             .value;
-        assert_eq!(
-            (order.quantity, order.status, order.paid, &*order.address.zip),
-            (12, Status::Shipped, false, "04210")
-        );
+        assert_eq!(order.quantity, 12);
+        assert_eq!(order.status, Status::Shipped);
+        assert!(!order.paid);
+        assert_eq!(&*order.address.zip, "04210");
     }
     let mut chat = client.chat::<Tools>().require_call();
     for question in ["What is the weather in Oslo?", "And in Bergen?"] {
