@@ -58,8 +58,10 @@ async fn extracts_plain_and_streamed(client: &Client, mode: Mode) {
         plain.attempts.len()
     );
     for done in [plain, streamed] {
-        assert_eq!((&*done.value.name, done.value.age), ("Maria", 34));
-        assert!(done.usage.output > 0 && snapshots > 0);
+        assert_eq!(&*done.value.name, "Maria");
+        assert_eq!(done.value.age, 34);
+        assert!(done.usage.output > 0);
+        assert!(snapshots > 0);
     }
 }
 
@@ -70,7 +72,8 @@ async fn extracts_a_recursive_type(client: &Client) {
     );
     let folder = extractor.extract("The folder photos holds the folder cats.").await.unwrap().value;
     println!("{folder:?}");
-    assert_eq!((&*folder.name, &*folder.folders[0].name), ("photos", "cats"));
+    assert_eq!(&*folder.name, "photos");
+    assert_eq!(&*folder.folders[0].name, "cats");
 }
 
 #[tokio::test]
@@ -112,11 +115,8 @@ async fn ollama_extracts_and_says_that_the_model_has_no_tools() {
     }
     extracts_a_recursive_type(&client).await;
     let error = Person::extract(&client, "Maria is 34.").await.unwrap_err();
-    assert!(
-        error.kind() == ErrorKind::BadRequest
-            && error.to_string().contains("does not support tools"),
-        "{error}"
-    );
+    assert_eq!(error.kind(), ErrorKind::BadRequest, "{error}");
+    assert!(error.to_string().contains("does not support tools"), "{error}");
 }
 
 #[tokio::test]
