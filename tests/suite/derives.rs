@@ -94,7 +94,8 @@ fn a_reference_hands_its_description_to_the_object_around_it() {
     assert_eq!(parameters["properties"]["next"], json!({"$ref": "#/$def/OptLink"}));
     assert_eq!(parameters["description"], "next: What comes after");
     assert_eq!(parameters["$def"]["OptLink"]["anyOf"][1], json!({"type": "null"}));
-    assert!(Link::SCHEMA.contains("#/$defs/OptLink") && Link::PROMPT.contains("\nOptLink = {"));
+    assert!(Link::SCHEMA.contains("#/$defs/OptLink"));
+    assert!(Link::PROMPT.contains("\nOptLink = {"));
     assert_eq!(Link::EXAMPLE, r#"{"next":null}"#);
 }
 
@@ -194,10 +195,8 @@ mod shadowed {
 
 #[test]
 fn generated_code_is_hygienic() {
-    assert!(
-        shadowed::Made::DEFINITION.contains(r#""minimum":-2"#)
-            && shadowed::Made::DEFINITION.contains("From a macro")
-    );
+    assert!(shadowed::Made::DEFINITION.contains(r#""minimum":-2"#));
+    assert!(shadowed::Made::DEFINITION.contains("From a macro"));
     assert!(
         deepseek_typed::parse::<shadowed::Made>(
             r#"{"level": -2, "text": "a", "shadow": {"inner": true}}"#
@@ -213,7 +212,8 @@ fn large_types_render() {
     let schema: Value = serde_json::from_str(Wide::SCHEMA).unwrap();
     assert_eq!(schema["required"].as_array().unwrap().len(), 301);
     assert_eq!(schema["properties"]["choice"]["enum"].as_array().unwrap().len(), 500);
-    assert!(deepseek_typed::parse::<Wide>(Wide::EXAMPLE).is_ok() && Wide::PROMPT.len() > 8192);
+    assert!(deepseek_typed::parse::<Wide>(Wide::EXAMPLE).is_ok());
+    assert!(Wide::PROMPT.len() > 8192);
 
     let schema: Value = serde_json::from_str(Tagged::SCHEMA).unwrap();
     assert_eq!(schema["properties"]["value"]["anyOf"].as_array().unwrap().len(), 500);
@@ -262,8 +262,10 @@ fn types_that_one_macro_writes_alike_keep_their_own_schemas() {
         a: <u8 as Has>::Outer,
         b: <u16 as Has>::Outer,
     }
-    assert!(Both::SCHEMA.contains("\"first\"") && Both::SCHEMA.contains("\"second\""));
-    assert!(Both::EXAMPLE.contains("\"first\"") && Both::EXAMPLE.contains("\"second\""));
+    assert!(Both::SCHEMA.contains("\"first\""));
+    assert!(Both::SCHEMA.contains("\"second\""));
+    assert!(Both::EXAMPLE.contains("\"first\""));
+    assert!(Both::EXAMPLE.contains("\"second\""));
 }
 
 #[test]
@@ -331,5 +333,6 @@ Address = (Where a `Person` lives; see the atlas and `Map`.) {
 "zone": integer (In [0, 9], as in `rows[I]` or [A-Z][0-9])
 }"#;
     assert!(Parcel::PROMPT.contains(outline), "{}", Parcel::PROMPT);
-    assert!(Parcel::PROMPT.contains("Use null") && !Address::PROMPT.contains("null"));
+    assert!(Parcel::PROMPT.contains("Use null"));
+    assert!(!Address::PROMPT.contains("null"));
 }
