@@ -183,7 +183,8 @@ fn names_match_up_to_case_but_never_by_nearness() {
     }
     assert_eq!(parse::<Name>("\"in_progress\"").unwrap(), Name::InProgress);
     assert_eq!(parse::<Name>("\"MB\"").unwrap(), Name::Megabyte);
-    assert!(parse::<Name>("\"mb\"").is_err() && parse::<Name>("\"A-\"").is_err());
+    assert!(parse::<Name>("\"mb\"").is_err());
+    assert!(parse::<Name>("\"A-\"").is_err());
     assert_eq!(
         parse::<Vec<Open>>(r#"["KNOWN", "new", {"data": 1}]"#).unwrap(),
         [Open::Known, Open::Other, Open::Data(1)]
@@ -222,7 +223,8 @@ fn an_untagged_variant_that_serde_would_misread_is_refused() {
         [(r#"{"x": 1, "y": 2}"#, "list `Long` first"), ("[1, 2]", "list `List` first")]
     {
         let error = parse::<Shadowed>(reply).unwrap_err();
-        assert!(error.kind() == ErrorKind::Config && error.to_string().contains(remedy), "{error}");
+        assert_eq!(error.kind(), ErrorKind::Config, "{error}");
+        assert!(error.to_string().contains(remedy), "{error}");
     }
     assert_eq!(
         problems::<Shadowed>(r#"{"x": 1, "y": -2}"#),
@@ -256,7 +258,8 @@ fn a_wrapped_root_is_read_with_a_listed_wrapper_or_none() {
         note: Option<String>,
     }
     assert!(parse::<Option<Sparse>>("{}").is_err(), "none, or one that says nothing");
-    assert!(parse::<Vec<Span>>(r#"{"errors": []}"#).is_err() && parse::<Vec<Span>>("{}").is_err());
+    assert!(parse::<Vec<Span>>(r#"{"errors": []}"#).is_err());
+    assert!(parse::<Vec<Span>>("{}").is_err());
 }
 
 #[test]
@@ -324,8 +327,6 @@ fn an_untagged_enum_goes_on_past_a_variant_that_refuses() {
         Large(u32),
     }
     let error = parse::<Whole>("50").unwrap_err();
-    assert!(
-        error.kind() == ErrorKind::Config && error.to_string().contains("`try_from`"),
-        "{error}"
-    );
+    assert_eq!(error.kind(), ErrorKind::Config, "{error}");
+    assert!(error.to_string().contains("`try_from`"), "{error}");
 }
