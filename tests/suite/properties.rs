@@ -118,7 +118,8 @@ fn every_prefix_of_a_valid_reply_is_refused() {
 
 /// Applies `change` to each stretch of `json` that is outside its strings.
 fn outside_strings(json: &str, change: impl Fn(&str) -> String) -> String {
-    let (mut changed, mut rest) = (String::new(), json);
+    let mut changed = String::new();
+    let mut rest = json;
     while let Some(start) = rest.find('"') {
         let mut strings = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<String>();
         strings.next();
@@ -180,7 +181,8 @@ fn a_damaged_reply_gives_the_original_value_or_an_error() {
 
 #[test]
 fn bare_quotes_give_the_original_value_or_an_error() {
-    let (mut rng, mut recovered) = (Rng::with_seed(4), 0);
+    let mut rng = Rng::with_seed(4);
+    let mut recovered = 0;
     for _ in 0..10_000 {
         let mut order = order(&mut rng, &["word", " "]);
         order.note =
@@ -218,15 +220,18 @@ fn the_const_matcher_agrees_with_the_regex_crate() {
         "a", "b", "é", "1", "-", ".", "^", "$", "|", "(", "(?:", ")", "?", "*", "+", "+?", "{2}",
         "{1,2}", "{2,}", "[a-c]", "[^a1]", "[à-ü-]", r"[\d.]", r"\d", r"\W", r"\.", r"\s",
     ];
-    let (mut rng, mut refused, mut missed) = (Rng::with_seed(5), 0, 0);
+    let mut rng = Rng::with_seed(5);
+    let mut refused = 0;
+    let mut missed = 0;
     for _ in 0..30_000 {
-        let (pattern, sample) =
-            (text(&mut rng, PIECES), text(&mut rng, &["a", "b", "é", "1", "-", ".", " "]));
+        let pattern = text(&mut rng, PIECES);
+        let sample = text(&mut rng, &["a", "b", "é", "1", "-", ".", " "]);
         let Ok(regex) = regex_lite::Regex::new(&pattern) else { continue };
         let may = lasting(pattern::parse(&pattern)).may_match(&Vec::from_iter(sample.chars()));
         assert!(may || !regex.is_match(&sample), "{pattern} on {sample}");
         refused += usize::from(!may);
         missed += usize::from(may && !regex.is_match(&sample));
     }
-    assert!(refused > 5000 && missed * 10 < refused, "{refused} refused, {missed} missed");
+    assert!(refused > 5000, "{refused} refused, {missed} missed");
+    assert!(missed * 10 < refused, "{refused} refused, {missed} missed");
 }
