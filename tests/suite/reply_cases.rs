@@ -8,7 +8,8 @@ use crate::{Address, Order, Status};
 
 #[tokio::test]
 async fn every_case_is_recovered_or_refused_in_one_request() {
-    let (mut recovered, mut refused) = (0, 0);
+    let mut recovered = 0;
+    let mut refused = 0;
     for line in include_str!("../fixtures/reply-cases.jsonl").lines() {
         let case: Value = serde_json::from_str(line).unwrap();
         let mock =
@@ -41,7 +42,8 @@ async fn every_case_is_recovered_or_refused_in_one_request() {
         }
     }
     println!("{recovered} recovered, {refused} refused, 0 wrong");
-    assert_eq!((recovered, refused), (58, 39));
+    assert_eq!(recovered, 58);
+    assert_eq!(refused, 39);
 }
 
 const CLEAN: &str = r#"{"customer": "Ada", "quantity": 12, "total": 0.5, "paid": true, "status": "open", "note": null, "tags": ["a"], "address": {"city": "Oslo", "zip": "0150"}}"#;
