@@ -81,9 +81,11 @@ fn holds<T>(seed: u64, wrapper: Option<&str>, make: impl Fn(&mut Rng) -> T)
 where
     T: Schema + DeserializeOwned + Serialize + PartialEq + Debug,
 {
-    let (mut rng, mut read) = (Rng::with_seed(seed), 0);
+    let mut rng = Rng::with_seed(seed);
+    let mut read = 0;
     for _ in 0..5000 {
-        let (value, rng) = (make(&mut rng), &mut rng);
+        let value = make(&mut rng);
+        let rng = &mut rng;
         let framed = |json: String, rng: &mut Rng| rng.choice(FRAMES).unwrap().replace('§', &json);
         let draft = framed(written(&make(rng), wrapper, rng), rng);
         let answer = framed(damaged(&written(&value, wrapper, rng), rng), rng);
