@@ -8,11 +8,13 @@ use deepseek_typed::testing::Mock;
 use deepseek_typed::{Chat, History, RawCall};
 use serde_json::{Value, json};
 
+/// A service that counts its refunds, so that a test can tell whether that tool ran.
 #[derive(Default)]
 pub struct Shop {
     pub refunds: AtomicU32,
 }
 
+/// `#[tools]` must see that a method can fail even through an alias.
 type Outcome<T> = Result<T, std::fmt::Error>;
 
 #[deepseek_typed::tools(pub ShopTools)]
@@ -43,6 +45,8 @@ impl Shop {
     fn r#type(&self) {}
 }
 
+// A doc comment on a tool would be sent to the model.
+// These are the shop's tools, and a variant for any tool that is added at run time.
 #[derive(Debug, Toolset)]
 pub enum Tools {
     #[deepseek(flatten)]
@@ -51,6 +55,7 @@ pub enum Tools {
     Remote(RawCall),
 }
 
+/// The handler. A dynamic tool answers with its name and its argument `q`.
 pub async fn run(call: Tools, shop: &Shop) -> Result<String, String> {
     match call {
         Tools::Shop(call) => call.run(shop).await,
@@ -58,18 +63,22 @@ pub async fn run(call: Tools, shop: &Shop) -> Result<String, String> {
     }
 }
 
+/// The name and the arguments of a valid call of `Shop::refund`.
 pub const REFUND: (&str, &str) = ("give-back", r#"{"reason": "bent", "items": [1]}"#);
 
+/// The text of each tool result in the last request.
 pub fn results(mock: &Mock) -> Vec<String> {
     let messages = mock.requests().pop().unwrap()["messages"].take();
     let results = messages.as_array().unwrap().iter().filter(|message| message["role"] == "tool");
     results.map(|message| message["content"].as_str().unwrap().to_owned()).collect()
 }
 
+/// The field `key` of each tool that `request` offers, as a list.
 pub fn offered(request: &Value, key: &str) -> Value {
     request["tools"].as_array().unwrap().iter().map(|tool| tool["function"][key].clone()).collect()
 }
 
+/// The chat's history after a trip through its stored form.
 pub fn reloaded<T: Toolset>(chat: &Chat<T>) -> History {
     serde_json::from_value(json!(chat.history())).unwrap()
 }
