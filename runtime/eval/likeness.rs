@@ -92,7 +92,7 @@ struct JudgedLeaf<'a> {
 
 /// The items of two lists, by their features.
 ///
-/// It gives the exact likeness, except for a list inside the items. The values of such a list are
+/// It counts the right fields exactly, except for a list inside the items. The values of such a list are
 /// pooled by path, without regard to which of its rows they stand in.
 pub(super) struct Index<'a> {
     holders: HashMap<Feature, Holders>,
@@ -198,7 +198,11 @@ impl<'a> Profile<'a> {
 
     fn add_feature(&mut self, hash: u64, weight: i64) {
         let repeats = self.repeats.entry(hash).or_default();
-        self.features.push(Feature { hash, repeat: *repeats, weight });
+        // Counting each item of an inner list as present would only break ties. It would also make
+        // many more distinct weights, and each of those can cost the solver a round.
+        if weight == RIGHT || *repeats == 0 {
+            self.features.push(Feature { hash, repeat: *repeats, weight });
+        }
         *repeats += 1;
     }
 
@@ -237,7 +241,7 @@ mod tests {
     }
 
     #[test]
-    fn the_index_pairs_as_well_as_the_exact_measure() {
+    fn the_index_gets_as_many_fields_right_as_the_exact_measure() {
         let mut rng = fastrand::Rng::with_seed(2);
         for _ in 0..200 {
             let left = random_items(&mut rng);
@@ -248,7 +252,7 @@ mod tests {
             let exact = exact_table(&left, &right);
             let by_index = Index::new(&left, &right).table().best_assignment();
             let total: i64 = by_index.iter().map(|cell| exact.row(cell.row)[cell.column]).sum();
-            assert_eq!(total, exact.best_total());
+            assert_eq!(total / RIGHT, exact.best_total() / RIGHT);
         }
     }
 }
