@@ -20,9 +20,11 @@ pub struct Ticket {
     pub id: u64,
 }
 
+/// A valid reply for a `Ticket`. Its only digit is the value of the label.
 pub const TICKET: &str =
     r#"{"queue": "legal", "also": null, "labels": [{"key": "a", "value": 1}]}"#;
 
+/// An extractor with the queues `billing` and `legal`, on a host that takes every mode.
 pub fn router(mock: &Mock) -> Extractor<Ticket> {
     let client = mock.client_with(Client::builder().base_url("http://localhost")).unwrap();
     client
