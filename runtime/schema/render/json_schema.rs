@@ -22,19 +22,27 @@ pub(super) enum Dialect {
     /// The parameters of a strict tool. DeepSeek keeps definitions only under `$def`. The root has
     /// no description, because the tool has it.
     Strict,
+    /// As `Standard`, but a key that serde can do without is not `required`. This is for other
+    /// frameworks, whose callers leave such keys out.
+    Lenient,
+}
+
+impl Dialect {
+    const fn definitions_key(self) -> &'static str {
+        match self {
+            Self::Standard | Self::Lenient => "$defs",
+            Self::Strict => "$def",
+        }
+    }
 }
 
 pub(super) const fn write(out: &mut Buffer, context: &Context, dialect: Dialect) {
     let mut root = Node::unnamed(context.root.object, &Rules::NONE, context);
-    if let Dialect::Standard = dialect {
+    if !matches!(dialect, Dialect::Strict) {
         root.doc = context.root.doc;
     }
-    let definitions_key = match dialect {
-        Dialect::Standard => "$defs",
-        Dialect::Strict => "$def",
-    };
 
-    let mut writer = SchemaWriter { out, context, definitions_key, open_objects: 0 };
+    let mut writer = SchemaWriter { out, context, dialect, open_objects: 0 };
     writer.out.push_ascii(b'{');
     writer.single_object(&root);
     writer.definitions();
@@ -47,7 +55,7 @@ pub(super) const fn write(out: &mut Buffer, context: &Context, dialect: Dialect)
 struct SchemaWriter<'a> {
     out: &'a mut Buffer,
     context: &'a Context<'a>,
-    definitions_key: &'static str,
+    dialect: Dialect,
     /// How many objects enclose what is being written.
     open_objects: usize,
 }
@@ -66,7 +74,7 @@ impl SchemaWriter<'_> {
 
     const fn reference(&mut self, definition: &Definition) {
         self.out.push(r##"{"$ref":"#/"##);
-        self.out.push(self.definitions_key);
+        self.out.push(self.dialect.definitions_key());
         self.out.push_ascii(b'/');
         definition.write_name(self.out);
         self.out.push(r#""}"#);
@@ -170,16 +178,21 @@ impl SchemaWriter<'_> {
         }));
         self.open_objects -= 1;
 
-        self.out.push(r#"},"required":"#);
-        self.key_list(object.field_groups);
+        self.out.push_ascii(b'}');
+        self.required(object);
         self.out.push(r#","additionalProperties":false"#);
     }
 
-    /// Writes the keys of the fields as a JSON array.
-    const fn key_list(&mut self, field_groups: &[&[Field]]) {
-        self.out.push_ascii(b'[');
+    const fn required(&mut self, object: &Alternative) {
+        self.out.push(r#","required":["#);
         let mut is_first = true;
-        each!(fields in field_groups => each!(field in fields => {
+        each!(fields in object.field_groups => each!(field in fields => {
+            if let Dialect::Lenient = self.dialect
+                && Node::field(field, &Rules::NONE, self.context).view.nullable
+            {
+                continue;
+            }
+
             if !is_first {
                 self.out.push_ascii(b',');
             }
@@ -196,16 +209,25 @@ impl SchemaWriter<'_> {
             Shape::Integer(integer) => self.integer(integer, &view.rules),
             Shape::Float { .. } => self.float(&view.rules),
             Shape::String(_) => self.string(view),
-            Shape::Choice { names, .. } => {
-                self.out.push(r#""type":"string","enum":"#);
-                self.key_list(&[names]);
-            }
+            Shape::Choice { names, .. } => self.names(names),
             Shape::List { item, .. } => {
                 self.out.push(r#""type":"array","items":"#);
                 self.value(&Node::unnamed(item, &view.rules.for_items(), self.context));
             }
             _ => self.out.push(r#""type":"null""#),
         }
+    }
+
+    const fn names(&mut self, names: &[Field]) {
+        self.out.push(r#""type":"string","enum":["#);
+        if let [first, others @ ..] = names {
+            self.out.push_quoted(first.key);
+            each!(name in others => {
+                self.out.push_ascii(b',');
+                self.out.push_quoted(name.key);
+            });
+        }
+        self.out.push_ascii(b']');
     }
 
     const fn integer(&mut self, integer: &Integer, rules: &Rules) {
@@ -272,7 +294,7 @@ impl SchemaWriter<'_> {
         }
 
         self.out.push_ascii(b',');
-        self.out.push_quoted(Text::plain(self.definitions_key));
+        self.out.push_quoted(Text::plain(self.dialect.definitions_key()));
         self.out.push(":{");
         let mut separator = "";
         each!(definition in self.context.recursive => {

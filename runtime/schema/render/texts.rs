@@ -1,4 +1,4 @@
-//! Puts each whole text together: the two schemas, the example, the prompt and a tool's definition.
+//! Puts each whole text together: the schemas, the example, the prompt and a tool's definition.
 
 use super::context::Context;
 use super::json_schema::{self, Dialect};
@@ -23,6 +23,8 @@ pub(crate) const PROMPT: TextKind = 2;
 pub(crate) const PARAMETERS: TextKind = 3;
 /// A whole entry of a request's `tools`.
 pub(crate) const DEFINITION: TextKind = 4;
+/// Standard JSON Schema in which a field with an `Option` or a default is not `required`.
+pub(crate) const LENIENT_SCHEMA: TextKind = 5;
 
 /// How a prompt begins. DeepSeek refuses JSON Output unless the prompt has the word "json".
 pub(crate) const OPENING: &str = "Reply with one json object";
@@ -60,6 +62,7 @@ pub(super) const fn write(out: &mut Buffer, kind: TextKind, context: &Context) {
         PROMPT => write_prompt(out, context),
         PARAMETERS => json_schema::write(out, context, Dialect::Strict),
         DEFINITION => write_definition(out, context),
+        LENIENT_SCHEMA => json_schema::write(out, context, Dialect::Lenient),
         _ => panic!("there is no such kind of text"),
     }
 }
@@ -118,4 +121,28 @@ const fn write_definition(out: &mut Buffer, context: &Context) {
     out.push(r#","parameters":"#);
     json_schema::write(out, context, Dialect::Strict);
     out.push(r#","strict":true}}"#);
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::schema::shape::field;
+
+    #[test]
+    fn only_the_lenient_schema_lets_optional_keys_be_left_out() {
+        const LAMP: &Shape = &Shape::Object(&[
+            field("dimmed", "", &Shape::Option(&Shape::Bool)),
+            field("on", "", &Shape::Bool),
+            field("warm", "", &Shape::Bool).defaulted(),
+        ]);
+        let required = |kind| {
+            let text = with_choices(kind, &Root::new(LAMP, LAMP), &[]).unwrap();
+            serde_json::from_str::<Value>(&text).unwrap()["required"].take()
+        };
+
+        assert_eq!(required(LENIENT_SCHEMA), json!(["on"]));
+        assert_eq!(required(SCHEMA), json!(["dimmed", "on", "warm"]));
+    }
 }
