@@ -74,28 +74,34 @@ impl<C: Choice + ?Sized> Choice for &C {
 pub(crate) struct Choices {
     pub name: String,
     pub values: Vec<String>,
-    /// Each value as a JSON string. The renderers are const code, which could not make these.
-    pub(super) quoted: Vec<String>,
-    /// The descriptions, on one line.
-    pub(super) notes: String,
+    /// The same values, as the model is shown them.
+    pub(super) shown: Vec<ShownChoice>,
+    /// Whether any value has a description.
+    pub(super) has_descriptions: bool,
+}
+
+/// One choice, ready for the renderers. They are const code, and could not make these strings.
+#[derive(Clone)]
+pub(super) struct ShownChoice {
+    /// The value as a JSON string.
+    pub json: String,
+    /// The description, on one line.
+    pub description: Option<String>,
 }
 
 impl Choices {
     pub(crate) fn new(name: &str, choices: impl IntoIterator<Item = impl Choice>) -> Self {
         let mut values = Vec::new();
-        let mut quoted = Vec::new();
-        let mut notes = Vec::new();
+        let mut shown = Vec::new();
         for choice in choices {
             let (value, description) = choice.described();
-            let json = json::quote(value);
-            let description = on_one_line(description);
-            if !description.is_empty() {
-                notes.push(format!("{json}: {description}"));
-            }
+            let description = Some(on_one_line(description)).filter(|line| !line.is_empty());
             values.push(value.to_owned());
-            quoted.push(json);
+            shown.push(ShownChoice { json: json::quote(value), description });
         }
-        Self { name: name.trim().to_owned(), values, quoted, notes: notes.join("; ") }
+
+        let has_descriptions = shown.iter().any(|choice| choice.description.is_some());
+        Self { name: name.trim().to_owned(), values, shown, has_descriptions }
     }
 
     /// The list that a field's rules name, if they name one and it is among `lists`.

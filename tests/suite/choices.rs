@@ -7,13 +7,19 @@ use serde_json::json;
 
 use crate::common::ticket::{TICKET, Ticket, router};
 
+/// The router's choices in a schema, with the keys sorted as in a recorded request.
+const DESCRIBED_BRANCHES: &str = concat!(
+    r#""anyOf":[{"description":"Money owed","enum":["billing"],"type":"string"},"#,
+    r#"{"enum":["legal"],"type":"string"}]"#,
+);
+
 #[tokio::test]
 async fn choices_reach_the_model_in_every_mode_and_nothing_else_is_accepted() {
     let wrong = TICKET.replace("null", r#"["sales"]"#);
     for (mode, shown) in [
-        (Mode::Json, r#""queue": "billing"|"legal" ("billing": Money owed)"#),
-        (Mode::Tool, r#""enum":["billing","legal"]"#),
-        (Mode::JsonSchema, r#""enum":["billing","legal"]"#),
+        (Mode::Json, r#""queue": "billing" (Money owed)|"legal""#),
+        (Mode::Tool, DESCRIBED_BRANCHES),
+        (Mode::JsonSchema, DESCRIBED_BRANCHES),
     ] {
         let mock = Mock::new().reply(&wrong).reply(TICKET.replace("legal", "Legal"));
         let done = router(&mock).mode(mode).extract("..").await.unwrap();
@@ -106,4 +112,72 @@ async fn a_chat_holds_calls_to_its_choices() {
     };
     chat.send("..", handler).await.unwrap();
     assert!(queues == ["legal"] && mock.requests()[0].to_string().contains(r#""enum":["legal"]"#));
+}
+
+#[derive(serde::Deserialize, DeepSeekTool)]
+#[allow(dead_code, reason = "only its schema is used")]
+struct Transfer {
+    /// Where it goes
+    #[deepseek(choices = "teams")]
+    team: Option<String>,
+    target: Target,
+}
+
+#[derive(serde::Deserialize, Schema)]
+#[serde(untagged)]
+#[allow(dead_code, reason = "only its schema is used")]
+enum Target {
+    Extension(u32),
+    /// A desk
+    Desk(#[deepseek(choices = "desks")] String),
+}
+
+fn transfer_request(mode: Mode) -> serde_json::Value {
+    let extractor = Mock::new().client().extractor::<Transfer>().mode(mode);
+    extractor
+        .choices("teams", [("sales", ""), ("billing", "Money \"owed\""), ("legal", " ")])
+        .choices("desks", [("front", "By the door"), ("back", "By the window")])
+        .request("..")
+        .unwrap()
+}
+
+#[test]
+fn a_described_choice_is_sent_once_in_a_prompt_and_in_a_schema() {
+    for mode in [Mode::Json, Mode::Tool] {
+        let request = transfer_request(mode);
+        assert_eq!(request.to_string().matches("billing").count(), 1, "{mode:?}: {request}");
+    }
+}
+
+#[test]
+fn described_choices_are_flat_branches_beside_null_and_other_variants() {
+    let request = transfer_request(Mode::Tool);
+    let properties = &request["tools"][0]["function"]["parameters"]["properties"];
+    assert_eq!(
+        properties["team"],
+        json!({
+            "anyOf": [
+                {"type": "string", "enum": ["billing"], "description": "Money \"owed\""},
+                {"type": "string", "enum": ["sales", "legal"]},
+                {"type": "null"},
+            ],
+            "description": "Where it goes",
+        })
+    );
+    assert_eq!(
+        properties["target"]["anyOf"],
+        json!([
+            {"type": "integer", "minimum": 0},
+            {"type": "string", "enum": ["front"], "description": "A desk; By the door"},
+            {"type": "string", "enum": ["back"], "description": "A desk; By the window"},
+        ])
+    );
+}
+
+#[test]
+fn a_fields_own_notes_come_before_its_described_choices() {
+    let request = transfer_request(Mode::Json);
+    let prompt = request["messages"][0]["content"].as_str().unwrap();
+    let line = r#""team": (Where it goes) "sales"|"billing" (Money "owed")|"legal"|null,"#;
+    assert!(prompt.contains(line), "{prompt}");
 }

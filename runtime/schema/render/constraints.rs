@@ -133,13 +133,6 @@ const fn describe_string(notes: &mut Description, view: &View) {
     describe_limits(notes, Limits::of_length(rules.min_len, rules.max_len), Some("character"));
     // A decimal is a string that can have a `range`.
     describe_range(notes, rules);
-
-    if let Some(choices) = notes.context.choices_for(view)
-        && !choices.notes.is_empty()
-    {
-        notes.begin_note();
-        notes.append_user_text(choices.notes.as_str());
-    }
 }
 
 const fn describe_verbatim(notes: &mut Description, core: &Shape) {

@@ -67,6 +67,15 @@ impl<'a> Context<'a> {
         Choices::find(self.choices, view.rules.choices)
     }
 
+    /// The run-time list of a string, if any of its values has a description.
+    pub(super) const fn described_choices(&self, view: &View) -> Option<&'a Choices> {
+        let Shape::String(_) = view.core else { return None };
+        match self.choices_for(view) {
+            Some(choices) if choices.has_descriptions => Some(choices),
+            _ => None,
+        }
+    }
+
     /// The outermost doc comment among the derived types that wrap a value of `shape`.
     ///
     /// That of the root type is skipped, since it is given once, ahead of everything else.

@@ -14,7 +14,7 @@ use crate::schema::view::View;
 pub(super) enum Placement {
     /// In a schema, as `,"description":"notes"`.
     Keyword,
-    /// In an outline, ahead of a value that takes several lines: `(notes) {`.
+    /// In an outline, ahead of a long value: `(notes) {`.
     Before,
     /// In an outline, after a value: `string (notes)`.
     After,

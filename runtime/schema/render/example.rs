@@ -189,9 +189,9 @@ impl ExampleWriter<'_> {
     const fn string(&mut self, view: &View) {
         let rules = &view.rules;
         if let Some(choices) = Choices::find(self.choices, rules.choices)
-            && let [first, ..] = choices.quoted.as_slice()
+            && let [first, ..] = choices.shown.as_slice()
         {
-            return self.out.push(first.as_str());
+            return self.out.push(first.json.as_str());
         }
         if view.core.is(Format::Decimal) {
             return self.out.push_quoted(Text::plain(float_sample(rules)));

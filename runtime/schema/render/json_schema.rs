@@ -49,9 +49,8 @@ pub(super) const fn write(out: &mut Buffer, context: &Context, dialect: Dialect)
     writer.out.push_ascii(b'}');
 }
 
-/// [`value`](Self::value), [`reference`](Self::reference), [`inline`](Self::inline) and
-/// [`branch`](Self::branch) write a whole schema. The other methods write keywords between the
-/// braces of one.
+/// `value`, `reference`, `inline`, `branch` and `choice_branches` write whole schemas. The other
+/// methods write keywords between the braces of one.
 struct SchemaWriter<'a> {
     out: &'a mut Buffer,
     context: &'a Context<'a>,
@@ -83,6 +82,17 @@ impl SchemaWriter<'_> {
     const fn inline(&mut self, node: &Node) {
         self.out.push_ascii(b'{');
         match node.form() {
+            Form::Leaf | Form::LeafOrNull
+                if let Some(choices) = self.context.described_choices(&node.view) =>
+            {
+                self.out.push(r#""anyOf":["#);
+                self.choice_branches(choices, None);
+                if node.view.nullable {
+                    self.out.push(r#",{"type":"null"}"#);
+                }
+                self.out.push_ascii(b']');
+                self.describe_leaf(node);
+            }
             Form::Leaf => {
                 self.leaf(&node.view);
                 self.describe_leaf(node);
@@ -126,7 +136,10 @@ impl SchemaWriter<'_> {
             && let Some(alternative) = alternatives.next()
         {
             self.out.push(separator);
-            self.branch(&alternative);
+            match self.context.described_choices(alternative.view) {
+                Some(choices) => self.choice_branches(choices, Some(&alternative)),
+                None => self.branch(&alternative),
+            }
             separator = ",";
         }
         if alternatives.include_null() {
@@ -262,7 +275,7 @@ impl SchemaWriter<'_> {
     const fn string(&mut self, view: &View) {
         self.out.push(r#""type":"string""#);
         if let Some(choices) = self.context.choices_for(view) {
-            self.choices(choices);
+            self.undescribed_values(choices);
         }
         if let Some(pattern) = view.rules.pattern {
             self.out.push(r#","pattern":"#);
@@ -276,15 +289,62 @@ impl SchemaWriter<'_> {
         }
     }
 
-    const fn choices(&mut self, choices: &Choices) {
+    /// Writes an `enum` of the choices that have no description.
+    const fn undescribed_values(&mut self, choices: &Choices) {
         self.out.push(r#","enum":["#);
         let mut separator = "";
-        each!(value in choices.quoted.as_slice() => {
-            self.out.push(separator);
-            self.out.push(value.as_str());
-            separator = ",";
+        each!(choice in choices.shown.as_slice() => {
+            if choice.description.is_none() {
+                self.out.push(separator);
+                self.out.push(choice.json.as_str());
+                separator = ",";
+            }
         });
         self.out.push_ascii(b']');
+    }
+
+    /// Writes choices as branches of an `anyOf`: one for each value with a description, and one for
+    /// all the others. So each value is written once, beside its description.
+    ///
+    /// A branch has an `enum` of one value, because DeepSeek drops `const` from a string. `variant`
+    /// is the alternative that the choices are, if they are in a union.
+    const fn choice_branches(&mut self, choices: &Choices, variant: Option<&Alternative>) {
+        let mut separator = "";
+        let mut has_undescribed = false;
+        each!(choice in choices.shown.as_slice() => {
+            let Some(description) = &choice.description else {
+                has_undescribed = true;
+                continue;
+            };
+            self.out.push(separator);
+            self.out.push(r#"{"type":"string","enum":["#);
+            self.out.push(choice.json.as_str());
+            self.out.push_ascii(b']');
+            self.describe_choice(Some(description.as_str()), variant);
+            self.out.push_ascii(b'}');
+            separator = ",";
+        });
+
+        if has_undescribed {
+            self.out.push(separator);
+            self.out.push(r#"{"type":"string""#);
+            self.undescribed_values(choices);
+            self.describe_choice(None, variant);
+            self.out.push_ascii(b'}');
+        }
+    }
+
+    const fn describe_choice(&mut self, own: Option<&str>, variant: Option<&Alternative>) {
+        let mut description = Description::begin(self.out, self.context, Placement::Keyword);
+        if let Some(variant) = variant {
+            description.path_docs(variant.path);
+            constraints::describe(&mut description, variant.view);
+        }
+        if let Some(own) = own {
+            description.begin_note();
+            description.append_user_text(own);
+        }
+        description.finish();
     }
 
     /// Adds the definitions of the recursive types to the root, if there are any.

@@ -96,7 +96,7 @@ impl OutlineWriter<'_> {
             Form::LeafOrNull => "|null",
         };
 
-        let placement = placement_for_leaf(&node.view);
+        let placement = self.placement_for_leaf(&node.view);
         if let Placement::Before = placement {
             self.describe_leaf(node, placement);
         }
@@ -154,7 +154,7 @@ impl OutlineWriter<'_> {
             return self.object(alternative);
         }
 
-        let placement = placement_for_leaf(alternative.view);
+        let placement = self.placement_for_leaf(alternative.view);
         if let Placement::Before = placement {
             self.describe_leaf_alternative(alternative, placement);
         }
@@ -218,21 +218,32 @@ impl OutlineWriter<'_> {
         });
     }
 
+    /// Writes each value, followed by its description if it has one.
     const fn choices(&mut self, choices: &Choices) {
         let mut separator = "";
-        each!(value in choices.quoted.as_slice() => {
+        each!(choice in choices.shown.as_slice() => {
             self.out.push(separator);
-            self.out.push(value.as_str());
+            self.out.push(choice.json.as_str());
+            if let Some(description) = &choice.description {
+                self.out.push(" (");
+                self.out.push(description.as_str());
+                self.out.push_ascii(b')');
+            }
             separator = "|";
         });
     }
-}
 
-/// A list of objects or of a union takes several lines, so its notes go before it.
-const fn placement_for_leaf(view: &View) -> Placement {
-    let Shape::List { item, .. } = view.core else { return Placement::After };
-    match View::bare(item).core {
-        Shape::Object(_) | Shape::Union { .. } => Placement::Before,
-        _ => Placement::After,
+    const fn placement_for_leaf(&self, view: &View) -> Placement {
+        // After described choices, a note would seem to describe the last of them.
+        if self.context.described_choices(view).is_some() {
+            return Placement::Before;
+        }
+
+        // A list of objects or of a union takes several lines.
+        let Shape::List { item, .. } = view.core else { return Placement::After };
+        match View::bare(item).core {
+            Shape::Object(_) | Shape::Union { .. } => Placement::Before,
+            _ => Placement::After,
+        }
     }
 }
