@@ -27,7 +27,8 @@ async fn a_refused_connection_names_the_server() {
     let client =
         Client::builder().base_url(&url).deadline(Duration::MAX).max_retries(1).build().unwrap();
     let error = Count::extract(&client, "three").await.unwrap_err();
-    assert!(error.kind() == ErrorKind::Transport && error.to_string().contains(&url), "{error}");
+    assert_eq!(error.kind(), ErrorKind::Transport, "{error}");
+    assert!(error.to_string().contains(&url), "{error}");
     let cause = std::error::Error::source(&error).unwrap();
     assert!(cause.downcast_ref::<deepseek_typed::reqwest::Error>().unwrap().is_connect());
 }
@@ -57,7 +58,8 @@ async fn a_body_past_the_limit_is_refused_before_it_ends() {
         Piece::Hang,
     ])]);
     let error = Count::extract(&deepseek_at(&server).build().unwrap(), "three").await.unwrap_err();
-    assert_eq!((error.kind(), server.requests().len()), (ErrorKind::TooLarge, 1));
+    assert_eq!(error.kind(), ErrorKind::TooLarge);
+    assert_eq!(server.requests().len(), 1);
 }
 
 #[tokio::test]
@@ -87,8 +89,6 @@ async fn a_loopback_url_skips_the_proxy() {
         .env("HTTP_PROXY", &server.url);
     child.env_remove("NO_PROXY").env_remove("no_proxy");
     let output = tokio::task::spawn_blocking(move || child.output()).await.unwrap().unwrap();
-    assert!(
-        String::from_utf8_lossy(&output.stdout).contains("1 passed")
-            && server.requests().is_empty()
-    );
+    assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"));
+    assert!(server.requests().is_empty());
 }
