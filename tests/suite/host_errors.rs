@@ -38,10 +38,10 @@ async fn a_refusal_fails_at_once_with_the_servers_words() {
             Count::extract(&deepseek_at(&server).model("deepseek-chat").build().unwrap(), "three")
                 .await
                 .unwrap_err();
-        assert_eq!(
-            (error.kind(), error.status(), error.trace_id(), server.requests().len()),
-            (kind, Some(status), Some("t-1"), 1)
-        );
+        assert_eq!(error.kind(), kind);
+        assert_eq!(error.status(), Some(status));
+        assert_eq!(error.trace_id(), Some("t-1"));
+        assert_eq!(server.requests().len(), 1);
         assert!(
             [words, remedy, "t-1"].iter().all(|part| error.to_string().contains(part)),
             "{error}"
@@ -102,10 +102,7 @@ async fn each_hosts_refusal_has_its_kind() {
         let server = Server::script([response]);
         let client = Client::builder().base_url(&server.url).api(api).build().unwrap();
         let error = Count::extract(&client, "three").await.unwrap_err();
-        assert!(
-            error.kind() == ErrorKind::Filtered
-                && error.to_string().contains("refused: I will not."),
-            "{error}"
-        );
+        assert_eq!(error.kind(), ErrorKind::Filtered, "{error}");
+        assert!(error.to_string().contains("refused: I will not."), "{error}");
     }
 }
