@@ -11,7 +11,9 @@ use crate::{Count, THREE, deepseek_at};
 const QUEUE_TIMEOUT: &str =
     "We were unable to start processing your request within the 900-second timeout limit.";
 
-fn transient_faults() -> Vec<(Response, ErrorKind)> {
+/// Each way in which a request can fail for now, with the kind of error if it keeps failing so.
+fn transient_failures() -> Vec<(Response, ErrorKind)> {
+    let error_inside_a_200 = json!({"error": {"code": 429, "message": "slow down"}});
     vec![
         (Response::error(408, "slow"), ErrorKind::Timeout),
         (Response::error(429, "Too many requests."), ErrorKind::RateLimited),
@@ -24,45 +26,37 @@ fn transient_faults() -> Vec<(Response, ErrorKind)> {
         (Response::new(200, "\n\n"), ErrorKind::Unavailable),
         (Response::new(200, json!({"choices": []})), ErrorKind::Unavailable),
         (Response::error(200, QUEUE_TIMEOUT).after(bytes("\n\n")), ErrorKind::Unavailable),
-        (
-            Response::new(200, json!({"error": {"code": 429, "message": "slow down"}})),
-            ErrorKind::RateLimited,
-        ),
+        (Response::new(200, error_inside_a_200), ErrorKind::RateLimited),
     ]
 }
 
 #[tokio::test]
-async fn a_transient_fault_is_resent_unchanged() {
-    for (fault, _) in transient_faults() {
-        let server = Server::script([fault.header("retry-after", "0"), Response::content(THREE)]);
-        let done = deepseek_at(&server)
-            .build()
-            .unwrap()
-            .extractor::<Count>()
-            .max_attempts(1)
-            .extract("three")
-            .await
-            .unwrap();
-        assert_eq!((done.value.count, done.attempts.len()), (3, 1));
-        assert_eq!(server.requests()[0].raw, server.requests()[1].raw);
+async fn after_a_transient_failure_the_same_request_is_sent_and_no_attempt_is_used() {
+    for (failure, _) in transient_failures() {
+        let server = Server::script([failure.header("retry-after", "0"), Response::content(THREE)]);
+        let client = deepseek_at(&server).build().unwrap();
+
+        let done = client.extractor::<Count>().max_attempts(1).extract("three").await.unwrap();
+
+        assert_eq!(done.value.count, 3);
+        assert_eq!(done.attempts.len(), 1);
+        let requests = server.requests();
+        assert_eq!(requests[0].raw, requests[1].raw);
     }
 }
 
 #[tokio::test]
-async fn a_transient_fault_that_lasts_has_its_kind() {
-    for (fault, kind) in transient_faults() {
-        let server = Server::script([
-            Response::error(503, "busy").header("retry-after", "Thu, 01 Jan 1970 00:00:00 GMT"),
-            fault,
-        ]);
-        let error = Count::extract(&deepseek_at(&server).max_retries(1).build().unwrap(), "three")
-            .await
-            .unwrap_err();
-        assert!(
-            error.kind() == kind
-                && error.is_transient()
-                && error.to_string().contains("sent 2 times"),
-            "{error:?}"
-        );
+async fn when_the_retries_run_out_the_error_has_the_kind_of_the_last_failure() {
+    const A_PAST_DATE: &str = "Thu, 01 Jan 1970 00:00:00 GMT";
+    for (failure, kind) in transient_failures() {
+        let first_failure = Response::error(503, "busy").header("retry-after", A_PAST_DATE);
+        let server = Server::script([first_failure, failure]);
+        let client = deepseek_at(&server).max_retries(1).build().unwrap();
+
+        let error = Count::extract(&client, "three").await.unwrap_err();
+
+        assert_eq!(error.kind(), kind, "{error:?}");
+        assert!(error.is_transient(), "{error:?}");
+        assert!(error.to_string().contains("sent 2 times"), "{error:?}");
     }
 }
