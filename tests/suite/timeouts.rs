@@ -10,14 +10,18 @@ use crate::{Count, deepseek_at};
 
 #[tokio::test]
 async fn the_deadline_ends_a_request_that_is_never_idle() {
-    let queued = (0..1000).flat_map(|_| [bytes("\n"), Piece::Pause(Duration::from_millis(10))]);
-    let server = Server::script([
-        Response::pieces(queued.collect()),
-        Response::error(429, "wait").header("retry-after", "3600"),
-    ]);
+    let keep_alive_lines =
+        (0..1000).flat_map(|_| [bytes("\n"), Piece::Pause(Duration::from_millis(10))]);
+    let server = Server::script([Response::pieces(keep_alive_lines.collect())]);
     let client = deepseek_at(&server).deadline(Duration::from_millis(200)).build().unwrap();
     let error = Count::extract(&client, "three").await.unwrap_err();
-    assert!(error.kind() == ErrorKind::Timeout && error.to_string().contains("deadline"));
+    assert_eq!(error.kind(), ErrorKind::Timeout);
+    assert!(error.to_string().contains("deadline"));
+}
+
+#[tokio::test]
+async fn a_retry_that_would_come_after_the_deadline_is_not_waited_for() {
+    let server = Server::script([Response::error(429, "wait").header("retry-after", "3600")]);
     let client = deepseek_at(&server).build().unwrap();
     assert_eq!(Count::extract(&client, "three").await.unwrap_err().kind(), ErrorKind::RateLimited);
 }
@@ -39,10 +43,8 @@ async fn a_connection_that_is_never_accepted_times_out() {
         .build()
         .unwrap();
     let error = Count::extract(&client, "three").await.unwrap_err();
-    assert!(
-        error.kind() == ErrorKind::Timeout && error.to_string().contains("connection"),
-        "{error}"
-    );
+    assert_eq!(error.kind(), ErrorKind::Timeout, "{error}");
+    assert!(error.to_string().contains("connection"), "{error}");
 }
 
 #[tokio::test]
