@@ -1,5 +1,8 @@
 #![cfg_attr(feature = "client", doc = include_str!("overview.md"))]
-#![cfg_attr(not(feature = "client"), doc = "The derives and [`parse`]; `client` adds the rest.")]
+#![cfg_attr(
+    not(feature = "client"),
+    doc = "The derives, [`parse`] and [`Session`]. The feature `client` adds the rest."
+)]
 #![cfg_attr(not(feature = "client"), allow(dead_code, reason = "only the client calls it"))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
@@ -12,35 +15,25 @@ mod decode;
 pub mod documents;
 #[cfg(feature = "eval")]
 pub mod eval;
-#[cfg(feature = "client")]
 mod extract;
 mod json;
 mod lock;
 mod outcome;
-#[cfg(feature = "client")]
 mod protocol;
 mod quote;
 mod schema;
 mod session;
 #[cfg(feature = "client")]
 mod stream;
-#[cfg(feature = "testing")]
-pub mod testing;
-#[path = "extract/traits.rs"]
-mod traits;
-#[cfg(feature = "client")]
-mod turn;
 
 #[cfg(feature = "blocking")]
 pub use chat::BlockingHandler;
 pub use decode::parse::{parse, parse_against, parse_exact};
 pub use decode::partial::Partial;
 pub use deepseek_typed_macros::{DeepSeekTool, JsonOutput, Partial, Schema, Toolset, tools};
-#[cfg(feature = "client")]
-use outcome::Result;
-pub use outcome::{Attempt, FinishReason, Problem, Repair};
-pub use outcome::{Error, ErrorKind};
-pub use outcome::{Prices, Usage};
+pub use extract::{DeepSeekTool, JsonOutput};
+pub use outcome::{Attempt, Error, ErrorKind, FinishReason, Prices, Problem, Repair, Usage};
+pub use protocol::{Api, Host, Image, Input, Thinking};
 pub use quote::{Cited, Quote};
 /// The version that [`ClientBuilder::http_client`] takes.
 #[cfg(feature = "client")]
@@ -48,17 +41,22 @@ pub use quote::{Cited, Quote};
 pub use reqwest;
 pub use schema::Schema;
 pub use schema::choices::Choice;
-pub use session::toolset::{RawCall, Toolset};
-pub use traits::{DeepSeekTool, JsonOutput};
+pub use session::{
+    Extracted, Mode, RawCall, Session, SessionBuilder, SessionRequest, ToolDefinition, Toolset,
+};
 #[cfg(feature = "client")]
 pub use {
     chat::{Call, Chat, Entry, Handler, History, Step},
     client::{Client, ClientBuilder},
-    extract::{Extractor, Mode, Reject, Texts},
-    protocol::{Api, Host, Image, Input, Thinking},
+    extract::{Extractor, Reject, Texts},
     stream::{Event, Events, Snapshot},
-    turn::Extracted,
 };
+
+/// A scripted client, for testing your own code with no sockets and no waits.
+#[cfg(feature = "testing")]
+pub mod testing {
+    pub use crate::client::Mock;
+}
 
 /// The client, and the derives with their traits.
 pub mod prelude {
@@ -75,6 +73,10 @@ pub mod __private {
     pub use serde::{self, de::DeserializeOwned};
 
     pub use crate::decode::partial::*;
+    pub use crate::extract::{
+        DeepSeekTool, JsonOutput, KeepOneDerive_JsonOutputIncludesSchema_DeepSeekToolIncludesBoth,
+        call_of,
+    };
     pub use crate::json::{DeserializeError, Subtree};
     pub use crate::schema::check::*;
     pub use crate::schema::format::Format;
@@ -82,8 +84,7 @@ pub mod __private {
     pub use crate::schema::shape::*;
     pub use crate::schema::standard::{Entries, Map, Recur};
     pub use crate::schema::{Schema, Tool};
-    pub use crate::session::toolset::*;
-    pub use crate::traits::*;
+    pub use crate::session::{Called, Plain, RawCall, Returned, Set, Toolset};
 }
 
 /// Runs the code in the manual as doctests.

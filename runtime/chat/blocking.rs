@@ -1,18 +1,39 @@
 //! The chat's methods for a program without async.
 
 use std::fmt::Display;
-use std::future::{Ready, ready};
+use std::future::ready;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::judge::Goal;
-use super::{Chat, Step};
-use crate::client::blocking::block_on;
+use super::call::Step;
+use super::conversation::Chat;
+use super::goal::Goal;
+use crate::client::block_on;
+use crate::outcome::Result;
+use crate::protocol::Input;
 use crate::schema::Schema;
-use crate::{Input, Result, Toolset};
+use crate::session::Toolset;
 
 /// A [`Handler`](crate::Handler) without async: any function or closure from `T` to a `Result`.
+///
+/// ```
+/// use deepseek_typed::prelude::*;
+/// use deepseek_typed::testing::Mock;
+///
+/// /// Doubles a number.
+/// #[derive(serde::Deserialize, DeepSeekTool)]
+/// struct Double {
+///     number: u32,
+/// }
+///
+/// let mock = Mock::new().call("double", r#"{"number": 21}"#).reply("It is 42.");
+/// let mut chat = mock.client().chat::<Double>();
+///
+/// let answer = chat.send_blocking("Twice 21?", |call: Double| Ok::<_, String>(call.number * 2))?;
+/// assert_eq!(answer, "It is 42.");
+/// # Ok::<(), deepseek_typed::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     note = "a handler returns a `Result`, as `|call| Ok::<_, String>(..)` does"
 )]
@@ -31,10 +52,6 @@ impl<T, H: FnMut(T) -> Result<V, E>, V: Serialize, E: Display> BlockingHandler<T
     type Error = E;
 }
 
-fn at_once<T, R>(mut handler: impl FnMut(T) -> R) -> impl FnMut(T) -> Ready<R> {
-    move |call| ready(handler(call))
-}
-
 /// Each of these fails as its async twin does, and with [`Config`](crate::ErrorKind::Config) inside
 /// a Tokio runtime. A handler runs on the calling thread.
 impl<T: Toolset> Chat<T> {
@@ -44,7 +61,7 @@ impl<T: Toolset> Chat<T> {
         text: impl Into<Input>,
         handler: impl BlockingHandler<T>,
     ) -> Result<String> {
-        Ok(block_on(self.drive(Some(text.into()), Goal::TEXT, at_once(handler), None))?.value)
+        self.run_turn_blocking(Some(text.into()), Goal::TEXT, handler)
     }
 
     /// [`ask`](Self::ask) without async.
@@ -53,12 +70,12 @@ impl<T: Toolset> Chat<T> {
         text: impl Into<Input>,
         handler: impl BlockingHandler<T>,
     ) -> Result<A> {
-        Ok(block_on(self.drive(Some(text.into()), self.goal(), at_once(handler), None))?.value)
+        self.run_turn_blocking(Some(text.into()), self.typed_goal(), handler)
     }
 
     /// [`run`](Self::run) without async.
     pub fn run_blocking(&mut self, handler: impl BlockingHandler<T>) -> Result<String> {
-        Ok(block_on(self.drive(None, Goal::TEXT, at_once(handler), None))?.value)
+        self.run_turn_blocking(None, Goal::TEXT, handler)
     }
 
     /// [`run_as`](Self::run_as) without async.
@@ -66,7 +83,7 @@ impl<T: Toolset> Chat<T> {
         &mut self,
         handler: impl BlockingHandler<T>,
     ) -> Result<A> {
-        Ok(block_on(self.drive(None, self.goal(), at_once(handler), None))?.value)
+        self.run_turn_blocking(None, self.typed_goal(), handler)
     }
 
     /// [`step`](Self::step) without async.
@@ -77,6 +94,17 @@ impl<T: Toolset> Chat<T> {
     /// [`step_as`](Self::step_as) without async.
     pub fn step_as_blocking<A: Schema + DeserializeOwned>(&mut self) -> Result<Step<T, A>> {
         block_on(self.step_as())
+    }
+
+    fn run_turn_blocking<A>(
+        &mut self,
+        input: Option<Input>,
+        goal: Goal<A>,
+        mut handler: impl BlockingHandler<T>,
+    ) -> Result<A> {
+        let async_handler = |call| ready(handler(call));
+        let done = block_on(self.run_turn(input, goal, async_handler, None))?;
+        Ok(done.value)
     }
 }
 

@@ -1,79 +1,97 @@
 //! The messages of a chat, kept in an order that the server accepts.
+//!
+//! The server refuses a conversation unless it starts with a user's message, each call has a unique
+//! id, and each reply with calls is followed at once by their results. Every message comes in
+//! through [`History::push`] or [`History::push_reply`], which keep to that.
 
 use std::collections::HashSet;
+use std::fmt;
 
-use serde::Serialize;
-
-use crate::Usage;
-use crate::decode::locate::chat::past_reasoning;
-use crate::outcome::excerpt;
+use super::transcript::{Entry, transcript};
+use crate::outcome::{Error, Usage, excerpt};
 use crate::protocol::{Assistant, Message, ToolCall};
 use crate::quote::{Source, SourceCoverage};
 use crate::schema::names::alike;
 
-/// All that a chat needs to go on: the system message, the turns, open calls and usage.
+/// How much of an unknown id an error shows.
+const SHOWN_ID_LENGTH: usize = 80;
+
+/// Joins the messages that quotes are held against. No quote can match across it.
+const MESSAGE_SEPARATOR: &str = "\n\0\n";
+
+/// All that a chat needs to go on: the system message, the turns, the open calls and the usage.
 ///
 /// It serialises, with a format version, to any self-describing format such as JSON. Deserializing
-/// checks it, and an error names the faulty entry. Every later release opens what this one stores.
+/// checks it, and an error names the faulty message. Every later release opens what this one stores.
+///
+/// ```
+/// use deepseek_typed::History;
+/// use deepseek_typed::testing::Mock;
+///
+/// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let client = Mock::new().reply("Hello, Ada.").reply("Ada.").client();
+/// let mut chat = client.chat::<()>();
+/// chat.say("I am Ada.").await?;
+/// let stored = serde_json::to_string(chat.history())?;
+///
+/// let history: History = serde_json::from_str(&stored)?;
+/// let mut chat = client.chat::<()>().resume(history);
+/// chat.say("Who am I?").await?;
+/// assert_eq!(chat.history().turns(), 2);
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct History {
     pub(super) system: Option<String>,
     pub(super) usage: Usage,
     messages: Vec<Message>,
-    ids: HashSet<String>,
+    /// The id of every call in `messages`.
+    call_ids: HashSet<String>,
 }
 
-/// One line of a transcript.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(tag = "role", rename_all = "snake_case")]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each field is as its name says")]
-pub enum Entry<'a> {
-    /// What the user said.
-    User { text: &'a str },
-    /// What the model said, as an answer or beside calls.
-    Assistant { text: &'a str },
-    /// A call, with its arguments as the model wrote them. A typed answer may be one.
-    Call { id: &'a str, name: &'a str, arguments: &'a str },
-    /// What the model was told of a call.
-    CallResult { id: &'a str, text: &'a str },
+/// Why a message cannot come next.
+#[derive(Debug)]
+pub(super) enum OrderError {
+    NotAnOpenCall { id: String },
+    CallStillOpen { id: String },
+    NoUserMessageYet,
+    BadCallId { id: String },
 }
 
-pub(super) fn entries(messages: &[Message]) -> Vec<Entry<'_>> {
-    let is_ours = |message: &&Message| matches!(message, Message::Result { correction: true, .. });
-    let refused =
-        HashSet::<_>::from_iter(messages.iter().filter(is_ours).flat_map(Message::call_id));
-    let mut all = Vec::new();
-    for (index, message) in messages.iter().enumerate() {
-        match message {
-            Message::User(input) => all.push(Entry::User { text: &input.text }),
-            Message::Result { id, content: text, correction: false } => {
-                all.push(Entry::CallResult { id, text })
+impl fmt::Display for OrderError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotAnOpenCall { id } => {
+                write!(f, "no open call has the id `{}`", excerpt(id, SHOWN_ID_LENGTH))
             }
-            Message::Assistant(_)
-                if matches!(messages.get(index + 1), Some(Message::Correction(_))) => {}
-            Message::Assistant(Assistant { content, calls, .. }) => {
-                let valid = calls.iter().filter(|call| !refused.contains(&*call.id));
-                let stands = calls.is_empty() || valid.clone().next().is_some();
-                let text =
-                    Some(past_reasoning(content)).filter(|it| stands && !it.trim().is_empty());
-                all.extend(text.map(|text| Entry::Assistant { text }));
-                for call @ ToolCall { id, name, .. } in valid {
-                    all.push(Entry::Call { id, name, arguments: call.json() });
-                }
-            }
-            _ => {}
+            Self::CallStillOpen { id } => write!(f, "the call `{id}` has no result yet"),
+            Self::NoUserMessageYet => f.write_str("a chat starts with a user's message"),
+            Self::BadCallId { id } => write!(f, "the call id `{id}` is empty or used twice"),
         }
     }
-    all
+}
+
+impl From<OrderError> for Error {
+    fn from(error: OrderError) -> Self {
+        Self::config(error.to_string())
+    }
+}
+
+/// A call of the last reply that has no result yet.
+struct UnansweredCall<'a> {
+    call: &'a ToolCall,
+    /// Where in the messages its result belongs, for the results to be in the order of the calls.
+    result_index: usize,
 }
 
 impl History {
-    /// The conversation to show to a person: without the system message, reasoning, our
-    /// corrections, and the replies and calls that those refused.
+    /// The conversation to show to a person.
+    ///
+    /// It leaves out the system message, reasoning, our corrections, and the replies and calls that
+    /// those rejected.
     #[must_use]
     pub fn entries(&self) -> Vec<Entry<'_>> {
-        entries(&self.messages)
+        transcript(&self.messages)
     }
 
     /// How many messages the user has sent.
@@ -82,20 +100,23 @@ impl History {
         self.turn_starts().count()
     }
 
-    /// Drops all but the last `turns` turns. A turn is a user's message and all that followed it,
-    /// so no call loses its result. The system message, the usage and a turn with open calls stay.
+    /// Drops all but the last `turns` turns.
+    ///
+    /// A turn is a user's message and all that followed it, so no call loses its result. The system
+    /// message, the usage and a turn with open calls always stay.
     pub fn keep_last_turns(&mut self, turns: usize) {
-        let turns = turns.max(usize::from(self.open_calls().next().is_some()));
-        let start = self.turn_starts().chain([self.messages.len()]).nth_back(turns);
-        for message in self.messages.drain(..start.unwrap_or(0)) {
+        let has_open_calls = self.open_calls().next().is_some();
+        let turns = if has_open_calls { turns.max(1) } else { turns };
+        let first_kept = match turns {
+            0 => self.messages.len(),
+            _ => self.turn_starts().nth_back(turns - 1).unwrap_or(0),
+        };
+
+        for message in self.messages.drain(..first_kept) {
             if let Message::Result { id, .. } = message {
-                self.ids.remove(&id);
+                self.call_ids.remove(&id);
             }
         }
-    }
-
-    fn turn_starts(&self) -> impl DoubleEndedIterator<Item = usize> {
-        (0..self.messages.len()).filter(|index| matches!(self.messages[*index], Message::User(_)))
     }
 
     pub(super) fn messages(&self) -> &[Message] {
@@ -103,90 +124,166 @@ impl History {
     }
 
     /// The user's last message, and all since.
-    pub(super) fn turn(&self) -> &[Message] {
-        &self.messages[self.turn_starts().next_back().unwrap_or(0)..]
+    pub(super) fn current_turn(&self) -> &[Message] {
+        let start = self.turn_starts().next_back().unwrap_or(0);
+        &self.messages[start..]
     }
 
-    /// Whether an answer came as text, and none has come since through the tool `name`.
-    pub(super) fn last_answered_without(&self, name: &str) -> bool {
-        let entries = self.entries();
-        let without = |(index, entry): (usize, &Entry)| match (entry, entries.get(index + 1)) {
-            (Entry::Call { name: called, .. }, _) if alike(called, name) => Some(false),
-            (Entry::Assistant { .. }, None | Some(Entry::User { .. })) => Some(true),
-            _ => None,
-        };
-        entries.iter().enumerate().rev().find_map(without) == Some(true)
+    /// The calls that have no result yet, in order.
+    pub(super) fn open_calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.unanswered_calls().into_iter().map(|unanswered| unanswered.call)
+    }
+
+    /// Whether the latest answer came as text, and not as a call of `answer_tool`.
+    pub(super) fn last_answer_was_text(&self, answer_tool: &str) -> bool {
+        // Text is an answer if it ends its turn. Other text only stands beside calls.
+        let mut at_end_of_turn = true;
+        for entry in self.entries().iter().rev() {
+            match entry {
+                Entry::Call { name, .. } if alike(name, answer_tool) => return false,
+                Entry::Assistant { .. } if at_end_of_turn => return true,
+                _ => at_end_of_turn = matches!(entry, Entry::User { .. }),
+            }
+        }
+        false
     }
 
     /// What the model has read, apart from its own words and ours.
     pub(super) fn source(&self) -> Source<'static> {
-        let (mut texts, mut reach) = (Vec::new(), SourceCoverage::Messages);
+        let mut texts = Vec::new();
+        let mut coverage = SourceCoverage::Messages;
         for message in &self.messages {
             match message {
                 Message::User(input) => {
                     texts.push(input.text.as_str());
-                    reach = if input.images.is_empty() { reach } else { SourceCoverage::Part };
+                    if !input.images.is_empty() {
+                        coverage = SourceCoverage::Part;
+                    }
                 }
                 Message::Result { content, correction: false, .. } => texts.push(content),
                 _ => {}
             }
         }
-        Source::new(texts.join("\n\0\n"), reach)
+        Source::new(texts.join(MESSAGE_SEPARATOR), coverage)
     }
 
-    /// The calls of the last reply, and the results that they have so far.
-    fn last_calls(&self) -> (&[ToolCall], &[Message]) {
-        let results = self.messages.iter().rev().map_while(Message::call_id).count();
-        match self.messages.split_at(self.messages.len() - results) {
-            ([.., Message::Assistant(reply)], results) => (&reply.calls, results),
-            _ => (&[], &[]),
+    /// Adds a message, if it can stand here. A result goes to the place of its call.
+    pub(super) fn push(&mut self, message: Message) -> Result<(), OrderError> {
+        if let Message::Result { id, .. } = &message {
+            let index = self.result_index(id)?;
+            self.messages.insert(index, message);
+            return Ok(());
         }
-    }
 
-    /// Each call that has no result, with the place in `messages` where that result belongs.
-    fn vacancies(&self) -> impl Iterator<Item = (&ToolCall, usize)> {
-        let (calls, mut results) = self.last_calls();
-        calls.iter().filter_map(move |call| match results {
-            [Message::Result { id, .. }, rest @ ..] if *id == call.id => {
-                results = rest;
-                None
-            }
-            _ => Some((call, self.messages.len() - results.len())),
-        })
-    }
-
-    pub(super) fn open_calls(&self) -> impl Iterator<Item = &ToolCall> {
-        self.vacancies().map(|(call, _)| call)
-    }
-
-    /// Adds a message if it can stand here. Results go in the order of their calls.
-    pub(super) fn push(&mut self, message: Message) -> Result<(), String> {
-        let (mut place, open) = (self.messages.len(), self.open_calls().next());
-        match (&message, open.map(|call| call.id.clone())) {
-            (Message::Result { id, .. }, _) => {
-                let vacancy = self.vacancies().find(|(call, _)| call.id == *id);
-                let unknown = || format!("no open call has the id `{}`", excerpt(id, 80));
-                place = vacancy.ok_or_else(unknown)?.1;
-            }
-            (_, Some(open)) => return Err(format!("the call `{open}` has no result yet")),
-            (Message::User(_), _) => {}
-            _ if place == 0 => return Err("a chat starts with a user's message".to_owned()),
-            (Message::Correction(_), _) => {}
-            (Message::Assistant(reply), _) => {
-                let mut ids = reply.calls.iter().map(|call| &call.id);
-                if let Some(id) = ids.find(|id| id.is_empty() || !self.ids.insert((*id).clone())) {
-                    return Err(format!("the call id `{id}` is empty or used twice"));
+        if let Some(open) = self.open_calls().next() {
+            return Err(OrderError::CallStillOpen { id: open.id.clone() });
+        }
+        if self.messages.is_empty() && !matches!(message, Message::User(_)) {
+            return Err(OrderError::NoUserMessageYet);
+        }
+        if let Message::Assistant(reply) = &message {
+            for call in &reply.calls {
+                if call.id.is_empty() || !self.call_ids.insert(call.id.clone()) {
+                    return Err(OrderError::BadCallId { id: call.id.clone() });
                 }
             }
         }
-        self.messages.insert(place, message);
+        self.messages.push(message);
         Ok(())
     }
 
-    /// Adds the answer to a request that was just made from this history, and gives its call ids.
+    pub(super) fn push_all(
+        &mut self,
+        messages: impl IntoIterator<Item = Message>,
+    ) -> Result<(), OrderError> {
+        for message in messages {
+            self.push(message)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the reply to a request that was just made from this history. Gives the ids of its
+    /// calls, after replacing those that were empty or taken.
     pub(super) fn push_reply(&mut self, mut reply: Assistant) -> Vec<String> {
-        let ids = reply.claim_ids(&mut self.ids);
+        let call_ids = reply.claim_ids(&mut self.call_ids);
         self.messages.push(Message::Assistant(reply));
-        ids
+        call_ids
+    }
+
+    fn turn_starts(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.messages.len()).filter(|&index| matches!(self.messages[index], Message::User(_)))
+    }
+
+    fn result_index(&self, id: &str) -> Result<usize, OrderError> {
+        match self.unanswered_calls().iter().find(|unanswered| unanswered.call.id == id) {
+            Some(unanswered) => Ok(unanswered.result_index),
+            None => Err(OrderError::NotAnOpenCall { id: id.to_owned() }),
+        }
+    }
+
+    fn unanswered_calls(&self) -> Vec<UnansweredCall<'_>> {
+        // Only results can follow a reply with open calls.
+        let reply_index = self.messages.iter().rposition(|message| message.call_id().is_none());
+        let Some(reply_index) = reply_index else {
+            return Vec::new();
+        };
+        let Message::Assistant(reply) = &self.messages[reply_index] else {
+            return Vec::new();
+        };
+
+        // The results so far are in the order of their calls, so one pass pairs them.
+        let mut result_index = reply_index + 1;
+        let mut unanswered = Vec::new();
+        for call in &reply.calls {
+            let answered_id = self.messages.get(result_index).and_then(Message::call_id);
+            if answered_id == Some(call.id.as_str()) {
+                result_index += 1;
+            } else {
+                unanswered.push(UnansweredCall { call, result_index });
+            }
+        }
+        unanswered
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A history whose one reply has open calls with these ids.
+    fn with_open_calls(ids: &[&str]) -> History {
+        let call = |id: &&str| ToolCall { id: id.to_string(), ..ToolCall::default() };
+        let mut history = History::default();
+        history.push(Message::User("Hi.".into())).unwrap();
+        history.push_reply(Assistant {
+            calls: ids.iter().map(call).collect(),
+            ..Assistant::default()
+        });
+        history
+    }
+
+    #[test]
+    fn results_take_the_order_of_their_calls() {
+        let mut history = with_open_calls(&["a", "b", "c"]);
+        for id in ["c", "a", "b"] {
+            history.push(Message::result(id.to_owned(), "done")).unwrap();
+        }
+        let order: Vec<_> = history.messages().iter().filter_map(Message::call_id).collect();
+        assert_eq!(order, ["a", "b", "c"]);
+    }
+
+    #[test]
+    fn a_call_takes_only_one_result() {
+        let mut history = with_open_calls(&["a", "b"]);
+        history.push(Message::result("a".to_owned(), "done")).unwrap();
+
+        let error = history.push(Message::result("a".to_owned(), "again")).unwrap_err();
+        assert!(matches!(error, OrderError::NotAnOpenCall { .. }));
+    }
+
+    #[test]
+    fn no_other_message_comes_between_a_call_and_its_result() {
+        let error = with_open_calls(&["a"]).push(Message::User("Well?".into())).unwrap_err();
+        assert!(matches!(error, OrderError::CallStillOpen { .. }));
     }
 }

@@ -1,207 +1,193 @@
-//! Decides what one reply in a chat amounts to.
+//! Decides what one reply in a chat amounts to: calls to run, an answer, or a reason to ask again.
 
-use serde::de::DeserializeOwned;
-
-use super::Chat;
-use super::history::{Entry, entries};
+use super::call::Call;
+use super::conversation::Chat;
+use super::goal::{AnswerChannel, Goal, TypedAnswer};
+use super::tools::fatal_only_if_misconfigured;
+use super::transcript::{Entry, transcript};
+use crate::decode::decode;
 use crate::decode::locate::chat::{Leak, leak, past_reasoning};
-use crate::decode::{DecodeOptions, Decoded, decode, untyped};
-use crate::json::{DeserializeError, Subtree};
-use crate::outcome::Verdict;
-use crate::outcome::excerpt;
-use crate::protocol::{Assistant, Options, Reply, ToolCall};
+use crate::outcome::{FinishReason, Problem, Repair, Verdict};
+use crate::protocol::{Assistant, Reply, ToolCall};
 use crate::quote::Source;
 use crate::schema::names;
-use crate::schema::{Root, Schema, Tool};
-use crate::session::toolset::Called;
-use crate::{ErrorKind, FinishReason, Problem, RawCall, Repair, Toolset, turn};
+use crate::session::{Toolset, correction};
 
-const NO_OBJECT: &str = "expected one valid JSON object, with no key twice";
-const EARLY: &str = "give the final answer alone, once the other calls have their results";
-
-type Judged<T, A> = Verdict<Finding<T, A>>;
-
-/// The kind of answer that ends a turn.
-pub(super) enum Goal<A> {
-    Text(fn(String) -> A),
-    Typed(Typed<A>),
-}
-
-/// Strict tools cannot go with `response_format`, so a typed answer is a call of one more tool, or JSON in the content.
-pub(super) struct Typed<A> {
-    pub name: String,
-    pub tool: &'static Tool,
-    /// Whether the tool is offered. Tools stand at the start of a prompt, so a new one would lose
-    /// the service's cache of the whole conversation.
-    pub offered: bool,
-    id: u64,
-    build: fn(Subtree) -> Result<A, DeserializeError>,
-}
-
-impl Goal<String> {
-    pub(super) const TEXT: Self = Self::Text(|text| text);
-}
-
-impl<A> Goal<A> {
-    pub(super) fn typed(&self) -> Option<&Typed<A>> {
-        if let Self::Typed(answer) = self { Some(answer) } else { None }
-    }
-}
+const RAN_AWAY: &str = "the reply ran on in white space until it was cut off";
+const LEAKED_CALL: &str =
+    "a tool call written as text is not run; make a real call, or answer without its markup";
+const ANSWER_TOO_EARLY: &str =
+    "give the final answer alone, once the other calls have their results";
+const CALL_MISSING: &str = "no tool was called; call one before you answer";
 
 /// What a reply holds that the chat can go on with.
 pub(super) enum Finding<T, A> {
-    /// For each call in order, the arguments for the caller or the correction that it gets at once.
-    Calls(Vec<Result<T, String>>),
+    /// One outcome for each call of the reply, in order.
+    Calls(Vec<CallOutcome<T>>),
     Answer(A),
 }
 
-impl<T: Toolset> Chat<T> {
-    pub(super) fn goal<A: Schema + DeserializeOwned>(&self) -> Goal<A> {
-        let (tool, id) = (&const { Tool::of::<A>() }, A::__ID);
-        let (mut name, mut serial) = (tool.root.tool.to_owned(), 1);
-        while self.all_tools().any(|(other, _)| names::alike(other, &name)) {
-            (name, serial) = (format!("final_answer_{serial}"), serial + 1);
+pub(super) enum CallOutcome<T> {
+    /// It goes to the caller.
+    Valid(Call<T>),
+    /// It gets this correction as its result, at once.
+    Rejected { correction: String },
+}
+
+/// Judges replies to a chat as it stands.
+pub(super) struct Judge<'a, T, A> {
+    chat: &'a Chat<T>,
+    goal: &'a Goal<A>,
+    /// What the model has read, against which quotes and `verbatim` values are checked.
+    source: Source<'static>,
+}
+
+impl<'a, T: Toolset, A> Judge<'a, T, A> {
+    pub(super) fn new(chat: &'a Chat<T>, goal: &'a Goal<A>) -> Self {
+        Self { chat, goal, source: chat.history.source() }
+    }
+
+    /// The verdict on `reply`. If the caller opted in, calls written as text become real ones.
+    pub(super) fn judge(&self, reply: &mut Reply) -> Verdict<Finding<T, A>> {
+        // A reply that was cut off gets this far only if white space used up its limit.
+        if reply.finish == FinishReason::Length {
+            return Verdict::reject(RAN_AWAY);
         }
-        let offered = !self.history.last_answered_without(&name);
-        Goal::Typed(Typed { name, tool, offered, id, build: |value| A::deserialize(value) })
-    }
-
-    fn decode<'a>(&self, root: &Root, texts: &[&'a str], source: &Source) -> Decoded<'a> {
-        let Options { choices, repairs, .. } = &self.options;
-        let mut read = decode(
-            root,
-            texts,
-            &DecodeOptions { choices, allow_repairs: *repairs, ..DecodeOptions::new(source) },
-        );
-        // Whatever is wrong with one call, the model is told and the chat goes on.
-        read.verdict.fatal.take_if(|kind| *kind != ErrorKind::Config);
-        read
-    }
-
-    fn decode_answer<A>(&self, answer: &Typed<A>, texts: &[&str], source: &Source) -> Verdict<A> {
-        let read = self.decode(&answer.tool.root, texts, source);
-        let checks = self.checks.iter().filter(|(id, _)| *id == answer.id);
-        let objections = checks.filter_map(|(_, check)| read.build(&**check).value?.err());
-        read.build(answer.build).unless(|_| objections.collect())
-    }
-
-    /// The tool that is offered and that `called` means. The name of a hidden tool means no other.
-    pub(super) fn tool_named(&self, called: &str) -> Option<(&str, Option<&'static Root>)> {
-        let mut near =
-            self.all_tools().filter(|(name, _)| self.options.repairs && names::alike(name, called));
-        let found = self.all_tools().find(|(name, _)| *name == called);
-        let found = found.or_else(|| near.next().filter(|_| near.next().is_none()));
-        found.filter(|(name, _)| self.allows(name))
-    }
-
-    pub(super) fn decode_call(&self, call: &ToolCall, source: &Source) -> Verdict<T> {
-        let Some((name, root)) = self.tool_named(&call.name) else {
-            let (name, known) = (excerpt(&call.name, 64), self.offered().join(", "));
-            let lead = if known.is_empty() { "" } else { "; the tools are " };
-            return Verdict::refusal(&format!("there is no tool `{name}`{lead}{known}"));
-        };
-        let unknown = || Err(serde::de::Error::custom("there is no such tool"));
-        let build = |called: Called| T::__call(called).unwrap_or_else(unknown);
-        let mut verdict = if let Some(root) = root {
-            self.decode(root, &[call.json()], source).build(|it| build(Called::Typed(name, it)))
-        } else {
-            let raw =
-                untyped(call.json()).map(|arguments| RawCall { name: name.into(), arguments });
-            let value = raw.and_then(|raw| build(Called::Raw(&raw)).ok());
-            value.map_or_else(|| Verdict::refusal(NO_OBJECT), Verdict::accept)
-        };
-        if call.name != name {
-            verdict.repairs.add(Repair::Case);
-        }
-        verdict
-    }
-
-    /// The calls that a reply without any has in its text.
-    fn leak<A>(&self, reply: &Assistant, goal: &Goal<A>) -> Leak {
-        let mut names = self.offered();
-        names.extend(goal.typed().map(|answer| &*answer.name));
-        if names.is_empty() || !reply.calls.is_empty() {
-            return Leak::None;
-        }
-        leak(past_reasoning(&reply.content), &names)
-    }
-
-    /// Where the caller opted in, turns calls written as text into real ones. Says whether it did.
-    pub(super) fn adopt_leaked_calls<A>(&self, reply: &mut Reply, goal: &Goal<A>) -> bool {
-        let whole = !matches!(reply.finish, FinishReason::Length | FinishReason::ContentFilter);
-        let leak = (self.run_leaked_calls && whole).then(|| self.leak(&reply.message, goal));
-        let Some(Leak::Calls(calls)) = leak else { return false };
-        let call = |(name, arguments)| ToolCall { name, arguments, ..ToolCall::default() };
         let message = &mut reply.message;
-        (message.content, message.items) = Default::default();
-        message.calls = calls.into_iter().map(call).collect();
-        true
+        if !message.calls.is_empty() {
+            return self.judge_calls(&message.calls);
+        }
+
+        let text = past_reasoning(&message.content);
+        if text.trim().is_empty() {
+            return Verdict::reject("the reply is empty");
+        }
+        match self.find_leaked_calls(text) {
+            Leak::None => self.judge_content(&message.content).map(Finding::Answer),
+            Leak::Calls(calls) if self.chat.policy.run_leaked_calls => {
+                replace_text_by_calls(message, calls);
+                let mut verdict = self.judge_calls(&message.calls);
+                verdict.repairs.add(Repair::LeakedCall);
+                verdict
+            }
+            _ => Verdict::reject(LEAKED_CALL),
+        }
     }
 
-    pub(super) fn judge<A>(&self, reply: &Reply, goal: &Goal<A>) -> Verdict<Finding<T, A>> {
-        let (source, text) = (self.history.source(), past_reasoning(&reply.message.content));
-        let refusal = match &reply.message {
-            _ if reply.finish == FinishReason::Length => {
-                "the reply ran on in white space until it was cut off"
+    /// The calls that the model wrote into its text, where the server should have set them apart.
+    fn find_leaked_calls(&self, text: &str) -> Leak {
+        let mut names = self.chat.tools.offered_names();
+        if let Some(answer) = self.goal.typed() {
+            names.push(&answer.tool_name);
+        }
+        if names.is_empty() { Leak::None } else { leak(text, &names) }
+    }
+
+    /// Judges a reply without calls, which is meant as the answer.
+    fn judge_content(&self, content: &str) -> Verdict<A> {
+        if self.lacks_required_call() {
+            return Verdict::reject(CALL_MISSING);
+        }
+        let answer = match self.goal {
+            Goal::Text(as_answer) => {
+                return Verdict::accept(as_answer(past_reasoning(content).to_owned()));
             }
-            Assistant { calls, .. } if !calls.is_empty() => {
-                return self.judge_calls(calls, goal, &source);
-            }
-            _ if text.trim().is_empty() => "the reply is empty",
-            message if !matches!(self.leak(message, goal), Leak::None) => {
-                "a tool call written as text is not run; make a real call, or answer without its markup"
-            }
-            Assistant { content, .. } => {
-                let verdict = self.missing_call().unwrap_or_else(|| match goal {
-                    Goal::Typed(answer) => self.in_content(answer, content, &source),
-                    Goal::Text(wrap) => Verdict::accept(wrap(text.to_owned())),
-                });
-                return verdict.map(Finding::Answer);
-            }
+            Goal::Typed(answer) => answer,
         };
-        Verdict::refusal(refusal)
-    }
 
-    /// Where a call was asked for, a reply that is nothing but the value needs no second request.
-    fn in_content<A>(&self, answer: &Typed<A>, content: &str, source: &Source) -> Verdict<A> {
-        let mut verdict = self.decode_answer(answer, &[content], source);
-        if answer.offered {
-            verdict.repairs.add(Repair::InContent);
-            verdict.value.take_if(|_| verdict.repairs.has(Repair::Prose) || !self.options.repairs);
-            let demand =
-                || Problem::whole(&format!("give the final answer by calling `{}`", answer.name));
-            verdict.problems.splice(..0, verdict.value.is_none().then(demand));
+        let mut verdict = self.decode_answer(answer, &[content]);
+        if answer.channel == AnswerChannel::Content {
+            return verdict;
+        }
+
+        // A call was asked for. But a reply that is nothing but the value needs no second request.
+        verdict.repairs.add(Repair::InContent);
+        if verdict.repairs.has(Repair::Prose) || !self.chat.options.allow_repairs {
+            verdict.value = None;
+        }
+        if verdict.value.is_none() {
+            let message = format!("give the final answer by calling `{}`", answer.tool_name);
+            verdict.problems.insert(0, Problem::whole(&message));
         }
         verdict
     }
 
-    /// The history has no call that was refused, and by now every other has its result.
-    fn missing_call<V>(&self) -> Option<Verdict<V>> {
-        let is_call = |entry: &Entry| matches!(entry, Entry::Call { name, .. } if self.tool_named(name).is_some());
-        let missing = self.demands_call() && !entries(self.history.turn()).iter().any(is_call);
-        missing.then(|| Verdict::refusal("no tool was called; call one before you answer"))
+    fn judge_calls(&self, calls: &[ToolCall]) -> Verdict<Finding<T, A>> {
+        if let Some(answer) = self.goal.typed()
+            && calls.iter().all(|call| self.is_answer(call))
+        {
+            if self.lacks_required_call() {
+                return Verdict::reject(CALL_MISSING);
+            }
+            let arguments: Vec<&str> = calls.iter().map(ToolCall::json).collect();
+            return self.decode_answer(answer, &arguments).map(Finding::Answer);
+        }
+
+        let mut whole = Verdict::accept(());
+        let mut outcomes = Vec::new();
+        for call in calls {
+            let verdict = self.judge_call(call);
+            outcomes.push(match verdict.value {
+                Some(valid) => CallOutcome::Valid(valid),
+                None => CallOutcome::Rejected { correction: correction(&verdict.problems, 0) },
+            });
+            whole.repairs.join(verdict.repairs);
+            whole.problems.extend(verdict.problems);
+            whole.fatal = whole.fatal.or(verdict.fatal);
+        }
+
+        // A lone bad call rejects the reply, so that the loop varies its correction if it recurs.
+        let is_lone_bad_call = matches!(outcomes[..], [CallOutcome::Rejected { .. }]);
+        if is_lone_bad_call || whole.fatal.is_some() {
+            whole.value = None;
+        }
+        whole.map(|()| Finding::Calls(outcomes))
     }
 
-    fn judge_calls<A>(&self, calls: &[ToolCall], goal: &Goal<A>, source: &Source) -> Judged<T, A> {
-        let answers =
-            |call: &ToolCall| goal.typed().filter(|it| names::alike(&it.name, &call.name));
-        if let Some(answer) = goal.typed().filter(|_| calls.iter().all(|it| answers(it).is_some()))
-        {
-            let texts: Vec<_> = calls.iter().map(ToolCall::json).collect();
-            let decoded = || self.decode_answer(answer, &texts, source);
-            return self.missing_call().unwrap_or_else(decoded).map(Finding::Answer);
+    fn judge_call(&self, call: &ToolCall) -> Verdict<Call<T>> {
+        if self.is_answer(call) {
+            return Verdict::reject(ANSWER_TOO_EARLY);
         }
-        let (mut all, mut outcomes) = (Verdict::accept(()), Vec::new());
-        for call in calls {
-            let early = answers(call).map(|_| Verdict::refusal(EARLY));
-            let verdict = early.unwrap_or_else(|| self.decode_call(call, source));
-            all.repairs.join(verdict.repairs);
-            all.fatal = all.fatal.or(verdict.fatal);
-            outcomes.push(verdict.value.ok_or_else(|| turn::correction(&verdict.problems, 0)));
-            all.problems.extend(verdict.problems);
+        self.chat.tools.decode_call(call, &self.chat.options.decoding(&self.source))
+    }
+
+    /// Whether `call` is of the tool that gives a typed answer.
+    fn is_answer(&self, call: &ToolCall) -> bool {
+        self.goal.typed().is_some_and(|answer| names::alike(&answer.tool_name, &call.name))
+    }
+
+    fn decode_answer(&self, answer: &TypedAnswer<A>, texts: &[&str]) -> Verdict<A> {
+        let decoded = decode(&answer.tool.root, texts, &self.chat.options.decoding(&self.source));
+        let built = fatal_only_if_misconfigured(decoded.build(answer.deserialize));
+        let Some(node) = decoded.verdict.value else {
+            return built;
+        };
+
+        let checks = self.chat.checks.iter().filter(|check| check.type_id == answer.type_id);
+        built.check(|_| {
+            checks.filter_map(|check| check.find_problem(decoded.tree.at(node))).collect()
+        })
+    }
+
+    /// Whether a call is required before the answer, and this turn has had no valid one.
+    fn lacks_required_call(&self) -> bool {
+        if !self.chat.requires_call() {
+            return false;
         }
-        // A lone bad call is left to the turn, whose correction varies when it repeats.
-        let refused = all.fatal.is_some() || matches!(outcomes[..], [Err(_)]);
-        all.and_then(|()| if refused { Err(Vec::new()) } else { Ok(Finding::Calls(outcomes)) })
+        // A transcript leaves out the calls that were rejected.
+        let has_called = transcript(self.chat.history.current_turn()).iter().any(|entry| {
+            let Entry::Call { name, .. } = entry else { return false };
+            self.chat.tools.find(name, self.chat.options.allow_repairs).is_some()
+        });
+        !has_called
+    }
+}
+
+/// Makes `message` what the server should have sent. Each of `calls` is a name and its arguments.
+fn replace_text_by_calls(message: &mut Assistant, calls: Vec<(String, String)>) {
+    message.content.clear();
+    message.items.clear();
+    for (name, arguments) in calls {
+        message.calls.push(ToolCall { name, arguments, ..ToolCall::default() });
     }
 }

@@ -1,33 +1,42 @@
-//! One step of a chat: requests until there are calls to run, or an answer.
+//! One step of a chat, as a task for the ask-again loop.
+//!
+//! The history changes only between awaits, and each time from one valid state to another. That is
+//! what makes it safe to drop a chat's future at any point.
 
 use serde::de::DeserializeOwned;
 
-use super::judge::{Finding, Goal, Typed};
-use super::{Call, Chat, Step};
-use crate::client::trace::TraceSpan;
-use crate::client::{EventQueue, Signal};
+use super::call::{Call, Step};
+use super::conversation::Chat;
+use super::goal::{AnswerChannel, Goal, TypedAnswer, unused_tool_name};
+use super::judge::{CallOutcome, Finding, Judge};
+use crate::client::{Driver, EventQueue, Sender, Signal, TraceSpan};
+use crate::outcome::{Error, ErrorKind, FinishReason, Result, Verdict};
 use crate::protocol::{Function, Message, Purpose, Reply, Request, RetryOverrides};
-use crate::schema::Schema;
-use crate::stream::Watch;
-use crate::turn::{self, Next, Turn};
-use crate::{Error, ErrorKind, Events, FinishReason, Repair, Toolset, Usage};
+use crate::schema::{Schema, Tool};
+use crate::session::{AskLoop, Extracted, Limit, MAX_TOOLS, Task, Toolset, rejection};
+use crate::stream::{Events, Watch};
 
-const JSON_ANSWER: &str =
+const ASK_FOR_JSON: &str =
     "Give the final answer to that message as json on one line, with no other text. Its schema:";
 
-type Stepped<T, A> = Result<Step<T, A>, Error>;
+/// The result of the call that gave a typed answer. The server wants one for every call.
+const ANSWER_RECEIVED: &str = "Received.";
 
+/// Single steps, between which you run the calls yourself.
 impl<T: Toolset> Chat<T> {
-    /// Asks the model for its next move. Invalid calls, blank replies and calls written as text
-    /// are dealt with here, so one step may take several requests.
+    /// Asks the model for its next move. [`Step`] has an example.
+    ///
+    /// Invalid calls, blank replies and calls written as text are corrected here, so one step may
+    /// take several requests.
     ///
     /// # Errors
     ///
-    /// [`Config`](ErrorKind::Config) while a call is open or if there is nothing to reply to,
-    /// [`StepLimit`](ErrorKind::StepLimit) and [`Budget`](ErrorKind::Budget) at those limits, or the
-    /// kind of whatever else stopped it.
+    /// - [`Config`](ErrorKind::Config) while a call is open, or if there is nothing to reply to.
+    /// - [`StepLimit`](ErrorKind::StepLimit) and [`Budget`](ErrorKind::Budget) at those limits.
+    /// - The kind of whatever else stopped it.
     pub async fn step(&mut self) -> Result<Step<T>, Error> {
-        self.advance(&Goal::TEXT, &mut self.turn(None)).await
+        let mut turn = self.start_turn(None);
+        self.advance(&Goal::TEXT, &mut turn).await
     }
 
     /// As [`step`](Self::step), towards an answer of the type `A`.
@@ -36,124 +45,237 @@ impl<T: Toolset> Chat<T> {
     ///
     /// As for `step`.
     pub async fn step_as<A: Schema + DeserializeOwned>(&mut self) -> Result<Step<T, A>, Error> {
-        self.advance(&self.goal(), &mut self.turn(None)).await
+        let goal = self.typed_goal();
+        let mut turn = self.start_turn(None);
+        self.advance(&goal, &mut turn).await
     }
 
     /// As [`step`](Self::step), reporting the reply while it arrives.
     pub fn stream_step(&mut self) -> Events<'_, Step<T>> {
-        Events::new(Watch::new(None), |feed| async {
-            let mut turn = self.turn(Some(feed));
+        Events::new(Watch::new(None), |events| async {
+            let mut turn = self.start_turn(Some(events));
             let step = self.advance(&Goal::TEXT, &mut turn).await?;
             Ok(turn.finish(step))
         })
     }
 
-    /// A chat limits its requests by `max_steps` alone.
-    pub(super) fn turn(&self, feed: Option<EventQueue>) -> Turn {
-        let mut turn = Turn::new(&self.client, u32::MAX, TraceSpan::turn(self.model_name()));
-        turn.feed = feed;
-        turn
-    }
-
-    /// The history changes only between awaits, and each time from one valid state to another.
-    pub(super) async fn advance<A>(&mut self, goal: &Goal<A>, turn: &mut Turn) -> Stepped<T, A> {
-        self.require_answers()?;
-        if let None | Some(Message::Assistant(_)) = self.history.messages().last() {
-            let why = "the model has nothing to reply to; add a message with `user` first";
-            return Err(Error::config(why));
-        }
-        let (system, functions) = &self.prepare(goal).map_err(Error::config)?;
-        turn.restart_clock();
-        loop {
-            if let Some((kind, why)) = self.limit_reached() {
-                return Err(turn.fail(kind, &why));
-            }
-            let (counted, messages) = (turn.attempts.len(), [self.history.messages(), &[]]);
-            let (purpose, model, options) = (Purpose::Chat, self.model_name(), &self.options);
-            let overrides = RetryOverrides::default();
-            let request =
-                Request { purpose, model, options, system, messages, functions, overrides };
-            let step = turn.ask(request).await.and_then(|reply| self.take(reply, goal, turn));
-            self.history.usage += turn.attempts[counted..].iter().map(|it| it.usage).sum();
-            if !matches!(&step, Ok(Step::Calls(calls)) if calls.is_empty()) {
-                return step;
-            }
-        }
-    }
-
-    fn limit_reached(&self) -> Option<(ErrorKind, String)> {
-        let Self { max_total_tokens: budget, max_steps, steps, .. } = *self;
-        let Usage { cache_hit, cache_miss, output, .. } = self.history.usage;
-        let used = cache_hit.saturating_add(cache_miss).saturating_add(output);
-        if used >= budget {
-            let why = format!("{used} tokens are used, and `max_total_tokens` is {budget}");
-            return Some((ErrorKind::Budget, why + "; raise it, and `run` goes on"));
-        }
-        let why =
-            || format!("no answer within `max_steps` ({max_steps}); `run` grants as many more");
-        (steps >= max_steps).then(|| (ErrorKind::StepLimit, why()))
-    }
-
-    /// The system message and the tools. A typed answer that is no tool is asked for in the history.
-    fn prepare<A>(&mut self, goal: &Goal<A>) -> Result<(String, Vec<Function>), String> {
-        let (mut system, mut answer_tool) = (Vec::from_iter(self.history.system.clone()), None);
-        if self.demands_call() {
-            system.push("Call a tool before you answer.".to_owned());
-        }
-        if let Some(Typed { name, tool, offered, .. }) = goal.typed() {
-            let function = Function::new(tool, &self.options.choices)?;
-            let request = Message::Correction(format!("{JSON_ANSWER}\n{}", function.schema));
-            if *offered {
-                system.push(format!("Give the final answer by calling `{name}`."));
-                let description = format!("Gives the final answer. {}", function.description);
-                let description = description.trim_end().to_owned().into();
-                answer_tool = Some(Function { name: name.clone().into(), description, ..function });
-            } else if !self.history.turn().contains(&request) {
-                self.history.push(request)?;
-            }
-        }
-        Ok((system.join("\n\n"), self.functions(answer_tool)?))
-    }
-
-    /// Adds a reply to the history, with all that it calls for. An empty list of calls means: ask again.
-    fn take<A>(&mut self, mut reply: Reply, goal: &Goal<A>, turn: &mut Turn) -> Stepped<T, A> {
-        self.steps += 1;
-        let adopted = self.adopt_leaked_calls(&mut reply, goal);
-        let mut verdict = turn::screen(&reply).unwrap_or_else(|| self.judge(&reply, goal));
-        if adopted {
-            verdict.repairs.add(Repair::LeakedCall);
-        }
-        let (mut calls, mut ours) = (Vec::new(), Vec::new());
-        let outcome = match turn.record(&reply, verdict)? {
-            Next::Resend => return Ok(Step::Calls(calls)),
-            Next::AskAgain(correction) => Err(correction),
-            Next::Accept(finding) => Ok(finding),
+    /// The goal of a turn that ends in an `A`.
+    pub(super) fn typed_goal<A: Schema + DeserializeOwned>(&self) -> Goal<A> {
+        let tool = &const { Tool::of::<A>() };
+        let tool_name = unused_tool_name(tool.root.tool, &self.tools.all_names());
+        let channel = if self.history.last_answer_was_text(&tool_name) {
+            AnswerChannel::Content
+        } else {
+            AnswerChannel::Tool
         };
-        if reply.finish == FinishReason::Length {
-            reply.message.trim_runaway();
+        Goal::Typed(TypedAnswer {
+            tool_name,
+            tool,
+            channel,
+            type_id: A::__ID,
+            deserialize: |value| A::deserialize(value),
+        })
+    }
+
+    pub(super) fn start_turn(&self, events: Option<EventQueue>) -> TurnState {
+        let mut sender =
+            Sender::new(self.client.clone(), TraceSpan::chat_turn(&self.options.model));
+        sender.events = events;
+        // A chat limits its requests by `max_steps` alone.
+        let mut ask_loop = AskLoop::new(self.client.dialect(), u32::MAX);
+        let driver = Driver::new(sender, &mut ask_loop);
+        TurnState { ask_loop, driver }
+    }
+
+    /// Takes one step towards `goal`.
+    pub(super) async fn advance<A>(
+        &mut self,
+        goal: &Goal<A>,
+        turn: &mut TurnState,
+    ) -> Result<Step<T, A>> {
+        self.close_open_calls()?;
+        if matches!(self.history.messages().last(), None | Some(Message::Assistant(_))) {
+            let message = "the model has nothing to reply to; add a message with `user` first";
+            return Err(Error::config(message));
         }
-        let ids = self.history.push_reply(reply.message);
-        match outcome {
-            Err(correction) => ours = turn::rejection(ids, correction),
-            Ok(Finding::Answer(answer)) => {
-                self.push_all(ids.into_iter().map(|id| Message::result(id, "Received.")))?;
-                return Ok(Step::Done(answer));
-            }
-            Ok(Finding::Calls(outcomes)) => {
-                for (call, outcome) in self.history.open_calls().zip(outcomes) {
-                    let (name, _) = self.tool_named(&call.name).unwrap_or_default();
-                    let event = || Signal::Call {
-                        id: call.id.clone(),
-                        name: name.to_owned(),
-                        arguments: call.json().to_owned(),
-                    };
-                    match outcome.inspect(|_| turn.signal(event)) {
-                        Ok(args) => calls.push(Call { id: call.id.clone(), args }),
-                        Err(why) => ours.extend(turn::rejection(vec![call.id.clone()], why)),
+
+        let events = turn.driver.sender.events.clone();
+        let mut task = StepTask::new(self, goal, events)?;
+        turn.driver.run(&mut turn.ask_loop, &mut task, None).await
+    }
+}
+
+/// What the steps of one turn share: their attempts, their span and their stream.
+pub(super) struct TurnState {
+    ask_loop: AskLoop,
+    driver: Driver,
+}
+
+impl TurnState {
+    pub(super) fn signal(&self, signal: impl FnOnce() -> Signal) {
+        self.driver.sender.signal(signal);
+    }
+
+    pub(super) fn finish<V>(mut self, value: V) -> Extracted<V> {
+        self.ask_loop.finish(value)
+    }
+}
+
+struct StepTask<'a, T, A> {
+    chat: &'a mut Chat<T>,
+    goal: &'a Goal<A>,
+    events: Option<EventQueue>,
+    system: String,
+    functions: Vec<Function>,
+}
+
+impl<'a, T: Toolset, A> StepTask<'a, T, A> {
+    /// Works out the system message and the tools, which stay the same for the whole step.
+    fn new(chat: &'a mut Chat<T>, goal: &'a Goal<A>, events: Option<EventQueue>) -> Result<Self> {
+        chat.options.check()?;
+        let mut functions = chat.tools.functions(&chat.options.choices)?;
+        let mut paragraphs: Vec<String> = chat.history.system.iter().cloned().collect();
+        if chat.requires_call() {
+            paragraphs.push("Call a tool before you answer.".to_owned());
+        }
+
+        if let Some(answer) = goal.typed() {
+            let function = Function::new(answer.tool, &chat.options.choices)?;
+            match answer.channel {
+                AnswerChannel::Tool => {
+                    let name = &answer.tool_name;
+                    paragraphs.push(format!("Give the final answer by calling `{name}`."));
+                    functions.push(as_answer_tool(function, name));
+                }
+                AnswerChannel::Content => {
+                    let request =
+                        Message::Correction(format!("{ASK_FOR_JSON}\n{}", function.schema));
+                    if !chat.history.current_turn().contains(&request) {
+                        chat.history.push(request)?;
                     }
                 }
             }
         }
-        self.push_all(ours).map(|()| Step::Calls(calls))
+
+        if functions.len() > MAX_TOOLS {
+            let message =
+                format!("a request takes at most {MAX_TOOLS} tools; hide some with `only`");
+            return Err(Error::config(message));
+        }
+        Ok(Self { chat, goal, events, system: paragraphs.join("\n\n"), functions })
+    }
+
+    /// Answers the rejected calls of the last reply at once, and gives the valid ones.
+    fn open_calls(&mut self, outcomes: Vec<CallOutcome<T>>) -> Result<Vec<Call<T>>> {
+        let mut valid_calls = Vec::new();
+        let mut rejections = Vec::new();
+        for (stored, outcome) in self.chat.history.open_calls().zip(outcomes) {
+            match outcome {
+                CallOutcome::Valid(mut call) => {
+                    // The history replaces an id that is empty or was used before.
+                    call.id.clone_from(&stored.id);
+                    if let Some(events) = &self.events {
+                        events.push(Signal::Call {
+                            id: call.id.clone(),
+                            name: call.name.clone(),
+                            arguments: stored.json().to_owned(),
+                        });
+                    }
+                    valid_calls.push(call);
+                }
+                CallOutcome::Rejected { correction } => {
+                    rejections.extend(rejection(vec![stored.id.clone()], correction));
+                }
+            }
+        }
+        self.chat.history.push_all(rejections)?;
+        Ok(valid_calls)
+    }
+}
+
+impl<T: Toolset, A> Task for StepTask<'_, T, A> {
+    type Finding = Finding<T, A>;
+    type Output = Step<T, A>;
+
+    fn model(&self) -> &str {
+        &self.chat.options.model
+    }
+
+    fn request(&self) -> Result<Request<'_>> {
+        Ok(Request {
+            purpose: Purpose::Chat,
+            model: self.model(),
+            options: &self.chat.options.request,
+            system: &self.system,
+            examples: &[],
+            conversation: self.chat.history.messages(),
+            functions: &self.functions,
+            overrides: RetryOverrides::default(),
+        })
+    }
+
+    fn judge(&mut self, reply: &mut Reply) -> Verdict<Finding<T, A>> {
+        Judge::new(self.chat, self.goal).judge(reply)
+    }
+
+    fn accept(&mut self, reply: Reply, finding: Finding<T, A>) -> Result<Option<Step<T, A>>> {
+        let call_ids = self.chat.history.push_reply(reply.message);
+        match finding {
+            Finding::Answer(answer) => {
+                let receipts = call_ids.into_iter().map(|id| Message::result(id, ANSWER_RECEIVED));
+                self.chat.history.push_all(receipts)?;
+                Ok(Some(Step::Done(answer)))
+            }
+            Finding::Calls(outcomes) => {
+                let calls = self.open_calls(outcomes)?;
+                // If every call was rejected, each has its correction and the model must try again.
+                Ok(if calls.is_empty() { None } else { Some(Step::Calls(calls)) })
+            }
+        }
+    }
+
+    fn reject(&mut self, mut reply: Reply, correction: String) -> Result<()> {
+        if reply.finish == FinishReason::Length {
+            reply.message.trim_runaway();
+        }
+        let call_ids = self.chat.history.push_reply(reply.message);
+        Ok(self.chat.history.push_all(rejection(call_ids, correction))?)
+    }
+
+    fn count(&mut self, reply: &Reply) {
+        self.chat.history.usage += reply.usage;
+        if !matches!(reply.finish, FinishReason::Interrupted(_)) {
+            self.chat.steps = self.chat.steps.saturating_add(1);
+        }
+    }
+
+    fn limit_reached(&self) -> Option<Limit> {
+        let policy = self.chat.policy;
+        let usage = self.chat.history.usage;
+        let used = usage.input().saturating_add(usage.output);
+        if used >= policy.max_total_tokens {
+            let message = format!(
+                "{used} tokens are used, and `max_total_tokens` is {}; raise it, and `run` goes on",
+                policy.max_total_tokens
+            );
+            return Some(Limit { kind: ErrorKind::Budget, message });
+        }
+        if self.chat.steps >= policy.max_steps {
+            let steps = policy.max_steps;
+            let message =
+                format!("no answer within `max_steps` ({steps}); `run` grants as many more");
+            return Some(Limit { kind: ErrorKind::StepLimit, message });
+        }
+        None
+    }
+}
+
+/// Describes the answer's type as the tool `name`.
+fn as_answer_tool(function: Function, name: &str) -> Function {
+    let description = format!("Gives the final answer. {}", function.description);
+    Function {
+        name: name.to_owned().into(),
+        description: description.trim_end().to_owned().into(),
+        ..function
     }
 }

@@ -1,28 +1,32 @@
 //! The stored form of a history. The fixtures in `tests/fixtures` pin each version of it.
+//!
+//! Version 2 marks our corrections among the results of calls. Version 1 did not.
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::History;
-use crate::protocol::{Assistant, MAX_CALLS, Message};
-use crate::{Image, Input, Usage};
+use super::history::History;
+use crate::outcome::Usage;
+use crate::protocol::{Assistant, Image, Input, MAX_CALLS, Message};
 
 const VERSION: u64 = 2;
 
+/// It is written with [`StoredMessage`]s, and read with `Value`s so that an error can name the
+/// message that is at fault.
 #[derive(Serialize, Deserialize)]
-struct Stored<E> {
+struct StoredHistory<M> {
     version: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     system: Option<String>,
-    messages: Vec<E>,
+    messages: Vec<M>,
     #[serde(default)]
     usage: Usage,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "role", rename_all = "lowercase", deny_unknown_fields)]
-enum Entry {
+enum StoredMessage {
     User {
         content: String,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -39,72 +43,95 @@ enum Entry {
     },
 }
 
-impl From<Message> for Entry {
-    fn from(message: Message) -> Self {
-        let user = |content, images, correction| Self::User { content, images, correction };
+impl StoredMessage {
+    fn new(message: Message) -> Self {
         match message {
-            Message::User(Input { text, images }) => {
-                user(text, images.into_iter().map(|it| it.url).collect(), false)
+            Message::User(input) => {
+                let images = input.images.into_iter().map(|image| image.url).collect();
+                Self::User { content: input.text, images, correction: false }
             }
-            Message::Correction(content) => user(content, Vec::new(), true),
+            Message::Correction(content) => {
+                Self::User { content, images: Vec::new(), correction: true }
+            }
+            Message::Assistant(reply) => Self::Assistant(reply),
             Message::Result { id, content, correction } => {
                 Self::Tool { tool_call_id: id, content, correction }
             }
-            Message::Assistant(reply) => Self::Assistant(reply),
+        }
+    }
+
+    fn into_message(self, version: u64) -> Message {
+        match self {
+            Self::User { content, correction: true, .. } => Message::Correction(content),
+            Self::User { content, images, .. } => {
+                let images = images.into_iter().map(Image::url).collect();
+                Message::User(Input { text: content, images })
+            }
+            Self::Assistant(reply) => Message::Assistant(reply),
+            Self::Tool { tool_call_id, content, correction } => {
+                let correction = correction || (version == 1 && is_version_1_correction(&content));
+                Message::Result { id: tool_call_id, content, correction }
+            }
         }
     }
 }
 
-/// Version 1 did not mark our corrections among the results. They all had this wording.
-fn was_correction(content: &str) -> bool {
-    const CLOSE: &str = "\nGive the whole answer again, corrected. Do not invent anything.";
+/// Version 1 kept no record of which results were ours, so only their wording can tell. That
+/// wording is part of the old format, and does not follow today's corrections.
+fn is_version_1_correction(content: &str) -> bool {
+    const OPENING: &str = "Your reply was rejected";
+    const CLOSING: &str = "\nGive the whole answer again, corrected. Do not invent anything.";
     content == "Rejected too; see above."
-        || (content.starts_with("Your reply was rejected") && content.ends_with(CLOSE))
-}
-
-fn message(entry: Value, version: u64) -> Result<Message, String> {
-    Ok(match Entry::deserialize(entry).map_err(|why| why.to_string())? {
-        Entry::User { content, correction: true, .. } => Message::Correction(content),
-        Entry::User { content: text, images, .. } => {
-            Message::User(Input { text, images: images.into_iter().map(Image::url).collect() })
-        }
-        Entry::Tool { tool_call_id: id, content, correction } => {
-            let correction = correction || (version == 1 && was_correction(&content));
-            Message::Result { id, content, correction }
-        }
-        Entry::Assistant(reply) if reply.calls.len() <= MAX_CALLS => Message::Assistant(reply),
-        Entry::Assistant(_) => return Err("over 1,024 calls".to_owned()),
-    })
+        || (content.starts_with(OPENING) && content.ends_with(CLOSING))
 }
 
 impl Serialize for History {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let messages: Vec<_> = self.messages().iter().cloned().map(Entry::from).collect();
-        Stored { version: VERSION, system: self.system.clone(), messages, usage: self.usage }
-            .serialize(serializer)
+        let stored = StoredHistory {
+            version: VERSION,
+            system: self.system.clone(),
+            messages: self.messages().iter().cloned().map(StoredMessage::new).collect(),
+            usage: self.usage,
+        };
+        stored.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for History {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        load(Value::deserialize(deserializer)?).map_err(D::Error::custom)
+        let stored = Value::deserialize(deserializer)?;
+        load(stored).map_err(D::Error::custom)
     }
 }
 
 fn load(stored: Value) -> Result<History, String> {
     // The version is read first, since it says what the rest should look like.
-    let version = stored["version"].as_u64();
-    let version = version.ok_or("this is not a stored history: it has no `version`")?;
+    let Some(version) = stored["version"].as_u64() else {
+        return Err("this is not a stored history: it has no `version`".to_owned());
+    };
     if !(1..=VERSION).contains(&version) {
-        let known = format!("this release of deepseek-typed reads 1 to {VERSION}");
-        return Err(format!("this history has format version {version}, and {known}"));
+        return Err(format!(
+            "this history has format version {version}, and this release of deepseek-typed reads \
+             1 to {VERSION}"
+        ));
     }
-    let stored = Stored::deserialize(stored).map_err(|why| format!("faulty history: {why}"))?;
+    let stored = StoredHistory::<Value>::deserialize(stored)
+        .map_err(|error| format!("faulty history: {error}"))?;
+
     let mut history = History::default();
-    (history.system, history.usage) = (stored.system, stored.usage);
-    for (index, entry) in stored.messages.into_iter().enumerate() {
-        let pushed = message(entry, version).and_then(|message| history.push(message));
-        pushed.map_err(|why| format!("faulty history at messages[{index}]: {why}"))?;
+    history.system = stored.system;
+    history.usage = stored.usage;
+    for (index, message) in stored.messages.into_iter().enumerate() {
+        load_message(&mut history, message, version)
+            .map_err(|reason| format!("faulty history at messages[{index}]: {reason}"))?;
     }
     Ok(history)
+}
+
+fn load_message(history: &mut History, stored: Value, version: u64) -> Result<(), String> {
+    let stored = StoredMessage::deserialize(stored).map_err(|error| error.to_string())?;
+    if matches!(&stored, StoredMessage::Assistant(reply) if reply.calls.len() > MAX_CALLS) {
+        return Err("over 1,024 calls".to_owned());
+    }
+    history.push(stored.into_message(version)).map_err(|error| error.to_string())
 }

@@ -10,46 +10,59 @@ use std::thread::{self, Thread};
 
 use tokio::runtime::{Builder, Handle};
 
-use crate::Error;
 use crate::lock::lock;
+use crate::outcome::{Error, Result};
 
-struct Unpark(Thread);
+/// Polls `future` on this thread until it is ready.
+pub(crate) fn block_on<T>(future: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = background_runtime().map_err(|error| {
+        Error::config(format!("cannot start the thread for blocking calls: {error}"))
+    })?;
 
-impl Wake for Unpark {
-    fn wake(self: Arc<Self>) {
-        self.0.unpark();
-    }
-}
-
-/// Starts the runtime if it is not running. A start that fails is tried again by the next call.
-fn runtime() -> std::io::Result<Handle> {
-    static RUNNING: Mutex<Option<Handle>> = Mutex::new(None);
-    let mut running = lock(&RUNNING);
-    if let Some(handle) = &*running {
-        return Ok(handle.clone());
-    }
-    let runtime = Builder::new_current_thread().enable_all().build()?;
-    let handle = runtime.handle().clone();
-    let drive = move || runtime.block_on(std::future::pending::<()>());
-    thread::Builder::new().name("deepseek-typed".to_owned()).spawn(drive)?;
-    Ok(running.insert(handle).clone())
-}
-
-pub(crate) fn block_on<T>(future: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-    let failed = |why| Error::config(format!("cannot start the thread for blocking calls: {why}"));
-    let runtime = runtime().map_err(failed)?;
-    // Blocking here would hold up every other task of that runtime.
+    // Blocking inside the caller's runtime would hold up its other tasks.
     if Handle::try_current().is_ok_and(|current| current.id() != runtime.id()) {
-        let why = "a blocking method was called inside a Tokio runtime; await the async one";
-        return Err(Error::config(why));
+        return Err(Error::config(
+            "a blocking method was called inside a Tokio runtime; await the async one",
+        ));
     }
-    let _context = runtime.enter();
-    let waker = Waker::from(Arc::new(Unpark(thread::current())));
+
+    let _entered = runtime.enter();
+    let waker = Waker::from(Arc::new(ThreadWaker { thread: thread::current() }));
+    let mut context = Context::from_waker(&waker);
     let mut future = pin!(future);
     loop {
-        match future.as_mut().poll(&mut Context::from_waker(&waker)) {
+        match future.as_mut().poll(&mut context) {
             Poll::Ready(outcome) => return outcome,
             Poll::Pending => thread::park(),
         }
     }
+}
+
+struct ThreadWaker {
+    thread: Thread,
+}
+
+impl Wake for ThreadWaker {
+    fn wake(self: Arc<Self>) {
+        self.thread.unpark();
+    }
+}
+
+/// The runtime of the background thread, which is started on first use. A start that fails is
+/// tried again by the next call.
+fn background_runtime() -> std::io::Result<Handle> {
+    static RUNNING: Mutex<Option<Handle>> = Mutex::new(None);
+
+    let mut running = lock(&RUNNING);
+    if let Some(handle) = &*running {
+        return Ok(handle.clone());
+    }
+
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    let handle = runtime.handle().clone();
+    let run_forever = move || runtime.block_on(std::future::pending::<()>());
+    thread::Builder::new().name("deepseek-typed".to_owned()).spawn(run_forever)?;
+
+    *running = Some(handle.clone());
+    Ok(handle)
 }

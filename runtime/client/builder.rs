@@ -1,4 +1,4 @@
-//! The settings of a client.
+//! The settings of a client, and the checks that they pass before one is built.
 
 use std::fmt;
 use std::sync::{Arc, Mutex};
@@ -6,224 +6,296 @@ use std::time::Duration;
 
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 
-use super::transport::Transport;
 #[cfg(feature = "cache")]
-use super::transport::cache::Cache;
-use super::transport::http::Http;
-use super::transport::pools::Pools;
-use super::{Client, Secrets, Shared};
-use crate::protocol::Endpoint;
-use crate::{Api, Error, Host};
+use super::cache::{Cache, CacheMode, CacheSettings};
+use super::credentials::{Parameter, find_secrets};
+use super::endpoint::Endpoint;
+use super::handle::{Client, Shared};
+use super::transport::{Http, Pools, Transport};
+use crate::outcome::{Error, Result};
+use crate::protocol::{Api, Host};
+use crate::session::DEFAULT_MODEL;
 
-/// The settings of a [`Client`]. White space around a key, a URL or a model name is ignored.
+const KEY_VARIABLE: &str = "DEEPSEEK_API_KEY";
+const URL_VARIABLE: &str = "DEEPSEEK_BASE_URL";
+const MODEL_VARIABLE: &str = "DEEPSEEK_MODEL";
+const URL_SETTER: &str = "`base_url`";
+
+const USER_AGENT: &str = concat!("deepseek-typed/", env!("CARGO_PKG_VERSION"));
+
+/// The settings of a [`Client`]. Get one from [`Client::builder`].
+///
+/// White space around a key, a URL or a model name is ignored.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use deepseek_typed::Client;
+///
+/// let client = Client::builder()
+///     .api_key("sk-your-key")
+///     .model("deepseek-flash")
+///     .deadline(Duration::from_secs(60))
+///     .build()?;
+///
+/// assert!(!format!("{client:?}").contains("sk-your-key"));
+/// # Ok::<(), deepseek_typed::Error>(())
+/// ```
 #[derive(Clone)]
 #[must_use]
 pub struct ClientBuilder {
-    key: String,
+    api_key: String,
     base_url: String,
-    /// Where `base_url` came from, for errors.
-    url_setting: &'static str,
+    /// The setter or the variable that `base_url` came from, to name in an error.
+    base_url_setting: &'static str,
     model: String,
     host: Option<Host>,
     api: Api,
-    headers: Vec<(String, String)>,
+    headers: Vec<Parameter>,
     max_retries: u32,
     deadline: Duration,
     connect_timeout: Duration,
     stall_timeout: Duration,
-    http: Option<reqwest::Client>,
+    http_client: Option<reqwest::Client>,
     #[cfg(feature = "cache")]
-    cache: Option<Cache>,
+    cache: Option<CacheSettings>,
 }
 
 impl Default for ClientBuilder {
     fn default() -> Self {
         Self {
-            key: String::new(),
+            api_key: String::new(),
             base_url: "https://api.deepseek.com".to_owned(),
-            url_setting: "`base_url`",
-            model: "deepseek-v4-pro".to_owned(),
+            base_url_setting: URL_SETTER,
+            model: DEFAULT_MODEL.to_owned(),
             host: None,
             api: Api::Chat,
             headers: Vec::new(),
             max_retries: 4,
-            // Longer than the 15 minutes for which DeepSeek may queue a request.
+            // This is longer than the 15 minutes for which DeepSeek may queue a request.
             deadline: Duration::from_secs(20 * 60),
             connect_timeout: Duration::from_secs(10),
-            stall_timeout: Duration::from_secs(300),
-            http: None,
+            stall_timeout: Duration::from_secs(5 * 60),
+            http_client: None,
             #[cfg(feature = "cache")]
             cache: None,
         }
     }
 }
 
+impl Client {
+    /// The default settings. They read no environment variable.
+    pub fn builder() -> ClientBuilder {
+        ClientBuilder::default()
+    }
+
+    /// A client for the key in `DEEPSEEK_API_KEY`. It also reads `DEEPSEEK_BASE_URL` and
+    /// `DEEPSEEK_MODEL`, if they are set. To change other settings too, use [`ClientBuilder::env`].
+    ///
+    /// # Errors
+    ///
+    /// [`Config`](crate::ErrorKind::Config), naming the variable that is missing or wrong.
+    pub fn from_env() -> Result<Self, Error> {
+        Self::builder().env().build()
+    }
+}
+
 impl ClientBuilder {
-    /// Takes `DEEPSEEK_API_KEY`, `DEEPSEEK_BASE_URL` and `DEEPSEEK_MODEL`, where set and not blank.
+    /// Takes `DEEPSEEK_API_KEY`, `DEEPSEEK_BASE_URL` and `DEEPSEEK_MODEL` from the environment. A
+    /// variable that is missing or blank leaves its setting as it is.
     pub fn env(mut self) -> Self {
-        let read = |name| {
-            let value = std::env::var_os(name)?.to_string_lossy().trim().to_owned();
-            (!value.is_empty()).then_some(value)
-        };
-        if let Some(url) = read("DEEPSEEK_BASE_URL") {
-            (self.base_url, self.url_setting) = (url, "DEEPSEEK_BASE_URL");
+        if let Some(key) = read_variable(KEY_VARIABLE) {
+            self.api_key = key;
         }
-        self.key = read("DEEPSEEK_API_KEY").unwrap_or(self.key);
-        self.model = read("DEEPSEEK_MODEL").unwrap_or(self.model);
+        if let Some(url) = read_variable(URL_VARIABLE) {
+            self.base_url = url;
+            self.base_url_setting = URL_VARIABLE;
+        }
+        if let Some(model) = read_variable(MODEL_VARIABLE) {
+            self.model = model;
+        }
         self
     }
 
-    /// The API key, which only [`Host::DeepSeek`] needs.
-    pub fn api_key(self, key: impl Into<String>) -> Self {
-        Self { key: key.into().trim().to_owned(), ..self }
+    /// The API key. Only [`Host::DeepSeek`] needs one.
+    pub fn api_key(mut self, key: impl Into<String>) -> Self {
+        self.api_key = key.into().trim().to_owned();
+        self
     }
 
-    /// The URL that `/chat/completions` or `/responses` is added to. Default: `https://api.deepseek.com`.
-    pub fn base_url(self, url: impl Into<String>) -> Self {
-        Self { base_url: url.into(), url_setting: "`base_url`", ..self }
+    /// The URL that `/chat/completions` or `/responses` is added to. The default is
+    /// `https://api.deepseek.com`.
+    pub fn base_url(mut self, url: impl Into<String>) -> Self {
+        self.base_url = url.into();
+        self.base_url_setting = URL_SETTER;
+        self
     }
 
-    /// The kind of server. Default: by the base URL.
-    pub fn host(self, host: Host) -> Self {
-        Self { host: Some(host), ..self }
+    /// The kind of server. By default, the base URL decides.
+    pub fn host(mut self, host: Host) -> Self {
+        self.host = Some(host);
+        self
     }
 
-    /// Default: [`Api::Chat`].
-    pub fn api(self, api: Api) -> Self {
-        Self { api, ..self }
+    /// The API to use. The default is [`Api::Chat`].
+    pub fn api(mut self, api: Api) -> Self {
+        self.api = api;
+        self
     }
 
-    /// The model, unless an extractor or a chat names another. Default: `deepseek-v4-pro`.
-    pub fn model(self, model: impl Into<String>) -> Self {
-        Self { model: model.into().trim().to_owned(), ..self }
+    /// The model, unless an extractor or a chat names another. The default is `deepseek-v4-pro`.
+    pub fn model(mut self, model: impl Into<String>) -> Self {
+        self.model = model.into().trim().to_owned();
+        self
     }
 
     /// A header for every request. It replaces an earlier one of that name, and is never printed.
     pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
-        self.headers.push((name.into(), value.into()));
+        self.headers.push(Parameter::new(name.into().trim(), value.into().trim()));
         self
     }
 
-    /// How often one request is sent again after transient faults. Default: 4.
-    pub fn max_retries(self, resends: u32) -> Self {
-        Self { max_retries: resends, ..self }
+    /// How often one request is retried after a transient failure. The default is 4.
+    pub fn max_retries(mut self, retries: u32) -> Self {
+        self.max_retries = retries;
+        self
     }
 
-    /// The time for one extraction or one step of a chat, with all its requests and waits.
-    /// Default: 20 minutes.
-    pub fn deadline(self, deadline: Duration) -> Self {
-        Self { deadline, ..self }
+    /// The time for one extraction or one step of a chat, with all its requests and waits. The
+    /// default is 20 minutes.
+    pub fn deadline(mut self, deadline: Duration) -> Self {
+        self.deadline = deadline;
+        self
     }
 
-    /// The time to make a connection. Default: 10 seconds.
-    pub fn connect_timeout(self, timeout: Duration) -> Self {
-        Self { connect_timeout: timeout, ..self }
+    /// The time to make a connection. The default is 10 seconds.
+    pub fn connect_timeout(mut self, timeout: Duration) -> Self {
+        self.connect_timeout = timeout;
+        self
     }
 
-    /// How long a body may be silent after its headers before the request is sent again. Default: 5 minutes.
-    pub fn stall_timeout(self, timeout: Duration) -> Self {
-        Self { stall_timeout: timeout, ..self }
+    /// How long a response may be silent after its headers, before the request is retried. The
+    /// default is 5 minutes.
+    pub fn stall_timeout(mut self, timeout: Duration) -> Self {
+        self.stall_timeout = timeout;
+        self
     }
 
-    /// Your own pool, for a proxy or other TLS settings. Its connect timeout and its
-    /// proxy rules replace ours. Use it on one runtime, or for blocking calls alone: a connection
-    /// that was made on a runtime which is now idle does not move.
-    pub fn http_client(self, http: reqwest::Client) -> Self {
-        Self { http: Some(http), ..self }
+    /// Your own connection pool, for a proxy or other TLS settings. Its connect timeout and its
+    /// proxy rules replace ours.
+    ///
+    /// Use it on one Tokio runtime, or for blocking calls alone. A connection that was made on a
+    /// runtime which is now idle does not move.
+    pub fn http_client(mut self, http: reqwest::Client) -> Self {
+        self.http_client = Some(http);
+        self
     }
 
-    /// Answers a request from `folder` if it was made before, and else sends it. Replies are stored
-    /// once they have led to a value. Several processes may share the folder.
+    /// Answers a request from `folder` if it was made before, and otherwise sends it.
+    ///
+    /// Replies are stored once they have led to a value. Several processes may share the folder.
     #[cfg(feature = "cache")]
-    pub fn cache(self, folder: impl AsRef<std::path::Path>) -> Self {
-        Self { cache: Some(Cache::new(folder.as_ref(), false)), ..self }
+    pub fn cache(mut self, folder: impl AsRef<std::path::Path>) -> Self {
+        let folder = folder.as_ref().to_owned();
+        self.cache = Some(CacheSettings { folder, mode: CacheMode::ReadAndWrite });
+        self
     }
 
-    /// Answers only from what [`cache`](Self::cache) stored in `folder`. It never sends and needs no
-    /// key. Any other request is a [`Config`](crate::ErrorKind::Config) error.
+    /// Answers only from what [`cache`](Self::cache) stored in `folder`.
+    ///
+    /// The client never sends, and needs no key. Any other request is a
+    /// [`Config`](crate::ErrorKind::Config) error.
     #[cfg(feature = "cache")]
-    pub fn replay(self, folder: impl AsRef<std::path::Path>) -> Self {
-        Self { cache: Some(Cache::new(folder.as_ref(), true)), ..self }
+    pub fn replay(mut self, folder: impl AsRef<std::path::Path>) -> Self {
+        let folder = folder.as_ref().to_owned();
+        self.cache = Some(CacheSettings { folder, mode: CacheMode::Replay });
+        self
     }
 
-    /// Checks the settings; it sends nothing.
+    /// Checks the settings, and builds the client. It sends nothing.
     ///
     /// # Errors
     ///
     /// [`Config`](crate::ErrorKind::Config), naming the setting that is missing or wrong.
     pub fn build(self) -> Result<Client, Error> {
-        let (endpoint, sends) = (self.endpoint()?, !self.replays());
-        let has_tls = self.http.is_some() || cfg!(any(feature = "rustls", feature = "native-tls"));
-        if sends && endpoint.host == Host::DeepSeek && self.key.is_empty() {
-            return Err(Error::config(
-                "no API key: set DEEPSEEK_API_KEY for `Client::from_env`, or call `api_key` on the builder",
-            ));
+        let endpoint = self.endpoint()?;
+        if !self.only_replays() {
+            self.check_can_send(&endpoint)?;
         }
-        if sends && endpoint.url.scheme() == "https" && !has_tls {
-            return Err(Error::config(
-                "an https URL needs the feature `rustls` or `native-tls`, or your own `http_client`",
-            ));
-        }
-        let (headers, stall_timeout) = (self.header_map()?, self.stall_timeout);
-        let pools = Pools::new(self.http.clone(), self.connect_timeout, endpoint.is_loopback());
-        let pools = pools.map_err(|fault| fault.into_error("", 1))?;
-        self.finish(Transport::Http(Http { pools, headers, stall_timeout }))
+
+        let headers = self.header_map()?;
+        let pools = Pools::new(self.http_client.clone(), self.connect_timeout, &endpoint)
+            .map_err(|failure| failure.into_error("", 1))?;
+        let http = Http { pools, headers, stall_timeout: self.stall_timeout };
+        self.build_on(Transport::Http(http))
     }
 
-    fn replays(&self) -> bool {
+    /// Builds a client whose requests go to `transport`.
+    pub(super) fn build_on(self, transport: Transport) -> Result<Client> {
+        let endpoint = self.endpoint()?;
+        let shared = Shared {
+            secrets: find_secrets(&self.api_key, &self.headers, endpoint.server()),
+            endpoint,
+            model: self.model.into(),
+            max_retries: self.max_retries,
+            deadline: self.deadline,
+            refused_fields: Mutex::default(),
+            transport,
+            #[cfg(feature = "cache")]
+            cache: self.cache.map(|settings| Cache::open(settings, &self.headers)).transpose()?,
+        };
+        Ok(Client { shared: Arc::new(shared) })
+    }
+
+    fn only_replays(&self) -> bool {
         cfg_select! {
-            feature = "cache" => self.cache.as_ref().is_some_and(|cache| cache.replays),
+            feature = "cache" => self.cache.as_ref().is_some_and(|cache| cache.mode == CacheMode::Replay),
             _ => false,
         }
     }
 
-    fn endpoint(&self) -> Result<Endpoint, Error> {
+    fn endpoint(&self) -> Result<Endpoint> {
         if self.model.is_empty() {
             return Err(Error::config("`model` is empty"));
         }
-        let refuse =
-            |why| format!("{} {why}; expected one like https://api.deepseek.com", self.url_setting);
-        Endpoint::new(&self.base_url, self.host, self.api).map_err(refuse).map_err(Error::config)
+        Endpoint::new(&self.base_url, self.host, self.api).map_err(|reason| {
+            let setting = self.base_url_setting;
+            Error::config(format!("{setting} {reason}; expected one like https://api.deepseek.com"))
+        })
     }
 
-    pub(crate) fn finish(self, transport: Transport) -> Result<Client, Error> {
-        let endpoint = self.endpoint()?;
-        Ok(Client(Arc::new(Shared {
-            secrets: Secrets::new(&self.key, &self.headers, &endpoint.url),
-            endpoint,
-            model: self.model,
-            max_retries: self.max_retries,
-            deadline: self.deadline,
-            refused: Mutex::default(),
-            transport,
-            #[cfg(feature = "cache")]
-            cache: self.cache.map(|cache| cache.open(&self.headers)).transpose()?,
-        })))
-    }
-
-    fn header_map(&self) -> Result<HeaderMap, Error> {
-        let secret = |value: &str| {
-            let mut value = HeaderValue::from_str(value.trim()).ok()?;
-            value.set_sensitive(true);
-            Some(value)
-        };
-        let mut headers = HeaderMap::new();
-        let agent = concat!("deepseek-typed/", env!("CARGO_PKG_VERSION"));
-        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        headers.insert(header::USER_AGENT, HeaderValue::from_static(agent));
-        if !self.key.is_empty() {
-            let plain = self.key.bytes().all(|it| it.is_ascii_graphic() && !b"\"'".contains(&it));
-            let value = secret(&format!("Bearer {}", self.key)).filter(|_| plain).ok_or_else(|| {
-                Error::config("the API key (`api_key`, DEEPSEEK_API_KEY) has a space, a quote or a character outside ASCII; copy it again")
-            })?;
-            headers.insert(header::AUTHORIZATION, value);
+    /// Fails if every request to `endpoint` would fail for want of a key or of TLS.
+    fn check_can_send(&self, endpoint: &Endpoint) -> Result<()> {
+        if endpoint.dialect.host == Host::DeepSeek && self.api_key.is_empty() {
+            return Err(Error::config(
+                "no API key: set DEEPSEEK_API_KEY for `Client::from_env`, or call `api_key` on \
+                 the builder",
+            ));
         }
-        for (number, (name, value)) in (1..).zip(&self.headers) {
-            let refuse = |what| Error::config(format!("`header` number {number} {what}"));
-            let name: HeaderName =
-                name.trim().parse().map_err(|_| refuse("has an invalid name"))?;
-            let value = secret(value).ok_or_else(|| refuse("has an invalid value"))?;
-            headers.try_insert(name, value).map_err(|_| refuse("is one too many"))?;
+        let has_tls =
+            self.http_client.is_some() || cfg!(any(feature = "rustls", feature = "native-tls"));
+        if endpoint.server().scheme() == "https" && !has_tls {
+            return Err(Error::config(
+                "an https URL needs the feature `rustls` or `native-tls`, or your own `http_client`",
+            ));
+        }
+        Ok(())
+    }
+
+    fn header_map(&self) -> Result<HeaderMap> {
+        let mut headers = HeaderMap::new();
+        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        headers.insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
+        if !self.api_key.is_empty() {
+            headers.insert(header::AUTHORIZATION, authorization(&self.api_key)?);
+        }
+
+        // An error gives the header's number, since its name or its value may be a secret.
+        for (index, header) in self.headers.iter().enumerate() {
+            let error = |what| Error::config(format!("`header` number {} {what}", index + 1));
+            let name: HeaderName = header.name.parse().map_err(|_| error("has an invalid name"))?;
+            let value = sensitive(&header.value).ok_or_else(|| error("has an invalid value"))?;
+            headers.try_insert(name, value).map_err(|_| error("is one too many"))?;
         }
         Ok(headers)
     }
@@ -231,6 +303,35 @@ impl ClientBuilder {
 
 impl fmt::Debug for ClientBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "ClientBuilder {{ api: {:?}, model: {:?}, .. }}", self.api, self.model)
+        f.debug_struct("ClientBuilder")
+            .field("api", &self.api)
+            .field("model", &self.model)
+            .finish_non_exhaustive()
     }
+}
+
+/// The value of an environment variable, unless it is missing or blank.
+fn read_variable(name: &str) -> Option<String> {
+    let value = std::env::var_os(name)?;
+    let value = value.to_string_lossy().trim().to_owned();
+    if value.is_empty() { None } else { Some(value) }
+}
+
+/// The `Authorization` header. A key with a quote or a space in it was copied wrongly.
+fn authorization(api_key: &str) -> Result<HeaderValue> {
+    let is_plain = api_key.chars().all(|ch| ch.is_ascii_graphic() && !matches!(ch, '"' | '\''));
+    match sensitive(&format!("Bearer {api_key}")) {
+        Some(value) if is_plain => Ok(value),
+        _ => Err(Error::config(
+            "the API key (`api_key`, DEEPSEEK_API_KEY) has a space, a quote or a character \
+             outside ASCII; copy it again",
+        )),
+    }
+}
+
+/// A header value that reqwest's logs and `Debug` output leave out.
+fn sensitive(value: &str) -> Option<HeaderValue> {
+    let mut value = HeaderValue::from_str(value).ok()?;
+    value.set_sensitive(true);
+    Some(value)
 }

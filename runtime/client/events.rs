@@ -1,44 +1,43 @@
-//! What a turn tells the stream that it runs in.
+//! The queue through which running requests tell a stream what is happening.
+//!
+//! A stream polls the same future that serves a plain request. That future pushes [`Signal`]s here,
+//! and `stream/` turns them into the caller's events.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use crate::decode::Decoded;
 use crate::lock::lock;
 use crate::outcome::excerpt;
 use crate::protocol::Delta;
 
+/// A tool's name comes with every piece of its arguments, so a huge one is cut to this.
+const MAX_NAME_LENGTH: usize = 128;
+
 pub(crate) enum Signal {
     /// A request is going out.
     Begin,
+    /// More of the reasoning.
     Reasoning(String),
+    /// More of the content.
     Text(String),
-    /// The position of a call, its tool, and more of its arguments.
-    Arguments {
-        call: usize,
-        name: String,
-        text: String,
-    },
+    /// More of the arguments of the reply's call at position `call`.
+    Arguments { call: usize, name: String, text: String },
+    /// The reply that was arriving is void, for this reason.
     Discarded(String),
-    /// The id, the tool and the arguments.
-    Call {
-        id: String,
-        name: String,
-        arguments: String,
-    },
-    /// The id, and the text that the model gets.
-    CallResult {
-        id: String,
-        result: Result<String, String>,
-    },
+    /// A chat has accepted a call.
+    Call { id: String, name: String, arguments: String },
+    /// A call has ended, with the text of its value or of its error.
+    CallResult { id: String, result: Result<String, String> },
     /// The JSON of each item of the list that was accepted.
     Items(Vec<String>),
 }
 
+/// Clones share one queue.
 #[derive(Clone)]
 pub(crate) struct EventQueue {
     signals: Arc<Mutex<VecDeque<Signal>>>,
-    wants_items: bool,
+    /// Whether the stream needs [`Signal::Items`].
+    pub wants_items: bool,
 }
 
 impl EventQueue {
@@ -54,20 +53,17 @@ impl EventQueue {
         lock(&self.signals).push_back(signal);
     }
 
-    pub(crate) fn accept_items(&self, Decoded { tree, verdict, .. }: &Decoded) {
-        if let Some(list) = verdict.value.filter(|_| self.wants_items) {
-            self.push(Signal::Items(tree.children(list).map(|item| tree.json(item)).collect()));
-        }
-    }
-
-    pub(crate) fn delta(&self, delta: &Delta) {
-        self.push(match *delta {
+    /// Passes on a piece of a reply, unless it is empty.
+    pub(super) fn push_delta(&self, delta: &Delta) {
+        let signal = match *delta {
             Delta::Reasoning("") | Delta::Text("") | Delta::Arguments { text: "", .. } => return,
             Delta::Reasoning(text) => Signal::Reasoning(text.to_owned()),
             Delta::Text(text) => Signal::Text(text.to_owned()),
             Delta::Arguments { call, name, text } => {
-                Signal::Arguments { call, name: excerpt(name, 128), text: text.into() }
+                let name = excerpt(name, MAX_NAME_LENGTH);
+                Signal::Arguments { call, name, text: text.to_owned() }
             }
-        });
+        };
+        self.push(signal);
     }
 }

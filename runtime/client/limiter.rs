@@ -1,138 +1,266 @@
-//! Finds out how many requests the server takes at once. A 429 is the only sign that it gives.
+//! Finds out how many requests of a batch the server takes at once.
 //!
-//! Some 429s come at random, and must not narrow a batch. A real limit shows in the order of
-//! sending: once it is reached, one request after another is refused.
+//! A 429 is the only sign that the server gives. Some come at random, and must not narrow a batch.
+//! A real limit shows in the order of sending: once it is reached, one request after another is
+//! refused. The limiter then narrows to what is in flight, and widens again while all goes well.
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, OnceLock};
 
 use tokio::sync::Semaphore;
 
-use crate::Error;
 use crate::lock::lock;
+use crate::outcome::{Error, Result};
 
-/// Successes beyond one full round that pass before the gate tries a wider limit.
-const PATIENCE: usize = 5;
-/// So many refusals among so many requests in a row show a limit. At one refusal in ten, chance
-/// gives that about once in 500 requests.
-const EVIDENCE: [(usize, u64); 2] = [(4, 5), (7, 20)];
-/// How many more requests than are sent at once must be denied in a row to end the batch.
-const DENIALS: usize = 8;
+/// How many successes beyond one full round pass before a wider limit is tried.
+const SUCCESSES_BEFORE_WIDENING: usize = 5;
+
+/// So many 429s among so many requests in a row show a real limit.
+struct RefusalPattern {
+    refusals: usize,
+    among: u64,
+}
+
+/// If one request in ten is refused at random, chance gives one of these about once in 500.
+const SIGNS_OF_A_LIMIT: [RefusalPattern; 2] =
+    [RefusalPattern { refusals: 4, among: 5 }, RefusalPattern { refusals: 7, among: 20 }];
+
+/// How many of the latest 429s are remembered.
+const REMEMBERED_REFUSALS: usize = 64;
+
+/// A batch ends when a full round of requests, and this many more, are denied in a row. Denials
+/// come back faster than answers, so one round may pass without a success by chance.
+const DENIALS_BEYOND_A_ROUND: usize = 8;
 
 pub(crate) struct ConcurrencyLimiter {
-    permits: Semaphore,
-    state: Mutex<State>,
-    most: usize,
+    semaphore: Semaphore,
+    /// The caller's concurrency, which the limit never exceeds.
+    max_limit: usize,
+    state: Mutex<LimiterState>,
     /// The error that no later request could avoid.
-    closed: OnceLock<Error>,
+    closed_by: OnceLock<Error>,
 }
 
-#[derive(Default)]
-struct State {
+struct LimiterState {
+    /// How many requests may be in flight.
     limit: usize,
-    /// The permits that exist; above `limit` until enough have come back.
-    issued: usize,
+    /// How many permits exist. After narrowing, it is above `limit` until enough have come back.
+    permits: usize,
     in_flight: usize,
-    successes: usize,
-    /// The next widening, which doubles for as long as none is refused.
-    step: usize,
+    successes_since_change: usize,
+    /// By how much to widen next. It doubles for as long as no request is refused.
+    widening_step: usize,
     /// The most requests in flight that the server is known to take, once a limit has shown.
-    proven: Option<usize>,
-    /// How many requests were sent, and the numbers of the last that were refused.
+    proven_limit: Option<usize>,
+    /// How many requests were sent. Each is numbered by this count.
     sent: u64,
+    /// The numbers of the latest requests that got a 429.
     refused: BTreeSet<u64>,
-    denials: usize,
+    denials_in_a_row: usize,
 }
 
-/// The right to have one request in flight.
-pub(crate) struct Permit<'a> {
-    gate: &'a ConcurrencyLimiter,
+/// The right to have one request in flight. Dropping it gives the right back.
+pub(super) struct Permit<'a> {
+    limiter: &'a ConcurrencyLimiter,
+    /// The request's place in the order of sending.
     number: u64,
-    /// How many were in flight with it, itself included.
-    level: usize,
+    /// How many requests were in flight when it was sent, itself included.
+    in_flight_when_sent: usize,
 }
 
 impl ConcurrencyLimiter {
-    pub(crate) fn new(most: usize) -> Self {
-        let most = most.clamp(1, Semaphore::MAX_PERMITS);
-        let state = Mutex::new(State { limit: most, issued: most, step: 1, ..State::default() });
-        Self { permits: Semaphore::new(most), state, most, closed: OnceLock::new() }
+    pub(crate) fn new(concurrency: usize) -> Self {
+        let max_limit = concurrency.clamp(1, Semaphore::MAX_PERMITS);
+        let state = LimiterState {
+            limit: max_limit,
+            permits: max_limit,
+            in_flight: 0,
+            successes_since_change: 0,
+            widening_step: 1,
+            proven_limit: None,
+            sent: 0,
+            refused: BTreeSet::new(),
+            denials_in_a_row: 0,
+        };
+        Self {
+            semaphore: Semaphore::new(max_limit),
+            max_limit,
+            state: Mutex::new(state),
+            closed_by: OnceLock::new(),
+        }
     }
 
-    pub(crate) async fn enter(&self) -> Result<Permit<'_>, Error> {
-        if let Ok(permit) = self.permits.acquire().await {
+    /// Waits until a request may be sent. Once the limiter is closed, it gives that error instead.
+    pub(super) async fn acquire(&self) -> Result<Permit<'_>> {
+        if let Ok(permit) = self.semaphore.acquire().await {
+            // Our own `Permit` decides whether to give it back.
             permit.forget();
         }
-        if let Some(error) = self.closed.get() {
+        if let Some(error) = self.closed_by.get() {
             return Err(error.clone());
         }
+
         let mut state = lock(&self.state);
-        (state.in_flight, state.sent) = (state.in_flight + 1, state.sent + 1);
-        Ok(Permit { gate: self, number: state.sent, level: state.in_flight })
+        state.in_flight += 1;
+        state.sent += 1;
+        Ok(Permit { limiter: self, number: state.sent, in_flight_when_sent: state.in_flight })
     }
 
-    /// Notes that a request was denied access. If that is `lasting` or ends a long run, every
-    /// request that has not been sent yet fails with `error`.
-    pub(crate) fn denied(&self, error: &Error, lasting: bool) {
+    /// Makes every request that has not been sent yet fail with `error`.
+    pub(super) fn close(&self, error: &Error) {
+        self.closed_by.get_or_init(|| error.clone());
+        self.semaphore.close();
+    }
+
+    /// Notes a 402 or a 403 that may be about one request alone. A long run of them closes the
+    /// limiter.
+    pub(super) fn count_denial(&self, error: &Error) {
         let mut state = lock(&self.state);
-        state.denials += 1;
-        // Denials come back faster than answers, so a whole round may pass without a success.
-        if lasting || state.denials >= self.most.saturating_add(DENIALS) {
-            self.closed.get_or_init(|| error.clone());
-            self.permits.close();
+        state.denials_in_a_row += 1;
+        if state.denials_in_a_row >= self.max_limit.saturating_add(DENIALS_BEYOND_A_ROUND) {
+            self.close(error);
         }
     }
 
     pub(crate) fn is_closed(&self) -> bool {
-        self.closed.get().is_some()
+        self.closed_by.get().is_some()
+    }
+
+    fn widen(&self, state: &mut LimiterState) {
+        state.limit = state.limit.saturating_add(state.widening_step).min(self.max_limit);
+        state.widening_step = state.widening_step.saturating_mul(2);
+        state.successes_since_change = 0;
+        if state.limit > state.permits {
+            self.semaphore.add_permits(state.limit - state.permits);
+            state.permits = state.limit;
+        }
+    }
+
+    fn narrow(&self, state: &mut LimiterState, limit: usize) {
+        state.limit = limit.clamp(1, state.limit);
+        state.proven_limit = Some(state.limit);
+        state.widening_step = 1;
+        state.successes_since_change = 0;
+        // Only idle permits can be taken now. The others are dropped as they come back.
+        state.permits -= self.semaphore.forget_permits(state.permits - state.limit);
+    }
+}
+
+impl LimiterState {
+    /// Whether the 429s up to the request `number` lie too close together for chance.
+    fn shows_a_limit(&self, number: u64) -> bool {
+        SIGNS_OF_A_LIMIT.iter().any(|pattern| {
+            let first = number.saturating_sub(pattern.among - 1);
+            self.refused.range(first..=number).count() >= pattern.refusals
+        })
     }
 }
 
 impl Permit<'_> {
-    pub(crate) fn succeeded(self) {
-        let mut state = lock(&self.gate.state);
-        (state.successes, state.denials) = (state.successes + 1, 0);
-        state.proven = state.proven.map(|proven| proven.max(self.level));
-        if state.successes >= state.limit + PATIENCE && state.limit < self.gate.most {
-            state.limit = state.limit.saturating_add(state.step).min(self.gate.most);
-            (state.successes, state.step) = (0, state.step.saturating_mul(2));
-            self.gate.permits.add_permits(state.limit.saturating_sub(state.issued));
-            state.issued = state.issued.max(state.limit);
+    /// Reports that the request was answered.
+    pub(super) fn succeeded(self) {
+        let mut state = lock(&self.limiter.state);
+        state.denials_in_a_row = 0;
+        state.successes_since_change += 1;
+        if let Some(proven) = &mut state.proven_limit {
+            *proven = self.in_flight_when_sent.max(*proven);
+        }
+
+        let has_been_calm = state.successes_since_change >= state.limit + SUCCESSES_BEFORE_WIDENING;
+        if has_been_calm && state.limit < self.limiter.max_limit {
+            self.limiter.widen(&mut state);
         }
     }
 
-    /// Narrows the gate to the requests that are still in flight, if the refusal shows a limit.
-    /// Says whether there are any, and so whether the batch's own width may explain it.
-    pub(crate) fn refused(self) -> bool {
-        let mut state = lock(&self.gate.state);
+    /// Reports that the request got a 429. Gives the number of other requests still in flight.
+    pub(super) fn rate_limited(self) -> usize {
+        let mut state = lock(&self.limiter.state);
+        let others_in_flight = state.in_flight - 1;
+
         state.refused.insert(self.number);
-        let among_last = |requests: u64| {
-            state.refused.range(self.number.saturating_sub(requests - 1)..=self.number).count()
-        };
-        let shown = EVIDENCE.iter().any(|(refusals, requests)| among_last(*requests) >= *refusals);
-        let others = state.in_flight - 1;
-        let narrower =
-            if shown { Some(others) } else { state.proven.filter(|proven| self.level > *proven) };
-        if let Some(narrower) = narrower {
-            (state.limit, state.successes, state.step) = (narrower.clamp(1, state.limit), 0, 1);
-            state.proven = Some(state.limit);
-            state.issued -= self.gate.permits.forget_permits(state.issued - state.limit);
+        if state.shows_a_limit(self.number) {
+            self.limiter.narrow(&mut state, others_in_flight);
+        } else if let Some(proven) = state.proven_limit
+            && self.in_flight_when_sent > proven
+        {
+            // A try at a wider limit has failed.
+            self.limiter.narrow(&mut state, proven);
         }
-        if state.refused.len() > 64 {
+        if state.refused.len() > REMEMBERED_REFUSALS {
             state.refused.pop_first();
         }
-        others > 0
+        others_in_flight
     }
 }
 
 impl Drop for Permit<'_> {
     fn drop(&mut self) {
-        let mut state = lock(&self.gate.state);
+        let mut state = lock(&self.limiter.state);
         state.in_flight -= 1;
-        if state.issued > state.limit {
-            state.issued -= 1;
+        if state.permits > state.limit {
+            state.permits -= 1;
         } else {
-            self.gate.permits.add_permits(1);
+            self.limiter.semaphore.add_permits(1);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+    use crate::outcome::ErrorKind;
+
+    /// Every permit that can be had without waiting.
+    fn take_all(limiter: &ConcurrencyLimiter) -> Vec<Permit<'_>> {
+        std::iter::from_fn(|| limiter.acquire().now_or_never()?.ok()).collect()
+    }
+
+    /// A limiter of 10 whose server took only 6 of the first round.
+    fn narrowed_to_six() -> ConcurrencyLimiter {
+        let limiter = ConcurrencyLimiter::new(10);
+        let mut answered = take_all(&limiter);
+        for permit in answered.split_off(6) {
+            permit.rate_limited();
+        }
+        drop(answered);
+        limiter
+    }
+
+    #[test]
+    fn a_lone_429_does_not_narrow_the_limit() {
+        let limiter = ConcurrencyLimiter::new(10);
+        take_all(&limiter).remove(4).rate_limited();
+        assert_eq!(take_all(&limiter).len(), 10);
+    }
+
+    #[test]
+    fn a_run_of_429s_narrows_the_limit_to_what_is_in_flight() {
+        assert_eq!(take_all(&narrowed_to_six()).len(), 6);
+    }
+
+    #[test]
+    fn successes_widen_the_limit_up_to_the_callers_concurrency() {
+        let limiter = narrowed_to_six();
+        for _round in 0..20 {
+            for permit in take_all(&limiter) {
+                permit.succeeded();
+            }
+        }
+        assert_eq!(take_all(&limiter).len(), 10);
+    }
+
+    #[test]
+    fn only_a_long_run_of_denials_closes_the_limiter() {
+        let limiter = ConcurrencyLimiter::new(2);
+        let denied = Error::new(ErrorKind::Auth, "HTTP 403");
+        for _ in 0..2 + DENIALS_BEYOND_A_ROUND {
+            assert!(!limiter.is_closed());
+            limiter.count_denial(&denied);
+        }
+
+        let error = limiter.acquire().now_or_never().unwrap().err().unwrap();
+        assert_eq!(error.kind(), ErrorKind::Auth);
     }
 }

@@ -6,23 +6,22 @@
 mod chunks;
 mod merge;
 mod ocr;
+mod pages;
 mod review;
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::Arc;
 
-use futures_util::stream::FuturesUnordered;
-use futures_util::{FutureExt, StreamExt};
+use futures_util::FutureExt;
 use serde::de::DeserializeOwned;
 
 pub use chunks::Chunks;
-pub use ocr::{Page, Pages};
+pub use pages::{Page, Pages};
 pub use review::{Labelled, review_page};
 
-use crate::client::ConcurrencyLimiter;
-use crate::extract::Job;
+use crate::extract::{Job, RunningJobs};
 use crate::schema::format::Format;
+use crate::session::ChunkPosition;
 use crate::{Error, ErrorKind, Extractor, Quote, Schema, Usage};
 use merge::Read;
 
@@ -63,13 +62,12 @@ impl<I> Found<I> {
     /// That of the first chunk that failed, with its range and the count of the others.
     pub fn into_result(self) -> Result<Vec<I>, Error> {
         let count = self.failures.len();
-        let Some((range, mut error)) = self.failures.into_iter().next() else {
+        let Some((range, error)) = self.failures.into_iter().next() else {
             return Ok(self.items);
         };
         let others =
             if count > 1 { format!(" and {} more chunks", count - 1) } else { String::new() };
-        error.0.message = format!("bytes {range:?}{others} failed: {}", error.0.message);
-        Err(error)
+        Err(error.with_context(&format!("bytes {range:?}{others} failed")))
     }
 }
 
@@ -108,16 +106,18 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
         };
         let whole = chunks::cut(text, 0..text.len(), chunks.size, overlap);
         let mut todo: VecDeque<_> = whole.into_iter().map(|range| (range, 0)).collect();
-        let (gate, mut running) =
-            (Arc::new(ConcurrencyLimiter::new(chunks.concurrency)), FuturesUnordered::new());
+        let mut running = RunningJobs::new(chunks.concurrency);
         let (mut reads, mut ended) = (Vec::new(), 0);
         loop {
-            while running.len() < chunks.concurrency.max(1)
+            while running.has_room()
                 && let Some((range, splits)) = todo.pop_front()
             {
-                let job = Job { gate: Some(gate.clone()), feed: None, piece: Some(range.start) };
-                let extraction = self.clone().run(text[range.clone()].into(), job);
-                running.push(extraction.map(move |outcome| (range, splits, outcome)));
+                running.start(|limiter| {
+                    let mut job = Job::whole(text[range.clone()].into());
+                    job.input.chunk = Some(ChunkPosition { offset: range.start, context: None });
+                    job.limiter = Some(limiter);
+                    self.clone().run(job).map(move |outcome| (range, splits, outcome))
+                });
             }
             let Some((range, splits, outcome)) = running.next().await else { break };
             found.usage += outcome.as_ref().map_or_else(Error::usage, |done| done.usage);

@@ -1,18 +1,32 @@
-//! Many extractions at once.
+//! Many extractions at once: a stream of texts goes in, and a stream of results comes out.
 
-use std::sync::Arc;
 use std::task::Poll;
 
-use futures_util::stream::{self, FuturesUnordered};
-use futures_util::{FutureExt, Stream, StreamExt};
+use futures_util::{FutureExt, Stream, StreamExt, stream};
 use serde::de::DeserializeOwned;
 
-use super::{Extractor, Job};
-use crate::client::ConcurrencyLimiter;
+use super::extractor::{Extractor, Job};
+use super::running::RunningJobs;
+use crate::outcome::Result;
+use crate::protocol::Input;
 use crate::schema::Schema;
-use crate::{Extracted, Input, Result};
+use crate::session::Extracted;
 
-/// What a batch takes: a `Stream`, an iterator or a collection, of pairs of a key and a text.
+/// What [`Extractor::batch`] takes: pairs of a key and a text, from a `Stream`, an iterator or a
+/// collection. `Kind` tells those apart, and is always inferred.
+///
+/// ```
+/// use deepseek_typed::testing::Mock;
+/// use futures_util::{StreamExt, stream};
+///
+/// # #[tokio::main] async fn main() {
+/// let extractor = Mock::new().respond(|_| r#"{"value": 3}"#).client().extractor::<u8>();
+/// let texts = ["three", "a trio"];
+///
+/// assert_eq!(extractor.batch(texts.iter().enumerate(), 8).count().await, 2);
+/// assert_eq!(extractor.batch(stream::iter(texts).enumerate(), 8).count().await, 2);
+/// # }
+/// ```
 #[diagnostic::on_unimplemented(
     note = "give pairs of a key and a text, as `texts.iter().enumerate()` does"
 )]
@@ -27,7 +41,7 @@ impl<S: Stream<Item = (K, I)>, K, I: Into<Input>> Texts<K, I> for S {
     }
 }
 
-/// Keeps the two impls apart, and is only ever inferred.
+/// The `Kind` of an iterator. Without it, the two impls of [`Texts`] would overlap.
 pub struct Iterated<I>(I);
 
 impl<S: IntoIterator<Item = (K, I)>, K, I: Into<Input>> Texts<K, Iterated<I>> for S {
@@ -37,11 +51,14 @@ impl<S: IntoIterator<Item = (K, I)>, K, I: Into<Input>> Texts<K, Iterated<I>> fo
 }
 
 impl<T: Schema + DeserializeOwned> Extractor<T> {
-    /// Extracts from each text, and yields each key that it took exactly once, as they finish.
+    /// Extracts from many texts at once, and yields each result with its key as it finishes.
     ///
-    /// It takes at most `concurrency` texts ahead (0 counts as 1). When 429s show a limit it sends
-    /// fewer at once, and later tries more again. On a bad key, an empty balance or a long run of
-    /// 402s and 403s it sends nothing new, yields the keys that it holds, and ends.
+    /// At most `concurrency` texts are in progress, and 0 counts as 1. When 429s show that the
+    /// server takes fewer, the batch sends fewer at once, and later tries more again.
+    ///
+    /// Each key that was taken is yielded exactly once. On a bad key, an empty balance or a long
+    /// run of 402s and 403s, the batch takes no more texts, yields those that it holds, and ends.
+    ///
     /// Work goes on only while the stream is being read.
     ///
     /// ```
@@ -63,24 +80,32 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     where
         S: Texts<K, I>,
     {
-        let (extractor, gate) = (self.clone(), Arc::new(ConcurrencyLimiter::new(concurrency)));
-        let (mut texts, mut jobs) = (Some(Box::pin(texts.__inputs())), FuturesUnordered::new());
+        let extractor = self.clone();
+        let mut running = RunningJobs::new(concurrency);
+        // It becomes `None` when no more texts will be taken.
+        let mut texts = Some(Box::pin(texts.__inputs()));
+
         stream::poll_fn(move |context| {
-            texts.take_if(|_| gate.is_closed());
-            while jobs.len() < concurrency.max(1)
-                && let Some(Poll::Ready(next)) =
-                    texts.as_mut().map(|texts| texts.poll_next_unpin(context))
-            {
-                let Some((key, text)) = next else {
-                    texts = None;
-                    break;
-                };
-                let job = Job { gate: Some(Arc::clone(&gate)), ..Job::default() };
-                jobs.push(extractor.clone().run(text, job).map(|outcome| (key, outcome)));
+            if running.is_closed() {
+                texts = None;
             }
-            match jobs.poll_next_unpin(context) {
+            while running.has_room()
+                && let Some(waiting) = &mut texts
+            {
+                match waiting.poll_next_unpin(context) {
+                    Poll::Ready(Some((key, input))) => running.start(|limiter| {
+                        let job = Job { limiter: Some(limiter), ..Job::whole(input) };
+                        extractor.clone().run(job).map(|outcome| (key, outcome))
+                    }),
+                    Poll::Ready(None) => texts = None,
+                    Poll::Pending => break,
+                }
+            }
+
+            match running.poll_next(context) {
+                // Nothing is running, but more texts may come.
                 Poll::Ready(None) if texts.is_some() => Poll::Pending,
-                polled => polled,
+                outcome => outcome,
             }
         })
     }

@@ -2,14 +2,13 @@
 
 use serde::de::DeserializeOwned;
 
-use super::Extractor;
-use super::run::{Job, reach};
-use crate::decode::{DecodeOptions, decode};
+use super::extractor::{Extractor, Job};
+use crate::decode::{DecodeOptions, TextKind, decode};
 use crate::json::Node;
-use crate::quote::Source;
+use crate::protocol::Input;
 use crate::schema::Schema;
-use crate::stream::{SnapshotTarget, Watch};
-use crate::{Events, Input, Mode};
+use crate::session::{ExtractionInput, Mode};
+use crate::stream::{Events, SnapshotTarget, Watch};
 
 impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
     /// Extracts as [`extract`](Self::extract) does, and reports the reply while it arrives.
@@ -32,18 +31,26 @@ impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
     /// # Ok(()) }
     /// ```
     pub fn stream(&self, text: impl Into<Input>) -> Events<'static, T> {
-        self.events(text.into(), self.watch())
+        self.events(ExtractionInput::whole(text.into()), self.watch())
     }
 
+    /// A watch that makes snapshots of the value, wherever this mode puts it.
     fn watch<I>(&self) -> Watch<I> {
-        let (root, choices) = (self.setup.root, self.setup.options.choices.clone());
-        let call = (self.setup.mode == Mode::Tool).then(|| root.tool.to_owned());
-        Watch::new(Some(SnapshotTarget { root, in_content: call.is_none(), call, choices }))
+        let root = self.settings.root();
+        let in_call = self.settings.chosen_mode() == Mode::Tool;
+        Watch::new(Some(SnapshotTarget {
+            root,
+            call: in_call.then(|| root.tool.to_owned()),
+            in_content: !in_call,
+            choices: self.settings.options().choices.clone(),
+        }))
     }
 
-    fn events<I>(&self, input: Input, watch: Watch<I>) -> Events<'static, T, I> {
-        let job = |feed| Job { feed: Some(feed), ..Job::default() };
-        Events::new(watch, |feed| self.clone().run(input, job(feed)))
+    fn events<I>(&self, input: ExtractionInput, watch: Watch<I>) -> Events<'static, T, I> {
+        Events::new(watch, |events| {
+            let input = ExtractionInput { keep_items: events.wants_items, ..input };
+            self.clone().run(Job { input, limiter: None, events: Some(events) })
+        })
     }
 }
 
@@ -51,20 +58,18 @@ impl<I: Schema + DeserializeOwned + 'static> Extractor<Vec<I>> {
     /// As [`stream`](Self::stream), with an [`Event::Item`](crate::Event::Item) as soon as each
     /// item closes. The items since the last `Discarded` are those of the final list, in order.
     pub fn stream_items(&self, text: impl Into<Input>) -> Events<'static, Vec<I>, I> {
-        let input = text.into();
-        let source = Source::new(input.text.clone(), reach(&input, 0));
-        let setup = self.setup.clone();
+        let input = ExtractionInput::whole(text.into());
+        let source = input.source();
+        let settings = self.settings.clone();
         let read = move |json: Option<&str>| {
             let Some(json) = json else {
                 source.restart();
                 return None;
             };
-            let (list, context) = (format!("{{\"items\":[{json}]}}"), setup.context(&source));
-            let decoded = decode(
-                setup.root,
-                &[&list],
-                &DecodeOptions { kind: crate::decode::TextKind::MoreItems, ..context },
-            );
+            let list = format!("{{\"items\":[{json}]}}");
+            let options =
+                DecodeOptions { kind: TextKind::MoreItems, ..settings.options().decoding(&source) };
+            let decoded = decode(settings.root(), &[&list], &options);
             let Node::Array(items) = decoded.verdict.value? else { return None };
             let item = *decoded.tree.items(items).first()?;
             Some((I::deserialize(decoded.tree.at(item)).ok()?, decoded.tree.json(item)))

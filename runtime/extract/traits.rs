@@ -1,20 +1,28 @@
-//! The two traits that give a type its `extract`.
+//! The two traits that give a derived type its `extract`.
 
 use serde::de::DeserializeOwned;
 
-use crate::Toolset;
-use crate::json::DeserializeError;
-use crate::schema::render::{self, Rendered};
-use crate::schema::{Root, Schema};
-use crate::session::toolset::{Called, Set};
 #[cfg(feature = "client")]
-use crate::{Client, Extractor, Input, Result};
+use super::extractor::Extractor;
+#[cfg(feature = "client")]
+use crate::client::Client;
+use crate::json::DeserializeError;
+#[cfg(feature = "client")]
+use crate::outcome::Result;
+#[cfg(feature = "client")]
+use crate::protocol::Input;
+use crate::schema::const_eval::hash;
+use crate::schema::render::{self, Rendered};
+use crate::schema::{Root, Schema, Tool};
+use crate::session::{Called, Set, ToolDefinition, Toolset};
 
-/// Writes `extract` and its blocking twin over the extractor that `$make` gives.
+/// Writes `extract` and `extract_blocking` into a trait. `$constructor` is the function of
+/// `Extractor` for that trait's mode.
 macro_rules! extract_methods {
-    ($make:ident) => {
-        /// Extracts a value from `text`, with the defaults. For options, usage and streams, use
-        /// [`Client::extractor`].
+    ($constructor:ident) => {
+        /// Extracts a value from `text`, with the default options.
+        ///
+        /// For options, token counts and streams, use [`Client::extractor`].
         ///
         /// # Errors
         ///
@@ -24,7 +32,7 @@ macro_rules! extract_methods {
             client: &Client,
             text: impl Into<Input>,
         ) -> impl Future<Output = Result<Self>> + Send {
-            let extraction = Extractor::<Self>::$make(client).extract::<Input>(text.into());
+            let extraction = Extractor::<Self>::$constructor(client).extract::<Input>(text.into());
             async { Ok(extraction.await?.value) }
         }
 
@@ -35,7 +43,7 @@ macro_rules! extract_methods {
         /// As for [`Extractor::extract_blocking`].
         #[cfg(feature = "blocking")]
         fn extract_blocking(client: &Client, text: impl Into<Input>) -> Result<Self> {
-            crate::client::blocking::block_on(Self::extract(client, text))
+            crate::client::block_on(Self::extract(client, text))
         }
     };
 }
@@ -61,7 +69,7 @@ macro_rules! extract_methods {
 /// # Ok(()) }
 /// ```
 pub trait JsonOutput: Schema + DeserializeOwned {
-    extract_methods!(by_json);
+    extract_methods!(for_json);
 }
 
 impl<T: Schema + DeserializeOwned> JsonOutput for Vec<T> {}
@@ -96,7 +104,7 @@ pub trait DeepSeekTool: Schema + DeserializeOwned {
     /// The entry of `tools` as it is sent: strict, and with `$def` for recursive types.
     const DEFINITION: &'static str = Rendered::<Self, { render::DEFINITION }>::TEXT;
 
-    extract_methods!(by_tool);
+    extract_methods!(for_tool);
 }
 
 impl<T: DeepSeekTool> DeepSeekTool for Box<T> {}
@@ -110,10 +118,28 @@ impl<T: DeepSeekTool> Toolset for T {
     }
 }
 
+impl Set {
+    /// The set of the one tool `T`.
+    pub const fn of<T: DeepSeekTool>() -> Self {
+        Self::One {
+            name: T::NAME,
+            name_hash: hash(T::NAME, 1),
+            tool: || const { &Tool::of::<T>() },
+            definition: || ToolDefinition {
+                name: T::NAME,
+                description: const { Root::of::<T>().doc.raw },
+                schema: Rendered::<T, { render::LENIENT_SCHEMA }>::TEXT,
+            },
+        }
+    }
+}
+
 /// Builds the call, if it is of the tool `T`.
 pub fn call_of<T: DeepSeekTool>(called: Called<'_>) -> Option<Result<T, DeserializeError>> {
-    let Called::Typed(name, arguments) = called else { return None };
-    (name == T::NAME).then(|| T::deserialize(arguments))
+    match called {
+        Called::Typed { name, arguments } if name == T::NAME => Some(T::deserialize(arguments)),
+        _ => None,
+    }
 }
 
 /// Each derive implements this, so that the compiler's error for using two gives the remedy.

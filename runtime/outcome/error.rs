@@ -1,61 +1,24 @@
-//! The one error type.
+//! The one error type that callers see.
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use crate::{Attempt, Problem, Usage};
+use super::attempt::Attempt;
+use super::kind::ErrorKind;
+use super::problem::Problem;
+use super::usage::Usage;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What went wrong, for a `match`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ErrorKind {
-    /// A setting is missing or wrong, or a method was called out of turn.
-    Config,
-    /// The key was refused (401, 403).
-    Auth,
-    /// The account has no balance (402).
-    Balance,
-    /// Too many requests at once (429).
-    RateLimited,
-    /// The service failed or is too busy (5xx, or an error inside a 200).
-    Unavailable,
-    /// The deadline passed, or a connection or a stream timed out.
-    Timeout,
-    /// The connection failed, or its bytes were not a reply.
-    Transport,
-    /// The service refused the request (400 and other 4xx).
-    BadRequest,
-    /// The input and `max_tokens` exceed the model's context.
-    ContextTooLong,
-    /// The service's content filter stopped the request or the reply, or the model refused.
-    Filtered,
-    /// The reply was cut off at `max_tokens`.
-    Truncated,
-    /// No answer gave a valid value.
-    Invalid,
-    /// A request or a reply is past a limit of size or nesting.
-    TooLarge,
-    /// A chat made `max_steps` requests in one turn without an answer.
-    StepLimit,
-    /// A check of yours gave `Reject::abort`; `source` is its error.
-    Aborted,
-    /// A chat has used its `max_total_tokens`.
-    Budget,
-}
-
-impl ErrorKind {
-    pub(crate) fn is_transient(self) -> bool {
-        matches!(self, Self::RateLimited | Self::Unavailable | Self::Timeout | Self::Transport)
-    }
-}
+/// How many problems an error's message shows. [`Error::problems`] has them all.
+const PROBLEMS_IN_MESSAGE: usize = 3;
 
 /// A failure, with all that the model said and used on the way to it.
 ///
-/// `Display` gives the cause and the remedy on one line, never a whole reply and never a secret.
-/// `source` gives the `reqwest::Error` behind a failed connection, or your own behind `Aborted`.
+/// `Display` gives the cause and the remedy on one line. It never shows a whole reply or a secret.
+/// `source` gives the `reqwest::Error` behind a failed connection, or your own error behind
+/// [`ErrorKind::Aborted`].
 ///
 /// ```
 /// use deepseek_typed::ErrorKind;
@@ -66,107 +29,162 @@ impl ErrorKind {
 /// assert_eq!(error.to_string(), "reply rejected: items[1]: expected a whole number, got 2.5");
 /// ```
 #[derive(Clone)]
-pub struct Error(pub(crate) Box<Details>);
-
-#[derive(Clone)]
-pub(crate) struct Details {
-    pub kind: ErrorKind,
-    pub message: String,
-    pub problems: Vec<Problem>,
-    pub attempts: Vec<Attempt>,
-    pub status: Option<u16>,
-    pub trace_id: Option<String>,
-    pub cause: Option<Cause>,
+pub struct Error {
+    /// Boxed, so that a `Result` is hardly larger than its value.
+    details: Box<Details>,
 }
 
-/// It is only ever read, so an `Error` that holds one is still safe to unwind past.
+#[derive(Clone)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    problems: Vec<Problem>,
+    attempts: Vec<Attempt>,
+    status: Option<u16>,
+    trace_id: Option<String>,
+    cause: Option<Cause>,
+}
+
+/// The error behind one of ours. It is shared, so that [`Error`] can be cloned. It is only ever
+/// read, so an `Error` that holds one is still safe to unwind past.
 pub(crate) type Cause = Arc<AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>>;
 
 impl Error {
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        let (message, (problems, attempts, status, trace_id, cause)) =
-            (message.into(), Default::default());
-        Self(Box::new(Details { kind, message, problems, attempts, status, trace_id, cause }))
-    }
-
-    pub(crate) fn config(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Config, message)
-    }
-
-    /// An error that reads `lead`, then the first few problems.
-    pub(crate) fn rejected(kind: ErrorKind, lead: &str, problems: Vec<Problem>) -> Self {
-        const SHOWN: usize = 3;
-        let mut message = lead.to_owned();
-        for (index, problem) in problems.iter().take(SHOWN).enumerate() {
-            let _ = write!(message, "{} {problem}", if index == 0 { ':' } else { ';' });
-        }
-        if problems.len() > SHOWN {
-            let _ = write!(message, "; and {} more", problems.len() - SHOWN);
-        }
-        let mut error = Self::new(kind, message);
-        error.0.problems = problems;
-        error
-    }
-
     /// What went wrong.
     #[must_use]
     pub fn kind(&self) -> ErrorKind {
-        self.0.kind
+        self.details.kind
     }
 
     /// Whether the same call may succeed later with nothing changed.
     #[must_use]
     pub fn is_transient(&self) -> bool {
-        self.0.kind.is_transient()
+        self.details.kind.is_transient()
     }
 
-    /// What was wrong with the last answer, each with its path.
+    /// What was wrong with the last reply, each with its path.
     #[must_use]
     pub fn problems(&self) -> &[Problem] {
-        &self.0.problems
+        &self.details.problems
     }
 
-    /// Every answer that the model gave before the failure.
+    /// Every reply that the model gave before the failure.
     #[must_use]
     pub fn attempts(&self) -> &[Attempt] {
-        &self.0.attempts
+        &self.details.attempts
     }
 
     /// The tokens that the attempts used.
     #[must_use]
     pub fn usage(&self) -> Usage {
-        self.0.attempts.iter().map(|attempt| attempt.usage).sum()
+        self.attempts().iter().map(|attempt| attempt.usage).sum()
     }
 
     /// The HTTP status, if the server reported the failure.
     #[must_use]
     pub fn status(&self) -> Option<u16> {
-        self.0.status
+        self.details.status
     }
 
     /// The server's id of the last request, to quote to its support.
     #[must_use]
     pub fn trace_id(&self) -> Option<&str> {
-        self.0.trace_id.as_deref()
+        self.details.trace_id.as_deref()
+    }
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let details = Details {
+            kind,
+            message: message.into(),
+            problems: Vec::new(),
+            attempts: Vec::new(),
+            status: None,
+            trace_id: None,
+            cause: None,
+        };
+        Self { details: Box::new(details) }
+    }
+
+    /// An error about a setting, or about a method that was called out of turn.
+    pub(crate) fn config(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Config, message)
+    }
+
+    /// An error whose message is `lead`, followed by the first few of `problems`.
+    pub(crate) fn rejected(kind: ErrorKind, lead: &str, problems: Vec<Problem>) -> Self {
+        let mut message = lead.to_owned();
+        for (index, problem) in problems.iter().take(PROBLEMS_IN_MESSAGE).enumerate() {
+            let separator = if index == 0 { ':' } else { ';' };
+            message += &format!("{separator} {problem}");
+        }
+        if problems.len() > PROBLEMS_IN_MESSAGE {
+            message += &format!("; and {} more", problems.len() - PROBLEMS_IN_MESSAGE);
+        }
+
+        let mut error = Self::new(kind, message);
+        error.details.problems = problems;
+        error
+    }
+
+    pub(crate) fn with_status(mut self, status: Option<u16>) -> Self {
+        self.details.status = status;
+        self
+    }
+
+    pub(crate) fn with_cause(mut self, cause: Option<Cause>) -> Self {
+        self.details.cause = cause;
+        self
+    }
+
+    #[cfg(feature = "client")]
+    pub(crate) fn with_trace_id(mut self, trace_id: Option<String>) -> Self {
+        self.details.trace_id = trace_id;
+        self
+    }
+
+    /// Adds the replies that came before the failure. An error that has no problems of its own
+    /// takes those of the last reply.
+    pub(crate) fn with_attempts(mut self, attempts: &[Attempt]) -> Self {
+        if self.details.problems.is_empty()
+            && let Some(last) = attempts.last()
+        {
+            self.details.problems = last.problems.clone();
+        }
+        self.details.attempts = attempts.to_vec();
+        self
+    }
+
+    /// Puts `context` and a colon before the message.
+    #[cfg(feature = "documents")]
+    pub(crate) fn with_context(mut self, context: &str) -> Self {
+        self.details.message = format!("{context}: {}", self.details.message);
+        self
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.message)?;
-        self.trace_id().map_or(Ok(()), |id| write!(f, " (trace id {id})"))
+        f.write_str(&self.details.message)?;
+        if let Some(id) = self.trace_id() {
+            write!(f, " (trace id {id})")?;
+        }
+        Ok(())
     }
 }
 
-// `main` prints this one, so it too is a line to read and leaves the replies out.
+// A `main` that returns an error prints its `Debug` form. So that too is one line to read, and
+// leaves the replies out.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}: {self}", self.0.kind)
+        write!(f, "{:?}: {self}", self.kind())
     }
 }
 
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        self.0.cause.as_ref().map(|cause| &*cause.0 as _)
+        let AssertUnwindSafe(cause) = self.details.cause.as_deref()?;
+        Some(cause.as_ref())
     }
 }

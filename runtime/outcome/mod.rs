@@ -1,17 +1,23 @@
-//! Plain data about how a request ended. Every other folder may import it.
+//! Plain data about how a request ended: errors, problems, attempts and token counts.
+//!
+//! This is the lowest layer, so every other folder may import it.
 
 mod attempt;
 mod error;
 mod excerpt;
+mod kind;
 mod problem;
+mod repair;
 mod usage;
 mod verdict;
 
-pub(crate) use attempt::Repairs;
-pub use attempt::{Attempt, FinishReason, Repair};
+pub use attempt::{Attempt, FinishReason};
+pub use error::Error;
 pub(crate) use error::{Cause, Result};
-pub use error::{Error, ErrorKind};
 pub(crate) use excerpt::excerpt;
+pub use kind::ErrorKind;
 pub use problem::Problem;
+pub use repair::Repair;
+pub(crate) use repair::Repairs;
 pub use usage::{Prices, Usage};
 pub(crate) use verdict::Verdict;

@@ -5,6 +5,9 @@ use std::ops::{Add, AddAssign};
 
 use serde::{Deserialize, Serialize};
 
+/// Prices are given for a million tokens.
+const TOKENS_PER_PRICE: f64 = 1e6;
+
 /// The tokens that requests used. Counts that a host does not report are 0.
 ///
 /// ```
@@ -28,6 +31,14 @@ pub struct Usage {
 }
 
 /// What a million tokens cost, in any one currency. The crate holds no price list.
+///
+/// ```
+/// use deepseek_typed::{Prices, Usage};
+///
+/// let prices = Prices { cache_hit: 0.1, cache_miss: 1.0, output: 4.0 };
+/// let usage = Usage { output: 250_000, ..Usage::default() };
+/// assert_eq!(usage.cost(prices), 1.0);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Prices {
     /// For input that the server found in its cache.
@@ -42,9 +53,16 @@ impl Usage {
     /// The cost of these tokens, in the currency of `prices`.
     #[must_use]
     pub fn cost(&self, prices: Prices) -> f64 {
-        let input =
-            self.cache_hit as f64 * prices.cache_hit + self.cache_miss as f64 * prices.cache_miss;
-        (input + self.output as f64 * prices.output) / 1e6
+        let cache_hit = self.cache_hit as f64 * prices.cache_hit;
+        let cache_miss = self.cache_miss as f64 * prices.cache_miss;
+        let output = self.output as f64 * prices.output;
+        (cache_hit + cache_miss + output) / TOKENS_PER_PRICE
+    }
+
+    /// All input tokens, whether or not the server had cached them.
+    #[cfg(feature = "client")]
+    pub(crate) fn input(&self) -> u64 {
+        self.cache_hit.saturating_add(self.cache_miss)
     }
 }
 

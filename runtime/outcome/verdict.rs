@@ -1,56 +1,85 @@
-//! What was made of one reply.
+//! What was made of one reply: a value or its problems, and the repairs on the way.
+//!
+//! The decoder gives a first verdict, and each later check may turn it into a rejection. The loop
+//! in `session/` then decides from it whether to finish, to ask again or to give up.
 
-use crate::outcome::Cause;
-use crate::outcome::Repairs;
-use crate::{Error, ErrorKind, Problem};
+use super::error::{Cause, Error};
+use super::kind::ErrorKind;
+use super::problem::Problem;
+use super::repair::Repairs;
 
 #[derive(Clone)]
 pub(crate) struct Verdict<V> {
-    /// What the caller can go on with. A reply with one good call and one bad has problems too.
+    /// What the caller can go on with. It is `None` if the reply is rejected.
     pub value: Option<V>,
     pub repairs: Repairs,
+    /// A verdict with a value can have problems too, as for a reply with one good call and one bad.
     pub problems: Vec<Problem>,
-    /// Set where asking the same again would not help.
+    /// Set if asking the same again would not help.
     pub fatal: Option<ErrorKind>,
+    /// The caller's own error, if one of its checks aborted.
     pub cause: Option<Cause>,
 }
 
 impl<V> Verdict<V> {
-    /// The value, or an error that reads `lead` and then the problems.
-    pub(crate) fn into_result(self, lead: &str) -> Result<V, Error> {
-        let kind = self.fatal.unwrap_or(ErrorKind::Invalid);
-        self.value.ok_or_else(|| Error::rejected(kind, lead, self.problems))
-    }
-
-    /// Goes on with the value, which `step` may still turn down.
-    pub(crate) fn and_then<W>(self, step: impl FnOnce(V) -> Result<W, Vec<Problem>>) -> Verdict<W> {
-        let Self { value, repairs, mut problems, fatal, cause } = self;
-        let value = value.and_then(|value| step(value).map_err(|why| problems.extend(why)).ok());
-        Verdict { value, repairs, problems, fatal, cause }
-    }
-
     pub(crate) fn accept(value: V) -> Self {
-        Self { value: Some(value), problems: Vec::new(), ..Self::refusal("") }
+        Self {
+            value: Some(value),
+            repairs: Repairs::default(),
+            problems: Vec::new(),
+            fatal: None,
+            cause: None,
+        }
     }
 
-    pub(crate) fn refusal(message: &str) -> Self {
-        let problems = vec![Problem::whole(message)];
-        Self { value: None, repairs: Repairs::default(), problems, fatal: None, cause: None }
+    /// Rejects the reply as a whole. The model is told `message`, and may be asked again.
+    pub(crate) fn reject(message: &str) -> Self {
+        Self {
+            value: None,
+            repairs: Repairs::default(),
+            problems: vec![Problem::whole(message)],
+            fatal: None,
+            cause: None,
+        }
     }
 
-    pub(crate) fn failure(kind: ErrorKind, message: &str) -> Self {
-        Self { fatal: Some(kind), ..Self::refusal(message) }
+    /// Rejects the reply for a reason that no correction can remove.
+    pub(crate) fn fail(kind: ErrorKind, message: &str) -> Self {
+        Self { fatal: Some(kind), ..Self::reject(message) }
     }
 
-    /// Turns the value down if the caller's checks have any objection to it.
-    pub(crate) fn unless(self, objections: impl FnOnce(&V) -> Vec<String>) -> Self {
-        self.and_then(|value| match &objections(&value)[..] {
-            [] => Ok(value),
-            all => Err(all.iter().map(|why| Problem::whole(why)).collect()),
-        })
+    /// Passes the value, if there is one, to `step`, which may still reject it.
+    pub(crate) fn and_then<W>(self, step: impl FnOnce(V) -> Result<W, Vec<Problem>>) -> Verdict<W> {
+        let mut problems = self.problems;
+        let value = match self.value.map(step) {
+            Some(Ok(value)) => Some(value),
+            Some(Err(more_problems)) => {
+                problems.extend(more_problems);
+                None
+            }
+            None => None,
+        };
+        Verdict { value, repairs: self.repairs, problems, fatal: self.fatal, cause: self.cause }
     }
 
     pub(crate) fn map<W>(self, change: impl FnOnce(V) -> W) -> Verdict<W> {
         self.and_then(|value| Ok(change(value)))
+    }
+
+    /// Rejects the value if `find_problems` finds any.
+    pub(crate) fn check(self, find_problems: impl FnOnce(&V) -> Vec<Problem>) -> Self {
+        self.and_then(|value| {
+            let problems = find_problems(&value);
+            if problems.is_empty() { Ok(value) } else { Err(problems) }
+        })
+    }
+
+    /// The value, or an error whose message is `lead` and then the problems.
+    pub(crate) fn into_result(self, lead: &str) -> Result<V, Error> {
+        let Some(value) = self.value else {
+            let kind = self.fatal.unwrap_or(ErrorKind::Invalid);
+            return Err(Error::rejected(kind, lead, self.problems));
+        };
+        Ok(value)
     }
 }

@@ -151,10 +151,7 @@ impl RequestFailure {
             message += &format!("; {remedy}");
         }
 
-        let mut error = Error::new(self.kind, message);
-        error.0.status = self.status;
-        error.0.cause = self.cause;
-        error
+        Error::new(self.kind, message).with_status(self.status).with_cause(self.cause)
     }
 
     fn remedy(&self, model: &str) -> Option<&'static str> {

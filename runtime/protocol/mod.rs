@@ -6,30 +6,37 @@
 
 mod body;
 mod chat;
-mod endpoint;
+mod dialect;
 mod event_stream;
 mod failure;
+mod function;
 mod head;
 pub(crate) mod hosts;
 mod input;
 mod json_writer;
 mod message;
+#[cfg(feature = "documents")]
+pub(crate) mod ocr;
+mod options;
 mod raw_value;
 mod reader;
 mod reply;
 mod request;
 mod responses;
+mod server;
 mod server_error;
 mod sse;
 mod usage;
 
-pub use endpoint::{Api, Host};
-pub(crate) use endpoint::{Endpoint, Outgoing};
+pub(crate) use dialect::{Dialect, EncodedRequest, Route};
 pub(crate) use failure::RequestFailure;
+pub(crate) use function::Function;
 pub(crate) use head::ResponseHead;
 pub use input::{Image, Input};
 pub(crate) use message::{Assistant, MAX_CALLS, Message, ToolCall};
+pub use options::Thinking;
+pub(crate) use options::{MAX_OUTPUT, RequestOptions};
 pub(crate) use reader::ResponseReader;
 pub(crate) use reply::{BodyNeeded, Delta, Emit, Reply};
-pub use request::Thinking;
-pub(crate) use request::{Function, MAX_OUTPUT, Options, Purpose, Request, RetryOverrides};
+pub(crate) use request::{Purpose, Request, RetryOverrides};
+pub use server::{Api, Host};

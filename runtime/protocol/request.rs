@@ -1,223 +1,150 @@
-//! What a request asks for.
+//! One request, in a form that belongs to neither API.
+//!
+//! The methods work out what follows from the caller's options and our defaults, so that the
+//! encoders of both APIs agree on it.
 
-use std::borrow::Cow;
-use std::sync::Arc;
-
-use serde::Serialize;
-use serde_json::{Map, Value};
-
-use super::hosts::THINKING_SWITCHES;
-use super::{Assistant, Host, Input, Message};
-use crate::Error;
-use crate::schema::choices::Choices;
-use crate::schema::{Tool, render};
-
-/// The most that DeepSeek takes as `max_tokens`.
-pub(crate) const MAX_OUTPUT: u32 = 393_216;
-
-/// How much the model reasons before it answers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Thinking {
-    /// Not at all; the default for extraction.
-    Off,
-    /// A little.
-    Low,
-    /// DeepSeek's own default, and so that of a chat.
-    High,
-    /// As much as it can.
-    Max,
-}
-
-impl Thinking {
-    pub(super) fn effort(self) -> &'static str {
-        match self {
-            Self::Off => "none",
-            Self::Low => "low",
-            Self::High => "high",
-            Self::Max => "max",
-        }
-    }
-
-    /// DeepSeek's default `max_tokens`, which has to hold the reasoning too.
-    pub(crate) fn default_limit(self) -> u32 {
-        match self {
-            Self::Off => 8192,
-            Self::Low | Self::High => 65_536,
-            Self::Max => 131_072,
-        }
-    }
-}
-
-/// What the caller set on an extractor or a chat.
-#[derive(Clone, Default)]
-pub(crate) struct Options {
-    pub model: Option<String>,
-    pub thinking: Option<Thinking>,
-    pub max_tokens: Option<u32>,
-    pub temperature: Option<f64>,
-    pub strict: bool,
-    pub repairs: bool,
-    pub choices: Arc<[Choices]>,
-    pub extra: Map<String, Value>,
-    /// A mistake in a setter, which has no way to return it.
-    pub mistake: Option<String>,
-}
-
-impl Options {
-    pub(crate) fn new() -> Self {
-        Self { strict: true, repairs: true, ..Self::default() }
-    }
-
-    pub(crate) fn add_extra(&mut self, fields: impl Serialize) {
-        const OWN: [&str; 4] = ["messages", "input", "tools", "stream"];
-        let Ok(Value::Object(mut fields)) = serde_json::to_value(fields) else {
-            self.mistake = Some("`extra_body` must serialise to a JSON object".to_owned());
-            return;
-        };
-        if let Some(own) = OWN.iter().find(|own| fields.contains_key(**own)) {
-            self.mistake =
-                Some(format!("`extra_body` cannot set `{own}`; the crate writes that field"));
-        }
-        self.extra.append(&mut fields);
-    }
-
-    /// Whether the caller chose the limit on output, which is then never raised.
-    pub(crate) fn limits_output(&self) -> bool {
-        let keys = ["max_tokens", "max_output_tokens", "max_completion_tokens"];
-        self.max_tokens.is_some() || keys.iter().any(|key| self.extra.contains_key(*key))
-    }
-
-    pub(super) fn check(&self, host: Host) -> Result<(), Error> {
-        let most = if host == Host::DeepSeek { MAX_OUTPUT } else { u32::MAX };
-        let mistake = match self {
-            Self { mistake: Some(mistake), .. } => mistake.clone(),
-            Self { max_tokens: Some(tokens), .. } if !(1..=most).contains(tokens) => {
-                format!("`max_tokens` is {tokens}; it must be from 1 to {most}")
-            }
-            Self { temperature: Some(temperature), .. } if !(0.0..=2.0).contains(temperature) => {
-                format!("`temperature` is {temperature}; it must be from 0 to 2")
-            }
-            Self { model: Some(model), .. } if model.is_empty() => "`model` is empty".to_owned(),
-            _ => return Ok(()),
-        };
-        Err(Error::config(mistake))
-    }
-}
+use super::function::Function;
+use super::hosts::{self, THINKING_SWITCHES};
+use super::input::Input;
+use super::message::{Assistant, Message};
+use super::options::{RequestOptions, Thinking};
+use super::server::Host;
 
 /// What a request is for: a chat, or an extraction in one of its modes.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose<'a> {
+    #[cfg(feature = "client")]
     Chat,
     Json,
     Tool,
+    /// The function's schema is the output format.
     JsonSchema(&'a Function),
-}
-
-/// A tool as it is sent.
-#[derive(Clone)]
-pub(crate) struct Function {
-    pub name: Cow<'static, str>,
-    pub description: Cow<'static, str>,
-    /// In standard JSON Schema.
-    pub schema: Cow<'static, str>,
-    /// In DeepSeek's strict dialect, unless the schema is the caller's own.
-    pub parameters: Option<Cow<'static, str>>,
-}
-
-impl Function {
-    pub(crate) fn new(tool: &Tool, choices: &[Choices]) -> Result<Self, String> {
-        let (root, mut texts) = (&tool.root, [tool.schema, tool.parameters].map(Cow::Borrowed));
-        if !Choices::used_by(choices, root)?.is_empty() {
-            let text = |kind| render::with_choices(kind, root, choices).map(Cow::Owned);
-            texts = [text(render::SCHEMA)?, text(render::PARAMETERS)?];
-        }
-        let ([schema, strict], name, description) = (texts, root.tool.into(), root.doc.raw.into());
-        Ok(Self { name, description, schema, parameters: Some(strict) })
-    }
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
     pub purpose: Purpose<'a>,
     pub model: &'a str,
-    pub options: &'a Options,
+    pub options: &'a RequestOptions,
+    /// The system message. An empty one is not sent.
     pub system: &'a str,
-    /// The part that every request shares, and the rest.
-    pub messages: [&'a [Message]; 2],
+    /// The worked examples, which every request of an extractor starts with.
+    pub examples: &'a [Message],
+    pub conversation: &'a [Message],
     pub functions: &'a [Function],
     pub overrides: RetryOverrides<'a>,
 }
 
-/// What a turn has learnt or chosen on its way to this request.
+/// How a request is changed in the light of what happened to earlier ones.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RetryOverrides<'a> {
-    /// Replaces the default after a reply was cut off.
+    /// Replaces the default limit on output, after a reply was cut off.
     pub raised_limit: Option<u32>,
-    /// The optional fields that the server has refused.
+    /// The optional fields that the server has refused. They are left out.
     pub refused: &'a [&'static str],
+    /// Whether to ask for a stream. It is turned off after a stream that could not be read.
     pub stream: bool,
 }
 
 impl<'a> Request<'a> {
-    fn extracts(&self) -> bool {
-        !matches!(self.purpose, Purpose::Chat)
+    /// Every message after the system message, in order.
+    pub(super) fn messages(&self) -> impl Iterator<Item = &'a Message> + use<'a> {
+        self.examples.iter().chain(self.conversation)
     }
 
-    /// The service takes tools that are all strict, or none.
+    /// The user's messages, in order.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &'a Input> + use<'a> {
+        self.messages().filter_map(|message| match message {
+            Message::User(input) => Some(input),
+            _ => None,
+        })
+    }
+
+    fn is_extraction(&self) -> bool {
+        matches!(self.purpose, Purpose::Json | Purpose::Tool | Purpose::JsonSchema(_))
+    }
+
+    /// Whether the tools are sent strict. The service takes tools that are all strict, or none.
     pub(super) fn strict(&self) -> bool {
         self.options.strict && self.functions.iter().all(|tool| tool.parameters.is_some())
     }
 
-    pub(super) fn messages(&self) -> impl Iterator<Item = &'a Message> + use<'a> {
-        self.messages.into_iter().flatten()
+    /// How much the model is to think. `None` leaves it to the server.
+    pub(super) fn thinking(&self) -> Option<Thinking> {
+        match self.options.thinking {
+            None if self.is_extraction() => Some(Thinking::Off),
+            chosen => chosen,
+        }
     }
 
-    pub(crate) fn inputs(&self) -> impl Iterator<Item = &'a Input> + use<'a> {
-        self.messages().filter_map(|it| if let Message::User(it) = it { Some(it) } else { None })
-    }
-
-    /// `None` leaves it to the server.
-    pub(crate) fn thinking(&self) -> Option<Thinking> {
-        self.options.thinking.or(self.extracts().then_some(Thinking::Off))
-    }
-
-    /// On another host our default gives way to that host's own switch in `extra_body`.
+    /// The thinking level to send to `host`. On a host other than DeepSeek, our default gives way
+    /// to that host's own switch in `extra_body`.
     pub(super) fn thinking_for(&self, host: Host) -> Option<Thinking> {
-        let is_set =
-            |key: &&str| self.options.extra.get(*key).is_some_and(|value| !value.is_null());
-        let own_switch = host != Host::DeepSeek && THINKING_SWITCHES.iter().any(is_set);
-        if own_switch { self.options.thinking } else { self.thinking() }
+        let has_own_switch = THINKING_SWITCHES
+            .iter()
+            .filter_map(|field| self.options.extra.get(*field))
+            .any(|value| !value.is_null());
+        if host != Host::DeepSeek && has_own_switch {
+            return self.options.thinking;
+        }
+        self.thinking()
     }
 
-    pub(crate) fn max_tokens(&self) -> Option<u32> {
-        let by_default = self.extracts() || self.thinking() == Some(Thinking::Off);
-        let thinking = self.thinking().filter(|_| by_default && !self.options.limits_output());
-        let default = thinking.map(Thinking::default_limit);
-        self.options.max_tokens.or(self.overrides.raised_limit).or(default)
+    /// The limit on output to send. `None` leaves it to `extra_body` or to the server.
+    pub(super) fn max_tokens(&self) -> Option<u32> {
+        if let Some(tokens) = self.options.max_tokens.or(self.overrides.raised_limit) {
+            return Some(tokens);
+        }
+        if self.options.limits_output() {
+            return None;
+        }
+        let thinking = self.thinking()?;
+        if !self.is_extraction() && thinking != Thinking::Off {
+            return None;
+        }
+        Some(thinking.default_limit())
+    }
+
+    /// The limit on output that this request runs under, if we may raise it. We may not if the
+    /// caller chose it, or if the server refuses to be sent one.
+    pub(crate) fn raisable_limit(&self) -> Option<u32> {
+        let is_refused = self.overrides.refused.iter().any(|field| hosts::is_limit(field));
+        if is_refused || self.options.limits_output() {
+            return None;
+        }
+        let servers_default = self.thinking().unwrap_or(Thinking::High).default_limit();
+        Some(self.max_tokens().unwrap_or(servers_default))
     }
 
     /// The tool that the model must call. DeepSeek refuses a forced call while it thinks.
-    pub(crate) fn forced(&self) -> Option<&'a str> {
-        let may = self.extracts() && self.thinking() == Some(Thinking::Off);
-        self.functions.first().filter(|_| may).map(|function| &*function.name)
+    pub(super) fn forced(&self) -> Option<&'a str> {
+        if !self.is_extraction() || self.thinking() != Some(Thinking::Off) {
+            return None;
+        }
+        let function = self.functions.first()?;
+        Some(&function.name)
     }
 
-    /// A chat without tools leaves reasoning out, as the server would ignore it, except beside a
-    /// call, where the server demands it even then.
+    /// Whether the reasoning of an earlier reply is sent back. A chat without tools leaves it out,
+    /// as the server would ignore it. Beside a call, the server demands it even then.
     pub(super) fn replays_reasoning(&self, message: &Assistant) -> bool {
-        self.extracts() || self.involves_tools(message)
+        self.is_extraction() || self.involves_tools(message)
     }
 
     pub(super) fn involves_tools(&self, message: &Assistant) -> bool {
         !self.functions.is_empty() || !message.calls.is_empty()
     }
 
-    /// Whether a message without reasoning must still have the field. Behind another host, a
-    /// model that has reasoned once may well be DeepSeek's.
+    /// Whether an earlier reply without reasoning must still have the field. DeepSeek demands it.
+    /// Behind another host, a model that thinks may well be DeepSeek's.
     pub(super) fn demands_reasoning(&self, host: Host) -> bool {
-        let reasoned = |it: &_| matches!(it, Message::Assistant(it) if it.reasoning.is_some());
-        let thinks = self.options.thinking.is_some_and(|thinking| thinking != Thinking::Off);
-        host == Host::DeepSeek || thinks || self.messages().any(reasoned)
+        let asks_to_think = self.options.thinking.is_some_and(|level| level != Thinking::Off);
+        if host == Host::DeepSeek || asks_to_think {
+            return true;
+        }
+        self.messages().any(|message| match message {
+            Message::Assistant(reply) => reply.reasoning.is_some(),
+            _ => false,
+        })
     }
 }

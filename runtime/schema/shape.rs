@@ -12,7 +12,6 @@
 
 use std::collections::BTreeSet;
 
-pub(crate) use super::const_eval::each;
 pub use super::const_eval::{Text, hash, mix};
 use super::format::Format;
 pub use super::format::{Reading, Syntax};

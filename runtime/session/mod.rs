@@ -1,3 +1,38 @@
-//! Decisions without I/O.
+//! Everything that is decided about asking a model, with no I/O and no clock.
+//!
+//! `AskLoop` is the one loop that asks, judges the reply and asks again. It works on a `Task`: an
+//! extraction, which is defined here, or a step of a chat. The public [`Session`] lets a caller
+//! drive that loop by hand, and `client/` drives it over HTTP.
 
-pub(crate) mod toolset;
+mod ask_loop;
+mod builder;
+mod correction;
+mod driven;
+mod echo;
+mod extracted;
+mod extraction;
+mod finish;
+mod options;
+mod payload;
+mod prompt;
+mod secrets;
+mod task;
+mod tools;
+
+pub use builder::SessionBuilder;
+pub use driven::{Session, SessionRequest};
+pub use extracted::Extracted;
+#[cfg(feature = "documents")]
+pub(crate) use extraction::ChunkPosition;
+pub use prompt::Mode;
+pub use tools::{Called, Plain, RawCall, Returned, Set, ToolDefinition, Toolset};
+#[cfg(feature = "client")]
+pub(crate) use {
+    ask_loop::{AskLoop, Delivery, Next},
+    correction::{correction, rejection},
+    extraction::{Answer, ExtractionInput},
+    options::{DEFAULT_MODEL, Options, option_setters},
+    secrets::Secrets,
+    task::{Limit, Task},
+    tools::{KnownTool, MAX_TOOLS, decode_call, find_tool, result_text, unknown_tool},
+};

@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use super::snapshot::Snapshot;
-use crate::Extracted;
+use crate::session::Extracted;
 
 /// One thing that has happened in a streamed extraction or chat.
 ///

@@ -12,9 +12,9 @@ use futures_util::{Stream, StreamExt};
 
 use super::event::Event;
 use super::watch::Watch;
-use crate::Extracted;
 use crate::client::EventQueue;
 use crate::outcome::Error;
+use crate::session::Extracted;
 
 /// The [`Event`]s of a streamed extraction or chat, as a [`Stream`].
 ///

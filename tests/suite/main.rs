@@ -56,8 +56,10 @@ mod retries;
 mod review_pages;
 mod scoring;
 mod scoring_rules;
+mod served_tools;
 #[path = "../support/server.rs"]
 mod server;
+mod sessions;
 mod streams;
 mod timeouts;
 mod traces;

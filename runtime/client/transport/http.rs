@@ -1,23 +1,31 @@
-//! One request over HTTP.
+//! Sends one request over HTTP, and reads as much of the response as is needed.
 
-use std::error::Error as _;
-use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use reqwest::header::{CONTENT_TYPE, HeaderMap, LOCATION, RETRY_AFTER};
-use tokio::runtime::{Handle, Id};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION, RETRY_AFTER};
+use reqwest::{Response, Url};
+use tokio::runtime::Handle;
 use tokio::time::timeout;
 
+use super::failure::from_reqwest;
 use super::pools::Pools;
-use super::{Carried, Sink};
+use crate::client::credentials::public_origin;
+use crate::client::incoming::Incoming;
+use crate::outcome::ErrorKind;
 use crate::protocol::hosts::TRACE_HEADERS;
-use crate::protocol::{BodyNeeded, Outgoing, RequestFailure, ResponseHead};
-use crate::{ErrorKind, outcome::Cause};
+use crate::protocol::{BodyNeeded, RequestFailure, ResponseHead};
 
-/// How long to wait for the end of a body whose reply is whole, so as to keep the connection.
+/// How long to wait for the end of a body whose reply is already whole. A connection can be used
+/// again only if its body was read to the end.
 const LINGER: Duration = Duration::from_millis(50);
-const STALLED: &str = "the reply was silent for the client's `stall_timeout`";
+
+/// A `POST`, ready to be sent.
+pub(crate) struct HttpRequest<'a> {
+    pub url: &'a Url,
+    pub body: Vec<u8>,
+    /// The media type of a body that is not JSON. The response to it is not read as a chat reply.
+    pub upload_type: Option<String>,
+}
 
 pub(crate) struct Http {
     pub pools: Pools,
@@ -26,70 +34,87 @@ pub(crate) struct Http {
 }
 
 impl Http {
-    pub(super) async fn send(&self, what: Outgoing<'_>, time: Duration, sink: Sink<'_>) -> Carried {
-        let why = "this future needs a Tokio runtime; without one, use the feature `blocking`";
-        let runtime =
-            Handle::try_current().map_err(|_| RequestFailure::new(ErrorKind::Config, why, ""))?;
-        // A queued request gets keep-alive lines and is never idle, so only a deadline ends it.
-        let carried = timeout(time, self.carry(runtime.id(), what, sink)).await;
-        carried.map_err(|_| late("no reply within the client's `deadline`"))?
-    }
-
-    async fn carry(
+    pub(super) async fn send(
         &self,
-        runtime: Id,
-        what: Outgoing<'_>,
-        sink: Sink<'_>,
+        request: HttpRequest<'_>,
+        time_left: Duration,
+        incoming: &mut Incoming<'_>,
     ) -> Result<(), RequestFailure> {
-        let (pool, Outgoing { url, body, upload, .. }) = (self.pools.of(runtime)?, what);
-        let broken = |why: reqwest::Error| {
-            let kind = if why.is_timeout() { ErrorKind::Timeout } else { ErrorKind::Transport };
-            let what = format!("the connection to {} failed", url.origin().ascii_serialization());
-            failure(kind, what, why)
+        let Ok(runtime) = Handle::try_current() else {
+            let summary =
+                "this future needs a Tokio runtime; without one, use the feature `blocking`";
+            return Err(RequestFailure::new(ErrorKind::Config, summary, ""));
         };
-        let mut headers = self.headers.clone();
-        upload.and_then(|kind| headers.insert(CONTENT_TYPE, kind.parse().ok()?));
-        let request = pool.post(url.clone()).headers(headers).body(body);
-        let mut response = request.send().await.map_err(broken)?;
-        let header = |name: &str| response.headers().get(name)?.to_str().ok();
-        let trace_id = TRACE_HEADERS.iter().copied().find_map(header);
-        let head = ResponseHead {
-            status: response.status().as_u16(),
-            trace_id: trace_id.map(str::to_owned),
-            retry_after: header(RETRY_AFTER.as_str()).and_then(retry_after),
-            location: header(LOCATION.as_str()).map(str::to_owned),
-        };
-        let mut wanted = sink(Some(head), &[])?;
-        loop {
-            let patience = if wanted == BodyNeeded::Nothing { LINGER } else { self.stall_timeout };
-            match (timeout(patience, response.chunk()).await, wanted) {
-                (Ok(Ok(Some(bytes))), BodyNeeded::All | BodyNeeded::Optional) => {
-                    wanted = sink(None, &bytes)?
-                }
-                (Ok(Err(why)), BodyNeeded::All) => return Err(broken(why)),
-                (Err(_), BodyNeeded::All) => return Err(late(STALLED)),
-                _ => return Ok(()),
-            }
+        let pool = self.pools.for_runtime(runtime.id())?;
+
+        // DeepSeek sends keep-alive lines while it queues a request. The connection is then never
+        // idle, so only the deadline ends the wait.
+        match timeout(time_left, self.exchange(&pool, request, incoming)).await {
+            Ok(outcome) => outcome,
+            Err(_) => Err(timed_out("no reply within the client's `deadline`")),
         }
     }
+
+    async fn exchange(
+        &self,
+        pool: &reqwest::Client,
+        request: HttpRequest<'_>,
+        incoming: &mut Incoming<'_>,
+    ) -> Result<(), RequestFailure> {
+        let url = request.url;
+        let mut headers = self.headers.clone();
+        if let Some(Ok(media_type)) = request.upload_type.map(HeaderValue::try_from) {
+            headers.insert(CONTENT_TYPE, media_type);
+        }
+
+        let sending = pool.post(url.clone()).headers(headers).body(request.body).send();
+        let mut response = sending.await.map_err(|error| connection_failed(url, error))?;
+
+        let mut needed = incoming.take_head(read_head(&response))?;
+        while needed != BodyNeeded::Nothing {
+            let failure = match timeout(self.stall_timeout, response.chunk()).await {
+                Ok(Ok(Some(bytes))) => {
+                    needed = incoming.take_bytes(&bytes)?;
+                    continue;
+                }
+                Ok(Ok(None)) => return Ok(()),
+                Ok(Err(error)) => connection_failed(url, error),
+                Err(_) => timed_out("the reply was silent for the client's `stall_timeout`"),
+            };
+            // If the outcome is already known, it stands although the rest is lost.
+            return if needed == BodyNeeded::All { Err(failure) } else { Ok(()) };
+        }
+
+        timeout(LINGER, response.chunk()).await.ok();
+        Ok(())
+    }
 }
 
-fn late(what: &str) -> RequestFailure {
-    RequestFailure::new(ErrorKind::Timeout, what, "")
+fn read_head(response: &Response) -> ResponseHead {
+    let header = |name: &str| response.headers().get(name)?.to_str().ok();
+    ResponseHead {
+        status: response.status().as_u16(),
+        trace_id: TRACE_HEADERS.iter().copied().find_map(header).map(str::to_owned),
+        retry_after: header(RETRY_AFTER.as_str()).and_then(parse_retry_after),
+        location: header(LOCATION.as_str()).map(str::to_owned),
+    }
 }
 
-fn retry_after(value: &str) -> Option<Duration> {
-    let Ok(date) = httpdate::parse_http_date(value) else {
-        return Duration::try_from_secs_f64(value.trim().parse().ok()?).ok();
-    };
-    Some(date.duration_since(SystemTime::now()).unwrap_or_default())
+/// Reads a `Retry-After` header, which is a date or a number of seconds.
+fn parse_retry_after(value: &str) -> Option<Duration> {
+    if let Ok(date) = httpdate::parse_http_date(value) {
+        return Some(date.duration_since(SystemTime::now()).unwrap_or_default());
+    }
+    let seconds = value.trim().parse().ok()?;
+    Duration::try_from_secs_f64(seconds).ok()
 }
 
-/// A fault with an error and its sources, but without the URL, which may hold a secret.
-pub(super) fn failure(kind: ErrorKind, what: String, error: reqwest::Error) -> RequestFailure {
-    let error = error.without_url();
-    let sources = std::iter::successors(error.source(), |source| (*source).source());
-    let words = sources.fold(error.to_string(), |words, source| format!("{words}: {source}"));
-    let cause: Cause = Arc::new(AssertUnwindSafe(Box::new(error)));
-    RequestFailure { cause: Some(cause), ..RequestFailure::new(kind, what, &words) }
+fn timed_out(summary: &str) -> RequestFailure {
+    RequestFailure::new(ErrorKind::Timeout, summary, "")
+}
+
+fn connection_failed(url: &Url, error: reqwest::Error) -> RequestFailure {
+    let kind = if error.is_timeout() { ErrorKind::Timeout } else { ErrorKind::Transport };
+    let summary = format!("the connection to {} failed", public_origin(url));
+    from_reqwest(kind, &summary, error)
 }

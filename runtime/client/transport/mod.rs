@@ -1,38 +1,45 @@
 //! Carries bytes to a server and back. Nothing here knows what they mean.
 
-#[cfg(feature = "cache")]
-pub(crate) mod cache;
-pub(super) mod http;
-pub(super) mod pools;
+mod failure;
+mod http;
+mod pools;
 #[cfg(feature = "testing")]
-pub(crate) mod script;
+mod script;
 
 use std::time::Duration;
 
-use crate::protocol::{BodyNeeded, Outgoing, RequestFailure, ResponseHead};
+pub(super) use http::Http;
+pub(crate) use http::HttpRequest;
+pub(super) use pools::Pools;
+#[cfg(feature = "testing")]
+pub(super) use script::{Script, ScriptedResponse};
 
-pub(crate) enum Transport {
-    Http(http::Http),
+use super::incoming::Incoming;
+use crate::protocol::RequestFailure;
+
+pub(super) enum Transport {
+    Http(Http),
     #[cfg(feature = "testing")]
-    Script(script::Script),
+    Script(Script),
 }
 
-/// Takes the head of a response once, and each piece of its body. It says how much more it wants.
-pub(super) type Sink<'a> =
-    &'a mut (dyn FnMut(Option<ResponseHead>, &[u8]) -> Result<BodyNeeded, RequestFailure> + Send);
-
-type Carried = Result<(), RequestFailure>;
-
 impl Transport {
-    pub(super) async fn send(&self, what: Outgoing<'_>, time: Duration, sink: Sink<'_>) -> Carried {
+    /// Sends `request` once, and hands the response to `incoming` for at most `time_left`.
+    pub(super) async fn send(
+        &self,
+        request: HttpRequest<'_>,
+        time_left: Duration,
+        incoming: &mut Incoming<'_>,
+    ) -> Result<(), RequestFailure> {
         match self {
-            Self::Http(http) => http.send(what, time, sink).await,
+            Self::Http(http) => http.send(request, time_left, incoming).await,
             #[cfg(feature = "testing")]
-            Self::Script(script) => script.send(&what, sink),
+            Self::Script(script) => script.send(&request.body, incoming),
         }
     }
 
-    pub(crate) async fn wait(&self, duration: Duration) {
+    /// Waits before a retry. A script does not, so that tests are quick.
+    pub(super) async fn wait(&self, duration: Duration) {
         if matches!(self, Self::Http(_)) {
             tokio::time::sleep(duration).await;
         }

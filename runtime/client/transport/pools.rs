@@ -1,58 +1,82 @@
-//! Pools of connections. A connection is driven by the runtime that made it, and hangs while that
-//! one is idle, so each runtime has a pool of its own.
+//! One pool of connections for each Tokio runtime that uses a client.
+//!
+//! A connection is driven by the runtime that made it, and hangs while that runtime is idle. So a
+//! client that is shared between runtimes, as a `static` in tests is, cannot share connections.
 
 use std::sync::Mutex;
 use std::time::Duration;
 
-use reqwest::{Client, redirect::Policy};
-use tokio::runtime::Id;
+use reqwest::redirect::Policy;
+use tokio::runtime::Id as RuntimeId;
 
-use super::http::failure;
-use crate::ErrorKind;
+use super::failure::from_reqwest;
+use crate::client::endpoint::Endpoint;
 use crate::lock::lock;
+use crate::outcome::ErrorKind;
 use crate::protocol::RequestFailure;
 
-/// How many runtimes keep their pool.
-const KEPT: usize = 64;
+/// How many runtimes keep their pool. Beyond that, the oldest loses it.
+const MAX_POOLS: usize = 64;
 
 pub(crate) struct Pools {
-    connect: Duration,
-    /// Whether proxies are skipped.
-    direct: bool,
-    /// The caller's own, which serves every runtime.
-    own: Option<Client>,
-    /// The first is made early to check the settings, and belongs to no runtime until it is used.
-    pools: Mutex<Vec<(Option<Id>, Client)>>,
+    connect_timeout: Duration,
+    skip_proxies: bool,
+    /// The caller's own pool, which then serves every runtime.
+    callers_pool: Option<reqwest::Client>,
+    /// The newest comes first.
+    pools: Mutex<Vec<Pool>>,
+}
+
+struct Pool {
+    /// `None` until its first request.
+    runtime: Option<RuntimeId>,
+    client: reqwest::Client,
 }
 
 impl Pools {
+    /// Builds the first pool at once, so that bad TLS or proxy settings show early.
     pub(crate) fn new(
-        own: Option<Client>,
-        connect: Duration,
-        direct: bool,
+        callers_pool: Option<reqwest::Client>,
+        connect_timeout: Duration,
+        endpoint: &Endpoint,
     ) -> Result<Self, RequestFailure> {
-        let pools = Self { connect, direct, own, pools: Mutex::default() };
-        lock(&pools.pools).push((None, pools.pool()?));
-        Ok(pools)
+        let skip_proxies = endpoint.is_loopback();
+        let this = Self { connect_timeout, skip_proxies, callers_pool, pools: Mutex::default() };
+        let first = Pool { runtime: None, client: this.build_client()? };
+        lock(&this.pools).push(first);
+        Ok(this)
     }
 
-    fn pool(&self) -> Result<Client, RequestFailure> {
-        // A redirect would turn the POST into a GET, whose error hides the cause.
-        let builder = Client::builder().connect_timeout(self.connect).redirect(Policy::none());
-        let builder = if self.direct { builder.no_proxy() } else { builder };
-        let pool = self.own.clone().map_or_else(|| builder.build(), Ok);
-        pool.map_err(|why| failure(ErrorKind::Config, "cannot set up HTTP".to_owned(), why))
-    }
-
-    pub(super) fn of(&self, runtime: Id) -> Result<Client, RequestFailure> {
+    pub(super) fn for_runtime(
+        &self,
+        runtime: RuntimeId,
+    ) -> Result<reqwest::Client, RequestFailure> {
         let mut pools = lock(&self.pools);
-        for (owner, pool) in pools.iter_mut() {
-            if *owner.get_or_insert(runtime) == runtime {
-                return Ok(pool.clone());
-            }
+        let is_usable = |pool: &&mut Pool| pool.runtime.is_none_or(|owner| owner == runtime);
+        if let Some(pool) = pools.iter_mut().find(is_usable) {
+            pool.runtime = Some(runtime);
+            return Ok(pool.client.clone());
         }
-        pools.insert(0, (Some(runtime), self.pool()?));
-        pools.truncate(KEPT);
-        Ok(pools[0].1.clone())
+
+        let client = self.build_client()?;
+        pools.insert(0, Pool { runtime: Some(runtime), client: client.clone() });
+        pools.truncate(MAX_POOLS);
+        Ok(client)
+    }
+
+    fn build_client(&self) -> Result<reqwest::Client, RequestFailure> {
+        if let Some(client) = &self.callers_pool {
+            return Ok(client.clone());
+        }
+        // A redirect would turn the POST into a GET, whose error hides the cause.
+        let mut builder = reqwest::Client::builder()
+            .connect_timeout(self.connect_timeout)
+            .redirect(Policy::none());
+        if self.skip_proxies {
+            builder = builder.no_proxy();
+        }
+        builder
+            .build()
+            .map_err(|error| from_reqwest(ErrorKind::Config, "cannot set up HTTP", error))
     }
 }

@@ -1,43 +1,85 @@
-//! A transport that answers from a list, for `testing::Mock`.
+//! The transport behind `testing::Mock`: it answers from a list, and records the requests.
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 
-use super::Sink;
-use crate::ErrorKind;
+use crate::client::incoming::Incoming;
 use crate::lock::lock;
-use crate::protocol::{Outgoing, RequestFailure, ResponseHead};
+use crate::outcome::ErrorKind;
+use crate::protocol::{RequestFailure, ResponseHead};
 
+#[derive(Debug)]
+pub(crate) struct ScriptedResponse {
+    pub status: u16,
+    pub body: String,
+}
+
+/// Makes the response to a request from its body.
+type Responder = Arc<dyn Fn(&Value) -> ScriptedResponse + Send + Sync>;
+
+/// Clones share the responses and the record.
 #[derive(Clone, Default)]
-pub(crate) struct Script(pub Arc<Mutex<Lines>>);
-
-/// Gives the body of the response to a request.
-pub(crate) type Responder = Arc<dyn Fn(&Value) -> String + Send + Sync>;
+pub(crate) struct Script {
+    state: Arc<Mutex<ScriptState>>,
+}
 
 #[derive(Default)]
-pub(crate) struct Lines {
-    /// A status and a body for each request to come.
-    pub responses: VecDeque<(u16, String)>,
-    /// Answers once those have run out.
-    pub responder: Option<Responder>,
-    pub requests: Vec<Value>,
+struct ScriptState {
+    /// One for each request to come.
+    responses: VecDeque<ScriptedResponse>,
+    /// Answers once `responses` has run out.
+    responder: Option<Responder>,
+    requests: Vec<Value>,
 }
 
 impl Script {
-    pub(super) fn send(&self, outgoing: &Outgoing, sink: Sink) -> Result<(), RequestFailure> {
-        let request: Value = serde_json::from_slice(&outgoing.body).unwrap_or_default();
-        let mut lines = lock(&self.0);
-        lines.requests.push(request.clone());
-        let (next, responder, number) =
-            (lines.responses.pop_front(), lines.responder.clone(), lines.requests.len());
-        // The responder is the user's code, and may look at the mock.
-        drop(lines);
-        let Some((status, body)) = next.or_else(|| Some((200, responder?(&request)))) else {
-            let what = format!("the mock has no reply for request number {number}");
-            return Err(RequestFailure::new(ErrorKind::Config, what, ""));
+    pub(crate) fn push(&self, response: ScriptedResponse) {
+        lock(&self.state).responses.push_back(response);
+    }
+
+    pub(crate) fn set_responder(&self, responder: Responder) {
+        lock(&self.state).responder = Some(responder);
+    }
+
+    pub(crate) fn responses_left(&self) -> usize {
+        lock(&self.state).responses.len()
+    }
+
+    pub(crate) fn requests(&self) -> Vec<Value> {
+        lock(&self.state).requests.clone()
+    }
+
+    pub(super) fn send(&self, body: &[u8], incoming: &mut Incoming) -> Result<(), RequestFailure> {
+        let request = serde_json::from_slice(body).unwrap_or_default();
+        let response = self.respond_to(&request)?;
+        incoming.take_head(ResponseHead { status: response.status, ..ResponseHead::default() })?;
+        incoming.take_bytes(response.body.as_bytes())?;
+        Ok(())
+    }
+
+    fn respond_to(&self, request: &Value) -> Result<ScriptedResponse, RequestFailure> {
+        let mut state = lock(&self.state);
+        state.requests.push(request.clone());
+        if let Some(response) = state.responses.pop_front() {
+            return Ok(response);
+        }
+        let Some(responder) = state.responder.clone() else {
+            let summary =
+                format!("the mock has no reply for request number {}", state.requests.len());
+            return Err(RequestFailure::new(ErrorKind::Config, summary, ""));
         };
-        sink(Some(ResponseHead { status, ..ResponseHead::default() }), body.as_bytes()).map(drop)
+
+        // The responder is the user's code, and may look at the mock.
+        drop(state);
+        Ok(responder(request))
+    }
+}
+
+impl fmt::Debug for Script {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        lock(&self.state).responses.fmt(f)
     }
 }

@@ -23,9 +23,8 @@ mod texts;
 
 pub(crate) use constant::{HasRoot, Planned, Rendered};
 pub(crate) use texts::{
-    DEFINITION, EXAMPLE, EXAMPLE_LEAD, LENIENT_SCHEMA, ONE_LINE, OPENING, PARAMETERS, PROMPT,
-    SCHEMA, with_choices,
+    DEFINITION, EXAMPLE, LENIENT_SCHEMA, ONE_LINE, OPENING, PARAMETERS, PROMPT, SCHEMA,
+    with_choices,
 };
 
-pub(crate) use super::const_eval::Buffer as Out;
 pub(crate) use super::format::PLACEHOLDER;

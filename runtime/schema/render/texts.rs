@@ -30,7 +30,7 @@ pub(crate) const LENIENT_SCHEMA: TextKind = 5;
 pub(crate) const OPENING: &str = "Reply with one json object";
 
 /// What stands before the example in a prompt.
-pub(crate) const EXAMPLE_LEAD: &str = "\nExample: ";
+const EXAMPLE_LEAD: &str = "\nExample: ";
 
 /// Asks for no indentation, which would be about a fifth of the output's tokens.
 pub(crate) const ONE_LINE: &str = "\nWrite it on one line. ";

@@ -1,0 +1,9 @@
+//! Replies on disk, so that a rerun does not pay twice and a test can replay them.
+//!
+//! `store` is the folder and its file format. `pending` decides what goes into it, and when.
+
+mod pending;
+mod store;
+
+pub(super) use pending::{Lookup, PendingWrites};
+pub(super) use store::{Cache, CacheMode, CacheSettings};

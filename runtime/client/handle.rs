@@ -1,0 +1,93 @@
+//! [`Client`]: a cheap handle on the settings and connections that all requests share.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+#[cfg(feature = "cache")]
+use super::cache::Cache;
+use super::endpoint::Endpoint;
+use super::transport::Transport;
+use crate::lock::lock;
+use crate::protocol::Dialect;
+use crate::session::Secrets;
+
+/// A connection pool and its settings, from which extractors and chats are made.
+///
+/// Make one and share it. Cloning is cheap, and clones share the pool. It needs the feature
+/// `client`, which is on by default.
+///
+/// ```
+/// use deepseek_typed::{Client, ErrorKind};
+///
+/// let local = Client::builder().base_url("http://127.0.0.1:11434/v1").model("smollm2").build();
+/// assert!(local.is_ok());
+///
+/// // DeepSeek's own service needs a key.
+/// let error = Client::builder().build().unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Config);
+/// assert!(error.to_string().contains("DEEPSEEK_API_KEY"));
+/// ```
+#[derive(Clone)]
+pub struct Client {
+    pub(super) shared: Arc<Shared>,
+}
+
+/// What the clones of a client have in common.
+pub(super) struct Shared {
+    pub endpoint: Endpoint,
+    pub model: Arc<str>,
+    pub max_retries: u32,
+    pub deadline: Duration,
+    pub secrets: Secrets,
+    /// For each model, the optional fields that the server has refused.
+    pub refused_fields: Mutex<HashMap<String, HashSet<&'static str>>>,
+    pub transport: Transport,
+    #[cfg(feature = "cache")]
+    pub cache: Option<Cache>,
+}
+
+impl Client {
+    pub(crate) fn dialect(&self) -> Dialect {
+        self.shared.endpoint.dialect
+    }
+
+    /// The model to ask, unless an extractor or a chat names another.
+    pub(crate) fn default_model(&self) -> Arc<str> {
+        Arc::clone(&self.shared.model)
+    }
+
+    /// Whether the client answers only from its cache, and must never send.
+    #[cfg(feature = "documents")]
+    pub(crate) fn only_replays(&self) -> bool {
+        cfg_select! {
+            feature = "cache" => self.shared.cache.as_ref().is_some_and(Cache::only_replays),
+            _ => false,
+        }
+    }
+
+    /// The optional fields that the server is known to refuse for `model`.
+    pub(crate) fn refused_fields(&self, model: &str) -> Vec<&'static str> {
+        match lock(&self.shared.refused_fields).get(model) {
+            Some(fields) => fields.iter().copied().collect(),
+            None => Vec::new(),
+        }
+    }
+
+    pub(super) fn remember_refused_fields(&self, model: &str, fields: &[&'static str]) {
+        let mut by_model = lock(&self.shared.refused_fields);
+        by_model.entry(model.to_owned()).or_default().extend(fields);
+    }
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Client")
+            .field("server", &self.shared.endpoint.origin())
+            .field("host", &self.dialect().host)
+            .field("api", &self.dialect().api)
+            .field("model", &self.shared.model)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,107 @@
+//! Which kind of server and which API a request is written for.
+//!
+//! A [`Request`] goes in, and its JSON body and its route come out. Nothing here knows a URL, so
+//! it serves the client and a `Session` alike.
+
+use super::input::Input;
+use super::request::{Purpose, Request};
+use super::{Api, Host, chat, responses};
+use crate::outcome::{Error, Result};
+
+/// A host and one of its APIs, which together decide how a request is spelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Dialect {
+    pub host: Host,
+    pub api: Api,
+}
+
+/// Where on the server a request goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Route {
+    Chat,
+    /// DeepSeek takes strict tools only under `/beta`.
+    BetaChat,
+    Responses,
+}
+
+impl Route {
+    /// The path below the server's base URL.
+    pub(crate) fn path(self) -> &'static str {
+        match self {
+            Self::Chat => "/chat/completions",
+            Self::BetaChat => "/beta/chat/completions",
+            Self::Responses => "/responses",
+        }
+    }
+}
+
+/// A request that is ready to be sent.
+pub(crate) struct EncodedRequest {
+    pub route: Route,
+    /// JSON, in UTF-8.
+    pub body: Vec<u8>,
+    /// The fields that we added and can do without, should the server refuse one.
+    pub optional_fields: Vec<&'static str>,
+}
+
+impl Dialect {
+    /// Writes the body of a request, unless the server would refuse or misread it.
+    pub(crate) fn encode(self, request: &Request) -> Result<EncodedRequest> {
+        self.check(request)?;
+        let (body, optional_fields) = match self.api {
+            Api::Chat => chat::encode(request, self.host),
+            Api::Responses => responses::encode(request, self.host),
+        };
+        Ok(EncodedRequest { route: self.route(request), body, optional_fields })
+    }
+
+    /// Fails if the server would refuse or misread `request`.
+    pub(crate) fn check(self, request: &Request) -> Result<()> {
+        request.options.check(self.host)?;
+        for input in request.inputs() {
+            self.check_input(input, request.model)?;
+        }
+        if self.is_deepseek_chat() && matches!(request.purpose, Purpose::JsonSchema(_)) {
+            return Err(Error::config(
+                "DeepSeek's Chat API refuses `Mode::JsonSchema`; build the client with \
+                 `.api(Api::Responses)`, or use `Mode::Json` or `Mode::Tool`",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Fails if `input` has an image that the server would refuse, or that `model` cannot see.
+    pub(crate) fn check_input(self, input: &Input, model: &str) -> Result<()> {
+        if input.images.is_empty() {
+            return Ok(());
+        }
+        if model.to_ascii_lowercase().contains("deepseek-v4-pro") {
+            return Err(Error::config(format!(
+                "`{model}` is shown a placeholder for each image; set the model to `deepseek-flash`"
+            )));
+        }
+        for image in &input.images {
+            image.check(self.host)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the server puts a `json_schema` format into the prompt. Others only constrain
+    /// decoding with it, and the model would never see the descriptions.
+    pub(crate) fn shows_schema(self) -> bool {
+        self.host == Host::DeepSeek
+    }
+
+    fn route(self, request: &Request) -> Route {
+        let has_strict_tools = !request.functions.is_empty() && request.strict();
+        match self.api {
+            Api::Responses => Route::Responses,
+            Api::Chat if has_strict_tools && self.is_deepseek_chat() => Route::BetaChat,
+            Api::Chat => Route::Chat,
+        }
+    }
+
+    fn is_deepseek_chat(self) -> bool {
+        self.host == Host::DeepSeek && self.api == Api::Chat
+    }
+}

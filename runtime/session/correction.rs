@@ -1,0 +1,136 @@
+//! Words the message that tells the model why its reply was rejected, and asks again.
+
+use crate::outcome::Problem;
+use crate::protocol::Message;
+
+/// The most that a correction takes.
+const MAX_BYTES: usize = 4096;
+
+/// Kept free for "and 12 more" and for the words that introduce the nulls.
+const RESERVED_BYTES: usize = 64;
+
+const FIRST_OPENING: &str = "Your reply was rejected:";
+
+/// DeepSeek repeats a mistake for as long as it sees the same words, so these take turns.
+const REPEATED_OPENINGS: [&str; 2] = [
+    "Your reply was rejected again, for the same reason. Start afresh and avoid this:",
+    "Your reply was rejected once more. Check each point before you write:",
+];
+
+const CLOSING: &str = "Give the whole answer again, corrected. Do not invent anything";
+
+/// Models pass over an offer of null unless it comes last, spelled as it should be written.
+const NULL_OFFER: &str = ": copy the text's words, or else write ";
+
+/// The text of a correction. `repeats` counts the replies just before this one that had the same
+/// problems.
+pub(crate) fn correction(problems: &[Problem], repeats: usize) -> String {
+    let mut text = opening(repeats).to_owned();
+    let mut nulls = NullOffers::default();
+
+    for (index, problem) in problems.iter().enumerate() {
+        let line = format!("\n- {problem}");
+        // The line counts twice, because its path may stand again among the nulls.
+        let needed = 2 * line.len() + nulls.text.len() + CLOSING.len() + RESERVED_BYTES;
+        if text.len() + needed > MAX_BYTES {
+            text += &format!("\n- and {} more", problems.len() - index);
+            break;
+        }
+        text += &line;
+        if let Some(path) = &problem.nearest_nullable {
+            nulls.add(path);
+        }
+    }
+
+    let ending = if nulls.text.is_empty() { "." } else { &nulls.text };
+    format!("{text}\n{CLOSING}{ending}")
+}
+
+fn opening(repeats: usize) -> &'static str {
+    match repeats.checked_sub(1) {
+        None => FIRST_OPENING,
+        Some(turn) => REPEATED_OPENINGS[turn % REPEATED_OPENINGS.len()],
+    }
+}
+
+/// The end of a correction, which spells out each null that would remove a problem.
+#[derive(Default)]
+struct NullOffers<'a> {
+    text: String,
+    last_path: Option<&'a str>,
+}
+
+impl<'a> NullOffers<'a> {
+    /// Offers null at `path`. The problems inside one `Option` come in a row, and share an offer.
+    fn add(&mut self, path: &'a str) {
+        if self.last_path == Some(path) {
+            return;
+        }
+        let separator = if self.last_path.is_none() { NULL_OFFER } else { ", " };
+        self.text += &format!("{separator}\"{path}\": null");
+        self.last_path = Some(path);
+    }
+}
+
+/// The messages that follow a rejected reply, whose calls have `call_ids`.
+///
+/// They are only ever appended, so the server's cache of all before them still applies.
+pub(crate) fn rejection(call_ids: Vec<String>, correction: String) -> Vec<Message> {
+    let mut call_ids = call_ids.into_iter();
+    let Some(first_id) = call_ids.next() else {
+        return vec![Message::Correction(correction)];
+    };
+
+    // Every call must get a result. The first has the problems of them all.
+    let mut messages =
+        vec![Message::Result { id: first_id, content: correction, correction: true }];
+    for id in call_ids {
+        let content = "Rejected too; see above.".to_owned();
+        messages.push(Message::Result { id, content, correction: true });
+    }
+    messages
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn absent_quote(path: &str, nullable: &str) -> Problem {
+        let mut problem = Problem::new(path, "not in the text");
+        problem.absent_from_input = true;
+        problem.offer_null(nullable);
+        problem
+    }
+
+    #[test]
+    fn the_same_problems_are_never_worded_the_same_twice_in_a_row() {
+        let problems = [Problem::new("count", "expected a number")];
+        for repeats in 0..5 {
+            assert_ne!(correction(&problems, repeats), correction(&problems, repeats + 1));
+        }
+    }
+
+    #[test]
+    fn problems_inside_one_option_share_an_offer_of_null() {
+        let problems =
+            [absent_quote("seller.name", "seller"), absent_quote("seller.city", "seller")];
+        assert!(correction(&problems, 0).ends_with(r#"or else write "seller": null"#));
+    }
+
+    #[test]
+    fn a_message_that_only_looks_like_an_offer_gives_none() {
+        let problems = [Problem::whole("no such customer; null is allowed for `customer`")];
+        assert!(correction(&problems, 0).ends_with("Do not invent anything."));
+    }
+
+    #[test]
+    fn many_long_problems_are_cut_to_the_limit() {
+        let long_path = |index| format!("{}{index}", "key".repeat(60));
+        let problems: Vec<_> =
+            (0..64).map(|index| absent_quote(&long_path(index), &long_path(index))).collect();
+
+        let text = correction(&problems, 0);
+        assert!(text.len() <= MAX_BYTES);
+        assert!(text.contains(" more\n"));
+    }
+}

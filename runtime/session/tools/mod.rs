@@ -1,0 +1,20 @@
+//! Sets of tools: what they offer, and how a call becomes a value. Chats are built on this, and so
+//! are programs that serve the tools through another framework.
+
+mod call;
+mod definition;
+mod result;
+mod set;
+mod toolset;
+
+pub use call::{Called, RawCall};
+pub use definition::ToolDefinition;
+pub use result::{Plain, Returned};
+pub use set::Set;
+pub use toolset::Toolset;
+#[cfg(feature = "client")]
+pub(crate) use {
+    call::{KnownTool, decode_call, find_tool, unknown_tool},
+    result::result_text,
+    set::MAX_TOOLS,
+};
