@@ -20,10 +20,10 @@ use super::path::{ROOT_PATH, with_key};
 /// ```
 /// use deepseek_typed::eval::Scoring;
 ///
-/// let differences = Scoring::new().differences(&vec!["bolt", "nut"], &vec!["nut", "belt"])?;
+/// let differences = Scoring::new().differences(&vec![12, 40], &vec![40, 21])?;
 /// assert_eq!(differences[0].path, "[0]");
-/// assert_eq!(differences[0].left, "bolt");
-/// assert_eq!(differences[0].right, "belt");
+/// assert_eq!(differences[0].left, 12);
+/// assert_eq!(differences[0].right, 21);
 /// # Ok::<(), deepseek_typed::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
