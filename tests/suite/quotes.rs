@@ -47,10 +47,9 @@ fn a_quote_is_the_inputs_own_characters() {
         ("ha ha", "aha ha ha", "ha ha"),
     ] {
         let quote = find(written, input).unwrap_or_else(|| panic!("{written:?} in {input:?}"));
-        assert_eq!(
-            (quote.text(), &input[quote.span().unwrap()], quote.occurrences()),
-            (own, own, 1)
-        );
+        assert_eq!(quote.text(), own);
+        assert_eq!(&input[quote.span().unwrap()], own);
+        assert_eq!(quote.occurrences(), 1);
     }
 }
 
@@ -106,7 +105,8 @@ fn the_index_finds_what_a_scan_finds_and_nothing_panics() {
         "a", "b", "ab", " ", " ", "\n", "-", "é", "e\u{301}", "ﬁ", "1", ",", ".", "中", "’",
         "\u{ad}", "²",
     ];
-    let (mut rng, mut found) = (fastrand::Rng::with_seed(5), 0);
+    let mut rng = fastrand::Rng::with_seed(5);
+    let mut found = 0;
     for _ in 0..150 {
         let parts: Vec<_> = (0..80).map(|_| pieces[rng.usize(..pieces.len())]).collect();
         let input = parts.concat();
@@ -155,7 +155,8 @@ async fn quotes_work_in_every_mode_and_are_listed_with_their_paths() {
             [("supplier", "Acme Ltd"), ("due.quote", "in May"), ("total.quote", "1.234,50 EUR")]
         );
         let stored: Extracted<Invoice> = serde_json::from_value(json!(done)).unwrap();
-        assert_eq!((&stored.value, stored.quotes()), (&done.value, done.quotes()));
+        assert_eq!(&stored.value, &done.value);
+        assert_eq!(stored.quotes(), done.quotes());
     }
     assert!(Invoice::PROMPT.contains("\"quote\": string (copied verbatim from the text),\n\"value\": number (at least 0; as stated"));
 }
@@ -176,11 +177,10 @@ async fn an_absent_quote_is_asked_again_and_an_optional_one_may_be_null() {
     mock.client().extractor::<Invoice>().extract(TEXT).await.unwrap();
     let correction = mock.requests()[1]["messages"][3]["content"].as_str().unwrap().to_owned();
     let lines: Vec<_> = correction.lines().collect();
-    assert!(lines[1].starts_with("- supplier: ") && !lines[1].contains("null"), "{correction}");
-    assert!(
-        lines[2].starts_with("- due.quote: ") && lines[2].ends_with("null is allowed for `due`"),
-        "{correction}"
-    );
+    assert!(lines[1].starts_with("- supplier: "), "{correction}");
+    assert!(!lines[1].contains("null"), "{correction}");
+    assert!(lines[2].starts_with("- due.quote: "), "{correction}");
+    assert!(lines[2].ends_with("null is allowed for `due`"), "{correction}");
     assert!(lines[3].ends_with(r#"or else write "due": null"#), "{correction}");
 }
 
@@ -206,7 +206,8 @@ async fn a_correction_ends_with_each_null_once_and_with_none_that_the_model_made
     assert!(forged.ends_with("Do not invent anything."), "{forged}");
 
     let many = correct(json!({"first": "Acme", "others": null, "notes": vec!["z"; 200]})).await;
-    assert!(many.len() <= 4096 && many.ends_with("]\": null"), "{many}");
+    assert!(many.len() <= 4096, "{many}");
+    assert!(many.ends_with("]\": null"), "{many}");
 }
 
 #[test]
@@ -217,10 +218,8 @@ fn a_cited_value_keeps_its_constraints_and_stands_in_its_own_quote() {
         let error =
             parse_against::<Invoice>(&REPLY.replace("1234.5}", &format!("{value}}}")), TEXT)
                 .unwrap_err();
-        assert!(
-            error.problems()[0].path == "total.value" && error.to_string().contains(words),
-            "{error}"
-        );
+        assert_eq!(error.problems()[0].path, "total.value", "{error}");
+        assert!(error.to_string().contains(words), "{error}");
     }
 }
 
@@ -238,34 +237,28 @@ fn verbatim_compares_numbers_by_value_and_takes_parts_of_words() {
         ["1,234.50", "1.234,5", "€1 234,50.", "1'234.5", "１２３４．５", "(1,234.50)", "3-1234.5kg"]
     {
         assert!(number(1234.5, input), "{input}");
-        assert!(
-            !number(234.5, input) && !number(1234.0, input) && !number(12345.0, input),
-            "{input}"
-        );
+        assert!(!number(234.5, input), "{input}");
+        assert!(!number(1234.0, input), "{input}");
+        assert!(!number(12345.0, input), "{input}");
     }
-    assert!(
-        number(-5.0, "at −5")
-            && number(-5.0, "a loss of ($5)")
-            && number(0.5, "take .5")
-            && number(1234567.0, "12,34,567")
-    );
-    assert!(
-        !number(5.0, "at -5")
-            && !number(-20.0, "10-20")
-            && !number(15.0, "1,5")
-            && !number(31.01, "31.01.2024")
-    );
+    assert!(number(-5.0, "at −5"));
+    assert!(number(-5.0, "a loss of ($5)"));
+    assert!(number(0.5, "take .5"));
+    assert!(number(1234567.0, "12,34,567"));
+    assert!(!number(5.0, "at -5"));
+    assert!(!number(-20.0, "10-20"));
+    assert!(!number(15.0, "1,5"));
+    assert!(!number(31.01, "31.01.2024"));
 
     let words = |value: &str, input| {
         parse_against(&json!({"value": value}).to_string(), input)
             .is_ok_and(|Words(read)| read == value)
     };
-    assert!(
-        words("legal", "illegal")
-            && words("DE893704", "DE89 3704")
-            && words("it's well-known", "It’s well‐\nknown")
-    );
-    assert!(!words(" ", "a b") && !words("234.50", "1,234.50"));
+    assert!(words("legal", "illegal"));
+    assert!(words("DE893704", "DE89 3704"));
+    assert!(words("it's well-known", "It’s well‐\nknown"));
+    assert!(!words(" ", "a b"));
+    assert!(!words("234.50", "1,234.50"));
 }
 
 #[test]
@@ -306,7 +299,9 @@ fn quotes_keep_their_spans_in_every_container() {
 async fn there_is_no_span_without_an_input_with_images_or_in_a_chat() {
     let reply = r#"{"value": "oslo"}"#;
     let quote: Quote = parse(reply).unwrap();
-    assert_eq!((quote.text(), quote.span(), quote.occurrences()), ("oslo", None, 0));
+    assert_eq!(quote.text(), "oslo");
+    assert_eq!(quote.span(), None);
+    assert_eq!(quote.occurrences(), 0);
     assert!(parse::<Quote>(r#"{"value": " "}"#).is_err());
 
     let scan = Input::new("Read it.").image(Image::url("https://example.com/a.png"));
@@ -326,15 +321,17 @@ async fn there_is_no_span_without_an_input_with_images_or_in_a_chat() {
         .ask("In Oslo.", |()| async { Ok::<_, String>(()) })
         .await
         .unwrap();
-    assert_eq!((quote.text(), quote.span(), quote.occurrences()), ("Oslo", None, 1));
+    assert_eq!(quote.text(), "Oslo");
+    assert_eq!(quote.span(), None);
+    assert_eq!(quote.occurrences(), 1);
 }
 
 #[tokio::test]
 async fn streamed_items_have_the_spans_of_the_final_list() {
     let mock =
         Mock::new().reply(r#"{"items": ["CAT", "cow"]}"#).reply(r#"{"items": ["CAT", "cat"]}"#);
-    let (mut events, mut items) =
-        (mock.client().extractor::<Vec<Quote>>().stream_items("cat, cat"), Vec::new());
+    let mut events = mock.client().extractor::<Vec<Quote>>().stream_items("cat, cat");
+    let mut items = Vec::new();
     while let Some(event) = events.recv().await {
         match event.unwrap() {
             Event::Item(item) => items.push(item),
