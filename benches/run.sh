@@ -12,5 +12,6 @@ target/python/bin/pip install --quiet --disable-pip-version-check deepseek-recip
 target/release/requests | target/python/bin/python tokens.py
 (cd .. && cargo test --quiet --test suite every_case_is_recovered -- --nocapture) | sed -n 's/^\([0-9]* recovered\)/reply cases: \1/p'
 target/release/speed
+target/release/quotes
 target/release/memory
 python3 compile.py

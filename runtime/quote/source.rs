@@ -15,6 +15,9 @@ use crate::json::number::Exact;
 use crate::lock::lock;
 use crate::outcome::Problem;
 
+/// How many places of a quote with no span are searched for a number. It keeps the cost linear.
+const MAX_PLACES_WITHOUT_SPAN: usize = 64;
+
 /// How much of what the model read the text is.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum SourceCoverage {
@@ -115,6 +118,22 @@ impl<'a> Source<'a> {
     /// Whether the input may have a number of the value that `digits` have.
     pub(crate) fn may_hold_number(&self, digits: &str) -> bool {
         !self.is_complete() || self.number_matches(digits).is_some()
+    }
+
+    /// Whether `quote`, which was found in this text, has a number of the value that `digits` have.
+    pub(crate) fn has_number_in(&self, quote: &Quote, digits: &str) -> bool {
+        let Some(numbers) = self.number_matches(digits) else {
+            return false;
+        };
+        let has_number = |span: &Range<usize>| !numbers.overlapping(span).is_empty();
+        if let SourceCoverage::Whole(offset) = self.reach
+            && let Some(span) = quote.span()
+        {
+            return has_number(&(span.start - offset..span.end - offset));
+        }
+        // Without a span, any place that has its words will do.
+        self.find(quote.text())
+            .is_some_and(|places| places.iter().take(MAX_PLACES_WITHOUT_SPAN).any(has_number))
     }
 
     /// The places where the text has a number of the value that `digits` have.

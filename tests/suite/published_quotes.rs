@@ -2,7 +2,9 @@
 //!
 //! `QUOTE_DATA=folder cargo test --test suite published_quotes -- --ignored --nocapture`
 //!
-//! docs/quotes.md names the sources of the folder's two files.
+//! `published-quotes.jsonl` is from the Structured Output Benchmark (JigsawStack/sob). The texts of
+//! `quotes.jsonl` are from the NCBI disease corpus, ContextualAI/extract-bench and CMRC 2018, with
+//! quotes that a script drew and altered.
 
 use std::path::Path;
 

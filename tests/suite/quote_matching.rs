@@ -1,6 +1,6 @@
 //! Which words and numbers count as standing in the input.
 
-use deepseek_typed::{Quote, Schema, parse_against};
+use deepseek_typed::{Cited, Quote, Schema, parse_against};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -132,6 +132,24 @@ fn verbatim_reads_across_marks_and_adds_no_punctuation() {
     assert!(holds_number("5000000", "**$5** million"));
     assert!(holds_number("4711", "[the order](https://a.org/orders/4711)"));
     assert!(!holds_number("39", "Ann&#39;s"));
+}
+
+#[test]
+fn a_cited_number_is_read_where_it_stands_in_the_text() {
+    #[derive(Deserialize, Schema)]
+    struct Amount {
+        #[deepseek(verbatim)]
+        amount: Cited<f64>,
+    }
+    let holds = |quote: &str, value: f64, text: &str| {
+        let reply = json!({"amount": {"quote": quote, "value": value}}).to_string();
+        parse_against(&reply, text).is_ok_and(|read: Amount| read.amount.value == value)
+    };
+
+    assert!(holds("12,40", 40.0, "bolt,12,40"));
+    assert!(!holds("12,40", 12.4, "bolt,12,40"));
+    assert!(holds("-$500", -500.0, "Net -**$500**, gross 500"));
+    assert!(!holds("-$500", 500.0, "Net -**$500**, gross 500"));
 }
 
 #[test]

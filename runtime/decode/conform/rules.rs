@@ -6,11 +6,10 @@
 use std::cmp::Ordering;
 
 use super::mismatch::mismatch;
-use super::verbatim;
+use super::verbatim::{self, CitedQuote};
 use crate::decode::state::DecodeState;
 use crate::json::number::Exact;
 use crate::json::{Node, Segment, Tree};
-use crate::quote::{Source, SourceCoverage};
 use crate::schema::rules::{Bound, Rules};
 use crate::schema::shape::Shape;
 
@@ -25,7 +24,7 @@ fn enforce_within(
     rules: &Rules,
     shape: &'static Shape,
     node: Node,
-    cited_quote: Option<&Source>,
+    cited_quote: Option<&CitedQuote>,
 ) {
     if !state.problems.is_recording() {
         return;
@@ -37,7 +36,7 @@ fn enforce_within(
     }
 
     if let Some(contents) = Contents::of(&state.tree, rules, shape, node) {
-        let own_quote = quote_of_cited(&state.tree, node);
+        let own_quote = if rules.verbatim { CitedQuote::of(&state.tree, node) } else { None };
         let cited_quote = own_quote.as_ref().or(cited_quote);
         for (segment, value) in contents.values {
             state.problems.enter(segment);
@@ -83,12 +82,6 @@ impl Contents {
         let values = vec![(Segment::Key("value"), tree.get(node, "value")?)];
         Some(Self { shape, rules: *rules, values })
     }
-}
-
-/// The words of the quote, if `node` is a `Cited`.
-fn quote_of_cited(tree: &Tree, node: Node) -> Option<Source<'static>> {
-    let words = tree.string(tree.get(node, "quote")?)?;
-    Some(Source::new(words.to_owned(), SourceCoverage::Messages))
 }
 
 /// A message for each way in which `node` itself breaks `rules`.

@@ -2,10 +2,36 @@
 
 use super::mismatch::mismatch;
 use crate::decode::state::DecodeState;
-use crate::json::Node;
-use crate::quote::Source;
+use crate::json::{Node, Tree};
+use crate::quote::{Quote, Source, SourceCoverage};
 use crate::schema::format::Format;
 use crate::schema::shape::Shape;
+
+/// The quote of a `Cited`, in which its value must occur.
+pub(super) struct CitedQuote {
+    quote: Quote,
+    /// The quote's words, as a text of their own.
+    words: Source<'static>,
+}
+
+impl CitedQuote {
+    /// The quote of `node`, if that is a `Cited`.
+    pub(super) fn of(tree: &Tree, node: Node) -> Option<Self> {
+        let node = tree.get(node, "quote")?;
+        let words = Source::new(tree.string(node)?.to_owned(), SourceCoverage::Messages);
+        let quote = Quote::deserialize(tree.at(node)).ok()?;
+        Some(Self { quote, words })
+    }
+
+    /// A number is read where it stands in the input, if that is known. Alone, the `12,40` of
+    /// `bolt,12,40` would read as 12.4.
+    fn holds_number(&self, input: &Source, digits: &str) -> bool {
+        if self.quote.occurrences() == 0 {
+            return self.words.may_hold_number(digits);
+        }
+        input.has_number_in(&self.quote, digits)
+    }
+}
 
 /// Logs a problem unless `node` occurs in `cited_quote`, which is the quote of the `Cited` around
 /// it. A value outside any `Cited` must occur in the input.
@@ -13,14 +39,19 @@ pub(super) fn check(
     state: &mut DecodeState,
     shape: &'static Shape,
     node: Node,
-    cited_quote: Option<&Source>,
+    cited_quote: Option<&CitedQuote>,
 ) {
     let Some(text) = state.tree.scalar(node) else {
         return;
     };
-    let source = cited_quote.unwrap_or(state.options.source);
+    let input = state.options.source;
     let is_number = matches!(node, Node::Number(_)) || shape.present().is(Format::Decimal);
-    let occurs = if is_number { source.may_hold_number(text) } else { source.may_hold(text) };
+    let occurs = match cited_quote {
+        Some(cited) if is_number => cited.holds_number(input, text),
+        Some(cited) => cited.words.may_hold(text),
+        None if is_number => input.may_hold_number(text),
+        None => input.may_hold(text),
+    };
     if occurs {
         return;
     }

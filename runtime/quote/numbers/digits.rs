@@ -16,12 +16,13 @@ const MAX_WORD_LEN: usize = 32;
 /// The byte range of each number's digits and separators, in order.
 pub(super) fn digit_spans(text: &str) -> Vec<Range<usize>> {
     let mut spans = Vec::new();
+    let mut numeric_rows = NumericRows::default();
     let mut position = 0;
     while let Some(offset) = text[position..].find(is_digit) {
         let run = punctuated_run(text, position + offset);
         position = run.end;
 
-        if commas_separate_cells(text, &run) {
+        if commas_separate_cells(text, &run) || numeric_rows.accepts(text, &run) {
             for cell in split(text, run, Separator::Comma) {
                 push_numbers(text, cell, &mut spans);
             }
@@ -104,6 +105,36 @@ fn commas_separate_cells(text: &str, run: &Range<usize>) -> bool {
     }
     let next_cell = text[run.end..].strip_prefix(',');
     next_cell.is_some_and(|cell| cell.starts_with(|ch: char| ch.is_alphanumeric() || ch == ','))
+}
+
+/// Recognises the rows of a CSV file that have nothing but digits, such as `1,36` under `id,age`.
+#[derive(Default)]
+struct NumericRows {
+    /// Where the last such row ended.
+    last_end: Option<usize>,
+}
+
+impl NumericRows {
+    /// Whether `run` fills its line, and the line above is a row with as many cells.
+    fn accepts(&mut self, text: &str, run: &Range<usize>) -> bool {
+        let Some(above) = text[..run.start].strip_suffix('\n') else {
+            return false;
+        };
+        if !matches!(text[run.end..].chars().next(), None | Some('\n' | '\r')) {
+            return false;
+        }
+        let above = above.trim_end_matches('\r');
+        let line = above.rsplit('\n').next().unwrap_or(above);
+
+        let has_named_cell =
+            line.split(',').skip(1).any(|cell| cell.starts_with(char::is_alphabetic));
+        let is_row = has_named_cell || self.last_end == Some(above.len());
+        if !is_row || line.matches(',').count() != text[run.clone()].matches(',').count() {
+            return false;
+        }
+        self.last_end = Some(run.end);
+        true
+    }
 }
 
 /// Whether `before` ends in a comma that touches the cell before it, and perhaps a minus sign.

@@ -1,7 +1,8 @@
 //! Reads the word after a number that multiplies it, as in `2.5 million` and `500万`.
 
 use super::currency::strip_currency;
-use crate::quote::unicode::{SEAM, is_word_char};
+use super::notation::ascii_digits;
+use crate::quote::unicode::{SEAM, is_digit, is_word_char};
 
 /// Each word with its power of ten. Letter case does not matter.
 const WORDS: [(&str, u32); 22] = [
@@ -38,6 +39,9 @@ const MAX_WORD_LEN: usize = 10;
 /// The most characters of a Chinese magnitude, as in `千万亿`.
 const MAX_CHINESE_LEN: usize = 3;
 
+/// The smallest part of an amount in several parts.
+const MIN_PART: u128 = 100;
+
 /// The power of ten of the magnitude at the start of `after`, for a number that follows `before`.
 pub(super) fn magnitude(before: &str, after: &str) -> Option<u32> {
     let after =
@@ -56,6 +60,30 @@ pub(super) fn magnitude(before: &str, after: &str) -> Option<u32> {
     let (_, power) =
         WORDS.iter().chain(letters).find(|(name, _)| name.eq_ignore_ascii_case(word))?;
     Some(*power)
+}
+
+/// The sum of the amount in several parts that `text` starts with, such as `1亿2000万` or `3万5000`.
+pub(super) fn sum_of_parts(text: &str) -> Option<u128> {
+    let mut sum: u128 = 0;
+    let mut parts = 0;
+    let mut previous_unit = u128::MAX;
+    let mut rest = text;
+    while rest.starts_with(is_digit) && previous_unit > 1 {
+        let after_digits = rest.trim_start_matches(is_digit);
+        let count: u128 = ascii_digits(&rest[..rest.len() - after_digits.len()])?.parse().ok()?;
+        let unit = 10_u128.pow(chinese_magnitude(after_digits).unwrap_or(0));
+        let part = count.checked_mul(unit)?;
+        // Each part is smaller than the unit before it. `1万5` is speech for 15,000, and not 10,005.
+        if part >= previous_unit || unit >= previous_unit || part < MIN_PART {
+            return None;
+        }
+
+        sum = sum.checked_add(part)?;
+        parts += 1;
+        previous_unit = unit;
+        rest = after_digits.trim_start_matches(|ch| power_of_unit(ch).is_some());
+    }
+    (parts > 1).then_some(sum)
 }
 
 fn chinese_magnitude(after: &str) -> Option<u32> {

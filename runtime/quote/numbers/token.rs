@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::digits::{digit_spans, ends_with_bare_point};
-use super::magnitude::magnitude;
+use super::magnitude::{magnitude, sum_of_parts};
 use super::notation::{ascii_digits, readings};
 use super::sign::{Sign, read_sign};
 use crate::json::number::Exact;
@@ -74,13 +74,20 @@ impl Token {
             powers.push(exponent + i64::from(power));
         }
 
-        let mut values = Vec::new();
+        let mut unsigned = Vec::new();
         for digits in self.unsigned_readings(text) {
-            for sign in signs {
-                for power in &powers {
-                    values.extend(Exact::of(&format!("{sign}{digits}e{power}")));
-                }
+            for power in &powers {
+                unsigned.push(format!("{digits}e{power}"));
             }
+        }
+        if let Some(sum) = sum_of_parts(&text[self.digits.start..]) {
+            unsigned.push(sum.to_string());
+        }
+
+        let mut values = Vec::new();
+        for sign in signs {
+            values
+                .extend(unsigned.iter().filter_map(|digits| Exact::of(&format!("{sign}{digits}"))));
         }
         values
     }
@@ -202,6 +209,8 @@ mod tests {
             ("12,40,bolt", "12 40"),
             ("螺栓,12,400", "12 400"),
             ("Q1,250", "1 250"),
+            ("id,age\r\n1,36\r\n2,400", "1 36 2 400"),
+            ("Sum, net\n1,36", "1.36"),
             ("bolt,-12,40", "-12 40"),
             ("2024-01-15,250", "2024 1 15 250"),
             ("250,2024-01-15", "2024 1 15 250"),
@@ -261,6 +270,8 @@ mod tests {
     fn a_magnitude_gives_a_second_value() {
         assert_values(&[
             ("500万", "500 5e6"),
+            ("1亿2000万", "1 1e8 2000 2e7 1.2e8"),
+            ("1万5", "1 1e4 5"),
             ("1.2万亿", "1.2 1.2e12"),
             ("-2.5 Million", "-2.5 -2.5e6"),
             ("$5m", "5 5e6"),
