@@ -6,7 +6,7 @@
 //!
 //! `Schema`, `JsonOutput` and `DeepSeekTool` share these stages:
 //!
-//! 1. `attr` parses `#[deepseek(..)]` and doc comments.
+//! 1. `attr` parses `#[deepseek(..)]` and doc comments, and `schemars` parses `#[schemars(..)]`.
 //! 2. `model` applies them and serde's attributes, and describes the type as it is in JSON.
 //! 3. `check` reports the mistakes that one type can make by itself.
 //! 4. `expand` writes the descriptor, the impls, and calls of the runtime's checks.
@@ -20,9 +20,12 @@ mod expand;
 mod model;
 mod partial;
 mod pattern;
+mod pattern_sample;
+mod schemars;
 mod tokens;
 mod tools;
 mod toolset;
+mod warnings;
 
 use proc_macro::TokenStream;
 use syn::{DeriveInput, ItemImpl, parse_macro_input};
@@ -40,46 +43,115 @@ fn derive(input: TokenStream, derive: Derive) -> TokenStream {
     expand::container(container, derive, &errors).into()
 }
 
-/// Describes a type that is only ever nested in others.
+/// Describes a type that is nested in an answer or in a tool's arguments.
+///
+/// The type also needs serde's `Deserialize`. It gets the constants `SCHEMA`, `EXAMPLE` and
+/// `PROMPT`. A type that is asked for by itself derives `JsonOutput` or `DeepSeekTool` instead, each
+/// of which includes this derive.
+///
+/// ```
+/// use deepseek_typed::Schema;
+///
+/// #[derive(serde::Deserialize, Schema)]
+/// #[serde(rename_all = "lowercase")]
+/// enum Size {
+///     Small,
+///     Large,
+/// }
+///
+/// assert!(Size::SCHEMA.contains(r#""enum":["small","large"]"#));
+/// ```
 ///
 #[doc = include_str!("../attributes.md")]
-#[proc_macro_derive(Schema, attributes(deepseek, serde))]
+#[proc_macro_derive(Schema, attributes(deepseek, schemars, serde))]
 pub fn derive_schema(input: TokenStream) -> TokenStream {
     derive(input, Derive::Schema)
 }
 
-/// Describes a type and gives it `extract`, which asks in JSON Output mode.
+/// Lets a type be extracted from text, by asking the model for JSON.
 ///
-#[doc = include_str!("../attributes.md")]
-#[proc_macro_derive(JsonOutput, attributes(deepseek, serde))]
+/// The type also needs serde's `Deserialize`. It gets `extract`, which asks in JSON Output mode, and
+/// all that `Schema` gives. Doc comments become descriptions that the model reads.
+///
+/// ```
+/// use deepseek_typed::{JsonOutput, testing::Mock};
+///
+/// #[derive(serde::Deserialize, JsonOutput)]
+/// struct Order {
+///     /// How many pieces.
+///     quantity: u32,
+/// }
+///
+/// let client = Mock::new().reply(r#"{"quantity": 12}"#).client();
+/// let order = Order::extract_blocking(&client, "A dozen hinges, please.").unwrap();
+/// assert_eq!(order.quantity, 12);
+/// ```
+///
+// The examples of the shared page are tested once, under `Schema`.
+#[cfg_attr(not(doctest), doc = include_str!("../attributes.md"))]
+#[proc_macro_derive(JsonOutput, attributes(deepseek, schemars, serde))]
 pub fn derive_json_output(input: TokenStream) -> TokenStream {
     derive(input, Derive::JsonOutput)
 }
 
-/// Describes a type as the arguments of a strict tool, and gives it `extract`.
+/// Makes a type the arguments of a strict tool, for a chat or for extraction.
 ///
-#[doc = include_str!("../attributes.md")]
-#[proc_macro_derive(DeepSeekTool, attributes(deepseek, serde))]
+/// The type also needs serde's `Deserialize`. It gets `NAME`, `DEFINITION` and `extract`, and all
+/// that `Schema` gives. Its doc comment is the tool's description. That keeps the sections "Errors"
+/// and "Safety", which the other derives leave out.
+///
+/// ```
+/// use deepseek_typed::DeepSeekTool;
+///
+/// /// Deletes one file.
+/// ///
+/// /// # Safety
+/// ///
+/// /// This cannot be undone.
+/// #[derive(serde::Deserialize, DeepSeekTool)]
+/// struct DeleteFile {
+///     path: String,
+/// }
+///
+/// assert_eq!(DeleteFile::NAME, "delete_file");
+/// assert!(DeleteFile::DEFINITION.contains("This cannot be undone."));
+/// ```
+///
+#[cfg_attr(not(doctest), doc = include_str!("../attributes.md"))]
+#[proc_macro_derive(DeepSeekTool, attributes(deepseek, schemars, serde))]
 pub fn derive_deepseek_tool(input: TokenStream) -> TokenStream {
     derive(input, Derive::DeepSeekTool)
 }
 
 /// Gives a type the form that a stream's `Snapshot::partial` fills while the value arrives.
 ///
-/// For a struct `Invoice` it writes a struct `PartialInvoice` with the fields that the model sees,
-/// which has `Default`, and `Debug`, `Clone`, `PartialEq` and `Serialize` where its fields do.
+/// For a struct `Invoice` it writes a struct `PartialInvoice`, with the fields that the model sees.
+/// That struct has `Default`. It has `Debug`, `Clone`, `PartialEq` and `Serialize` if its fields do.
+///
+/// ```
+/// use deepseek_typed::{JsonOutput, Partial};
+///
+/// #[derive(serde::Deserialize, JsonOutput, Partial)]
+/// struct Invoice {
+///     customer: String,
+///     amounts: Vec<u32>,
+/// }
+///
+/// let nothing_yet = PartialInvoice::default();
+/// assert_eq!(nothing_yet, PartialInvoice { customer: None, amounts: vec![] });
+/// ```
 ///
 /// | A field of | Becomes |
 /// |---|---|
 /// | A string | An `Option` of the text so far |
-/// | A number, a date, a `Quote`, an enum | An `Option`, which is `None` until the value is whole |
+/// | A number, a date, a `Quote`, an enum, a `json_string` | An `Option`, which is `None` until the value is whole |
 /// | A struct, which derives `Partial` too | Its partial struct |
 /// | A list, a set or a tuple | A `Vec` of the items that have begun |
 /// | A map, an `Option` | The same, of what has begun |
 /// | A newtype, or a type with `as`, `from` or `try_from` | What its content or source becomes |
 ///
-/// A struct may hold itself. Where two hold each other, mark both `#[partial(recursive)]`, or the
-/// compiler reports an overflow; their fields must then have those four traits.
+/// A struct may hold itself. If two structs hold each other, mark both `#[partial(recursive)]`, or
+/// the compiler reports an overflow. Their fields must then have the four traits above.
 #[proc_macro_derive(Partial, attributes(deepseek, serde, partial))]
 pub fn derive_partial(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
@@ -88,12 +160,39 @@ pub fn derive_partial(input: TokenStream) -> TokenStream {
 
 /// Makes the tools of a chat from an enum whose variants each hold one `DeepSeekTool`.
 ///
-/// | `#[deepseek(..)]` on a variant | It holds |
-/// |---|---|
-/// | `flatten` | Another toolset, whose tools join these |
-/// | `other` | A `RawCall`, for the tools that `Chat::tool` adds at run time |
+/// | Attribute | On | Meaning |
+/// |---|---|---|
+/// | `#[deepseek(flatten)]` | A variant | It holds another toolset, whose tools join these |
+/// | `#[deepseek(other)]` | A variant | It holds a `RawCall`, for the tools that `Chat::tool` adds at run time |
+/// | `#[deepseek(crate = path)]` | The enum | The path of this crate, if you renamed it |
 ///
-/// A name that occurs twice, or more than 128 tools, is a compile error.
+/// A tool name that occurs twice is a compile error, and so are more than 128 tools.
+///
+/// ```
+/// use deepseek_typed::{DeepSeekTool, RawCall, Step, Toolset, testing::Mock};
+///
+/// /// Tells the time.
+/// #[derive(serde::Deserialize, DeepSeekTool)]
+/// struct Clock;
+///
+/// #[derive(Toolset)]
+/// enum Basics {
+///     Clock(Clock),
+/// }
+///
+/// #[derive(Toolset)]
+/// enum Tools {
+///     #[deepseek(flatten)]
+///     Basics(Basics),
+///     #[deepseek(other)]
+///     Remote(RawCall),
+/// }
+///
+/// let mut chat = Mock::new().call("clock", "{}").client().chat::<Tools>();
+/// chat.user("How late is it?").unwrap();
+/// let Step::Calls(calls) = chat.step_blocking().unwrap() else { panic!("no call") };
+/// assert!(matches!(calls[0].args, Tools::Basics(Basics::Clock(_))));
+/// ```
 #[proc_macro_derive(Toolset, attributes(deepseek))]
 pub fn derive_toolset(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);

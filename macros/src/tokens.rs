@@ -85,17 +85,23 @@ pub fn any_ident(tokens: &impl ToTokens, test: &impl Fn(&str) -> bool) -> bool {
 
 /// Writes `name` for each `Self`, for tokens that move out of the type's own impl.
 pub fn replace_self(tokens: TokenStream, name: &impl ToTokens) -> TokenStream {
+    replace_ident(tokens, "Self", name)
+}
+
+/// Writes `replacement` for each identifier `word`, at any depth.
+pub fn replace_ident(tokens: TokenStream, word: &str, replacement: &impl ToTokens) -> TokenStream {
     let mut replaced = TokenStream::new();
     for token in tokens {
         match token {
-            TokenTree::Ident(ident) if ident == "Self" => {
-                for mut part in name.to_token_stream() {
+            TokenTree::Ident(ident) if ident == word => {
+                for mut part in replacement.to_token_stream() {
                     part.set_span(ident.span());
                     part.to_tokens(&mut replaced);
                 }
             }
             TokenTree::Group(group) => {
-                let mut copy = Group::new(group.delimiter(), replace_self(group.stream(), name));
+                let inside = replace_ident(group.stream(), word, replacement);
+                let mut copy = Group::new(group.delimiter(), inside);
                 copy.set_span(group.span());
                 copy.to_tokens(&mut replaced);
             }

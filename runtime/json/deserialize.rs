@@ -4,10 +4,11 @@
 //! The decoder has already checked and repaired the value, so nothing is coerced here. Strings are
 //! borrowed from the tree, and the path of a value is worked out only if it is rejected.
 
-use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer};
+use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer, MapDeserializer};
 use serde::de::{self, DeserializeSeed, Visitor};
 
 use super::error::DeserializeError;
+use super::key::Key;
 use super::node::{Member, Node};
 use super::path::Segment;
 use super::tree::{ENTRY_KEY, ENTRY_VALUE, Tree};
@@ -19,6 +20,9 @@ type Result<T> = std::result::Result<T, DeserializeError>;
 /// This byte never occurs in UTF-8. So in an untagged enum, a `String` variant that comes before
 /// the `Quote` variant cannot take the value.
 const QUOTE_MARKER: &[u8] = b"\xff";
+
+/// The name under which serde_json's `RawValue` asks for the text of a value, and expects it.
+const RAW_VALUE: &str = "$serde_json::private::RawValue";
 
 /// One value of a reply, as a serde `Deserializer`.
 #[derive(Clone, Copy)]
@@ -37,8 +41,12 @@ enum Role {
 }
 
 impl Tree<'_> {
-    /// `node` as a `Deserializer`.
-    pub(crate) fn at(&self, node: Node) -> Subtree<'_> {
+    /// `node` as a `Deserializer`. A string that holds JSON gives the value of that JSON.
+    #[inline]
+    pub(crate) fn at(&self, mut node: Node) -> Subtree<'_> {
+        if let Node::Embedded(parts) = node {
+            node = self.embedded_parts(parts).value;
+        }
         Subtree { tree: self, node, role: Role::Value }
     }
 }
@@ -53,6 +61,10 @@ impl<'a> Subtree<'a> {
     /// Whether this is an object, so that a struct can be read from it.
     pub fn is_object(self) -> bool {
         matches!(self.node, Node::Object(_))
+    }
+
+    pub(crate) fn is_null(self) -> bool {
+        self.node == Node::Null
     }
 
     /// The items, if this is a list or the entries of a map.
@@ -92,6 +104,7 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
                 let stored = tree.text(tree.quote_parts(parts).stored);
                 visitor.visit_byte_buf([QUOTE_MARKER, stored.as_bytes()].concat())
             }
+            Node::Embedded(_) => tree.at(self.node).deserialize_any(visitor),
             Node::Array(items) => visit_list(tree, tree.items(items), visitor),
             Node::Object(members) => {
                 visitor.visit_map(MapReader::new(tree, Pairs::Members(tree.members(members))))
@@ -135,9 +148,13 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(
         self,
-        _name: &str,
+        name: &str,
         visitor: V,
     ) -> Result<V::Value> {
+        if name == RAW_VALUE {
+            let member = (RAW_VALUE, self.tree.json(self.node));
+            return visitor.visit_map(MapDeserializer::new(std::iter::once(member)));
+        }
         visitor.visit_newtype_struct(self)
     }
 
@@ -284,8 +301,7 @@ impl<'de> de::MapAccess<'de> for MapReader<'de> {
                 let Some(member) = members.get(self.next) else {
                     return Ok(None);
                 };
-                let key = BorrowedStrDeserializer::new(self.tree.text(member.key));
-                seed.deserialize(key).map(Some)
+                seed.deserialize(Key(self.tree.text(member.key))).map(Some)
             }
             Pairs::Entries(entries) => {
                 let entry = entries.get(self.next);

@@ -6,11 +6,12 @@
 //!
 //! - `node` has the handles that stand for values, and `tree` has the arena that they point into.
 //! - `write` turns a node back into JSON text.
-//! - `deserialize` is the `Deserializer`, and `error` is its error.
+//! - `deserialize` is the `Deserializer`, `key` is the one for keys, and `error` is their error.
 //! - `path` names a place in a value, and `number` reads digits without rounding them.
 
 mod deserialize;
 mod error;
+mod key;
 mod node;
 pub(crate) mod number;
 mod path;

@@ -28,6 +28,9 @@ pub(crate) enum Node {
     Quote(ByteRange),
     /// A list of `{"key": .., "value": ..}` objects, which serde sees as a map.
     Entries(ByteRange),
+    /// A string that holds JSON, which serde sees as the value of that JSON. Its two items are the
+    /// string and the value.
+    Embedded(ByteRange),
 }
 
 impl Node {

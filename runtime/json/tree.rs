@@ -91,6 +91,12 @@ impl<'a> Tree<'a> {
         Node::Quote(self.add_items(&[words, stored]))
     }
 
+    /// Adds a string that holds JSON. `value` is what `text` was parsed into.
+    pub(crate) fn add_embedded(&mut self, text: &str, value: Node) -> Node {
+        let text = Node::String(self.add_text(text));
+        Node::Embedded(self.add_items(&[text, value]))
+    }
+
     /// Rewrites an object such as `{"a": 1}` as the list `[{"key": "a", "value": 1}]`.
     pub(crate) fn add_entries(&mut self, object: Node) -> Node {
         let key_name = self.add_text(ENTRY_KEY);
@@ -163,6 +169,7 @@ impl<'a> Tree<'a> {
         match node {
             Node::String(text) => Some(self.text(text)),
             Node::Quote(parts) => Some(self.text(self.quote_parts(parts).words)),
+            Node::Embedded(parts) => Some(self.text(self.embedded_parts(parts).text)),
             _ => None,
         }
     }
@@ -181,6 +188,14 @@ impl<'a> Tree<'a> {
             unreachable!("only `add_quote` makes a quote, and it stores two strings");
         };
         QuoteParts { words, stored }
+    }
+
+    /// The string and the value of a [`Node::Embedded`].
+    pub(crate) fn embedded_parts(&self, parts: ByteRange) -> EmbeddedParts {
+        let [Node::String(text), value] = *self.items(parts) else {
+            unreachable!("only `add_embedded` makes such a node, and it stores the string first");
+        };
+        EmbeddedParts { text, value }
     }
 
     /// The path and the stored form of each quote in `node`, in the order written.
@@ -231,6 +246,12 @@ impl<'a> Tree<'a> {
 pub(super) struct QuoteParts {
     pub words: ByteRange,
     pub stored: ByteRange,
+}
+
+/// What [`Tree::add_embedded`] was given.
+pub(crate) struct EmbeddedParts {
+    pub text: ByteRange,
+    pub value: Node,
 }
 
 /// Short ways for this folder's tests to build values.

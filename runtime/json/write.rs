@@ -52,6 +52,7 @@ impl<'a> Writer<'a> {
             Node::Number(digits) => self.number(tree.text(digits)),
             Node::String(text) => self.string(tree.text(text)),
             Node::Quote(parts) => self.string(tree.text(tree.quote_parts(parts).words)),
+            Node::Embedded(parts) => self.string(tree.text(tree.embedded_parts(parts).text)),
             Node::Array(items) | Node::Entries(items) => self.list(tree.items(items)),
             Node::Object(members) => self.object(tree.members(members)),
         }

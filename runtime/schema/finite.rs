@@ -45,18 +45,25 @@ impl<'a> Ancestors<'a> {
 pub(crate) struct FiniteSearch {
     /// A type that counts as finite without a look inside.
     assumed: Option<u64>,
+    /// Whether a least `length` from `#[schemars(..)]` counts.
+    heeds_schemars: bool,
     steps: usize,
     depth: usize,
 }
 
 impl FiniteSearch {
     pub(crate) const fn new() -> Self {
-        Self { assumed: None, steps: 0, depth: 0 }
+        Self { assumed: None, heeds_schemars: true, steps: 0, depth: 0 }
     }
 
     /// A search that takes the type `id` to be finite.
     pub(crate) const fn assuming(id: u64) -> Self {
-        Self { assumed: Some(id), steps: 0, depth: 0 }
+        Self { assumed: Some(id), ..Self::new() }
+    }
+
+    /// The same search for a compile-time check, which a schemars attribute must never fail.
+    pub(crate) const fn without_schemars(self) -> Self {
+        Self { heeds_schemars: false, ..self }
     }
 
     /// Whether `shape` has a finite value that contains none of its `ancestors`.
@@ -81,6 +88,9 @@ impl FiniteSearch {
             Shape::Named(link) if ancestors.contains(link.id) => false,
             Shape::Named(link) => {
                 self.finds(link.def().shape, &ancestors.inside(link.id), min_items)
+            }
+            Shape::Ruled { rules, inner } if rules.from_schemars && !self.heeds_schemars => {
+                self.finds(inner, ancestors, min_items)
             }
             Shape::Ruled { rules, inner } => {
                 let min_items = if rules.min_len > min_items { rules.min_len } else { min_items };

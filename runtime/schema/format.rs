@@ -54,10 +54,12 @@ pub enum Format {
     Decimal,
     /// A passage of the input. Only the decoder, which has the input, can check it.
     Quote,
+    /// JSON text, for `json_string`. Only the decoder can check it, as const code has no parser.
+    Json,
 }
 
 impl Format {
-    const ALL: [Self; 15] = [
+    const ALL: [Self; 16] = [
         Self::Email,
         Self::Hostname,
         Self::Ipv4,
@@ -73,6 +75,7 @@ impl Format {
         Self::Char,
         Self::Decimal,
         Self::Quote,
+        Self::Json,
     ];
 
     /// The value of JSON Schema's `format`, for the five formats that DeepSeek accepts there.
@@ -105,6 +108,7 @@ impl Format {
             Self::Char => "one character",
             Self::Decimal => "a decimal number: any minus sign, digits and a point, no grouping",
             Self::Quote => "copied verbatim from the text",
+            Self::Json => "JSON encoded as a string",
         }
     }
 
@@ -125,6 +129,7 @@ impl Format {
             Self::Char => "x",
             Self::Decimal => "1.5",
             Self::Quote => PLACEHOLDER,
+            Self::Json => "{}",
         }
     }
 
@@ -158,7 +163,7 @@ impl Format {
             Self::Ip => grammar::is_ipv4(bytes) || grammar::is_ipv6(bytes),
             Self::Char => !text.is_empty() && text.ceil_char_boundary(1) == text.len(),
             Self::Decimal => grammar::is_decimal(bytes),
-            Self::Quote => true,
+            Self::Quote | Self::Json => true,
         }
     }
 }

@@ -12,8 +12,8 @@
 //!    about it.
 //! 3. [`check`] turns a descriptor that cannot work into a compile error, and [`render`] turns one
 //!    into text. Neither imports the other.
-//! 4. [`traits`] ties a Rust type to its descriptor and its texts. [`standard`] and `foreign`
-//!    implement it for types that have no derive.
+//! 4. [`traits`] ties a Rust type to its descriptor and its texts. [`standard`], [`json_string`]
+//!    and `foreign` implement it for types that have no derive.
 
 pub(crate) mod check;
 pub(crate) mod choices;
@@ -31,6 +31,7 @@ mod foreign;
 pub(crate) mod format;
 mod grammar;
 pub(crate) mod hook;
+pub(crate) mod json_string;
 pub(crate) mod names;
 pub(crate) mod pattern;
 pub(crate) mod render;

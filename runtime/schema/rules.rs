@@ -23,6 +23,8 @@ pub struct Rules {
     pub max_len: usize,
     /// The regex that a string must match.
     pub pattern: Option<Pattern>,
+    /// A string that matches `pattern`, which the derive makes up if there is no `example`.
+    pub pattern_sample: Option<&'static str>,
     /// The format that a string must have.
     pub format: Option<Format>,
     /// Whether the value must occur in the input text.
@@ -31,6 +33,9 @@ pub struct Rules {
     pub choices: Option<&'static str>,
     /// The value to show the model.
     pub example: Option<Example>,
+    /// Whether any of these came from `#[schemars(..)]`. Such rules are enforced like the others,
+    /// but the compile-time checks disregard them, so that they never cause an error.
+    pub from_schemars: bool,
 }
 
 /// A number from an attribute, in each form that const code needs.
@@ -126,10 +131,12 @@ impl Rules {
         min_len: 0,
         max_len: usize::MAX,
         pattern: None,
+        pattern_sample: None,
         format: None,
         verbatim: false,
         choices: None,
         example: None,
+        from_schemars: false,
     };
 
     /// These rules together with those of the newtype that they are put on.
@@ -153,10 +160,15 @@ impl Rules {
             min_len: if inner.min_len > self.min_len { inner.min_len } else { self.min_len },
             max_len: if inner.max_len < self.max_len { inner.max_len } else { self.max_len },
             pattern: outer_or_inner!(pattern),
+            pattern_sample: match self.pattern {
+                Some(_) => self.pattern_sample,
+                None => inner.pattern_sample,
+            },
             format: outer_or_inner!(format),
             verbatim: self.verbatim || inner.verbatim,
             choices: outer_or_inner!(choices),
             example: outer_or_inner!(example),
+            from_schemars: self.from_schemars || inner.from_schemars,
         };
         if let Some(sample) = self.sample
             && both.admits(sample.float)

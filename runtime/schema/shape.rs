@@ -223,6 +223,8 @@ pub struct Link {
     pub(crate) id: u64,
     /// Whether the type has parameters. Its derive could then check only part of it.
     pub(crate) generic: bool,
+    /// Whether the type only wraps another. Const code can ask this without reading `def`.
+    pub(crate) newtype: bool,
 }
 
 #[allow(unsafe_code)]
@@ -236,7 +238,7 @@ unsafe impl Send for Link {}
 impl Link {
     /// Fills the unused places of an array.
     pub(crate) const FILLER: Self =
-        Self { def: &const { def([""; 3], &Shape::Null) }, id: 0, generic: false };
+        Self { def: &const { def([""; 3], &Shape::Null) }, id: 0, generic: false, newtype: false };
 
     #[allow(unsafe_code)]
     pub(crate) const fn def(self) -> &'static Def {
@@ -247,12 +249,22 @@ impl Link {
 
 /// The shape of a type without parameters. `seed` stands for its name and place in `module`.
 pub const fn named(def: &'static Def, module: &str, seed: u64) -> Shape {
-    Shape::Named(Link { def, id: hash(module, seed), generic: false })
+    Shape::Named(Link { def, id: hash(module, seed), generic: false, newtype: false })
 }
 
 /// The shape of one instance of a generic type. `id` covers its arguments too.
 pub const fn generic(def: &'static Def, id: u64) -> Shape {
-    Shape::Named(Link { def, id, generic: true })
+    Shape::Named(Link { def, id, generic: true, newtype: false })
+}
+
+impl Shape {
+    /// Marks a derived type as one that only wraps another.
+    pub const fn newtype(self) -> Self {
+        match self {
+            Self::Named(link) => Self::Named(Link { newtype: true, ..link }),
+            other => other,
+        }
+    }
 }
 
 /// Questions that const code can ask too.

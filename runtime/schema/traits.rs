@@ -38,7 +38,7 @@ use super::shape::Shape;
     label = "DeepSeek cannot be told what this looks like",
     note = "your own type: add `#[derive(Schema)]`",
     note = "a map: put `#[deepseek(entries)]` on the field, and the model writes a list of keys and values",
-    note = "`serde_json::Value`: every key must be known, so use a struct, or hide the field with `#[deepseek(skip)]`",
+    note = "`serde_json::Value`: put `#[deepseek(json_string)]` on the field, and the model writes a string that holds JSON",
     note = "a reference: use an owned type",
     note = "a date, `Uuid`, `Url` or `Decimal`: enable this crate's feature `chrono`, `jiff`, `time`, `uuid`, `url` or `rust_decimal`",
     note = "any other crate's type: declare its JSON form with `#[deepseek(as = ..)]`"

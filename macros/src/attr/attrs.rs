@@ -7,13 +7,15 @@ use syn::{Attribute, Error, LitStr, Path, Type};
 
 use super::doc::Doc;
 use super::rules::Rules;
+use super::rustdoc::Subject;
 use super::syntax::{
     expect_no_value, one_of, parse_code, parse_separator, parse_value, skip_rest_of_item,
 };
 use crate::errors::Errors;
 
-const TYPE_KEYS: &[&str] = &["name", "description", "validate", "crate"];
-const FIELD_KEYS: &[&str] = &["description", "as", "entries", "skip"];
+const TYPE_KEYS: &[&str] = &["name", "description", "validate", "crate", "ignore_schemars"];
+const FIELD_KEYS: &[&str] =
+    &["description", "as", "entries", "json_string", "skip", "ignore_schemars"];
 const RULE_KEYS: &[&str] =
     &["range", "length", "pattern", "format", "example", "verbatim", "choices"];
 
@@ -43,7 +45,7 @@ impl Place {
         match self {
             Self::Type => TYPE_KEYS.to_vec(),
             Self::ConvertedType => [TYPE_KEYS, RULE_KEYS].concat(),
-            Self::Variant => vec!["description"],
+            Self::Variant => vec!["description", "ignore_schemars"],
             Self::Field => [RULE_KEYS, FIELD_KEYS].concat(),
             Self::Toolset => vec!["crate"],
         }
@@ -76,7 +78,17 @@ pub struct Attrs {
 impl Attrs {
     /// Reads the attributes of an item. A faulty one is added to `errors` and left out.
     pub fn read(attributes: &[Attribute], place: Place, errors: &mut Errors) -> Self {
-        let mut attrs = Self { doc: Doc::read(attributes), ..Self::default() };
+        Self::read_for(Subject::Data, attributes, place, errors)
+    }
+
+    /// As [`Self::read`], for an item whose doc comment may describe a tool.
+    pub fn read_for(
+        subject: Subject,
+        attributes: &[Attribute],
+        place: Place,
+        errors: &mut Errors,
+    ) -> Self {
+        let mut attrs = Self { doc: Doc::read(attributes, subject), ..Self::default() };
         for attribute in deepseek_attributes(attributes) {
             let parser = |input: ParseStream| attrs.parse_items(input, place, errors);
             if let Err(error) = attribute.parse_args_with(parser) {
@@ -94,6 +106,11 @@ impl Attrs {
 
     pub fn has(&self, word: &str) -> bool {
         self.key(word).is_some()
+    }
+
+    /// The keys that say something about the item to the model.
+    pub fn describing_keys(&self) -> impl Iterator<Item = &Ident> {
+        self.keys.iter().filter(|key| *key != "skip" && *key != "ignore_schemars")
     }
 
     /// Reads what is between the parentheses of one attribute.
@@ -125,7 +142,7 @@ impl Attrs {
             "validate" => self.validate = Some(parse_code(input)?),
             "crate" => self.krate = Some(parse_code(input)?),
             "as" => self.wire_type = Some(parse_code(input)?),
-            "entries" | "skip" => expect_no_value(&key, input)?,
+            "entries" | "json_string" | "skip" | "ignore_schemars" => expect_no_value(&key, input)?,
             _ => self.rules.parse_item(&key, input)?,
         }
         Ok(())

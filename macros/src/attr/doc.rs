@@ -5,9 +5,10 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Attribute, Expr, ExprLit, Lit, Meta};
+use syn::{Attribute, Expr, ExprLit, ExprPath, Lit, Meta};
 
-use super::{links, rustdoc};
+use super::links;
+use super::rustdoc::{self, Subject};
 
 /// A description. As tokens, it is a constant expression of type `&str`.
 #[derive(Clone, Default)]
@@ -16,14 +17,24 @@ pub struct Doc {
     /// The values of attributes such as `#[doc = include_str!(..)]`. Only the compiler can expand
     /// them, so they follow `text` as they are.
     macro_calls: Vec<Expr>,
+    /// A `const` that holds the whole description. The other two fields are then empty.
+    constant: Option<ExprPath>,
 }
 
 impl Doc {
     pub fn from_text(text: String) -> Self {
-        Self { text, macro_calls: Vec::new() }
+        Self { text, ..Self::default() }
     }
 
-    pub fn read(attributes: &[Attribute]) -> Self {
+    pub fn from_macro_call(call: Expr) -> Self {
+        Self { macro_calls: vec![call], ..Self::default() }
+    }
+
+    pub fn from_constant(path: ExprPath) -> Self {
+        Self { constant: Some(path), ..Self::default() }
+    }
+
+    pub fn read(attributes: &[Attribute], subject: Subject) -> Self {
         let mut lines = Vec::new();
         let mut macro_calls = Vec::new();
         for value in attributes.iter().filter_map(doc_value) {
@@ -35,31 +46,57 @@ impl Doc {
             }
         }
 
-        let prose = rustdoc::prose(&lines);
+        let prose = rustdoc::prose(&lines, subject);
         let text = links::remove(&join_paragraphs(&prose));
-        Self { text, macro_calls }
+        Self { text, macro_calls, constant: None }
     }
 
     /// Adds `more` as a further sentence or clause.
-    pub fn append(&mut self, more: Self) {
+    ///
+    /// `concat!` cannot join a `const` to other text. In that case the constant is left out, and
+    /// is returned as the error.
+    pub fn append(&mut self, more: Self) -> Result<(), ExprPath> {
+        if more.is_empty() {
+            return Ok(());
+        }
+        if self.is_empty() {
+            *self = more;
+            return Ok(());
+        }
+        if let Some(constant) = more.constant {
+            return Err(constant);
+        }
+        if let Some(constant) = self.constant.take() {
+            *self = more;
+            return Err(constant);
+        }
+
         if !self.text.is_empty() && !more.text.is_empty() {
             let separator = if self.text.ends_with('.') { " " } else { "; " };
             self.text.push_str(separator);
         }
         self.text.push_str(&more.text);
         self.macro_calls.extend(more.macro_calls);
+        Ok(())
     }
 
-    /// The text, unless a part of it comes from a macro.
+    /// The text, unless a part of it comes from a macro or a constant.
     pub fn known_text(&self) -> Option<&str> {
-        if self.macro_calls.is_empty() { Some(&self.text) } else { None }
+        let is_known = self.macro_calls.is_empty() && self.constant.is_none();
+        if is_known { Some(&self.text) } else { None }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.known_text() == Some("")
     }
 }
 
 impl ToTokens for Doc {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { text, macro_calls } = self;
-        if macro_calls.is_empty() {
+        let Self { text, macro_calls, constant } = self;
+        if let Some(constant) = constant {
+            constant.to_tokens(tokens);
+        } else if macro_calls.is_empty() {
             text.to_tokens(tokens);
         } else {
             tokens.extend(quote!(::core::concat!(#text #(, " ", #macro_calls)*).trim_ascii()));

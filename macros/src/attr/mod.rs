@@ -14,4 +14,5 @@ mod syntax;
 pub use attrs::{Attrs, Place, deepseek_attributes};
 pub use doc::Doc;
 pub use literal::{Literal, Number};
-pub use rules::{Bound, Length, Range, Rules};
+pub use rules::{Bound, Format, Length, Range, Rule, Rules};
+pub use rustdoc::Subject;

@@ -33,6 +33,9 @@ const FORMATS: &[Format] = &[
 ];
 
 impl Format {
+    /// An address of either version, which only schemars' `ip` asks for.
+    pub const IP: Self = Self { name: "ip", variant: "Ip" };
+
     pub fn named(name: &str) -> Option<Self> {
         FORMATS.iter().find(|format| format.name == name).copied()
     }
@@ -59,6 +62,12 @@ pub struct Length {
     pub max: Option<usize>,
 }
 
+impl Length {
+    pub fn admits(self, len: usize) -> bool {
+        self.min.is_none_or(|min| min <= len) && self.max.is_none_or(|max| len <= max)
+    }
+}
+
 /// A rule, and the token that an error about it underlines.
 #[derive(Clone)]
 pub struct Rule<T> {
@@ -82,7 +91,11 @@ pub struct Rules {
 impl Rules {
     /// The token that an error about the rules as a whole underlines, or `None` without rules.
     pub fn span(&self) -> Option<Span> {
-        // The example comes first, as most such errors are about it.
+        self.spans().next()
+    }
+
+    /// The token of each rule. The example comes first, as most errors are about it.
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
         let spans = [
             self.example.as_ref().map(|rule| rule.span),
             self.length.as_ref().map(|rule| rule.span),
@@ -92,7 +105,7 @@ impl Rules {
             self.verbatim,
             self.choices.as_ref().map(|rule| rule.span),
         ];
-        spans.into_iter().flatten().next()
+        spans.into_iter().flatten()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -133,7 +146,7 @@ impl Rules {
 
 impl Range {
     /// Fails, at `span`, if no number lies between the bounds.
-    pub(super) fn check_not_empty(&self, span: Span) -> syn::Result<()> {
+    pub fn check_not_empty(&self, span: Span) -> syn::Result<()> {
         let Self { min: Some(min), max: Some(max) } = self else { return Ok(()) };
 
         let order = min.at.compare(&max.at);
@@ -148,7 +161,7 @@ impl Range {
     }
 
     /// The same bounds as counts. Fails, at `span`, if one is negative or has a fraction.
-    pub(super) fn into_length(self, span: Span) -> syn::Result<Length> {
+    pub fn into_length(self, span: Span) -> syn::Result<Length> {
         let to_count = |bound: Bound| {
             let count = bound.at.whole.and_then(|whole| usize::try_from(whole).ok());
             count.ok_or_else(|| Error::new(span, "a `length` is a whole number, 0 or more"))

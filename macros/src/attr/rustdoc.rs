@@ -5,8 +5,24 @@
 
 use super::links;
 
-/// The headings of the sections that are about calling Rust code, in lower case.
-const PROGRAMMER_SECTIONS: &[&str] = &["errors", "panics", "safety"];
+/// What a doc comment describes.
+#[derive(Clone, Copy)]
+pub enum Subject {
+    /// A value that the model writes.
+    Data,
+    /// A tool that the model calls. It needs to know how a call can fail, and what it can harm.
+    Tool,
+}
+
+impl Subject {
+    /// The headings of the sections that only a programmer needs, in lower case.
+    fn dropped_sections(self) -> &'static [&'static str] {
+        match self {
+            Self::Data => &["errors", "panics", "safety"],
+            Self::Tool => &["panics"],
+        }
+    }
+}
 
 /// A code block whose language starts with one of these is a doctest. So is one with no language.
 const DOCTEST_LANGUAGES: &[&str] =
@@ -16,7 +32,7 @@ const FENCE_MARKS: [char; 2] = ['`', '~'];
 const MIN_FENCE_LEN: usize = 3;
 
 /// The lines that the model should read. `lines` are trimmed, and an empty one ends a paragraph.
-pub fn prose(lines: &[String]) -> Vec<&str> {
+pub fn prose(lines: &[String], subject: Subject) -> Vec<&str> {
     let mut prose = Prose::default();
     let mut open_fence: Option<Fence> = None;
 
@@ -30,7 +46,7 @@ pub fn prose(lines: &[String]) -> Vec<&str> {
         } else if let Some(fence) = Fence::opened_by(line) {
             open_fence = Some(fence);
         } else if let Some(title) = heading_title(line) {
-            prose.start_section(title);
+            prose.start_section(title, subject);
         } else if !links::is_definition(line) {
             prose.add_line(line);
         }
@@ -48,8 +64,9 @@ struct Prose<'a> {
 }
 
 impl<'a> Prose<'a> {
-    fn start_section(&mut self, title: &'a str) {
-        self.in_dropped_section = PROGRAMMER_SECTIONS.contains(&title.to_lowercase().as_str());
+    fn start_section(&mut self, title: &'a str, subject: Subject) {
+        let heading = title.to_lowercase();
+        self.in_dropped_section = subject.dropped_sections().contains(&heading.as_str());
         self.pending_title = Some(title);
     }
 
@@ -105,7 +122,7 @@ mod tests {
     /// The lines of `comment` that are kept, without the empty ones.
     fn kept(comment: &str) -> Vec<String> {
         let lines: Vec<_> = comment.lines().map(str::to_owned).collect();
-        let prose = super::prose(&lines);
+        let prose = super::prose(&lines, super::Subject::Data);
         prose.into_iter().filter(|line| !line.is_empty()).map(str::to_owned).collect()
     }
 

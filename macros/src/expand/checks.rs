@@ -9,11 +9,14 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::WherePredicate;
 
 use super::generics::GenericInfo;
 use super::{rules, shape};
 use crate::model::{Body, Container, Field, Fields, Names, Payload, Tagging, Value, Variant};
+use crate::schemars::not_honoured;
 use crate::tokens::{any_ident, first_span, mentions, mentions_any, spanned_call};
+use crate::warnings::Warnings;
 
 /// A type spelled with these words alone cannot be empty, recursive or too wide for serde. Sparing
 /// it those checks saves compile time. Its shape still comes from the `Schema` trait.
@@ -64,10 +67,14 @@ fn accepts_any_arguments(container: &Container) -> bool {
     let all_unbounded = unbounded.count() == generics.params.len();
 
     let only_our_predicates = match &generics.where_clause {
-        Some(clause) => clause.predicates.iter().all(|predicate| mentions(predicate, "__d")),
+        Some(clause) => clause.predicates.iter().all(|predicate| is_schema_bound(predicate)),
         None => true,
     };
     all_unbounded && only_our_predicates && !container.has_hook()
+}
+
+fn is_schema_bound(predicate: &WherePredicate) -> bool {
+    mentions(predicate, "__d") && mentions(predicate, "Schema")
 }
 
 fn is_simple(value: &Value) -> bool {
@@ -131,10 +138,11 @@ impl<'a> Checks<'a> {
 
     /// Checks that each rule suits the type, and then that the example obeys them all.
     fn rules(&mut self, value: &Value) {
-        let Some(span) = value.rules.span() else { return };
         if !self.is_concrete(value) {
             return;
         }
+        self.schemars_rules(value);
+        let Some(span) = value.rules.span() else { return };
 
         let shape = shape::of_type(&value.ty);
         for rule in rules::each(&value.rules) {
@@ -143,6 +151,25 @@ impl<'a> Checks<'a> {
         }
         let all = rules::all(&value.rules);
         self.add_at("check_example", span, quote!(#all, #shape));
+    }
+
+    /// Warns of each schemars rule that the runtime's const code drops.
+    fn schemars_rules(&mut self, value: &Value) {
+        let Some(schemars) = &value.schemars else { return };
+        let kept = rules::suitable(schemars, &value.rules, &shape::of_type(&value.ty));
+
+        let mut warnings = Warnings::default();
+        for rule in rules::each(&schemars.rules) {
+            let key = rule.key;
+            let remedy = format!(
+                "it does not suit the field's type or its other attributes; write it as \
+                 `#[deepseek({key} ..)]`, which applies it or says why not"
+            );
+            let alone = rule.alone();
+            let is_kept = quote!(__d::is_kept(#alone, #kept));
+            warnings.unless(is_kept, rule.span, &not_honoured(key, &remedy));
+        }
+        warnings.to_tokens(&mut self.items);
     }
 
     /// Checks the content of a newtype or an untagged variant, which has no JSON around it.

@@ -1,7 +1,9 @@
 //! Prepares a generic type for expansion: its bounds, its identity and its recursion.
 //!
 //! A parameter gets a `Schema` bound only if it appears in JSON, so `PhantomData<T>` and skipped
-//! fields ask nothing of `T`. Where the type holds itself, the field's type is wrapped in the
+//! fields ask nothing of `T`, and `json_string` asks only that serde can read it.
+//!
+//! Where the type holds itself, the field's type is wrapped in the
 //! runtime's `Recur`, because a constant that referred to itself would be a cycle.
 
 use proc_macro2::TokenStream;
@@ -22,12 +24,21 @@ pub struct GenericInfo {
 
 /// Adds the `Schema` bounds to `container`, and marks the places where it holds itself.
 pub fn prepare(container: &mut Container) -> GenericInfo {
+    let varying_names = varying_names(&container.generics);
     let mut visitor = Visitor::new(container);
+    let mut json_contents = Vec::new();
     for value in container.values_mut() {
-        visitor.visit(&mut value.ty);
+        match &value.json_content {
+            Some(content) => json_contents.push(content.clone()),
+            None => visitor.visit(&mut value.ty),
+        }
     }
 
     let generics = &mut container.generics;
+    for ty in json_contents.iter().filter(|ty| mentions_any(ty, &varying_names)) {
+        generics.make_where_clause().predicates.push(parse_quote!(#ty: __d::DeserializeOwned));
+    }
+
     let mut argument_ids = Vec::new();
     for ty in &visitor.needs_bound {
         generics.make_where_clause().predicates.push(parse_quote!(#ty: __d::Schema));
@@ -38,11 +49,7 @@ pub fn prepare(container: &mut Container) -> GenericInfo {
         argument_ids.push(quote!(#ident as ::core::primitive::u64));
     }
 
-    GenericInfo {
-        argument_ids,
-        varying_names: varying_names(generics),
-        is_recursive: visitor.is_recursive,
-    }
+    GenericInfo { argument_ids, varying_names, is_recursive: visitor.is_recursive }
 }
 
 fn varying_names(generics: &Generics) -> Vec<String> {

@@ -35,8 +35,9 @@ pub fn container(mut container: Container, derive: Derive, errors: &Errors) -> T
     let output_impl = output_impl(&container, derive, errors);
     let marker_impl = marker_impl(&container);
     let checks = checks::container(&container, generic.as_ref());
+    let warnings = &container.warnings;
 
-    let items = quote!(#schema_impl #output_impl #marker_impl #checks);
+    let items = quote!(#schema_impl #output_impl #marker_impl #checks #warnings);
     let scope = private_scope(container.krate.as_ref(), items);
     quote!(#errors #scope)
 }
@@ -57,12 +58,14 @@ fn plain_schema_impl(container: &Container, derive: Derive) -> TokenStream {
     let seed = identity::seed(&container.ident);
     let header = impl_header(quote!(Schema), container, &container.generics);
     let is_tool = is_tool_const(derive);
+    let newtype = newtype_mark(container);
 
     quote! {
         static __DEF: __d::Def = #definition;
         #[automatically_derived]
         #header {
-            const __SHAPE: &'static __d::Shape = &__d::named(&__DEF, ::core::module_path!(), #seed);
+            const __SHAPE: &'static __d::Shape =
+                &__d::named(&__DEF, ::core::module_path!(), #seed) #newtype;
             #is_tool
         }
     }
@@ -87,15 +90,22 @@ fn generic_schema_impl(
         if container.has_hook() { deserializable(container) } else { container.generics.clone() };
     let header = impl_header(quote!(Schema), container, &generics);
     let is_tool = is_tool_const(derive);
+    let newtype = newtype_mark(container);
 
     quote! {
         #[automatically_derived]
         #header {
             const __ID: ::core::primitive::u64 = #id;
-            const __SHAPE: &'static __d::Shape = &__d::generic(&#definition, <Self as __d::Schema>::__ID);
+            const __SHAPE: &'static __d::Shape =
+                &__d::generic(&#definition, <Self as __d::Schema>::__ID) #newtype;
             #is_tool
         }
     }
+}
+
+/// Lets the schemars rules of other types look inside this one.
+fn newtype_mark(container: &Container) -> TokenStream {
+    if container.is_newtype() { quote!(.newtype()) } else { TokenStream::new() }
 }
 
 fn is_tool_const(derive: Derive) -> TokenStream {

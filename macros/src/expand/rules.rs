@@ -5,6 +5,7 @@ use quote::{ToTokens, quote};
 use regex_lite::Regex;
 
 use crate::attr::{Bound, Length, Literal, Number, Range, Rules};
+use crate::model::SchemarsRules;
 use crate::pattern::{self, Expression};
 use crate::tokens::{needs_escapes, option};
 
@@ -12,6 +13,8 @@ use crate::tokens::{needs_escapes, option};
 pub struct RuleTokens {
     /// The token that an error about this rule underlines.
     pub span: Span,
+    /// The rule's key in `#[deepseek(..)]`.
+    pub key: &'static str,
     fields: TokenStream,
 }
 
@@ -36,30 +39,46 @@ pub fn all(rules: &Rules) -> TokenStream {
     constant(&fields)
 }
 
+/// A `&Rules` that holds those of the schemars rules that suit `shape`, and agree with `ours`.
+pub fn suitable(schemars: &SchemarsRules, ours: &Rules, shape: &TokenStream) -> TokenStream {
+    let mut fields = TokenStream::new();
+    for rule in each(&schemars.rules) {
+        fields.extend(rule.fields);
+    }
+    if let Some(sample) = &schemars.pattern_sample {
+        fields.extend(quote!(pattern_sample: __d::Some(#sample),));
+    }
+
+    let theirs = constant(&fields);
+    let ours = all(ours);
+    let reach = if schemars.in_newtype { quote!(OwnShape) } else { quote!(IntoNewtypes) };
+    quote!(&const { __d::suitable_rules(#theirs, #ours, #shape, __d::Reach::#reach) })
+}
+
 /// Each of `rules` by itself. The example is not among them.
 pub fn each(rules: &Rules) -> Vec<RuleTokens> {
     let mut each = Vec::new();
-    let mut add = |span, fields| each.push(RuleTokens { span, fields });
+    let mut add = |key, span, fields| each.push(RuleTokens { span, key, fields });
 
     if let Some(range) = &rules.range {
-        add(range.span, range_fields(&range.value));
+        add("range", range.span, range_fields(&range.value));
     }
     if let Some(length) = &rules.length {
-        add(length.span, length_fields(length.value));
+        add("length", length.span, length_fields(length.value));
     }
     if let Some(pattern) = &rules.pattern {
-        add(pattern.span, pattern_field(&pattern.value));
+        add("pattern", pattern.span, pattern_field(&pattern.value));
     }
     if let Some(format) = &rules.format {
         let variant = Ident::new(format.value.variant, Span::call_site());
-        add(format.span, quote!(format: __d::Some(__d::Format::#variant),));
+        add("format", format.span, quote!(format: __d::Some(__d::Format::#variant),));
     }
     if let Some(span) = rules.verbatim {
-        add(span, quote!(verbatim: true,));
+        add("verbatim", span, quote!(verbatim: true,));
     }
     if let Some(choices) = &rules.choices {
         let name = &choices.value;
-        add(choices.span, quote!(choices: __d::Some(#name),));
+        add("choices", choices.span, quote!(choices: __d::Some(#name),));
     }
     each
 }

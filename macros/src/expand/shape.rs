@@ -32,7 +32,13 @@ pub fn null() -> TokenStream {
 }
 
 fn of_value(value: &Value) -> TokenStream {
-    let inner = of_type(&value.ty);
+    let mut inner = of_type(&value.ty);
+    if let Some(schemars) = &value.schemars {
+        let rules = rules::suitable(schemars, &value.rules, &inner);
+        let ruled = quote!(&const { __d::Shape::Ruled { rules: #rules, inner: #inner } });
+        inner = quote!(__d::without_empty_rules(#ruled));
+    }
+
     if value.rules.is_empty() {
         return inner;
     }

@@ -6,6 +6,7 @@ use proc_macro2::{Ident, Span};
 use syn::{Generics, Member, Path, Type, Visibility, parse_quote};
 
 use crate::attr::{Doc, Rules};
+use crate::warnings::Warnings;
 
 /// Which of the three schema derives is running. Each includes the one before it.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,6 +29,8 @@ pub struct Container {
     pub has_try_from: bool,
     /// `None` where a mistake leaves nothing to describe.
     pub body: Option<Body>,
+    /// About the schemars attributes that are not honoured.
+    pub warnings: Warnings,
 }
 
 impl Container {
@@ -38,6 +41,11 @@ impl Container {
     /// Whether the user's own code may reject a value, so that the runtime has to call it.
     pub fn has_hook(&self) -> bool {
         self.validate.is_some() || self.has_try_from
+    }
+
+    /// Whether the type has the JSON form of another one, with no object or tag of its own.
+    pub fn is_newtype(&self) -> bool {
+        matches!(self.body, Some(Body::Content(_)))
     }
 
     /// Every value that the type holds directly.
@@ -145,20 +153,33 @@ pub struct Field {
 pub struct Value {
     /// The type whose schema the value has.
     pub ty: Type,
+    /// The rules from `#[deepseek(..)]`. One that does not suit the type is an error.
     pub rules: Rules,
+    pub schemars: Option<SchemarsRules>,
     /// The type before `entries` replaced the maps in it. `Partial` needs the real maps.
     pub map_type: Option<Type>,
+    /// With `json_string`, the type that the string holds. It needs no schema.
+    pub json_content: Option<Type>,
 }
 
 impl Value {
     pub fn new(ty: Type) -> Self {
-        Self { ty, rules: Rules::default(), map_type: None }
+        Self { ty, rules: Rules::default(), schemars: None, map_type: None, json_content: None }
     }
 
     /// Stands in for a value with a mistake, so that it causes no further errors.
     pub fn placeholder() -> Self {
         Self::new(parse_quote!(()))
     }
+}
+
+/// The rules from `#[schemars(..)]`. One that does not suit the type is dropped, with a warning.
+pub struct SchemarsRules {
+    pub rules: Rules,
+    /// A string that matches the pattern, which comes without an example.
+    pub pattern_sample: Option<String>,
+    /// Whether the value is the whole content of a newtype.
+    pub in_newtype: bool,
 }
 
 /// A key or the name of a variant, and the aliases that serde accepts for it.

@@ -6,9 +6,11 @@
 mod container;
 mod entries;
 mod from_serde;
+mod json_string;
 mod tool_name;
 
 pub use container::{
-    Body, Container, Derive, Field, Fields, Name, Names, Payload, Tagging, Value, Variant,
+    Body, Container, Derive, Field, Fields, Name, Names, Payload, SchemarsRules, Tagging, Value,
+    Variant,
 };
 pub use from_serde::read;

@@ -11,7 +11,7 @@ use syn::{DeriveInput, Generics, parse_quote};
 use super::partial_struct::{PartialField, PartialStruct};
 use crate::errors::Errors;
 use crate::model::{self, Body, Derive, Field, Value};
-use crate::tokens::{crate_path, replace_self};
+use crate::tokens::{crate_path, mentions, replace_ident, replace_self};
 
 pub fn expand(input: &DeriveInput) -> TokenStream {
     // The schema derive beside this one reports the mistakes.
@@ -61,7 +61,7 @@ impl Expander<'_> {
     fn for_content(&self, content: &Value) -> TokenStream {
         let inner = self.as_partial(content);
         self.write_impl(PartialImpl {
-            generics: self.bounded_generics(),
+            generics: self.bounded_generics(&[content]),
             begun: quote!(#inner::Begun),
             so_far: quote!(#inner::SoFar),
             read: quote!(#inner::__begun(__value)),
@@ -70,7 +70,8 @@ impl Expander<'_> {
 
     fn for_struct(&self, fields: &[Field]) -> TokenStream {
         let name = format_ident!("Partial{}", self.input.ident.unraw());
-        let generics = self.bounded_generics();
+        let values: Vec<_> = fields.iter().map(|field| &field.value).collect();
+        let generics = self.bounded_generics(&values);
         let partial_struct = PartialStruct {
             original: self.input,
             krate: &self.krate,
@@ -118,7 +119,11 @@ impl Expander<'_> {
         let ident = &self.input.ident;
         let (_, arguments, _) = self.input.generics.split_for_impl();
         let ty = value.map_type.as_ref().unwrap_or(&value.ty);
-        replace_self(ty.to_token_stream(), &quote!(#ident #arguments))
+        let ty = replace_self(ty.to_token_stream(), &quote!(#ident #arguments));
+
+        // The partial struct is public, so it is not written in the scope that has `__d`.
+        let krate = &self.krate;
+        replace_ident(ty, "__d", &quote!(#krate::__private))
     }
 
     /// `<Type as Partial>`
@@ -128,13 +133,25 @@ impl Expander<'_> {
         quote!(<#ty as #krate::Partial>)
     }
 
-    /// The type's generics, with a `Partial` bound on each type parameter.
-    fn bounded_generics(&self) -> Generics {
+    /// The type's generics, with a bound on each type parameter of these `values`.
+    fn bounded_generics(&self, values: &[&Value]) -> Generics {
         let krate = &self.krate;
         let mut generics = self.input.generics.clone();
+
         for parameter in self.input.generics.type_params() {
             let ident = &parameter.ident;
-            generics.make_where_clause().predicates.push(parse_quote!(#ident: #krate::Partial));
+            let users = values.iter().filter(|value| mentions(&value.ty, &ident.to_string()));
+            let (in_json_strings, elsewhere): (Vec<&Value>, Vec<&Value>) =
+                users.partition(|value| value.json_content.is_some());
+
+            let predicates = &mut generics.make_where_clause().predicates;
+            if in_json_strings.is_empty() || !elsewhere.is_empty() {
+                predicates.push(parse_quote!(#ident: #krate::Partial));
+            }
+            for value in in_json_strings {
+                let content = &value.json_content;
+                predicates.push(parse_quote!(#content: #krate::__private::DeserializeOwned));
+            }
         }
         generics
     }

@@ -9,6 +9,7 @@
 mod choice;
 mod flatten;
 mod hook;
+mod json_string;
 mod list;
 mod map;
 mod mismatch;

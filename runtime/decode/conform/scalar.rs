@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
+use super::json_string::json_string;
 use super::mismatch::mismatch;
 use crate::decode::artefact::Artefact;
 use crate::decode::state::DecodeState;
@@ -32,7 +33,7 @@ fn takes_the_word_null(shape: &'static Shape) -> bool {
     match shape.present() {
         Shape::String(None) | Shape::Union { .. } => true,
         Shape::Choice { names, .. } => names::find(names.iter(), "null").is_some(),
-        shape => shape.is(Format::Quote),
+        shape => shape.is(Format::Quote) || shape.is(Format::Json),
     }
 }
 
@@ -127,6 +128,12 @@ fn point_may_group_thousands(json: &str) -> bool {
 
 /// Reads a string. With a `syntax`, it must parse as that type, such as a date.
 pub(super) fn string(state: &mut DecodeState, syntax: Option<&Syntax>, node: Node) -> Option<Node> {
+    if let Some(syntax) = syntax
+        && syntax.format == Format::Json
+    {
+        return json_string(state, syntax, node);
+    }
+
     let span = match node {
         Node::String(span) => span,
         Node::Number(span) => {

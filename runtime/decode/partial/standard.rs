@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 use super::traits::{Partial, so_far, whole, without_parts};
 use crate::json::Subtree;
 use crate::quote::{Cited, Quote};
+use crate::schema::json_string::JsonString;
 use crate::schema::standard::SameType;
 
 without_parts!((), bool, f32, f64, char, str, String, Path, PathBuf, Quote);
@@ -52,6 +53,16 @@ impl<T: Partial + ToOwned + ?Sized> Partial for Cow<'_, T> {
 
     fn __begun(value: Subtree<'_>) -> Option<Self::Begun> {
         T::__begun(value)
+    }
+}
+
+/// JSON inside a string appears once the string is whole. Null stands for JSON that was not valid.
+impl<T: DeserializeOwned> Partial for JsonString<T> {
+    type Begun = T;
+    type SoFar = Option<T>;
+
+    fn __begun(value: Subtree<'_>) -> Option<T> {
+        if value.is_null() { None } else { whole(value) }
     }
 }
 

@@ -3,7 +3,7 @@
 //! On a `Cited`, constraints are meant for its value. On a list, `length` and `example` are meant
 //! for the list, and the others for its items.
 
-use super::common::{CheckResult, MAX_DEPTH, const_try};
+use super::common::{CheckResult, MAX_DEPTH, const_try, declared_view};
 use crate::schema::format::Format;
 use crate::schema::rules::{Bound, Rules};
 use crate::schema::shape::Shape;
@@ -12,7 +12,7 @@ use crate::schema::view::View;
 /// The view that `length` and `example` are meant for: the value of a `Cited`, or else `view`.
 pub(super) const fn without_citation(view: View) -> View {
     match view.core.inheriting_value() {
-        Some(value) => View::of(value, &view.rules, &[]),
+        Some(value) => declared_view(value, &view.rules),
         None => view,
     }
 }
@@ -24,7 +24,7 @@ pub(super) const fn innermost_item(view: View) -> View {
     while let Shape::List { item, .. } = view.core
         && depth < MAX_DEPTH
     {
-        view = without_citation(View::of(item, &view.rules.for_items(), &[]));
+        view = without_citation(declared_view(item, &view.rules.for_items()));
         depth += 1;
     }
     view
@@ -33,10 +33,10 @@ pub(super) const fn innermost_item(view: View) -> View {
 /// Checks the `rules` of one attribute against the `shape` that it is put on.
 pub(super) const fn check_suits(rules: &Rules, shape: &'static Shape) -> CheckResult {
     // These two views have `rules` together with the type's own.
-    let value = without_citation(View::of(shape, rules, &[]));
+    let value = without_citation(declared_view(shape, rules));
     let item = innermost_item(value);
     // This one has only the type's own.
-    let plain_item = innermost_item(View::bare(shape));
+    let plain_item = innermost_item(declared_view(shape, &Rules::NONE));
 
     const_try!(check_range(rules, &item));
     const_try!(check_length(rules, &value));

@@ -3,7 +3,7 @@
 //! Either the user gave an `example`, which must then obey the type and its constraints, or the
 //! renderer must be able to make one up.
 
-use super::common::{CheckResult, const_try};
+use super::common::{CheckResult, const_try, declared_view};
 use super::constraints::{innermost_item, without_citation};
 use crate::schema::const_eval::{each, same_text};
 use crate::schema::format::Format;
@@ -17,7 +17,7 @@ const WRONG_LENGTH: &str = "the example does not have the length that this field
 
 /// Checks the `rules` of one attribute, which is put on `shape`.
 pub(super) const fn check_has_example(rules: &Rules, shape: &'static Shape) -> CheckResult {
-    let mut value = without_citation(View::of(shape, rules, &[]));
+    let mut value = without_citation(declared_view(shape, rules));
     if let Some(example) = value.rules.example {
         // The derive has already matched the example against a pattern in the same attribute.
         if rules.pattern.is_some() {
@@ -79,7 +79,7 @@ const fn check_literal(literal: &Literal, view: &View) -> CheckResult {
         Shape::List { item, size, .. } => check_list(literal, item, *size, &view.rules),
         Shape::Union { variants, .. } => {
             each!(variant in variants => {
-                if check_literal(literal, &View::bare(variant.shape)).is_ok() {
+                if check_literal(literal, &declared_view(variant.shape, &Rules::NONE)).is_ok() {
                     return Ok(());
                 }
             });
@@ -162,7 +162,7 @@ const fn check_list(
         return Err(WRONG_LENGTH);
     }
 
-    let item = View::of(item, &rules.for_items(), &[]);
+    let item = declared_view(item, &rules.for_items());
     each!(literal in literals => const_try!(check_literal(literal, &item)));
     Ok(())
 }

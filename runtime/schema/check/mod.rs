@@ -10,6 +10,7 @@ mod entry;
 mod examples;
 mod flatten;
 mod recursion;
+mod schemars;
 mod structure;
 
 pub(crate) use entry::check_root;
@@ -17,5 +18,6 @@ pub use entry::{
     check_buffered, check_content, check_ends, check_example, check_field, check_flatten,
     check_nested, check_rule,
 };
+pub use schemars::{Reach, is_kept, suitable_rules, without_empty_rules};
 
 pub use super::pattern::Expression;

@@ -14,13 +14,15 @@ const MAX_SHAPES: usize = 2 * MAX_DEPTH;
 /// Rejects a `part` of the type `owner` that always leads back to `owner`, as the field of
 /// `struct Loop { next: Box<Loop> }` does. If `part` is a list, it has at least `min_items` items.
 pub(super) const fn check_finite(owner: u64, part: &Shape, min_items: usize) -> CheckResult {
-    if FiniteSearch::new().finds(part, &Ancestors::NONE.inside(owner), min_items) {
+    let mut search = FiniteSearch::new().without_schemars();
+    if search.finds(part, &Ancestors::NONE.inside(owner), min_items) {
         return Ok(());
     }
 
     // If the part is endless even when the owner is not, the mistake is in another type, and is
     // reported there.
-    let owner_is_the_cause = FiniteSearch::assuming(owner).finds(part, &Ancestors::NONE, min_items);
+    let mut search = FiniteSearch::assuming(owner).without_schemars();
+    let owner_is_the_cause = search.finds(part, &Ancestors::NONE, min_items);
     if owner_is_the_cause { Err(NO_FINITE_VALUE) } else { Ok(()) }
 }
 

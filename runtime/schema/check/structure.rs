@@ -43,6 +43,7 @@ pub(super) const fn check_inside(shape: &'static Shape) -> CheckResult {
             const_try!(recursion::check_finite(link.id, body, 0));
             check_value(body)
         }
+        Shape::Ruled { rules, inner } if rules.from_schemars => check_value(inner),
         Shape::Ruled { rules, inner } => {
             const_try!(constraints::check_suits(rules, inner));
             const_try!(examples::check_has_example(rules, inner));

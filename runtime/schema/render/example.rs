@@ -120,6 +120,10 @@ impl ExampleWriter<'_> {
             Some(size) => size,
             None => rules.min_len,
         };
+        // No check stops a least `length` from schemars on a list whose items hold its owner.
+        if rules.from_schemars && !FiniteSearch::new().finds(item, ancestors, 0) {
+            len = 0;
+        }
         let may_grow = size.is_none() && rules.admits_len(1);
         if len == 0 && may_grow && self.decide_to_show(item, ancestors) {
             len = 1;
@@ -196,6 +200,9 @@ impl ExampleWriter<'_> {
         if view.core.is(Format::Decimal) {
             return self.out.push_quoted(Text::plain(float_sample(rules)));
         }
+        if let Some(sample) = pattern_sample(view) {
+            return self.out.push_quoted(Text { raw: sample, plain: false });
+        }
 
         let sample = match view.format() {
             Some(Format::Quote) | None => free_text_sample(rules),
@@ -242,6 +249,15 @@ const fn float_sample(rules: &Rules) -> &'static str {
     match rules.float_sample() {
         Some(sample) => sample,
         None => "0",
+    }
+}
+
+/// The string that the derive made up for a pattern, unless it breaks the format.
+const fn pattern_sample(view: &View) -> Option<&'static str> {
+    let Some(sample) = view.rules.pattern_sample else { return None };
+    match view.format() {
+        Some(format) if !format.accepts(sample) => None,
+        _ => Some(sample),
     }
 }
 

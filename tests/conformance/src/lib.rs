@@ -8,6 +8,8 @@ mod extraction;
 mod instance;
 mod judge;
 mod recordings;
+mod schemars_types;
 #[path = "../../support/server.rs"]
 mod server;
 mod types;
+mod validation_crates;

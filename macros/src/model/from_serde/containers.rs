@@ -5,12 +5,13 @@ use serde_derive_internals::attr::{Identifier, TagType};
 use serde_derive_internals::{Ctxt, ast};
 use syn::{Data, DeriveInput, Type};
 
-use super::fields::{FieldReader, reject_attributes};
+use super::fields::{Emptiness, FieldReader, reject_attributes};
 use super::variants;
-use crate::attr::{Attrs, Doc, Place};
+use crate::attr::{Attrs, Doc, Place, Subject};
 use crate::errors::Errors;
 use crate::model::container::{Body, Container, Derive, Value};
 use crate::model::tool_name;
+use crate::schemars::SchemarsReader;
 
 /// Builds the model of a derive's input, and adds its mistakes to `errors`.
 pub fn read(input: &DeriveInput, derive: Derive, errors: &mut Errors) -> Container {
@@ -21,8 +22,14 @@ pub fn read(input: &DeriveInput, derive: Derive, errors: &mut Errors) -> Contain
         Some(serde) if source_type(serde).is_none() => Place::Type,
         _ => Place::ConvertedType,
     };
-    let mut attrs = Attrs::read(&input.attrs, place, errors);
-    let body = serde.as_ref().and_then(|serde| read_body(serde, &mut attrs, errors));
+    let subject = if derive == Derive::DeepSeekTool { Subject::Tool } else { Subject::Data };
+    let mut attrs = Attrs::read_for(subject, &input.attrs, place, errors);
+    let mut schemars = read_schemars(input, &mut attrs);
+
+    let body = serde.as_ref().and_then(|container| {
+        let mut reader = FieldReader { container, derive, errors, schemars: &mut schemars };
+        read_body(&mut reader, &mut attrs)
+    });
 
     Container {
         ident: input.ident.clone(),
@@ -33,7 +40,19 @@ pub fn read(input: &DeriveInput, derive: Derive, errors: &mut Errors) -> Contain
         validate: attrs.validate,
         has_try_from: serde.is_some_and(|serde| serde.attrs.type_try_from().is_some()),
         body,
+        warnings: schemars.warnings,
     }
+}
+
+/// Reads the schemars attributes on the type itself, of which only the description applies there.
+fn read_schemars(input: &DeriveInput, attrs: &mut Attrs) -> SchemarsReader {
+    let mut reader = SchemarsReader::new(attrs);
+    let found = reader.read(&input.attrs, attrs);
+    reader.decline_rules(&found.rules, "put it on a field");
+    if let Some(skip) = &found.skip {
+        reader.warn(skip, "put it on a field or a variant");
+    }
+    reader
 }
 
 fn parse_with_serde<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Option<ast::Container<'a>> {
@@ -60,34 +79,37 @@ fn source_type<'a>(container: &'a ast::Container) -> Option<&'a Type> {
     container.attrs.type_from().or(container.attrs.type_try_from())
 }
 
-fn read_body(container: &ast::Container, attrs: &mut Attrs, errors: &mut Errors) -> Option<Body> {
+fn read_body(reader: &mut FieldReader, attrs: &mut Attrs) -> Option<Body> {
+    let container = reader.container;
     if let Some(source) = source_type(container) {
-        reject_attributes_inside(container, errors);
+        reject_attributes_inside(reader);
         let value = Value { rules: attrs.rules.clone(), ..Value::new(source.clone()) };
         return Some(Body::Content(Box::new(value)));
     }
 
-    reject_unsupported_attributes(container, errors);
-    let mut reader = FieldReader { container, errors };
+    reject_unsupported_attributes(container, reader.errors);
     match &container.data {
-        ast::Data::Enum(variants) => variants::read_enum(&mut reader, variants),
-        ast::Data::Struct(style, fields) => {
-            read_struct(&mut reader, *style, fields, &mut attrs.doc)
-        }
+        ast::Data::Enum(variants) => variants::read_enum(reader, variants),
+        ast::Data::Struct(style, fields) => read_struct(reader, *style, fields, &mut attrs.doc),
     }
 }
 
 /// Serde never reads the fields or variants of a converted type, so attributes there are mistakes.
-fn reject_attributes_inside(container: &ast::Container, errors: &mut Errors) {
-    let why =
-        "serde reads this type through `from` or `try_from`; put it on that type or on this one";
-    for field in container.data.all_fields() {
-        reject_attributes(&field.original.attrs, why, errors);
+fn reject_attributes_inside(reader: &mut FieldReader) {
+    let data = &reader.container.data;
+    let mut all: Vec<_> = data.all_fields().map(|field| &field.original.attrs).collect();
+    if let ast::Data::Enum(variants) = data {
+        all.extend(variants.iter().map(|variant| &variant.original.attrs));
     }
-    if let ast::Data::Enum(variants) = &container.data {
-        for variant in variants {
-            reject_attributes(&variant.original.attrs, why, errors);
-        }
+
+    for attributes in all {
+        let why = "serde reads this type through `from` or `try_from`";
+        reject_attributes(
+            attributes,
+            &format!("{why}; put it on that type or on this one"),
+            reader.errors,
+        );
+        reader.schemars.decline_all(attributes, &format!("{why}, so put it in that type"));
     }
 }
 
@@ -140,7 +162,10 @@ fn read_struct(
                      one variant",
                 );
             }
-            return Some(Body::Struct(reader.named_fields(fields)));
+            // A tool may have no arguments. Any other type may be nested somewhere.
+            let is_tool = reader.derive == Derive::DeepSeekTool;
+            let emptiness = if is_tool { Emptiness::Allowed } else { Emptiness::Refused };
+            return Some(Body::Struct(reader.named_fields(fields, emptiness)));
         }
     };
     Some(Body::Content(Box::new(content)))

@@ -5,46 +5,73 @@ use serde_derive_internals::{ast, name, ungroup};
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, ExprPath, Type, parse_quote_spanned};
 
-use crate::attr::{Attrs, Doc, Place, deepseek_attributes};
+use super::schemars_rules::{self, Site};
+use crate::attr::{Attrs, Doc, Place, Rules, deepseek_attributes};
 use crate::errors::Errors;
-use crate::model::container::{Field, Fields, Name, Names, Value};
-use crate::model::entries;
-use crate::tokens::spelling;
+use crate::model::container::{Derive, Field, Fields, Name, Names, Value};
+use crate::model::{entries, json_string};
+use crate::schemars::{Schemars, SchemarsReader};
+use crate::tokens::{mentions, spelling};
 
 /// Reads fields that belong to `container`, directly or through one of its variants.
 pub struct FieldReader<'a> {
     pub container: &'a ast::Container<'a>,
+    pub derive: Derive,
     pub errors: &'a mut Errors,
+    pub schemars: &'a mut SchemarsReader,
+}
+
+/// A field and its parsed attributes.
+struct Annotated<'a> {
+    field: &'a ast::Field<'a>,
+    attrs: Attrs,
+    schemars: Schemars,
+}
+
+/// Whether an object may be left with no keys for the model to give.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Emptiness {
+    Allowed,
+    /// DeepSeek refuses such an object inside another.
+    Refused,
 }
 
 impl FieldReader<'_> {
-    pub fn named_fields(&mut self, all: &[ast::Field]) -> Fields {
-        let mut fields = Fields::default();
+    pub fn named_fields(&mut self, all: &[ast::Field], emptiness: Emptiness) -> Fields {
+        let mut annotated = Vec::new();
         for field in all {
             if field.attrs.skip_deserializing() {
                 self.reject_on_skipped(&field.original.attrs);
-                continue;
-            }
-
-            let attrs = Attrs::read(&field.original.attrs, Place::Field, self.errors);
-            if let Some(skip) = attrs.key("skip") {
-                self.check_hidden(field, skip, &attrs);
-                fields.hidden.push(read_names(field.attrs.name(), field.attrs.aliases()));
             } else {
-                fields.visible.push(self.visible_field(field, attrs));
+                annotated.push(self.annotate_named(field));
+            }
+        }
+
+        if emptiness == Emptiness::Refused && annotated.iter().all(Annotated::is_hidden) {
+            for skip in annotated.iter_mut().filter_map(|field| field.schemars.skip.take()) {
+                let remedy =
+                    "DeepSeek refuses a nested object with no keys, so leave a field visible";
+                self.schemars.warn(&skip, remedy);
+            }
+        }
+
+        let mut fields = Fields::default();
+        for field in annotated {
+            if field.is_hidden() {
+                let serde = &field.field.attrs;
+                fields.hidden.push(read_names(serde.name(), serde.aliases()));
+            } else {
+                fields.visible.push(self.visible_field(field));
             }
         }
         fields
     }
 
-    /// Reads an unnamed field. It has no key to describe, so its description is added to `doc`.
+    /// Reads the one unnamed field of a newtype or a variant. It has no key to describe, so its
+    /// description is added to `doc`.
     pub fn content(&mut self, field: &ast::Field, doc: &mut Doc) -> Value {
-        let attrs = Attrs::read(&field.original.attrs, Place::Field, self.errors);
-        if let Some(skip) = attrs.key("skip") {
-            self.errors.on(skip, "only one of several named fields can be hidden; remove `skip`");
-        }
-        doc.append(attrs.doc.clone());
-        self.value(field, attrs)
+        let annotated = self.annotate_unnamed(field, doc);
+        self.value(annotated)
     }
 
     /// Reads the unnamed fields of `owner` as one value of a tuple type.
@@ -56,7 +83,12 @@ impl FieldReader<'_> {
                 continue;
             }
 
-            let item = self.content(field, doc);
+            let mut annotated = self.annotate_unnamed(field, doc);
+            let remedy = "the items of a tuple share one schema, so use named fields";
+            self.schemars.decline_rules(&annotated.schemars.rules, remedy);
+            annotated.schemars.rules = Rules::default();
+
+            let item = self.value(annotated);
             if let Some(span) = item.rules.span() {
                 self.errors.at(
                     span,
@@ -83,16 +115,66 @@ impl FieldReader<'_> {
         reject_attributes(attributes, why, self.errors);
     }
 
-    fn visible_field(&mut self, field: &ast::Field, attrs: Attrs) -> Field {
+    fn annotate<'f>(&mut self, field: &'f ast::Field<'f>) -> Annotated<'f> {
+        let attributes = &field.original.attrs;
+        let mut attrs = Attrs::read(attributes, Place::Field, self.errors);
+        let schemars = self.schemars.read(attributes, &mut attrs);
+        Annotated { field, attrs, schemars }
+    }
+
+    /// Parses the attributes of a named field, and checks that it can be hidden if they hide it.
+    fn annotate_named<'f>(&mut self, field: &'f ast::Field<'f>) -> Annotated<'f> {
+        let mut annotated = self.annotate(field);
+        if let Some(skip) = annotated.attrs.key("skip") {
+            self.check_hidden(field, skip, &annotated.attrs);
+        }
+
+        if let Some(skip) = &annotated.schemars.skip {
+            let obstacle = if annotated.attrs.describing_keys().next().is_some() {
+                Some("`#[deepseek(..)]` describes this field to the model; remove that to hide it")
+            } else {
+                self.obstacle_to_hiding(field)
+            };
+            if let Some(remedy) = obstacle {
+                self.schemars.warn(skip, remedy);
+                annotated.schemars.skip = None;
+            }
+        }
+        annotated
+    }
+
+    /// Parses the attributes of an unnamed field, and adds its description to `doc`.
+    fn annotate_unnamed<'f>(&mut self, field: &'f ast::Field<'f>, doc: &mut Doc) -> Annotated<'f> {
+        let annotated = self.annotate(field);
+        let cannot_hide = "only one of several named fields can be hidden; remove `skip`";
+        if let Some(skip) = annotated.attrs.key("skip") {
+            self.errors.on(skip, cannot_hide);
+        }
+        if let Some(skip) = &annotated.schemars.skip {
+            self.schemars.warn(skip, cannot_hide);
+        }
+
+        if let Err(constant) = doc.append(annotated.attrs.doc.clone()) {
+            let remedy =
+                "a `const` cannot be joined to a second description, so write the text out";
+            self.schemars.warn_at(constant.span(), "description", remedy);
+        }
+        annotated
+    }
+
+    fn visible_field(&mut self, annotated: Annotated) -> Field {
+        let field = annotated.field;
         let serde = &field.attrs;
+        // The placeholder for a faulty value cannot be flattened, which would be one more error.
+        let flattened = serde.flatten() && check_has_json_form(field, &annotated.attrs).is_ok();
         Field {
             member: field.member.clone(),
             vis: field.original.vis.clone(),
             names: read_names(serde.name(), serde.aliases()),
-            doc: attrs.doc.clone(),
-            value: self.value(field, attrs),
+            doc: annotated.attrs.doc.clone(),
+            value: self.value(annotated),
             defaulted: self.has_default(field),
-            flattened: serde.flatten(),
+            flattened,
             denies_unknown_keys: self.container.attrs.deny_unknown_fields(),
         }
     }
@@ -105,19 +187,24 @@ impl FieldReader<'_> {
     }
 
     /// Serde must be able to fill in a field that the model cannot give.
-    fn check_hidden(&mut self, field: &ast::Field, skip: &Ident, attrs: &Attrs) {
+    fn obstacle_to_hiding(&self, field: &ast::Field) -> Option<&'static str> {
         if field.attrs.flatten() {
-            let message = "a flattened field has no default; put `skip` on the fields of its type";
-            self.errors.on(skip, message);
-        } else if !self.has_default(field) && !is_none_when_missing(field) {
-            self.errors.on(
-                skip,
+            return Some("a flattened field has no default; put `skip` on the fields of its type");
+        }
+        if !self.has_default(field) && !is_none_when_missing(field) {
+            return Some(
                 "the model never gives a hidden field, so it needs a default; add \
                  `#[serde(default)]`",
             );
         }
+        None
+    }
 
-        for other in attrs.keys.iter().filter(|key| *key != skip) {
+    fn check_hidden(&mut self, field: &ast::Field, skip: &Ident, attrs: &Attrs) {
+        if let Some(message) = self.obstacle_to_hiding(field) {
+            self.errors.on(skip, message);
+        }
+        for other in attrs.describing_keys() {
             self.errors.on(
                 other,
                 "this would have no effect, as `skip` hides the field; remove one of the two",
@@ -125,20 +212,48 @@ impl FieldReader<'_> {
         }
     }
 
-    fn value(&mut self, field: &ast::Field, attrs: Attrs) -> Value {
+    fn value(&mut self, annotated: Annotated) -> Value {
+        let Annotated { field, attrs, schemars } = annotated;
         if let Err(error) = check_has_json_form(field, &attrs) {
             self.errors.add(error);
             return Value::placeholder();
         }
 
         let has_entries = attrs.has("entries");
+        let is_json_string = attrs.has("json_string");
         let ty = attrs.wire_type.unwrap_or_else(|| field.ty.clone());
         let mut value = Value { rules: attrs.rules, ..Value::new(ty) };
         if has_entries {
             value.map_type = Some(value.ty.clone());
             value.ty = entries::replace_maps(value.ty);
+        } else if is_json_string {
+            value.json_content = Some(json_string::wrap(&mut value.ty));
         }
+
+        let site = self.site(field);
+        value.schemars = schemars_rules::resolve(schemars.rules, &value.rules, site, self.schemars);
         value
+    }
+
+    fn site(&self, field: &ast::Field) -> Site {
+        let container = self.container;
+        let ast::Data::Struct(style, _) = container.data else {
+            return Site { in_newtype: false, always_holds_owner: false };
+        };
+
+        let holds_owner =
+            mentions(field.ty, "Self") || mentions(field.ty, &container.ident.to_string());
+        let may_be_absent = self.has_default(field) || mentions(field.ty, "Option");
+        Site {
+            in_newtype: matches!(style, ast::Style::Newtype) || container.attrs.transparent(),
+            always_holds_owner: holds_owner && !may_be_absent,
+        }
+    }
+}
+
+impl Annotated<'_> {
+    fn is_hidden(&self) -> bool {
+        self.attrs.has("skip") || self.schemars.skip.is_some()
     }
 }
 
@@ -166,6 +281,17 @@ fn check_has_json_form(field: &ast::Field, attrs: &Attrs) -> syn::Result<()> {
         let message =
             "a flattened map would take any key, which no schema can say; remove `flatten`";
         return Err(Error::new_spanned(entries, message));
+    }
+
+    let Some(json_string) = attrs.key("json_string") else { return Ok(()) };
+    if field.attrs.flatten() {
+        let message = "a flattened field has no key of its own to hold a string; remove `flatten`";
+        return Err(Error::new_spanned(json_string, message));
+    }
+    if attrs.has("entries") {
+        let message =
+            "`json_string` holds the whole map, so it has no entries; keep one of the two";
+        return Err(Error::new_spanned(json_string, message));
     }
     Ok(())
 }

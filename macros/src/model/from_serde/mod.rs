@@ -6,6 +6,7 @@
 
 mod containers;
 mod fields;
+mod schemars_rules;
 mod variants;
 
 pub use containers::read;

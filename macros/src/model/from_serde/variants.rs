@@ -1,28 +1,64 @@
 //! Reads an enum: its tagging, and the variants that serde can produce.
 
+use proc_macro2::Ident;
 use serde_derive_internals::ast;
 use serde_derive_internals::attr::TagType;
 
-use super::fields::{FieldReader, read_names};
+use super::fields::{Emptiness, FieldReader, read_names};
 use crate::attr::{Attrs, Doc, Place};
 use crate::model::container::{Body, Payload, Tagging, Variant};
+use crate::tokens::mentions;
+
+/// A variant that serde can produce.
+struct Candidate {
+    variant: Variant,
+    /// Schemars' `skip`, which asks that the model is not offered the variant.
+    skip: Option<Ident>,
+    /// Whether its fields mention the enum itself.
+    is_recursive: bool,
+}
 
 pub fn read_enum(reader: &mut FieldReader, all: &[ast::Variant]) -> Option<Body> {
-    let mut variants = Vec::new();
+    let mut candidates = Vec::new();
     for variant in all {
         if variant.attrs.skip_deserializing() {
             reject_attributes_on_skipped(reader, variant);
         } else {
-            variants.push(read_variant(reader, variant));
+            candidates.push(read_variant(reader, variant));
         }
     }
 
-    if variants.is_empty() {
+    if candidates.is_empty() {
         let message = "this enum has no value that could be read; add a variant";
         reader.errors.on(&reader.container.ident, message);
         return None;
     }
+    let variants = without_skipped(reader, candidates);
     Some(Body::Enum { tagging: tagging(reader.container.attrs.tag()), variants })
+}
+
+/// Leaves out the variants with schemars' `skip`, and warns of those that have to stay.
+fn without_skipped(reader: &mut FieldReader, candidates: Vec<Candidate>) -> Vec<Variant> {
+    let is_offered = |candidate: &Candidate| candidate.skip.is_none();
+    let offers_finite_value =
+        candidates.iter().any(|candidate| is_offered(candidate) && !candidate.is_recursive);
+    let last_offered = candidates.iter().rposition(is_offered);
+
+    let mut variants = Vec::new();
+    for (index, Candidate { variant, skip, .. }) in candidates.into_iter().enumerate() {
+        if let Some(skip) = skip {
+            let remedy = if !offers_finite_value {
+                "the model needs a variant that does not hold this enum, so leave one visible"
+            } else if variant.untagged && last_offered.is_some_and(|last| index < last) {
+                "serde tries untagged variants in order, so move this one to the end"
+            } else {
+                continue;
+            };
+            reader.schemars.warn(&skip, remedy);
+        }
+        variants.push(variant);
+    }
+    variants
 }
 
 fn tagging(tag: &TagType) -> Tagging {
@@ -43,7 +79,7 @@ fn reject_attributes_on_skipped(reader: &mut FieldReader, variant: &ast::Variant
     }
 }
 
-fn read_variant(reader: &mut FieldReader, variant: &ast::Variant) -> Variant {
+fn read_variant(reader: &mut FieldReader, variant: &ast::Variant) -> Candidate {
     let serde = &variant.attrs;
     if let Some(function) = serde.deserialize_with() {
         reader.errors.on(
@@ -53,17 +89,30 @@ fn read_variant(reader: &mut FieldReader, variant: &ast::Variant) -> Variant {
         );
     }
 
-    let mut doc = Attrs::read(&variant.original.attrs, Place::Variant, reader.errors).doc;
-    let payload = read_payload(reader, variant, &mut doc);
-    let enum_is_untagged = matches!(reader.container.attrs.tag(), TagType::None);
+    let attributes = &variant.original.attrs;
+    let mut attrs = Attrs::read(attributes, Place::Variant, reader.errors);
+    let schemars = reader.schemars.read(attributes, &mut attrs);
+    reader.schemars.decline_rules(&schemars.rules, "put it on a field of the variant");
 
-    Variant {
+    let own_name = reader.container.ident.to_string();
+    let holds_enum =
+        |field: &ast::Field| mentions(field.ty, "Self") || mentions(field.ty, &own_name);
+    let is_recursive = variant.fields.iter().any(holds_enum);
+
+    let mut doc = attrs.doc;
+    let payload = read_payload(reader, variant, &mut doc);
+    let variant = Variant {
         names: read_names(serde.name(), serde.aliases()),
         doc,
-        untagged: enum_is_untagged || serde.untagged(),
+        untagged: is_untagged(reader, variant),
         is_catch_all: serde.other(),
         payload,
-    }
+    };
+    Candidate { variant, skip: schemars.skip, is_recursive }
+}
+
+fn is_untagged(reader: &FieldReader, variant: &ast::Variant) -> bool {
+    matches!(reader.container.attrs.tag(), TagType::None) || variant.attrs.untagged()
 }
 
 /// Reads what a variant holds. The descriptions of unnamed fields are added to `doc`.
@@ -77,6 +126,12 @@ fn read_payload(reader: &mut FieldReader, variant: &ast::Variant, doc: &mut Doc)
         }
         ast::Style::Newtype => Payload::Content(Box::new(reader.content(&fields[0], doc))),
         ast::Style::Tuple => Payload::Content(Box::new(reader.tuple(&variant.ident, fields, doc))),
-        ast::Style::Struct => Payload::Fields(reader.named_fields(fields)),
+        ast::Style::Struct => {
+            // An internal tag is a key of the same object.
+            let has_tag = matches!(reader.container.attrs.tag(), TagType::Internal { .. })
+                && !is_untagged(reader, variant);
+            let emptiness = if has_tag { Emptiness::Allowed } else { Emptiness::Refused };
+            Payload::Fields(reader.named_fields(fields, emptiness))
+        }
     }
 }

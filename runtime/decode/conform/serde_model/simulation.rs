@@ -8,7 +8,7 @@ use super::memo::{Finding, Memo, Nesting, Question, Strictness};
 use crate::decode::conform::rules;
 use crate::decode::conform::scalar::spelled_boolean;
 use crate::json::{Member, Node, Tree, number};
-use crate::schema::format::Format;
+use crate::schema::format::{Format, Syntax};
 use crate::schema::names;
 use crate::schema::shape::{Def, Field, HookError, Integer, Shape, Tagging};
 
@@ -50,7 +50,17 @@ impl<'a> Simulation<'a> {
     /// Whether serde would deserialize `node` as `shape`.
     pub(super) fn reads(&mut self, shape: &'static Shape, node: Node, nesting: Nesting) -> bool {
         self.count_steps(1);
+        // Serde gets the value inside a string of JSON, whichever variant it is trying.
+        if let Node::Embedded(parts) = node
+            && !shape.present().is(Format::Json)
+        {
+            return self.reads(shape, self.tree.embedded_parts(parts).value, nesting);
+        }
+
         match shape {
+            Shape::String(Some(syntax)) if syntax.format == Format::Json => {
+                self.reads_json_string(syntax, node)
+            }
             Shape::Null => node == Node::Null,
             Shape::Bool => self.reads_boolean(node),
             Shape::Integer(integer) => self.reads_integer(integer, node),
@@ -147,6 +157,22 @@ impl<'a> Simulation<'a> {
     fn tag_members(&self, node: Node, nesting: Nesting) -> &'a [Member] {
         let members = self.tree.members_of(node);
         if nesting == Nesting::Flattened || members.len() == 1 { members } else { &[] }
+    }
+
+    /// The schema asks for a string that holds JSON, but serde reads any JSON that fits the type.
+    fn reads_json_string(&mut self, syntax: &Syntax, node: Node) -> bool {
+        if self.strictness == Strictness::CostOnly {
+            return true;
+        }
+        self.count_copy_of(node);
+
+        let reads = |json: &str| (syntax.read)(json).is_ok();
+        match (node, self.tree.string(node)) {
+            (Node::Embedded(_), Some(text)) => reads(text),
+            (_, Some(text)) if self.sees_constraints() => reads(text),
+            _ if self.strictness == Strictness::Schema => false,
+            _ => reads(&self.tree.json(node)),
+        }
     }
 
     fn reads_boolean(&self, node: Node) -> bool {
