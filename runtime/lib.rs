@@ -27,7 +27,7 @@ mod session;
 mod stream;
 
 #[cfg(feature = "blocking")]
-pub use chat::BlockingHandler;
+pub use chat::{BlockingHandler, run_on_blocking};
 pub use decode::parse::{parse, parse_against, parse_exact};
 pub use decode::partial::Partial;
 pub use deepseek_typed_macros::{DeepSeekTool, JsonOutput, Partial, Schema, Toolset, tools};
@@ -46,7 +46,7 @@ pub use session::{
 };
 #[cfg(feature = "client")]
 pub use {
-    chat::{Call, Chat, Entry, Handler, History, Step},
+    chat::{Call, Chat, Entry, Handler, History, Step, run_on},
     client::{Client, ClientBuilder},
     extract::{Extractor, Reject, Texts},
     stream::{Event, Events, Snapshot},
@@ -85,7 +85,10 @@ pub mod __private {
     pub use crate::schema::shape::*;
     pub use crate::schema::standard::{Entries, Map, Recur};
     pub use crate::schema::{Schema, Tool};
-    pub use crate::session::{Called, Plain, RawCall, Returned, Set, Toolset};
+    pub use crate::session::{
+        Called, ExclusiveMethods, Plain, RawCall, Returned, ReturnedFuture, ReturnedValue, Set,
+        SharedMethods, ToolResult, Toolset,
+    };
 }
 
 /// Runs the code in the manual as doctests.

@@ -201,18 +201,77 @@ pub fn derive_toolset(input: TokenStream) -> TokenStream {
 
 /// Makes a tool of each method of an impl block that takes `&self` or `&mut self`.
 ///
-/// `#[tools(ShopTools)]` writes the toolset `pub enum ShopTools`. For a method `track_parcel` it has a
-/// variant `TrackParcel`, which holds a struct `ShopToolsTrackParcel` of the parameters.
-/// `call.run(&shop)` calls the method, and its future is `Send` if those of the methods are.
+/// ```
+/// use deepseek_typed::{run_on_blocking, testing::Mock, tools};
 ///
-/// - A method's doc comment is the tool's description. It takes `#[deepseek(name, description, validate)]`.
-/// - A parameter takes a doc comment, and the `deepseek` and `serde` attributes of a field. It may
-///   be a shared reference, such as `&str`.
-/// - A method is sync or async, and returns anything that serialises, or a `Result` of that. The model
-///   reads the `Display` text of an `Err`.
-/// - Keep helpers that the model must not call in another block.
+/// struct Shop {
+///     stock: u32,
+/// }
 ///
-/// The long form is `#[tools(pub(crate) ShopTools, crate = path)]`.
+/// #[tools(ShopTools)]
+/// impl Shop {
+///     /// Sells some pieces, and tells how many are left.
+///     fn sell(&mut self, #[deepseek(range(min = 1))] count: u32) -> Result<u32, &'static str> {
+///         self.stock = self.stock.checked_sub(count).ok_or("not so many in stock")?;
+///         Ok(self.stock)
+///     }
+/// }
+///
+/// let mock = Mock::new().call("sell", r#"{"count": 2}"#).reply("Sold.");
+/// let mut shop = Shop { stock: 5 };
+///
+/// let mut chat = mock.client().chat::<ShopTools>();
+/// chat.send_blocking("Two, please.", run_on_blocking(&mut shop)).unwrap();
+/// assert_eq!(shop.stock, 3);
+/// ```
+///
+/// # What it writes
+///
+/// `#[tools(ShopTools)]` writes the toolset `pub enum ShopTools`. For a method `track_parcel` it has
+/// a variant `TrackParcel`, which holds a struct `ShopToolsTrackParcel` of the parameters.
+///
+/// | To run | Use |
+/// |---|---|
+/// | The calls of a chat | `run_on(&shop)` |
+/// | The calls of a blocking chat | `run_on_blocking(&shop)` |
+/// | One call | `call.run(&shop).await` |
+///
+/// Each takes `&mut shop` if one of the methods takes `&mut self`. The future of a call is `Send` if
+/// those of the methods are.
+///
+/// # Methods
+///
+/// - The doc comment is the tool's description, with its sections "Errors" and "Safety".
+/// - A method takes `#[deepseek(..)]` with `name`, `description` and `validate`, as a type does.
+/// - A parameter takes a doc comment, and the `deepseek`, `serde` and `schemars` attributes of a
+///   field. It may be a shared reference, such as `&str`.
+/// - A method is synchronous, is `async`, or returns a future.
+/// - Its result is anything that serialises, or a `Result` of that. The model reads the `Display`
+///   text of an `Err`.
+/// - Keep helpers that the model must not call in another impl block.
+///
+/// # Options
+///
+/// The long form is `#[tools(pub(crate) ShopTools, derive(Clone), crate = path)]`. The visibility
+/// is `pub` by default, and `crate` is the path of this crate if you renamed it.
+///
+/// `derive(..)` applies to the enum and to its structs. Use it to log a call, or to store one that
+/// waits for approval. Unless you derive `Debug`, it shows the tool and none of its arguments.
+///
+/// ```
+/// struct Bank;
+///
+/// #[deepseek_typed::tools(BankTools, derive(Debug, PartialEq, serde::Serialize, serde::Deserialize))]
+/// impl Bank {
+///     /// Pays money back.
+///     fn refund(&self, cents: u32) {}
+/// }
+///
+/// let call = BankTools::Refund(BankToolsRefund { cents: 250 });
+/// let stored = serde_json::to_string(&call).unwrap();
+/// assert_eq!(stored, r#"{"Refund":{"cents":250}}"#);
+/// assert_eq!(serde_json::from_str::<BankTools>(&stored).unwrap(), call);
+/// ```
 #[proc_macro_attribute]
 pub fn tools(arguments: TokenStream, block: TokenStream) -> TokenStream {
     let block = parse_macro_input!(block as ItemImpl);

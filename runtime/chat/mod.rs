@@ -12,6 +12,7 @@ mod goal;
 mod handler;
 mod history;
 mod judge;
+mod methods;
 mod step;
 mod stored;
 mod tool_loop;
@@ -24,4 +25,7 @@ pub use call::{Call, Step};
 pub use conversation::Chat;
 pub use handler::Handler;
 pub use history::History;
+pub use methods::run_on;
+#[cfg(feature = "blocking")]
+pub use methods::run_on_blocking;
 pub use transcript::Entry;

@@ -25,7 +25,10 @@ pub use extracted::Extracted;
 #[cfg(feature = "documents")]
 pub(crate) use extraction::ChunkPosition;
 pub use prompt::Mode;
-pub use tools::{Called, Plain, RawCall, Returned, Set, ToolDefinition, Toolset};
+pub use tools::{
+    Called, ExclusiveMethods, Plain, RawCall, Returned, ReturnedFuture, ReturnedValue, Set,
+    SharedMethods, ToolDefinition, ToolResult, Toolset,
+};
 #[cfg(feature = "client")]
 pub(crate) use {
     ask_loop::{AskLoop, Delivery, Next},

@@ -35,6 +35,7 @@ mod limits;
 mod live;
 mod long_texts;
 mod maps;
+mod method_handlers;
 mod method_tools;
 mod mocks;
 mod ocr;

@@ -49,8 +49,28 @@ impl Items<'_> {
         }
         items.extend(self.toolset_enum());
         items.extend(self.run_impl());
-        items.extend(self.debug_impl());
+        items.extend(self.methods_impl());
+        if !self.arguments.derives("Debug") {
+            items.extend(self.debug_impl());
+        }
         items
+    }
+
+    fn needs_mut(&self) -> bool {
+        self.methods.iter().any(|method| method.takes_mut_self)
+    }
+
+    /// `&Shop`, or `&mut Shop` if a method needs that.
+    fn target_reference(&self) -> TokenStream {
+        let target = &self.block.self_ty;
+        if self.needs_mut() { quote!(&mut #target) } else { quote!(&#target) }
+    }
+
+    /// Points serde's derives to our copy of serde, so that the user's crate needs none.
+    fn serde_crate_attribute(&self) -> TokenStream {
+        let krate = &self.arguments.krate;
+        let path = quote!(#krate::__private::serde).to_string();
+        quote!(#[serde(crate = #path)])
     }
 
     fn struct_name(&self, method: &Method) -> Ident {
@@ -62,7 +82,8 @@ impl Items<'_> {
         let Arguments { vis, krate, .. } = &self.arguments;
         let Method { attributes, cfgs, parameters, .. } = method;
         let name = self.struct_name(method);
-        let serde_path = quote!(#krate::__private::serde).to_string();
+        let derives = self.arguments.derives_except(&["Deserialize"]);
+        let serde_crate = self.serde_crate_attribute();
         let default_name = default_name_attribute(method);
         let fields = parameters.iter().map(|Parameter { attributes, name, field_type, .. }| {
             quote!(#(#attributes)* pub #name: #field_type)
@@ -70,8 +91,8 @@ impl Items<'_> {
 
         quote! {
             #(#cfgs)*
-            #[derive(#krate::__private::serde::Deserialize, #krate::DeepSeekTool)]
-            #[serde(crate = #serde_path)]
+            #[derive(#krate::__private::serde::Deserialize, #krate::DeepSeekTool #(, #derives)*)]
+            #serde_crate
             #[deepseek(crate = #krate)]
             #[allow(missing_docs, private_interfaces, unreachable_pub)]
             #default_name
@@ -81,7 +102,11 @@ impl Items<'_> {
     }
 
     fn toolset_enum(&self) -> TokenStream {
-        let Arguments { vis, name, krate } = &self.arguments;
+        let Arguments { vis, name, derives, krate } = &self.arguments;
+        let uses_serde =
+            self.arguments.derives("Serialize") || self.arguments.derives("Deserialize");
+        let serde_crate =
+            if uses_serde { self.serde_crate_attribute() } else { TokenStream::new() };
         let target = self.block.self_ty.to_token_stream();
         let doc = format!("A call of one of the tools of `{target}`.");
         let variants = self.methods.iter().map(|method| {
@@ -92,7 +117,8 @@ impl Items<'_> {
 
         quote! {
             #[doc = #doc]
-            #[derive(#krate::Toolset)]
+            #[derive(#krate::Toolset #(, #derives)*)]
+            #serde_crate
             #[deepseek(crate = #krate)]
             #[allow(missing_docs, unreachable_pub, clippy::large_enum_variant, clippy::enum_variant_names)]
             #vis enum #name { #(#variants),* }
@@ -102,9 +128,7 @@ impl Items<'_> {
     fn run_impl(&self) -> TokenStream {
         let Arguments { name, krate, .. } = &self.arguments;
         let (parameters, _, where_clause) = self.block.generics.split_for_impl();
-        let target = &self.block.self_ty;
-        let needs_mut = self.methods.iter().any(|method| method.takes_mut_self);
-        let reference = if needs_mut { quote!(&mut #target) } else { quote!(&#target) };
+        let reference = self.target_reference();
         let arms = self.methods.iter().map(|method| self.run_arm(method));
 
         quote! {
@@ -115,8 +139,30 @@ impl Items<'_> {
                     self,
                     __target: #reference
                 ) -> ::core::result::Result<::std::string::String, ::std::string::String> #where_clause {
-                    use #krate::__private::Plain as _;
+                    use #krate::__private::{Plain as _, ReturnedFuture as _, ReturnedValue as _};
                     match self { #(#arms),* }
+                }
+            }
+        }
+    }
+
+    /// Lets the runtime's `run_on` call `run`.
+    fn methods_impl(&self) -> TokenStream {
+        let Arguments { name, krate, .. } = &self.arguments;
+        let (parameters, _, where_clause) = self.block.generics.split_for_impl();
+        let target = &self.block.self_ty;
+        let reference = self.target_reference();
+        let methods_trait =
+            if self.needs_mut() { quote!(ExclusiveMethods) } else { quote!(SharedMethods) };
+
+        quote! {
+            #[automatically_derived]
+            impl #parameters #krate::__private::#methods_trait<#target> for #name #where_clause {
+                fn __run(
+                    self,
+                    __target: #reference
+                ) -> impl ::core::future::Future<Output = #krate::__private::ToolResult> {
+                    self.run(__target)
                 }
             }
         }
@@ -130,16 +176,30 @@ impl Items<'_> {
         let values = parameters.iter().map(|Parameter { name, is_borrowed, .. }| {
             if *is_borrowed { quote!(&__call.#name) } else { quote!(__call.#name) }
         });
-        let wait = if method.is_async { quote!(.await) } else { TokenStream::new() };
 
         // A result that does not serialise is reported at the method's name.
-        let text = quote_spanned! {name.span()=>
-            #private::Returned(__target.#name(#(#values),*) #wait).__text()
+        let span = name.span();
+        let call = quote_spanned!(span=> __target.#name(#(#values),*));
+
+        // The name of a type does not show whether it is a future: `Reply` may be one, and
+        // `OilFuture` is not. `__into_future` lets the compiler decide.
+        let future = if method.is_async {
+            call
+        } else {
+            quote_spanned!(span=> #private::Returned(#call).__into_future())
         };
-        quote!(#(#cfgs)* Self::#variant(__call) => #text)
+        let variable = quote!(__future);
+        let text = quote_spanned!(span=> #private::Returned(#variable.await).__text());
+
+        quote! {
+            #(#cfgs)* Self::#variant(__call) => {
+                let #variable = #future;
+                #text
+            }
+        }
     }
 
-    /// The types of the parameters need not have `Debug`, so the arguments cannot be shown.
+    /// The `Debug` of an enum that does not derive it. Its parameters need not have that trait.
     fn debug_impl(&self) -> TokenStream {
         let name = &self.arguments.name;
         let arms = self.methods.iter().map(|method| {

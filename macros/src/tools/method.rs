@@ -7,13 +7,10 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{
-    Attribute, FnArg, ImplItem, ImplItemFn, ItemImpl, Pat, PatType, ReceiverKind, ReturnType,
-    Signature, Type,
-};
+use syn::{Attribute, FnArg, ImplItem, ImplItemFn, ItemImpl, Pat, PatType, ReceiverKind, Type};
 
 use crate::errors::Errors;
-use crate::tokens::{any_ident, spelling};
+use crate::tokens::spelling;
 
 /// A method that becomes a tool.
 pub struct Method {
@@ -25,6 +22,7 @@ pub struct Method {
     /// Its `#[cfg(..)]` attributes, which everything written for it repeats.
     pub cfgs: Vec<Attribute>,
     pub parameters: Vec<Parameter>,
+    /// Whether it is an `async fn`. Any other method may return a future too.
     pub is_async: bool,
     pub takes_mut_self: bool,
 }
@@ -66,7 +64,7 @@ fn read_method(function: &mut ImplItemFn, errors: &mut Errors) -> Option<Method>
     }
 
     let mut attributes = copy_attributes(&function.attrs, "doc");
-    attributes.extend(take_attributes(&mut function.attrs, &["deepseek"]));
+    attributes.extend(take_attributes(&mut function.attrs, &["deepseek", "schemars"]));
 
     let mut parameters = Vec::new();
     for input in &mut function.sig.inputs {
@@ -86,13 +84,13 @@ fn read_method(function: &mut ImplItemFn, errors: &mut Errors) -> Option<Method>
         attributes,
         cfgs: copy_attributes(&function.attrs, "cfg"),
         parameters,
-        is_async: is_async(&function.sig),
+        is_async: function.sig.asyncness.is_some(),
         takes_mut_self,
     })
 }
 
 fn read_parameter(input: &mut PatType, errors: &mut Errors) -> Option<Parameter> {
-    let attributes = take_attributes(&mut input.attrs, &["doc", "deepseek", "serde"]);
+    let attributes = take_attributes(&mut input.attrs, &["doc", "deepseek", "schemars", "serde"]);
     let Pat::Ident(pattern) = &*input.pat else {
         errors.on(&input.pat, "the model needs a name for this parameter; write `name: Type`");
         return None;
@@ -116,15 +114,6 @@ fn owned_type(borrowed: &Type) -> TokenStream {
         return quote!(::std::string::String);
     }
     quote_spanned!(borrowed.span()=> ::std::boxed::Box<#borrowed>)
-}
-
-/// True for an `async fn`, and for one that returns a type such as `impl Future` or `BoxFuture`.
-fn is_async(signature: &Signature) -> bool {
-    if signature.asyncness.is_some() {
-        return true;
-    }
-    let ReturnType::Type(_, output) = &signature.output else { return false };
-    any_ident(output, &|word| word.ends_with("Future"))
 }
 
 /// `TrackParcel` for `track_parcel`.

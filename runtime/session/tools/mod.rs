@@ -3,12 +3,14 @@
 
 mod call;
 mod definition;
+mod methods;
 mod result;
 mod set;
 mod toolset;
 
 pub use call::{Called, RawCall};
 pub use definition::ToolDefinition;
+pub use methods::{ExclusiveMethods, ReturnedFuture, ReturnedValue, SharedMethods, ToolResult};
 pub use result::{Plain, Returned};
 pub use set::Set;
 pub use toolset::Toolset;

@@ -1,0 +1,83 @@
+//! What the code that `#[tools]` writes needs in order to call a method and read its result.
+//!
+//! A method may return a value, a `Result` or a future of either, perhaps behind an alias. A macro
+//! sees only names, so the compiler tells these apart, by the order in which it looks for a method:
+//! an inherent one first, then one of a trait that takes `self`, then one that takes `&self`.
+
+use std::fmt::Display;
+use std::future::{Ready, ready};
+
+use serde::Serialize;
+
+use super::result::{Returned, result_text};
+
+/// The result of a call, or its error, as the model is to read it.
+pub type ToolResult = Result<String, String>;
+
+/// A toolset whose calls are `&self` methods of `Target`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a set of `&self` methods of `{Target}`",
+    note = "`#[tools]` makes such a set; if one of its methods takes `&mut self`, pass `&mut`"
+)]
+pub trait SharedMethods<Target: ?Sized> {
+    /// Calls the method.
+    fn __run(self, target: &Target) -> impl Future<Output = ToolResult>;
+}
+
+/// A toolset whose calls are methods of `Target`, of which at least one takes `&mut self`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a set of `&mut self` methods of `{Target}`",
+    note = "`#[tools]` makes such a set; if all of its methods take `&self`, pass `&`"
+)]
+pub trait ExclusiveMethods<Target: ?Sized> {
+    /// Calls the method.
+    fn __run(self, target: &mut Target) -> impl Future<Output = ToolResult>;
+}
+
+// A value that is no future becomes text at once. Held across an `await`, one that is not `Send`,
+// such as a `Box<dyn Error>`, would make the whole call's future not `Send`.
+
+impl<V, E> Returned<Result<V, E>> {
+    /// The text of a `Result`, as a future that is ready.
+    pub fn __into_future(self) -> Ready<ToolResult>
+    where
+        V: Serialize,
+        E: Display,
+    {
+        ready(self.__text())
+    }
+}
+
+/// For a method that returns a future.
+pub trait ReturnedFuture {
+    /// The future's type.
+    type Future;
+
+    /// The future itself.
+    fn __into_future(self) -> Self::Future;
+}
+
+impl<F: IntoFuture> ReturnedFuture for Returned<F> {
+    type Future = F::IntoFuture;
+
+    fn __into_future(self) -> Self::Future {
+        self.0.into_future()
+    }
+}
+
+/// For a method that returns any other value.
+pub trait ReturnedValue<T> {
+    /// The text of the value, as a future that is ready.
+    fn __into_future(&self) -> Ready<ToolResult>
+    where
+        T: Serialize;
+}
+
+impl<T> ReturnedValue<T> for Returned<T> {
+    fn __into_future(&self) -> Ready<ToolResult>
+    where
+        T: Serialize,
+    {
+        ready(result_text(&self.0))
+    }
+}
