@@ -135,7 +135,9 @@ impl Format {
 
     /// Whether `text` is the made-up value that an example shows for some format.
     pub(crate) fn is_sample(text: &str) -> bool {
-        text != PLACEHOLDER && Self::ALL.iter().any(|format| format.sample() == text)
+        // The placeholder and the empty object state no fact.
+        let is_empty = text == PLACEHOLDER || text == Self::Json.sample();
+        !is_empty && Self::ALL.iter().any(|format| format.sample() == text)
     }
 
     /// [`accepts`](Self::accepts), in the form of a [`Syntax::read`].

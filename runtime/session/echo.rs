@@ -64,6 +64,7 @@ fn equals(tree: &Tree, answer: Node, example: &Value) -> bool {
             tree.text(digits).parse().ok() == shown.as_f64()
         }
         (Node::String(text), Value::String(shown)) => equals_string(tree.text(text), shown),
+        (Node::Embedded(_), Value::String(shown)) => tree.string(answer) == Some(shown),
         (Node::Array(items), Value::Array(shown)) => {
             let mut pairs = tree.children(answer).zip(shown);
             items.len() == shown.len() && pairs.all(|(item, shown)| equals(tree, item, shown))

@@ -159,6 +159,25 @@ fn an_untagged_variant_that_serde_would_misread_is_an_error() {
 }
 
 #[test]
+fn an_empty_object_is_an_answer_but_the_whole_example_is_an_echo() {
+    #[derive(Deserialize, JsonOutput)]
+    struct Counted {
+        count: u8,
+        #[deepseek(json_string)]
+        #[allow(dead_code, reason = "only the reply needs it")]
+        data: Value,
+    }
+
+    let client = Mock::new().reply(holding("{}")).client();
+    let held = client.extractor::<Holder<Value>>().extract_blocking("..").unwrap().value.held;
+    assert_eq!(held, json!({}));
+
+    let client =
+        Mock::new().reply(Counted::EXAMPLE).reply(r#"{"count": 4, "data": "{}"}"#).client();
+    assert_eq!(Counted::extract_blocking(&client, "Four.").unwrap().count, 4);
+}
+
+#[test]
 fn a_typed_example_is_shown_with_strings() {
     let extractor = Mock::new().client().extractor::<Note>().mode(Mode::Json);
     let request = extractor.example_value("..", &note()).request("").unwrap();
