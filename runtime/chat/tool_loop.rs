@@ -16,7 +16,7 @@ use crate::outcome::Result;
 use crate::protocol::Input;
 use crate::schema::Schema;
 use crate::session::{Extracted, Returned, Toolset};
-use crate::stream::{Events, SnapshotTarget, Watch};
+use crate::stream::{Events, SnapshotTarget, ValueLocation, Watch};
 
 impl Chat<()> {
     /// [`send`](Self::send) for a chat without tools, which needs no handler.
@@ -115,8 +115,10 @@ impl<T: Toolset> Chat<T> {
         let goal = self.typed_goal();
         let target = goal.typed().map(|answer| SnapshotTarget {
             root: &answer.tool.root,
-            call: Some(answer.tool_name.clone()),
-            in_content: answer.channel == AnswerChannel::Content,
+            location: match answer.channel {
+                AnswerChannel::Content => ValueLocation::ContentOrCall(answer.tool_name.clone()),
+                AnswerChannel::Tool => ValueLocation::Call(answer.tool_name.clone()),
+            },
             choices: self.options.choices.clone(),
         });
         Events::new(Watch::new(target), |events| self.run_turn(input, goal, handler, Some(events)))

@@ -33,18 +33,12 @@ pub(crate) enum Signal {
 }
 
 /// Clones share one queue.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct EventQueue {
     signals: Arc<Mutex<VecDeque<Signal>>>,
-    /// Whether the stream needs [`Signal::Items`].
-    pub wants_items: bool,
 }
 
 impl EventQueue {
-    pub(crate) fn new(wants_items: bool) -> Self {
-        Self { signals: Arc::default(), wants_items }
-    }
-
     pub(crate) fn pop(&self) -> Option<Signal> {
         lock(&self.signals).pop_front()
     }

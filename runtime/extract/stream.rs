@@ -6,9 +6,10 @@ use super::extractor::{Extractor, Job};
 use crate::decode::{DecodeOptions, TextKind, decode};
 use crate::json::Node;
 use crate::protocol::Input;
+use crate::quote::Source;
 use crate::schema::Schema;
-use crate::session::{ExtractionInput, Mode};
-use crate::stream::{Events, SnapshotTarget, Watch};
+use crate::session::{ExtractionInput, Mode, SessionBuilder};
+use crate::stream::{DecodedItem, Events, ItemReader, SnapshotTarget, ValueLocation, Watch};
 
 impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
     /// Extracts as [`extract`](Self::extract) does, and reports the reply while it arrives.
@@ -37,18 +38,16 @@ impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
     /// A watch that makes snapshots of the value, wherever this mode puts it.
     fn watch<I>(&self) -> Watch<I> {
         let root = self.settings.root();
-        let in_call = self.settings.chosen_mode() == Mode::Tool;
-        Watch::new(Some(SnapshotTarget {
-            root,
-            call: in_call.then(|| root.tool.to_owned()),
-            in_content: !in_call,
-            choices: self.settings.options().choices.clone(),
-        }))
+        let location = match self.settings.chosen_mode() {
+            Mode::Tool => ValueLocation::Call(root.tool.to_owned()),
+            Mode::Json | Mode::JsonSchema => ValueLocation::Content,
+        };
+        let choices = self.settings.options().choices.clone();
+        Watch::new(Some(SnapshotTarget { root, location, choices }))
     }
 
     fn events<I>(&self, input: ExtractionInput, watch: Watch<I>) -> Events<'static, T, I> {
         Events::new(watch, |events| {
-            let input = ExtractionInput { keep_items: events.wants_items, ..input };
             self.clone().run(Job { input, limiter: None, events: Some(events) })
         })
     }
@@ -58,22 +57,36 @@ impl<I: Schema + DeserializeOwned + 'static> Extractor<Vec<I>> {
     /// As [`stream`](Self::stream), with an [`Event::Item`](crate::Event::Item) as soon as each
     /// item closes. The items since the last `Discarded` are those of the final list, in order.
     pub fn stream_items(&self, text: impl Into<Input>) -> Events<'static, Vec<I>, I> {
-        let input = ExtractionInput::whole(text.into());
-        let source = input.source();
-        let settings = self.settings.clone();
-        let read = move |json: Option<&str>| {
-            let Some(json) = json else {
-                source.restart();
-                return None;
-            };
-            let list = format!("{{\"items\":[{json}]}}");
-            let options =
-                DecodeOptions { kind: TextKind::MoreItems, ..settings.options().decoding(&source) };
-            let decoded = decode(settings.root(), &[&list], &options);
-            let Node::Array(items) = decoded.verdict.value? else { return None };
-            let item = *decoded.tree.items(items).first()?;
-            Some((I::deserialize(decoded.tree.at(item)).ok()?, decoded.tree.json(item)))
+        let input = ExtractionInput { keep_items: true, ..ExtractionInput::whole(text.into()) };
+        let reader = ItemDecoder { settings: self.settings.clone(), source: input.source() };
+        self.events(input, self.watch().with_items(reader))
+    }
+}
+
+/// Decodes each item of a streamed list with the options and the input of its extraction.
+struct ItemDecoder<I> {
+    settings: SessionBuilder<Vec<I>>,
+    /// The input. It remembers which spans the quotes of earlier items have taken.
+    source: Source<'static>,
+}
+
+impl<I: Schema + DeserializeOwned + 'static> ItemReader<I> for ItemDecoder<I> {
+    fn restart(&mut self) {
+        self.source.restart();
+    }
+
+    fn read(&mut self, json: &str) -> Option<DecodedItem<I>> {
+        // The decoder reads whole answers, so the item is given to it as a list of one.
+        let list = format!("{{\"items\":[{json}]}}");
+        let options = self.settings.options().decoding(&self.source);
+        let options = DecodeOptions { kind: TextKind::MoreItems, ..options };
+        let decoded = decode(self.settings.root(), &[&list], &options);
+
+        let Node::Array(items) = decoded.verdict.value? else {
+            return None;
         };
-        self.events(input, self.watch().with_items(Box::new(read)))
+        let item = *decoded.tree.items(items).first()?;
+        let value = I::deserialize(decoded.tree.at(item)).ok()?;
+        Some(DecodedItem { value, json: decoded.tree.json(item) })
     }
 }

@@ -62,7 +62,7 @@ impl<'a, T, I> Events<'a, T, I> {
     where
         F: Future<Output = Result<Extracted<T>, Error>> + Send + 'a,
     {
-        let signals = EventQueue::new(watch.wants_items());
+        let signals = EventQueue::default();
         let request = Box::pin(start(signals.clone()));
         Self { request: Some(request), signals, watch, ready: VecDeque::new(), outcome: None }
     }

@@ -9,7 +9,6 @@ use super::cursor::Cursor;
 use super::snapshot::Snapshot;
 use super::target::SnapshotTarget;
 use crate::lock::lock;
-use crate::schema::names;
 
 /// What one piece of a reply has added to the value.
 #[derive(Default)]
@@ -42,7 +41,7 @@ impl Follower {
 
     /// Takes more of the reply's text.
     pub(super) fn push_text(&mut self, piece: &str) -> Update {
-        if !self.target.in_content {
+        if !self.target.location.includes_content() {
             return Update::default();
         }
         self.push(piece)
@@ -50,10 +49,7 @@ impl Follower {
 
     /// Takes more of the arguments of the call at `position`, which is a call of `tool`.
     pub(super) fn push_arguments(&mut self, position: usize, tool: &str, piece: &str) -> Update {
-        let Some(wanted_tool) = &self.target.call else {
-            return Update::default();
-        };
-        if !names::alike(tool, wanted_tool) {
+        if !self.target.location.includes_call_of(tool) {
             return Update::default();
         }
 

@@ -4,13 +4,26 @@
 //! is that the items since the last `Discarded` are those of the final list, in order. Early items
 //! are a guess at that list, so this module remembers them and compares once the list is accepted.
 
-/// Decodes the JSON of the next item, or with `None` starts a new list. It gives the item, and its
-/// JSON as the accepted list would have it.
-pub(crate) type ItemReader<I> = Box<dyn FnMut(Option<&str>) -> Option<(I, String)> + Send>;
+/// Decodes and validates the items of a list, one at a time and in order.
+///
+/// A reader has state, because a quote is placed in the input after those of the items before it.
+pub(crate) trait ItemReader<I>: Send {
+    /// Forgets the items read so far, so that the next is the first of a list.
+    fn restart(&mut self);
+
+    /// The item that `json` stands for, or `None` if it is invalid.
+    fn read(&mut self, json: &str) -> Option<DecodedItem<I>>;
+}
+
+pub(crate) struct DecodedItem<I> {
+    pub value: I,
+    /// The item's JSON after repairs, as the accepted list would have it.
+    pub json: String,
+}
 
 /// The items of one reply that the user has been given.
 pub(super) struct ItemTracker<I> {
-    reader: ItemReader<I>,
+    reader: Box<dyn ItemReader<I>>,
     /// The JSON of each item given out, as the accepted list would have it.
     given: Vec<String>,
     flow: Flow,
@@ -24,13 +37,13 @@ enum Flow {
 }
 
 impl<I> ItemTracker<I> {
-    pub(super) fn new(reader: ItemReader<I>) -> Self {
+    pub(super) fn new(reader: Box<dyn ItemReader<I>>) -> Self {
         Self { reader, given: Vec::new(), flow: Flow::Open }
     }
 
     /// Forgets the items given out, so that the next is the first of a list.
     pub(super) fn restart(&mut self) {
-        (self.reader)(None);
+        self.reader.restart();
         self.given.clear();
         self.flow = Flow::Open;
     }
@@ -43,12 +56,12 @@ impl<I> ItemTracker<I> {
         }
 
         for json in jsons {
-            let Some((item, json)) = (self.reader)(Some(json)) else {
+            let Some(item) = self.reader.read(json) else {
                 self.flow = Flow::HeldBack;
                 break;
             };
-            self.given.push(json);
-            items.push(item);
+            self.given.push(item.json);
+            items.push(item.value);
         }
         items
     }

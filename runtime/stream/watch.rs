@@ -37,13 +37,10 @@ impl<I> Watch<I> {
         Self { follower, items: None, reply: ReplyState::Awaited }
     }
 
-    /// Also gives out each item of the target, which must be a list.
-    pub(crate) fn with_items(self, reader: ItemReader<I>) -> Self {
-        Self { items: Some(ItemTracker::new(reader)), ..self }
-    }
-
-    pub(super) fn wants_items(&self) -> bool {
-        self.items.is_some()
+    /// Also gives out each item of the target, which must be a list. The request must then
+    /// report the list that it accepts, with [`Signal::Items`].
+    pub(crate) fn with_items(self, reader: impl ItemReader<I> + 'static) -> Self {
+        Self { items: Some(ItemTracker::new(Box::new(reader))), ..self }
     }
 
     /// The events that `signal` makes, in order.

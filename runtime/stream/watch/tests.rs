@@ -4,18 +4,23 @@ use std::sync::Arc;
 
 use crate::client::Signal;
 use crate::schema::Root;
-use crate::stream::{Event, SnapshotTarget, Watch};
+use crate::stream::{DecodedItem, Event, ItemReader, SnapshotTarget, ValueLocation, Watch};
 
-/// Watches for a list in the reply's text, or in a call of `tool` if there is one.
-fn list_watch(tool: Option<&str>) -> Watch<u8> {
-    let target = SnapshotTarget {
-        root: &const { Root::of::<Vec<u8>>() },
-        call: tool.map(str::to_owned),
-        in_content: tool.is_none(),
-        choices: Arc::default(),
-    };
-    let read = |json: Option<&str>| Some((json?.parse().ok()?, json?.to_owned()));
-    Watch::new(Some(target)).with_items(Box::new(read))
+/// Takes only plain digits, so a number in quotation marks is an invalid item.
+struct NumberReader;
+
+impl ItemReader<u8> for NumberReader {
+    fn restart(&mut self) {}
+
+    fn read(&mut self, json: &str) -> Option<DecodedItem<u8>> {
+        Some(DecodedItem { value: json.parse().ok()?, json: json.to_owned() })
+    }
+}
+
+fn list_watch(location: ValueLocation) -> Watch<u8> {
+    let root = &const { Root::of::<Vec<u8>>() };
+    let target = SnapshotTarget { root, location, choices: Arc::default() };
+    Watch::new(Some(target)).with_items(NumberReader)
 }
 
 fn text(piece: &str) -> Signal {
@@ -53,7 +58,7 @@ fn story(mut watch: Watch<u8>, signals: impl IntoIterator<Item = Signal>) -> Vec
 
 #[test]
 fn a_piece_makes_its_text_then_its_items_then_one_snapshot() {
-    let events = story(list_watch(None), [text("[1, 2, 3")]);
+    let events = story(list_watch(ValueLocation::Content), [text("[1, 2, 3")]);
     assert_eq!(events, ["text", "item 1", "item 2", "[1,2]"]);
 }
 
@@ -64,13 +69,19 @@ fn without_a_target_text_is_only_passed_on() {
 
 #[test]
 fn a_request_that_fails_before_anything_arrives_discards_nothing() {
-    let events = story(list_watch(None), [text("Hm"), discarded(), Signal::Begin, discarded()]);
+    let events = story(
+        list_watch(ValueLocation::Content),
+        [text("Hm"), discarded(), Signal::Begin, discarded()],
+    );
     assert_eq!(events, ["text", "discarded"]);
 }
 
 #[test]
 fn a_new_reply_starts_a_new_value_and_old_snapshots_keep_theirs() {
-    let events = story(list_watch(None), [text("[1,"), discarded(), Signal::Begin, text("[2,")]);
+    let events = story(
+        list_watch(ValueLocation::Content),
+        [text("[1,"), discarded(), Signal::Begin, text("[2,")],
+    );
     assert_eq!(events, ["text", "item 1", "[1]", "discarded", "text", "item 2", "[2]"]);
 }
 
@@ -83,24 +94,33 @@ fn only_the_first_call_of_the_wanted_tool_is_followed() {
         arguments(2, "save", "9, "),
         arguments(1, "Save", "]"),
     ];
-    assert_eq!(story(list_watch(Some("save")), signals), ["text", "[]", "item 1", "[1]"]);
+    let watch = list_watch(ValueLocation::Call("save".to_owned()));
+    assert_eq!(story(watch, signals), ["text", "[]", "item 1", "[1]"]);
+}
+
+#[test]
+fn a_value_that_may_be_in_either_place_is_followed_in_each() {
+    let watch = || list_watch(ValueLocation::ContentOrCall("save".to_owned()));
+    assert_eq!(story(watch(), [text("[1]")]), ["text", "item 1", "[1]"]);
+    assert_eq!(story(watch(), [arguments(0, "save", "[1]")]), ["item 1", "[1]"]);
 }
 
 #[test]
 fn items_after_an_invalid_one_wait_for_the_accepted_list() {
     let signals = [text(r#"[1, "2", "#), text("3]"), accepted(&[1, 2, 3])];
-    let events = story(list_watch(None), signals);
+    let events = story(list_watch(ValueLocation::Content), signals);
     assert_eq!(events, ["text", "item 1", "[1,2]", "text", "[1,2,3]", "item 2", "item 3"]);
 }
 
 #[test]
 fn items_that_the_accepted_list_lacks_are_taken_back() {
-    let events = story(list_watch(None), [text("[9]"), accepted(&[1])]);
+    let events = story(list_watch(ValueLocation::Content), [text("[9]"), accepted(&[1])]);
     assert_eq!(events, ["text", "item 9", "[9]", "discarded", "item 1"]);
 }
 
 #[test]
 fn corrected_items_are_taken_back_too_if_the_reply_is_then_rejected() {
-    let events = story(list_watch(None), [text("[9]"), accepted(&[1]), discarded()]);
+    let events =
+        story(list_watch(ValueLocation::Content), [text("[9]"), accepted(&[1]), discarded()]);
     assert_eq!(events[3..], ["discarded", "item 1", "discarded"]);
 }
