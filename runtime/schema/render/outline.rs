@@ -61,7 +61,7 @@ impl OutlineWriter<'_> {
         }
 
         // A name would hide the choices, which belong to this one field.
-        if let None = node.view.rules.choices
+        if node.view.rules.choices.is_none()
             && let Some(definition) = self.context.repeated_definition(&node.view)
         {
             definition.write_name(self.out);
