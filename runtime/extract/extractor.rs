@@ -13,7 +13,9 @@ use crate::client::{
 use crate::outcome::{Error, Result};
 use crate::protocol::Input;
 use crate::schema::Schema;
-use crate::session::{Extracted, ExtractionInput, Mode, Options, SessionBuilder, option_setters};
+use crate::session::{
+    Extracted, ExtractionInput, KeptItems, Mode, Options, SessionBuilder, option_setters,
+};
 
 /// Extracts values of one type with one set of options. Get one from [`Client::extractor`].
 ///
@@ -161,6 +163,12 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
 
     /// Runs one extraction, whether it is plain, streamed, blocking or part of a batch.
     pub(crate) async fn run(self, job: Job) -> Result<Extracted<T>> {
+        let (extracted, _) = self.run_keeping_items(job).await?;
+        Ok(extracted)
+    }
+
+    /// Runs one extraction, and also gives the items of its list if its input asks to keep them.
+    pub(crate) async fn run_keeping_items(self, job: Job) -> Result<(Extracted<T>, KeptItems)> {
         let span = TraceSpan::extraction(self.settings.root().name, &self.settings.options().model);
         let mut sender = Sender::new(self.client, span);
         sender.limiter = job.limiter;
@@ -172,10 +180,12 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         let mut answer =
             driver.run(&mut session.ask_loop, &mut session.extraction, async_checks).await?;
 
-        if let Some(items) = answer.items.take() {
-            driver.sender.signal(|| Signal::Items(items));
+        let items = answer.items.take();
+        if let Some(KeptItems { tree, nodes }) = &items {
+            let as_json = || nodes.iter().map(|node| tree.json(*node)).collect();
+            driver.sender.signal(|| Signal::Items(as_json()));
         }
-        Ok(session.finish(answer))
+        Ok((session.finish(answer), items.unwrap_or_default()))
     }
 
     /// The default extractor in JSON Output, for which the compiler renders no tool schema.

@@ -46,6 +46,16 @@ impl<'a> Tree<'a> {
         }
     }
 
+    /// A copy that does not borrow the reply. Every node of this tree is valid in it.
+    pub(crate) fn detached(&self) -> Tree<'static> {
+        Tree {
+            reply: "",
+            added: [self.reply, &self.added].concat(),
+            items: self.items.clone(),
+            members: self.members.clone(),
+        }
+    }
+
     /// Stores `text`. It is copied unless it is a slice of the reply.
     pub(crate) fn add_text(&mut self, text: &str) -> ByteRange {
         if let Some(start) = self.offset_in_reply(text) {

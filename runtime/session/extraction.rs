@@ -11,6 +11,7 @@ use super::payload::decode_reply;
 use super::prompt::PromptSettings;
 use super::task::Task;
 use crate::decode::Decoded;
+use crate::json::{Node, Tree};
 use crate::outcome::{Problem, Result, Verdict};
 use crate::protocol::{Input, Message, Reply, Request};
 use crate::quote::{Quotes, Source, SourceCoverage};
@@ -23,7 +24,7 @@ pub(crate) struct ExtractionInput {
     pub input: Input,
     /// Set if `input` is one chunk of a longer text.
     pub chunk: Option<ChunkPosition>,
-    /// Whether the answer is to keep the JSON of each item of its list, as a stream of items needs.
+    /// Whether the answer is to keep its list as JSON, as a stream of items and a chunk need.
     pub keep_items: bool,
 }
 
@@ -62,8 +63,15 @@ impl ExtractionInput {
 pub(crate) struct Answer<T> {
     pub value: T,
     pub quotes: Quotes,
-    /// The JSON of each item of the list, if the input asked to keep it.
-    pub items: Option<Vec<String>>,
+    /// The items of the list, if the input asked to keep them.
+    pub items: Option<KeptItems>,
+}
+
+/// The items of an accepted list as serde read them: repaired, and with their quotes placed.
+#[derive(Default)]
+pub(crate) struct KeptItems {
+    pub tree: Tree<'static>,
+    pub nodes: Vec<Node>,
 }
 
 pub(crate) struct Extraction<T> {
@@ -111,12 +119,12 @@ impl<T: DeserializeOwned> Extraction<T> {
         self.checks.iter().filter_map(|check| check(value).err()).collect()
     }
 
-    fn item_texts(&self, decoded: &Decoded) -> Option<Vec<String>> {
+    fn kept_items(&self, decoded: &Decoded) -> Option<KeptItems> {
         if !self.keep_items {
             return None;
         }
-        let items = decoded.tree.children(decoded.verdict.value?);
-        Some(items.map(|item| decoded.tree.json(item)).collect())
+        let nodes = decoded.tree.children(decoded.verdict.value?).collect();
+        Some(KeptItems { tree: decoded.tree.detached(), nodes })
     }
 
     /// The ids of all calls so far, those of the worked examples included.
@@ -151,7 +159,7 @@ impl<T: DeserializeOwned> Task for Extraction<T> {
         checked.map(|value| Answer {
             value,
             quotes: decoded.quotes(),
-            items: self.item_texts(&decoded),
+            items: self.kept_items(&decoded),
         })
     }
 

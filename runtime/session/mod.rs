@@ -33,7 +33,7 @@ pub use tools::{
 pub(crate) use {
     ask_loop::{AskLoop, Delivery, Next},
     correction::{correction, rejection},
-    extraction::{Answer, ExtractionInput},
+    extraction::{Answer, ExtractionInput, KeptItems},
     options::{DEFAULT_MODEL, Options, option_setters},
     secrets::Secrets,
     task::{Limit, Task},
