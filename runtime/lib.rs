@@ -97,6 +97,7 @@ pub mod __private {
 #[doc = include_str!("../docs/chats.md")]
 #[doc = include_str!("../docs/designing-types.md")]
 #[doc = include_str!("../docs/hosts.md")]
+#[doc = include_str!("../docs/long-documents.md")]
 #[doc = include_str!("../docs/measuring.md")]
 #[doc = include_str!("../docs/modes.md")]
 #[doc = include_str!("../docs/quotes.md")]

@@ -1,110 +1,296 @@
 //! Joins the lists of overlapping chunks, so that each item appears once and in the text's order.
+//!
+//! Two items are one only if a quote of theirs stands in the same place and no value differs.
+//! In doubt both are kept, because a repeated row is seen and a lost one is not.
+//!
+//! Each chunk is compared only with the items that reach into it, and those are looked up by value
+//! or by place. So the cost stays near linear, however large the overlap is.
 
-use std::ops::Range;
+use std::collections::{HashMap, VecDeque};
 
-use crate::Quote;
+use super::combine::{Combiner, Tolerance};
+use super::places::{Candidate, ChunkItems, Item, PlaceIndex, Placed, Suspicion, place_items};
+use super::value::{ItemValue, QuotesAlike};
 
-/// What one chunk gave.
-pub(super) struct Read<I> {
-    pub range: Range<usize>,
-    pub items: Vec<I>,
-    pub quotes: Vec<(String, Quote)>,
-}
+/// Builds the caller's type from a value that neither chunk gave whole. `None` if it is not valid.
+pub(super) type Build<I> = fn(&ItemValue) -> Option<I>;
 
-struct Item<I> {
-    value: I,
-    /// Each quote, under its path inside the item.
-    quotes: Vec<(String, Quote)>,
-    /// Where its most telling quote starts; without one, where the item before it stands.
-    place: usize,
-    /// How far that quote is from the ends of its chunk.
-    margin: usize,
-    /// The number of the last chunk that gave it.
-    chunk: usize,
-}
+/// Joins the items of `chunks`, which may come in any order.
+pub(super) fn merge<I>(
+    text: &str,
+    mut chunks: Vec<ChunkItems<I>>,
+    build: Build<I>,
+) -> Vec<Placed<I>> {
+    chunks.sort_by_key(|chunk| (chunk.range.start, chunk.range.end));
 
-fn span(quote: &Quote) -> Range<usize> {
-    quote.span().unwrap_or_default()
-}
-
-fn overlap(first: &Range<usize>, second: &Range<usize>) -> bool {
-    first.start < second.end && second.start < first.end
-}
-
-impl<I> Item<I> {
-    fn quoted(&self) -> usize {
-        self.quotes.iter().map(|(_, quote)| quote.text().len()).sum()
+    let mut merger = Merger { text, build, settled: Vec::new(), open: Vec::new() };
+    for chunk in chunks {
+        merger.add_chunk(chunk);
     }
 
-    /// Whether some field of both has spans that `meet`, and no field has other words elsewhere.
-    fn is(&self, other: &Self, meet: fn(&Range<usize>, &Range<usize>) -> bool) -> bool {
-        let mut pairs = self.quotes.iter().filter_map(|(field, ours)| {
-            Some((ours, &other.quotes.iter().find(|(theirs, _)| theirs == field)?.1))
-        });
-        let met = |ours, theirs| meet(&span(ours), &span(theirs));
-        pairs.clone().any(|(ours, theirs)| met(ours, theirs))
-            && pairs.all(|(ours, theirs)| met(ours, theirs) || ours.text() == theirs.text())
-    }
+    let mut all = merger.settled;
+    all.extend(merger.open);
+    all.sort_by_key(|placed| placed.order);
+    all
 }
 
-fn items<I>(Read { range, items, quotes }: Read<I>, chunk: usize) -> Vec<Item<I>> {
-    let (mut quotes, mut place) = (quotes.into_iter().peekable(), range.start);
-    let item = |(index, value)| {
-        let own = format!("items[{index}]");
-        let quotes: Vec<_> =
-            std::iter::from_fn(|| quotes.next_if(|(path, _)| path.starts_with(&own)))
-                .map(|(path, quote)| (path[own.len()..].to_owned(), quote))
-                .collect();
-        // The rarer its words are in the chunk, the surer it is in the right place.
-        let telling = quotes.iter().min_by_key(|(_, quote)| quote.occurrences());
-        let span = telling.map_or(place..place, |(_, quote)| span(quote));
-        place = span.start;
-        let margin = span.start.saturating_sub(range.start).min(range.end.saturating_sub(span.end));
-        Item { value, quotes, place, margin, chunk }
-    };
-    items.into_iter().enumerate().map(item).collect()
+struct Merger<'a, I> {
+    text: &'a str,
+    build: Build<I>,
+    /// The items that end before the current chunk.
+    settled: Vec<Placed<I>>,
+    /// The items that the current chunk, or a later one, may give again.
+    open: Vec<Placed<I>>,
 }
 
-/// The items, and their quotes under the paths of the joined list.
-pub(super) fn merge<I>(mut reads: Vec<Read<I>>) -> (Vec<I>, Vec<(String, Quote)>) {
-    reads.sort_by_key(|read| (read.range.start, read.range.end));
-    let (mut kept, mut open, mut covered) = (Vec::new(), Vec::<Item<I>>::new(), 0);
-    for (chunk, read) in reads.into_iter().enumerate() {
-        let range = read.range.clone();
-        let reaches = |item: &Item<I>, part: &Range<usize>| {
-            item.quotes.iter().any(|(_, quote)| overlap(&span(quote), part))
-        };
-        kept.extend(open.extract_if(.., |item| !reaches(item, &(range.start..usize::MAX))));
-        let (mut shared, later): (Vec<_>, Vec<_>) =
-            items(read, chunk).into_iter().partition(|item| reaches(item, &(0..covered)));
-        // Equal spans pair first, so that a mention inside another is not taken for that one.
-        for meet in [PartialEq::eq, overlap] {
-            let pair = |item: Item<I>| {
-                let Some(twin) =
-                    open.iter_mut().find(|twin| twin.chunk != chunk && twin.is(&item, meet))
-                else {
-                    return Some(item);
-                };
-                twin.chunk = chunk;
-                // The shorter may have been torn by a cut, and the nearer to one had less context.
-                if (item.quoted(), item.margin) > (twin.quoted(), twin.margin) {
-                    *twin = item;
-                }
-                None
-            };
-            shared = shared.into_iter().filter_map(pair).collect();
+impl<I> Merger<'_, I> {
+    fn add_chunk(&mut self, chunk: ChunkItems<I>) {
+        let start = chunk.range.start;
+        self.settled.extend(self.open.extract_if(.., |placed| !placed.reaches(start)));
+
+        // An open item takes at most one twin from each chunk. The surest pairs are made first, so
+        // that `York` is not taken for a part of a `New York` that has its own twin.
+        let mut has_twin = vec![false; self.open.len()];
+        let mut new = self.drop_exact_twins(place_items(chunk), &mut has_twin);
+        for tolerance in [Tolerance::SameSpan, Tolerance::Misplaced] {
+            new = self.combine_twins(new, tolerance, &mut has_twin);
         }
-        open.extend(shared.into_iter().chain(later));
-        covered = covered.max(range.end);
+
+        self.mark_repeats(&mut new, &has_twin);
+        self.mark_disputes(&mut new, &has_twin);
+        self.open.extend(new);
     }
-    kept.extend(open);
-    kept.sort_by_key(|item| item.place);
-    let mut quotes = Vec::new();
-    let value = |(index, item): (usize, Item<I>)| {
-        quotes.extend(
-            item.quotes.into_iter().map(|(field, quote)| (format!("items[{index}]{field}"), quote)),
-        );
-        item.value
-    };
-    (kept.into_iter().enumerate().map(value).collect(), quotes)
+
+    /// Drops each of `new` that an open item equals in every value and place, and gives the rest.
+    fn drop_exact_twins(&mut self, new: Vec<Placed<I>>, has_twin: &mut [bool]) -> Vec<Placed<I>> {
+        let mut by_identity: HashMap<String, VecDeque<usize>> = HashMap::new();
+        for (index, open) in self.open.iter().enumerate() {
+            if !open.quotes.is_empty() {
+                let identity = open.item.value.identity(QuotesAlike::ByPlace);
+                by_identity.entry(identity).or_default().push_back(index);
+            }
+        }
+
+        let mut rest = Vec::new();
+        for later in new {
+            let equals = by_identity.get_mut(&later.item.value.identity(QuotesAlike::ByPlace));
+            match equals.and_then(VecDeque::pop_front) {
+                Some(index) => {
+                    has_twin[index] = true;
+                    absorb(&mut self.open[index], later, Combined::Earlier);
+                }
+                None => rest.push(later),
+            }
+        }
+        rest
+    }
+
+    /// Combines each of `new` with an open item that it agrees with, and gives the rest.
+    fn combine_twins(
+        &mut self,
+        new: Vec<Placed<I>>,
+        tolerance: Tolerance,
+        has_twin: &mut [bool],
+    ) -> Vec<Placed<I>> {
+        let places = PlaceIndex::new(&self.open, has_twin);
+
+        let mut rest = Vec::new();
+        'items: for later in new {
+            for candidate in places.candidates(&later) {
+                if !has_twin[candidate.index]
+                    && let Some(combined) = self.combined(&candidate, &later, tolerance)
+                {
+                    has_twin[candidate.index] = true;
+                    absorb(&mut self.open[candidate.index], later, combined);
+                    continue 'items;
+                }
+            }
+            rest.push(later);
+        }
+        rest
+    }
+
+    /// The one item that `candidate` and `later` make, if they agree and it is valid.
+    fn combined(
+        &self,
+        candidate: &Candidate,
+        later: &Placed<I>,
+        mut tolerance: Tolerance,
+    ) -> Option<Combined<I>> {
+        // A place that other items share does not show that these two are one.
+        if tolerance == Tolerance::Misplaced && candidate.is_shared {
+            tolerance = Tolerance::CutShort;
+        }
+
+        let earlier = &self.open[candidate.index];
+        let combiner = Combiner {
+            text: self.text,
+            earlier_chunk_end: earlier.read_in.end,
+            later_chunk_start: later.read_in.start,
+            anchor: candidate.span.start,
+            tolerance,
+        };
+        let value = combiner.combine(&earlier.item.value, &later.item.value)?;
+
+        if value == earlier.item.value {
+            return Some(Combined::Earlier);
+        }
+        if value == later.item.value {
+            return Some(Combined::Later);
+        }
+        let typed = (self.build)(&value)?;
+        Some(Combined::New(Item { typed, value }))
+    }
+
+    /// Marks the items that have a twin in all but their place, where that place may be wrong.
+    ///
+    /// With `Acme paid six` and `Acme wrote back`, nothing tells where the `Acme` of the amount 6
+    /// stands, so two chunks may put it in two places.
+    fn mark_repeats(&self, new: &mut [Placed<I>], has_twin: &[bool]) {
+        let mut by_words = HashMap::new();
+        for (index, open) in self.open.iter().enumerate() {
+            if !has_twin[index] {
+                by_words.insert(open.item.value.identity(QuotesAlike::ByWords), open);
+            }
+        }
+
+        for later in new {
+            let Some(earlier) = by_words.get(&later.item.value.identity(QuotesAlike::ByWords))
+            else {
+                continue;
+            };
+            let are_sure = earlier.has_sure_place() && later.has_sure_place();
+            // Equal rows on either side of the overlap are just that.
+            let one_was_missed = earlier.is_in_sight_of(later) || later.is_in_sight_of(earlier);
+            if one_was_missed && !are_sure {
+                later.suspicion = Some(Suspicion::Repeated);
+            }
+        }
+    }
+
+    /// Marks the items that stand in one place, and yet found no twin in each other.
+    fn mark_disputes(&mut self, new: &mut [Placed<I>], has_twin: &[bool]) {
+        let places = PlaceIndex::new(&self.open, has_twin);
+        for later in new {
+            let candidates = places.candidates(later);
+            if let Some(rival) = candidates.iter().find(|candidate| !candidate.is_shared) {
+                later.suspicion = Some(Suspicion::Disputed);
+                self.open[rival.index].suspicion = Some(Suspicion::Disputed);
+            }
+        }
+    }
+}
+
+/// Which item has all that two twins say.
+enum Combined<I> {
+    Earlier,
+    Later,
+    New(Item<I>),
+}
+
+/// Makes `earlier` stand for itself and its twin `later`.
+fn absorb<I>(earlier: &mut Placed<I>, later: Placed<I>, combined: Combined<I>) {
+    earlier.read_in.end = earlier.read_in.end.max(later.read_in.end);
+    match combined {
+        Combined::Earlier => {}
+        Combined::Later => {
+            earlier.item = later.item;
+            earlier.quotes = later.quotes;
+            earlier.order = later.order;
+        }
+        Combined::New(item) => {
+            earlier.item = item;
+            earlier.quotes.extend(later.quotes);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::Range;
+
+    use super::*;
+
+    const TEXT: &str = "Acme 5. Acme 6. Acme 7. New York";
+
+    /// A payment whose payee is quoted at `start`.
+    fn payment(start: usize, amount: Option<&str>) -> ItemValue {
+        let amount = amount.map_or(ItemValue::Null, ItemValue::number);
+        ItemValue::object([("payee", ItemValue::quoting(TEXT, start..start + 4)), ("sum", amount)])
+    }
+
+    fn chunk(range: Range<usize>, values: &[ItemValue]) -> ChunkItems<()> {
+        let items = values.iter().map(|value| Item { typed: (), value: value.clone() });
+        ChunkItems { range, items: items.collect() }
+    }
+
+    fn values(merged: &[Placed<()>]) -> Vec<ItemValue> {
+        merged.iter().map(|placed| placed.item.value.clone()).collect()
+    }
+
+    fn suspicions(merged: &[Placed<()>]) -> Vec<Option<Suspicion>> {
+        merged.iter().map(|placed| placed.suspicion).collect()
+    }
+
+    #[test]
+    fn an_item_that_three_chunks_give_is_kept_once_whatever_their_order() {
+        let all = [payment(0, Some("5")), payment(8, Some("6")), payment(16, Some("7"))];
+        let chunks =
+            vec![chunk(8..24, &all[1..]), chunk(0..16, &all[..2]), chunk(8..16, &all[1..2])];
+        let merged = merge(TEXT, chunks, |_| Some(()));
+        assert_eq!(values(&merged), all);
+        assert_eq!(suspicions(&merged), [None; 3]);
+    }
+
+    #[test]
+    fn items_in_one_place_that_differ_are_both_kept_and_marked() {
+        let both = [payment(8, Some("6")), payment(8, Some("7"))];
+        let merged =
+            merge(TEXT, vec![chunk(0..16, &both[..1]), chunk(8..24, &both[1..])], |_| None);
+        assert_eq!(values(&merged), both);
+        assert_eq!(suspicions(&merged), [Some(Suspicion::Disputed); 2]);
+    }
+
+    #[test]
+    fn equal_items_in_two_places_are_marked_only_if_one_is_in_the_overlap() {
+        let merged = |second_start| {
+            let first = chunk(0..16, &[payment(0, Some("6"))]);
+            merge(TEXT, vec![first, chunk(8..24, &[payment(second_start, Some("6"))])], |_| None)
+        };
+        assert_eq!(suspicions(&merged(8)), [None, Some(Suspicion::Repeated)]);
+        assert_eq!(suspicions(&merged(16)), [None, None]);
+    }
+
+    #[test]
+    fn the_fuller_twin_is_kept() {
+        let whole = [payment(8, Some("6"))];
+        let chunks = vec![chunk(0..13, &[payment(8, None)]), chunk(8..24, &whole)];
+        assert_eq!(values(&merge(TEXT, chunks, |_| None)), whole);
+    }
+
+    #[test]
+    fn halves_that_make_no_valid_item_are_both_kept() {
+        let payee = ItemValue::quoting(TEXT, 8..12);
+        let half =
+            |key| ItemValue::object([("payee", payee.clone()), (key, ItemValue::Bool(true))]);
+        let chunks = || vec![chunk(0..16, &[half("paid")]), chunk(8..24, &[half("unpaid")])];
+        assert_eq!(merge(TEXT, chunks(), |_| Some(())).len(), 1);
+        assert_eq!(merge(TEXT, chunks(), |_| None).len(), 2);
+    }
+
+    #[test]
+    fn a_mention_inside_another_is_not_taken_for_a_part_of_it() {
+        let both = [ItemValue::quoting(TEXT, 24..32), ItemValue::quoting(TEXT, 28..32)];
+        let reversed = [both[1].clone(), both[0].clone()];
+        let chunks = vec![chunk(0..32, &both[..1]), chunk(16..32, &reversed)];
+        assert_eq!(values(&merge(TEXT, chunks, |_| None)), both);
+    }
+
+    #[test]
+    fn equal_items_without_quotes_are_kept_and_marked_only_if_their_chunks_overlap() {
+        let six = [ItemValue::number("6")];
+        let chunks = vec![chunk(0..16, &six), chunk(8..24, &six), chunk(24..32, &six)];
+        let merged = merge(TEXT, chunks, |_| None);
+        assert_eq!(suspicions(&merged), [None, Some(Suspicion::Repeated), None]);
+    }
 }

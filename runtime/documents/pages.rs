@@ -7,6 +7,19 @@ use crate::protocol::ocr::PageText;
 const PAGE_SEPARATOR: &str = "\n\n";
 
 /// The text of a document, and where each of its pages stands in that.
+///
+/// Make it from your own page texts with [`Pages::new`], or from a scan with
+/// [`Client::ocr`](crate::Client::ocr). Extract from [`text`](Self::text), and
+/// [`page_of`](Self::page_of) gives the page of any span.
+///
+/// ```
+/// use deepseek_typed::{Quote, documents::Pages};
+///
+/// let pages = Pages::new(["Lease", "The rent is £900."]);
+/// let rent: Quote = deepseek_typed::parse_against(r#"{"value": "£900"}"#, pages.text())?;
+/// assert_eq!(pages.page_of(rent.span().unwrap().start), Some(2));
+/// # Ok::<(), deepseek_typed::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pages {
     text: String,
@@ -14,6 +27,12 @@ pub struct Pages {
 }
 
 /// One page of a document.
+///
+/// ```
+/// let pages = deepseek_typed::documents::Pages::new(["One", "Two"]);
+/// let second = &pages.pages()[1];
+/// assert_eq!((second.number, &pages.text()[second.span.clone()]), (2, "Two"));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Page {
@@ -26,6 +45,18 @@ pub struct Page {
 }
 
 impl Pages {
+    /// Joins the texts of a document's pages, such as a PDF library gives.
+    ///
+    /// The texts are not changed, and each page counts as complete. Include empty pages, so that
+    /// the numbers stay right.
+    pub fn new(page_texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut pages = Vec::new();
+        for text in page_texts {
+            pages.push(PageText { text: text.as_ref().to_owned(), complete: true });
+        }
+        Self::join(pages)
+    }
+
     /// Joins the texts of all pages of a document, in order.
     pub(super) fn join(page_texts: Vec<PageText>) -> Self {
         let mut text = String::new();
@@ -45,7 +76,7 @@ impl Pages {
         Self { text, pages }
     }
 
-    /// All pages, without layout tokens and with a blank line between two.
+    /// The text of all pages, with a blank line between two. That of a scan has no layout tokens.
     #[must_use]
     pub fn text(&self) -> &str {
         &self.text
@@ -68,5 +99,24 @@ impl Pages {
     #[must_use]
     pub fn incomplete(&self) -> Vec<usize> {
         self.pages.iter().filter(|page| !page.complete).map(|page| page.number).collect()
+    }
+}
+
+impl AsRef<str> for Pages {
+    fn as_ref(&self) -> &str {
+        &self.text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_page_keeps_its_number() {
+        let pages = Pages::new(["One", "", "Three"]);
+        assert_eq!(pages.text(), "One\n\n\n\nThree");
+        assert_eq!([2, 7, 12].map(|offset| pages.page_of(offset)), [Some(1), Some(3), None]);
+        assert!(pages.incomplete().is_empty());
     }
 }

@@ -13,8 +13,6 @@
 
 mod edges;
 mod layout;
-#[cfg(feature = "documents")]
-mod legacy;
 mod markup;
 mod matches;
 mod numbers;
@@ -31,8 +29,6 @@ mod words;
 pub(crate) use edges::Edges;
 #[cfg(feature = "documents")]
 pub(crate) use layout::{Break, Layout};
-#[cfg(feature = "documents")]
-pub(crate) use legacy::{inside_number, inside_word};
 pub(crate) use matches::Matches;
 pub(crate) use placing::Unplaced;
 pub(crate) use source::{Source, SourceCoverage};

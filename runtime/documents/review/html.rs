@@ -79,10 +79,15 @@ pub(super) struct Palette {
 }
 
 impl Palette {
-    /// The number of the colour for `path`. `lines[2].total` and `lines[7].total` share one.
-    pub(super) fn colour_of(&mut self, path: &str) -> usize {
+    /// Gives `path` a colour, and returns its number. `lines[2].total` and `lines[7].total` share one.
+    pub(super) fn add(&mut self, path: &str) -> usize {
         let unused = self.colours.len();
         *self.colours.entry(without_indices(path)).or_insert(unused)
+    }
+
+    /// The number of the colour of a path that was added.
+    pub(super) fn colour_of(&self, path: &str) -> usize {
+        self.colours[&without_indices(path)]
     }
 
     /// Writes the CSS class of each colour that was given out.
@@ -125,6 +130,6 @@ mod tests {
     fn a_field_has_one_colour_in_every_item() {
         let mut palette = Palette::default();
         let paths = ["lines[2].tax1", "lines[2].tax2", "lines[17].tax1"];
-        assert_eq!(paths.map(|path| palette.colour_of(path)), [0, 1, 0]);
+        assert_eq!(paths.map(|path| palette.add(path)), [0, 1, 0]);
     }
 }

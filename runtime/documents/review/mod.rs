@@ -3,8 +3,13 @@
 //! A text and its quotes or items go in, and one self-contained file comes out. Everything that
 //! comes from the text, the model or the caller passes through [`html::Escaped`].
 
+mod cards;
 mod html;
+mod items_html;
+mod items_page;
 mod quotes_page;
+mod shown;
 mod stretches;
 
+pub use items_page::ItemsPage;
 pub use quotes_page::{Labelled, review_page};

@@ -53,6 +53,8 @@ impl<L: Labelled> Labelled for &L {
 /// overlap, the one that starts last gives the colour, and a double line shows the overlap. A
 /// quote that has no span in this text is listed, and says so.
 ///
+/// To review whole items, use [`ItemsPage`](crate::documents::ItemsPage).
+///
 /// ```
 /// use deepseek_typed::{Quote, documents::review_page};
 ///
@@ -69,7 +71,7 @@ pub fn review_page(text: &str, quotes: impl IntoIterator<Item = impl Labelled>) 
     let mut listed = Vec::new();
     for labelled in &quotes {
         let (name, quote) = labelled.labelled();
-        let colour = palette.colour_of(name);
+        let colour = palette.add(name);
         listed.push(ListedQuote { name, quote, colour, span: span_in(text, quote) });
     }
 

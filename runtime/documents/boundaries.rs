@@ -1,0 +1,232 @@
+//! Rates every byte of a text as a place for a cut.
+//!
+//! Words, numbers and sentences are told apart by `quote`, so that a cut never falls where a quote
+//! could not begin or end. This file adds what only cutting needs: rows that must stay whole.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::lines::Line;
+use super::tables::Table;
+use crate::quote::{Break, Edges, Layout};
+
+/// A longer line is taken for a paragraph, which may be cut between its sentences.
+const MAX_ROW_BYTES: usize = 500;
+
+/// Lines are wrapped prose if at least one in so many of their ends is inside a sentence.
+const WRAPPED_ONE_IN: usize = 4;
+
+/// A word in lower case that is longer than `incl` is not taken for an abbreviation.
+const MAX_ABBREVIATION_BYTES: usize = 4;
+
+/// How good a place for a cut is, the worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Boundary {
+    /// Inside a character, or inside a table row that fits in a chunk.
+    Forbidden,
+    /// Inside a word or a number, or before white space.
+    Character,
+    /// Beside punctuation, or between two Chinese characters.
+    Token,
+    /// After white space, or after a Chinese comma.
+    Word,
+    /// After a semicolon, or after a full stop that may be an abbreviation's.
+    Clause,
+    /// At a line end that may be inside a sentence.
+    Line,
+    Sentence,
+    /// Between two rows of a table, a list or a log.
+    Row,
+    Paragraph,
+}
+
+impl From<Break> for Boundary {
+    fn from(kind: Break) -> Self {
+        match kind {
+            Break::Clause => Self::Clause,
+            Break::Line => Self::Line,
+            Break::Sentence => Self::Sentence,
+            Break::Row => Self::Row,
+            Break::Paragraph => Self::Paragraph,
+        }
+    }
+}
+
+/// The [`Boundary`] before each byte of a text, and at its end.
+pub(super) struct Boundaries<'a> {
+    text: &'a str,
+    ratings: Vec<Boundary>,
+}
+
+impl<'a> Boundaries<'a> {
+    /// `lines` and `tables` are those of `text`. A row of over `chunk_size` bytes has to be cut
+    /// somewhere, so it is rated as prose.
+    pub(super) fn new(text: &'a str, lines: &[Line], tables: &[Table], chunk_size: usize) -> Self {
+        let mut boundaries = Self { text, ratings: rate_as_prose(text) };
+
+        for block in lines.split(Line::is_blank) {
+            if are_rows(block) {
+                for line in block {
+                    let max_bytes = chunk_size.min(MAX_ROW_BYTES);
+                    boundaries.mark_row(&line.span, max_bytes, Boundary::Word);
+                }
+            }
+        }
+        for table in tables {
+            boundaries.mark_row(&table.header, chunk_size, Boundary::Forbidden);
+            for row in &table.rows {
+                boundaries.mark_row(row, chunk_size, Boundary::Forbidden);
+            }
+        }
+        boundaries
+    }
+
+    /// Makes both ends of `row` good places. If it has at most `max_bytes`, no place inside it
+    /// stays better than `inside`.
+    fn mark_row(&mut self, row: &Range<usize>, max_bytes: usize, inside: Boundary) {
+        for end in [row.start, row.end] {
+            self.ratings[end] = self.ratings[end].max(Boundary::Row);
+        }
+        if row.len() <= max_bytes {
+            for rating in &mut self.ratings[row.start + 1..row.end] {
+                *rating = inside.min(*rating);
+            }
+        }
+    }
+
+    pub(super) fn at(&self, offset: usize) -> Boundary {
+        self.ratings[offset]
+    }
+
+    /// Whether a sentence or a row ends here beyond doubt.
+    ///
+    /// A short or capitalised last word leaves a doubt. It may be an abbreviation that no list has,
+    /// as in `Gral. Roca`, or the first half of a name at the end of a line.
+    pub(super) fn is_certain(&self, offset: usize) -> bool {
+        if !matches!(self.at(offset), Boundary::Sentence | Boundary::Row) {
+            return self.at(offset) == Boundary::Paragraph;
+        }
+
+        let before = self.text[..offset].trim_end().trim_end_matches('.');
+        let has_case = |ch: char| ch.is_lowercase() || ch.is_uppercase();
+        let last_word = &before[before.trim_end_matches(has_case).len()..];
+        let is_plain_word =
+            last_word.len() > MAX_ABBREVIATION_BYTES && last_word.starts_with(char::is_lowercase);
+        last_word.is_empty() || is_plain_word
+    }
+
+    /// The first of `places` that is `least` or better.
+    pub(super) fn first(
+        &self,
+        mut places: RangeInclusive<usize>,
+        least: Boundary,
+    ) -> Option<usize> {
+        places.find(|offset| self.at(*offset) >= least)
+    }
+
+    /// The last of `places` that is `least` or better.
+    pub(super) fn last(&self, mut places: RangeInclusive<usize>, least: Boundary) -> Option<usize> {
+        places.rfind(|offset| self.at(*offset) >= least)
+    }
+
+    /// The rating of the best of `places`, which is `Forbidden` if there are none.
+    pub(super) fn best_rating(&self, places: RangeInclusive<usize>) -> Boundary {
+        places.map(|offset| self.at(offset)).max().unwrap_or(Boundary::Forbidden)
+    }
+
+    /// The last of the best of `places`, unless all are forbidden.
+    pub(super) fn last_of_best(&self, places: RangeInclusive<usize>) -> Option<usize> {
+        let best = self.best_rating(places.clone());
+        self.last(places, best.max(Boundary::Character))
+    }
+}
+
+fn rate_as_prose(text: &str) -> Vec<Boundary> {
+    let edges = Edges::new(text);
+    let layout = Layout::new(text);
+
+    let mut ratings = vec![Boundary::Forbidden; text.len() + 1];
+    for (at, ch) in text.char_indices() {
+        let before = &text[..at];
+        ratings[at] = if ch.is_whitespace() || edges.inside_number(at) || edges.inside_word(at) {
+            Boundary::Character
+        } else if let Some(kind) = layout.break_before(at) {
+            // A page may end inside a sentence, and pages are joined with a blank line.
+            let goes_on = ch.is_lowercase() && ends_mid_sentence(before.trim_end());
+            if goes_on && kind == Break::Paragraph { Boundary::Line } else { kind.into() }
+        } else if before.ends_with(|last: char| last.is_whitespace() || "，、".contains(last)) {
+            Boundary::Word
+        } else {
+            Boundary::Token
+        };
+    }
+    ratings[text.len()] = Boundary::Paragraph;
+    ratings
+}
+
+/// Whether the lines of a paragraph each stand alone, as in a log, and are not wrapped prose.
+fn are_rows(block: &[Line]) -> bool {
+    if block.len() < 2 {
+        return false;
+    }
+    let wraps = block.windows(2).filter(|pair| is_wrap(pair[0].content, pair[1].content));
+    wraps.count() * WRAPPED_ONE_IN < block.len() - 1
+}
+
+/// Whether a sentence seems to run from `line` into `next`.
+fn is_wrap(line: &str, next: &str) -> bool {
+    // A capital says nothing in a text that is all capitals, and Chinese has none.
+    let starts_anew = next.starts_with(char::is_uppercase) && next.contains(char::is_lowercase);
+    ends_mid_sentence(line) && next.starts_with(char::is_alphabetic) && !starts_anew
+}
+
+fn ends_mid_sentence(words: &str) -> bool {
+    words.ends_with(|last: char| last.is_alphabetic() || ",-，、".contains(last))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::documents::lines::split_lines;
+    use crate::documents::tables::find_tables;
+
+    /// The rating at the `^` in `marked`, for chunks of 100 bytes.
+    fn rating(marked: &str) -> Boundary {
+        let text = marked.replace('^', "");
+        let lines = split_lines(&text);
+        let boundaries = Boundaries::new(&text, &lines, &find_tables(&text, &lines), 100);
+        boundaries.at(marked.find('^').unwrap())
+    }
+
+    #[test]
+    fn places_are_rated_by_what_a_cut_would_part() {
+        let cases = [
+            ("in a word", "no^te", Boundary::Character),
+            ("in a number", "pay 1 ^234,50 now", Boundary::Character),
+            ("in Chinese", "张三^付款", Boundary::Token),
+            ("after a title", "Ask Dr. ^Ada.", Boundary::Word),
+            ("after a sentence", "He paid today. ^She left.", Boundary::Sentence),
+            ("in wrapped prose", "He paid\n^the rent of\nthe shop.", Boundary::Line),
+            ("at a page's end", "He paid the\n\n^rent.", Boundary::Line),
+            ("in a line of a log", "Paid today. ^Sum 5\nPaid today. Sum 6", Boundary::Word),
+            ("between lines of a log", "Paid 5\r\n^Paid 6", Boundary::Row),
+            ("in a table row", "a|b\n-|-\nAcme Ltd. ^Trading|5", Boundary::Forbidden),
+            ("in a header", "a|b\n^-|-\nx|5", Boundary::Forbidden),
+            ("between rows of HTML", "<table><tr>a</tr><tr>1</tr>^<tr>2</tr>", Boundary::Row),
+            ("between paragraphs", "One.\r\n\r\n^Two.", Boundary::Paragraph),
+        ];
+
+        let mut failures = Vec::new();
+        for (name, marked, expected) in cases {
+            if rating(marked) != expected {
+                failures.push(format!("{name}: {:?}", rating(marked)));
+            }
+        }
+        assert!(failures.is_empty(), "{failures:#?}");
+    }
+
+    #[test]
+    fn a_row_that_fits_in_no_chunk_may_be_cut() {
+        let marked = format!("a,b\nx,1\n{} ^word,2", "long ".repeat(30));
+        assert_eq!(rating(&marked), Boundary::Word);
+    }
+}

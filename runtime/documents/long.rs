@@ -1,0 +1,186 @@
+//! [`Extractor::extract_long`]: cuts a text into chunks, extracts a list from each, and joins them.
+//!
+//! Only the loop here does I/O. `cut` and `context` say what to send,
+//! and `merge` joins what comes back.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+use super::boundaries::Boundaries;
+use super::chunks::Chunks;
+use super::context::Outline;
+use super::cut::{ChunkSizes, Cutter};
+use super::found::{Found, LIST_KEY};
+use super::lines::split_lines;
+use super::merge::merge;
+use super::places::{ChunkItems, Item};
+use super::tables::find_tables;
+use super::value::ItemValue;
+use crate::client::ConcurrencyLimiter;
+use crate::decode::parse::parse;
+use crate::extract::{Extractor, Job, RunningJobs};
+use crate::json::Tree;
+use crate::outcome::{Error, ErrorKind, Usage};
+use crate::protocol::Input;
+use crate::schema::Schema;
+use crate::session::{ChunkPosition, ExtractionInput};
+
+/// How often a chunk may be halved, which bounds the requests to a model that never finishes.
+const MAX_HALVINGS: u32 = 5;
+
+impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
+    /// Extracts a list from a text of any length, chunk by chunk. It needs the feature `documents`.
+    ///
+    /// Spans count from the start of `text`, and `occurrences` within one chunk. A chunk that starts
+    /// below a table's header or a heading is sent after a message that repeats those.
+    ///
+    /// Items of two chunks are one if a quote of theirs stands in the same place and no value
+    /// differs. A null on one side is filled from the other. An item with no quote is always kept,
+    /// so for a type without a [`Quote`](crate::Quote) the chunks do not overlap unless you say so.
+    ///
+    /// A chunk whose reply is cut off, or that exceeds the context, is halved, up to five times.
+    /// Any other error is among the [`failures`](Found::failures), and costs only its own chunk.
+    ///
+    /// ```
+    /// use deepseek_typed::{Quote, documents::Chunks, testing::Mock};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+    /// let client = Mock::new().respond(|_| r#"{"items": ["Oslo"]}"#).client();
+    /// let text = "We met in Oslo.\n\nOslo was cold.";
+    /// let found = client.extractor::<Vec<Quote>>().extract_long(text, Chunks::new(20)).await;
+    /// let spans: Vec<_> = found.into_result()?.iter().map(Quote::span).collect();
+    /// assert_eq!(spans, [Some(10..14), Some(17..21)]);
+    /// # Ok(()) }
+    /// ```
+    pub async fn extract_long(&self, text: impl AsRef<str>, chunks: Chunks) -> Found<I> {
+        let text = text.as_ref();
+        let sizes = match chunks.sizes_for::<I>() {
+            Ok(sizes) => sizes,
+            Err(error) => return Found::failed(text, error),
+        };
+
+        let mut queue = ChunkQueue::new(text, sizes);
+        let mut running = RunningJobs::new(chunks.concurrency);
+        let mut lists = Vec::new();
+        let mut failures = Vec::new();
+        let mut usage = Usage::default();
+        loop {
+            while running.has_room()
+                && let Some(chunk) = queue.waiting.pop_front()
+            {
+                let input = queue.input_for(&chunk);
+                running.start(|limiter| read_chunk(self.clone(), chunk, input, limiter));
+            }
+            let Some(ended) = running.next().await else { break };
+
+            usage += ended.usage;
+            match ended.items {
+                Ok(items) => lists.push(ChunkItems { range: ended.chunk.range, items }),
+                Err(error) => {
+                    if is_too_long(&error) && queue.push_halves(&ended.chunk) {
+                        continue;
+                    }
+                    failures.push((ended.chunk.range, error));
+                }
+            }
+
+            let done = lists.len() + failures.len();
+            chunks.report_progress(done, done + running.len() + queue.waiting.len());
+        }
+
+        Found::new(text, merge(text, lists, build_item::<I>), failures, usage)
+    }
+}
+
+/// A part of the text that is sent in one request.
+struct Chunk {
+    range: Range<usize>,
+    /// How often a longer chunk was halved to make this one.
+    halvings: u32,
+}
+
+/// The chunks that are still to be sent.
+struct ChunkQueue<'a> {
+    cutter: Cutter<'a>,
+    outline: Outline<'a>,
+    waiting: VecDeque<Chunk>,
+}
+
+impl<'a> ChunkQueue<'a> {
+    fn new(text: &'a str, sizes: ChunkSizes) -> Self {
+        let lines = split_lines(text);
+        let tables = find_tables(text, &lines);
+        let boundaries = Boundaries::new(text, &lines, &tables, sizes.size);
+        let cutter = Cutter { text, boundaries, sizes };
+
+        let waiting = cutter.chunks().into_iter().map(|range| Chunk { range, halvings: 0 });
+        Self { waiting: waiting.collect(), cutter, outline: Outline::new(text, &lines, tables) }
+    }
+
+    fn input_for(&self, chunk: &Chunk) -> ExtractionInput {
+        let position = ChunkPosition {
+            offset: chunk.range.start,
+            context: self.outline.context_message(&chunk.range),
+        };
+        let input = Input::new(&self.cutter.text[chunk.range.clone()]);
+        ExtractionInput { input, chunk: Some(position), keep_items: true }
+    }
+
+    /// Queues the halves of `chunk`, and says whether it could be halved.
+    fn push_halves(&mut self, chunk: &Chunk) -> bool {
+        if chunk.halvings == MAX_HALVINGS {
+            return false;
+        }
+        let Some(halves) = self.cutter.halves(&chunk.range) else {
+            return false;
+        };
+
+        for range in halves {
+            self.waiting.push_back(Chunk { range, halvings: chunk.halvings + 1 });
+        }
+        true
+    }
+}
+
+/// What became of one chunk.
+struct EndedChunk<I> {
+    chunk: Chunk,
+    items: Result<Vec<Item<I>>, Error>,
+    usage: Usage,
+}
+
+async fn read_chunk<I: Schema + DeserializeOwned>(
+    extractor: Extractor<Vec<I>>,
+    chunk: Chunk,
+    input: ExtractionInput,
+    limiter: Arc<ConcurrencyLimiter>,
+) -> EndedChunk<I> {
+    let job = Job { input, limiter: Some(limiter), events: None };
+    let (done, kept) = match extractor.run_keeping_items(job).await {
+        Ok(finished) => finished,
+        Err(error) => return EndedChunk { chunk, usage: error.usage(), items: Err(error) },
+    };
+
+    let values = kept.nodes.iter().map(|node| ItemValue::from_tree(&kept.tree, *node));
+    let items = done.value.into_iter().zip(values).map(|(typed, value)| Item { typed, value });
+    EndedChunk { chunk, items: Ok(items.collect()), usage: done.usage }
+}
+
+/// Whether a shorter chunk might succeed.
+fn is_too_long(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::Truncated | ErrorKind::ContextTooLong)
+}
+
+/// Builds an item from the halves that two chunks gave, if it passes the checks of its type.
+fn build_item<I: Schema + DeserializeOwned>(value: &ItemValue) -> Option<I> {
+    let mut tree = Tree::default();
+    let node = value.add_to(&mut tree);
+
+    // Parsing applies the type's constraints and validators, but its quotes have no spans.
+    let reply = format!(r#"{{"{LIST_KEY}": [{}]}}"#, tree.json(node));
+    parse::<Vec<I>>(&reply).ok()?;
+    I::deserialize(tree.at(node)).ok()
+}
