@@ -97,6 +97,7 @@ impl Children {
                 Form::Struct(fields) | Form::Cited(fields) => {
                     for field in fields {
                         if field.flattened {
+                            children.add_unit_variants(field.shape);
                             pending.push(field.shape);
                         } else {
                             children.add_key(written_name(field), field.shape);
@@ -112,6 +113,23 @@ impl Children {
             }
         }
         children
+    }
+
+    /// A flattened enum writes each variant without data as a key of the enclosing object.
+    fn add_unit_variants(&mut self, flattened: &'static Shape) {
+        match Form::of(flattened) {
+            Form::Names(names) => {
+                for name in names {
+                    self.add_key(written_name(name), name.shape);
+                }
+            }
+            Form::Enum { variants, .. } => {
+                for variant in variants {
+                    self.add_unit_variants(variant.shape);
+                }
+            }
+            _ => {}
+        }
     }
 
     fn add_map(&mut self, key: &'static Shape, value: &'static Shape) {

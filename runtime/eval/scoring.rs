@@ -109,7 +109,8 @@ impl Scoring {
     ///
     /// The function is never given a null: a field that one side lacks is omitted or invented. A
     /// `Quote` is given as its text, and a `Decimal` as a string. A list or a struct is given whole,
-    /// without its null, hidden and ignored fields, and counts as one field.
+    /// without its null, hidden and ignored fields, and counts as one field. A function for a field
+    /// inside it is then not called.
     ///
     /// Inside a list the function may be called for every pair of items, so keep it quick.
     ///

@@ -105,6 +105,7 @@ fn a_hidden_field_in_each_tagging_does_not_count() {
 fn a_hidden_field_in_or_beside_a_flattened_one_does_not_count() {
     #[derive(Deserialize, Serialize, Schema)]
     enum State {
+        Kept,
         Lost { day: u8 },
         Sold(Option<u8>),
         Lent(Option<u8>),
@@ -126,7 +127,10 @@ fn a_hidden_field_in_or_beside_a_flattened_one_does_not_count() {
 
     let sold = with(part("a", 0), "Sold", Value::Null);
     let lent = with(part("a", 0), "Lent", Value::Null);
-    assert_eq!(paths::<Row>(sold, lent), ["Sold", "Lent"]);
+    let kept = with(part("a", 0), "Kept", Value::Null);
+    assert_eq!(paths::<Row>(sold.clone(), lent), ["Sold", "Lent"]);
+    assert_eq!(paths::<Row>(kept, sold), ["Kept", "Sold"]);
+    assert!(Scoring::new().ignore("Kept").ignore("Lost.day").check::<Row>().is_ok());
 }
 
 #[test]
