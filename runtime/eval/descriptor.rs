@@ -64,7 +64,7 @@ impl Form {
 
 /// The name that serde writes for a field or a variant.
 pub(super) fn written_name(field: &Field) -> &'static str {
-    field.key.raw
+    field.written_as.unwrap_or(field.key.raw)
 }
 
 /// The keys of one object that the model can see, with flattened structs and enums opened up.
@@ -129,17 +129,13 @@ impl VisibleKeys {
 
     /// Whether every other key of the object must be a hidden field.
     ///
-    /// That is not so if a handwritten `Serialize` uses keys of its own. It shows in a required
-    /// field that is missing. The other keys then hold the value, and must be scored.
+    /// That is not so if the type is written in another form than it is read in, as with a
+    /// handwritten `Serialize` or `#[serde(from)]`. It shows in a missing field that a derived
+    /// `Serialize` would have written. The other keys then hold the value, and must be scored.
     pub fn account_for(&self, object: &Map<String, Value>) -> bool {
-        let mut required = self.keys.iter().filter(|key| !may_be_skipped(key.field));
+        let mut required = self.keys.iter().filter(|key| !key.field.skippable);
         !self.has_unknown_part && required.all(|key| object.contains_key(written_name(key.field)))
     }
-}
-
-/// Whether the field is of a kind that `skip_serializing_if` commonly leaves out.
-fn may_be_skipped(field: &Field) -> bool {
-    field.is_optional() || matches!(Form::of(field.shape), Form::List(_) | Form::Map { .. })
 }
 
 /// The names that stand for one variant of an externally tagged enum. The descriptor groups all

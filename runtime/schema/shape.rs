@@ -100,6 +100,10 @@ pub struct Field {
     pub shape: &'static Shape,
     /// The other names that serde accepts.
     pub aliases: &'static [&'static str],
+    /// The name that serde writes, if that is not `key`.
+    pub written_as: Option<&'static str>,
+    /// Whether serde may leave it out when it writes.
+    pub skippable: bool,
     /// Whether serde has a default for it. The model writes `null` to get that default.
     pub defaulted: bool,
     /// Whether the keys of its value go into the enclosing object, in place of its own key.
@@ -120,6 +124,8 @@ pub const fn field(key: &'static str, doc: &'static str, shape: &'static Shape) 
         doc: Text { raw: doc, plain: true },
         shape,
         aliases: &[],
+        written_as: None,
+        skippable: false,
         defaulted: false,
         flattened: false,
         closed: false,
@@ -164,6 +170,16 @@ impl Field {
     /// Sets the aliases.
     pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
         Self { aliases, ..self }
+    }
+
+    /// Sets the name that serde writes.
+    pub const fn written_as(self, name: &'static str) -> Self {
+        Self { written_as: Some(name), ..self }
+    }
+
+    /// Sets the flag of this name.
+    pub const fn skippable(self) -> Self {
+        Self { skippable: true, ..self }
     }
 
     /// Whether serde can do without the key.

@@ -147,6 +147,39 @@ fn a_hidden_field_deep_in_a_generic_recursive_type_does_not_count() {
 }
 
 #[test]
+fn a_field_that_serialises_under_another_name_is_not_taken_for_a_hidden_one() {
+    #[derive(Deserialize, Serialize, Schema)]
+    #[serde(tag = "kind", rename_all(serialize = "UPPERCASE"))]
+    enum Renamed {
+        One {
+            #[serde(rename(serialize = "stored"), skip_serializing_if = "Option::is_none")]
+            part: Option<Part>,
+        },
+    }
+    assert_only_name_counts::<Renamed>("stored.name", |part| json!({"kind": "One", "part": part}));
+    assert!(Scoring::new().ignore("stored.name").check::<Renamed>().is_ok());
+}
+
+#[test]
+fn a_type_that_serialises_in_another_form_is_scored_in_that_form() {
+    #[derive(Deserialize, Schema)]
+    struct Dollars {
+        dollars: Option<u32>,
+    }
+    #[derive(Deserialize, Serialize, Schema)]
+    #[serde(from = "Dollars")]
+    struct Cents {
+        cents: u32,
+    }
+    impl From<Dollars> for Cents {
+        fn from(price: Dollars) -> Self {
+            Self { cents: price.dollars.unwrap_or(0) * 100 }
+        }
+    }
+    assert_eq!(paths::<Cents>(json!({"dollars": 1}), json!({"dollars": 2})), ["cents"]);
+}
+
+#[test]
 fn an_untagged_value_is_read_as_the_variant_that_explains_most_of_it() {
     #[derive(Deserialize, Serialize, Schema)]
     #[serde(untagged)]

@@ -12,7 +12,7 @@ use syn::Type;
 
 use super::rules;
 use crate::attr::Doc;
-use crate::model::{Body, Field, Fields, Name, Names, Payload, Tagging, Value, Variant};
+use crate::model::{Body, Field, Fields, Names, Payload, Tagging, Value, Variant};
 use crate::tokens::{needs_escapes, option};
 
 pub fn of_body(body: &Body) -> TokenStream {
@@ -160,13 +160,15 @@ fn tag_entry(tag: &str, variant: &Variant) -> TokenStream {
 }
 
 pub fn field_entry(field: &Field) -> TokenStream {
-    let mut entry =
-        entry(&field.names.main.text, &field.names.aliases, &field.doc, of_value(&field.value));
+    let mut entry = named_entry(&field.names, &field.doc, of_value(&field.value));
     if field.defaulted {
         entry.extend(quote!(.defaulted()));
     }
     if field.flattened {
         entry.extend(quote!(.flattened()));
+    }
+    if field.skippable {
+        entry.extend(quote!(.skippable()));
     }
     if field.denies_unknown_keys {
         entry.extend(quote!(.closed()));
@@ -175,16 +177,16 @@ pub fn field_entry(field: &Field) -> TokenStream {
 }
 
 fn variant_entry(variant: &Variant, shape: TokenStream) -> TokenStream {
-    entry(&variant.names.main.text, &variant.names.aliases, &variant.doc, shape)
+    named_entry(&variant.names, &variant.doc, shape)
 }
 
 pub fn undescribed_entry(names: &Names, shape: TokenStream) -> TokenStream {
-    entry(&names.main.text, &names.aliases, &Doc::default(), shape)
+    named_entry(names, &Doc::default(), shape)
 }
 
 /// An entry for a key that is no Rust field, such as a tag.
 pub fn key_entry(key: &str, shape: TokenStream) -> TokenStream {
-    entry(key, &[], &Doc::default(), shape)
+    entry(key, &Doc::default(), shape)
 }
 
 /// An entry whose name never appears in JSON.
@@ -197,14 +199,23 @@ fn buffered(entry: TokenStream) -> TokenStream {
     quote!(#entry.buffered())
 }
 
-fn entry(name: &str, aliases: &[Name], doc: &Doc, shape: TokenStream) -> TokenStream {
+/// An entry for a field or a variant, with all the names that serde has for it.
+fn named_entry(names: &Names, doc: &Doc, shape: TokenStream) -> TokenStream {
+    let mut entry = entry(&names.main.text, doc, shape);
+    if !names.aliases.is_empty() {
+        let aliases = names.aliases.iter().map(|alias| &alias.text);
+        entry.extend(quote!(.aliases(&[#(#aliases),*])));
+    }
+    if let Some(name) = &names.written_as {
+        entry.extend(quote!(.written_as(#name)));
+    }
+    entry
+}
+
+fn entry(name: &str, doc: &Doc, shape: TokenStream) -> TokenStream {
     let mut entry = quote!(__d::field(#name, #doc, #shape));
     if needs_escapes(name) || doc_needs_escapes(doc) {
         entry.extend(quote!(.escaped()));
-    }
-    if !aliases.is_empty() {
-        let aliases = aliases.iter().map(|alias| &alias.text);
-        entry.extend(quote!(.aliases(&[#(#aliases),*])));
     }
     entry
 }

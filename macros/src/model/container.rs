@@ -145,6 +145,8 @@ pub struct Field {
     /// Whether serde fills in a default when the key is missing.
     pub defaulted: bool,
     pub flattened: bool,
+    /// Whether serde may leave it out when it writes.
+    pub skippable: bool,
     /// Whether its container has `deny_unknown_fields`.
     pub denies_unknown_keys: bool,
 }
@@ -186,6 +188,8 @@ pub struct SchemarsRules {
 pub struct Names {
     pub main: Name,
     pub aliases: Vec<Name>,
+    /// The name that serde writes, if that is not `main`.
+    pub written_as: Option<String>,
 }
 
 impl Names {

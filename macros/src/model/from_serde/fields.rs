@@ -175,6 +175,7 @@ impl FieldReader<'_> {
             value: self.value(annotated),
             defaulted: self.has_default(field),
             flattened,
+            skippable: serde.skip_serializing() || serde.skip_serializing_if().is_some(),
             denies_unknown_keys: self.container.attrs.deny_unknown_fields(),
         }
     }
@@ -321,7 +322,12 @@ pub fn read_names<'a>(
     let convert = |name: &name::Name| Name { text: name.value.clone(), span: name.span };
     let main = names.deserialize_name();
     let aliases = aliases.into_iter().filter(|alias| *alias != main);
-    Names { main: convert(main), aliases: aliases.map(convert).collect() }
+    let written = names.serialize_name();
+    Names {
+        main: convert(main),
+        aliases: aliases.map(convert).collect(),
+        written_as: if written == main { None } else { Some(written.value.clone()) },
+    }
 }
 
 /// Reports each `#[deepseek(..)]` among `attributes`, which can have no effect because of `why`.
