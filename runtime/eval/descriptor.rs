@@ -22,6 +22,8 @@ pub(super) enum Form {
     Scalar(&'static Shape),
     Decimal,
     Quote,
+    /// A field with `json_string`. Serde may write any JSON there, whose parts have the same shape.
+    AnyJson(&'static Shape),
     /// An enum without data.
     Names(&'static [Field]),
     List(&'static Shape),
@@ -47,6 +49,7 @@ impl Form {
         match *shape {
             Shape::String(Some(syntax)) if syntax.format == Format::Decimal => Self::Decimal,
             Shape::String(Some(syntax)) if syntax.format == Format::Quote => Self::Quote,
+            Shape::String(Some(syntax)) if syntax.format == Format::Json => Self::AnyJson(shape),
             Shape::Choice { names, .. } => Self::Names(names),
             Shape::List { item, size: Some(len), .. } => Self::Tuple { item, len },
             // The model writes a map as a list of entries, but serde writes it as an object.
@@ -192,6 +195,7 @@ fn fit(shape: &'static Shape, json: &Value, depth: usize) -> i64 {
     };
 
     match (Form::of(shape), json) {
+        (Form::AnyJson(_), _) => 0,
         (_, Value::Null) => verdict(shape.takes_null()),
         (Form::Enum { tagging: Tagging::Untagged, variants }, _) => {
             let fits = variants.iter().map(|variant| fit(variant.shape, json, depth));

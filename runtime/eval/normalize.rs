@@ -92,13 +92,15 @@ impl<'a> Normalizer<'a> {
             Value::Bool(_) | Value::Number(_) => scalar(json),
             Value::Array(items) => match form {
                 Some(Form::Tuple { item, .. }) => Content::Tuple(self.items(items, Some(item))),
-                Some(Form::List(item)) => Content::List(self.items(items, Some(item))),
+                Some(Form::List(item) | Form::AnyJson(item)) => {
+                    Content::List(self.items(items, Some(item)))
+                }
                 _ => Content::List(self.items(items, None)),
             },
             Value::Object(object) => match form {
                 // Where the words stand in the input does not count.
                 Some(Form::Quote) if is_stored_quote(object) => self.content(&json["text"], None),
-                Some(Form::Map { value, .. }) => self.map(object, value),
+                Some(Form::Map { value, .. } | Form::AnyJson(value)) => self.map(object, value),
                 _ => self.fields(json, object, shape),
             },
         }

@@ -109,6 +109,10 @@ impl Children {
                 }
                 Form::List(item) | Form::Tuple { item, .. } => children.add(PathStep::Item, item),
                 Form::Map { key, value } => children.add_map(key, value),
+                Form::AnyJson(part) => {
+                    children.add(PathStep::Item, part);
+                    children.add_map(part, part);
+                }
                 Form::Scalar(_) | Form::Names(_) | Form::Decimal | Form::Quote => {}
             }
         }

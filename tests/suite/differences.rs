@@ -216,6 +216,21 @@ fn only_a_real_quote_is_compared_without_its_span() {
 }
 
 #[test]
+fn every_key_of_a_json_string_counts_and_can_be_named() {
+    #[derive(Deserialize, Serialize, Schema)]
+    struct Event {
+        #[deepseek(json_string)]
+        data: Value,
+    }
+    let event = |n| Event { data: json!({"rows": [{"at": n, "size": n}]}) };
+
+    let scoring = Scoring::new().ignore("data.rows[].at");
+    let differences = scoring.differences(&event(1), &event(2)).unwrap();
+    assert_eq!(differences.len(), 1);
+    assert_eq!(differences[0].path, "data.rows[0].size");
+}
+
+#[test]
 fn a_tuple_in_a_map_keeps_its_order() {
     #[derive(Deserialize, Serialize, Schema)]
     struct Places {
