@@ -42,13 +42,13 @@ impl std::fmt::Display for BadUrl {
 }
 
 impl Endpoint {
-    /// With no `host`, the URL's domain decides whether the server is DeepSeek's.
+    /// With no `host`, the URL's domain decides which it is.
     pub(super) fn new(base_url: &str, host: Option<Host>, api: Api) -> Result<Self, BadUrl> {
         let base = Url::parse(base_url.trim()).map_err(BadUrl::Malformed)?;
         if !matches!(base.scheme(), "http" | "https") {
             return Err(BadUrl::NotHttp);
         }
-        let host = host.unwrap_or_else(|| host_of(&base));
+        let host = host_of(&base, host);
 
         let given_path = without_ending(base.path(), &ROUTE_ENDINGS);
         let server_root = without_ending(given_path, &VERSION_ENDINGS);
@@ -100,9 +100,26 @@ impl Endpoint {
     }
 }
 
-fn host_of(url: &Url) -> Host {
+/// A host that was `chosen` stands. But `Compatible` only says that the server is not DeepSeek's,
+/// so the URL may still tell more.
+fn host_of(url: &Url, chosen: Option<Host>) -> Host {
     let domain = url.host_str().unwrap_or_default().trim_end_matches('.');
-    if domain == DEEPSEEK_DOMAIN { Host::DeepSeek } else { Host::Compatible }
+    match chosen {
+        None if domain == DEEPSEEK_DOMAIN => Host::DeepSeek,
+        None | Some(Host::Compatible) => compatible_host_at(domain),
+        Some(host) => host,
+    }
+}
+
+fn compatible_host_at(domain: &str) -> Host {
+    let labels: Vec<&str> = domain.split('.').collect();
+    match labels[..] {
+        [.., "together", "xyz" | "ai"] => Host::Together,
+        [.., "novita", "ai"] => Host::Novita,
+        // A region has a name such as `dashscope-intl`.
+        [.., service, "aliyuncs", "com"] if service.starts_with("dashscope") => Host::DashScope,
+        _ => Host::Compatible,
+    }
 }
 
 /// `path` without the slashes at its end, and without one of `endings` in any letter case.

@@ -10,7 +10,7 @@ use super::cache::Cache;
 use super::endpoint::Endpoint;
 use super::transport::Transport;
 use crate::lock::lock;
-use crate::protocol::Dialect;
+use crate::protocol::{Dialect, OptionalField};
 use crate::session::Secrets;
 
 /// A connection pool and its settings, from which extractors and chats are made.
@@ -42,7 +42,7 @@ pub(super) struct Shared {
     pub deadline: Duration,
     pub secrets: Secrets,
     /// For each model, the optional fields that the server has refused.
-    pub refused_fields: Mutex<HashMap<String, HashSet<&'static str>>>,
+    pub refused_fields: Mutex<HashMap<String, HashSet<OptionalField>>>,
     pub transport: Transport,
     #[cfg(feature = "cache")]
     pub cache: Option<Cache>,
@@ -68,14 +68,14 @@ impl Client {
     }
 
     /// The optional fields that the server is known to refuse for `model`.
-    pub(crate) fn refused_fields(&self, model: &str) -> Vec<&'static str> {
+    pub(crate) fn refused_fields(&self, model: &str) -> Vec<OptionalField> {
         match lock(&self.shared.refused_fields).get(model) {
             Some(fields) => fields.iter().copied().collect(),
             None => Vec::new(),
         }
     }
 
-    pub(super) fn remember_refused_fields(&self, model: &str, fields: &[&'static str]) {
+    pub(super) fn remember_refused_fields(&self, model: &str, fields: &[OptionalField]) {
         let mut by_model = lock(&self.shared.refused_fields);
         by_model.entry(model.to_owned()).or_default().extend(fields);
     }

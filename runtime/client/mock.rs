@@ -15,6 +15,8 @@ use crate::outcome::Error;
 /// Replies go through the real decoder and retry logic. A request past the end of the script is a
 /// [`Config`](crate::ErrorKind::Config) error. Clones share the script and the record.
 ///
+/// The same script serves a client that uses [`Api::Responses`](crate::Api::Responses).
+///
 /// ```
 /// use deepseek_typed::testing::Mock;
 ///
@@ -100,7 +102,8 @@ impl Mock {
         self.response(status, json!({"error": {"message": message}}))
     }
 
-    /// Adds a raw Chat Completions response: a JSON body, or the text of an event stream.
+    /// Adds a raw response: a JSON body, or the text of an event stream. It may be one of Chat
+    /// Completions, or of the API that the client uses.
     pub fn response(self, status: u16, body: impl Display) -> Self {
         self.script.push(ScriptedResponse { status, body: body.to_string() });
         self

@@ -8,14 +8,21 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::json_writer::JsonWriter;
-use super::{Function, Host, Request};
+use super::{Function, Host, OptionalField, Request};
+
+/// A request's finished body.
+pub(crate) struct EncodedBody {
+    pub bytes: Vec<u8>,
+    /// The fields in it that the request can do without.
+    pub optional_fields: Vec<OptionalField>,
+}
 
 /// A request's JSON object while its fields are written.
 pub(super) struct RequestBody<'a> {
     json: JsonWriter,
     request: &'a Request<'a>,
     /// The optional fields written so far.
-    optional_fields: Vec<&'static str>,
+    optional_fields: Vec<OptionalField>,
 }
 
 impl<'a> RequestBody<'a> {
@@ -40,23 +47,28 @@ impl<'a> RequestBody<'a> {
     }
 
     /// Writes a field that the request can do without, unless the server has refused it.
-    pub(super) fn optional_field(&mut self, key: &'static str, value: impl Serialize) {
-        if self.is_set_by_caller(key) || self.request.overrides.refused.contains(&key) {
+    pub(super) fn optional_field(
+        &mut self,
+        field: OptionalField,
+        key: &str,
+        value: impl Serialize,
+    ) {
+        if self.is_set_by_caller(key) || self.request.overrides.refused.contains(&field) {
             return;
         }
         self.json.member(key, value);
-        self.optional_fields.push(key);
+        self.optional_fields.push(field);
     }
 
     /// Writes the limit on output under `key`. It is optional unless the caller chose it.
-    pub(super) fn output_limit(&mut self, key: &'static str) {
+    pub(super) fn output_limit(&mut self, key: &str) {
         let Some(tokens) = self.request.max_tokens() else {
             return;
         };
         if self.request.options.max_tokens.is_some() {
             self.field(key, tokens);
         } else {
-            self.optional_field(key, tokens);
+            self.optional_field(OptionalField::OutputLimit, key, tokens);
         }
     }
 
@@ -67,16 +79,15 @@ impl<'a> RequestBody<'a> {
             return;
         };
         if host == Host::DeepSeek {
-            self.optional_field("tool_choice", by_name(name));
+            self.optional_field(OptionalField::ToolChoice, "tool_choice", by_name(name));
         } else {
             // llama.cpp, for one, ignores a choice by name.
-            self.optional_field("tool_choice", "required");
+            self.optional_field(OptionalField::ToolChoice, "tool_choice", "required");
         }
     }
 
-    /// Writes the last fields, which both APIs share. Returns the bytes, and the optional fields
-    /// among them.
-    pub(super) fn finish(mut self) -> (Vec<u8>, Vec<&'static str>) {
+    /// Writes the last fields, which both APIs share.
+    pub(super) fn finish(mut self) -> EncodedBody {
         if let Some(temperature) = self.request.options.temperature {
             self.temperature(temperature);
         }
@@ -89,7 +100,7 @@ impl<'a> RequestBody<'a> {
                 self.json.member(key, value);
             }
         }
-        (self.json.finish(), self.optional_fields)
+        EncodedBody { bytes: self.json.finish(), optional_fields: self.optional_fields }
     }
 
     fn temperature(&mut self, temperature: f64) {

@@ -5,7 +5,7 @@
 
 use super::input::Input;
 use super::request::{Purpose, Request};
-use super::{Api, Host, chat, responses};
+use super::{Api, Host, OptionalField, chat, responses};
 use crate::outcome::{Error, Result};
 
 /// A host and one of its APIs, which together decide how a request is spelled.
@@ -41,18 +41,22 @@ pub(crate) struct EncodedRequest {
     /// JSON, in UTF-8.
     pub body: Vec<u8>,
     /// The fields that we added and can do without, should the server refuse one.
-    pub optional_fields: Vec<&'static str>,
+    pub optional_fields: Vec<OptionalField>,
 }
 
 impl Dialect {
     /// Writes the body of a request, unless the server would refuse or misread it.
     pub(crate) fn encode(self, request: &Request) -> Result<EncodedRequest> {
         self.check(request)?;
-        let (body, optional_fields) = match self.api {
+        let body = match self.api {
             Api::Chat => chat::encode(request, self.host),
             Api::Responses => responses::encode(request, self.host),
         };
-        Ok(EncodedRequest { route: self.route(request), body, optional_fields })
+        Ok(EncodedRequest {
+            route: self.route(request),
+            body: body.bytes,
+            optional_fields: body.optional_fields,
+        })
     }
 
     /// Fails if the server would refuse or misread `request`.

@@ -9,11 +9,11 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::hosts::{self, RETIRED_MODELS};
+use super::hosts::RETIRED_MODELS;
 use super::server_error::{
     MAX_KEPT_BYTES, clues_of, error_in, implied_status, kind_of, message_of,
 };
-use super::{Host, ResponseHead};
+use super::{Host, OptionalField, ResponseHead};
 use crate::outcome::{Cause, Error, ErrorKind, excerpt};
 
 /// How much of a failure's detail is shown, so that an error stays one readable line.
@@ -102,6 +102,17 @@ impl RequestFailure {
         Self::new(ErrorKind::Unavailable, "the reply is empty", "")
     }
 
+    /// A JSON body with no reply in it. SiliconFlow's errors are such bodies, with no `error` key,
+    /// and a `Session` may be given one without its status.
+    pub(super) fn no_answer_in(json: &str) -> Self {
+        match serde_json::from_str::<Value>(json) {
+            Ok(body) if body["message"].is_string() && !body["code"].is_null() => {
+                Self::inside_ok(&body)
+            }
+            _ => Self::no_answer(),
+        }
+    }
+
     pub(super) fn too_large() -> Self {
         Self::new(ErrorKind::TooLarge, "the reply is over 16 MiB", "")
     }
@@ -119,13 +130,19 @@ impl RequestFailure {
     }
 
     /// Which of the request's `optional` fields the server refused, if that is why it failed.
-    pub(crate) fn refused_field(&self, optional: &[&str], host: Host) -> Option<&'static str> {
-        let field = hosts::mentioned_field(&self.clues, optional)?;
+    pub(crate) fn refused_field(
+        &self,
+        optional: &[OptionalField],
+        host: Host,
+    ) -> Option<OptionalField> {
+        let field = OptionalField::mentioned_in(&self.clues, optional)?;
         let may_pass_without = match self.kind {
             ErrorKind::BadRequest => true,
             // Without a limit, another host uses what room is left. DeepSeek would use its default,
             // which is no smaller than ours.
-            ErrorKind::ContextTooLong => hosts::is_limit(field) && host != Host::DeepSeek,
+            ErrorKind::ContextTooLong => {
+                field == OptionalField::OutputLimit && host != Host::DeepSeek
+            }
             _ => false,
         };
         if may_pass_without { Some(field) } else { None }

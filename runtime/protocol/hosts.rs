@@ -3,42 +3,13 @@
 //! Hosts agree on few error codes, so errors are told apart by their words. Each phrase here is in
 //! lower case, and is looked for anywhere in an error's message and codes.
 
-/// A field that we add and can do without, and the phrases by which a 400 names it.
-struct FieldMention {
-    field: &'static str,
-    phrases: &'static [&'static str],
-}
-
-/// The first entry that matches counts, so a specific phrase stands before a general one.
-const FIELD_MENTIONS: &[FieldMention] = &[
-    FieldMention { field: "tool_choice", phrases: &["tool_choice", "tool choice"] },
-    FieldMention { field: "stream_options", phrases: &["stream_options", "include_usage"] },
-    FieldMention { field: "max_tokens", phrases: OUTPUT_LIMIT },
-    FieldMention { field: "max_output_tokens", phrases: OUTPUT_LIMIT },
-    FieldMention {
-        field: "reasoning_effort",
-        phrases: &["reasoning_effort", "reasoning effort", "reasoning.effort"],
-    },
-    FieldMention { field: "enable_thinking", phrases: &["thinking"] },
-    FieldMention { field: "thinking", phrases: &["thinking"] },
-    // Ollama and OpenRouter name what the effort switches, and not the field.
-    FieldMention {
-        field: "reasoning_effort",
-        phrases: &["support thinking", "think value", "reasoning is mandatory"],
-    },
-    FieldMention { field: "reasoning", phrases: &["reasoning", "support thinking"] },
-    // These come last, because an error that quotes the whole request has their phrases in it too.
-    FieldMention { field: "response_format", phrases: JSON_MODE },
-    FieldMention { field: "text", phrases: JSON_MODE },
-];
-
 /// The model has no JSON mode. SiliconFlow says "Json mode is not supported for this model", and
 /// Volcengine "`json_object` is not supported by this model".
-const JSON_MODE: &[&str] =
+pub(super) const JSON_MODE: &[&str] =
     &["json mode", "json_mode", "json_object", "response_format", "response format", "text.format"];
 
 /// The limit on output is too high, or has another name on this host.
-const OUTPUT_LIMIT: &[&str] = &[
+pub(super) const OUTPUT_LIMIT: &[&str] = &[
     "max_tokens",
     "max tokens",
     "max_output_tokens",
@@ -50,10 +21,6 @@ const OUTPUT_LIMIT: &[&str] = &[
     // vLLM 0.19: "you requested 8192 output tokens and your prompt contains at least 1 input tokens"
     "output tokens",
 ];
-
-/// These have a field's name in them, but are about the history or a mode. DeepSeek says "The
-/// `reasoning_content` in the thinking mode must be passed back to the API."
-const NOT_FIELD_MENTIONS: &[&str] = &["thinking mode", "reasoning_content", "reasoning_text"];
 
 /// The fields by which a caller may set thinking on some host.
 pub(super) const THINKING_SWITCHES: &[&str] =
@@ -127,41 +94,4 @@ pub(crate) const TRACE_HEADERS: &[&str] =
 
 pub(super) fn contains_any(text: &str, phrases: &[&str]) -> bool {
     phrases.iter().any(|phrase| text.contains(phrase))
-}
-
-/// Whether this optional field is the limit on output, in either API.
-pub(crate) fn is_limit(field: &str) -> bool {
-    matches!(field, "max_tokens" | "max_output_tokens")
-}
-
-/// Which of the optional fields that were `sent` an error names. `clues` is its text in lower case.
-pub(super) fn mentioned_field(clues: &str, sent: &[&str]) -> Option<&'static str> {
-    let mut clues = clues.to_owned();
-    for phrase in NOT_FIELD_MENTIONS {
-        clues = clues.replace(phrase, "");
-    }
-
-    FIELD_MENTIONS
-        .iter()
-        .find(|mention| sent.contains(&mention.field) && contains_any(&clues, mention.phrases))
-        .map(|mention| mention.field)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::mentioned_field;
-
-    #[test]
-    fn only_a_field_that_was_sent_can_be_mentioned() {
-        let clues = "this model does not support thinking";
-        assert_eq!(mentioned_field(clues, &["thinking", "reasoning_effort"]), Some("thinking"));
-        assert_eq!(mentioned_field(clues, &["reasoning_effort"]), Some("reasoning_effort"));
-        assert_eq!(mentioned_field(clues, &["max_tokens"]), None);
-    }
-
-    #[test]
-    fn a_complaint_about_the_history_mentions_no_field() {
-        let clues = "the `reasoning_content` in the thinking mode must be passed back to the api.";
-        assert_eq!(mentioned_field(clues, &["thinking", "reasoning"]), None);
-    }
 }

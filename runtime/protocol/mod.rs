@@ -17,6 +17,7 @@ mod json_writer;
 mod message;
 #[cfg(feature = "documents")]
 pub(crate) mod ocr;
+mod optional_field;
 mod options;
 mod raw_value;
 mod reader;
@@ -34,6 +35,7 @@ pub(crate) use function::Function;
 pub(crate) use head::ResponseHead;
 pub use input::{Image, Input};
 pub(crate) use message::{Assistant, MAX_CALLS, Message, ToolCall};
+pub(crate) use optional_field::OptionalField;
 pub use options::Thinking;
 pub(crate) use options::{MAX_OUTPUT, RequestOptions};
 pub(crate) use reader::ResponseReader;

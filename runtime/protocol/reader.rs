@@ -5,7 +5,7 @@
 
 use super::event_stream::EventStream;
 use super::reply::MAX_REPLY_BYTES;
-use super::{Api, Assistant, BodyNeeded, Emit, Reply, RequestFailure, ResponseHead};
+use super::{Api, Assistant, BodyNeeded, Delta, Emit, Reply, RequestFailure, ResponseHead};
 use super::{chat, responses};
 
 /// As much of an error's body as is of any use.
@@ -102,8 +102,23 @@ impl ResponseReader {
         }
         match self.api {
             Api::Chat => chat::read_whole(&json, emit),
-            Api::Responses => responses::read_whole(&json),
+            Api::Responses => {
+                let reply = responses::read_whole(&json)?;
+                emit_whole(&reply.message, emit);
+                Ok(reply)
+            }
         }
+    }
+}
+
+/// Reports a message that came all at once, so that a caller who watches a stream still sees it.
+fn emit_whole(message: &Assistant, emit: Emit) {
+    if let Some(reasoning) = &message.reasoning {
+        emit(Delta::Reasoning(reasoning));
+    }
+    emit(Delta::Text(&message.content));
+    for (position, call) in message.calls.iter().enumerate() {
+        emit(Delta::Arguments { call: position, name: &call.name, text: &call.arguments });
     }
 }
 

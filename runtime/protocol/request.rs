@@ -4,9 +4,10 @@
 //! encoders of both APIs agree on it.
 
 use super::function::Function;
-use super::hosts::{self, THINKING_SWITCHES};
+use super::hosts::THINKING_SWITCHES;
 use super::input::Input;
 use super::message::{Assistant, Message};
+use super::optional_field::OptionalField;
 use super::options::{RequestOptions, Thinking};
 use super::server::Host;
 
@@ -41,7 +42,7 @@ pub(crate) struct RetryOverrides<'a> {
     /// Replaces the default limit on output, after a reply was cut off.
     pub raised_limit: Option<u32>,
     /// The optional fields that the server has refused. They are left out.
-    pub refused: &'a [&'static str],
+    pub refused: &'a [OptionalField],
     /// Whether to ask for a stream. It is turned off after a stream that could not be read.
     pub stream: bool,
 }
@@ -108,7 +109,7 @@ impl<'a> Request<'a> {
     /// The limit on output that this request runs under, if we may raise it. We may not if the
     /// caller chose it, or if the server refuses to be sent one.
     pub(crate) fn raisable_limit(&self) -> Option<u32> {
-        let is_refused = self.overrides.refused.iter().any(|field| hosts::is_limit(field));
+        let is_refused = self.overrides.refused.contains(&OptionalField::OutputLimit);
         if is_refused || self.options.limits_output() {
             return None;
         }

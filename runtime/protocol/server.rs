@@ -2,7 +2,8 @@
 
 /// The kind of server that requests are written for.
 ///
-/// A client tells it from the base URL. Set it yourself for a proxy in front of DeepSeek.
+/// A client tells it from the base URL. Set it yourself for a proxy in front of one of these hosts,
+/// and for a [`Session`](crate::Session), which has no URL.
 ///
 /// ```
 /// use deepseek_typed::{Host, Session};
@@ -22,7 +23,18 @@ pub enum Host {
     DeepSeek,
     /// Any OpenAI-style server. It is the default elsewhere. The URL is used as given, and a key is
     /// optional. The field `thinking`, which only DeepSeek knows, is sent only if you set it.
+    ///
+    /// A client whose URL is that of one of the hosts below still uses that host's switches.
     Compatible,
+    /// Together AI, at `together.xyz` or `together.ai`. It is as `Compatible`, but thinking is turned
+    /// off with `reasoning: {"enabled": false}`, and `Thinking::Max` is sent as `high`.
+    Together,
+    /// Novita, at `novita.ai`. It is as `Compatible`, but thinking is turned off with
+    /// `enable_thinking: false`.
+    Novita,
+    /// Alibaba's DashScope, at `dashscope.aliyuncs.com` and its regions. It is as `Compatible`, but
+    /// thinking is turned off with `enable_thinking: false`.
+    DashScope,
 }
 
 /// Which of the server's APIs to use. The default is Chat Completions.

@@ -6,7 +6,7 @@
 use serde_json::Value;
 
 use super::hosts::{
-    BUDGET_IN_FLIGHT, CONTENT_FILTER, CONTEXT_OVERFLOW, EMPTY_BALANCE, contains_any,
+    BUDGET_IN_FLIGHT, CONTENT_FILTER, CONTEXT_OVERFLOW, EMPTY_BALANCE, JSON_MODE, contains_any,
 };
 use crate::outcome::{ErrorKind, excerpt};
 
@@ -105,7 +105,9 @@ pub(super) fn implied_status(error: &Value, clues: &str) -> u16 {
 
     // DeepSeek's `code` is `invalid_request_error` for every error, so only its `type` counts.
     let is_invalid = error["type"] == "invalid_request_error" || error["code"] == "invalid_prompt";
-    if is_invalid || kind_of_bad_request(clues) != ErrorKind::BadRequest {
+    // Volcengine's type is `BadRequest`, and vLLM's `BadRequestError`.
+    let is_bad_request = labels.contains("BadRequest") || contains_any(clues, JSON_MODE);
+    if is_invalid || is_bad_request || kind_of_bad_request(clues) != ErrorKind::BadRequest {
         return 400;
     }
 

@@ -17,7 +17,8 @@ use super::secrets::Secrets;
 use super::task::Task;
 use crate::outcome::{Attempt, Error, ErrorKind, FinishReason, Problem, Result, Usage, Verdict};
 use crate::protocol::{
-    Dialect, EncodedRequest, MAX_OUTPUT, Reply, Request, RequestFailure, RetryOverrides, hosts,
+    Dialect, EncodedRequest, MAX_OUTPUT, OptionalField, Reply, Request, RequestFailure,
+    RetryOverrides,
 };
 
 /// After a reply was cut off, the limit on output is multiplied by this.
@@ -32,9 +33,9 @@ pub(crate) struct AskLoop {
     output_limit: OutputLimit,
     streaming: Streaming,
     /// The optional fields of the request that was sent last.
-    sent_fields: Vec<&'static str>,
+    sent_fields: Vec<OptionalField>,
     /// The optional fields that the server has refused.
-    refused_fields: Vec<&'static str>,
+    refused_fields: Vec<OptionalField>,
 }
 
 /// What has become of our default limit on output.
@@ -155,12 +156,16 @@ impl AskLoop {
         Ok(false)
     }
 
-    fn refuses_raised_limit(&self, failure: &RequestFailure, refused_field: Option<&str>) -> bool {
+    fn refuses_raised_limit(
+        &self,
+        failure: &RequestFailure,
+        refused_field: Option<OptionalField>,
+    ) -> bool {
         if !matches!(self.output_limit, OutputLimit::Raised(_)) {
             return false;
         }
         if let Some(field) = refused_field {
-            return hosts::is_limit(field);
+            return field == OptionalField::OutputLimit;
         }
         // The server names no field. But it answered the same request with a lower limit.
         let last_finish = self.attempts.last().map(|attempt| &attempt.finish_reason);
@@ -330,12 +335,12 @@ impl AskLoop {
         self.streaming = Streaming::On;
     }
 
-    pub(crate) fn refused_fields(&self) -> &[&'static str] {
+    pub(crate) fn refused_fields(&self) -> &[OptionalField] {
         &self.refused_fields
     }
 
     /// Leaves out `fields`, which the server is already known to refuse.
-    pub(crate) fn set_refused_fields(&mut self, fields: Vec<&'static str>) {
+    pub(crate) fn set_refused_fields(&mut self, fields: Vec<OptionalField>) {
         self.refused_fields = fields;
     }
 }

@@ -1,7 +1,8 @@
 //! What is sent to a host that is not DeepSeek.
 
 use deepseek_typed::prelude::*;
-use deepseek_typed::{Extractor, Mode, Thinking, Usage};
+use deepseek_typed::testing::Mock;
+use deepseek_typed::{ClientBuilder, Extractor, Host, Mode, Session, Thinking, Usage};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -161,4 +162,97 @@ async fn reasoning_goes_back_once_under_its_own_name_with_its_details() {
     assert_eq!(messages[1], from_assistant(with_details("A", "one")));
     assert_eq!(messages[3], from_assistant(json!({"content": "B", "reasoning_content": "two"})));
     assert_eq!(messages[5], from_assistant(with_details("CC", "three")));
+}
+
+/// The fields that set thinking in the request of `extractor`. Nothing is sent.
+fn thinking_fields(extractor: &Extractor<Count>) -> Value {
+    let mut body = extractor.request("three").unwrap();
+    let switches = ["thinking", "reasoning", "reasoning_effort", "enable_thinking"];
+    body.as_object_mut().unwrap().retain(|key, _| switches.contains(&key.as_str()));
+    body
+}
+
+fn mock_extractor(settings: ClientBuilder) -> Extractor<Count> {
+    Mock::new().client_with(settings).unwrap().extractor()
+}
+
+#[test]
+fn thinking_is_turned_off_with_the_switch_of_the_host_in_the_url() {
+    let reasoning = json!({"reasoning": {"enabled": false}});
+    let enable_thinking = json!({"enable_thinking": false});
+    let effort = json!({"reasoning_effort": "none"});
+    let cases = [
+        ("https://api.together.xyz/v1", &reasoning),
+        ("https://API.Together.AI./v1/", &reasoning),
+        ("https://api.novita.ai/openai", &enable_thinking),
+        ("https://dashscope.aliyuncs.com/compatible-mode/v1", &enable_thinking),
+        ("https://dashscope-intl.aliyuncs.com/compatible-mode/v1", &enable_thinking),
+        ("https://openrouter.ai/api/v1", &effort),
+        ("https://altogether.ai/v1", &effort),
+        ("https://novita.ai.example.com/together.ai", &effort),
+    ];
+    let mut wrong = Vec::new();
+    for (url, expected) in cases {
+        let settings = Client::builder().base_url(url);
+        for settings in [settings.clone(), settings.host(Host::Compatible)] {
+            let fields = thinking_fields(&mock_extractor(settings));
+            if fields != *expected {
+                wrong.push(format!("{url}: {fields}"));
+            }
+        }
+    }
+    assert_eq!(wrong, [""; 0]);
+}
+
+#[test]
+fn together_gets_only_the_efforts_that_it_takes() {
+    let extractor = mock_extractor(Client::builder().host(Host::Together));
+
+    let off = thinking_fields(&extractor.clone().thinking(Thinking::Off));
+    let max = thinking_fields(&extractor.thinking(Thinking::Max));
+
+    assert_eq!(off, json!({"reasoning": {"enabled": false}}));
+    assert_eq!(max["reasoning_effort"], "high");
+}
+
+#[test]
+fn the_callers_own_switch_wins_over_the_hosts() {
+    let own = json!({"thinking": {"type": "enabled"}});
+    let extractor = mock_extractor(Client::builder().host(Host::DashScope)).extra_body(&own);
+    assert_eq!(thinking_fields(&extractor), own);
+}
+
+#[test]
+fn a_session_leaves_out_each_field_that_its_host_refuses() {
+    let refusals = [
+        ("enable_thinking", "The value of the enable_thinking parameter is restricted to True."),
+        ("response_format", "Json mode is not supported for this model."),
+        (
+            "max_tokens",
+            "Maximum context length is 4096. However, you requested 8192 output tokens.",
+        ),
+    ];
+    let mut session = Session::<Count>::builder().host(Host::DashScope).start("three").unwrap();
+
+    for (field, message) in refusals {
+        assert!(session.request().unwrap().body().contains(field), "{field}");
+        let error = json!({"error": {"message": message}}).to_string();
+        assert!(session.receive_with_status(400, &error).unwrap().is_none(), "{field}");
+        assert!(!session.request().unwrap().body().contains(field), "{field}");
+    }
+    assert_eq!(session.receive_text(THREE).unwrap().unwrap().value.count, 3);
+}
+
+#[test]
+fn a_session_without_the_status_still_leaves_out_a_refused_field() {
+    let siliconflow = r#"{"code": 20024, "message": "Json mode is not supported.", "data": null}"#;
+    let volcengine =
+        r#"{"error": {"message": "`json_object` is not supported", "type": "BadRequest"}}"#;
+
+    for body in [siliconflow, volcengine] {
+        let mut session = Session::<Count>::builder().host(Host::Compatible).start("3").unwrap();
+        session.request().unwrap();
+        assert!(session.receive(body).unwrap().is_none(), "{body}");
+        assert!(!session.request().unwrap().body().contains("response_format"), "{body}");
+    }
 }

@@ -5,6 +5,8 @@ mod http;
 mod pools;
 #[cfg(feature = "testing")]
 mod script;
+#[cfg(feature = "testing")]
+mod translate;
 
 use std::time::Duration;
 

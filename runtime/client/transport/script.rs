@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 
+use super::translate::chat_to_responses;
 use crate::client::incoming::Incoming;
 use crate::lock::lock;
 use crate::outcome::ErrorKind;
@@ -54,7 +55,15 @@ impl Script {
 
     pub(super) fn send(&self, body: &[u8], incoming: &mut Incoming) -> Result<(), RequestFailure> {
         let request = serde_json::from_slice(body).unwrap_or_default();
-        let response = self.respond_to(&request)?;
+        let mut response = self.respond_to(&request)?;
+
+        // Only a request of the Responses API has `input`, which `extra_body` cannot set.
+        if request.get("input").is_some()
+            && let Some(translated) = chat_to_responses(&response.body)
+        {
+            response.body = translated;
+        }
+
         incoming.take_head(ResponseHead { status: response.status, ..ResponseHead::default() })?;
         incoming.take_bytes(response.body.as_bytes())?;
         Ok(())

@@ -38,7 +38,7 @@ pub(crate) fn read_whole(json: &str, emit: Emit) -> Result<Reply, RequestFailure
     let mut collector = ChatCollector::default();
     collector.add_chunk(json, emit)?;
     if collector.progress == Progress::NoChoice {
-        return Err(RequestFailure::no_answer());
+        return Err(RequestFailure::no_answer_in(json));
     }
     collector.finish()
 }

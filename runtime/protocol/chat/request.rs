@@ -5,12 +5,15 @@
 
 use serde_json::{Value, json};
 
-use crate::protocol::body::{RequestBody, write_function, write_schema_format, write_text_message};
+use crate::protocol::body::{
+    EncodedBody, RequestBody, write_function, write_schema_format, write_text_message,
+};
 use crate::protocol::json_writer::JsonWriter;
-use crate::protocol::{Assistant, Host, Input, Message, Purpose, Request, Thinking, ToolCall};
+use crate::protocol::{
+    Assistant, Host, Input, Message, OptionalField, Purpose, Request, Thinking, ToolCall,
+};
 
-/// Returns the body, and the optional fields in it.
-pub(crate) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static str>) {
+pub(crate) fn encode(request: &Request, host: Host) -> EncodedBody {
     let mut body = RequestBody::new(request);
     body.field_with("messages", |json| write_messages(json, request, host));
     if !request.functions.is_empty() {
@@ -21,15 +24,22 @@ pub(crate) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static st
     add_thinking(&mut body, request, host);
     body.output_limit("max_tokens");
     if request.overrides.stream {
-        body.optional_field("stream_options", json!({"include_usage": true}));
+        body.optional_field(
+            OptionalField::StreamOptions,
+            "stream_options",
+            json!({"include_usage": true}),
+        );
     }
     body.finish()
 }
 
 fn add_response_format(body: &mut RequestBody, request: &Request, host: Host) {
     match request.purpose {
-        // The prompt asks for JSON too, so a model without this mode can do without it.
-        Purpose::Json => body.optional_field("response_format", json!({"type": "json_object"})),
+        Purpose::Json => body.optional_field(
+            OptionalField::JsonMode,
+            "response_format",
+            json!({"type": "json_object"}),
+        ),
         Purpose::JsonSchema(format) => body.field_with("response_format", |json| {
             json.object(|json| {
                 json.member("type", "json_schema");
@@ -37,26 +47,48 @@ fn add_response_format(body: &mut RequestBody, request: &Request, host: Host) {
                 json.object(|json| write_schema_format(json, format, request, host));
             });
         }),
-        Purpose::Chat | Purpose::Tool => {}
+        _ => {}
     }
 }
 
 fn add_thinking(body: &mut RequestBody, request: &Request, host: Host) {
-    let Some(thinking) = request.thinking_for(host) else {
-        return;
+    match request.thinking_for(host) {
+        None => {}
+        Some(Thinking::Off) => turn_thinking_off(body, request, host),
+        Some(level) => turn_thinking_on(body, level, host),
+    }
+}
+
+/// No one switch works everywhere, and a host that ignores one goes on to bill for the reasoning.
+fn turn_thinking_off(body: &mut RequestBody, request: &Request, host: Host) {
+    let disabled = || json!({"type": "disabled"});
+    match host {
+        Host::DeepSeek => body.optional_field(OptionalField::Thinking, "thinking", disabled()),
+        Host::Together => {
+            body.optional_field(OptionalField::Reasoning, "reasoning", json!({"enabled": false}));
+        }
+        Host::Novita | Host::DashScope => {
+            body.optional_field(OptionalField::EnableThinking, "enable_thinking", false);
+        }
+        Host::Compatible => {
+            // Azure refuses DeepSeek's own field, so it is sent only if the caller chose the level.
+            if request.options.thinking.is_some() {
+                body.optional_field(OptionalField::Thinking, "thinking", disabled());
+            }
+            let effort = Thinking::Off.effort();
+            body.optional_field(OptionalField::ReasoningEffort, "reasoning_effort", effort);
+        }
+    }
+}
+
+fn turn_thinking_on(body: &mut RequestBody, level: Thinking, host: Host) {
+    // Together takes no effort above "high".
+    let level = match level {
+        Thinking::Max if host == Host::Together => Thinking::High,
+        level => level,
     };
-    let is_off = thinking == Thinking::Off;
-
-    // `thinking` is DeepSeek's own field. Another host gets it only if the caller chose a level.
-    if host == Host::DeepSeek || request.options.thinking.is_some() {
-        let switch = if is_off { "disabled" } else { "enabled" };
-        body.optional_field("thinking", json!({"type": switch}));
-    }
-
-    // On DeepSeek `thinking` is enough to turn it off. Other hosts need the effort "none".
-    if host != Host::DeepSeek || !is_off {
-        body.optional_field("reasoning_effort", thinking.effort());
-    }
+    body.optional_field(OptionalField::Thinking, "thinking", json!({"type": "enabled"}));
+    body.optional_field(OptionalField::ReasoningEffort, "reasoning_effort", level.effort());
 }
 
 fn write_tools(json: &mut JsonWriter, request: &Request) {

@@ -55,7 +55,7 @@ pub(crate) fn read_whole(json: &str) -> Result<Reply, RequestFailure> {
         return Err(RequestFailure::inside_ok(error));
     }
     let Some(output) = &response.output else {
-        return Err(RequestFailure::no_answer());
+        return Err(RequestFailure::no_answer_in(json));
     };
 
     let mut reply = Reply {

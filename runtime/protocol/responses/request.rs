@@ -5,16 +5,19 @@
 
 use serde_json::{Value, json};
 
-use crate::protocol::body::{RequestBody, write_function, write_schema_format, write_text_message};
+use crate::protocol::body::{
+    EncodedBody, RequestBody, write_function, write_schema_format, write_text_message,
+};
 use crate::protocol::json_writer::JsonWriter;
-use crate::protocol::{Assistant, Host, Input, Message, Purpose, Request, Thinking, ToolCall};
+use crate::protocol::{
+    Assistant, Host, Input, Message, OptionalField, Purpose, Request, Thinking, ToolCall,
+};
 
 /// Stands in for reasoning that the server demands and the message lacks. This API takes an empty
 /// text for a missing one.
 const BLANK_REASONING: &str = " ";
 
-/// Returns the body, and the optional fields in it.
-pub(crate) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static str>) {
+pub(crate) fn encode(request: &Request, host: Host) -> EncodedBody {
     let mut body = RequestBody::new(request);
     if !request.system.is_empty() {
         body.field("instructions", request.system);
@@ -26,7 +29,11 @@ pub(crate) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static st
     body.tool_choice(host, |name| json!({"type": "function", "name": name}));
     add_text_format(&mut body, request, host);
     if let Some(thinking) = request.thinking_for(host) {
-        body.optional_field("reasoning", json!({"effort": thinking.effort()}));
+        body.optional_field(
+            OptionalField::Reasoning,
+            "reasoning",
+            json!({"effort": thinking.effort()}),
+        );
     }
     body.output_limit("max_output_tokens");
     body.finish()
@@ -34,8 +41,11 @@ pub(crate) fn encode(request: &Request, host: Host) -> (Vec<u8>, Vec<&'static st
 
 fn add_text_format(body: &mut RequestBody, request: &Request, host: Host) {
     match request.purpose {
-        // The prompt asks for JSON too, so a model without this mode can do without it.
-        Purpose::Json => body.optional_field("text", json!({"format": {"type": "json_object"}})),
+        Purpose::Json => body.optional_field(
+            OptionalField::JsonMode,
+            "text",
+            json!({"format": {"type": "json_object"}}),
+        ),
         Purpose::JsonSchema(format) => body.field_with("text", |json| {
             json.object(|json| {
                 json.key("format").object(|json| {
@@ -44,7 +54,7 @@ fn add_text_format(body: &mut RequestBody, request: &Request, host: Host) {
                 });
             });
         }),
-        Purpose::Chat | Purpose::Tool => {}
+        _ => {}
     }
 }
 
