@@ -5,9 +5,11 @@
 
 use std::ops::Range;
 
-use super::unicode::{is_digit, is_hyphen, is_quotation_mark};
+use super::unicode::{is_digit, is_hyphen, is_quotation_mark, is_unspaced_letter};
 
 pub(super) const LINE_ENDS: [char; 5] = ['\n', '\r', '\u{c}', '\u{2028}', '\u{2029}'];
+
+const HTML_ROW_END: &str = "</tr>";
 
 /// Words whose full stop never ends a sentence, because a name or a number follows.
 const LEADING_ABBREVIATIONS: [&str; 45] = [
@@ -17,11 +19,17 @@ const LEADING_ABBREVIATIONS: [&str; 45] = [
     "tab", "tel", "viz", "vol", "vs",
 ];
 
-/// Words whose full stop may end a sentence too: `Acme Ltd. The buyer`, but `Acme Ltd. Oslo`.
+/// Words whose full stop may end a sentence too: `Acme Ltd. Ada agrees`, but `Acme Ltd. Oslo`.
 const TRAILING_ABBREVIATIONS: [&str; 28] = [
     "al", "ave", "blvd", "bros", "co", "corp", "esq", "etc", "inc", "jr", "llc", "ltd", "no",
     "plc", "pty", "rd", "jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep", "sept", "oct",
     "nov", "dec",
+];
+
+/// Words that start a sentence and no name, so that even the full stop of `Ltd.` ends one before them.
+const SENTENCE_OPENERS: [&str; 20] = [
+    "The", "This", "These", "That", "There", "It", "He", "She", "We", "They", "If", "In", "On",
+    "For", "Each", "Any", "All", "Either", "Neither", "However",
 ];
 
 /// What ends before a position in a text, from the weakest to the strongest.
@@ -61,8 +69,11 @@ impl Layout {
                     starts.push(Start { at: line.start, after });
                 }
             }
-            if !is_table_row(&text[line.clone()]) {
-                push_breaks_in_line(&text[line.clone()], line.start, &mut starts);
+            let content = &text[line.clone()];
+            if content.contains(HTML_ROW_END) {
+                push_html_rows(content, line.start, &mut starts);
+            } else if !is_table_row(content) {
+                push_breaks_in_line(content, line.start, &mut starts);
             }
             previous = Some(line);
         }
@@ -146,12 +157,22 @@ fn is_item_number(word: &str) -> bool {
     label.split('.').all(is_short_number) || (label.len() == 1 && word.ends_with(')'))
 }
 
+/// OCR services write a whole HTML table in one line.
+fn push_html_rows(line: &str, offset: usize, starts: &mut Vec<Start>) {
+    for (at, tag) in line.match_indices(HTML_ROW_END) {
+        let next = line[at + tag.len()..].trim_start();
+        if !next.is_empty() {
+            starts.push(Start { at: offset + line.len() - next.len(), after: Break::Row });
+        }
+    }
+}
+
 fn push_breaks_in_line(line: &str, offset: usize, starts: &mut Vec<Start>) {
     let mut sentence_start = 0;
     for (at, mark) in line.match_indices(['.', '!', '?', ';', '。', '！', '？', '；']) {
         let after_closers = line[at + mark.len()..].trim_start_matches(is_closer);
         let next = after_closers.trim_start();
-        let is_spaced = next.len() < after_closers.len();
+        let is_spaced = next.len() < after_closers.len() || next.starts_with(is_unspaced_letter);
         if next.is_empty()
             || (mark.is_ascii() && !is_spaced)
             || next.starts_with(['！', '？', '。'])
@@ -186,9 +207,15 @@ fn break_after_punctuation(sentence: &str, next: &str) -> Option<Break> {
 }
 
 fn break_after_full_stop(sentence: &str, next: &str) -> Option<Break> {
-    let last_word = sentence.rsplit(char::is_whitespace).next()?;
+    let last_word =
+        sentence.rsplit(|ch: char| ch.is_whitespace() || is_unspaced_letter(ch)).next()?;
     if last_word.len() == sentence.len() && is_item_number(last_word) {
         return None;
+    }
+
+    let next_word = next.split(|ch: char| !ch.is_ascii_alphabetic()).next()?;
+    if SENTENCE_OPENERS.contains(&next_word) {
+        return Some(Break::Sentence);
     }
 
     let word = last_word.trim_matches(|ch: char| !ch.is_alphanumeric());
@@ -238,6 +265,9 @@ mod tests {
                 "He said \"no!\" ^Go.",
                 "停药。^开始",
                 "Take 5 g. ^Go",
+                "Acme Ltd. ^The",
+                "Unit B. ^It",
+                "停药.^开始",
                 "It took 5 ms.\r\n^Go",
             ],
         );
@@ -261,7 +291,7 @@ mod tests {
 
     #[test]
     fn a_doubtful_end_is_a_clause() {
-        assert_break(Some(Break::Clause), &["Acme Ltd. ^The", "stop it. ^go", "one; ^two"]);
+        assert_break(Some(Break::Clause), &["Acme Ltd. ^Ada", "stop it. ^go", "one; ^two"]);
     }
 
     #[test]
@@ -273,7 +303,13 @@ mod tests {
     fn a_line_ends_a_row_only_in_a_table_or_a_list() {
         assert_break(
             Some(Break::Row),
-            &["| a |\n^| b |", "Parts\n  ^- bolt", "due\n^2. Rent", "a,1,2\n^b,3,4"],
+            &[
+                "| a |\n^| b |",
+                "Parts\n  ^- bolt",
+                "due\n^2. Rent",
+                "a,1,2\n^b,3,4",
+                "<td>5</td></tr>^<tr>",
+            ],
         );
         assert_break(Some(Break::Line), &["the rent\n^is due", "the rent\r\n^Is due"]);
     }

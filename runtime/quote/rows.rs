@@ -69,6 +69,10 @@ impl Rows {
         self.table_rows.binary_search(&row.start).is_ok()
     }
 
+    pub(super) fn clause_around(&self, span: &Range<usize>) -> Range<usize> {
+        unit_around(&self.clauses, span)
+    }
+
     /// The bytes of the row or rows that `span` is in. The last row has no end.
     pub(super) fn row_around(&self, span: &Range<usize>) -> Range<usize> {
         unit_around(&self.rows, span)

@@ -35,7 +35,7 @@ const fn english(
     Style { name, start, templates, parties: PARTIES, subjects: SUBJECTS }
 }
 
-const STYLES: [Style; 8] = [
+const STYLES: [Style; 10] = [
     english(
         "English clauses",
         "This lease binds the Landlord and the Tenant. ",
@@ -60,6 +60,16 @@ const STYLES: [Style; 8] = [
         "Markdown table",
         "| Party | For | Amount |\n|---|---|---:|\n",
         &["| {0} | {1} | {2} |\n"],
+    ),
+    english(
+        "HTML table in one line",
+        "<table>",
+        &["<tr><td>{0}</td><td>{1}</td><td>{2}</td></tr>"],
+    ),
+    english(
+        "one sentence of many clauses",
+        "It is agreed that ",
+        &["the {0} pays the {1} of {2}; "],
     ),
     english("CSV", "party,for,amount\n", &["{0},{1},{2}\r\n"]),
     Style {

@@ -12,7 +12,7 @@ use super::cost::{FAR_COST, LINE_COST, cost_of, direction};
 use super::nearest::{Pivot, indices_in};
 use super::outline::Term;
 use crate::quote::matches::MatchesId;
-use crate::quote::rows::Rows;
+use crate::quote::rows::{Rows, gap_between};
 
 /// The most matches that one sweep ranks, which keeps the cost of an item constant. A list in the
 /// text's order finds its row among the first few.
@@ -242,8 +242,10 @@ impl AnchorSearch<'_> {
         }
 
         let neighbours = rarest.matches.around(span.start, 1, rarest.matches.overlapping(&row));
-        let nearest =
-            rarest.matches[neighbours].iter().min_by_key(|other| other.start.abs_diff(span.start));
+        let remoteness = |other: &&Range<usize>| {
+            (self.rows.between(span, other).clauses, gap_between(span, other).len())
+        };
+        let nearest = rarest.matches[neighbours].iter().min_by_key(remoteness);
         Pivot { span: nearest.unwrap_or(span).clone(), order: rarest.order, is_certain: true }
     }
 }

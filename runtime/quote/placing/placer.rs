@@ -194,8 +194,8 @@ impl Walk<'_> {
         choices.push(Choice { quote, span: nearest.span, row: None });
     }
 
-    /// The parent's row if that has room for all the quotes of `child`, or else its paragraph if
-    /// that has, or else all that the parent may use.
+    /// The smallest of the parent's clause, row and paragraph that has room for all the quotes of
+    /// `child`, or else all that the parent may use.
     fn scope_of(&self, child: &Child, site: &Site) -> Range<usize> {
         let quotes = child.first_quotes(MAX_CONFINED_QUOTES + 1);
         let has_room = |bytes: &Range<usize>| {
@@ -207,8 +207,11 @@ impl Walk<'_> {
         if quotes.len() > MAX_CONFINED_QUOTES {
             return site.scope.clone();
         }
-        let units =
-            [self.rows.row_around(&site.pivot.span), self.rows.paragraph_around(&site.pivot.span)];
+        let units = [
+            self.rows.clause_around(&site.pivot.span),
+            self.rows.row_around(&site.pivot.span),
+            self.rows.paragraph_around(&site.pivot.span),
+        ];
         units.into_iter().find(has_room).unwrap_or_else(|| site.scope.clone())
     }
 
