@@ -30,6 +30,7 @@ mod stream;
 pub use chat::{BlockingHandler, run_on_blocking};
 pub use decode::parse::{parse, parse_against, parse_exact};
 pub use decode::partial::Partial;
+pub use decode::{Checked, InvalidPart};
 pub use deepseek_typed_macros::{DeepSeekTool, JsonOutput, Partial, Schema, Toolset, tools};
 pub use extract::{DeepSeekTool, JsonOutput};
 pub use outcome::{Attempt, Error, ErrorKind, FinishReason, Prices, Problem, Repair, Usage};

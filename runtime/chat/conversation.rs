@@ -14,8 +14,10 @@ use super::goal::AnswerCheck;
 use super::history::History;
 use super::tools::ChatTools;
 use crate::client::Client;
+use crate::decode::DecodeOptions;
 use crate::outcome::{Error, Result, Usage};
 use crate::protocol::{Input, Message};
+use crate::quote::Source;
 use crate::schema::Schema;
 use crate::session::{Options, Toolset, correction, option_setters, rejection, result_text};
 
@@ -58,6 +60,8 @@ pub struct Chat<T> {
     pub(super) history: History,
     /// How many replies the model has given since the user's last message.
     pub(super) steps: u32,
+    /// Whether the open calls come from a resumed history, and so not from this chat's own steps.
+    pub(super) is_resumed: bool,
     toolset: PhantomData<fn() -> T>,
 }
 
@@ -89,6 +93,7 @@ impl Client {
             checks: Vec::new(),
             history: History::default(),
             steps: 0,
+            is_resumed: false,
             toolset: PhantomData,
         }
     }
@@ -159,6 +164,10 @@ impl<T: Toolset> Chat<T> {
     /// Its calls come as the [`RawCall`](crate::RawCall) in the variant marked
     /// `#[deepseek(other)]`. `json_schema` is a value or JSON text.
     ///
+    /// The name may have up to 128 letters, digits and `_-./:`. One that the service would refuse,
+    /// such as `files.read`, is sent and stored in a legal form. Your handler and
+    /// [`only`](Self::only) see the name that you gave.
+    ///
     /// While such a tool is offered, no tool is sent strict, as the service takes all or none. A bad
     /// or repeated name makes each step a [`Config`](crate::ErrorKind::Config) error.
     pub fn tool(
@@ -193,6 +202,7 @@ impl<T: Toolset> Chat<T> {
         let replies = turn.filter(|message| matches!(message, Message::Assistant(_))).count();
         self.steps = u32::try_from(replies).unwrap_or(u32::MAX);
         self.history = history;
+        self.is_resumed = true;
         self
     }
 
@@ -215,6 +225,9 @@ impl<T: Toolset> Chat<T> {
     }
 
     /// The tokens of every reply in this chat, including rejected ones and those before a resume.
+    ///
+    /// It also has an estimate for each request that was cancelled or broke off, since the service
+    /// bills those without reporting their usage.
     #[must_use]
     pub fn usage(&self) -> Usage {
         self.history.usage
@@ -236,10 +249,13 @@ impl<T: Toolset> Chat<T> {
     }
 
     /// The calls that have no result yet, in order.
+    ///
+    /// A call that was accepted stays here until it is answered, even if the words that it copied
+    /// have since left the history.
     #[must_use]
     pub fn pending(&self) -> Vec<Call<T>> {
-        let source = self.history.source();
-        let options = self.options.decoding(&source);
+        let source = self.history.source_of_open_calls();
+        let options = self.open_call_options(&source);
 
         let mut pending = Vec::new();
         for call in self.history.open_calls() {
@@ -264,6 +280,51 @@ impl<T: Toolset> Chat<T> {
         self.add_result(id.to_owned(), content)
     }
 
+    /// Replaces the result of an earlier call, as [`answer`](Self::answer) would write it.
+    ///
+    /// A result that is too long for the model's context makes every later request fail. Shorten
+    /// it, and go on with [`run`](Self::run). The service's prompt cache is lost from that result on.
+    ///
+    /// ```
+    /// use deepseek_typed::prelude::*;
+    /// use deepseek_typed::testing::Mock;
+    /// use deepseek_typed::ErrorKind;
+    ///
+    /// /// Reads the server's log.
+    /// #[derive(serde::Deserialize, DeepSeekTool)]
+    /// struct ReadLog {}
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+    /// let mock = Mock::new().call("read_log", "{}").error(400, "maximum context length").reply("Fine.");
+    /// let mut chat = mock.client().chat::<ReadLog>();
+    /// chat.user("How is the server?")?;
+    /// chat.step().await?;
+    ///
+    /// let id = chat.pending().remove(0).id;
+    /// chat.answer(&id, "ok\n".repeat(1_000_000))?;
+    /// assert!(chat.step().await.is_err_and(|error| error.kind() == ErrorKind::ContextTooLong));
+    ///
+    /// chat.replace_result(&id, "A million lines, all `ok`.")?;
+    /// chat.step().await?;
+    /// assert_eq!(mock.requests()[2]["messages"][2]["content"], "A million lines, all `ok`.");
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Config`](crate::ErrorKind::Config) if no call with this id has a result, or if `output`
+    /// does not serialise.
+    pub fn replace_result(&mut self, id: &str, output: impl Serialize) -> Result<(), Error> {
+        let content = result_text(output).map_err(Error::config)?;
+        Ok(self.history.replace_result(id, content)?)
+    }
+
+    /// How to decode the open calls once more. A `validate` function may depend on the time, and
+    /// must not take back a call that it has passed. But a resumed call may be older than the function.
+    fn open_call_options<'a>(&'a self, source: &'a Source) -> DecodeOptions<'a> {
+        DecodeOptions { skip_validate: !self.is_resumed, ..self.options.decoding(source) }
+    }
+
     pub(super) fn add_result(&mut self, id: String, content: String) -> Result<()> {
         self.history
             .push(Message::result(id, content))
@@ -275,8 +336,8 @@ impl<T: Toolset> Chat<T> {
     /// It fails if a call awaits the caller. A call that could never reach the caller, because a
     /// resumed history no longer fits the tools, is answered with its problems.
     pub(super) fn close_open_calls(&mut self) -> Result<()> {
-        let source = self.history.source();
-        let options = self.options.decoding(&source);
+        let source = self.history.source_of_open_calls();
+        let options = self.open_call_options(&source);
 
         let mut rejections = Vec::new();
         for call in self.history.open_calls() {
@@ -310,6 +371,7 @@ impl<T> Clone for Chat<T> {
             checks: self.checks.clone(),
             history: self.history.clone(),
             steps: self.steps,
+            is_resumed: self.is_resumed,
             toolset: PhantomData,
         }
     }

@@ -44,17 +44,20 @@ const MESSAGE_SEPARATOR: &str = "\n\0\n";
 pub struct History {
     pub(super) system: Option<String>,
     pub(super) usage: Usage,
+    /// Whether the open calls were imported. Any others passed validation when they were made.
+    pub(super) has_unvalidated_calls: bool,
     messages: Vec<Message>,
     /// The id of every call in `messages`.
     call_ids: HashSet<String>,
 }
 
-/// Why a message cannot come next.
+/// Why a message cannot go where it was meant to.
 #[derive(Debug)]
 pub(super) enum OrderError {
     NotAnOpenCall { id: String },
     CallStillOpen { id: String },
     NoUserMessageYet,
+    NoResult { id: String },
     BadCallId { id: String },
 }
 
@@ -65,6 +68,9 @@ impl fmt::Display for OrderError {
                 write!(f, "no open call has the id `{}`", excerpt(id, SHOWN_ID_LENGTH))
             }
             Self::CallStillOpen { id } => write!(f, "the call `{id}` has no result yet"),
+            Self::NoResult { id } => {
+                write!(f, "no call with the id `{}` has a result", excerpt(id, SHOWN_ID_LENGTH))
+            }
             Self::NoUserMessageYet => f.write_str("a chat starts with a user's message"),
             Self::BadCallId { id } => write!(f, "the call id `{id}` is empty or used twice"),
         }
@@ -150,8 +156,23 @@ impl History {
 
     /// What the model has read, apart from its own words and ours.
     pub(super) fn source(&self) -> Source<'static> {
+        self.source_with(SourceCoverage::Messages)
+    }
+
+    /// What the open calls are held against when they are decoded again.
+    ///
+    /// The words that a call has copied may since have been dropped with an old turn, or replaced.
+    /// So a call that has passed validation is not rejected for the lack of them.
+    pub(super) fn source_of_open_calls(&self) -> Source<'static> {
+        if self.has_unvalidated_calls {
+            self.source()
+        } else {
+            self.source_with(SourceCoverage::Part)
+        }
+    }
+
+    fn source_with(&self, mut coverage: SourceCoverage) -> Source<'static> {
         let mut texts = Vec::new();
-        let mut coverage = SourceCoverage::Messages;
         for message in &self.messages {
             match message {
                 Message::User(input) => {
@@ -192,6 +213,19 @@ impl History {
         Ok(())
     }
 
+    /// Puts `text` in place of the result of the call `call_id`.
+    pub(super) fn replace_result(&mut self, call_id: &str, text: String) -> Result<(), OrderError> {
+        for message in &mut self.messages {
+            if let Message::Result { id, content, .. } = message
+                && id == call_id
+            {
+                *content = text;
+                return Ok(());
+            }
+        }
+        Err(OrderError::NoResult { id: call_id.to_owned() })
+    }
+
     pub(super) fn push_all(
         &mut self,
         messages: impl IntoIterator<Item = Message>,
@@ -205,6 +239,7 @@ impl History {
     /// Adds the reply to a request that was just made from this history. Gives the ids of its
     /// calls, after replacing those that were empty or taken.
     pub(super) fn push_reply(&mut self, mut reply: Assistant) -> Vec<String> {
+        self.has_unvalidated_calls = false;
         let call_ids = reply.claim_ids(&mut self.call_ids);
         self.messages.push(Message::Assistant(reply));
         call_ids

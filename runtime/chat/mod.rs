@@ -11,11 +11,13 @@ mod conversation;
 mod goal;
 mod handler;
 mod history;
+mod import;
 mod judge;
 mod methods;
 mod step;
 mod stored;
 mod tool_loop;
+mod tool_name;
 mod tools;
 mod transcript;
 

@@ -9,7 +9,7 @@ use super::call::{Call, Step};
 use super::conversation::Chat;
 use super::goal::{AnswerChannel, Goal, TypedAnswer, unused_tool_name};
 use super::judge::{CallOutcome, Finding, Judge};
-use crate::client::{Driver, EventQueue, Sender, Signal, TraceSpan};
+use crate::client::{Driver, EventQueue, LostUsage, Sender, Signal, TraceSpan};
 use crate::outcome::{Error, ErrorKind, FinishReason, Result, Verdict};
 use crate::protocol::{Function, Message, Purpose, Reply, Request, RetryOverrides};
 use crate::schema::{Schema, Tool};
@@ -101,6 +101,7 @@ impl<T: Toolset> Chat<T> {
 
         let events = turn.driver.sender.events.clone();
         let mut task = StepTask::new(self, goal, events)?;
+        turn.driver.sender.lost_usage = Some(task.lost_usage.clone());
         turn.driver.run(&mut turn.ask_loop, &mut task, None).await
     }
 }
@@ -127,6 +128,15 @@ struct StepTask<'a, T, A> {
     events: Option<EventQueue>,
     system: String,
     functions: Vec<Function>,
+    lost_usage: LostUsage,
+}
+
+/// A request that was cancelled or broke off is billed too. If it were not counted, a chat could
+/// escape its `max_total_tokens` by dropping each stream before its end.
+impl<T, A> Drop for StepTask<'_, T, A> {
+    fn drop(&mut self) {
+        self.chat.history.usage += self.lost_usage.take();
+    }
 }
 
 impl<'a, T: Toolset, A> StepTask<'a, T, A> {
@@ -162,7 +172,8 @@ impl<'a, T: Toolset, A> StepTask<'a, T, A> {
                 format!("a request takes at most {MAX_TOOLS} tools; hide some with `only`");
             return Err(Error::config(message));
         }
-        Ok(Self { chat, goal, events, system: paragraphs.join("\n\n"), functions })
+        let system = paragraphs.join("\n\n");
+        Ok(Self { chat, goal, events, system, functions, lost_usage: LostUsage::default() })
     }
 
     /// Answers the rejected calls of the last reply at once, and gives the valid ones.
@@ -189,6 +200,7 @@ impl<'a, T: Toolset, A> StepTask<'a, T, A> {
             }
         }
         self.chat.history.push_all(rejections)?;
+        self.chat.is_resumed = false;
         Ok(valid_calls)
     }
 }

@@ -22,6 +22,9 @@ struct StoredHistory<M> {
     messages: Vec<M>,
     #[serde(default)]
     usage: Usage,
+    /// Written only for an imported history that ends in open calls.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    unvalidated_calls: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -92,6 +95,7 @@ impl Serialize for History {
             system: self.system.clone(),
             messages: self.messages().iter().cloned().map(StoredMessage::new).collect(),
             usage: self.usage,
+            unvalidated_calls: self.has_unvalidated_calls,
         };
         stored.serialize(serializer)
     }
@@ -121,6 +125,7 @@ fn load(stored: Value) -> Result<History, String> {
     let mut history = History::default();
     history.system = stored.system;
     history.usage = stored.usage;
+    history.has_unvalidated_calls = stored.unvalidated_calls;
     for (index, message) in stored.messages.into_iter().enumerate() {
         load_message(&mut history, message, version)
             .map_err(|reason| format!("faulty history at messages[{index}]: {reason}"))?;

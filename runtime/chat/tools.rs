@@ -7,15 +7,13 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::call::Call;
+use super::tool_name::{can_be_given, sent_name};
 use crate::decode::DecodeOptions;
 use crate::outcome::{ErrorKind, Result, Verdict, excerpt};
 use crate::protocol::{Function, ToolCall};
 use crate::schema::Tool;
 use crate::schema::choices::Choices;
 use crate::session::{KnownTool, Toolset, decode_call, find_tool, unknown_tool};
-
-/// The longest name that the service takes.
-const MAX_NAME_BYTES: usize = 64;
 
 /// How much of a bad name an error shows.
 const SHOWN_NAME_LENGTH: usize = 80;
@@ -26,10 +24,17 @@ type Filter = Arc<dyn Fn(&str) -> bool + Send + Sync>;
 #[derive(Clone)]
 pub(super) struct ChatTools {
     derived: Vec<&'static Tool>,
-    added: Vec<Function>,
+    added: Vec<AddedTool>,
     /// Whether the toolset has a variant for the calls of added tools.
     takes_added_tools: bool,
     filters: Vec<Filter>,
+}
+
+#[derive(Clone)]
+struct AddedTool {
+    /// The name that the caller gave. The model knows the tool by the name in `function`.
+    given_name: String,
+    function: Function,
 }
 
 /// Why a tool cannot be added.
@@ -65,12 +70,13 @@ impl ChatTools {
         if let Err(reason) = self.check_new_tool(&name, &schema) {
             return Err(BadTool { name, reason });
         }
-        self.added.push(Function {
-            name: name.into(),
+        let function = Function {
+            name: sent_name(&name).into_owned().into(),
             description: description.into(),
             schema: schema.into(),
             parameters: None,
-        });
+        };
+        self.added.push(AddedTool { given_name: name, function });
         Ok(())
     }
 
@@ -78,10 +84,10 @@ impl ChatTools {
         if !self.takes_added_tools {
             return Err("needs a variant `#[deepseek(other)]`");
         }
-        if !is_legal_name(name) {
-            return Err("needs a name of 1 to 64 of A-Za-z0-9_-");
+        if !can_be_given(name) {
+            return Err("needs a name of 1 to 128 of A-Za-z0-9_-./:");
         }
-        if self.all_names().contains(&name) {
+        if self.all_names().contains(&&*sent_name(name)) {
             return Err("has the name of another");
         }
         let schema: Value = serde_json::from_str(schema).unwrap_or_default();
@@ -95,15 +101,21 @@ impl ChatTools {
         self.filters.push(filter);
     }
 
-    fn is_offered(&self, name: &str) -> bool {
-        self.filters.iter().all(|allows| allows(name))
+    /// The caller's name for the tool that the model knows as `sent_name`.
+    fn given_name<'a>(&'a self, sent_name: &'a str) -> &'a str {
+        let added = self.added.iter().find(|added| added.function.name == sent_name);
+        added.map_or(sent_name, |added| &added.given_name)
     }
 
-    /// Every tool, hidden or not.
+    fn is_offered(&self, sent_name: &str) -> bool {
+        self.filters.iter().all(|allows| allows(self.given_name(sent_name)))
+    }
+
+    /// Every tool, hidden or not, under the name that the model knows.
     fn all(&self) -> Vec<KnownTool<'_>> {
         let derived = self.derived.iter().map(|tool| KnownTool::derived(tool));
         let added =
-            self.added.iter().map(|function| KnownTool { name: &function.name, root: None });
+            self.added.iter().map(|added| KnownTool { name: &added.function.name, root: None });
         derived.chain(added).collect()
     }
 
@@ -125,7 +137,11 @@ impl ChatTools {
                 functions.push(Function::new(tool, choices)?);
             }
         }
-        functions.extend(self.added.iter().filter(|added| self.is_offered(&added.name)).cloned());
+        for added in &self.added {
+            if self.is_offered(&added.function.name) {
+                functions.push(added.function.clone());
+            }
+        }
         Ok(functions)
     }
 
@@ -134,7 +150,11 @@ impl ChatTools {
     /// Hidden tools are searched too, so that a call of one is never taken for a call of an offered
     /// tool with a similar name.
     pub(super) fn find(&self, called: &str, allow_repairs: bool) -> Option<KnownTool<'_>> {
-        find_tool(&self.all(), called, allow_repairs).filter(|tool| self.is_offered(tool.name))
+        let tools = self.all();
+        // A model that has read `files.read` in a description may call the tool by that name.
+        let is_given_name = self.added.iter().any(|added| added.given_name == called);
+        let called = if is_given_name { sent_name(called) } else { called.into() };
+        find_tool(&tools, &called, allow_repairs).filter(|tool| self.is_offered(tool.name))
     }
 
     /// Validates one call of the model's.
@@ -146,7 +166,11 @@ impl ChatTools {
         let Some(tool) = self.find(&call.name, options.allow_repairs) else {
             return unknown_tool(&call.name, &self.offered_names());
         };
-        let verdict = decode_call(tool, &call.name, &call.arguments, options, T::__call);
+        // The caller sees the tool under its own name.
+        let called = self.given_name(&call.name);
+        let tool = KnownTool { name: self.given_name(tool.name), ..tool };
+
+        let verdict = decode_call(tool, called, &call.arguments, options, T::__call);
         let name = tool.name.to_owned();
         fatal_only_if_misconfigured(verdict).map(|args| Call { id: call.id.clone(), name, args })
     }
@@ -159,11 +183,6 @@ pub(super) fn fatal_only_if_misconfigured<V>(mut verdict: Verdict<V>) -> Verdict
         verdict.fatal = None;
     }
     verdict
-}
-
-fn is_legal_name(name: &str) -> bool {
-    let is_legal = |ch: char| ch.is_ascii_alphanumeric() || matches!(ch, '_' | '-');
-    (1..=MAX_NAME_BYTES).contains(&name.len()) && name.chars().all(is_legal)
 }
 
 /// The JSON text of a schema that was given as a value, or as a string that holds the text.

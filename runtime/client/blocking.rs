@@ -9,6 +9,7 @@ use std::task::{Context, Poll, Wake, Waker};
 use std::thread::{self, Thread};
 
 use tokio::runtime::{Builder, Handle};
+use tokio::task::coop;
 
 use crate::lock::lock;
 use crate::outcome::{Error, Result};
@@ -19,10 +20,13 @@ pub(crate) fn block_on<T>(future: impl Future<Output = Result<T>>) -> Result<T> 
         Error::config(format!("cannot start the thread for blocking calls: {error}"))
     })?;
 
-    // Blocking inside the caller's runtime would hold up its other tasks.
-    if Handle::try_current().is_ok_and(|current| current.id() != runtime.id()) {
+    // To block an async task of the caller's would hold up the other tasks on its thread.
+    let is_in_callers_runtime =
+        Handle::try_current().is_ok_and(|current| current.id() != runtime.id());
+    if is_in_callers_runtime && is_in_async_task() {
         return Err(Error::config(
-            "a blocking method was called inside a Tokio runtime; await the async one",
+            "a blocking method was called in an async task inside a Tokio runtime; await the async \
+             one, or call it in `spawn_blocking`",
         ));
     }
 
@@ -36,6 +40,29 @@ pub(crate) fn block_on<T>(future: impl Future<Output = Result<T>>) -> Result<T> 
             Poll::Pending => thread::park(),
         }
     }
+}
+
+/// Whether this thread is running an async task of Tokio's, and not a closure of `spawn_blocking`
+/// or `block_in_place`.
+///
+/// Tokio has no function for that. But it gives an async task a small budget of operations before
+/// it must yield, and gives blocking code none. So this tries to use the budget up.
+fn is_in_async_task() -> bool {
+    /// Several times Tokio's budget, which is 128.
+    const TRIES: usize = 1024;
+
+    let mut context = Context::from_waker(Waker::noop());
+    // Dropping this guard puts the budget back as it was.
+    let Poll::Ready(_restore_budget) = coop::poll_proceed(&mut context) else {
+        return true;
+    };
+    for _ in 0..TRIES {
+        match coop::poll_proceed(&mut context) {
+            Poll::Ready(operation) => operation.made_progress(),
+            Poll::Pending => return true,
+        }
+    }
+    false
 }
 
 struct ThreadWaker {

@@ -11,8 +11,9 @@ use super::cache::{Cache, CacheMode, CacheSettings};
 use super::credentials::{Parameter, find_secrets};
 use super::endpoint::Endpoint;
 use super::handle::{Client, Shared};
+use super::spending::{Account, Budget};
 use super::transport::{Http, Pools, Transport};
-use crate::outcome::{Error, Result};
+use crate::outcome::{Error, Prices, Result};
 use crate::protocol::{Api, Host};
 use crate::session::DEFAULT_MODEL;
 
@@ -57,6 +58,7 @@ pub struct ClientBuilder {
     connect_timeout: Duration,
     stall_timeout: Duration,
     http_client: Option<reqwest::Client>,
+    budget: Option<Budget>,
     #[cfg(feature = "cache")]
     cache: Option<CacheSettings>,
 }
@@ -77,6 +79,7 @@ impl Default for ClientBuilder {
             connect_timeout: Duration::from_secs(10),
             stall_timeout: Duration::from_secs(5 * 60),
             http_client: None,
+            budget: None,
             #[cfg(feature = "cache")]
             cache: None,
         }
@@ -149,9 +152,70 @@ impl ClientBuilder {
         self
     }
 
-    /// A header for every request. It replaces an earlier one of that name, and is never printed.
+    /// A header for every request. It replaces an earlier one of that name.
+    ///
+    /// A header with the name of a credential, such as `Authorization`, `X-Api-Key` or
+    /// `X-Auth-Token`, counts as a [`secret_header`](Self::secret_header). Any other is a setting: it
+    /// is not redacted, and each value of it has its own entries in a cache.
     pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.headers.push(Parameter::new(name.into().trim(), value.into().trim()));
+        self
+    }
+
+    /// A header for every request, whose value is a credential of your own naming.
+    ///
+    /// The value is redacted from errors, attempts and cache files. It is no part of a cache key, so
+    /// a replay does not need it.
+    ///
+    /// ```
+    /// use deepseek_typed::{Client, testing::Mock};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+    /// let settings = Client::builder().secret_header("X-Gate-Pass", "open-sesame");
+    /// let client = Mock::new().error(401, "open-sesame has expired").client_with(settings)?;
+    ///
+    /// let error = client.extractor::<u8>().extract("a dozen").await.unwrap_err();
+    /// assert!(error.to_string().contains("[a secret] has expired"));
+    /// # Ok(()) }
+    /// ```
+    pub fn secret_header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.headers.push(Parameter::credential(name.into().trim(), value.into().trim()));
+        self
+    }
+
+    /// The most that this client and its clones may spend, in the currency of `prices`.
+    ///
+    /// Once [`Client::spent`] has reached `limit`, each further request is a
+    /// [`Budget`](crate::ErrorKind::Budget) error, and a batch ends. Replies that are on their way
+    /// are still delivered, and a cache still answers.
+    ///
+    /// Each request in flight reserves its worst case, which is its input and all of its
+    /// `max_tokens`. Others wait while there is no room. So the limit is passed by about the cost of
+    /// one request, at any concurrency. The first request is sent alone. A lower `max_tokens` lets
+    /// more requests run at once.
+    ///
+    /// One list of prices serves every model, so give those of the dearest that you use. OCR is
+    /// billed by the page and is not counted, but it too is refused once the budget is spent.
+    ///
+    /// ```
+    /// use deepseek_typed::testing::Mock;
+    /// use deepseek_typed::{Client, ErrorKind, Prices, Usage};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+    /// let prices = Prices { cache_hit: 0.1, cache_miss: 1.0, output: 4.0 };
+    /// let each_reply = Usage { output: 250_000, ..Usage::default() };
+    /// let mock = Mock::new().usage(each_reply).respond(|_| r#"{"value": 12}"#);
+    /// let client = mock.client_with(Client::builder().budget(2.0, prices))?;
+    ///
+    /// let extractor = client.extractor::<u8>();
+    /// extractor.extract("a dozen").await?;
+    /// extractor.extract("twelve").await?;
+    /// assert_eq!(client.spent().cost(prices), 2.0);
+    /// assert_eq!(extractor.extract("12").await.unwrap_err().kind(), ErrorKind::Budget);
+    /// # Ok(()) }
+    /// ```
+    pub fn budget(mut self, limit: f64, prices: Prices) -> Self {
+        self.budget = Some(Budget { limit, prices });
         self
     }
 
@@ -193,7 +257,9 @@ impl ClientBuilder {
 
     /// Answers a request from `folder` if it was made before, and otherwise sends it.
     ///
-    /// Replies are stored once they have led to a value. Several processes may share the folder.
+    /// Replies that led to no value are kept for [`replay`](Self::replay) alone, so a rerun asks
+    /// again. Several processes may share the folder. Clients with different API keys then share its
+    /// entries too.
     #[cfg(feature = "cache")]
     pub fn cache(mut self, folder: impl AsRef<std::path::Path>) -> Self {
         let folder = folder.as_ref().to_owned();
@@ -203,7 +269,8 @@ impl ClientBuilder {
 
     /// Answers only from what [`cache`](Self::cache) stored in `folder`.
     ///
-    /// The client never sends, and needs no key. Any other request is a
+    /// The client never sends, and needs no key. What failed when it was recorded fails in the same
+    /// way. Any other request is a
     /// [`Config`](crate::ErrorKind::Config) error.
     #[cfg(feature = "cache")]
     pub fn replay(mut self, folder: impl AsRef<std::path::Path>) -> Self {
@@ -233,6 +300,9 @@ impl ClientBuilder {
     /// Builds a client whose requests go to `transport`.
     pub(super) fn build_on(self, transport: Transport) -> Result<Client> {
         let endpoint = self.endpoint()?;
+        if let Some(budget) = &self.budget {
+            budget.check()?;
+        }
         let shared = Shared {
             secrets: find_secrets(&self.api_key, &self.headers, endpoint.server()),
             endpoint,
@@ -240,6 +310,7 @@ impl ClientBuilder {
             max_retries: self.max_retries,
             deadline: self.deadline,
             refused_fields: Mutex::default(),
+            account: Account::new(self.budget),
             transport,
             #[cfg(feature = "cache")]
             cache: self.cache.map(|settings| Cache::open(settings, &self.headers)).transpose()?,

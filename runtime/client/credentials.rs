@@ -7,50 +7,77 @@ use reqwest::Url;
 
 use crate::session::Secrets;
 
-/// A value of this length is taken for a secret, whatever its name. A shorter one is a placeholder
-/// or a setting, and may be part of any word.
-const MIN_SECRET_BYTES: usize = 8;
+/// A shorter API key is a placeholder, such as the `ollama` that local servers suggest. A shorter
+/// part of a credential is a scheme or a cookie's name. Either may be part of any word.
+const MIN_TOKEN_BYTES: usize = 8;
 
-/// The least length of a secret whose name says that it is a credential.
+/// The least length of a whole credential that is redacted.
 const MIN_CREDENTIAL_BYTES: usize = 4;
 
-/// A name that contains one of these is that of a credential.
-const CREDENTIAL_WORDS: [&str; 8] =
-    ["auth", "key", "token", "secret", "password", "cookie", "sig", "code"];
+/// A name is a credential's if it is one of these, with or without a vendor's prefix. So
+/// `Helicone-Auth` and `X-Goog-Api-Key` are, and `X-Author` and `X-Routing-Key` are not.
+const CREDENTIAL_NAMES: [&str; 17] = [
+    "access-key",
+    "api-key",
+    "apikey",
+    "auth",
+    "auth-key",
+    "authorization",
+    "cookie",
+    "credential",
+    "functions-key",
+    "password",
+    "private-key",
+    "secret",
+    "secret-key",
+    "signature",
+    "subscription-key",
+    "token",
+    "virtual-key",
+];
+
+/// These are credentials only without a prefix. Azure uses `code` and `sig` in a query.
+const BARE_CREDENTIAL_NAMES: [&str; 3] = ["code", "key", "sig"];
 
 /// A header that the caller added, or a parameter of the base URL's query.
 #[derive(Clone)]
 pub(super) struct Parameter {
     pub name: String,
     pub value: String,
+    /// Whether it says who asks, and not what is asked.
+    pub is_credential: bool,
 }
 
 impl Parameter {
+    /// A parameter that is a credential if its name says so.
     pub(super) fn new(name: &str, value: &str) -> Self {
-        Self { name: name.to_owned(), value: value.to_owned() }
+        Self { is_credential: is_credential_name(name), ..Self::credential(name, value) }
     }
 
-    /// Whether it says who asks, and not what is asked.
-    pub(super) fn is_credential(&self) -> bool {
-        let name = self.name.to_ascii_lowercase();
-        CREDENTIAL_WORDS.iter().any(|word| name.contains(word))
+    pub(super) fn credential(name: &str, value: &str) -> Self {
+        Self { name: name.to_owned(), value: value.to_owned(), is_credential: true }
     }
 
     /// The strings in the value that must not be shown.
     fn secrets(&self) -> Vec<&str> {
-        let mut secrets = Vec::new();
-        let mut min_bytes = MIN_SECRET_BYTES;
-        if self.is_credential() {
-            min_bytes = MIN_CREDENTIAL_BYTES;
-            // A server may repeat only the token of `Bearer abc` or `session=abc; user=def`.
-            let parts = self.value.split([' ', ';', '=']);
-            secrets.extend(parts.filter(|part| part.len() >= MIN_SECRET_BYTES));
+        if !self.is_credential || self.value.len() < MIN_CREDENTIAL_BYTES {
+            return Vec::new();
         }
-        if self.value.len() >= min_bytes {
-            secrets.push(&self.value);
-        }
+        let mut secrets = vec![self.value.as_str()];
+        // A server may repeat only the token of `Bearer abc` or `session=abc; user=def`.
+        let parts = self.value.split([' ', ';', '=']);
+        secrets.extend(parts.filter(|part| part.len() >= MIN_TOKEN_BYTES));
         secrets
     }
+}
+
+fn is_credential_name(name: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace('_', "-");
+    let is_known = |known: &&str| match name.strip_suffix(known) {
+        Some(prefix) => prefix.is_empty() || prefix.ends_with('-'),
+        None => false,
+    };
+    CREDENTIAL_NAMES.iter().any(is_known) || BARE_CREDENTIAL_NAMES.contains(&name.as_str())
 }
 
 /// All that a client with these settings must keep out of what it shows and stores.
@@ -58,15 +85,17 @@ pub(super) fn find_secrets(api_key: &str, headers: &[Parameter], url: &Url) -> S
     let mut parameters = headers.to_vec();
     // A server may repeat a value of the query with or without its percent escapes.
     for pair in url.query().unwrap_or_default().split('&') {
-        let (name, value) = pair.split_once('=').unwrap_or(("", pair));
-        parameters.push(Parameter::new(name, value));
+        if let Some((name, value)) = pair.split_once('=') {
+            parameters.push(Parameter::new(name, value));
+        }
     }
     parameters.extend(query_parameters(url));
-    parameters.push(Parameter::new("password", url.password().unwrap_or_default()));
-    parameters.push(Parameter::new("user", url.username()));
+    // In `https://token@host`, the user's name is the secret.
+    let login = url.password().unwrap_or(url.username());
+    parameters.push(Parameter::credential("login", login));
 
     let others = parameters.iter().flat_map(Parameter::secrets).map(str::to_owned).collect();
-    let api_key = (api_key.len() >= MIN_SECRET_BYTES).then(|| api_key.to_owned());
+    let api_key = (api_key.len() >= MIN_TOKEN_BYTES).then(|| api_key.to_owned());
     Secrets::new(api_key, others)
 }
 
@@ -91,6 +120,16 @@ mod tests {
     }
 
     #[test]
+    fn names_are_matched_whole() {
+        for name in ["Authorization", "X-API-Key", "api_key", "X-Auth-Token", "Cookie", "code"] {
+            assert!(is_credential_name(name), "{name}");
+        }
+        for name in ["X-Country-Code", "X-Routing-Key", "X-Author", "X-Token-Limit", "X-Design"] {
+            assert!(!is_credential_name(name), "{name}");
+        }
+    }
+
+    #[test]
     fn a_token_is_secret_without_its_scheme() {
         let headers = [Parameter::new("Authorization", "Bearer abcdefgh")];
         assert_eq!(redacted(&headers, "http://host", "bad token abcdefgh"), "bad token [a secret]");
@@ -103,7 +142,9 @@ mod tests {
     }
 
     #[test]
-    fn a_short_setting_is_no_secret() {
-        assert_eq!(redacted(&[], "http://host/v1?version=2024", "in 2024"), "in 2024");
+    fn a_setting_is_no_secret_however_long() {
+        let headers = [Parameter::new("X-Team", "customer")];
+        let text = "customer of 2024-10-21";
+        assert_eq!(redacted(&headers, "http://host/v1?api-version=2024-10-21", text), text);
     }
 }

@@ -10,8 +10,9 @@ use super::cache::{Lookup, PendingWrites};
 use super::endpoint::Endpoint;
 use super::events::Signal;
 use super::sender::{Operation, Received, Recovery, Sender};
+use super::spending::worst_case;
 use super::transport::HttpRequest;
-use crate::outcome::{Problem, Result, Verdict};
+use crate::outcome::{Error, Problem, Result, Usage, Verdict};
 use crate::protocol::RequestFailure;
 use crate::session::{AskLoop, Next, Task};
 
@@ -50,8 +51,17 @@ impl Driver {
         async_check: Option<&dyn AsyncCheck<K::Finding>>,
     ) -> Result<K::Output> {
         self.sender.restart_clock();
-        let outcome = self.ask_until_done(ask_loop, task, async_check).await;
-        outcome.map_err(|error| self.sender.conclude(error.with_attempts(ask_loop.attempts())))
+        let error = match self.ask_until_done(ask_loop, task, async_check).await {
+            Ok(output) => return Ok(output),
+            Err(error) => error,
+        };
+
+        if let Some(output) = AskLoop::fall_back(task, &error) {
+            self.store_replies();
+            return Ok(output);
+        }
+        self.store_replies_after(&error);
+        Err(self.sender.conclude(error.with_attempts(ask_loop.attempts())))
     }
 
     async fn ask_until_done<K: Task>(
@@ -61,8 +71,7 @@ impl Driver {
         async_check: Option<&dyn AsyncCheck<K::Finding>>,
     ) -> Result<K::Output> {
         loop {
-            let within_limits = ask_loop.check_limits(task);
-            self.discard_replies_if_failed(within_limits)?;
+            ask_loop.check_limits(task)?;
 
             let Received { mut reply, delivery, .. } = self.get_reply(ask_loop, task).await?;
             let verdict = match async_check {
@@ -75,7 +84,7 @@ impl Driver {
 
             let next = ask_loop.record(task, reply, verdict, delivery);
             self.trace_attempts(ask_loop);
-            match self.discard_replies_if_failed(next)? {
+            match next? {
                 Next::Done(output) => {
                     self.store_replies();
                     return Ok(output);
@@ -99,9 +108,9 @@ impl Driver {
         match self.pending_writes.look_up(&self.sender, ask_loop, task)? {
             Lookup::Hit(received) => return Ok(*received),
             Lookup::Miss(key) => {
-                let mut received = self.ask_server(ask_loop, task).await?;
-                self.pending_writes.hold(key, &mut received, &self.sender.client.shared.secrets);
-                return Ok(received);
+                let mut outcome = self.ask_server(ask_loop, task).await;
+                self.pending_writes.hold(key, &mut outcome, &self.sender.client);
+                return outcome;
             }
             Lookup::NoCache => {}
         }
@@ -116,15 +125,10 @@ impl Driver {
         let refused_before = ask_loop.refused_fields().len();
         let attempts_before = ask_loop.attempts().len();
 
-        let mut question = Question { ask_loop, task, gave_up: false };
-        let outcome = self.sender.send(&mut question).await;
-        let gave_up = question.gave_up;
+        let outcome = self.sender.send(&mut Question { ask_loop, task }).await;
 
         if ask_loop.attempts().len() > attempts_before {
             self.trace_attempts(ask_loop);
-        }
-        if gave_up {
-            return self.discard_replies_if_failed(outcome);
         }
         // Only an answer shows that these fields were what the server minded.
         if outcome.is_ok() && ask_loop.refused_fields().len() > refused_before {
@@ -143,13 +147,10 @@ impl Driver {
         self.pending_writes.store(&self.sender.client);
     }
 
-    /// If the loop has given up, removes its replies from the cache, so that a rerun asks again.
-    fn discard_replies_if_failed<V>(&mut self, decision: Result<V>) -> Result<V> {
+    /// Stores the replies of a task that has ended in an error.
+    fn store_replies_after(&mut self, _error: &Error) {
         #[cfg(feature = "cache")]
-        if decision.is_err() {
-            self.pending_writes.discard(&self.sender.client);
-        }
-        decision
+        self.pending_writes.store_after(_error, &self.sender.client);
     }
 }
 
@@ -163,8 +164,6 @@ fn first_problem(ask_loop: &AskLoop) -> String {
 struct Question<'a, K> {
     ask_loop: &'a mut AskLoop,
     task: &'a mut K,
-    /// Whether the loop itself ended the task, and not the network or the server.
-    gave_up: bool,
 }
 
 impl<K: Task> Operation for Question<'_, K> {
@@ -179,19 +178,18 @@ impl<K: Task> Operation for Question<'_, K> {
         Ok(HttpRequest { url: endpoint.url(encoded.route), body: encoded.body, upload_type: None })
     }
 
+    fn worst_case(&self, sent: &HttpRequest) -> Option<Usage> {
+        let request = self.ask_loop.request(self.task).ok()?;
+        Some(worst_case(&request, sent.body.len()))
+    }
+
     fn read(&mut self, received: Received) -> Result<Received, RequestFailure> {
         self.ask_loop.check_completed(self.task, &received.reply, &received.delivery)?;
         Ok(received)
     }
 
     fn recover(&mut self, failure: &mut RequestFailure) -> Result<Recovery> {
-        match self.ask_loop.adapt_to(failure) {
-            Ok(true) => Ok(Recovery::SendChanged),
-            Ok(false) => Ok(Recovery::Retry),
-            Err(error) => {
-                self.gave_up = true;
-                Err(error)
-            }
-        }
+        let is_changed = self.ask_loop.adapt_to(failure)?;
+        Ok(if is_changed { Recovery::SendChanged } else { Recovery::Retry })
     }
 }

@@ -8,8 +8,10 @@ use std::time::Duration;
 #[cfg(feature = "cache")]
 use super::cache::Cache;
 use super::endpoint::Endpoint;
+use super::spending::Account;
 use super::transport::Transport;
 use crate::lock::lock;
+use crate::outcome::Usage;
 use crate::protocol::{Dialect, OptionalField};
 use crate::session::Secrets;
 
@@ -43,12 +45,26 @@ pub(super) struct Shared {
     pub secrets: Secrets,
     /// For each model, the optional fields that the server has refused.
     pub refused_fields: Mutex<HashMap<String, HashSet<OptionalField>>>,
+    pub account: Account,
     pub transport: Transport,
     #[cfg(feature = "cache")]
     pub cache: Option<Cache>,
 }
 
 impl Client {
+    /// The tokens that this client and its clones have been billed for so far.
+    ///
+    /// It includes rejected replies, and requests that were cancelled or broke off. It leaves out
+    /// replies from the client's cache. Where the service reported no usage, it has an estimate of
+    /// one token for every three bytes sent and received, and 1,024 for each image. What the server
+    /// wrote after a request was cancelled cannot be known, and is missing.
+    ///
+    /// [`ClientBuilder::budget`](crate::ClientBuilder::budget) has an example.
+    #[must_use]
+    pub fn spent(&self) -> Usage {
+        self.shared.account.spent()
+    }
+
     pub(crate) fn dialect(&self) -> Dialect {
         self.shared.endpoint.dialect
     }

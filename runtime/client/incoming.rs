@@ -1,21 +1,49 @@
 //! One response while it arrives. A transport, or the cache, hands it the head and the bytes.
 
 use super::events::EventQueue;
+use super::meter::Meter;
 use crate::protocol::{
     Api, BodyNeeded, Delta, Reply, RequestFailure, ResponseHead, ResponseReader,
 };
 
 pub(super) struct Incoming<'a> {
     reader: ResponseReader,
-    /// Gets each piece of the reply, if a stream is watching.
-    events: Option<&'a EventQueue>,
+    listeners: Listeners<'a>,
     /// A copy of the body so far, if the cache may want it.
     pub copy: Option<Vec<u8>>,
 }
 
+/// Those who are told of each piece of the reply.
+struct Listeners<'a> {
+    /// Set if a stream is watching.
+    events: Option<&'a EventQueue>,
+    /// Set unless the reply comes from the cache, or is not billed by the token.
+    meter: Option<Meter<'a>>,
+}
+
+impl Listeners<'_> {
+    fn tell(&mut self, delta: &Delta) {
+        if let Some(meter) = &mut self.meter {
+            meter.count(delta);
+        }
+        if let Some(events) = self.events {
+            events.push_delta(delta);
+        }
+    }
+}
+
 impl<'a> Incoming<'a> {
     pub(super) fn new(api: Api, events: Option<&'a EventQueue>) -> Self {
-        Self { reader: ResponseReader::new(api), events, copy: None }
+        Self {
+            reader: ResponseReader::new(api),
+            listeners: Listeners { events, meter: None },
+            copy: None,
+        }
+    }
+
+    /// Counts what the request uses, however it ends.
+    pub(super) fn measure_with(&mut self, meter: Meter<'a>) {
+        self.listeners.meter = Some(meter);
     }
 
     /// Takes the whole body as the reply's content, for a service that is no chat API.
@@ -38,18 +66,24 @@ impl<'a> Incoming<'a> {
         if let Some(copy) = &mut self.copy {
             copy.extend_from_slice(bytes);
         }
-        self.reader.feed(bytes, &mut forward_to(self.events))
+        self.reader.feed(bytes, &mut |delta| self.listeners.tell(&delta))
     }
 
-    pub(super) fn finish(self) -> Result<Reply, RequestFailure> {
-        self.reader.finish(&mut forward_to(self.events))
-    }
-}
+    /// Ends the response. `carried` says whether all that was needed of it has arrived.
+    pub(super) fn finish(
+        self,
+        carried: Result<(), RequestFailure>,
+    ) -> Result<Reply, RequestFailure> {
+        let Self { reader, mut listeners, .. } = self;
+        let status = reader.head.status;
+        let outcome = carried.and_then(|()| reader.finish(&mut |delta| listeners.tell(&delta)));
 
-fn forward_to(events: Option<&EventQueue>) -> impl FnMut(Delta) + Send {
-    move |delta| {
-        if let Some(events) = events {
-            events.push_delta(&delta);
+        if let Some(meter) = listeners.meter {
+            match &outcome {
+                Ok(reply) => meter.finish_with_reply(reply),
+                Err(failure) => meter.finish_with_failure(failure, status),
+            }
         }
+        outcome
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::builder::ClientBuilder;
 use super::handle::Client;
 use super::transport::{Script, ScriptedResponse, Transport};
-use crate::outcome::Error;
+use crate::outcome::{Error, Usage};
 
 /// Answers each request with the next reply of its script, and records the requests.
 ///
@@ -59,7 +59,8 @@ impl Mock {
 
     /// Adds a reply with this content.
     pub fn reply(self, content: impl Display) -> Self {
-        self.response(200, text_completion(content))
+        self.script.push(ScriptedResponse::Completion(text_completion(content)));
+        self
     }
 
     /// Adds a reply that calls one tool with this JSON.
@@ -84,16 +85,23 @@ impl Mock {
 
     /// Adds a reply with any Chat Completions message and finish reason, such as `length`.
     pub fn message(self, message: Value, finish_reason: &str) -> Self {
-        self.response(200, completion(message, finish_reason))
+        self.script.push(ScriptedResponse::Completion(completion(message, finish_reason)));
+        self
     }
 
     /// Answers every request past the script with the content that `reply` gives for its body.
     /// This suits concurrent code, whose requests come in no fixed order.
     pub fn respond<C: Display>(self, reply: impl Fn(&Value) -> C + Send + Sync + 'static) -> Self {
         self.script.set_responder(Arc::new(move |request| {
-            let body = text_completion(reply(request)).to_string();
-            ScriptedResponse { status: 200, body }
+            ScriptedResponse::Completion(text_completion(reply(request)))
         }));
+        self
+    }
+
+    /// The usage that every reply reports, wherever in the script it stands. Without this, replies
+    /// report none. A raw [`response`](Self::response) is left as it is.
+    pub fn usage(self, usage: Usage) -> Self {
+        self.script.set_usage(usage);
         self
     }
 
@@ -105,7 +113,7 @@ impl Mock {
     /// Adds a raw response: a JSON body, or the text of an event stream. It may be one of Chat
     /// Completions, or of the API that the client uses.
     pub fn response(self, status: u16, body: impl Display) -> Self {
-        self.script.push(ScriptedResponse { status, body: body.to_string() });
+        self.script.push(ScriptedResponse::Raw { status, body: body.to_string() });
         self
     }
 

@@ -3,7 +3,7 @@
 //! From the top down:
 //!
 //! - [`Driver`] runs the ask-again loop of `session/`, with the cache in front of it.
-//! - [`Sender`] gets one request answered, through retries and within the deadline.
+//! - [`Sender`] gets one request answered, through retries and within the deadline and the budget.
 //! - `transport/` carries bytes, over HTTP or from a mock's script.
 //!
 //! [`Client`] holds the settings and the connections that they all share.
@@ -21,9 +21,11 @@ mod events;
 mod handle;
 mod incoming;
 mod limiter;
+mod meter;
 #[cfg(feature = "testing")]
 mod mock;
 mod sender;
+mod spending;
 mod trace;
 mod transport;
 
@@ -34,6 +36,7 @@ pub(crate) use driver::{AsyncCheck, Driver};
 pub(crate) use events::{EventQueue, Signal};
 pub use handle::Client;
 pub(crate) use limiter::ConcurrencyLimiter;
+pub(crate) use meter::LostUsage;
 #[cfg(feature = "testing")]
 pub use mock::Mock;
 pub(crate) use sender::Sender;

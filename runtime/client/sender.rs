@@ -11,9 +11,11 @@ use super::events::{EventQueue, Signal};
 use super::handle::Client;
 use super::incoming::Incoming;
 use super::limiter::{ConcurrencyLimiter, Permit};
+use super::meter::{LostUsage, Meter};
+use super::spending::{Account, Charge, Lane};
 use super::trace::TraceSpan;
 use super::transport::HttpRequest;
-use crate::outcome::{Error, ErrorKind, FinishReason, Result, excerpt};
+use crate::outcome::{Error, ErrorKind, FinishReason, Result, Usage, excerpt};
 use crate::protocol::{Reply, RequestFailure};
 use crate::session::{Delivery, Secrets};
 
@@ -29,6 +31,11 @@ pub(crate) trait Operation {
 
     /// The request to send now.
     fn request<'e>(&mut self, endpoint: &'e Endpoint) -> Result<HttpRequest<'e>>;
+
+    /// The most tokens that `request` should use. `None` for a service that bills in another unit.
+    fn worst_case(&self, _request: &HttpRequest) -> Option<Usage> {
+        None
+    }
 
     /// Reads a successful response, which may still turn out to be a failure.
     fn read(&mut self, received: Received) -> Result<Self::Output, RequestFailure>;
@@ -66,6 +73,8 @@ pub(crate) struct Sender {
     pub events: Option<EventQueue>,
     /// Set in a batch.
     pub limiter: Option<Arc<ConcurrencyLimiter>>,
+    /// Set in a chat, which counts even the requests that gave no reply.
+    pub lost_usage: Option<LostUsage>,
     /// Only requests and waits use it up, so the caller's own checks and tools do not.
     time_left: Duration,
     /// The server's id of the latest request.
@@ -75,7 +84,15 @@ pub(crate) struct Sender {
 impl Sender {
     pub(crate) fn new(client: Client, span: TraceSpan) -> Self {
         let time_left = client.shared.deadline;
-        Self { client, span, events: None, limiter: None, time_left, trace_id: None }
+        Self {
+            client,
+            span,
+            events: None,
+            limiter: None,
+            lost_usage: None,
+            time_left,
+            trace_id: None,
+        }
     }
 
     /// Allows the whole deadline again.
@@ -139,12 +156,27 @@ impl Sender {
     ) -> Result<Result<Received, RequestFailure>> {
         let shared = &*self.client.shared;
         let request = operation.request(&shared.endpoint)?;
+        let worst_case = operation.worst_case(&request);
+        let charge = wait_for_budget(
+            &shared.account,
+            self.lane(),
+            worst_case.unwrap_or_default(),
+            self.limiter.as_deref(),
+        )
+        .await?;
         let permit = match &self.limiter {
             Some(limiter) => Some(limiter.acquire().await?),
             None => None,
         };
 
         let mut incoming = Incoming::new(shared.endpoint.dialect.api, self.events.as_ref());
+        if let Some(worst_case) = worst_case {
+            incoming.measure_with(Meter::start(
+                charge,
+                worst_case.input(),
+                self.lost_usage.as_ref(),
+            ));
+        }
         if request.upload_type.is_some() {
             incoming.leave_unparsed();
         }
@@ -162,7 +194,7 @@ impl Sender {
         self.trace_id = incoming.head().trace_id.clone().map(|id| shown_id(id, &shared.secrets));
         #[cfg(feature = "cache")]
         let body = incoming.copy.take();
-        let outcome = carried.and_then(|()| incoming.finish());
+        let outcome = incoming.finish(carried);
 
         let latency = started.elapsed();
         self.time_left = self.time_left.saturating_sub(latency);
@@ -190,6 +222,16 @@ impl Sender {
         })
     }
 
+    fn lane(&self) -> Lane {
+        if self.limiter.is_some() {
+            Lane::Batch
+        } else if self.events.is_some() {
+            Lane::Stream
+        } else {
+            Lane::Single
+        }
+    }
+
     fn announce_resend(&self, failure: &RequestFailure, wait: Duration) {
         self.span.resending(failure, wait);
         self.signal(|| Signal::Discarded(failure.to_string()));
@@ -205,7 +247,8 @@ impl Sender {
     /// The error for the caller. If the rest of a batch would fail alike, its limiter is told.
     fn give_up(&self, failure: RequestFailure, model: &str, state: RetryState) -> Error {
         let is_lasting = failure.is_lasting();
-        let error = failure.into_error(model, state.sends);
+        let retry_after = failure.retry_after;
+        let error = failure.into_error(model, state.sends).with_retry_after(retry_after);
 
         if let Some(limiter) = &self.limiter {
             if is_lasting {
@@ -216,6 +259,22 @@ impl Sender {
         }
         error
     }
+}
+
+/// Waits until the budget has room for a request. A budget that is spent ends the whole batch.
+async fn wait_for_budget<'a>(
+    account: &'a Account,
+    lane: Lane,
+    worst_case: Usage,
+    limiter: Option<&ConcurrencyLimiter>,
+) -> Result<Charge<'a>> {
+    let admitted = account.admit(lane, worst_case).await;
+    if let Err(error) = &admitted
+        && let Some(limiter) = limiter
+    {
+        limiter.close(error);
+    }
+    admitted
 }
 
 /// Tells the limiter how a request went. Says whether its own batch may have crowded it out.

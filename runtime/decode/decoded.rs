@@ -1,6 +1,7 @@
 //! The result of decoding: a tree and a verdict on it, from which serde builds the caller's value.
 
 use super::options::TextKind;
+use super::problem_log::Trouble;
 use crate::json::{self, DeserializeError, Node, Segment, Subtree, Tree};
 use crate::outcome::{ErrorKind, Problem, Verdict};
 use crate::quote::Quotes;
@@ -13,6 +14,10 @@ pub(crate) struct Decoded<'a> {
     pub tree: Tree<'a>,
     /// Its value is the node in `tree` that serde should read.
     pub verdict: Verdict<Node>,
+    /// The value as the model wrote it, if the reply has exactly one.
+    pub(super) written: Option<Node>,
+    /// Where the problems are, if there are any.
+    pub(super) trouble: Option<Trouble>,
     /// The key around a value that is no object. Every path starts with it.
     pub(super) wrapper: Option<&'static str>,
     pub(super) kind: TextKind,
@@ -21,7 +26,28 @@ pub(crate) struct Decoded<'a> {
 impl Decoded<'_> {
     /// A reply that was rejected before its text was looked at.
     pub(crate) fn unread(verdict: Verdict<Node>) -> Self {
-        Self { tree: Tree::default(), verdict, wrapper: None, kind: TextKind::Reply }
+        Self {
+            tree: Tree::default(),
+            verdict,
+            written: None,
+            trouble: None,
+            wrapper: None,
+            kind: TextKind::Reply,
+        }
+    }
+
+    /// Whether the reply holds a readable value, be it valid or not.
+    pub(crate) fn has_answer(&self) -> bool {
+        self.written.is_some()
+    }
+
+    /// The JSON of `value`, inside the object that the model writes around it, if there is one.
+    pub(crate) fn wrapped_json(&self, value: Node) -> String {
+        let json = self.tree.json(value);
+        match self.wrapper {
+            Some(key) => format!("{{{}:{json}}}", json::quote(key)),
+            None => json,
+        }
     }
 
     /// Every quote in the value, with its path.

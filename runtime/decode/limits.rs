@@ -15,6 +15,14 @@ pub(crate) const MAX_DEPTH: usize = 128;
 /// The most problems that are recorded for one reply. A correction has no room for more.
 pub(super) const MAX_PROBLEMS: usize = 64;
 
+/// The most problems in all, with those inside `Checked` parts. The caller gets each of those, so
+/// there is room for many more. A reply that reaches this limit is rejected whole.
+pub(super) const MAX_PROBLEMS_IN_PARTS: usize = 10_000;
+
+/// How often invalid parts are set aside before a reply is rejected whole. A round after the first
+/// finds only what an inner part had hidden, such as the `validate` of the part around it.
+pub(super) const MAX_ROUNDS_OF_PARTS: usize = 16;
+
 /// The most bytes that all quotes of a reply may take from the input. A quote takes the input's
 /// white space, so without a limit a short reply could make a huge value.
 pub(super) const MAX_QUOTED_BYTES: usize = 64 << 20;

@@ -12,26 +12,38 @@
 //! 3. `conform` holds the value to the type's shape and constraints, and coerces it where it can.
 //! 4. `answer` makes sure that all values in the reply are the same one.
 //!
+//! `checked` and `parts` let a value be accepted with some invalid parts. `revise` carries the good
+//! parts of a rejected reply over to the next one.
+//!
 //! The stages share a `DecodeState`: the tree, a log of problems and a log of repairs.
 
 mod answer;
 mod artefact;
+mod checked;
 mod conform;
 mod decoded;
+mod example_order;
 mod limits;
 pub(crate) mod locate;
+mod location;
 mod options;
 pub(crate) mod parse;
 pub(crate) mod partial;
+mod parts;
 mod pipeline;
 mod problem_log;
 mod repair_log;
+mod revise;
 mod state;
 mod syntax;
 mod tool_name;
 mod wrappers;
 
+pub use checked::{Checked, InvalidPart};
 pub(crate) use decoded::Decoded;
 pub(crate) use limits::MAX_DEPTH;
 pub(crate) use options::{DecodeOptions, TextKind};
+#[cfg(feature = "cache")]
+pub(crate) use pipeline::canonical_json;
 pub(crate) use pipeline::{decode, untyped};
+pub(crate) use revise::{Draft, PatchReading, Patched};

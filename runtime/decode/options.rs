@@ -27,6 +27,11 @@ pub(crate) struct DecodeOptions<'a> {
     /// The repairs that the caller has already made to get at the text.
     pub applied_repairs: Repairs,
     pub kind: TextKind,
+    /// Whether a problem inside a `Checked` makes only that part invalid. The verdict then has both
+    /// a value and problems. Otherwise a `Checked<T>` is judged as a plain `T`.
+    pub keep_good_parts: bool,
+    /// Whether the value has passed its `validate` functions before, so that they are not heeded.
+    pub skip_validate: bool,
     /// The lists for fields with `#[deepseek(choices = "..")]`.
     pub choices: &'a [Choices],
 }
@@ -39,6 +44,8 @@ impl<'a> DecodeOptions<'a> {
             allow_repairs: true,
             applied_repairs: Repairs::default(),
             kind: TextKind::Reply,
+            keep_good_parts: false,
+            skip_validate: false,
             choices: &[],
         }
     }

@@ -91,7 +91,8 @@ where
     T: Schema + DeserializeOwned,
 {
     let root = &const { Root::of::<T>() };
-    let decoded = decode(root, &[text], options);
+    let options = DecodeOptions { keep_good_parts: true, ..*options };
+    let decoded = decode(root, &[text], &options);
     let verdict = decoded.build(|value| T::deserialize(value));
     verdict.into_result("reply rejected")
 }

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::answer::find_answer;
 use super::decoded::Decoded;
-use super::limits::{MAX_INPUT_BYTES, MAX_REPLY_BYTES};
+use super::limits::{MAX_INPUT_BYTES, MAX_PROBLEMS, MAX_REPLY_BYTES};
 use super::options::DecodeOptions;
 use super::problem_log::Rejected;
 use super::state::DecodeState;
@@ -20,14 +20,23 @@ pub(crate) fn decode<'a>(root: &Root, texts: &[&'a str], options: &DecodeOptions
     let mut state = DecodeState::new(texts, options);
     let value = run_stages(&mut state, root, texts).ok();
 
-    let verdict = Verdict {
-        value,
-        repairs: state.repairs.applied,
-        fatal: state.problems.fatal(),
-        problems: state.problems.into_problems(),
-        cause: None,
-    };
-    Decoded { tree: state.tree, verdict, wrapper: root.wrapper, kind: options.kind }
+    let fatal = state.problems.fatal();
+    let trouble = state.problems.into_trouble();
+    let mut problems = Vec::new();
+    if let Some(trouble) = &trouble {
+        // A value with invalid parts comes with every problem. A rejection only needs a few.
+        let shown = if value.is_some() { usize::MAX } else { MAX_PROBLEMS };
+        problems.extend(trouble.problems.iter().take(shown).map(|located| located.problem.clone()));
+    }
+
+    Decoded {
+        tree: state.tree,
+        verdict: Verdict { value, repairs: state.repairs.applied, fatal, problems, cause: None },
+        written: state.written,
+        trouble,
+        wrapper: root.wrapper,
+        kind: options.kind,
+    }
 }
 
 fn run_stages(state: &mut DecodeState, root: &Root, texts: &[&str]) -> Result<Node, Rejected> {
@@ -81,4 +90,15 @@ mod tests {
         assert_eq!(untyped(r#"{"a": {"b": 1, "b": 2}}"#), None);
         assert_eq!(untyped("[1]"), None);
     }
+}
+
+/// `text` with the keys of every object sorted, if it is an object or a list in strict JSON.
+#[cfg(feature = "cache")]
+pub(crate) fn canonical_json(text: &str) -> Option<String> {
+    if !text.starts_with(['{', '[']) || text.len() > MAX_REPLY_BYTES {
+        return None;
+    }
+    let mut tree = Tree::over(text);
+    let parsed = syntax::parse_whole(text, &mut tree, 0).ok()?;
+    parsed.repairs.is_empty().then(|| tree.canonical(parsed.node))
 }

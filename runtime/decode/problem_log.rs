@@ -3,8 +3,12 @@
 //! The log also keeps the path of the value that is being looked at, so that code which finds a
 //! problem only has to say what is wrong.
 
-use super::limits::MAX_PROBLEMS;
+use std::collections::BTreeSet;
+
+use super::limits::{MAX_PROBLEMS, MAX_PROBLEMS_IN_PARTS};
+use super::location::{LocatedProblem, Location};
 use super::options::TextKind;
+use super::parts::Parts;
 use crate::json::{self, Segment};
 use crate::outcome::{ErrorKind, Problem};
 
@@ -18,8 +22,31 @@ pub(super) struct Checkpoint {
     problem_count: usize,
 }
 
+/// Where the problems of a reply are.
+pub(super) struct Trouble {
+    pub problems: Vec<LocatedProblem>,
+    /// Every `Checked` part of the answer.
+    pub parts: BTreeSet<Location>,
+    pub invalid_parts: BTreeSet<Location>,
+    /// Whether the reply was rejected for holding no one answer. No part of it is then good.
+    pub has_no_answer: bool,
+}
+
+struct LoggedProblem {
+    located: LocatedProblem,
+    /// The innermost `Checked` part that it is in.
+    part: Option<Location>,
+}
+
 pub(super) struct ProblemLog {
-    problems: Vec<Problem>,
+    /// The problems of the current walk.
+    problems: Vec<LoggedProblem>,
+    /// How many of them are in no `Checked` part.
+    outside_parts: usize,
+    /// The `Checked` parts, with the problems that earlier walks have set aside.
+    parts: Parts,
+    /// Set by [`Self::reject_whole`].
+    has_no_answer: bool,
     /// The path from the root to the current value.
     path: Vec<Segment<'static>>,
     /// Set when asking the model again would not help.
@@ -32,6 +59,9 @@ impl ProblemLog {
     pub(super) fn new(kind: TextKind) -> Self {
         Self {
             problems: Vec::new(),
+            outside_parts: 0,
+            parts: Parts::default(),
+            has_no_answer: false,
             path: Vec::new(),
             fatal: None,
             unfinished: kind == TextKind::Unfinished,
@@ -58,7 +88,7 @@ impl ProblemLog {
 
     /// Whether there are so many problems that looking for more is pointless.
     pub(super) fn is_full(&self) -> bool {
-        self.problems.len() >= MAX_PROBLEMS
+        self.outside_parts >= MAX_PROBLEMS || self.problems.len() >= MAX_PROBLEMS_IN_PARTS
     }
 
     /// Whether a problem that is reported now will be kept.
@@ -76,6 +106,7 @@ impl ProblemLog {
 
     pub(super) fn forget_since(&mut self, checkpoint: Checkpoint) {
         self.problems.truncate(checkpoint.problem_count);
+        self.outside_parts = self.problems.iter().filter(|logged| logged.part.is_none()).count();
     }
 
     /// Whether all that was looked at since `checkpoint` is known to be right. That is never so
@@ -96,8 +127,8 @@ impl ProblemLog {
         message: &str,
     ) {
         if self.is_recording() {
-            let path = json::path(self.path.iter().copied().chain(subpath));
-            self.problems.push(Problem::new(&path, message));
+            let location = Location::new(self.path.iter().copied().chain(subpath));
+            self.push(Problem::new(&location.to_string(), message), location);
         }
     }
 
@@ -107,7 +138,7 @@ impl ProblemLog {
         if self.is_recording() {
             let mut problem = Problem::new(&self.current_path(), message);
             problem.absent_from_input = true;
-            self.problems.push(problem);
+            self.push(problem, self.current_location());
         }
     }
 
@@ -118,8 +149,8 @@ impl ProblemLog {
             return;
         }
         let nullable_path = self.current_path();
-        for problem in &mut self.problems[checkpoint.problem_count..] {
-            problem.offer_null(&nullable_path);
+        for logged in &mut self.problems[checkpoint.problem_count..] {
+            logged.located.problem.offer_null(&nullable_path);
         }
     }
 
@@ -131,7 +162,10 @@ impl ProblemLog {
 
     /// Rejects the reply as a whole, and drops the problems with its parts.
     pub(super) fn reject_whole(&mut self, message: &str) -> Rejected {
-        self.problems = vec![Problem::whole(message)];
+        self.forget_since(Checkpoint { problem_count: 0 });
+        self.parts = Parts::default();
+        self.has_no_answer = true;
+        self.push(Problem::whole(message), Location::default());
         Rejected
     }
 
@@ -150,8 +184,62 @@ impl ProblemLog {
         self.fatal
     }
 
-    pub(super) fn into_problems(self) -> Vec<Problem> {
-        self.problems
+    /// Notes that the current value is a `Checked` part. Gives its problems if it was set aside.
+    pub(super) fn enter_part(&mut self) -> Option<Vec<Problem>> {
+        let location = self.current_location();
+        let problems = self.parts.problems_of(&location);
+        self.parts.all.insert(location);
+        problems
+    }
+
+    /// Whether every problem of the reply is known, and lies in some `Checked` part.
+    pub(super) fn are_all_in_parts(&self) -> bool {
+        let count = self.problems.len() + self.parts.problems.len();
+        self.outside_parts == 0 && self.fatal.is_none() && count < MAX_PROBLEMS_IN_PARTS
+    }
+
+    /// Marks the part of each problem as invalid, and leaves the log empty for another walk.
+    pub(super) fn set_parts_aside(&mut self) {
+        for logged in self.problems.drain(..) {
+            if let Some(part) = logged.part {
+                self.parts.set_aside(part, logged.located);
+            }
+        }
+    }
+
+    /// Every problem with its place, or `None` if there is no problem.
+    #[inline]
+    pub(super) fn into_trouble(self) -> Option<Trouble> {
+        if self.problems.is_empty() && self.parts.problems.is_empty() {
+            return None;
+        }
+        let invalid_parts = self.parts.invalid_parts().cloned().collect();
+
+        // The problems that reject the reply must not be crowded out by those of its parts.
+        let mut logged = self.problems;
+        if logged.len() > MAX_PROBLEMS {
+            logged.sort_by_key(|logged| logged.part.is_some());
+        }
+        let mut problems: Vec<_> = logged.into_iter().map(|logged| logged.located).collect();
+        problems.extend(self.parts.problems);
+        Some(Trouble {
+            problems,
+            parts: self.parts.all,
+            invalid_parts,
+            has_no_answer: self.has_no_answer,
+        })
+    }
+
+    fn push(&mut self, problem: Problem, location: Location) {
+        let part = self.parts.part_around(&location);
+        if part.is_none() {
+            self.outside_parts += 1;
+        }
+        self.problems.push(LoggedProblem { located: LocatedProblem { location, problem }, part });
+    }
+
+    fn current_location(&self) -> Location {
+        Location::new(self.path.iter().copied())
     }
 
     fn current_path(&self) -> String {
@@ -164,7 +252,8 @@ mod tests {
     use super::*;
 
     fn lines(log: ProblemLog) -> Vec<String> {
-        log.into_problems().iter().map(Problem::to_string).collect()
+        let problems = log.into_trouble().unwrap().problems;
+        problems.iter().map(|located| located.problem.to_string()).collect()
     }
 
     #[test]

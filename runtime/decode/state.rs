@@ -19,11 +19,14 @@ pub(super) struct DecodeState<'a, 'reply> {
     pub tree: Tree<'reply>,
     pub problems: ProblemLog,
     pub repairs: RepairLog,
+    /// The answer before it was conformed, once the reply is known to have one.
+    pub written: Option<Node>,
     /// How many more bytes [`Self::parse_embedded_json`] may parse.
     embedded_bytes_left: usize,
 }
 
 /// A moment that a [`DecodeState`] can return to, in order to conform a value again.
+#[derive(Clone, Copy)]
 pub(super) struct Savepoint {
     problems: Checkpoint,
     embedded_bytes_left: usize,
@@ -37,6 +40,7 @@ impl<'a, 'reply> DecodeState<'a, 'reply> {
             tree: Tree::over(texts.first().copied().unwrap_or_default()),
             problems: ProblemLog::new(options.kind),
             repairs: RepairLog { applied: options.applied_repairs, allowed: options.allow_repairs },
+            written: None,
             embedded_bytes_left: MAX_REPARSES * reply_bytes.min(MAX_REPLY_BYTES),
         }
     }

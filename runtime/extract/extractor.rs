@@ -120,6 +120,15 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         self
     }
 
+    /// Whether a correction may ask for the bad parts alone. The default is `true`.
+    ///
+    /// It does so in [`Mode::Json`], for an answer of 400 bytes or more whose bad parts take up to a
+    /// third of it. With `false`, every correction asks for the whole answer.
+    pub fn patches(mut self, patches: bool) -> Self {
+        self.settings = self.settings.patches(patches);
+        self
+    }
+
     /// Extracts a value from `text`. Dropping the future cancels the request.
     ///
     /// # Errors

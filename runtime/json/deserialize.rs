@@ -24,6 +24,10 @@ const QUOTE_MARKER: &[u8] = b"\xff";
 /// The name under which serde_json's `RawValue` asks for the text of a value, and expects it.
 const RAW_VALUE: &str = "$serde_json::private::RawValue";
 
+/// The name of a newtype through which a `Deserialize` impl can ask whether a value is an object,
+/// without using it up. Any other value is handed back by `visit_some`.
+pub(crate) const UNLESS_OBJECT: &str = "$deepseek_typed::UnlessObject";
+
 /// One value of a reply, as a serde `Deserializer`.
 #[derive(Clone, Copy)]
 pub struct Subtree<'a> {
@@ -151,6 +155,9 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
         name: &str,
         visitor: V,
     ) -> Result<V::Value> {
+        if name == UNLESS_OBJECT && !self.is_object() {
+            return visitor.visit_some(self);
+        }
         if name == RAW_VALUE {
             let member = (RAW_VALUE, self.tree.json(self.node));
             return visitor.visit_map(MapDeserializer::new(std::iter::once(member)));

@@ -19,6 +19,7 @@ mod tree;
 mod write;
 
 pub use deserialize::Subtree;
+pub(crate) use deserialize::UNLESS_OBJECT;
 pub use error::DeserializeError;
 pub(crate) use node::{ByteRange, Member, Node};
 pub(crate) use path::{Segment, path};

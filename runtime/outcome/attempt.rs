@@ -50,6 +50,13 @@ pub struct Attempt {
     pub cached: bool,
 }
 
+impl Attempt {
+    /// The usage of those `attempts` that did not come from the cache.
+    pub(crate) fn total_paid(attempts: &[Self]) -> Usage {
+        attempts.iter().filter(|attempt| !attempt.cached).map(|attempt| attempt.usage).sum()
+    }
+}
+
 /// Why the model stopped writing a reply.
 ///
 /// ```

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::attempt::Attempt;
 use super::kind::ErrorKind;
@@ -41,6 +42,7 @@ struct Details {
     problems: Vec<Problem>,
     attempts: Vec<Attempt>,
     status: Option<u16>,
+    retry_after: Option<Duration>,
     trace_id: Option<String>,
     cause: Option<Cause>,
 }
@@ -80,10 +82,24 @@ impl Error {
         self.attempts().iter().map(|attempt| attempt.usage).sum()
     }
 
+    /// The tokens that the attempts were billed for: [`usage`](Self::usage) without the replies that
+    /// came from the client's cache.
+    #[must_use]
+    pub fn paid(&self) -> Usage {
+        Attempt::total_paid(self.attempts())
+    }
+
     /// The HTTP status, if the server reported the failure.
     #[must_use]
     pub fn status(&self) -> Option<u16> {
         self.details.status
+    }
+
+    /// How long the server asked us to wait, if its last response had a `Retry-After` header. A job
+    /// queue can put the job off by that much.
+    #[must_use]
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.details.retry_after
     }
 
     /// The server's id of the last request, to quote to its support.
@@ -101,6 +117,7 @@ impl Error {
             problems: Vec::new(),
             attempts: Vec::new(),
             status: None,
+            retry_after: None,
             trace_id: None,
             cause: None,
         };
@@ -130,6 +147,12 @@ impl Error {
 
     pub(crate) fn with_status(mut self, status: Option<u16>) -> Self {
         self.details.status = status;
+        self
+    }
+
+    #[cfg(feature = "client")]
+    pub(crate) fn with_retry_after(mut self, retry_after: Option<Duration>) -> Self {
+        self.details.retry_after = retry_after;
         self
     }
 

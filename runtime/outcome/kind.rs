@@ -1,5 +1,9 @@
 //! The kinds of failure that callers can tell apart.
 
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
 /// The cause of an [`Error`](crate::Error), for a `match`.
 ///
 /// ```
@@ -7,8 +11,10 @@
 ///
 /// let error = deepseek_typed::parse::<u8>("I do not know.").unwrap_err();
 /// assert_eq!(error.kind(), ErrorKind::Invalid);
+/// assert_eq!(error.kind().to_string(), "invalid reply");
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// A setting is missing or wrong, or a method was called out of turn.
@@ -41,7 +47,7 @@ pub enum ErrorKind {
     StepLimit,
     /// A check of yours gave `Reject::abort`; `source` is its error.
     Aborted,
-    /// A chat has used its `max_total_tokens`.
+    /// The client has spent its `budget`, or a chat has used its `max_total_tokens`.
     Budget,
 }
 
@@ -49,5 +55,29 @@ impl ErrorKind {
     /// Whether the same request may succeed if it is sent again later.
     pub(crate) fn is_transient(self) -> bool {
         matches!(self, Self::RateLimited | Self::Unavailable | Self::Timeout | Self::Transport)
+    }
+}
+
+/// A few words in lower case, for a log or a label.
+impl fmt::Display for ErrorKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Config => "wrong setting",
+            Self::Auth => "key refused",
+            Self::Balance => "no balance",
+            Self::RateLimited => "rate limited",
+            Self::Unavailable => "service unavailable",
+            Self::Timeout => "timed out",
+            Self::Transport => "connection failed",
+            Self::BadRequest => "request refused",
+            Self::ContextTooLong => "context too long",
+            Self::Filtered => "filtered",
+            Self::Truncated => "reply cut off",
+            Self::Invalid => "invalid reply",
+            Self::TooLarge => "too large",
+            Self::StepLimit => "step limit reached",
+            Self::Aborted => "aborted by a check",
+            Self::Budget => "budget used up",
+        })
     }
 }

@@ -34,13 +34,12 @@ impl<V> Verdict<V> {
 
     /// Rejects the reply as a whole. The model is told `message`, and may be asked again.
     pub(crate) fn reject(message: &str) -> Self {
-        Self {
-            value: None,
-            repairs: Repairs::default(),
-            problems: vec![Problem::whole(message)],
-            fatal: None,
-            cause: None,
-        }
+        Self::with_problems(vec![Problem::whole(message)])
+    }
+
+    /// Rejects the reply for these problems.
+    pub(crate) fn with_problems(problems: Vec<Problem>) -> Self {
+        Self { value: None, repairs: Repairs::default(), problems, fatal: None, cause: None }
     }
 
     /// Rejects the reply for a reason that no correction can remove.

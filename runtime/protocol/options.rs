@@ -86,6 +86,13 @@ impl RequestOptions {
             || OUTPUT_LIMIT_FIELDS.iter().any(|field| self.extra.contains_key(*field))
     }
 
+    /// The limit on output that the caller gave through `extra_body`.
+    pub(super) fn extra_limit(&self) -> Option<u32> {
+        let tokens =
+            OUTPUT_LIMIT_FIELDS.iter().find_map(|field| self.extra.get(*field)?.as_u64())?;
+        Some(u32::try_from(tokens).unwrap_or(u32::MAX))
+    }
+
     /// Fails if a number is outside what `host` takes.
     pub(super) fn check(&self, host: Host) -> Result<()> {
         let most = if host == Host::DeepSeek { MAX_OUTPUT } else { u32::MAX };

@@ -113,8 +113,13 @@ impl<'a> Request<'a> {
         if is_refused || self.options.limits_output() {
             return None;
         }
+        Some(self.output_limit())
+    }
+
+    /// The limit on output that this request runs under, whoever has set it.
+    pub(crate) fn output_limit(&self) -> u32 {
         let servers_default = self.thinking().unwrap_or(Thinking::High).default_limit();
-        Some(self.max_tokens().unwrap_or(servers_default))
+        self.options.extra_limit().or(self.max_tokens()).unwrap_or(servers_default)
     }
 
     /// The tool that the model must call. DeepSeek refuses a forced call while it thinks.

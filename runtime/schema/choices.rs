@@ -91,6 +91,13 @@ pub(super) struct ShownChoice {
 
 impl Choices {
     pub(crate) fn new(name: &str, choices: impl IntoIterator<Item = impl Choice>) -> Self {
+        let choices = choices.into_iter();
+        let has_no_order = is_from_hash_table(&choices);
+        let mut choices: Vec<_> = choices.collect();
+        if has_no_order {
+            choices.sort_by(|first, second| first.described().cmp(&second.described()));
+        }
+
         let mut values = Vec::new();
         let mut shown = Vec::new();
         for choice in choices {
@@ -148,6 +155,15 @@ impl Choices {
         let mut seen = HashSet::new();
         self.values.iter().map(String::as_str).find(|value| !seen.insert(*value))
     }
+}
+
+/// Whether `iterator` goes through a `HashMap` or a `HashSet`, even behind adapters such as `map`.
+///
+/// Those give another order on every run, so their choices are sorted to keep the prompt the same.
+/// Any other order is the caller's own, and stays. Only the type's name tells the two apart. Should
+/// that ever change, the cost is a miss in a cache.
+fn is_from_hash_table(iterator: &impl Iterator) -> bool {
+    std::any::type_name_of_val(iterator).contains("std::collections::hash::")
 }
 
 fn on_one_line(text: &str) -> String {

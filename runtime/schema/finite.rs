@@ -96,6 +96,7 @@ impl FiniteSearch {
                 let min_items = if rules.min_len > min_items { rules.min_len } else { min_items };
                 self.finds(inner, ancestors, min_items)
             }
+            Shape::Checked { inner, .. } => self.finds(inner, ancestors, min_items),
             Shape::List { item, size, .. } => {
                 let may_be_empty = min_items == 0 && matches!(size, None | Some(0));
                 may_be_empty || self.finds(item, ancestors, 0)

@@ -34,7 +34,7 @@ impl Root {
     /// makes it, because only a constant can give it a static lifetime.
     pub(super) const fn new(shape: &'static Shape, wrapped: &'static Shape) -> Self {
         let subject = subject(shape);
-        let doc = match shape {
+        let doc = match shape.unchecked() {
             Shape::Named(link) => link.def().doc,
             _ => Text::NONE,
         };
@@ -61,7 +61,7 @@ pub(super) const fn wrapper_field(shape: &'static Shape) -> Field {
         Shape::List { .. } => "items",
         _ => "value",
     };
-    let doc = match shape {
+    let doc = match shape.unchecked() {
         Shape::Option(_) => "null if the text has none",
         Shape::List { size: None, .. } => "all in the text; empty if it has none",
         _ => "",

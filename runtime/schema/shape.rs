@@ -68,6 +68,13 @@ pub enum Shape {
         /// The shape that they are put on.
         inner: &'static Shape,
     },
+    /// A `Checked<T>`. To all but the decoder it is the same as the shape of `T`.
+    Checked {
+        /// The shape of `T`.
+        inner: &'static Shape,
+        /// Has serde build a `T`, so that the decoder learns of a failure while it knows the part.
+        probe: Hook,
+    },
     /// A derived type.
     Named(Link),
     /// A generic type inside its own definition, where its shape would be a const cycle.
@@ -302,6 +309,7 @@ impl Shape {
                 let value_bits = integer.max.count_ones() as u64;
                 mix(7, value_bits * 2 + integer.nonzero as u64)
             }
+            Self::Checked { inner, .. } => inner.id(),
             Self::Option(inner) => mix(8, inner.id()),
             Self::List { item, size, unique } => {
                 let kind = if *unique { 10 } else { 9 };
@@ -319,12 +327,31 @@ impl Shape {
         }
     }
 
-    /// The shape that an `Option`, a list or a set of rules is around.
+    /// The shape that an `Option`, a list, a `Checked` or a set of rules is around.
     pub(crate) const fn inner(&self) -> Option<&'static Self> {
         match self {
-            Self::Option(inner) | Self::Ruled { inner, .. } => Some(inner),
+            Self::Option(inner) | Self::Ruled { inner, .. } | Self::Checked { inner, .. } => {
+                Some(inner)
+            }
             Self::List { item, .. } => Some(item),
             _ => None,
+        }
+    }
+
+    /// The shape of `T` if this is a `Checked<T>`, and otherwise this shape.
+    pub(crate) const fn unchecked(&'static self) -> &'static Self {
+        match self {
+            Self::Checked { inner, .. } => inner.unchecked(),
+            _ => self,
+        }
+    }
+
+    /// Whether this is a `Checked`, with or without constraints.
+    pub(crate) const fn is_checked(&self) -> bool {
+        match self {
+            Self::Checked { .. } => true,
+            Self::Ruled { inner, .. } => inner.is_checked(),
+            _ => false,
         }
     }
 
@@ -360,10 +387,10 @@ impl Shape {
 
 /// Questions for run time, where a [`Shape::Recur`] can be resolved.
 impl Shape {
-    /// The shape under any names and rules.
+    /// The shape under any names, rules and `Checked`s.
     pub(crate) fn bare(&'static self) -> &'static Self {
         match self {
-            Self::Ruled { inner, .. } => inner.bare(),
+            Self::Ruled { inner, .. } | Self::Checked { inner, .. } => inner.bare(),
             Self::Named(link) => link.def().shape.bare(),
             Self::Recur { resolve, .. } => resolve().bare(),
             _ => self,

@@ -39,6 +39,7 @@ impl View {
                     view.nullable = true;
                     view.core = inner;
                 }
+                Shape::Checked { inner, .. } => view.core = inner,
                 Shape::Ruled { rules, inner } => {
                     view.rules = view.rules.and(rules);
                     view.core = inner;
@@ -94,7 +95,9 @@ const fn has_fixed_keys(fields: &[Field]) -> bool {
 
 /// The derived type that `shape` is, under any `Option`s and rules.
 pub(crate) const fn outermost_type(mut shape: &Shape, generics: &[Link]) -> Option<Link> {
-    while let Shape::Option(inner) | Shape::Ruled { inner, .. } = shape {
+    while let Shape::Option(inner) | Shape::Ruled { inner, .. } | Shape::Checked { inner, .. } =
+        shape
+    {
         shape = inner;
     }
 

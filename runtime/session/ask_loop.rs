@@ -7,6 +7,8 @@
 //! 3. [`AskLoop::check_completed`] sets aside a reply that the server gave up on. Back to 1.
 //! 4. [`AskLoop::judge`] gives a verdict on the reply. The driver may add checks of its own.
 //! 5. [`AskLoop::record`] makes an [`Attempt`] of it, and says what comes next.
+//!
+//! If any step ends in an error, [`AskLoop::fall_back`] may still have a result.
 
 use std::time::Duration;
 
@@ -206,27 +208,23 @@ impl AskLoop {
         &mut self,
         task: &mut K,
         reply: Reply,
-        mut verdict: Verdict<K::Finding>,
+        verdict: Verdict<K::Finding>,
         delivery: Delivery,
     ) -> Result<Next<K::Output>> {
         self.attempts_left = self.attempts_left.saturating_sub(1);
         if self.streaming == Streaming::Paused {
             self.streaming = Streaming::On;
         }
-        for problem in &mut verdict.problems {
-            self.redact(problem);
-        }
-        let repeats = self.count_repeats(&verdict.problems);
         self.add_attempt(task, &reply, &verdict, delivery);
 
-        if let Some(finding) = verdict.value {
+        if let Some(finding) = verdict.value.and_then(|finding| task.hold_if_flawed(finding)) {
             let output = task.accept(reply, finding)?;
             return Ok(output.map_or(Next::Continue, Next::Done));
         }
 
         if self.attempts_left > 0 {
             if verdict.fatal.is_none() {
-                task.reject(reply, correction(&verdict.problems, repeats))?;
+                task.reject(reply, correction(&verdict.problems, self.count_repeats()))?;
                 return Ok(Next::AskAgain);
             }
             if verdict.fatal == Some(ErrorKind::Truncated) && self.raise_output_limit(task)? {
@@ -238,11 +236,20 @@ impl AskLoop {
         Err(self.give_up(kind, &self.rejection_lead(kind)).with_cause(verdict.cause))
     }
 
+    /// The result to give in place of `error`: an earlier reply with some invalid parts, if the task
+    /// has kept one. An error of the program's own is never hidden in this way.
+    pub(crate) fn fall_back<K: Task>(task: &mut K, error: &Error) -> Option<K::Output> {
+        if matches!(error.kind(), ErrorKind::Aborted | ErrorKind::Config) {
+            return None;
+        }
+        task.fall_back()
+    }
+
     /// Ends the loop with the task's result.
     pub(crate) fn finish<T>(&mut self, value: T) -> Extracted<T> {
         let usage = self.usage();
         let attempts = std::mem::take(&mut self.attempts);
-        Extracted { value, usage, attempts, quotes: Vec::new() }
+        Extracted { value, usage, attempts, quotes: Vec::new(), problems: Vec::new() }
     }
 
     /// Raises the limit on output for the next request, and says whether that was possible.
@@ -260,17 +267,20 @@ impl AskLoop {
         Ok(true)
     }
 
-    /// How many of the latest attempts in a row had exactly these problems.
-    fn count_repeats(&self, problems: &[Problem]) -> usize {
-        self.attempts.iter().rev().take_while(|attempt| attempt.problems == problems).count()
+    /// How many attempts in a row before the last had the same problems as it.
+    fn count_repeats(&self) -> usize {
+        let Some((last, earlier)) = self.attempts.split_last() else {
+            return 0;
+        };
+        earlier.iter().rev().take_while(|attempt| attempt.problems == last.problems).count()
     }
 
-    fn redact(&self, problem: &mut Problem) {
+    /// A problem as the caller is shown it. The model is told the real one.
+    fn redacted(&self, problem: &Problem) -> Problem {
+        let mut problem = problem.clone();
         self.secrets.redact(&mut problem.path);
         self.secrets.redact(&mut problem.message);
-        if let Some(path) = &mut problem.nearest_nullable {
-            self.secrets.redact(path);
-        }
+        problem
     }
 
     fn add_attempt<V>(
@@ -295,7 +305,7 @@ impl AskLoop {
             reasoning,
             finish_reason: reply.finish.clone(),
             repairs: verdict.repairs.iter().collect(),
-            problems: verdict.problems.clone(),
+            problems: verdict.problems.iter().map(|problem| self.redacted(problem)).collect(),
             usage: reply.usage,
             model: model.to_owned(),
             latency: delivery.latency,

@@ -119,6 +119,15 @@ impl<T: Schema + DeserializeOwned> SessionBuilder<T> {
         self
     }
 
+    /// Whether a correction may ask for the bad parts alone. The default is `true`.
+    ///
+    /// It does so in [`Mode::Json`], for an answer of 400 bytes or more whose bad parts take up to a
+    /// third of it. With `false`, every correction asks for the whole answer.
+    pub fn patches(mut self, patches: bool) -> Self {
+        self.settings_mut().allow_patches = patches;
+        self
+    }
+
     /// Adds a test of the finished value. Its error goes to the model, which is asked again.
     pub fn check<E: Display>(
         mut self,
@@ -163,6 +172,7 @@ impl<T: Schema + DeserializeOwned> SessionBuilder<T> {
             root: &const { Root::of::<T>() },
             texts,
             options: Options::new(model),
+            allow_patches: true,
             instructions: Vec::new(),
             examples: Vec::new(),
             built: OnceLock::new(),

@@ -188,6 +188,30 @@ impl<T: DeserializeOwned> Session<T> {
         outcome.map_err(|error| error.with_attempts(self.attempts()))
     }
 
+    /// Gives up on further requests, and gives the best value so far whose only problems are in
+    /// [`Checked`](crate::Checked) parts. Call it when your own retries have run out.
+    ///
+    /// ```
+    /// use deepseek_typed::{Checked, Session};
+    ///
+    /// let mut session = Session::<Vec<Checked<u8>>>::builder().start("4, and a few")?;
+    /// session.request()?;
+    /// assert!(session.receive_text(r#"{"items": [4, "a few"]}"#)?.is_none());
+    ///
+    /// let done = session.into_best().expect("one item is valid");
+    /// assert_eq!(done.value[0], Checked::Valid(4));
+    /// assert_eq!(done.problems()[0].path, "items[1]");
+    /// # Ok::<(), deepseek_typed::Error>(())
+    /// ```
+    #[must_use]
+    pub fn into_best(mut self) -> Option<Extracted<T>> {
+        if self.state == SessionState::Ended {
+            return None;
+        }
+        let answer = self.extraction.fall_back()?;
+        Some(self.finish(answer))
+    }
+
     /// The replies so far, each with its problems. They move to the result when there is one.
     #[must_use]
     pub fn attempts(&self) -> &[Attempt] {
@@ -203,6 +227,7 @@ impl<T: DeserializeOwned> Session<T> {
         self.state = SessionState::Ended;
         let mut extracted = self.ask_loop.finish(answer.value);
         extracted.quotes = answer.quotes;
+        extracted.problems = answer.problems;
         extracted
     }
 
@@ -234,10 +259,16 @@ impl<T: DeserializeOwned> Session<T> {
                 self.state = SessionState::Ready;
                 Ok(None)
             }
-            Err(error) => {
-                self.state = SessionState::Ended;
-                Err(error)
-            }
+            Err(error) => self.end_with(error),
+        }
+    }
+
+    /// Ends the session with an earlier reply that has some invalid parts, or else with `error`.
+    fn end_with(&mut self, error: Error) -> Result<Option<Extracted<T>>> {
+        self.state = SessionState::Ended;
+        match AskLoop::fall_back(&mut self.extraction, &error) {
+            Some(answer) => Ok(Some(self.finish(answer))),
+            None => Err(error),
         }
     }
 
@@ -249,10 +280,7 @@ impl<T: DeserializeOwned> Session<T> {
             }
             // The request stays open, so that the caller can send it again.
             Ok(false) => Err(failure.into_error(self.extraction.model(), 1)),
-            Err(error) => {
-                self.state = SessionState::Ended;
-                Err(error)
-            }
+            Err(error) => self.end_with(error),
         }
     }
 }

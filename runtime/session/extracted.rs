@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::outcome::{Attempt, Usage};
+use crate::outcome::{Attempt, Problem, Usage};
 use crate::quote::{Quote, Quotes};
 
 /// A validated value, with the replies and the tokens that it took.
@@ -27,13 +27,29 @@ pub struct Extracted<T> {
     pub value: T,
     /// The sum over `attempts`.
     pub usage: Usage,
-    /// Every reply that the model gave. The last one holds the value.
+    /// Every reply that the model gave. The last one completes the value, unless that has
+    /// [`problems`](Self::problems).
     pub attempts: Vec<Attempt>,
     #[serde(default)]
     pub(crate) quotes: Quotes,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) problems: Vec<Problem>,
 }
 
 impl<T> Extracted<T> {
+    /// The problems of every [`Checked`](crate::Checked) part that stayed invalid, with their full
+    /// paths. It is empty if the whole value is valid.
+    #[must_use]
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// The tokens that were billed: `usage` without the replies that came from the client's cache.
+    #[must_use]
+    pub fn paid(&self) -> Usage {
+        Attempt::total_paid(&self.attempts)
+    }
+
     /// Each [`Quote`] in the value, with its path, such as `lines[2].total.quote`. It is empty for
     /// the answer of a chat.
     #[must_use]

@@ -8,11 +8,12 @@ use serde::de::DeserializeOwned;
 use super::correction::rejection;
 use super::echo::{ECHO, Evidence};
 use super::payload::decode_reply;
-use super::prompt::PromptSettings;
+use super::prompt::{Mode, PromptSettings};
+use super::revisions::Revisions;
 use super::task::Task;
-use crate::decode::Decoded;
+use crate::decode::{DecodeOptions, Decoded, PatchReading, decode};
 use crate::json::{Node, Tree};
-use crate::outcome::{Problem, Result, Verdict};
+use crate::outcome::{Problem, Repairs, Result, Verdict};
 use crate::protocol::{Input, Message, Reply, Request};
 use crate::quote::{Quotes, Source, SourceCoverage};
 
@@ -63,6 +64,8 @@ impl ExtractionInput {
 pub(crate) struct Answer<T> {
     pub value: T,
     pub quotes: Quotes,
+    /// Those of the `Checked` parts that are invalid.
+    pub problems: Vec<Problem>,
     /// The items of the list, if the input asked to keep them.
     pub items: Option<KeptItems>,
 }
@@ -83,6 +86,7 @@ pub(crate) struct Extraction<T> {
     conversation: Vec<Message>,
     /// Whether the model has been told that it repeated the prompt's example.
     warned_of_echo: bool,
+    revisions: Revisions,
 }
 
 impl<T: DeserializeOwned> Extraction<T> {
@@ -91,7 +95,9 @@ impl<T: DeserializeOwned> Extraction<T> {
         checks: Vec<Check<T>>,
         input: ExtractionInput,
     ) -> Self {
+        let may_request_patch = settings.allow_patches && settings.mode() == Mode::Json;
         Self {
+            revisions: Revisions::new(may_request_patch),
             settings,
             checks,
             source: input.source(),
@@ -99,6 +105,62 @@ impl<T: DeserializeOwned> Extraction<T> {
             conversation: input.into_messages(),
             warned_of_echo: false,
         }
+    }
+
+    fn decode_options(&self) -> DecodeOptions<'_> {
+        DecodeOptions { keep_good_parts: true, ..self.settings.options.decoding(&self.source) }
+    }
+
+    /// Decodes JSON that we have put together from replies, which needed `repairs`.
+    fn decode_merged<'a>(&self, json: &'a str, repairs: Repairs) -> Decoded<'a> {
+        let options = DecodeOptions { applied_repairs: repairs, ..self.decode_options() };
+        decode(self.settings.root, &[json], &options)
+    }
+
+    /// Judges a reply that is meant as the whole answer.
+    fn judge_whole(&mut self, reply: &Reply) -> Verdict<Answer<T>> {
+        let options = self.decode_options();
+        let decoded = decode_reply(reply, self.settings.root, self.settings.mode(), options);
+        if self.is_echo(&decoded) {
+            self.warned_of_echo = true;
+            return Verdict::reject(ECHO);
+        }
+        if let Some(loss) = self.revisions.find_loss_in(&decoded) {
+            return self.reject_unusable(loss);
+        }
+
+        let grafted_json = self.revisions.graft(&decoded);
+        let decoded = match &grafted_json {
+            Some(json) => self.decode_merged(json, decoded.verdict.repairs),
+            None => decoded,
+        };
+        self.revisions.note_whole(&decoded);
+
+        let mut verdict = self.build_and_check(&decoded);
+        if !decoded.has_answer() {
+            verdict.problems.extend(self.revisions.open_problems());
+        }
+        verdict
+    }
+
+    /// Rejects a reply that cannot take the place of the last. The last one's problems still stand.
+    fn reject_unusable(&self, problem: Problem) -> Verdict<Answer<T>> {
+        let mut problems = vec![problem];
+        problems.extend(self.revisions.open_problems());
+        Verdict::with_problems(problems)
+    }
+
+    fn build_and_check(&self, decoded: &Decoded) -> Verdict<Answer<T>> {
+        self.build(decoded).check(|answer| self.run_checks(&answer.value))
+    }
+
+    fn build(&self, decoded: &Decoded) -> Verdict<Answer<T>> {
+        decoded.build(|value| T::deserialize(value)).map(|value| Answer {
+            value,
+            quotes: decoded.quotes(),
+            problems: decoded.verdict.problems.clone(),
+            items: self.kept_items(decoded),
+        })
     }
 
     fn is_echo(&self, decoded: &Decoded) -> bool {
@@ -147,20 +209,30 @@ impl<T: DeserializeOwned> Task for Extraction<T> {
     }
 
     fn judge(&mut self, reply: &mut Reply) -> Verdict<Answer<T>> {
-        let options = self.settings.options.decoding(&self.source);
-        let decoded = decode_reply(reply, self.settings.root, self.settings.mode(), options);
-        if self.is_echo(&decoded) {
-            self.warned_of_echo = true;
-            return Verdict::reject(ECHO);
+        match self.revisions.read_patch(&reply.message.content, self.settings.root) {
+            PatchReading::Patch(patched) => {
+                let decoded = self.decode_merged(&patched.json, patched.repairs);
+                self.revisions.note_patched(&patched, &decoded);
+                self.build_and_check(&decoded)
+            }
+            PatchReading::Unusable(problem) => self.reject_unusable(problem),
+            PatchReading::SomethingElse => self.judge_whole(reply),
         }
+    }
 
-        let built = decoded.build(|value| T::deserialize(value));
-        let checked = built.check(|value| self.run_checks(value));
-        checked.map(|value| Answer {
-            value,
-            quotes: decoded.quotes(),
-            items: self.kept_items(&decoded),
-        })
+    fn hold_if_flawed(&mut self, answer: Answer<T>) -> Option<Answer<T>> {
+        if answer.problems.is_empty() {
+            return Some(answer);
+        }
+        self.revisions.keep_current();
+        None
+    }
+
+    /// The reply is kept as JSON and decoded again here. To hold a `T` across requests would make
+    /// the extraction's future `Send` only if `T` is.
+    fn fall_back(&mut self) -> Option<Answer<T>> {
+        let best = self.revisions.take_best()?;
+        self.build(&self.decode_merged(&best.json, best.repairs)).value
     }
 
     fn accept(&mut self, _reply: Reply, answer: Answer<T>) -> Result<Option<Answer<T>>> {
@@ -168,6 +240,8 @@ impl<T: DeserializeOwned> Task for Extraction<T> {
     }
 
     fn reject(&mut self, reply: Reply, correction: String) -> Result<()> {
+        let correction = self.revisions.reject_current().unwrap_or(correction);
+
         let mut message = reply.message;
         let call_ids = message.claim_ids(&mut self.call_ids()?);
         message.trim_runaway();

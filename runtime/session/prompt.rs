@@ -82,6 +82,7 @@ pub(super) struct PromptSettings {
     pub root: &'static Root,
     pub texts: ModeTexts,
     pub options: Options,
+    pub allow_patches: bool,
     pub instructions: Vec<String>,
     pub examples: Vec<WorkedExample>,
     /// Built on first use. Whoever changes another field must clear it.

@@ -23,6 +23,19 @@ pub(crate) trait Task {
     /// conversation is to keep it.
     fn judge(&mut self, reply: &mut Reply) -> Verdict<Self::Finding>;
 
+    /// Looks at a finding that has passed every check, and gives it back to have it accepted.
+    ///
+    /// A finding may be usable and yet have invalid parts. The task then keeps it for
+    /// [`fall_back`](Self::fall_back) and gives `None`, so that the model is asked again.
+    fn hold_if_flawed(&mut self, finding: Self::Finding) -> Option<Self::Finding> {
+        Some(finding)
+    }
+
+    /// The best finding that was held, once it is clear that no better one will come.
+    fn fall_back(&mut self) -> Option<Self::Output> {
+        None
+    }
+
     /// Takes a good reply. `None` means that the task needs another one.
     fn accept(&mut self, reply: Reply, finding: Self::Finding) -> Result<Option<Self::Output>>;
 

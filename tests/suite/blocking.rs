@@ -67,3 +67,16 @@ fn a_client_that_was_used_on_a_runtime_now_idle_still_works() {
     assert_eq!(Count::extract_blocking(&client, "three").unwrap().count, 3);
     assert_eq!(busy.block_on(Count::extract(&client, "three")).unwrap().count, 3);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn where_tokio_allows_blocking_it_works() {
+    let server = Server::recording(|_| Response::content(THREE));
+    let client = deepseek_at(&server).build().unwrap();
+    let extract = move || Count::extract_blocking(&client, "three").map(|found| found.count);
+
+    assert_eq!(tokio::task::spawn_blocking(extract.clone()).await.unwrap().unwrap(), 3);
+    assert_eq!(tokio::task::block_in_place(extract.clone()).unwrap(), 3);
+
+    let in_async_task = tokio::spawn(async move { extract() }).await.unwrap();
+    assert_eq!(in_async_task.unwrap_err().kind(), ErrorKind::Config);
+}

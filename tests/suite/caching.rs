@@ -14,7 +14,7 @@ use crate::server::{Response, Server};
 use crate::{Count, KEY, THREE, deepseek_at};
 
 /// A path for one test's cache, with nothing left there from an earlier run.
-fn fresh_folder(name: &str) -> PathBuf {
+pub fn fresh_folder(name: &str) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache").join(name);
     if folder.exists() {
         fs::remove_dir_all(&folder).unwrap();
@@ -22,16 +22,20 @@ fn fresh_folder(name: &str) -> PathBuf {
     folder
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
 }
 
-fn caching_client(mock: &Mock, folder: &Path) -> Client {
+fn has_only_failures(folder: &Path) -> bool {
+    entries(folder).iter().all(|path| path.to_string_lossy().ends_with(".failed.json"))
+}
+
+pub fn caching_client(mock: &Mock, folder: &Path) -> Client {
     mock.client_with(Client::builder().cache(folder)).unwrap()
 }
 
 /// A client that has no key and answers only from the cache.
-fn replaying_client(folder: &Path) -> Client {
+pub fn replaying_client(folder: &Path) -> Client {
     Client::builder().replay(folder).build().unwrap()
 }
 
@@ -119,19 +123,19 @@ async fn whatever_can_change_the_answer_has_its_own_entry_but_a_credential_has_n
 }
 
 #[tokio::test]
-async fn a_failure_is_not_kept() {
+async fn a_failure_is_not_kept_for_a_rerun() {
     let folder = fresh_folder("failure");
     let mock = Mock::new().reply("No.").respond(|_| THREE);
     let extractor = caching_client(&mock, &folder).extractor::<Count>().max_attempts(1);
 
     assert!(extractor.extract("three").await.is_err());
-    assert!(entries(&folder).is_empty());
+    assert!(has_only_failures(&folder));
 
-    // A stored reply that a new check rejects is removed, so that the next run asks again.
+    // A stored reply that a new check rejects becomes a failure, so that the next run asks again.
     extractor.extract("three").await.unwrap();
     assert!(extractor.check(|_| Err("no")).extract("three").await.is_err());
     assert_eq!(mock.requests().len(), 2);
-    assert!(entries(&folder).is_empty());
+    assert!(has_only_failures(&folder));
 }
 
 #[tokio::test]

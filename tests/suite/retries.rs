@@ -60,3 +60,16 @@ async fn when_the_retries_run_out_the_error_has_the_kind_of_the_last_failure() {
         assert!(error.to_string().contains("sent 2 times"), "{error:?}");
     }
 }
+
+#[tokio::test]
+async fn an_error_gives_the_wait_that_the_server_asked_for() {
+    let server = Server::script([
+        Response::error(429, "Slow down.").header("retry-after", "120"),
+        Response::error(429, "Slow down."),
+    ]);
+    let client = deepseek_at(&server).max_retries(0).build().unwrap();
+
+    let asked = Count::extract(&client, "three").await.unwrap_err();
+    assert_eq!(asked.retry_after(), Some(std::time::Duration::from_secs(120)));
+    assert_eq!(Count::extract(&client, "three").await.unwrap_err().retry_after(), None);
+}

@@ -31,3 +31,19 @@ fn an_example_outside_the_choices_is_a_config_error() {
     let error = router(&Mock::new()).example_value("..", &ticket).request("").unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Config);
 }
+
+#[test]
+fn a_value_that_does_not_serialise_is_reported_with_serdes_error() {
+    #[derive(serde::Deserialize, deepseek_typed::JsonOutput)]
+    struct Stubborn {}
+
+    impl serde::Serialize for Stubborn {
+        fn serialize<S: serde::Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
+            Err(serde::ser::Error::custom("the lock is poisoned"))
+        }
+    }
+
+    let settings = deepseek_typed::Session::builder().example_value("text", &Stubborn {});
+    let error = settings.start("text").unwrap_err().to_string();
+    assert!(error.contains("`example_value` does not serialise: the lock is poisoned"), "{error}");
+}

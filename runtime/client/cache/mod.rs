@@ -1,7 +1,9 @@
 //! Replies on disk, so that a rerun does not pay twice and a test can replay them.
 //!
-//! `store` is the folder and its file format. `pending` decides what goes into it, and when.
+//! `key` says which requests are the same. `store` is the folder and its file format. `pending`
+//! decides what goes into it, and when.
 
+mod key;
 mod pending;
 mod store;
 

@@ -1,14 +1,20 @@
 //! Answers a task's requests from the cache, and holds new replies until their worth is known.
 //!
-//! Replies are stored once they have led to a value, the rejected ones on the way included. Those
-//! that led to none are removed, so that a rerun asks again.
+//! Replies are stored for reruns once they have led to a value, the rejected ones on the way
+//! included. So they are if the task was only interrupted, say by an outage. If the replies
+//! themselves led to a failure, they are stored for `replay` alone, and a rerun asks again.
 
-use super::store::{Cache, CacheKey};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::key::{CacheKey, RequestKeys};
+use super::store::{Cache, EntryKind};
 use crate::client::events::Signal;
 use crate::client::handle::Client;
 use crate::client::incoming::Incoming;
 use crate::client::sender::{Received, Sender};
-use crate::outcome::{Error, Result, excerpt};
+use crate::outcome::{Error, ErrorKind, Result, excerpt};
 use crate::protocol::{Assistant, Reply, Request, RequestFailure, ResponseHead};
 use crate::session::{AskLoop, Delivery, Secrets, Task};
 
@@ -18,7 +24,7 @@ const SHOWN_INPUT_LENGTH: usize = 60;
 /// What the cache has for a request.
 pub(crate) enum Lookup {
     Hit(Box<Received>),
-    /// Send the request, and [`hold`](PendingWrites::hold) its reply under this key.
+    /// Send the request, and give its outcome to [`PendingWrites::hold`] with this key.
     Miss(CacheKey),
     NoCache,
 }
@@ -37,12 +43,22 @@ struct FreshReply {
     body: String,
 }
 
+/// The error of a request that got no reply, as an [`EntryKind::Error`] holds it.
+#[derive(Serialize, Deserialize)]
+struct StoredError {
+    kind: ErrorKind,
+    message: String,
+    status: Option<u16>,
+    retry_after: Option<Duration>,
+}
+
 impl PendingWrites {
     /// Looks for the reply to the loop's next request.
     ///
     /// # Errors
     ///
-    /// `Config` if the client only replays, and has no such reply.
+    /// If the client only replays: the error that the request was recorded with, or `Config` if
+    /// there is no recording.
     pub(crate) fn look_up(
         &mut self,
         sender: &Sender,
@@ -58,62 +74,132 @@ impl PendingWrites {
         // one, so it could not know which to leave out.
         let mut request = ask_loop.request(task)?;
         request.overrides.refused = &[];
-        let encoded = shared.endpoint.dialect.encode(&request)?;
-        let key = cache.key(shared.endpoint.url(encoded.route), &encoded.body);
+        let keys = RequestKeys::new(&request, &shared.endpoint, &cache.headers)?;
 
-        let stored = match cache.get(&key) {
-            Ok(body) => replay(&body, sender).map_err(|failure| failure.to_string()),
-            Err(error) => Err(error.to_string()),
-        };
-        match stored {
+        let reason = match self.find_reply(cache, &keys, sender) {
             Ok(reply) => {
                 sender.span.request(&shared.endpoint, request.model).answered_from_cache(&reply);
-                self.hits.push(key);
                 let delivery = Delivery { cached: true, ..Delivery::default() };
-                Ok(Lookup::Hit(Box::new(Received { reply, delivery, body: None })))
+                return Ok(Lookup::Hit(Box::new(Received { reply, delivery, body: None })));
             }
-            Err(reason) if cache.only_replays() => Err(Error::config(format!(
+            Err(reason) => reason,
+        };
+        if !cache.only_replays() {
+            return Ok(Lookup::Miss(keys.canonical));
+        }
+
+        Err(find_error(cache, &keys.canonical).unwrap_or_else(|| {
+            Error::config(format!(
                 "`replay` has no reply to {}: {}: {reason}; record it with `cache`",
                 describe(&request, ask_loop.attempts().len() + 1, &shared.secrets),
-                cache.path(&key).display(),
-            ))),
-            Err(_) => Ok(Lookup::Miss(key)),
-        }
+                cache.path(&keys.canonical, EntryKind::Reply).display(),
+            ))
+        }))
     }
 
-    /// Takes the body of a fresh reply, to store it later.
-    pub(crate) fn hold(&mut self, key: CacheKey, received: &mut Received, secrets: &Secrets) {
+    /// The stored reply to a request, or why its usual file gives none.
+    fn find_reply(
+        &mut self,
+        cache: &Cache,
+        keys: &RequestKeys,
+        sender: &Sender,
+    ) -> Result<Reply, String> {
+        let mut key = &keys.canonical;
+        let mut body = cache.get(key, EntryKind::Reply);
+        if body.is_err()
+            && keys.literal != keys.canonical
+            && let Ok(older) = cache.get(&keys.literal, EntryKind::Reply)
+        {
+            key = &keys.literal;
+            body = Ok(older);
+        }
+        if body.is_err() && cache.only_replays() {
+            let failed = |key| cache.get(key, EntryKind::FailedReply);
+            body = failed(&keys.canonical).or_else(|_| failed(&keys.literal)).or(body);
+        }
+
+        let body = body.map_err(|error| error.to_string())?;
+        let reply = replay(&body, sender).map_err(|failure| failure.to_string())?;
+        self.hits.push(key.clone());
+        Ok(reply)
+    }
+
+    /// Takes the outcome of the request that `key` stands for. An error is stored at once, and a
+    /// reply later.
+    pub(crate) fn hold(&mut self, key: CacheKey, outcome: &mut Result<Received>, client: &Client) {
+        let received = match outcome {
+            Ok(received) => received,
+            Err(error) => return store_error(&key, error, client),
+        };
+
         // To redact the model's own words would change the value, so such a reply is not stored.
+        let secrets = &client.shared.secrets;
         if repeats_a_secret(&received.reply.message, secrets) {
             return;
         }
-        let Some(body) = received.body.take() else {
-            return;
-        };
-        let mut body = String::from_utf8_lossy(&body).into_owned();
-        secrets.redact(&mut body);
-        self.fresh.push(FreshReply { key, body });
+        if let Some(body) = received.body.take() {
+            let mut body = String::from_utf8_lossy(&body).into_owned();
+            secrets.redact(&mut body);
+            self.fresh.push(FreshReply { key, body });
+        }
     }
 
-    /// Writes the fresh replies, since they have led to a value.
+    /// Stores the fresh replies for reruns.
     pub(crate) fn store(&mut self, client: &Client) {
         let replies = std::mem::take(self);
         if let Some(cache) = writable_cache(client) {
             for reply in replies.fresh {
-                cache.put(&reply.key, reply.body);
+                cache.put(&reply.key, EntryKind::Reply, reply.body);
             }
         }
     }
 
-    /// Forgets the fresh replies and removes the stored ones, since they have led to no value.
-    pub(crate) fn discard(&mut self, client: &Client) {
+    /// Stores the replies of a task that has ended in `error`.
+    pub(crate) fn store_after(&mut self, error: &Error, client: &Client) {
+        if is_interruption(error) {
+            return self.store(client);
+        }
         let replies = std::mem::take(self);
         if let Some(cache) = writable_cache(client) {
             for key in &replies.hits {
-                cache.remove(key);
+                cache.mark_failed(key);
+            }
+            for reply in replies.fresh {
+                cache.put(&reply.key, EntryKind::FailedReply, reply.body);
             }
         }
     }
+}
+
+/// Whether `error` has a cause outside the replies, so that a rerun may get further with the same.
+fn is_interruption(error: &Error) -> bool {
+    use ErrorKind::{Aborted, Auth, Balance, Budget};
+    error.is_transient() || matches!(error.kind(), Aborted | Auth | Balance | Budget)
+}
+
+fn store_error(key: &CacheKey, error: &Error, client: &Client) {
+    // These say nothing about the request, which was never sent.
+    if matches!(error.kind(), ErrorKind::Config | ErrorKind::Budget) {
+        return;
+    }
+    let stored = StoredError {
+        kind: error.kind(),
+        message: error.to_string(),
+        status: error.status(),
+        retry_after: error.retry_after(),
+    };
+    if let Some(cache) = writable_cache(client)
+        && let Ok(body) = serde_json::to_string(&stored)
+    {
+        cache.put(key, EntryKind::Error, body);
+    }
+}
+
+fn find_error(cache: &Cache, key: &CacheKey) -> Option<Error> {
+    let body = cache.get(key, EntryKind::Error).ok()?;
+    let stored: StoredError = serde_json::from_str(&body).ok()?;
+    let error = Error::new(stored.kind, stored.message);
+    Some(error.with_status(stored.status).with_retry_after(stored.retry_after))
 }
 
 fn writable_cache(client: &Client) -> Option<&Cache> {
@@ -125,8 +211,8 @@ fn replay(body: &str, sender: &Sender) -> Result<Reply, RequestFailure> {
     sender.signal(|| Signal::Begin);
     let mut incoming = Incoming::new(sender.client.dialect().api, sender.events.as_ref());
     incoming.take_head(ResponseHead { status: 200, ..ResponseHead::default() })?;
-    incoming.take_bytes(body.as_bytes())?;
-    incoming.finish()
+    let taken = incoming.take_bytes(body.as_bytes());
+    incoming.finish(taken.map(drop))
 }
 
 /// Names a request for a person, as in: request 2 of `deepseek-flash` on "Ada would like…".

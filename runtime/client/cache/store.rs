@@ -1,16 +1,15 @@
-//! Keeps the bodies of responses in a folder, with one file for each request.
+//! Keeps the outcomes of requests in a folder, with one file for each.
 //!
-//! The key and the file are stored formats. `tests/fixtures/cache-v1` pins both.
+//! The file is a stored format. The folders `tests/fixtures/cache-*` pin it.
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::{fmt, fs, io};
 
-use reqwest::Url;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use crate::client::credentials::{Parameter, public_origin, query_parameters};
+use super::key::{CacheKey, KeyHeaders, digest};
+use crate::client::credentials::Parameter;
 use crate::outcome::{Error, Result};
 
 const VERSION: u32 = 1;
@@ -30,14 +29,18 @@ pub(crate) struct CacheSettings {
 
 pub(crate) struct Cache {
     settings: CacheSettings,
-    /// The custom headers that may change an answer, one to a line. They are part of every key.
-    headers: String,
+    pub(super) headers: KeyHeaders,
 }
 
-/// The digest of all that decides a request's answer. Credentials are left out, so that a replay
-/// needs none.
-pub(crate) struct CacheKey {
-    digest: String,
+/// What a file holds. Its name ends accordingly.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum EntryKind {
+    /// The body of a response that a rerun may use.
+    Reply,
+    /// The body of a response that led to no value. Only a replay reads it.
+    FailedReply,
+    /// The error that a request ended in. Only a replay reads it.
+    Error,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -74,35 +77,24 @@ impl Cache {
                 Error::config(format!("cannot make the `cache` folder {folder}: {error}"))
             })?;
         }
-
-        let mut lines = String::new();
-        for header in headers.iter().filter(|header| !header.is_credential()) {
-            lines += &format!("{}:{}\n", header.name.to_lowercase(), header.value);
-        }
-        Ok(Self { settings, headers: lines })
+        Ok(Self { settings, headers: KeyHeaders::new(headers) })
     }
 
     pub(crate) fn only_replays(&self) -> bool {
         self.settings.mode == CacheMode::Replay
     }
 
-    pub(super) fn key(&self, url: &Url, body: &[u8]) -> CacheKey {
-        let address = public_origin(url) + url.path();
-        let mut query = String::new();
-        for parameter in query_parameters(url).filter(|parameter| !parameter.is_credential()) {
-            query += &format!("{}={}\n", parameter.name, parameter.value);
-        }
-        let parts = [address.as_bytes(), query.as_bytes(), self.headers.as_bytes(), body];
-        CacheKey { digest: digest(&parts) }
+    pub(super) fn path(&self, key: &CacheKey, kind: EntryKind) -> PathBuf {
+        let ending = match kind {
+            EntryKind::Reply => "json",
+            EntryKind::FailedReply => "failed.json",
+            EntryKind::Error => "error.json",
+        };
+        self.settings.folder.join(format!("{}.{ending}", key.digest))
     }
 
-    pub(super) fn path(&self, key: &CacheKey) -> PathBuf {
-        self.settings.folder.join(format!("{}.json", key.digest))
-    }
-
-    /// The body of the response that is stored under `key`.
-    pub(super) fn get(&self, key: &CacheKey) -> Result<String, ReadError> {
-        let bytes = fs::read(self.path(key)).map_err(ReadError::Io)?;
+    pub(super) fn get(&self, key: &CacheKey, kind: EntryKind) -> Result<String, ReadError> {
+        let bytes = fs::read(self.path(key, kind)).map_err(ReadError::Io)?;
         let file: CacheFile = serde_json::from_slice(&bytes).map_err(|_| ReadError::Damaged)?;
         if file.version != VERSION {
             return Err(ReadError::UnknownVersion(file.version));
@@ -113,36 +105,34 @@ impl Cache {
         Ok(file.body)
     }
 
-    /// Stores `body` under `key`. A write that fails must not cost the answer, so it is ignored.
-    pub(super) fn put(&self, key: &CacheKey, body: String) {
+    /// Stores `body` under `key`, in place of any failure that was stored there. A write that fails
+    /// must not cost the answer, so it is ignored.
+    pub(super) fn put(&self, key: &CacheKey, kind: EntryKind, body: String) {
         let file = CacheFile { version: VERSION, digest: file_digest(key, &body), body };
         let json = serde_json::to_vec(&file).unwrap_or_default();
 
         // The file is written under another name and renamed, so a reader sees all of it or none.
         let unique = RandomState::new().hash_one(std::process::id());
         let draft = self.settings.folder.join(format!(".{unique:x}.part"));
-        let written = fs::write(&draft, json).and_then(|()| fs::rename(&draft, self.path(key)));
+        let written =
+            fs::write(&draft, json).and_then(|()| fs::rename(&draft, self.path(key, kind)));
         if written.is_err() {
             fs::remove_file(draft).ok();
         }
+
+        for older in [EntryKind::FailedReply, EntryKind::Error] {
+            if older != kind {
+                fs::remove_file(self.path(key, older)).ok();
+            }
+        }
     }
 
-    pub(super) fn remove(&self, key: &CacheKey) {
-        fs::remove_file(self.path(key)).ok();
+    /// Turns the reply under `key` into a failed one, so that a rerun asks again.
+    pub(super) fn mark_failed(&self, key: &CacheKey) {
+        fs::rename(self.path(key, EntryKind::Reply), self.path(key, EntryKind::FailedReply)).ok();
     }
 }
 
 fn file_digest(key: &CacheKey, body: &str) -> String {
     digest(&[key.digest.as_bytes(), body.as_bytes()])
-}
-
-/// The SHA-256 of `parts`, in hexadecimal. Each part has its length before it, so that no byte can
-/// pass from one part to the next.
-fn digest(parts: &[&[u8]]) -> String {
-    let mut hasher = Sha256::new();
-    for part in parts {
-        hasher.update((part.len() as u64).to_le_bytes());
-        hasher.update(part);
-    }
-    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -4,18 +4,20 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::translate::chat_to_responses;
 use crate::client::incoming::Incoming;
 use crate::lock::lock;
-use crate::outcome::ErrorKind;
+use crate::outcome::{ErrorKind, Usage};
 use crate::protocol::{RequestFailure, ResponseHead};
 
 #[derive(Debug)]
-pub(crate) struct ScriptedResponse {
-    pub status: u16,
-    pub body: String,
+pub(crate) enum ScriptedResponse {
+    /// A Chat Completions response, to which the script adds its usage.
+    Completion(Value),
+    /// A response that is sent as it is.
+    Raw { status: u16, body: String },
 }
 
 /// Makes the response to a request from its body.
@@ -33,6 +35,8 @@ struct ScriptState {
     responses: VecDeque<ScriptedResponse>,
     /// Answers once `responses` has run out.
     responder: Option<Responder>,
+    /// What each completion reports.
+    usage: Option<Usage>,
     requests: Vec<Value>,
 }
 
@@ -45,6 +49,10 @@ impl Script {
         lock(&self.state).responder = Some(responder);
     }
 
+    pub(crate) fn set_usage(&self, usage: Usage) {
+        lock(&self.state).usage = Some(usage);
+    }
+
     pub(crate) fn responses_left(&self) -> usize {
         lock(&self.state).responses.len()
     }
@@ -55,18 +63,35 @@ impl Script {
 
     pub(super) fn send(&self, body: &[u8], incoming: &mut Incoming) -> Result<(), RequestFailure> {
         let request = serde_json::from_slice(body).unwrap_or_default();
-        let mut response = self.respond_to(&request)?;
+        let (status, mut body) = match self.respond_to(&request)? {
+            ScriptedResponse::Completion(completion) => {
+                (200, self.with_usage(completion).to_string())
+            }
+            ScriptedResponse::Raw { status, body } => (status, body),
+        };
 
         // Only a request of the Responses API has `input`, which `extra_body` cannot set.
         if request.get("input").is_some()
-            && let Some(translated) = chat_to_responses(&response.body)
+            && let Some(translated) = chat_to_responses(&body)
         {
-            response.body = translated;
+            body = translated;
         }
 
-        incoming.take_head(ResponseHead { status: response.status, ..ResponseHead::default() })?;
-        incoming.take_bytes(response.body.as_bytes())?;
+        incoming.take_head(ResponseHead { status, ..ResponseHead::default() })?;
+        incoming.take_bytes(body.as_bytes())?;
         Ok(())
+    }
+
+    fn with_usage(&self, mut completion: Value) -> Value {
+        if let Some(usage) = lock(&self.state).usage {
+            completion["usage"] = json!({
+                "prompt_cache_hit_tokens": usage.cache_hit,
+                "prompt_cache_miss_tokens": usage.cache_miss,
+                "completion_tokens": usage.output,
+                "completion_tokens_details": {"reasoning_tokens": usage.reasoning},
+            });
+        }
+        completion
     }
 
     fn respond_to(&self, request: &Value) -> Result<ScriptedResponse, RequestFailure> {

@@ -29,6 +29,7 @@ pub(super) fn run(
         Err(HookError::Unreadable(error)) => {
             state.problems.report_under(error.segments(), &error.to_string());
         }
+        Err(HookError::Invalid(_)) if state.options.skip_validate => {}
         Err(HookError::Invalid(message)) => state.problems.report(&message),
     }
 }

@@ -13,13 +13,17 @@ use super::object::ObjectBuilder;
 use super::quote::QuoteFinder;
 use super::serde_model::{Nesting, SerdeModel};
 use super::{choice, hook, map, rules, scalar, variant};
+use crate::decode::checked::InvalidPart;
+use crate::decode::example_order;
+use crate::decode::limits::MAX_ROUNDS_OF_PARTS;
 use crate::decode::options::TextKind;
 use crate::decode::problem_log::{Checkpoint, Rejected};
 use crate::decode::state::DecodeState;
-use crate::json::{ByteRange, Node, Segment};
+use crate::json::{ByteRange, Member, Node, Segment};
 use crate::outcome::Repair;
 use crate::schema::choices::Choices;
 use crate::schema::format::Format;
+use crate::schema::hook::Hook;
 use crate::schema::names;
 use crate::schema::rules::Rules;
 use crate::schema::shape::{Def, Field, Shape, Tagging};
@@ -40,18 +44,27 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
         Self { state, serde: SerdeModel::default(), quotes: QuoteFinder::default() }
     }
 
-    /// Conforms a whole answer, and returns it if it has no problem.
+    /// Conforms a whole answer, and returns it if it has no problem outside `Checked` parts.
     pub(in crate::decode) fn conform_answer(
         &mut self,
         shape: &'static Shape,
         node: Node,
     ) -> Result<Node, Rejected> {
-        let answer = self.conform_and_place_quotes(shape, node);
-        if !self.state.problems.is_empty() {
-            return Err(Rejected);
+        self.state.written = Some(node);
+        let start = self.state.savepoint();
+        for _ in 0..MAX_ROUNDS_OF_PARTS {
+            let answer = self.conform_and_place_quotes(shape, node);
+            if self.state.problems.is_empty() {
+                hook::check_serde_cost(self.state, &mut self.serde, shape, answer)?;
+                return Ok(answer);
+            }
+            if !self.state.problems.are_all_in_parts() {
+                break;
+            }
+            self.state.problems.set_parts_aside();
+            self.state.roll_back(start);
         }
-        hook::check_serde_cost(self.state, &mut self.serde, shape, answer)?;
-        Ok(answer)
+        Err(Rejected)
     }
 
     /// Walks the answer once, or twice if that is needed to place its quotes. See `quote`.
@@ -98,6 +111,7 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
             }
             Shape::Option(inner) => return self.option(inner, node, choices),
             Shape::Ruled { rules, inner } => return self.constrained(rules, inner, node, choices),
+            Shape::Checked { inner, probe } => return self.checked(inner, *probe, node, choices),
             Shape::Named(link) => return self.derived_type(shape, link.def(), node, choices),
             Shape::Recur { resolve, .. } => return self.conform(resolve(), node, choices),
         };
@@ -164,6 +178,68 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
         conformed
     }
 
+    /// Conforms a `Checked` part. If an earlier walk found it invalid, this one steps over it.
+    fn checked(
+        &mut self,
+        inner: &'static Shape,
+        probe: Hook,
+        node: Node,
+        choices: ActiveChoices,
+    ) -> Node {
+        if !self.state.options.keep_good_parts {
+            // The items of a list that was accepted are decoded once more for a stream.
+            let was_accepted = self.state.options.kind == TextKind::MoreItems
+                && InvalidPart::is_at(&self.state.tree, node);
+            return if was_accepted { node } else { self.conform(inner, node, choices) };
+        }
+        if let Some(problems) = self.state.problems.enter_part() {
+            let part = InvalidPart::new(self.state.tree.json(node), problems);
+            return part.add_to(&mut self.state.tree);
+        }
+
+        let start = self.state.problems.checkpoint();
+        let conformed = self.conform(inner, node, choices);
+        // Serde may still refuse the value. It must do so here, where only this part is lost.
+        if self.state.problems.is_sound_since(start) && !self.quotes.is_provisional() {
+            hook::run(self.state, &mut self.serde, probe, inner, conformed);
+        }
+        conformed
+    }
+
+    /// Makes a part of each `Checked` field that an object lacks, so that the lack costs only that
+    /// field. Gives the object's members, with a null for each such part that has been set aside.
+    fn with_missing_parts(
+        &mut self,
+        fields: &[impl Borrow<Field>],
+        members: ByteRange,
+    ) -> ByteRange {
+        let mut completed = self.state.tree.members(members).to_vec();
+        let mut is_given = vec![false; fields.len()];
+        for member in &completed {
+            let key = self.state.tree.text(member.key);
+            if let Some(index) = names::find(fields.iter().map(Borrow::borrow), key) {
+                is_given[index] = true;
+            }
+        }
+
+        for (field, is_given) in fields.iter().map(Borrow::borrow).zip(is_given) {
+            if is_given || !field.shape.is_checked() {
+                continue;
+            }
+            self.state.problems.enter(Segment::Key(field.key.raw));
+            if self.state.problems.enter_part().is_some() {
+                let key = self.state.tree.add_text(field.key.raw);
+                completed.push(Member { key, value: Node::Null });
+            }
+            self.state.problems.leave();
+        }
+
+        match self.state.tree.add_object(&completed) {
+            Node::Object(completed) => completed,
+            _ => members,
+        }
+    }
+
     /// Conforms a value of a derived type, and then runs the type's own checks.
     fn derived_type(
         &mut self,
@@ -212,7 +288,10 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
             list.remove_duplicates(self.state);
         }
 
-        let list = list.finish(&mut self.state.tree);
+        let mut list = list.finish(&mut self.state.tree);
+        if self.state.options.kind == TextKind::Serialized && (unique || item_shape.is_entry()) {
+            list = example_order::sorted(&mut self.state.tree, list, item_shape);
+        }
         if item_shape.is_entry() {
             map::from_entries(self.state, item_shape, list)
         } else {
@@ -249,6 +328,12 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
         members: ByteRange,
         choices: ActiveChoices,
     ) -> Node {
+        let may_lack_a_part = members.len() < fields.len()
+            && self.state.options.keep_good_parts
+            && fields.iter().any(|field| field.borrow().shape.is_checked());
+        let members =
+            if may_lack_a_part { self.with_missing_parts(fields, members) } else { members };
+
         let mut object = ObjectBuilder::new(fields, members);
         for position in 0..members.len() {
             let member = self.state.tree.members(members)[position];

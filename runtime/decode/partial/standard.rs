@@ -13,6 +13,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use super::traits::{Partial, so_far, whole, without_parts};
+use crate::decode::checked::Checked;
 use crate::json::Subtree;
 use crate::quote::{Cited, Quote};
 use crate::schema::json_string::JsonString;
@@ -63,6 +64,16 @@ impl<T: DeserializeOwned> Partial for JsonString<T> {
 
     fn __begun(value: Subtree<'_>) -> Option<T> {
         if value.is_null() { None } else { whole(value) }
+    }
+}
+
+/// Nothing is validated while it arrives, so it is just a `T`.
+impl<T: Partial> Partial for Checked<T> {
+    type Begun = T::Begun;
+    type SoFar = T::SoFar;
+
+    fn __begun(value: Subtree<'_>) -> Option<Self::Begun> {
+        T::__begun(value)
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) const fn declared_view(shape: &'static Shape, rules: &Rules) -> View 
     let mut newtypes = 0;
     while newtypes < MAX_DEPTH {
         match wrapper {
-            Shape::Option(inner) => wrapper = inner,
+            Shape::Option(inner) | Shape::Checked { inner, .. } => wrapper = inner,
             Shape::Ruled { rules, inner } => {
                 if !rules.from_schemars {
                     view.rules = view.rules.and(rules);

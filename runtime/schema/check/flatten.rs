@@ -56,9 +56,10 @@ const fn holds_wide_integer(shape: &Shape, seen: &mut IdSet, depth: usize) -> bo
         Shape::Named(link) => {
             seen.insert(link.id) && holds_wide_integer(link.def().shape, seen, depth + 1)
         }
-        Shape::Option(inner) | Shape::Ruled { inner, .. } | Shape::List { item: inner, .. } => {
-            holds_wide_integer(inner, seen, depth + 1)
-        }
+        Shape::Option(inner)
+        | Shape::Ruled { inner, .. }
+        | Shape::Checked { inner, .. }
+        | Shape::List { item: inner, .. } => holds_wide_integer(inner, seen, depth + 1),
         _ => {
             each!(part in shape.parts() => {
                 if holds_wide_integer(part.shape, seen, depth + 1) {

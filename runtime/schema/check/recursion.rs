@@ -43,7 +43,7 @@ const fn leads_straight_to(target: u64, shape: &Shape, depth: usize) -> bool {
         Shape::Named(link) => {
             link.id == target || leads_straight_to(target, link.def().shape, depth + 1)
         }
-        Shape::Option(inner) | Shape::Ruled { inner, .. } => {
+        Shape::Option(inner) | Shape::Ruled { inner, .. } | Shape::Checked { inner, .. } => {
             leads_straight_to(target, inner, depth + 1)
         }
         Shape::Object(fields) => {

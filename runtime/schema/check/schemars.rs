@@ -35,7 +35,9 @@ impl Reach {
     /// The shape directly inside a wrapper, if `shape` is one that may be looked into.
     const fn unwrap(self, shape: &Shape) -> Option<&'static Shape> {
         match shape {
-            Shape::Option(inner) | Shape::Ruled { inner, .. } => Some(inner),
+            Shape::Option(inner) | Shape::Ruled { inner, .. } | Shape::Checked { inner, .. } => {
+                Some(inner)
+            }
             Shape::Named(link) if link.newtype && matches!(self, Self::IntoNewtypes) => {
                 Some(link.def().shape)
             }

@@ -13,6 +13,8 @@ const EMPTY_OBJECT: &str =
     "DeepSeek refuses a nested object with no keys; give this type a field, or use `bool` or `()`";
 const BAD_MAP_KEY: &str =
     "the key of a map must be a string, an integer or an enum of unit variants";
+const FLATTENED_CHECKED: &str =
+    "a `Checked` cannot share an object with other keys; put it around the whole struct or enum";
 const SHARED_KEY: &str =
     "a key occurs twice through `flatten` or an enum's tag; rename one of them";
 
@@ -29,6 +31,9 @@ pub(super) const fn check_value(shape: &'static Shape) -> CheckResult {
 
 /// Checks a shape whose keys go into another object.
 pub(super) const fn check_flattened(shape: &'static Shape) -> CheckResult {
+    if let Shape::Checked { .. } = shape {
+        return Err(FLATTENED_CHECKED);
+    }
     const_try!(flatten::check_flattenable(shape));
     const_try!(check_inside(shape));
     flatten::check_bufferable(shape)
@@ -49,7 +54,9 @@ pub(super) const fn check_inside(shape: &'static Shape) -> CheckResult {
             const_try!(examples::check_has_example(rules, inner));
             check_value(inner)
         }
-        Shape::Option(inner) | Shape::List { item: inner, .. } => check_value(inner),
+        Shape::Option(inner) | Shape::List { item: inner, .. } | Shape::Checked { inner, .. } => {
+            check_value(inner)
+        }
         Shape::Object([key, _]) if shape.is_entry() && !is_map_key(key.shape) => Err(BAD_MAP_KEY),
         Shape::Object(parts) | Shape::Union { variants: parts, .. } => {
             // The loop stays in this function, which saves the evaluator a frame for each level.

@@ -49,6 +49,7 @@ impl ExampleWriter<'_> {
         match shape {
             Shape::Named(link) => self.value(link.def().shape, rules, &ancestors.inside(link.id)),
             Shape::Ruled { rules: own, inner } => self.value(inner, &rules.and(own), ancestors),
+            Shape::Checked { inner, .. } => self.value(inner, rules, ancestors),
             Shape::Option(inner) => self.optional(inner, rules, ancestors),
             Shape::Null | Shape::Recur { .. } => self.out.push("null"),
             Shape::Bool => self.out.push("false"),

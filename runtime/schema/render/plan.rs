@@ -106,7 +106,9 @@ impl Definition {
     /// The definition for the type `link`, which was met as the value `shape`.
     const fn new(link: Link, mut shape: &'static Shape, presence: Presence) -> Self {
         // A definition serves every field of its type, so the rules of one field stay out of it.
-        while let Shape::Option(inner) | Shape::Ruled { inner, .. } = shape {
+        while let Shape::Option(inner) | Shape::Ruled { inner, .. } | Shape::Checked { inner, .. } =
+            shape
+        {
             shape = inner;
         }
 
@@ -249,7 +251,7 @@ impl Survey {
                     self.has_null = true;
                     layer = inner;
                 }
-                Shape::Ruled { inner, .. } => layer = inner,
+                Shape::Ruled { inner, .. } | Shape::Checked { inner, .. } => layer = inner,
                 Shape::Named(link) => {
                     if link.generic && self.seen.insert(Fact::ListedAsGeneric.about(*link)) {
                         self.generics.push(*link, TOO_MANY_GENERIC);

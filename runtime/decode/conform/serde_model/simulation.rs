@@ -5,6 +5,7 @@
 //! here, because they let an earlier untagged variant take a value that is meant for a later one.
 
 use super::memo::{Finding, Memo, Nesting, Question, Strictness};
+use crate::decode::checked::InvalidPart;
 use crate::decode::conform::rules;
 use crate::decode::conform::scalar::spelled_boolean;
 use crate::json::{Member, Node, Tree, number};
@@ -87,6 +88,9 @@ impl<'a> Simulation<'a> {
             Shape::Ruled { rules, inner } => {
                 self.reads(inner, node, nesting)
                     && (!self.sees_constraints() || rules::are_kept(self.tree, rules, inner, node))
+            }
+            Shape::Checked { inner, .. } => {
+                InvalidPart::is_at(self.tree, node) || self.reads(inner, node, nesting)
             }
             Shape::Named(link) => self.reads_derived_type(link.def(), node, nesting),
             Shape::Recur { resolve, .. } => self.reads(resolve(), node, nesting),

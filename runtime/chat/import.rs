@@ -1,0 +1,233 @@
+//! Builds a history from the `messages` array of a Chat Completions request, as other clients and
+//! frameworks store it.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::history::History;
+use super::tool_name::sent_name;
+use crate::outcome::{Error, excerpt};
+use crate::protocol::{Assistant, Image, Input, MAX_CALLS, Message, ToolCall};
+
+/// How much of a reason an error shows. Serde's may quote a whole message.
+const SHOWN_REASON_LENGTH: usize = 200;
+
+/// Fields that are not named here, such as `name` and `annotations`, are dropped.
+#[derive(Deserialize)]
+#[serde(tag = "role", rename_all = "lowercase", expecting = "a message with a `role`")]
+enum ImportedMessage {
+    #[serde(alias = "developer")]
+    System {
+        content: Content,
+    },
+    User {
+        content: Content,
+    },
+    Assistant(ImportedReply),
+    Tool {
+        tool_call_id: String,
+        content: Option<Content>,
+    },
+}
+
+#[derive(Deserialize)]
+struct ImportedReply {
+    content: Option<Content>,
+    refusal: Option<String>,
+    reasoning_content: Option<String>,
+    reasoning: Option<String>,
+    tool_calls: Option<Vec<ImportedCall>>,
+    function_call: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct ImportedCall {
+    id: String,
+    function: ImportedFunction,
+}
+
+#[derive(Deserialize)]
+struct ImportedFunction {
+    name: String,
+    /// JSON text. Ollama's clients store the object itself.
+    #[serde(default)]
+    arguments: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`content` must be a string, or a list of text and image_url parts")]
+enum Content {
+    Text(String),
+    Parts(Vec<ContentPart>),
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum ContentPart {
+    Text { text: String },
+    ImageUrl { image_url: ImageUrl },
+}
+
+#[derive(Deserialize)]
+struct ImageUrl {
+    url: String,
+}
+
+impl History {
+    /// Imports a Chat Completions `messages` array, to go on with a conversation that another
+    /// client began.
+    ///
+    /// Calls that have no result at the end become [pending](crate::Chat::pending) once the history
+    /// is resumed, if they are valid. The usage starts at zero.
+    ///
+    /// ```
+    /// use deepseek_typed::History;
+    /// use serde_json::json;
+    ///
+    /// let history = History::from_messages(&json!([
+    ///     {"role": "system", "content": "Be brief."},
+    ///     {"role": "user", "content": "Hi."},
+    ///     {"role": "assistant", "content": "Hello!"},
+    /// ]))?;
+    /// assert_eq!(history.turns(), 1);
+    ///
+    /// let stray_result = json!([{"role": "tool", "tool_call_id": "7", "content": "4 °C"}]);
+    /// let error = History::from_messages(&stray_result).unwrap_err();
+    /// assert_eq!(error.to_string(), "cannot import messages[0]: no open call has the id `7`");
+    /// # Ok::<(), deepseek_typed::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Config`](crate::ErrorKind::Config), naming the first message that could not be sent. That
+    /// includes a system message after the start, and content other than text and images.
+    pub fn from_messages(messages: &Value) -> Result<Self, Error> {
+        let Some(messages) = messages.as_array() else {
+            return Err(Error::config(
+                "`from_messages` takes an array: the `messages` of a request",
+            ));
+        };
+
+        let mut import = Import::default();
+        for (index, message) in messages.iter().enumerate() {
+            if let Err(reason) = import.add(message) {
+                let reason = excerpt(&reason, SHOWN_REASON_LENGTH);
+                return Err(Error::config(format!("cannot import messages[{index}]: {reason}")));
+            }
+        }
+
+        let mut history = import.history;
+        let has_open_calls = history.open_calls().next().is_some();
+        history.has_unvalidated_calls = has_open_calls;
+        Ok(history)
+    }
+}
+
+#[derive(Default)]
+struct Import {
+    history: History,
+    /// Every call id so far.
+    taken_ids: HashSet<String>,
+    /// The ids of the last reply's calls as they were given, and as the history has them. Some
+    /// hosts number calls from 0 in every reply, and a history needs each id once.
+    renamed_ids: HashMap<String, String>,
+}
+
+impl Import {
+    fn add(&mut self, message: &Value) -> Result<(), String> {
+        let message = match ImportedMessage::deserialize(message)
+            .map_err(|error| error.to_string())?
+        {
+            ImportedMessage::System { content } => return self.add_system(content.into_text()?),
+            ImportedMessage::User { content } => Message::User(content.into_input()),
+            ImportedMessage::Assistant(reply) => Message::Assistant(self.read_reply(reply)?),
+            ImportedMessage::Tool { tool_call_id, content } => {
+                let id = self.renamed_ids.get(&tool_call_id).cloned().unwrap_or(tool_call_id);
+                Message::result(id, text_or_empty(content)?)
+            }
+        };
+        self.history.push(message).map_err(|error| error.to_string())
+    }
+
+    fn add_system(&mut self, text: String) -> Result<(), String> {
+        if !self.history.messages().is_empty() {
+            return Err("a system message must come before all others; move it there".to_owned());
+        }
+        self.history.system = Some(match self.history.system.take() {
+            Some(earlier) => format!("{earlier}\n\n{text}"),
+            None => text,
+        });
+        Ok(())
+    }
+
+    fn read_reply(&mut self, imported: ImportedReply) -> Result<Assistant, String> {
+        if imported.function_call.is_some() {
+            return Err("`function_call` is obsolete; give the call in `tool_calls`".to_owned());
+        }
+        let calls = imported.tool_calls.unwrap_or_default();
+        if calls.len() > MAX_CALLS {
+            return Err("over 1,024 calls".to_owned());
+        }
+
+        let content = imported.content.or(imported.refusal.map(Content::Text));
+        let mut reply = Assistant {
+            content: text_or_empty(content)?,
+            reasoning: imported.reasoning_content.or(imported.reasoning),
+            calls: calls.into_iter().map(ImportedCall::into_call).collect(),
+            ..Assistant::default()
+        };
+
+        let given_ids: Vec<String> = reply.calls.iter().map(|call| call.id.clone()).collect();
+        let unique_ids = reply.claim_ids(&mut self.taken_ids);
+        self.renamed_ids = given_ids.into_iter().zip(unique_ids).collect();
+        if self.renamed_ids.len() < reply.calls.len() {
+            return Err("two of its calls have the same id".to_owned());
+        }
+        Ok(reply)
+    }
+}
+
+impl ImportedCall {
+    fn into_call(self) -> ToolCall {
+        let arguments = match self.function.arguments {
+            Value::String(json) => json,
+            Value::Null => String::new(),
+            object => object.to_string(),
+        };
+        let name = sent_name(&self.function.name).into_owned();
+        ToolCall { id: self.id, name, arguments, ..ToolCall::default() }
+    }
+}
+
+impl Content {
+    /// The text parts, one to a line, and the images.
+    fn into_input(self) -> Input {
+        let parts = match self {
+            Self::Text(text) => return Input::new(text),
+            Self::Parts(parts) => parts,
+        };
+        let mut texts = Vec::new();
+        let mut images = Vec::new();
+        for part in parts {
+            match part {
+                ContentPart::Text { text } => texts.push(text),
+                ContentPart::ImageUrl { image_url } => images.push(Image::url(image_url.url)),
+            }
+        }
+        Input { text: texts.join("\n"), images }
+    }
+
+    fn into_text(self) -> Result<String, String> {
+        let input = self.into_input();
+        if !input.images.is_empty() {
+            return Err("only a user's message can have an image".to_owned());
+        }
+        Ok(input.text)
+    }
+}
+
+fn text_or_empty(content: Option<Content>) -> Result<String, String> {
+    content.map_or(Ok(String::new()), Content::into_text)
+}

@@ -1,0 +1,56 @@
+//! Keeps track of the `Checked` parts of an answer, and of those that are invalid.
+//!
+//! A part's problems are not all known when the walk leaves it: the `range` on a list is enforced on
+//! its items afterwards. So an answer is first walked as if it had no `Checked`. If every problem
+//! then lies in some part, those parts are set aside here, and the next walk steps over them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::location::{LocatedProblem, Location};
+use crate::outcome::Problem;
+
+#[derive(Default)]
+pub(super) struct Parts {
+    /// Every part that a walk has come to.
+    pub all: BTreeSet<Location>,
+    /// The problems of the parts that were set aside, in the order in which they were found.
+    pub problems: Vec<LocatedProblem>,
+    /// For each part that was set aside, the positions of its own problems in `problems`.
+    invalid: BTreeMap<Location, Vec<usize>>,
+}
+
+impl Parts {
+    /// The innermost part that is at `location` or around it.
+    pub(super) fn part_around(&self, location: &Location) -> Option<Location> {
+        if self.all.is_empty() {
+            return None;
+        }
+        location
+            .outwards()
+            .find(|outer| self.all.contains(outer) && !self.invalid.contains_key(outer))
+    }
+
+    /// Marks `part` as invalid because of `problem`.
+    pub(super) fn set_aside(&mut self, part: Location, problem: LocatedProblem) {
+        self.invalid.entry(part).or_default().push(self.problems.len());
+        self.problems.push(problem);
+    }
+
+    pub(super) fn invalid_parts(&self) -> impl Iterator<Item = &Location> {
+        self.invalid.keys()
+    }
+
+    /// The problems of `part` and of the parts inside it, if it was set aside.
+    pub(super) fn problems_of(&self, part: &Location) -> Option<Vec<Problem>> {
+        if !self.invalid.contains_key(part) {
+            return None;
+        }
+        let inside = self.invalid.range(part..).take_while(|(inner, _)| inner.is_within(part));
+        let mut positions: Vec<usize> =
+            inside.flat_map(|(_, positions)| positions).copied().collect();
+        positions.sort_unstable();
+        Some(
+            positions.into_iter().map(|position| self.problems[position].problem.clone()).collect(),
+        )
+    }
+}

@@ -1,0 +1,139 @@
+//! What a client has spent, and its budget.
+
+use std::time::Duration;
+
+use deepseek_typed::prelude::*;
+use deepseek_typed::testing::Mock;
+use deepseek_typed::{ErrorKind, Event, Prices, Usage};
+use futures_util::StreamExt;
+use serde_json::json;
+
+use crate::server::{Piece, Response, Server, delta};
+use crate::{Count, THREE, deepseek_at};
+
+/// An output token costs 0.001, and input is free.
+const PRICES: Prices = Prices { cache_hit: 0.0, cache_miss: 0.0, output: 1000.0 };
+
+fn output(tokens: u64) -> Usage {
+    Usage { output: tokens, ..Usage::default() }
+}
+
+/// A valid reply of `tokens` output tokens, which takes `millis` to come.
+fn slow_reply(tokens: u64, millis: u64) -> Response {
+    let choice = json!({"message": {"content": THREE}, "finish_reason": "stop"});
+    let body = json!({"choices": [choice], "usage": {"completion_tokens": tokens}});
+    Response::new(200, body).after(Piece::Pause(Duration::from_millis(millis)))
+}
+
+/// A stream that gives 3,000 bytes of text, and then waits for the client to hang up.
+fn endless_stream() -> Response {
+    Response::pieces(vec![delta(json!({"content": "abc".repeat(1000)})), Piece::Hang])
+}
+
+#[tokio::test]
+async fn a_wide_batch_stops_within_a_tenth_of_the_limit_and_delivers_all_that_was_paid_for() {
+    // The quick replies are the cheap ones, so the first bills say little about the others.
+    let server = Server::recording(|request| {
+        if request.raw.contains("short") { slow_reply(10, 1) } else { slow_reply(400, 10) }
+    });
+    let client = deepseek_at(&server).budget(10.0, PRICES).build().unwrap();
+    let texts = (0..5000).map(|key| (key, if key % 3 == 0 { "short" } else { "long" }));
+
+    let results: Vec<_> =
+        client.extractor::<Count>().max_tokens(500).batch(texts, 200).collect().await;
+
+    let cost = client.spent().cost(PRICES);
+    assert!((10.0..=11.0).contains(&cost), "spent {cost}");
+    let delivered: Vec<_> = results.iter().filter_map(|(_, result)| result.as_ref().ok()).collect();
+    assert_eq!(delivered.len(), server.requests().len());
+    assert_eq!(delivered.iter().map(|done| done.paid()).sum::<Usage>(), client.spent());
+
+    let mut errors = results.iter().filter_map(|(_, result)| result.as_ref().err());
+    assert!(errors.all(|error| error.kind() == ErrorKind::Budget));
+    assert!(results.len() < 300, "the batch took {} texts", results.len());
+}
+
+#[tokio::test]
+async fn a_host_that_counts_far_more_than_we_estimate_is_held_to_the_limit_too() {
+    let server = Server::recording(|_| slow_reply(500, 2));
+    let client = deepseek_at(&server).budget(10.0, PRICES).build().unwrap();
+
+    let extractor = client.extractor::<Count>().max_tokens(1);
+    let tasks: Vec<_> = (0..100).map(|_| tokio::spawn(extractor.extract("three"))).collect();
+    for task in tasks {
+        task.await.unwrap().ok();
+    }
+    assert_eq!(client.spent(), output(10_000));
+}
+
+#[tokio::test]
+async fn the_reader_of_a_batch_can_send_requests_of_its_own() {
+    let server = Server::recording(|_| slow_reply(10, 1));
+    let client = deepseek_at(&server).budget(1.0, PRICES).build().unwrap();
+
+    let mut batch = client.extractor::<Count>().batch((0..4).map(|key| (key, "three")), 4);
+    while let Some((_, result)) = batch.next().await {
+        result.unwrap();
+        Count::extract(&client, "three").await.unwrap();
+    }
+    assert_eq!(client.spent(), output(80));
+}
+
+#[tokio::test]
+async fn clones_share_one_budget_for_extractions_and_chats() {
+    let mock = Mock::new().usage(output(500)).reply(THREE).reply("Hello.");
+    let client = mock.client_with(Client::builder().budget(1.0, PRICES)).unwrap();
+    Count::extract(&client.clone(), "three").await.unwrap();
+
+    let mut chat = client.chat::<()>();
+    chat.say("Hi.").await.unwrap();
+    assert_eq!(chat.say("More.").await.unwrap_err().kind(), ErrorKind::Budget);
+    assert_eq!(mock.requests().len(), 2);
+}
+
+#[tokio::test]
+async fn rejected_replies_are_spent_and_refused_requests_are_not() {
+    let mock = Mock::new().usage(output(7)).error(503, "busy").reply("No.").reply("No.");
+    let client = mock.client();
+    let error = client.extractor::<Count>().max_attempts(2).extract("three").await.unwrap_err();
+
+    assert_eq!(client.spent(), output(14));
+    assert_eq!(error.paid(), output(14));
+}
+
+#[tokio::test]
+async fn a_reply_without_usage_is_estimated() {
+    let client = Mock::new().reply(THREE).client();
+    let done = client.extractor::<Count>().extract("word ".repeat(3000)).await.unwrap();
+
+    assert_eq!(done.usage, Usage::default());
+    assert!((5000..5300).contains(&client.spent().cache_miss), "{:?}", client.spent());
+    assert_eq!(client.spent().output, 4);
+}
+
+#[tokio::test]
+async fn a_chat_cannot_escape_its_limit_by_dropping_streams() {
+    let server = Server::recording(|_| endless_stream());
+    let client = deepseek_at(&server).build().unwrap();
+    let mut chat = client.chat::<()>().max_total_tokens(1500);
+
+    for _ in 0..2 {
+        let mut events = chat.stream("Go on.", |()| async { Ok::<_, String>(()) });
+        assert!(matches!(events.recv().await, Some(Ok(Event::Text(_)))));
+    }
+
+    assert_eq!(chat.usage().output, 2000);
+    assert_eq!(chat.usage(), client.spent());
+    assert_eq!(chat.say("Go on.").await.unwrap_err().kind(), ErrorKind::Budget);
+}
+
+#[test]
+fn a_budget_that_would_mean_nothing_is_refused() {
+    let free = Prices::default();
+    for (limit, prices) in
+        [(f64::NAN, free), (-1.0, free), (1.0, Prices { output: f64::NAN, ..free })]
+    {
+        let error = Mock::new().client_with(Client::builder().budget(limit, prices)).unwrap_err();
+        assert!(error.to_string().contains("`budget`"), "{error}");
+    }
+}
