@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use crate::lock::lock;
 use crate::outcome::excerpt;
 use crate::protocol::Delta;
+use crate::session::KeptItems;
 
 /// A tool's name comes with every piece of its arguments, so a huge one is cut to this.
 const MAX_NAME_LENGTH: usize = 128;
@@ -28,8 +29,8 @@ pub(crate) enum Signal {
     Call { id: String, name: String, arguments: String },
     /// A call has ended, with the text of its value or of its error.
     CallResult { id: String, result: Result<String, String> },
-    /// The JSON of each item of the list that was accepted.
-    Items(Vec<String>),
+    /// The items of the list that was accepted.
+    Items(KeptItems),
 }
 
 /// Clones share one queue.

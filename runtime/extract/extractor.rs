@@ -191,8 +191,8 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
 
         let items = answer.items.take();
         if let Some(KeptItems { tree, nodes }) = &items {
-            let as_json = || nodes.iter().map(|node| tree.json(*node)).collect();
-            driver.sender.signal(|| Signal::Items(as_json()));
+            let copy = || KeptItems { tree: tree.detached(), nodes: nodes.clone() };
+            driver.sender.signal(|| Signal::Items(copy()));
         }
         Ok((session.finish(answer), items.unwrap_or_default()))
     }

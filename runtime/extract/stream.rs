@@ -4,12 +4,14 @@ use serde::de::DeserializeOwned;
 
 use super::extractor::{Extractor, Job};
 use crate::decode::{DecodeOptions, TextKind, decode};
-use crate::json::Node;
+use crate::json::{Node, Tree};
 use crate::protocol::Input;
 use crate::quote::Source;
 use crate::schema::Schema;
 use crate::session::{ExtractionInput, Mode, SessionBuilder};
-use crate::stream::{DecodedItem, Events, ItemReader, SnapshotTarget, ValueLocation, Watch};
+use crate::stream::{
+    DecodedItem, Events, Fingerprint, ItemReader, SnapshotTarget, ValueLocation, Watch,
+};
 
 impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
     /// Extracts as [`extract`](Self::extract) does, and reports the reply while it arrives.
@@ -86,7 +88,11 @@ impl<I: Schema + DeserializeOwned + 'static> ItemReader<I> for ItemDecoder<I> {
             return None;
         };
         let item = *decoded.tree.items(items).first()?;
-        let value = I::deserialize(decoded.tree.at(item)).ok()?;
-        Some(DecodedItem { value, json: decoded.tree.json(item) })
+        self.build(&decoded.tree, item)
+    }
+
+    fn build(&self, tree: &Tree, node: Node) -> Option<DecodedItem<I>> {
+        let value = I::deserialize(tree.at(node)).ok()?;
+        Some(DecodedItem { value, fingerprint: Fingerprint::of(tree, node) })
     }
 }

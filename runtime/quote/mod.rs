@@ -9,8 +9,6 @@
 //! - `layout` finds its sentences and paragraphs, and `rows` the row of an item.
 //! - `placing` chooses one place for each quote, and `warnings` names the doubtful items.
 
-#![allow(dead_code, unused_imports, reason = "until the chunker and the decoder use all of it")]
-
 mod edges;
 mod layout;
 mod markup;

@@ -10,7 +10,7 @@ use super::placing::{Lookup, Placed, Placer, Unplaced};
 use super::rows::Rows;
 use super::search::{Finder, NearMiss};
 use super::types::Quote;
-use super::warnings::warnings;
+use super::warnings::warnings_by_rows;
 use crate::json::number::Exact;
 use crate::lock::lock;
 use crate::outcome::Problem;
@@ -58,6 +58,10 @@ impl<'a> Source<'a> {
         matches!(self.reach, SourceCoverage::Messages | SourceCoverage::Whole(_))
     }
 
+    fn rows(&self) -> &Rows {
+        self.rows.get_or_init(|| Rows::new(&self.text))
+    }
+
     fn with_finder<T>(&self, ask: impl FnOnce(&mut Finder) -> T) -> T {
         ask(lock(&self.finder).get_or_insert_with(|| Finder::new(&self.text)))
     }
@@ -93,14 +97,15 @@ impl<'a> Source<'a> {
     /// Chooses one match for each quote of a value. If that is a list, its items follow those that
     /// were placed since the last [`Self::restart`].
     pub(crate) fn place(&self, value: &Unplaced) -> Placed {
-        let rows = self.rows.get_or_init(|| Rows::new(&self.text));
-        lock(&self.placer).get_or_insert_default().place(&self.text, rows, self, value)
+        lock(&self.placer).get_or_insert_default().place(&self.text, self.rows(), self, value)
     }
 
     /// The items among `quotes` that a person should look at. The quotes are of this text.
     pub(crate) fn warnings(&self, quotes: &[(String, Quote)]) -> Vec<Problem> {
         match self.reach {
-            SourceCoverage::Whole(offset) => warnings(&self.text, offset, quotes),
+            SourceCoverage::Whole(offset) if !quotes.is_empty() => {
+                warnings_by_rows(self.rows(), offset, quotes)
+            }
             _ => Vec::new(),
         }
     }

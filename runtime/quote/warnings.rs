@@ -39,11 +39,19 @@ struct RowOwner<'a> {
 
 /// The warnings about `quotes`, which are in the order of the value. `text` starts at the byte
 /// `offset` of the text that their spans are in.
+#[cfg(feature = "documents")]
 pub(crate) fn warnings(text: &str, offset: usize, quotes: &[(String, Quote)]) -> Vec<Problem> {
+    warnings_by_rows(&Rows::new(text), offset, quotes)
+}
+
+/// The warnings about `quotes`, for a text with these `rows` that starts at the byte `offset`.
+pub(super) fn warnings_by_rows(
+    rows: &Rows,
+    offset: usize,
+    quotes: &[(String, Quote)],
+) -> Vec<Problem> {
     let items = items(offset, quotes);
-    let can_stray = items.iter().any(|item| item.quotes.len() > 1);
-    let rows = if can_stray { Rows::new(text) } else { Rows::default() };
-    let owners = row_owners(&items, &rows);
+    let owners = row_owners(&items, rows);
 
     let mut warnings = Vec::new();
     let mut first_with_spans = HashMap::new();
@@ -59,7 +67,7 @@ pub(crate) fn warnings(text: &str, offset: usize, quotes: &[(String, Quote)]) ->
         if first != item.path {
             warnings.push(Problem::new(item.path, &format!("repeats every span of `{first}`")));
             last_repeat = Some(item.path);
-        } else if let Some(warning) = stray_quote(item, &rows, &owners) {
+        } else if let Some(warning) = stray_quote(item, rows, &owners) {
             warnings.push(warning);
         }
     }

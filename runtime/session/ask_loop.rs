@@ -249,7 +249,14 @@ impl AskLoop {
     pub(crate) fn finish<T>(&mut self, value: T) -> Extracted<T> {
         let usage = self.usage();
         let attempts = std::mem::take(&mut self.attempts);
-        Extracted { value, usage, attempts, quotes: Vec::new(), problems: Vec::new() }
+        Extracted {
+            value,
+            usage,
+            attempts,
+            quotes: Vec::new(),
+            problems: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
     /// Raises the limit on output for the next request, and says whether that was possible.

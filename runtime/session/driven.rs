@@ -228,6 +228,7 @@ impl<T: DeserializeOwned> Session<T> {
         let mut extracted = self.ask_loop.finish(answer.value);
         extracted.quotes = answer.quotes;
         extracted.problems = answer.problems;
+        extracted.warnings = answer.warnings;
         extracted
     }
 

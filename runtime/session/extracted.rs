@@ -32,13 +32,15 @@ pub struct Extracted<T> {
     pub attempts: Vec<Attempt>,
     #[serde(default)]
     pub(crate) quotes: Quotes,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty", with = "in_text_formats")]
     pub(crate) problems: Vec<Problem>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty", with = "in_text_formats")]
+    pub(crate) warnings: Vec<Problem>,
 }
 
 impl<T> Extracted<T> {
     /// The problems of every [`Checked`](crate::Checked) part that stayed invalid, with their full
-    /// paths. It is empty if the whole value is valid.
+    /// paths. It is empty if the whole value is valid. It is stored in text formats only.
     #[must_use]
     pub fn problems(&self) -> &[Problem] {
         &self.problems
@@ -55,5 +57,56 @@ impl<T> Extracted<T> {
     #[must_use]
     pub fn quotes(&self) -> &[(String, Quote)] {
         &self.quotes
+    }
+
+    /// The items that a person should look at, each with its path and the reason.
+    ///
+    /// An item is named if it repeats every span of an earlier one, or if some of its quotes lie in
+    /// another item's row. A warning never causes a retry, because the item may be right. Quotes
+    /// without spans give none.
+    ///
+    /// Warnings are stored in JSON and other text formats, but not in binary ones.
+    ///
+    /// ```
+    /// use deepseek_typed::{Quote, Session};
+    ///
+    /// let mut session = Session::<Vec<Quote>>::builder().start("We met in Oslo.")?;
+    /// session.request()?;
+    /// let done = session.receive_text(r#"{"items": ["Oslo", "Oslo"]}"#)?.expect("it is valid");
+    ///
+    /// assert_eq!(done.warnings()[0].to_string(), "items[1]: repeats every span of `items[0]`");
+    /// # Ok::<(), deepseek_typed::Error>(())
+    /// ```
+    #[must_use]
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+}
+
+/// Stores a list of problems in text formats only. A format such as bincode has no optional fields, so one
+/// more would keep it from opening what earlier releases wrote. A unit takes no bytes there.
+mod in_text_formats {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::outcome::Problem;
+
+    pub(super) fn serialize<S: Serializer>(
+        problems: &[Problem],
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            return problems.serialize(serializer);
+        }
+        serializer.serialize_unit()
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Vec<Problem>, D::Error> {
+        if deserializer.is_human_readable() {
+            return Vec::deserialize(deserializer);
+        }
+        <()>::deserialize(deserializer)?;
+        Ok(Vec::new())
     }
 }

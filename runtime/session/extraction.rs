@@ -66,6 +66,7 @@ pub(crate) struct Answer<T> {
     pub quotes: Quotes,
     /// Those of the `Checked` parts that are invalid.
     pub problems: Vec<Problem>,
+    pub warnings: Vec<Problem>,
     /// The items of the list, if the input asked to keep them.
     pub items: Option<KeptItems>,
 }
@@ -155,11 +156,15 @@ impl<T: DeserializeOwned> Extraction<T> {
     }
 
     fn build(&self, decoded: &Decoded) -> Verdict<Answer<T>> {
-        decoded.build(|value| T::deserialize(value)).map(|value| Answer {
-            value,
-            quotes: decoded.quotes(),
-            problems: decoded.verdict.problems.clone(),
-            items: self.kept_items(decoded),
+        decoded.build(|value| T::deserialize(value)).map(|value| {
+            let quotes = decoded.quotes();
+            Answer {
+                value,
+                warnings: self.source.warnings(&quotes),
+                quotes,
+                problems: decoded.verdict.problems.clone(),
+                items: self.kept_items(decoded),
+            }
         })
     }
 

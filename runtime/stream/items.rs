@@ -4,6 +4,9 @@
 //! is that the items since the last `Discarded` are those of the final list, in order. Early items
 //! are a guess at that list, so this module remembers them and compares once the list is accepted.
 
+use crate::json::{Node, Tree};
+use crate::session::KeptItems;
+
 /// Decodes and validates the items of a list, one at a time and in order.
 ///
 /// A reader has state, because a quote is placed in the input after those of the items before it.
@@ -13,19 +16,37 @@ pub(crate) trait ItemReader<I>: Send {
 
     /// The item that `json` stands for, or `None` if it is invalid.
     fn read(&mut self, json: &str) -> Option<DecodedItem<I>>;
+
+    /// The item for `node`, which has been validated already.
+    fn build(&self, tree: &Tree, node: Node) -> Option<DecodedItem<I>>;
 }
 
 pub(crate) struct DecodedItem<I> {
     pub value: I,
-    /// The item's JSON after repairs, as the accepted list would have it.
-    pub json: String,
+    pub fingerprint: Fingerprint,
+}
+
+/// What two items have in common if they are equal.
+#[derive(PartialEq)]
+pub(crate) struct Fingerprint {
+    /// The item's JSON after repairs.
+    json: String,
+    /// The stored form of each quote. A later item can move a quote, as `New York` does `York`.
+    quotes: Vec<String>,
+}
+
+impl Fingerprint {
+    pub(crate) fn of(tree: &Tree, item: Node) -> Self {
+        let quotes = tree.quotes(item, &mut Vec::new());
+        let stored = quotes.into_iter().map(|(_, stored)| tree.text(stored).to_owned());
+        Self { json: tree.json(item), quotes: stored.collect() }
+    }
 }
 
 /// The items of one reply that the user has been given.
 pub(super) struct ItemTracker<I> {
     reader: Box<dyn ItemReader<I>>,
-    /// The JSON of each item given out, as the accepted list would have it.
-    given: Vec<String>,
+    given: Vec<Fingerprint>,
     flow: Flow,
 }
 
@@ -60,7 +81,7 @@ impl<I> ItemTracker<I> {
                 self.flow = Flow::HeldBack;
                 break;
             };
-            self.given.push(item.json);
+            self.given.push(item.fingerprint);
             items.push(item.value);
         }
         items
@@ -69,14 +90,23 @@ impl<I> ItemTracker<I> {
     /// Whether the items given out are the start of `accepted`.
     ///
     /// They are not if the cursor followed a draft, as in `Maybe [9]? </think> [1, 2]`.
-    pub(super) fn agrees_with(&self, accepted: &[String]) -> bool {
-        accepted.starts_with(&self.given)
+    pub(super) fn agrees_with(&self, accepted: &KeptItems) -> bool {
+        let is_same =
+            |(given, node): (&Fingerprint, &Node)| *given == Fingerprint::of(&accepted.tree, *node);
+        self.given.len() <= accepted.nodes.len()
+            && self.given.iter().zip(&accepted.nodes).all(is_same)
     }
 
-    /// Decodes the items of `accepted` that come after those given out.
-    pub(super) fn read_rest(&mut self, accepted: &[String]) -> Vec<I> {
-        self.flow = Flow::Open;
-        let rest = accepted.get(self.given.len()..).unwrap_or_default();
-        self.read(rest)
+    /// The items of `accepted` that come after those given out.
+    pub(super) fn read_rest(&mut self, accepted: &KeptItems) -> Vec<I> {
+        let mut items = Vec::new();
+        for &node in accepted.nodes.iter().skip(self.given.len()) {
+            let Some(item) = self.reader.build(&accepted.tree, node) else {
+                break;
+            };
+            self.given.push(item.fingerprint);
+            items.push(item.value);
+        }
+        items
     }
 }

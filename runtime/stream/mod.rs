@@ -21,7 +21,7 @@ mod watch;
 
 pub use event::Event;
 pub use events::Events;
-pub(crate) use items::{DecodedItem, ItemReader};
+pub(crate) use items::{DecodedItem, Fingerprint, ItemReader};
 pub use snapshot::Snapshot;
 pub(crate) use target::{SnapshotTarget, ValueLocation};
 pub(crate) use watch::Watch;

@@ -10,6 +10,7 @@ use super::follower::{Follower, Update};
 use super::items::{ItemReader, ItemTracker};
 use super::target::SnapshotTarget;
 use crate::client::Signal;
+use crate::session::KeptItems;
 
 /// The reason in the `Discarded` event that takes back early items of a reply that was accepted.
 const ITEMS_WERE_WRONG: &str = "the items so far were not part of the answer";
@@ -109,7 +110,7 @@ impl<I> Watch<I> {
 
     /// Makes the items given out equal to the accepted list. After a repair they may be too few,
     /// or may have come from other JSON in the reply.
-    fn on_accepted_list<T>(&mut self, accepted: &[String]) -> Vec<Event<T, I>> {
+    fn on_accepted_list<T>(&mut self, accepted: &KeptItems) -> Vec<Event<T, I>> {
         let Some(items) = &mut self.items else {
             return Vec::new();
         };

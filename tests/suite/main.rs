@@ -57,6 +57,7 @@ mod properties;
 mod published_quotes;
 mod quote_matching;
 mod quote_placing;
+mod quote_warnings;
 mod quotes;
 mod real_servers;
 mod redaction;

@@ -1,6 +1,7 @@
 //! Which of its matches a quote gets: the one in its own row.
 
-use deepseek_typed::{Cited, Quote, Schema, parse_against};
+use deepseek_typed::testing::Mock;
+use deepseek_typed::{Cited, Event, Quote, Schema, parse_against};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -274,4 +275,49 @@ fn try_from_sees_the_placed_quote() {
     let starts: Vec<DoseStart> =
         parse_against(reply, "Stop aspirin 10 mg. Start lisinopril 10 mg.").unwrap();
     assert_eq!(starts[0].0, 37);
+}
+
+/// Streams `items`, and returns how often the stream took items back. It checks that the items end
+/// up as those of the final list, and of `parse_against`.
+async fn discards_in_stream<T>(items: Value, text: &str) -> usize
+where
+    T: Schema + Serialize + DeserializeOwned + 'static,
+{
+    let reply = json!({"items": items}).to_string();
+    let expected = json!(parse_against::<Vec<T>>(&reply, text).unwrap());
+    let mut events = Mock::new().reply(reply).client().extractor::<Vec<T>>().stream_items(text);
+
+    let mut streamed = Vec::new();
+    let mut discards = 0;
+    let mut finished = Value::Null;
+    while let Some(event) = events.recv().await {
+        match event.unwrap() {
+            Event::Item(item) => streamed.push(item),
+            Event::Discarded(_) => {
+                streamed.clear();
+                discards += 1;
+            }
+            Event::Done(done) => finished = json!(done.value),
+            _ => {}
+        }
+    }
+    assert_eq!(json!(streamed), expected);
+    assert_eq!(finished, expected);
+    discards
+}
+
+#[tokio::test]
+async fn a_stream_places_each_item_as_the_whole_list_does() {
+    let text = "Aspirin 5 mg. Zinc 10 mg. Aspirin 10 mg. **Zinc** 5 mg. Aspirin 10 mg.";
+    let items = [["aspirin", "10 mg"], ["zinc", "5 mg"], ["aspirin", "10 mg"]];
+    let items = json!(items.map(|[drug, dose]| json!({"drug": drug, "dose": dose})));
+
+    assert_eq!(discards_in_stream::<Dose>(items.clone(), text).await, 0);
+    assert_eq!(discards_in_stream::<HintedDose>(items, text).await, 0);
+}
+
+#[tokio::test]
+async fn a_stream_takes_back_an_item_that_a_later_one_moves() {
+    let items = json!(["York", "New York"]);
+    assert_eq!(discards_in_stream::<Quote>(items, "From New York to York.").await, 1);
 }

@@ -187,10 +187,7 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
         choices: ActiveChoices,
     ) -> Node {
         if !self.state.options.keep_good_parts {
-            // The items of a list that was accepted are decoded once more for a stream.
-            let was_accepted = self.state.options.kind == TextKind::MoreItems
-                && InvalidPart::is_at(&self.state.tree, node);
-            return if was_accepted { node } else { self.conform(inner, node, choices) };
+            return self.conform(inner, node, choices);
         }
         if let Some(problems) = self.state.problems.enter_part() {
             let part = InvalidPart::new(self.state.tree.json(node), problems);

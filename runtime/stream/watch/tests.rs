@@ -3,8 +3,12 @@
 use std::sync::Arc;
 
 use crate::client::Signal;
+use crate::json::{Node, Tree};
 use crate::schema::Root;
-use crate::stream::{DecodedItem, Event, ItemReader, SnapshotTarget, ValueLocation, Watch};
+use crate::session::KeptItems;
+use crate::stream::{
+    DecodedItem, Event, Fingerprint, ItemReader, SnapshotTarget, ValueLocation, Watch,
+};
 
 /// Takes only plain digits, so a number in quotation marks is an invalid item.
 struct NumberReader;
@@ -13,7 +17,14 @@ impl ItemReader<u8> for NumberReader {
     fn restart(&mut self) {}
 
     fn read(&mut self, json: &str) -> Option<DecodedItem<u8>> {
-        Some(DecodedItem { value: json.parse().ok()?, json: json.to_owned() })
+        let mut tree = Tree::default();
+        let node = Node::Number(tree.add_text(json));
+        self.build(&tree, node)
+    }
+
+    fn build(&self, tree: &Tree, node: Node) -> Option<DecodedItem<u8>> {
+        let value = tree.scalar(node)?.parse().ok()?;
+        Some(DecodedItem { value, fingerprint: Fingerprint::of(tree, node) })
     }
 }
 
@@ -32,7 +43,9 @@ fn arguments(call: usize, tool: &str, piece: &str) -> Signal {
 }
 
 fn accepted(items: &[u8]) -> Signal {
-    Signal::Items(items.iter().map(u8::to_string).collect())
+    let mut tree = Tree::default();
+    let nodes = items.iter().map(|item| Node::Number(tree.add_text(&item.to_string()))).collect();
+    Signal::Items(KeptItems { tree, nodes })
 }
 
 fn discarded() -> Signal {
