@@ -60,6 +60,9 @@ async fn run() -> Result<(), Box<dyn Error>> {
     let Arguments { contract, page, faults } = arguments().ok_or(USAGE)?;
     let text = std::fs::read_to_string(&contract)
         .map_err(|why| format!("cannot read {}: {why}", contract.display()))?;
+    if text.trim().is_empty() {
+        return Err(format!("{} has no text; a scan needs OCR first", contract.display()).into());
+    }
     let pages = Pages::new(text.split_terminator('\u{c}'));
 
     let client = if faults {
