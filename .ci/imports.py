@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # From the top down. The members of one layer may not import each other either.
 LAYERS = [
-    ["documents", "eval"],
+    ["documents", "eval", "guide"],
     ["extract", "chat"],
     ["stream"],
     ["client"],

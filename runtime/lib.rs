@@ -16,6 +16,8 @@ pub mod documents;
 #[cfg(feature = "eval")]
 pub mod eval;
 mod extract;
+#[cfg(any(doc, doctest))]
+pub mod guide;
 mod json;
 mod lock;
 mod outcome;
@@ -92,16 +94,7 @@ pub mod __private {
     };
 }
 
-/// Runs the code in the manual as doctests.
+/// Runs the code in the README as doctests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
-#[doc = include_str!("../docs/chats.md")]
-#[doc = include_str!("../docs/designing-types.md")]
-#[doc = include_str!("../docs/hosts.md")]
-#[doc = include_str!("../docs/long-documents.md")]
-#[doc = include_str!("../docs/measuring.md")]
-#[doc = include_str!("../docs/modes.md")]
-#[doc = include_str!("../docs/quotes.md")]
-#[doc = include_str!("../docs/streams-and-batches.md")]
-#[doc = include_str!("../docs/types.md")]
-mod manual {}
+mod readme {}
