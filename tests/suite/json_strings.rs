@@ -200,3 +200,17 @@ async fn a_partial_value_appears_only_whole() {
     seen.dedup();
     assert_eq!(seen, [None, Some(note().data)]);
 }
+
+#[test]
+fn a_generic_type_may_hold_itself_in_a_string() {
+    #[derive(Deserialize, Schema, Partial)]
+    struct Draft<T> {
+        text: T,
+        #[deepseek(json_string)]
+        earlier: Option<Box<Self>>,
+    }
+
+    let draft: Draft<u8> = parse(r#"{"text": 2, "earlier": "{\"text\": 1}"}"#).unwrap();
+    assert_eq!(draft.earlier.unwrap().text, 1);
+    assert!(PartialDraft::<u8>::default().earlier.is_none());
+}

@@ -6,7 +6,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{DeriveInput, Generics, parse_quote};
+use syn::{DeriveInput, Generics, Type, parse_quote};
 
 use super::partial_struct::{PartialField, PartialStruct};
 use crate::errors::Errors;
@@ -114,16 +114,19 @@ impl Expander<'_> {
         quote!(#member: #krate::__private::so_far::<#ty>(#json))
     }
 
-    /// The type of a value, with `Self` spelled out so that the partial struct can use it too.
+    /// The type of a value, in a form that the partial struct can use too.
     fn type_of(&self, value: &Value) -> TokenStream {
-        let ident = &self.input.ident;
-        let (_, arguments, _) = self.input.generics.split_for_impl();
-        let ty = value.map_type.as_ref().unwrap_or(&value.ty);
-        let ty = replace_self(ty.to_token_stream(), &quote!(#ident #arguments));
+        let ty = self.spell_out_self(value.map_type.as_ref().unwrap_or(&value.ty));
 
         // The partial struct is public, so it is not written in the scope that has `__d`.
         let krate = &self.krate;
         replace_ident(ty, "__d", &quote!(#krate::__private))
+    }
+
+    fn spell_out_self(&self, ty: &Type) -> TokenStream {
+        let ident = &self.input.ident;
+        let (_, arguments, _) = self.input.generics.split_for_impl();
+        replace_self(ty.to_token_stream(), &quote!(#ident #arguments))
     }
 
     /// `<Type as Partial>`
@@ -133,25 +136,25 @@ impl Expander<'_> {
         quote!(<#ty as #krate::Partial>)
     }
 
-    /// The type's generics, with a bound on each type parameter of these `values`.
+    /// The type's generics, with the bounds that the partial forms of these `values` need.
     fn bounded_generics(&self, values: &[&Value]) -> Generics {
         let krate = &self.krate;
         let mut generics = self.input.generics.clone();
+        if generics.params.is_empty() {
+            return generics;
+        }
 
+        let predicates = &mut generics.make_where_clause().predicates;
         for parameter in self.input.generics.type_params() {
             let ident = &parameter.ident;
-            let users = values.iter().filter(|value| mentions(&value.ty, &ident.to_string()));
-            let (in_json_strings, elsewhere): (Vec<&Value>, Vec<&Value>) =
-                users.partition(|value| value.json_content.is_some());
-
-            let predicates = &mut generics.make_where_clause().predicates;
-            if in_json_strings.is_empty() || !elsewhere.is_empty() {
+            if !is_only_in_json_strings(&ident.to_string(), values) {
                 predicates.push(parse_quote!(#ident: #krate::Partial));
             }
-            for value in in_json_strings {
-                let content = &value.json_content;
-                predicates.push(parse_quote!(#content: #krate::__private::DeserializeOwned));
-            }
+        }
+        // What a `json_string` holds is read whole, by serde.
+        for content in values.iter().filter_map(|value| value.json_content.as_ref()) {
+            let content = self.spell_out_self(content);
+            predicates.push(parse_quote!(#content: #krate::__private::DeserializeOwned));
         }
         generics
     }
@@ -176,4 +179,10 @@ impl Expander<'_> {
             }
         }
     }
+}
+
+/// Whether `parameter` is used by fields with `json_string`, and by no others.
+fn is_only_in_json_strings(parameter: &str, values: &[&Value]) -> bool {
+    let users: Vec<_> = values.iter().filter(|value| mentions(&value.ty, parameter)).collect();
+    !users.is_empty() && users.iter().all(|value| value.json_content.is_some())
 }

@@ -136,8 +136,10 @@ impl PartialStruct<'_> {
 
         let own_name = self.original.ident.to_string();
         let mut generics = self.generics.clone();
-        for PartialField { ty, .. } in &self.fields {
-            if !mentions(ty, &own_name) {
+        for PartialField { original, ty } in &self.fields {
+            // A `json_string` holds the original type, and never its partial struct.
+            let is_recursive = mentions(ty, &own_name) && original.value.json_content.is_none();
+            if !is_recursive {
                 // Without the unused `for<..>`, a bound that does not hold would be an error.
                 let bound = parse_quote!(for<'__any> #ty: #trait_path);
                 generics.make_where_clause().predicates.push(bound);
