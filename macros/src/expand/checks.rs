@@ -67,7 +67,7 @@ fn accepts_any_arguments(container: &Container) -> bool {
     let all_unbounded = unbounded.count() == generics.params.len();
 
     let only_our_predicates = match &generics.where_clause {
-        Some(clause) => clause.predicates.iter().all(|predicate| is_schema_bound(predicate)),
+        Some(clause) => clause.predicates.iter().all(is_schema_bound),
         None => true,
     };
     all_unbounded && only_our_predicates && !container.has_hook()

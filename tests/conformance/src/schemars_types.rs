@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 #[derive(Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema, DeepSeekTool)]
 struct Current {
-    #[schemars(description = "In cents", range(min = 1, max = 100))]
+    #[schemars(description = "In cents", range(min = 1, max = "100"))]
     amount: u32,
     #[schemars(length(min = 1, max = 2), inner(range(min = -0.5)))]
     rates: Vec<f64>,
@@ -21,9 +21,9 @@ struct Current {
 #[derive(Debug, PartialEq, Serialize, Deserialize, schemars08::JsonSchema, DeepSeekTool)]
 #[schemars(crate = "schemars08")]
 struct Older {
-    #[schemars(description = "In cents", range(min = "1", max = "100"))]
+    #[schemars(description = "In cents", range(min = 1, max = 100))]
     amount: u32,
-    #[schemars(length(min = 1, max = 2), inner(range(min = "-0.5")))]
+    #[schemars(length(min = 1, max = 2), inner(range(min = -0.5)))]
     rates: Vec<f64>,
     #[schemars(regex(pattern = r"^[A-Z]{3}$"))]
     code: String,
