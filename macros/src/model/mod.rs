@@ -10,7 +10,6 @@ mod json_string;
 mod tool_name;
 
 pub use container::{
-    Body, Container, Derive, Field, Fields, Name, Names, Payload, SchemarsRules, Tagging, Value,
-    Variant,
+    Body, Container, Derive, Field, Fields, Names, Payload, SchemarsRules, Tagging, Value, Variant,
 };
 pub use from_serde::read;
