@@ -96,6 +96,7 @@ impl<'a, 'reply> Parser<'a, 'reply> {
     }
 
     /// Parses a value that has `depth` lists and objects around it.
+    #[inline(always)]
     fn value(&mut self, position: Position, depth: usize) -> Result<Node, SyntaxError> {
         match self.cursor.peek_token()? {
             '{' | '[' if depth >= MAX_DEPTH => Err(SyntaxError::TooDeep),
@@ -109,6 +110,7 @@ impl<'a, 'reply> Parser<'a, 'reply> {
     }
 
     /// Parses `{{"a": 1}}`, which models learn from Python's format strings.
+    #[cold]
     fn doubled_braces(&mut self) -> Result<Node, SyntaxError> {
         self.cursor.repairs.add(Repair::Wrapper);
         self.cursor.skip_punctuation();
@@ -123,11 +125,10 @@ impl<'a, 'reply> Parser<'a, 'reply> {
         let first = self.open_members.len();
         let mut next = self.skip_opener_or_comma('}')?;
         while next == Next::Element {
-            let key = self.key()?;
-            if self.cursor.peek_token()? != ':' {
-                return Err(Expected::Colon.into());
-            }
-            self.cursor.skip_punctuation();
+            let key = match self.plain_key_and_colon() {
+                Some(key) => key,
+                None => self.any_key_and_colon()?,
+            };
             let value = self.value(Position::Member, depth)?;
             self.open_members.push(Member { key, value });
             next = self.after_element(value, '}')?;
@@ -168,6 +169,12 @@ impl<'a, 'reply> Parser<'a, 'reply> {
     /// Moves past what follows `element` in a list or an object that ends with `closer`.
     #[inline(always)]
     fn after_element(&mut self, element: Node, closer: char) -> Result<Next, SyntaxError> {
+        // A shortcut for the usual case: a comma, and then the next key or string.
+        if self.cursor.rest_bytes().starts_with(b", \"") {
+            self.cursor.at += ", ".len();
+            return Ok(Next::Element);
+        }
+
         let element_end = self.cursor.at;
         let mut token = self.cursor.peek_token()?;
 
@@ -221,7 +228,29 @@ impl<'a, 'reply> Parser<'a, 'reply> {
         Err(expected.into())
     }
 
+    /// A shortcut for `"key":` with no escape in it, which is nearly every key.
     #[inline(always)]
+    fn plain_key_and_colon(&mut self) -> Option<ByteRange> {
+        let after_quote = self.cursor.rest_bytes().strip_prefix(b"\"")?;
+        let len = string::plain_len(after_quote);
+        if !after_quote[len..].starts_with(b"\":") {
+            return None;
+        }
+        let start = self.cursor.at + "\"".len();
+        self.cursor.at = start + len + "\":".len();
+        Some(self.text_span.part(start, len))
+    }
+
+    #[inline(never)]
+    fn any_key_and_colon(&mut self) -> Result<ByteRange, SyntaxError> {
+        let key = self.key()?;
+        if self.cursor.peek_token()? != ':' {
+            return Err(Expected::Colon.into());
+        }
+        self.cursor.skip_punctuation();
+        Ok(key)
+    }
+
     fn key(&mut self) -> Result<ByteRange, SyntaxError> {
         let first = self.cursor.peek_token()?;
         let start = self.cursor.at;
@@ -239,7 +268,6 @@ impl<'a, 'reply> Parser<'a, 'reply> {
     }
 
     /// Parses a key at `start` that lacks one quote or both: `tags:`, `tags":` or `"tags:`.
-    #[cold]
     fn loose_key(&mut self, start: usize) -> Result<ByteRange, SyntaxError> {
         let text = self.cursor.text;
         let has_opening_quote = text[start..].starts_with('"');
@@ -289,8 +317,21 @@ impl<'a, 'reply> Parser<'a, 'reply> {
         Ok(Node::Number(self.text_span.part(start, len)))
     }
 
-    /// Parses `true`, `false` or `null`, also as Python and SQL spell them.
+    /// Parses `true`, `false` or `null`.
     fn literal(&mut self) -> Result<Node, SyntaxError> {
+        let rest = self.cursor.rest_bytes();
+        for (word, node) in [("true", Node::True), ("false", Node::False), ("null", Node::Null)] {
+            if let Some([b',' | b'}' | b']', ..]) = rest.strip_prefix(word.as_bytes()) {
+                self.cursor.at += word.len();
+                return Ok(node);
+            }
+        }
+        self.any_literal()
+    }
+
+    /// Parses a literal whatever follows it, and also as Python and SQL spell it.
+    #[inline(never)]
+    fn any_literal(&mut self) -> Result<Node, SyntaxError> {
         let rest = self.cursor.rest_bytes();
         let len = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
         let word = &rest[..len];

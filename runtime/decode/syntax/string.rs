@@ -148,7 +148,7 @@ fn code_unit(bytes: &[u8]) -> Result<u16, SyntaxError> {
 ///
 /// Most of a reply is the content of strings, so this looks at eight bytes at a time.
 #[inline(always)]
-fn plain_len(bytes: &[u8]) -> usize {
+pub(super) fn plain_len(bytes: &[u8]) -> usize {
     let (words, tail) = bytes.as_chunks::<8>();
     for (index, word) in words.iter().enumerate() {
         let word = u64::from_le_bytes(*word);
