@@ -18,12 +18,60 @@ const ANY_SPECIAL_TOKEN: &str = "<|";
 /// The control characters that JSON reads `\b`, `\f`, `\r`, `\t` and `\n` as.
 const ESCAPED_CONTROLS: [char; 5] = ['\u{8}', '\u{c}', '\r', '\t', '\n'];
 
-/// LaTeX commands that start with `\t` or `\n`, as they are after JSON has read that as an escape.
-/// A tab or a line break before a word is common, so only these words count.
-const LATEX_AFTER_TAB_OR_NEWLINE: &[&str] = &[
-    "\tau", "\text", "\textbf", "\textit", "\tfrac", "\theta", "\tilde", "\times", "\nabla",
-    "\neq", "\notin",
+/// The LaTeX commands that start with `\t` or `\n`, as they are once JSON has read that as an escape.
+/// A tab or a line break before a word is common, so outside a formula only these count. Those
+/// that leave a word or a single letter, such as `\to` and `\ne`, are not listed.
+const LATEX_COMMANDS: &[&str] = &[
+    "\tan",
+    "\tanh",
+    "\tau",
+    "\tbinom",
+    "\text",
+    "\tfrac",
+    "\therefore",
+    "\theta",
+    "\tilde",
+    "\times",
+    "\tiny",
+    "\top",
+    "\nabla",
+    "\natural",
+    "\nearrow",
+    "\neg",
+    "\neq",
+    "\newline",
+    "\nexists",
+    "\ngeq",
+    "\nleq",
+    "\nmid",
+    "\noindent",
+    "\nolimits",
+    "\nonumber",
+    "\not",
+    "\notin",
+    "\nparallel",
+    "\nsim",
 ];
+
+/// The starts of whole families of such commands.
+const LATEX_FAMILIES: &[&str] = &[
+    "\textbf",
+    "\textit",
+    "\textrm",
+    "\textsf",
+    "\texttt",
+    "\textsc",
+    "\textsu",
+    "\textcolor",
+    "\textstyle",
+    "\triangle",
+    "\nsubset",
+    "\nsupset",
+    "\newcommand",
+];
+
+/// Commands that count only in a formula. Elsewhere, `\ne` may start the line "e.g. this".
+const SHORT_LATEX_COMMANDS: &[&str] = &["\to", "\tag", "\tt", "\ne", "\ni", "\nu"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Artefact {
@@ -82,7 +130,8 @@ fn has_control_or_angle_bracket(value: &str) -> bool {
 
 /// All in the input that would be an artefact in a reply.
 fn lookalikes_in(input: &str) -> HashSet<String> {
-    let mut found: HashSet<String> = commands_without_backslash(input).map(str::to_owned).collect();
+    let mut found: HashSet<String> =
+        controls_with_letters(input).map(|(_, text)| text.to_owned()).collect();
     if holds_special_token(input) {
         found.insert(ANY_SPECIAL_TOKEN.to_owned());
     }
@@ -100,17 +149,44 @@ fn is_placeholder(value: &str) -> bool {
     rest.split_once('>').is_some_and(|(_, padding)| padding.bytes().all(|byte| byte == b'x'))
 }
 
+/// Each control character that JSON has an escape for, with its offset and the letters after it.
+fn controls_with_letters(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.match_indices(ESCAPED_CONTROLS).filter_map(|(at, _)| {
+        let letter_count = text[at + 1..].bytes().take_while(u8::is_ascii_alphabetic).count();
+        (letter_count > 0).then(|| (at, &text[at..=at + letter_count]))
+    })
+}
+
 /// Each control character with the letters after it, where they were probably a LaTeX command.
 fn commands_without_backslash(text: &str) -> impl Iterator<Item = &str> {
-    text.match_indices(ESCAPED_CONTROLS).filter_map(|(at, control)| {
-        let letter_count = text[at + 1..].bytes().take_while(u8::is_ascii_alphabetic).count();
-        let command = &text[at..=at + letter_count];
-        let is_latex = match control {
-            "\t" | "\n" => LATEX_AFTER_TAB_OR_NEWLINE.contains(&command),
-            "\r" => command[1..].starts_with(char::is_lowercase),
-            _ => letter_count > 0,
-        };
-        is_latex.then_some(command)
+    let has_formula = has_formula(text);
+    let is_latex = move |before: &str, command: &str| match command.as_bytes() {
+        [b'\t' | b'\n', ..] => {
+            LATEX_COMMANDS.contains(&command)
+                || LATEX_FAMILIES.iter().any(|start| command.starts_with(start))
+                || (has_formula && SHORT_LATEX_COMMANDS.contains(&command))
+                || needs_operand(before)
+        }
+        [b'\r', first_letter, ..] => first_letter.is_ascii_lowercase(),
+        // No text has a backspace or a form feed before a letter.
+        _ => true,
+    };
+    controls_with_letters(text)
+        .filter(move |(at, command)| is_latex(&text[..*at], command))
+        .map(|(_, command)| command)
+}
+
+/// Whether `text` has LaTeX's notation for a formula. A price such as `$5` does not count.
+fn has_formula(text: &str) -> bool {
+    let opens_formula = |(at, _): (usize, &str)| text[at + 1..].starts_with(char::is_alphabetic);
+    text.contains(['^', '\\']) || text.contains("_{") || text.match_indices('$').any(opens_formula)
+}
+
+/// Whether `text` ends in the `A^` or `x_{` of a formula, which no white space would follow.
+fn needs_operand(text: &str) -> bool {
+    let base = ["^", "^{", "_{"].iter().find_map(|operator| text.strip_suffix(operator));
+    base.is_some_and(|base| {
+        base.ends_with(|ch: char| ch.is_alphanumeric() || matches!(ch, ')' | '}'))
     })
 }
 
