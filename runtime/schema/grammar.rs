@@ -154,11 +154,98 @@ pub(super) const fn is_uri(bytes: &[u8]) -> bool {
     if let [b'0'..=b'9', ..] = rest {
         return !matches!(after_digits(rest), [] | [b'/' | b'?' | b'#', ..]);
     }
-    if matches!(scheme, b"http" | b"https") {
-        let [b'/', b'/', start_of_host, ..] = rest else { return false };
-        return !matches!(*start_of_host, b'/' | b'?' | b'#' | b':');
+
+    let is_web = scheme.eq_ignore_ascii_case(b"http") || scheme.eq_ignore_ascii_case(b"https");
+    match rest {
+        [] | [b'/', b'/'] => false,
+        [b'/', b'/', after_slashes @ ..] => {
+            let Some(host) = host_of(before_path(after_slashes)) else { return false };
+            !is_web || is_web_host(host)
+        }
+        _ => !is_web,
     }
-    !matches!(rest, [] | [b'/', b'/'])
+}
+
+/// The `user@host:port` that `bytes` start with.
+const fn before_path(bytes: &[u8]) -> &[u8] {
+    count!(index in 0, bytes.len() => {
+        if matches!(bytes[index], b'/' | b'?' | b'#') {
+            return bytes.split_at(index).0;
+        }
+    });
+    bytes
+}
+
+/// The host in `user@host:port`, if that is well formed. The user and the port may be left out.
+const fn host_of(authority: &[u8]) -> Option<&[u8]> {
+    let host_and_port = match split_once(authority, b'@') {
+        (_user, Some(rest)) => rest,
+        (whole, None) => whole,
+    };
+
+    let host_len = if let [b'[', inside @ ..] = host_and_port {
+        let (address, Some(_)) = split_once(inside, b']') else { return None };
+        if !is_ipv6(address) {
+            return None;
+        }
+        address.len() + "[]".len()
+    } else {
+        let (name, _) = split_once(host_and_port, b':');
+        each!(byte in name => {
+            if matches!(*byte, b'@' | b'[' | b']') {
+                return None;
+            }
+        });
+        name.len()
+    };
+
+    match host_and_port.split_at(host_len) {
+        (host, []) => Some(host),
+        (host, [b':', port @ ..]) if is_port(port) => Some(host),
+        _ => None,
+    }
+}
+
+/// A number up to 65535. RFC 3986 also allows an empty port.
+const fn is_port(digits: &[u8]) -> bool {
+    let mut port = 0;
+    each!(digit in digits => {
+        if !digit.is_ascii_digit() {
+            return false;
+        }
+        port = port * 10 + (*digit - b'0') as u32;
+        if port > u16::MAX as u32 {
+            return false;
+        }
+    });
+    true
+}
+
+/// An IP address, or a name that a browser could look up. Unlike in [`is_hostname`], a name may
+/// have underscores, letters of any script, and a dot at its end.
+const fn is_web_host(host: &[u8]) -> bool {
+    let mut unread = match host {
+        // `host_of` has checked the IPv6 address.
+        [b'[', ..] => return true,
+        [name @ .., b'.'] => name,
+        name => name,
+    };
+    loop {
+        let (label, rest) = split_once(unread, b'.');
+        if label.is_empty() {
+            return false;
+        }
+        each!(byte in label => {
+            if !byte.is_ascii_alphanumeric() && !matches!(*byte, b'-' | b'_' | b'%' | 0x80..) {
+                return false;
+            }
+        });
+        match rest {
+            Some(rest) => unread = rest,
+            // No top-level domain is a number.
+            None => return !after_digits(label).is_empty() || is_ipv4(host),
+        }
+    }
 }
 
 const fn is_scheme(scheme: &[u8]) -> bool {
