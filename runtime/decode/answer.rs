@@ -84,6 +84,10 @@ fn check_item_stands_alone(state: &mut DecodeState) -> Result<(), Rejected> {
     if state.repairs.has(Repair::Prose) {
         return Err(state.problems.reject("expected a list, got one item beside other text"));
     }
+    // {"name": "bolt"}] is the end of a list whose start is lost.
+    if state.repairs.has(Repair::SurplusCloser) {
+        return Err(state.problems.reject("expected a list, got only the end of one"));
+    }
     Ok(())
 }
 
@@ -126,6 +130,7 @@ fn reject_unreadable(state: &mut DecodeState, text: &str, error: &LocateError) -
         }
         ScanError::PossibleSecondAnswer => stray("there may be another answer, or a part of one,"),
         ScanError::ValueInSentence => stray("a value stands in mid-sentence"),
+        ScanError::BracketsInProse => stray("brackets that may be a part of the text stand"),
         ScanError::ReasoningAfterAnswer => stray("reasoning goes on after the answer"),
     };
     state.problems.reject(&message)

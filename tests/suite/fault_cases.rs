@@ -66,7 +66,7 @@ pub struct FindPart {
     count: u32,
 }
 
-fn parsed(root: &str, reply: &str) -> Result<Value, Error> {
+pub fn parsed(root: &str, reply: &str) -> Result<Value, Error> {
     fn by<T: Schema + DeserializeOwned + Serialize>(reply: &str) -> Result<Value, Error> {
         parse::<T>(reply).map(|value| json!(value))
     }
@@ -77,7 +77,7 @@ fn parsed(root: &str, reply: &str) -> Result<Value, Error> {
     }
     roots!(Note, Price, Part, Tags, Level, Filter, Tree, Link, String, bool, u32);
     roots!(Vec<String>, Vec<u32>, Vec<Part>, Vec<Note>, Vec<Level>, Vec<Vec<u32>>);
-    roots!(Option<Part>, Option<String>);
+    roots!(Vec<Tree>, Option<Part>, Option<String>);
     panic!("{root} is not listed")
 }
 
@@ -133,11 +133,11 @@ async fn every_line_of_the_fixture_holds() {
         };
         failures.extend((!holds).then(|| format!("{line}\n{outcome:?}")));
     }
-    assert_eq!((lines.count(), failures.join("\n\n")), (72, String::new()));
+    assert_eq!((lines.count(), failures.join("\n\n")), (85, String::new()));
 }
 
 /// `§` is a part.
-fn with_part(template: &str) -> String {
+pub fn with_part(template: &str) -> String {
     template.replace('§', r#"{"name": "bolt", "count": 4}"#)
 }
 

@@ -77,6 +77,8 @@ mod server;
 mod sessions;
 mod spending;
 mod streams;
+mod surrounding_text;
+mod suspect_strings;
 mod timeouts;
 mod traces;
 mod typed_examples;

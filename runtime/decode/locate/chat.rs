@@ -126,7 +126,7 @@ fn arguments_text(tree: &Tree, call: &JsonCall) -> String {
 /// `text` without the reasoning that some servers leave at its start.
 pub(crate) fn past_reasoning(mut text: &str) -> &str {
     if let Some(closer) = reasoning::unopened_closer(text)
-        && !reasoning::is_mentioned(text, closer.start..closer.end())
+        && !reasoning::is_mentioned(text, &(closer.start..closer.end()))
     {
         text = text[closer.end()..].trim_start();
     }

@@ -2,15 +2,18 @@
 //!
 //! A frame holds no data, but it may name the tool that the next value is for.
 
-use super::scan::{Fence, Scan, ScanError};
-use super::tags::{Tag, TagRole};
+use super::reply_shape::ReplyShape;
+use super::scan::{Content, Fence, Scan, ScanError};
+use super::tags::{self, Tag, TagRole};
+use crate::decode::syntax::is_literal;
+use crate::json::number;
 use crate::outcome::Repair;
 
 /// Markdown's shortest code fence. Fewer backticks mark code within a line.
 const MIN_FENCE_LEN: usize = 3;
 
 /// Moves past a code fence with its language, or past backticks. Says whether there were any.
-pub(super) fn skip_fence(scan: &mut Scan) -> bool {
+pub(super) fn skip_fence(scan: &mut Scan, shape: &ReplyShape) -> bool {
     let rest = scan.rest();
     if !rest.starts_with('`') && !rest.starts_with("~~~") {
         return false;
@@ -27,16 +30,39 @@ pub(super) fn skip_fence(scan: &mut Scan) -> bool {
     } else {
         scan.fence = Fence::Inside;
         scan.frame_just_opened = true;
-        scan.at += language_len(scan.rest());
+        scan.at += language_len(scan.rest(), shape);
     }
     true
 }
 
 /// The length of the name of a language at the start of `text`, which follows an opening fence.
-fn language_len(text: &str) -> usize {
+///
+/// What could be data is no language: in "```1", the 1 is the first line of the answer.
+fn language_len(text: &str, shape: &ReplyShape) -> usize {
     let word = leading_name(text);
+    if names_json(word) {
+        let suffix = &word["json".len()..];
+        let is_number = suffix != "5" && number::is_json(suffix);
+        return if is_number { "json".len() } else { word.len() };
+    }
+
     let ends_line = text[word.len()..].trim_start_matches(' ').starts_with(['\n', '\r']);
-    if ends_line || names_json(word) { word.len() } else { 0 }
+    let could_be_data =
+        !word.starts_with(char::is_alphabetic) || is_literal(word) || shape.has_variant(word);
+    if ends_line && !could_be_data { word.len() } else { 0 }
+}
+
+/// Moves past a token such as `<|im_end|>` after a value, which a server that has the wrong chat
+/// template leaves in. Says whether there was one.
+pub(super) fn skip_stop_token(scan: &mut Scan) -> bool {
+    if scan.last != Some(Content::Value) {
+        return false;
+    }
+    let Some(len) = tags::stop_token_len(scan.rest()) else {
+        return false;
+    };
+    scan.skip(len, Repair::Fence);
+    true
 }
 
 /// Moves past the name in `save{..}` or `save({..})`. Says whether there was one.

@@ -10,12 +10,14 @@
 //! Anything else fails the whole text. The scan ends at the first such place and does not try other
 //! readings, which keeps it linear.
 
+mod brackets;
 pub(crate) mod chat;
 mod dsml;
 mod frames;
 pub(super) mod json_call;
 mod prose;
 mod reasoning;
+mod reply_shape;
 mod scan;
 mod scanner;
 mod tags;

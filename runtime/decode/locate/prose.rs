@@ -3,20 +3,17 @@
 //! Prose is not read for its meaning. `Sure!` is ignored, while `count: 5` is not if the type has
 //! a `count`, and neither is a bracket that could belong to JSON.
 
-use std::cell::OnceCell;
-use std::collections::HashSet;
-
+use super::reply_shape::{Container, ReplyShape};
 use super::scan::{Content, OpenBrackets, Scan, ScanError};
-use crate::decode::syntax::{to_ascii_punctuation, word_len};
-use crate::schema::Root;
+use super::tags::{Tag, TagRole};
+use crate::decode::syntax::{is_quote, to_ascii_punctuation, word_len};
 use crate::schema::names;
-use crate::schema::shape::{Field, Shape};
 
 /// The most bytes before a colon that are tried as a key. The limit keeps the scan linear.
 const MAX_KEY_BYTES: usize = 64;
 
 /// Right after a value, these say that it goes on or that something is left out.
-const CONTINUATIONS: &[&str] = &[",", "，", "//", "/*", "..", "…", "+"];
+const CONTINUATIONS: &[&str] = &["//", "/*", "..", "…", "+"];
 
 /// The length of the one word in braces that `text` starts with, as in `{name}`.
 pub(super) fn placeholder_len(text: &str) -> Option<usize> {
@@ -26,110 +23,111 @@ pub(super) fn placeholder_len(text: &str) -> Option<usize> {
     is_placeholder.then_some(len + "{}".len())
 }
 
-/// Judges prose against the type that the reply should hold.
-pub(super) struct ProseReader<'a> {
-    root: &'a Root,
-    /// The letters of each key of the type, at any depth. Most replies never need them.
-    keys: OnceCell<HashSet<String>>,
+/// The unquoted word that `text` starts with. It may be empty.
+pub(super) fn first_word(text: &str) -> &str {
+    &text[..word_len(text)]
 }
 
-impl<'a> ProseReader<'a> {
-    pub(super) fn new(root: &'a Root) -> Self {
-        Self { root, keys: OnceCell::new() }
+/// Moves past `ch`, or past the whole placeholder that it opens.
+pub(super) fn skip(scan: &mut Scan, shape: &ReplyShape, ch: char) -> Result<(), ScanError> {
+    if scan.last == Some(Content::Value) && may_change_value(scan.rest(), shape) {
+        return Err(ScanError::PossibleSecondAnswer);
     }
 
-    /// Moves past `ch`, or past the whole placeholder that it opens.
-    pub(super) fn skip(&self, scan: &mut Scan, ch: char) -> Result<(), ScanError> {
-        if scan.last == Some(Content::Value) && self.may_change_value(scan.rest()) {
+    let mut len = ch.len_utf8();
+    match to_ascii_punctuation(ch) {
+        '{' if scan.open_brackets.is_none() => {
+            len = placeholder_len(scan.rest()).ok_or(ScanError::PossibleSecondAnswer)?;
+        }
+        '{' | '}' => return Err(ScanError::PossibleSecondAnswer),
+        // [1], or [the notes](url)
+        '[' => {
+            let outermost = OpenBrackets { start: scan.at, depth: 0 };
+            scan.open_brackets.get_or_insert(outermost).depth += 1;
+        }
+        ']' => close_bracket(scan, shape)?,
+        // count: 5
+        ':' | '=' if gives_value_for_key(scan, shape, len) => {
             return Err(ScanError::PossibleSecondAnswer);
         }
-
-        let mut len = ch.len_utf8();
-        match to_ascii_punctuation(ch) {
-            '{' if scan.open_brackets.is_none() => {
-                len = placeholder_len(scan.rest()).ok_or(ScanError::PossibleSecondAnswer)?;
-            }
-            '{' | '}' => return Err(ScanError::PossibleSecondAnswer),
-            // [1], or [the notes](url)
-            '[' => {
-                let outermost = OpenBrackets { start: scan.at, depth: 0 };
-                scan.open_brackets.get_or_insert(outermost).depth += 1;
-            }
-            ']' => self.close_bracket(scan)?,
-            // count: 5
-            ':' | '=' if self.follows_key(scan) => return Err(ScanError::PossibleSecondAnswer),
-            _ => {}
-        }
-        scan.skip_prose(len);
-        Ok(())
+        _ => {}
     }
+    scan.skip_prose(len);
+    Ok(())
+}
 
-    /// Whether `prose`, which comes right after a value, may add to that value or take it back.
-    fn may_change_value(&self, prose: &str) -> bool {
-        if CONTINUATIONS.iter().any(|start| prose.starts_with(start)) {
-            return true;
-        }
+/// Whether `prose`, which comes right after a value, may add to that value or take it back.
+fn may_change_value(prose: &str, shape: &ReplyShape) -> bool {
+    CONTINUATIONS.iter().any(|start| prose.starts_with(start))
         // No bracket would show a second thought about a scalar, or that there is none after all.
-        let is_scalar = |shape: &Shape| !matches!(shape, Shape::Object(_) | Shape::List { .. });
-        self.root.shape.takes_null() || self.root.shape.may_be(&is_scalar)
-    }
-
-    fn close_bracket(&self, scan: &mut Scan) -> Result<(), ScanError> {
-        let brackets = scan.open_brackets.as_mut().ok_or(ScanError::PossibleSecondAnswer)?;
-        if brackets.depth > 1 {
-            brackets.depth -= 1;
-            return Ok(());
-        }
-
-        // {"tags": ["a"]} Rather: ["a", "b"]
-        let bracketed = &scan.text[brackets.start..scan.at];
-        if !scan.candidates.is_empty() && self.could_be_list_field(bracketed) {
-            return Err(ScanError::PossibleSecondAnswer);
-        }
-        scan.open_brackets = None;
-        Ok(())
-    }
-
-    /// Whether the text from a `[` up to its `]` could be one of the lists that the type holds.
-    fn could_be_list_field(&self, bracketed: &str) -> bool {
-        let inside = bracketed.trim_start_matches(['[', '［']).trim();
-        let looks_like_list = inside.is_empty() || inside.contains([',', '，', '"']);
-
-        let mut could_be = false;
-        self.root.shape.visit(&mut |shape| {
-            if let Shape::List { item, .. } = shape {
-                let holds_numbers =
-                    matches!(item.present(), Shape::Integer(_) | Shape::Float { .. });
-                could_be |= looks_like_list || holds_numbers;
-            }
-        });
-        could_be
-    }
-
-    /// Whether the prose so far ends in a key of the type. The wrapper's key counts only after a
-    /// value, since "Here are the items:" is a common way to introduce one.
-    fn follows_key(&self, scan: &Scan) -> bool {
-        let keys = self.keys.get_or_init(|| keys_of(self.root.shape));
-        let wrapper = if scan.candidates.is_empty() { None } else { self.root.wrapper };
-
-        let label = label_before(scan.text, scan.at);
-        last_words(label).any(|words| {
-            let letters = names::letters(words);
-            keys.contains(&letters) || wrapper == Some(&letters)
-        })
-    }
+        || shape.may_be_scalar()
+        || (shape.may_be_list() && may_start_with_item(prose, shape))
 }
 
-/// The letters of every key in `shape`, at any depth.
-fn keys_of(shape: &'static Shape) -> HashSet<String> {
-    let mut keys = HashSet::new();
-    shape.visit(&mut |shape| {
-        if let Shape::Object(fields) = shape {
-            let named = fields.iter().filter(|field| !field.flattened);
-            keys.extend(named.flat_map(Field::names).map(names::letters));
-        }
-    });
-    keys
+/// Whether `prose` starts with something that could be one more item of a list that closed early.
+fn may_start_with_item(prose: &str, shape: &ReplyShape) -> bool {
+    let item = prose.trim_start_matches(['-', '*', '•', ' ']);
+    item.starts_with(is_quote)
+        || (item.starts_with(|ch: char| ch.is_ascii_digit()) && shape.has_list_of_numbers())
+        || shape.has_variant(first_word(item))
+}
+
+fn close_bracket(scan: &mut Scan, shape: &ReplyShape) -> Result<(), ScanError> {
+    let brackets = scan.open_brackets.as_mut().ok_or(ScanError::PossibleSecondAnswer)?;
+    if brackets.depth > 1 {
+        brackets.depth -= 1;
+        return Ok(());
+    }
+
+    // {"tags": ["a"]} Rather: ["a", "b"]
+    let bracketed = &scan.text[brackets.start..scan.at];
+    if !scan.candidates.is_empty() && could_be_list_field(bracketed, shape) {
+        return Err(ScanError::PossibleSecondAnswer);
+    }
+    scan.open_brackets = None;
+    Ok(())
+}
+
+/// Whether the text from a `[` up to its `]` could be one of the lists that the type holds.
+fn could_be_list_field(bracketed: &str, shape: &ReplyShape) -> bool {
+    let inside = bracketed.trim_start_matches(['[', '［']).trim();
+    let looks_like_list = inside.is_empty() || inside.contains([',', '，', '"']);
+    shape.has_list_of_numbers() || (looks_like_list && shape.has_list())
+}
+
+/// Whether the colon that the scan is at may stand between a key of the type and a value for it.
+fn gives_value_for_key(scan: &Scan, shape: &ReplyShape, colon_len: usize) -> bool {
+    let mut keys = last_words(label_before(scan.text, scan.at)).map(names::letters);
+    if !scan.candidates.is_empty() {
+        return keys.any(|key| shape.has_key(&key) || shape.is_wrapper(&key));
+    }
+
+    // "Here is what I found in the text:" ends in a key too, but it introduces the whole answer.
+    let after_colon = &scan.rest()[colon_len..];
+    keys.filter(|key| shape.has_key(key)).any(|key| match next_container(after_colon, shape) {
+        Some(container) => shape.could_be_value_of(&key, container),
+        None => true,
+    })
+}
+
+/// The kind of JSON that `text` starts with, once white space and frames are passed.
+fn next_container(text: &str, shape: &ReplyShape) -> Option<Container> {
+    let is_markup = |ch: char| ch.is_whitespace() || matches!(ch, '`' | '~' | '*');
+    let mut text = text.trim_start_matches(is_markup);
+    if let Some(tag) = Tag::at_start_of(text)
+        && tag.role == TagRole::Frame
+    {
+        text = text[tag.len..].trim_start_matches(is_markup);
+    }
+    if first_word(text).eq_ignore_ascii_case("json") {
+        text = text["json".len()..].trim_start();
+    }
+
+    match to_ascii_punctuation(text.chars().next()?) {
+        '{' if placeholder_len(text).is_none() => Some(Container::Object),
+        '[' if shape.may_be_list() => Some(Container::List),
+        _ => None,
+    }
 }
 
 /// The words that lead up to the colon at `colon`, without the markup in `**Unit price**:`.

@@ -19,6 +19,8 @@ pub(in crate::decode) enum ScanError {
     PossibleSecondAnswer,
     /// `I cannot write {"a": 1} here.`
     ValueInSentence,
+    /// `The cities are Oslo and Porto. [1]`
+    BracketsInProse,
     /// `{"a": 1}<think>No, it is 2.</think>`
     ReasoningAfterAnswer,
     /// `<parameter name="a">` outside a call that can be read.
@@ -56,6 +58,11 @@ pub(super) struct Scan<'a> {
 
     pub last: Option<Content>,
     pub last_in_line: Option<Content>,
+    pub has_prose: bool,
+    /// The offset of the first value that counts only if the reply has no prose, such as `[1]`.
+    pub doubtful_brackets: Option<usize>,
+    /// The kind of surplus closing bracket that has followed the last value.
+    pub surplus_closer: Option<char>,
 
     pub fence: Fence,
     /// Whether a fence or a tag such as `<answer>` has opened, and no content has followed yet.
@@ -85,6 +92,9 @@ impl<'a> Scan<'a> {
             repairs: Repairs::default(),
             last: None,
             last_in_line: None,
+            has_prose: false,
+            doubtful_brackets: None,
+            surplus_closer: None,
             fence: Fence::Outside,
             frame_just_opened: false,
             pending_tool: None,
@@ -110,6 +120,7 @@ impl<'a> Scan<'a> {
     /// Moves past `len` bytes of prose.
     pub(super) fn skip_prose(&mut self, len: usize) {
         self.skip(len, Repair::Prose);
+        self.has_prose = true;
         self.note(Content::Prose);
     }
 
@@ -117,6 +128,7 @@ impl<'a> Scan<'a> {
     pub(super) fn add_value(&mut self, value: Parsed) {
         self.repairs.join(value.repairs);
         self.candidates.push(Candidate { node: value.node, tool: self.pending_tool.take() });
+        self.surplus_closer = None;
         self.note(Content::Value);
     }
 

@@ -1,15 +1,15 @@
 //! The loop that reads a reply from start to end, and decides what each piece of it is.
 
-use super::prose::{ProseReader, placeholder_len};
+use super::prose::{self, placeholder_len};
+use super::reasoning::ReasoningReader;
+use super::reply_shape::ReplyShape;
 use super::scan::{Candidate, Content, Scan, ScanError};
 use super::tags::{Tag, TagRole};
-use super::{dsml, frames, reasoning};
+use super::{brackets, dsml, frames};
 use crate::decode::syntax::{self, Parsed, SyntaxError, TreeText, is_quote, to_ascii_punctuation};
 use crate::json::{Node, Tree};
 use crate::outcome::{Repair, Repairs};
 use crate::schema::Root;
-use crate::schema::names;
-use crate::schema::shape::Shape;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -64,19 +64,19 @@ struct Scanner<'a, 's, 'reply> {
     scan: Scan<'a>,
     /// Where the piece that is being read starts.
     piece_start: usize,
-    root: &'s Root,
-    prose: ProseReader<'s>,
+    shape: ReplyShape,
+    reasoning: ReasoningReader,
     tree: &'s mut Tree<'reply>,
     tree_text: TreeText<'a>,
 }
 
 impl<'a, 's, 'reply> Scanner<'a, 's, 'reply> {
-    fn new(text: &'a str, root: &'s Root, tree: &'s mut Tree<'reply>) -> Self {
+    fn new(text: &'a str, root: &Root, tree: &'s mut Tree<'reply>) -> Self {
         Self {
             scan: Scan::new(text, 0),
             piece_start: 0,
-            root,
-            prose: ProseReader::new(root),
+            shape: ReplyShape::new(root),
+            reasoning: ReasoningReader::default(),
             tree_text: TreeText::new(text, tree),
             tree,
         }
@@ -87,11 +87,10 @@ impl<'a, 's, 'reply> Scanner<'a, 's, 'reply> {
         let Err(error) = self.run() else {
             return Ok(());
         };
-        if error == ScanError::Syntax(SyntaxError::TooDeep) {
+        let is_too_deep = error == ScanError::Syntax(SyntaxError::TooDeep);
+        if is_too_deep || !self.reasoning.recover(&mut self.scan, self.piece_start) {
             return Err(error);
         }
-        let failed_piece = self.piece_start..self.scan.at;
-        self.scan.at = reasoning::closer_after_error(self.scan.text, failed_piece).ok_or(error)?;
         self.run()
     }
 
@@ -106,6 +105,12 @@ impl<'a, 's, 'reply> Scanner<'a, 's, 'reply> {
         if self.scan.open_brackets.is_some() {
             return Err(ScanError::PossibleSecondAnswer);
         }
+        if let Some(at) = self.scan.doubtful_brackets
+            && self.scan.has_prose
+        {
+            self.scan.at = at;
+            return Err(ScanError::BracketsInProse);
+        }
         Ok(())
     }
 
@@ -118,13 +123,18 @@ impl<'a, 's, 'reply> Scanner<'a, 's, 'reply> {
             self.scan.at += ch.len_utf8();
             return Ok(());
         }
-        if frames::skip_fence(&mut self.scan) || self.skip_punctuation_after_value(ch) {
+        if frames::skip_fence(&mut self.scan, &self.shape)
+            || self.skip_punctuation_after_value(ch)?
+        {
             return Ok(());
         }
-        if ch == '<'
-            && let Some(tag) = Tag::at_start_of(self.scan.rest())
-        {
-            return self.read_tag(&tag);
+        if ch == '<' {
+            if let Some(tag) = Tag::at_start_of(self.scan.rest()) {
+                return self.read_tag(&tag);
+            }
+            if frames::skip_stop_token(&mut self.scan) {
+                return Ok(());
+            }
         }
 
         // Inside the prose's own square brackets, nothing is a value.
@@ -145,38 +155,53 @@ impl<'a, 's, 'reply> Scanner<'a, 's, 'reply> {
                 return Ok(());
             }
         }
-        self.prose.skip(&mut self.scan, ch)
+        prose::skip(&mut self.scan, &self.shape, ch)
     }
 
     /// Moves past `ch` if it is punctuation that may trail a value, and says whether it did.
-    fn skip_punctuation_after_value(&mut self, ch: char) -> bool {
-        let scan = &mut self.scan;
-        let on_line_of_value = scan.last_in_line == Some(Content::Value);
+    fn skip_punctuation_after_value(&mut self, ch: char) -> Result<bool, ScanError> {
+        if self.scan.last != Some(Content::Value) {
+            return Ok(false);
+        }
+        let on_line_of_value = self.scan.last_in_line == Some(Content::Value);
         let repair = match to_ascii_punctuation(ch) {
-            // {"a": 1}}
-            '}' | ']' if scan.last == Some(Content::Value) => Repair::SurplusCloser,
+            closer @ ('}' | ']') => {
+                self.check_surplus_closer(closer)?;
+                Repair::SurplusCloser
+            }
             // save({"a": 1})
-            ')' if on_line_of_value && scan.call_has_parenthesis => Repair::LeakedCall,
+            ')' if on_line_of_value && self.scan.call_has_parenthesis => Repair::LeakedCall,
             // {"a": 1};
-            ',' | ';' if on_line_of_value => Repair::Prose,
-            _ => return false,
+            ';' if on_line_of_value => Repair::Prose,
+            // {"a": 1}, says that more was to come.
+            ',' => return Err(ScanError::PossibleSecondAnswer),
+            _ => return Ok(false),
         };
-        scan.skip(ch.len_utf8(), repair);
-        true
+        self.scan.skip(ch.len_utf8(), repair);
+        Ok(true)
+    }
+
+    /// A model may miscount its closing brackets, as in `{"a": 1}}`. But `{"a": 1}]}` closes a list
+    /// and an object, and a scalar has no brackets to miscount. Those are the end of a longer value.
+    fn check_surplus_closer(&mut self, closer: char) -> Result<(), ScanError> {
+        let last_value = self.scan.candidates.last().map(|candidate| candidate.node);
+        let follows_brackets = matches!(last_value, Some(Node::Object(_) | Node::Array(_)));
+        let first_closer = *self.scan.surplus_closer.get_or_insert(closer);
+        if follows_brackets && closer == first_closer {
+            Ok(())
+        } else {
+            Err(ScanError::PossibleSecondAnswer)
+        }
     }
 
     fn read_tag(&mut self, tag: &Tag<'a>) -> Result<(), ScanError> {
         if tag.role == TagRole::Reasoning {
-            return reasoning::skip(&mut self.scan, tag);
+            return self.reasoning.skip(&mut self.scan, tag);
         }
         if tag.role == TagRole::Invoke && tag.is_special_token && !tag.is_closing {
             return dsml::read_call(&mut self.scan, tag, self.tree_text, self.tree);
         }
         frames::skip_tag(&mut self.scan, tag)
-    }
-
-    fn wants_list(&self) -> bool {
-        self.root.shape.may_be(&|shape| matches!(shape, Shape::List { .. }))
     }
 
     /// Whether `ch` is a bracket that opens JSON. Prose has brackets too, as in `{name}` and `[1]`.
@@ -186,7 +211,7 @@ impl<'a, 's, 'reply> Scanner<'a, 's, 'reply> {
             '{' => placeholder_len(rest).is_none(),
             '[' => {
                 let inside = rest.trim_start_matches(['[', '［']).trim_start();
-                self.wants_list() || inside.starts_with(['{', '｛'])
+                self.shape.may_be_list() || inside.starts_with(['{', '｛'])
             }
             _ => false,
         }
@@ -194,11 +219,15 @@ impl<'a, 's, 'reply> Scanner<'a, 's, 'reply> {
 
     fn read_bracketed_value(&mut self) -> Result<(), ScanError> {
         // Some servers stream a call's arguments as `{}` first, which gives {}{"a": 1}.
-        if self.scan.at == 0 && self.scan.text.starts_with("{}{") && !self.wants_list() {
+        if self.scan.at == 0 && self.scan.text.starts_with("{}{") && !self.shape.may_be_list() {
             self.scan.skip("{}".len(), Repair::Prose);
             return Ok(());
         }
+        let start = self.scan.at;
         let value = syntax::parse_at(self.tree_text, &mut self.scan.at, self.tree)?;
+        if brackets::may_be_punctuation(&self.scan, start, &self.shape) {
+            self.scan.doubtful_brackets.get_or_insert(start);
+        }
         self.scan.add_value(value);
         Ok(())
     }
@@ -208,7 +237,16 @@ impl<'a, 's, 'reply> Scanner<'a, 's, 'reply> {
         let Some(scalar) = self.peek_json_scalar().or_else(|| self.peek_variant_name()) else {
             return Ok(None);
         };
-        let after = self.scan.text[scalar.end..].trim_start_matches([' ', '\t', ',']);
+        let after = self.scan.text[scalar.end..].trim_start_matches([' ', '\t']);
+
+        // "Porto", "Rome" are items that have lost their list.
+        if let Some(next) = after.strip_prefix([',', '，'])
+            && self.shape.has_list()
+            && self.starts_scalar(next.trim_start())
+        {
+            return Err(ScanError::PossibleSecondAnswer);
+        }
+        let after = after.trim_start_matches([' ', '\t', ',']);
 
         // "remarks": "x" is a member that has lost its object.
         if self.scan.rest().starts_with(is_quote) && after.starts_with([':', '：']) {
@@ -225,25 +263,27 @@ impl<'a, 's, 'reply> Scanner<'a, 's, 'reply> {
         Ok(Some(scalar))
     }
 
+    /// Whether `text` starts as a string, a number or the name of a variant does.
+    fn starts_scalar(&self, text: &str) -> bool {
+        text.starts_with(|ch: char| is_quote(ch) || ch.is_ascii_digit() || ch == '-')
+            || self.shape.has_variant(prose::first_word(text))
+    }
+
     /// The string, number or literal that starts here.
     fn peek_json_scalar(&mut self) -> Option<Scalar> {
-        let can_start_scalar = |ch: char| ch.is_alphanumeric() || ch == '-' || is_quote(ch);
-        if !self.scan.rest().starts_with(can_start_scalar) {
+        let first = self.scan.rest().chars().next()?;
+        if !(first.is_alphanumeric() || first == '-' || is_quote(first)) {
             return None;
         }
         let mut end = self.scan.at;
-        let value = syntax::parse_at(self.tree_text, &mut end, self.tree).ok()?;
-        Some(Scalar { value, end })
+        let value = syntax::parse_at(self.tree_text, &mut end, self.tree);
+        Some(Scalar { value: value.ok()?, end })
     }
 
     /// The name of a variant without quotes, as in the reply `Very High`.
     fn peek_variant_name(&mut self) -> Option<Scalar> {
         let name = self.scan.rest().split(['\n', '\r', '`', '<']).next()?.trim_end();
-        let has_variant = |shape: &Shape| match shape {
-            Shape::Choice { names, .. } => names::find_variant(names, name).is_some(),
-            _ => false,
-        };
-        if !self.root.shape.may_be(&has_variant) {
+        if !self.shape.may_be_variant(name) {
             return None;
         }
         let node = Node::String(self.tree.add_text(name));

@@ -35,6 +35,9 @@ const TOKEN_PREFIXES: &[(TagRole, &[&str])] =
 /// How the name of a tag such as `<function=save>` starts. Qwen's models write calls that way.
 const FUNCTION_PREFIX: &str = "function=";
 
+/// The tokens without bars with which Llama 2, Mistral and Gemma end their turn.
+const PLAIN_STOP_TOKENS: &[&str] = &["/s", "eos", "end_of_turn"];
+
 pub(super) struct Tag<'a> {
     pub role: TagRole,
     pub is_closing: bool,
@@ -115,6 +118,18 @@ pub(super) fn tags_in(text: &str) -> impl Iterator<Item = FoundTag<'_>> {
 /// Whether `text` holds one of the model's special tokens, even one that is cut off.
 pub(in crate::decode) fn holds_special_token(text: &str) -> bool {
     text.match_indices('<').any(|(at, _)| role_of_special_token(&text[at + 1..]).is_some())
+}
+
+/// The length of the token that `text` starts with, if it is one that any model could end its turn
+/// with. Most have the form `<|word|>`.
+pub(super) fn stop_token_len(text: &str) -> Option<usize> {
+    let inside = inside_angle_brackets(text)?;
+    let between_bars = inside.strip_prefix(is_bar).and_then(|rest| rest.strip_suffix(is_bar));
+    let is_token = match between_bars {
+        Some(name) => !name.contains(char::is_whitespace),
+        None => PLAIN_STOP_TOKENS.contains(&inside),
+    };
+    is_token.then_some(inside.len() + "<>".len())
 }
 
 /// What stands between the `<` that `text` starts with and its `>`.

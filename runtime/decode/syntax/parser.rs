@@ -335,18 +335,29 @@ impl<'a, 'reply> Parser<'a, 'reply> {
         let rest = self.cursor.rest_bytes();
         let len = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
         let word = &rest[..len];
-        let node = match word {
-            b"true" | b"True" | b"TRUE" => Node::True,
-            b"false" | b"False" | b"FALSE" => Node::False,
-            b"null" | b"None" | b"Null" | b"NULL" => Node::Null,
-            _ if len == rest.len() => return Err(SyntaxError::CutOff),
-            _ => return Err(Expected::Value.into()),
+        let Some(node) = literal_node(word) else {
+            let is_cut_off = len == rest.len();
+            return Err(if is_cut_off { SyntaxError::CutOff } else { Expected::Value.into() });
         };
         if word[0].is_ascii_uppercase() {
             self.cursor.repairs.add(Repair::PythonLiteral);
         }
         self.cursor.at += len;
         Ok(node)
+    }
+}
+
+/// Whether `word` is a spelling of `true`, `false` or `null`.
+pub(in crate::decode) fn is_literal(word: &str) -> bool {
+    literal_node(word.as_bytes()).is_some()
+}
+
+fn literal_node(word: &[u8]) -> Option<Node> {
+    match word {
+        b"true" | b"True" | b"TRUE" => Some(Node::True),
+        b"false" | b"False" | b"FALSE" => Some(Node::False),
+        b"null" | b"None" | b"Null" | b"NULL" => Some(Node::Null),
+        _ => None,
     }
 }
 
