@@ -25,7 +25,20 @@ pub(super) struct ObjectBuilder<'f, F> {
     fields: &'f [F],
     written: ByteRange,
     /// The value of each field so far, once there is a copy.
-    copy: Option<Vec<Option<Node>>>,
+    copy: Option<Vec<Option<FieldValue>>>,
+}
+
+#[derive(Clone)]
+struct FieldValue {
+    node: Node,
+    /// Its canonical JSON, once its key has been repeated. A key may be repeated any number of times.
+    canonical: Option<String>,
+}
+
+impl From<Node> for FieldValue {
+    fn from(node: Node) -> Self {
+        Self { node, canonical: None }
+    }
 }
 
 impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
@@ -65,8 +78,8 @@ impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
         }
         // Without a copy, all members so far were in order, so `index` is also their number.
         let values = self.start_copy(&state.tree, index);
-        match values[index] {
-            None => values[index] = Some(value),
+        match &mut values[index] {
+            None => values[index] = Some(value.into()),
             Some(earlier) => check_repeated_key(state, earlier, value),
         }
     }
@@ -86,7 +99,8 @@ impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
 
         let mut members = Vec::with_capacity(values.len());
         for (field, given) in fields.zip(values) {
-            if let Some(value) = value_for_serde(state, field, *given) {
+            let given = given.as_ref().map(|given| given.node);
+            if let Some(value) = value_for_serde(state, field, given) {
                 members.push(Member { key: state.tree.add_text(field.key.raw), value });
             }
         }
@@ -98,11 +112,11 @@ impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
     }
 
     /// The copy. If there is none yet, it starts with the first `unchanged` members as written.
-    fn start_copy(&mut self, tree: &Tree, unchanged: usize) -> &mut Vec<Option<Node>> {
+    fn start_copy(&mut self, tree: &Tree, unchanged: usize) -> &mut Vec<Option<FieldValue>> {
         self.copy.get_or_insert_with(|| {
             let mut values = vec![None; self.fields.len()];
             for (value, member) in values.iter_mut().zip(&tree.members(self.written)[..unchanged]) {
-                *value = Some(member.value);
+                *value = Some(member.value.into());
             }
             values
         })
@@ -132,11 +146,12 @@ impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
 }
 
 /// A key may be repeated only with the same value.
-fn check_repeated_key(state: &mut DecodeState, earlier: Node, value: Node) {
+fn check_repeated_key(state: &mut DecodeState, earlier: &mut FieldValue, value: Node) {
     if !state.problems.is_recording() {
         return;
     }
-    let is_same = state.tree.canonical(earlier) == state.tree.canonical(value);
+    let canonical = earlier.canonical.get_or_insert_with(|| state.tree.canonical(earlier.node));
+    let is_same = *canonical == state.tree.canonical(value);
     if !is_same || !state.repairs.permit(Repair::Repeated) {
         state.problems.report(KEY_GIVEN_TWICE);
     }

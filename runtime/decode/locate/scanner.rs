@@ -1,5 +1,7 @@
 //! The loop that reads a reply from start to end, and decides what each piece of it is.
 
+use std::collections::BTreeMap;
+
 use super::prose::{self, placeholder_len};
 use super::reasoning::ReasoningReader;
 use super::reply_shape::ReplyShape;
@@ -66,6 +68,8 @@ struct Scanner<'a, 's, 'reply> {
     piece_start: usize,
     shape: ReplyShape,
     reasoning: ReasoningReader,
+    /// For each kind of opening quote, how far the last look ahead for its closing one went.
+    quote_searches: BTreeMap<char, usize>,
     tree: &'s mut Tree<'reply>,
     tree_text: TreeText<'a>,
 }
@@ -77,6 +81,7 @@ impl<'a, 's, 'reply> Scanner<'a, 's, 'reply> {
             piece_start: 0,
             shape: ReplyShape::new(root),
             reasoning: ReasoningReader::default(),
+            quote_searches: BTreeMap::new(),
             tree_text: TreeText::new(text, tree),
             tree,
         }
@@ -275,8 +280,18 @@ impl<'a, 's, 'reply> Scanner<'a, 's, 'reply> {
         if !(first.is_alphanumeric() || first == '-' || is_quote(first)) {
             return None;
         }
+        // A string that starts inside the last one of its kind would end at the same place, and
+        // that one was no value. To search again for each would take quadratic time.
+        let content_start = self.scan.at + first.len_utf8();
+        if self.quote_searches.get(&first).is_some_and(|searched| content_start < *searched) {
+            return None;
+        }
+
         let mut end = self.scan.at;
         let value = syntax::parse_at(self.tree_text, &mut end, self.tree);
+        if is_quote(first) {
+            self.quote_searches.insert(first, end);
+        }
         Some(Scalar { value: value.ok()?, end })
     }
 
