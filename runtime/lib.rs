@@ -84,6 +84,7 @@ pub mod __private {
     pub use crate::schema::check::*;
     pub use crate::schema::format::Format;
     pub use crate::schema::json_string::JsonString;
+    pub use crate::schema::map_keys::*;
     pub use crate::schema::rules::*;
     pub use crate::schema::shape::*;
     pub use crate::schema::standard::{Entries, Map, Recur};

@@ -7,9 +7,9 @@
 //! The folder has these parts, each of which imports only from those listed before it:
 //!
 //! 1. [`const_eval`] has the loops and collections that const code lacks.
-//! 2. [`shape`] is the descriptor. [`rules`], [`format`](mod@format), [`pattern`] and [`hook`] are
-//!    what it holds. [`view`], [`finite`], [`root`], [`names`] and [`choices`] answer questions
-//!    about it.
+//! 2. [`shape`] is the descriptor. [`rules`], [`format`](mod@format), [`pattern`], [`hook`] and
+//!    [`map_keys`] are what it holds. [`view`], [`finite`], [`root`], [`names`] and [`choices`]
+//!    answer questions about it.
 //! 3. [`check`] turns a descriptor that cannot work into a compile error, and [`render`] turns one
 //!    into text. Neither imports the other.
 //! 4. [`traits`] ties a Rust type to its descriptor and its texts. [`standard`], [`json_string`]
@@ -32,6 +32,7 @@ pub(crate) mod format;
 mod grammar;
 pub(crate) mod hook;
 pub(crate) mod json_string;
+pub(crate) mod map_keys;
 pub(crate) mod names;
 pub(crate) mod pattern;
 pub(crate) mod render;

@@ -5,6 +5,7 @@
 
 use super::const_eval::Text;
 use super::format::Format;
+use super::map_keys::KeyCheck;
 use super::pattern::Expression;
 pub use super::pattern::Regex;
 
@@ -31,6 +32,8 @@ pub struct Rules {
     pub verbatim: bool,
     /// The name of the run-time list that a string must be in.
     pub choices: Option<&'static str>,
+    /// How to compare the keys of each map in the value.
+    pub key_checks: &'static [KeyCheck],
     /// The value to show the model.
     pub example: Option<Example>,
     /// Whether any of these came from `#[schemars(..)]`. Such rules are enforced like the others,
@@ -135,6 +138,7 @@ impl Rules {
         format: None,
         verbatim: false,
         choices: None,
+        key_checks: &[],
         example: None,
         from_schemars: false,
     };
@@ -167,6 +171,7 @@ impl Rules {
             format: outer_or_inner!(format),
             verbatim: self.verbatim || inner.verbatim,
             choices: outer_or_inner!(choices),
+            key_checks: self.key_checks,
             example: outer_or_inner!(example),
             from_schemars: self.from_schemars || inner.from_schemars,
         };

@@ -186,11 +186,14 @@ impl<K: Schema, V: Schema> Schema for Entries<K, V> {
 pub trait Map {
     /// The [`Entries`] that stands for the map.
     type Entries;
+    /// The type of its keys.
+    type Key;
 }
 
 #[diagnostic::do_not_recommend]
 impl<M: IntoIterator<Item = (K, V)>, K, V> Map for M {
     type Entries = Entries<K, V>;
+    type Key = K;
 }
 
 /// Stands for a generic type inside its own definition, where its shape would be a const cycle.

@@ -79,3 +79,86 @@ fn a_constraint_on_a_map_applies_to_its_values() {
     let error = parse::<Ticket>(&TICKET.replace('1', "10")).unwrap_err();
     assert_eq!(error.problems()[0].path, "labels[0].value");
 }
+
+/// A name that is read in lower case. It has `Hash` and no `Ord`.
+#[derive(Debug, PartialEq, Eq, Hash, Deserialize, Schema)]
+#[serde(from = "String")]
+struct Login(String);
+
+impl From<String> for Login {
+    fn from(name: String) -> Self {
+        Self(name.to_lowercase())
+    }
+}
+
+/// A number that is rounded down to its ten. It has `Ord` and no `Hash`.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Schema)]
+#[serde(from = "u32")]
+struct Decade(u32);
+
+impl From<u32> for Decade {
+    fn from(year: u32) -> Self {
+        Self(year / 10)
+    }
+}
+
+type ByLogin = HashMap<Login, u8>;
+
+#[derive(Debug, Default, Deserialize, Schema)]
+#[serde(default)]
+struct Keyed {
+    #[deepseek(entries)]
+    hosts: BTreeMap<std::net::IpAddr, u8>,
+    #[deepseek(entries)]
+    teams: Vec<ByLogin>,
+    #[deepseek(entries)]
+    nested: HashMap<Login, Option<BTreeMap<Decade, u8>>>,
+}
+
+fn entries_with<K: Serialize>(keys: [K; 2]) -> Value {
+    json!(keys.map(|key| json!({"key": key, "value": 1})))
+}
+
+#[test]
+fn keys_that_are_equal_as_rust_values_are_rejected() {
+    let reply = json!({
+        "hosts": entries_with(["::1", "0:0:0:0:0:0:0:1"]),
+        "teams": [entries_with(["Ada", "ADA"]), entries_with(["Bo", "Bo"])],
+        "nested": [{"key": "ada", "value": entries_with([1991, 1999])}],
+    });
+
+    let error = parse::<Keyed>(&reply.to_string()).unwrap_err();
+
+    let mut paths: Vec<_> = error.problems().iter().map(|problem| &problem.path).collect();
+    paths.sort();
+    let expected = ["hosts[1].key", "nested[0].value[1].key", "teams[0][1].key", "teams[1][1].key"];
+    assert_eq!(paths, expected);
+}
+
+#[test]
+fn keys_that_differ_as_rust_values_are_all_kept() {
+    let reply = json!({
+        "hosts": entries_with(["::1", "::2"]),
+        "teams": [entries_with(["Ada", "Bo"])],
+        "nested": [{"key": "ada", "value": entries_with([1989, 1991])}],
+    });
+
+    let keyed = parse::<Keyed>(&reply.to_string()).unwrap();
+
+    assert_eq!(keyed.hosts.len(), 2);
+    assert_eq!(keyed.teams[0].len(), 2);
+    assert_eq!(keyed.nested[&Login("ada".into())].as_ref().unwrap().len(), 2);
+}
+
+#[test]
+fn addresses_are_compared_even_where_the_key_is_a_type_parameter() {
+    #[derive(Debug, Deserialize, Schema)]
+    struct Counted<K: Ord>(#[deepseek(entries)] BTreeMap<K, u8>);
+    let count = |keys| {
+        let reply = json!({"items": entries_with(keys)}).to_string();
+        parse::<Counted<std::net::IpAddr>>(&reply).ok().map(|counted| counted.0.len())
+    };
+
+    assert_eq!(count(["::1", "::2"]), Some(2));
+    assert_eq!(count(["::1", "::0:1"]), None);
+}

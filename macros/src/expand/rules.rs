@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use regex_lite::Regex;
+use syn::Type;
 
 use crate::attr::{Bound, Length, Literal, Number, Range, Rules};
 use crate::model::SchemarsRules;
@@ -37,6 +38,23 @@ pub fn all(rules: &Rules) -> TokenStream {
         fields.extend(quote!(example: __d::Some(__d::Example { json: #json, value: #value }),));
     }
     constant(&fields)
+}
+
+/// A `&Rules` that compares map keys of these types as Rust values. The runtime's `map_keys` module
+/// explains the three references.
+pub fn key_checks(key_types: &[Type]) -> TokenStream {
+    let checks = key_types.iter().map(|key| {
+        quote! {
+            __d::KeyCheck {
+                key_id: <#key as __d::Schema>::__ID,
+                repeats: |__keys| {
+                    use __d::{RepeatsByHash as _, RepeatsByOrd as _, RepeatsUnknown as _};
+                    (&&&__d::KeyType::<#key>::NEW).repeats(__keys)
+                },
+            }
+        }
+    });
+    constant(&quote!(key_checks: &[#(#checks),*],))
 }
 
 /// A `&Rules` that holds those of the schemars rules that suit `shape`, and agree with `ours`.

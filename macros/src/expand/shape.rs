@@ -12,7 +12,7 @@ use syn::Type;
 
 use super::rules;
 use crate::attr::Doc;
-use crate::model::{Body, Field, Fields, Names, Payload, Tagging, Value, Variant};
+use crate::model::{Body, Field, Fields, Names, Payload, Tagging, Value, Variant, entries};
 use crate::tokens::{needs_escapes, option};
 
 pub fn of_body(body: &Body) -> TokenStream {
@@ -32,6 +32,15 @@ pub fn null() -> TokenStream {
 }
 
 fn of_value(value: &Value) -> TokenStream {
+    let inner = of_constrained_type(value);
+    if value.map_type.is_none() {
+        return inner;
+    }
+    let rules = rules::key_checks(&entries::key_types(&value.ty));
+    quote!(&__d::Shape::Ruled { rules: #rules, inner: #inner })
+}
+
+fn of_constrained_type(value: &Value) -> TokenStream {
     let mut inner = of_type(&value.ty);
     if let Some(schemars) = &value.schemars {
         let rules = rules::suitable(schemars, &value.rules, &inner);

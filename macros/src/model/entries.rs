@@ -52,6 +52,35 @@ fn replace_aliased_map(ty: &mut Type) {
     *ty = parse_quote_spanned!(ty.span()=> <#ty as __d::Map>::Entries);
 }
 
+/// The key type of each map in a type that [`replace_maps`] has returned.
+pub fn key_types(ty: &Type) -> Vec<Type> {
+    let mut keys = Vec::new();
+    collect_key_types(&mut ty.clone(), &mut keys);
+    keys
+}
+
+fn collect_key_types(ty: &mut Type, keys: &mut Vec<Type>) {
+    let span = ty.span();
+    let aliased_map = match ty {
+        Type::Path(path) => path.qself.as_ref().map(|qself| qself.ty.clone()),
+        _ => None,
+    };
+    let Some(segment) = last_segment(ty) else { return };
+    let is_entries = segment.ident == "Entries";
+    let arguments = type_arguments(segment);
+
+    if is_entries {
+        if let Some(map) = aliased_map {
+            keys.push(parse_quote_spanned!(span=> <#map as __d::Map>::Key));
+        } else if let [key, _value] = arguments.as_slice() {
+            keys.push(Type::clone(key));
+        }
+    }
+    for argument in arguments {
+        collect_key_types(argument, keys);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use crate::tokens::spelling;

@@ -4,7 +4,7 @@
 //! alone, and never look at an attribute.
 
 mod container;
-mod entries;
+pub mod entries;
 mod from_serde;
 mod json_string;
 mod tool_name;

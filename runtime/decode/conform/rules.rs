@@ -5,6 +5,7 @@
 
 use std::cmp::Ordering;
 
+use super::map;
 use super::mismatch::mismatch;
 use super::verbatim::{self, CitedQuote};
 use crate::decode::state::DecodeState;
@@ -33,6 +34,9 @@ fn enforce_within(
 
     for violation in violations(&state.tree, rules, shape, node) {
         state.problems.report(&violation);
+    }
+    if let Node::Entries(entries) = node {
+        map::check_keys_as_values(state, rules.key_checks, shape, entries);
     }
 
     if let Some(contents) = Contents::of(&state.tree, rules, shape, node) {
