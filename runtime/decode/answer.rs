@@ -8,7 +8,7 @@ use super::locate::{Candidate, LocateError, ScanError, locate};
 use super::problem_log::Rejected;
 use super::state::DecodeState;
 use super::syntax::SyntaxError;
-use super::wrappers::unwrap;
+use super::wrappers::{is_map, unwrap};
 use crate::json::{Node, Segment};
 use crate::outcome::{Repair, excerpt};
 use crate::schema::Root;
@@ -61,7 +61,8 @@ fn collect_values(
             values.push(value);
 
             if wants_list {
-                let is_lone_item = !matches!(value, Node::Array(_) | Node::Null);
+                let is_lone_item =
+                    !is_map(root.shape) && !matches!(value, Node::Array(_) | Node::Null);
                 if is_lone_item {
                     check_item_stands_alone(state)?;
                 }

@@ -65,12 +65,19 @@ fn may_be_damaged_wrapper(tree: &Tree, root: &Root, wrapper: &str, node: Node) -
     match node {
         // {}
         Node::Object(_) if tree.members_of(node).is_empty() => true,
+        // Any object would pass for a map, even {"error": "no text"}.
+        Node::Object(_) if is_map(root.shape) => true,
         // {"items": [], "count": 0}
         Node::Object(_) => tree.get(node, wrapper).is_some() && !is_own_key(root, wrapper),
         // "{\"value\": \"Oslo\"}" may be the string itself, or its wrapper encoded as a string.
         Node::String(text) => tree.text(text).trim_start().starts_with('{'),
         _ => false,
     }
+}
+
+/// Whether `shape` is a map, which the schema shows as a list of entries.
+pub(super) fn is_map(shape: &'static Shape) -> bool {
+    matches!(shape.present(), Shape::List { item, .. } if item.is_entry())
 }
 
 /// Takes off one wrapper that the schema did not ask for, and records the repair.

@@ -68,6 +68,7 @@ declare_repairs! {
     InnerQuote: "an unescaped quote in a string",
     LooseNumber: "a number in a loose form",
     MissingComma: "a comma missing at a line break",
+    MapAsObject: "a map as a plain object, not as a list of entries",
 }
 
 impl fmt::Display for Repair {

@@ -69,9 +69,38 @@ fn a_key_given_twice_is_rejected_however_it_is_spelled() {
 }
 
 #[test]
-fn an_object_in_place_of_the_entries_is_rejected() {
-    let error = parse_maps(json!([]), json!({"5": []})).unwrap_err();
+fn a_plain_object_is_read_as_a_map() {
+    let maps = parse_maps(json!({"monday": "2"}), json!({"5": {"key": true, "b": false}, "6": {}}));
+
+    let expected = json!({
+        "by_day": [{"Monday": 2}],
+        "by_year": {"5": {"key": true, "b": false}, "6": {}},
+    });
+    assert_eq!(json!(maps.unwrap()), expected);
+}
+
+#[test]
+fn a_plain_object_passes_the_same_checks_as_entries() {
+    let error = parse_maps(json!({"Monday": 1, "monday": 2}), json!({"x": {}})).unwrap_err();
+    let paths: Vec<_> = error.problems().iter().map(|problem| &problem.path).collect();
+    assert_eq!(paths, ["by_day[0][1].key", "by_year[0].key"]);
+}
+
+#[test]
+fn an_object_that_may_be_one_entry_is_rejected() {
+    let error = parse_maps(json!([]), json!({"key": 5, "value": []})).unwrap_err();
     assert_eq!(error.problems()[0].path, "by_year");
+}
+
+#[test]
+fn a_map_that_is_the_whole_answer_needs_its_wrapper_and_repairs_to_be_an_object() {
+    #[derive(Debug, Deserialize, Schema)]
+    struct Labels(#[deepseek(entries)] BTreeMap<String, String>);
+    let wrapped = r#"{"items": {"team": "core"}}"#;
+
+    assert_eq!(parse::<Labels>(&format!("Here:\n{wrapped}")).unwrap().0["team"], "core");
+    assert!(deepseek_typed::parse_exact::<Labels>(wrapped).is_err());
+    assert!(parse::<Labels>(r#"{"error": "no text"}"#).is_err());
 }
 
 #[test]

@@ -18,21 +18,32 @@ pub(super) fn items_of(
     let node = state.embedded_json_or_self(node);
     let list = match node {
         Node::Array(_) => node,
-        // Serde writes a map as an object.
-        Node::Object(_) if item_shape.is_entry() && state.options.kind == TextKind::Serialized => {
-            state.tree.add_entries(node)
-        }
+        Node::Object(_) if item_shape.is_entry() => entries_of_object(state, node)?,
         _ => list_of_one(state, item_shape, node)?,
     };
     list.items()
+}
+
+/// Reads `{"a": 1}` as the entries of a map. Serde writes a map that way, and models often do.
+fn entries_of_object(state: &mut DecodeState, object: Node) -> Option<Node> {
+    if state.options.kind != TextKind::Serialized {
+        // {"key": "a", "value": 1} may be one entry, or a map of two.
+        let members = state.tree.members_of(object);
+        let has_key =
+            |key| members.iter().any(|member| names::alike(state.tree.text(member.key), key));
+        let may_be_entry = has_key("key") && (has_key("value") || members.len() == 1);
+        if may_be_entry || !state.repairs.permit(Repair::MapAsObject) {
+            return None;
+        }
+    }
+    Some(state.tree.add_entries(object))
 }
 
 /// Puts an item that was given without its list into one.
 fn list_of_one(state: &mut DecodeState, item_shape: &'static Shape, item: Node) -> Option<Node> {
     // For a list of lists, `[1, 2]` may be one inner list or two.
     let is_inner_list = matches!(state.problems.path().last(), Some(Segment::Index(_)));
-    // `{"key": 1, "value": 2}` may be one entry, or a map of two.
-    if is_inner_list || item_shape.is_entry() {
+    if is_inner_list {
         return None;
     }
     if !is_exactly_one(&state.tree, item_shape, item) || !state.repairs.permit(Repair::LoneItem) {
