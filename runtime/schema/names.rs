@@ -3,6 +3,10 @@
 //! A model often writes `InProgress` or `in progress` for `in_progress`. The decoder repairs such a
 //! name when it can mean only one thing, and these functions decide when that is.
 
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
 use super::shape::{Field, Shape};
 use crate::json;
 
@@ -36,7 +40,7 @@ fn joins_words(name: &str, index: usize, ch: char) -> bool {
 
 /// As [`alike`], for names that are values and not keys. Case is kept in a symbol, since `mW` is
 /// not `MW`.
-pub(crate) fn same_word(known: &str, written: &str) -> bool {
+fn same_word(known: &str, written: &str) -> bool {
     let written = written.trim();
     if known == written {
         return true;
@@ -75,19 +79,76 @@ pub(crate) fn find<'a>(
     Some(index)
 }
 
-/// As [`find`], but by the stricter [`same_word`].
+/// The index of the variant that serde takes `name` for, or else of the one that it
+/// [matches loosely](find_loosely).
 pub(crate) fn find_variant(variants: &[Field], name: &str) -> Option<usize> {
-    let index = find(variants.iter(), name)?;
-    let is_same = variants[index].names().any(|known| known == name || same_word(known, name));
-    is_same.then_some(index)
+    if let Some(index) = variants.iter().position(|variant| variant.answers_to(name)) {
+        return Some(index);
+    }
+    let with_index =
+        |(index, variant): (usize, &Field)| variant.names().map(move |name| (index, name));
+    find_loosely(variants.iter().enumerate().flat_map(with_index), name)
+}
+
+/// The index of the only choice that looks the same as `written`, or else of the only one that
+/// differs just in letter case. A choice may have several names.
+pub(crate) fn find_loosely<'a>(
+    names: impl Iterator<Item = (usize, &'a str)>,
+    written: &str,
+) -> Option<usize> {
+    let written = plain_form(written.trim());
+    let mut same_looking = Vec::new();
+    let mut in_other_case = Vec::new();
+    let mut case_is_meaningless = false;
+    for (index, name) in names {
+        let name = plain_form(name);
+        if name == written {
+            same_looking.push(index);
+        } else if alike(&name, &written) {
+            in_other_case.push(index);
+            case_is_meaningless |= same_word(&name, &written);
+        }
+    }
+
+    if same_looking.is_empty() && case_is_meaningless {
+        return only_index(&in_other_case);
+    }
+    only_index(&same_looking)
+}
+
+/// The index that `indices` consist of, once or several times over.
+fn only_index(indices: &[usize]) -> Option<usize> {
+    let (first, others) = indices.split_first()?;
+    others.iter().all(|other| other == first).then_some(*first)
+}
+
+/// `name` with its accents composed, its quotes straight, and its full-width forms at their usual
+/// width. Other compatibility forms stay, since `10²` is not `102`.
+pub(crate) fn plain_form(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() {
+        return Cow::Borrowed(name);
+    }
+    let mut plain = String::with_capacity(name.len());
+    for ch in name.chars() {
+        match ch {
+            '‘' | '’' | '‚' | '‛' | 'ʼ' => plain.push('\''),
+            '“' | '”' | '„' | '‟' => plain.push('"'),
+            '\u{a0}' | '\u{3000}' => plain.push(' '),
+            // Unicode's block of half-width and full-width forms.
+            '\u{ff00}'..='\u{ffef}' => plain.extend(std::iter::once(ch).nfkc()),
+            _ => plain.push(ch),
+        }
+    }
+    Cow::Owned(plain.nfc().collect())
 }
 
 /// Whether an unknown `name` may be a try at one of `variants`, as `High.` and `very high` are.
 pub(crate) fn resembles(variants: &[Field], name: &str) -> bool {
+    let name = &*plain_form(name);
     let whole = letters(name);
     let words: Vec<String> = name.split(|ch: char| !ch.is_alphanumeric()).map(letters).collect();
 
-    for known in variants.iter().flat_map(Field::names).map(letters) {
+    for known in variants.iter().flat_map(Field::names).map(|known| letters(&plain_form(known))) {
         if known.is_empty() {
             continue;
         }

@@ -12,6 +12,7 @@ mod chat_limits;
 mod chats;
 mod checked_attempts;
 mod checked_parts;
+mod choice_matching;
 mod choices;
 mod common;
 mod composed_replies;

@@ -19,7 +19,7 @@ const MAX_LIST_SHOWN: usize = 300;
 enum Spelling {
     /// As the list has it, or as one of serde's aliases.
     Exact,
-    /// In another letter case.
+    /// In another letter case, or another Unicode form.
     Loose,
 }
 
@@ -71,11 +71,8 @@ pub(super) fn run_time_choice(
     if let Some(value) = values.clone().find(|value| *value == written) {
         return respell(state, node, value, Spelling::Exact);
     }
-    let mut alike = values.clone().filter(|value| names::same_word(value, written));
-    if let Some(value) = alike.next()
-        && alike.next().is_none()
-    {
-        return respell(state, node, value, Spelling::Loose);
+    if let Some(index) = names::find_loosely(values.clone().enumerate(), written) {
+        return respell(state, node, &choices.values[index], Spelling::Loose);
     }
 
     let expected = format!("one of {}", excerpt(&names::quoted(values), MAX_LIST_SHOWN));
