@@ -11,7 +11,7 @@ use super::shape::{Field, Shape};
 use crate::json;
 
 /// How many names a message lists before it ends in an ellipsis.
-const MAX_LISTED: usize = 24;
+pub(crate) const MAX_LISTED: usize = 24;
 
 /// The shortest name that counts when it is found inside a longer word. A shorter one is there by
 /// chance too often, as `low` is in `yellow`.

@@ -62,3 +62,35 @@ fn a_variant_matches_in_the_same_forms_and_does_not_fall_to_other() {
     assert_eq!(shop("Ada’s cafe\u{301}"), Some(Shop::Cafe));
     assert_eq!(shop("Ada’s cafe\u{301}."), None);
 }
+
+#[tokio::test]
+async fn a_wrong_choice_from_a_long_list_is_answered_with_the_nearest() {
+    let mut choices: Vec<_> = (100..200).map(|number| number.to_string()).collect();
+    choices.extend(["Stapler", "Paper clips"].map(String::from));
+    let choices: Vec<_> = choices.iter().map(String::as_str).collect();
+
+    let error = pick(&choices, "paperclip").await.unwrap_err();
+
+    let expected = concat!(
+        r#"expected one of the 102 choices, got "paperclip"; "#,
+        r#"the nearest are "Paper clips", "Stapler""#,
+    );
+    assert_eq!(error.problems()[0].message, expected);
+}
+
+#[test]
+fn a_wrong_variant_of_a_large_enum_is_answered_with_the_nearest() {
+    #[rustfmt::skip]
+    #[derive(Debug, Deserialize, Schema)]
+    enum Letter {
+        Alfa, Bravo, Charlie, Delta, Echo, Foxtrot, Golf, Hotel, India, Juliett, Kilo, Lima, Mike,
+        November, Oscar, Papa, Quebec, Romeo, Sierra, Tango, Uniform, Victor, Whiskey, Xray, Yankee,
+        Zulu,
+    }
+
+    let error = parse::<Letter>(r#"{"value": "Zooloo"}"#).unwrap_err();
+    assert!(error.problems()[0].message.contains(r#""Zulu""#), "{error}");
+
+    let error = parse::<Letter>(r#"{"value": "Yanky"}"#).unwrap_err();
+    assert!(error.problems()[0].message.contains(r#"the nearest are "Yankee""#), "{error}");
+}

@@ -3,9 +3,10 @@
 //! The name comes out as the list spells it. Another spelling is accepted only if one name fits.
 
 use super::mismatch::mismatch;
+use super::nearest::nearest;
 use crate::decode::artefact::Artefact;
 use crate::decode::state::DecodeState;
-use crate::json::Node;
+use crate::json::{Node, Tree};
 use crate::outcome::{Repair, excerpt};
 use crate::schema::choices::Choices;
 use crate::schema::names;
@@ -43,13 +44,15 @@ pub(super) fn unit_variant(
         return respell(state, node, variant.key.raw, spelling);
     }
 
-    let other = &variants[other?];
-    if is_string
+    if let Some(other) = other
+        && is_string
         && is_new_name(state, variants, written)
         && state.repairs.permit(Repair::OtherVariant)
     {
-        return Some(Node::String(state.tree.add_text(other.key.raw)));
+        return Some(Node::String(state.tree.add_text(variants[other].key.raw)));
     }
+
+    report_wrong_choice(state, variants.iter().map(|variant| variant.key.raw), node);
     None
 }
 
@@ -75,9 +78,39 @@ pub(super) fn run_time_choice(
         return respell(state, node, &choices.values[index], Spelling::Loose);
     }
 
-    let expected = format!("one of {}", excerpt(&names::quoted(values), MAX_LIST_SHOWN));
-    state.problems.report(&mismatch(&expected, &state.tree, node));
+    report_wrong_choice(state, values, node);
     None
+}
+
+fn report_wrong_choice<'a>(
+    state: &mut DecodeState,
+    choices: impl Iterator<Item = &'a str>,
+    written: Node,
+) {
+    if state.problems.is_recording() {
+        state.problems.report(&wrong_choice(&state.tree, choices, written));
+    }
+}
+
+/// The message for a value that is none of `choices`. It lists them all if they fit, and otherwise
+/// those that are nearest to what was written.
+pub(super) fn wrong_choice<'a>(
+    tree: &Tree,
+    choices: impl Iterator<Item = &'a str>,
+    written: Node,
+) -> String {
+    let choices: Vec<_> = choices.collect();
+    let listed = names::quoted(choices.iter().copied());
+    let is_long = choices.len() > names::MAX_LISTED || listed.chars().count() > MAX_LIST_SHOWN;
+
+    if is_long && let Some(text) = tree.scalar(written) {
+        let nearest = nearest(&choices, text);
+        if !nearest.is_empty() {
+            let problem = mismatch(&format!("one of the {} choices", choices.len()), tree, written);
+            return format!("{problem}; the nearest are {}", names::quoted(nearest.into_iter()));
+        }
+    }
+    mismatch(&format!("one of {}", excerpt(&listed, MAX_LIST_SHOWN)), tree, written)
 }
 
 /// The string `name` in place of the `written` node, if the repair that this takes is allowed.

@@ -13,6 +13,7 @@ mod json_string;
 mod list;
 mod map;
 mod mismatch;
+mod nearest;
 mod object;
 mod quote;
 mod rules;

@@ -3,8 +3,7 @@
 //! The variants and a node go in, and an index comes out. The walk then conforms the node to that
 //! variant alone, so that the model hears about the problems of the variant which it meant.
 
-use super::choice::is_new_name;
-use super::mismatch::mismatch;
+use super::choice::{is_new_name, wrong_choice};
 use super::serde_model::{Nesting, SerdeModel, SerdeWork, Strictness, takes_unknown_tags};
 use crate::decode::state::DecodeState;
 use crate::json::{Node, Segment, Tree};
@@ -79,10 +78,10 @@ fn by_tag_key(
         return Some(index);
     }
 
-    let expected = format!("one of {}", names::listed(variants.iter()));
+    let tags = variants.iter().map(|variant| variant.key.raw);
     let message = match value {
-        Some(value) => mismatch(&expected, &state.tree, value),
-        None => format!("this key is missing; it must be {expected}"),
+        Some(value) => wrong_choice(&state.tree, tags, value),
+        None => format!("this key is missing; it must be one of {}", names::quoted(tags)),
     };
     state.problems.report_under([Segment::Key(tag)], &message);
     None
