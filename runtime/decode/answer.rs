@@ -14,7 +14,7 @@ use crate::outcome::{Repair, excerpt};
 use crate::schema::Root;
 use crate::schema::shape::Shape;
 
-/// How much text a message shows before the place of a syntax error, and how much in all.
+/// How many characters a message shows before the place of a syntax error, and how many in all.
 const CONTEXT_BEFORE_ERROR: usize = 24;
 const CONTEXT_AROUND_ERROR: usize = 48;
 
@@ -113,7 +113,8 @@ fn locate_candidates<'t>(
 }
 
 fn reject_unreadable(state: &mut DecodeState, text: &str, error: &LocateError) -> Rejected {
-    let start = text.floor_char_boundary(error.at.saturating_sub(CONTEXT_BEFORE_ERROR));
+    let before = &text[..text.floor_char_boundary(error.at)];
+    let start = before.char_indices().nth_back(CONTEXT_BEFORE_ERROR - 1).map_or(0, |(at, _)| at);
     let near = excerpt(&text[start..], CONTEXT_AROUND_ERROR);
     let stray = |what: &str| format!("{what} near `{near}`; give one JSON value and nothing else");
 

@@ -1,9 +1,9 @@
 //! Shortens text from outside so that it can stand in a one-line message.
 
-/// At most `max_bytes` of `text`, with each control character replaced by a space. An ellipsis
-/// marks a cut.
-pub(crate) fn excerpt(text: &str, max_bytes: usize) -> String {
-    let end = text.floor_char_boundary(max_bytes);
+/// At most `max_chars` characters of `text`, with each control character replaced by a space. An
+/// ellipsis marks a cut.
+pub(crate) fn excerpt(text: &str, max_chars: usize) -> String {
+    let end = text.char_indices().nth(max_chars).map_or(text.len(), |(end, _)| end);
     let mut excerpt = text[..end].replace(char::is_control, " ");
     if end < text.len() {
         excerpt.push('…');
@@ -16,9 +16,10 @@ mod tests {
     use super::excerpt;
 
     #[test]
-    fn a_cut_is_marked_and_never_splits_a_character() {
-        assert_eq!(excerpt("café", 5), "café");
-        assert_eq!(excerpt("café", 4), "caf…");
+    fn the_limit_is_in_characters_and_a_cut_is_marked() {
+        assert_eq!(excerpt("café", 4), "café");
+        assert_eq!(excerpt("café", 3), "caf…");
+        assert_eq!(excerpt("北京市朝阳区", 3), "北京市…");
     }
 
     #[test]

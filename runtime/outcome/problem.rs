@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::excerpt::excerpt;
 
-const MAX_PATH_BYTES: usize = 200;
-const MAX_MESSAGE_BYTES: usize = 400;
+const MAX_PATH_CHARS: usize = 200;
+const MAX_MESSAGE_CHARS: usize = 400;
 
 /// One thing that is wrong with a reply, and its path in the value.
 ///
@@ -40,8 +40,8 @@ impl Problem {
     /// A problem with the value at `path`. Both texts are cut to a length that fits a correction.
     pub(crate) fn new(path: &str, message: &str) -> Self {
         Self {
-            path: excerpt(path, MAX_PATH_BYTES),
-            message: excerpt(message, MAX_MESSAGE_BYTES),
+            path: excerpt(path, MAX_PATH_CHARS),
+            message: excerpt(message, MAX_MESSAGE_CHARS),
             absent_from_input: false,
             nearest_nullable: None,
         }

@@ -7,7 +7,10 @@ use crate::protocol::Message;
 const MAX_BYTES: usize = 4096;
 
 /// Kept free for "and 12 more" and for the words that introduce the nulls.
-const RESERVED_BYTES: usize = 64;
+const RESERVED_BYTES: usize = 128;
+
+/// The most that one problem takes. Its text is limited in characters, which may have four bytes.
+const MAX_LINE_BYTES: usize = 1800;
 
 const FIRST_OPENING: &str = "Your reply was rejected:";
 
@@ -29,15 +32,18 @@ pub(crate) fn correction(problems: &[Problem], repeats: usize) -> String {
     let mut nulls = NullOffers::default();
 
     for (index, problem) in problems.iter().enumerate() {
-        let line = format!("\n- {problem}");
-        // The line counts twice, because its path may stand again among the nulls.
-        let needed = 2 * line.len() + nulls.text.len() + CLOSING.len() + RESERVED_BYTES;
+        let mut line = format!("\n- {problem}");
+        line.truncate(line.floor_char_boundary(MAX_LINE_BYTES));
+        let nullable = problem.nearest_nullable.as_deref().filter(|path| path.len() < line.len());
+
+        let offer_len = nullable.map_or(0, str::len);
+        let needed = line.len() + offer_len + nulls.text.len() + CLOSING.len() + RESERVED_BYTES;
         if text.len() + needed > MAX_BYTES {
             text += &format!("\n- and {} more", problems.len() - index);
             break;
         }
         text += &line;
-        if let Some(path) = &problem.nearest_nullable {
+        if let Some(path) = nullable {
             nulls.add(path);
         }
     }
@@ -121,6 +127,15 @@ mod tests {
     fn a_message_that_only_looks_like_an_offer_gives_none() {
         let problems = [Problem::whole("no such customer; null is allowed for `customer`")];
         assert!(correction(&problems, 0).ends_with("Do not invent anything."));
+    }
+
+    #[test]
+    fn the_longest_possible_problem_is_still_shown_within_the_limit() {
+        let path = "𠮷".repeat(1000);
+        let text = correction(&[absent_quote(&path, &path), absent_quote("a", "a")], 1);
+
+        assert!(text.len() <= MAX_BYTES);
+        assert!(text.contains("not in the text"));
     }
 
     #[test]

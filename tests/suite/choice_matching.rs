@@ -94,3 +94,10 @@ fn a_wrong_variant_of_a_large_enum_is_answered_with_the_nearest() {
     let error = parse::<Letter>(r#"{"value": "Yanky"}"#).unwrap_err();
     assert!(error.problems()[0].message.contains(r#"the nearest are "Yankee""#), "{error}");
 }
+
+#[tokio::test]
+async fn a_wrong_chinese_choice_is_shown_whole() {
+    let written = "北京市朝阳区建国门外大街一号国贸大厦三座二十五层";
+    let error = pick(&["上海"], written).await.unwrap_err();
+    assert_eq!(error.problems()[0].message, format!(r#"expected one of "上海", got "{written}""#));
+}
