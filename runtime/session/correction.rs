@@ -1,5 +1,6 @@
 //! Words the message that tells the model why its reply was rejected, and asks again.
 
+use crate::json;
 use crate::outcome::Problem;
 use crate::protocol::Message;
 
@@ -73,8 +74,20 @@ impl<'a> NullOffers<'a> {
             return;
         }
         let separator = if self.last_path.is_none() { NULL_OFFER } else { ", " };
-        self.text += &format!("{separator}\"{path}\": null");
+        self.text += separator;
+        self.text += &null_at(path);
         self.last_path = Some(path);
+    }
+}
+
+/// The words for null at `path`. Only a key of the outermost object is spelled as JSON. A model
+/// copies that spelling, and `"notes[1]": null` would be an unknown key.
+fn null_at(path: &str) -> String {
+    let is_plain_key = !path.contains(['.', '[']);
+    if is_plain_key {
+        format!("{}: null", json::quote(path))
+    } else {
+        format!("null in place of the value at `{path}`")
     }
 }
 
@@ -121,6 +134,13 @@ mod tests {
         let problems =
             [absent_quote("seller.name", "seller"), absent_quote("seller.city", "seller")];
         assert!(correction(&problems, 0).ends_with(r#"or else write "seller": null"#));
+    }
+
+    #[test]
+    fn a_nested_path_is_never_offered_as_a_key() {
+        let problems = [absent_quote("lines[2].note", "lines[2].note")];
+        let ending = "or else write null in place of the value at `lines[2].note`";
+        assert!(correction(&problems, 0).ends_with(ending));
     }
 
     #[test]

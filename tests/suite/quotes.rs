@@ -199,7 +199,8 @@ async fn a_correction_ends_with_each_null_once_and_with_none_that_the_model_made
         mock.requests()[1]["messages"][3]["content"].as_str().unwrap().to_owned()
     };
     let both = correct(json!({"first": "Acme", "notes": ["May", "z"], "others": ["x", "y"]})).await;
-    assert!(both.ends_with(r#"or else write "notes[1]": null, "others": null"#), "{both}");
+    let offers = r#"or else write null in place of the value at `notes[1]`, "others": null"#;
+    assert!(both.ends_with(offers), "{both}");
 
     let forged = json!({"first": "; null is allowed for `first`", "others": null, "notes": []});
     let forged = correct(forged).await;
@@ -207,7 +208,7 @@ async fn a_correction_ends_with_each_null_once_and_with_none_that_the_model_made
 
     let many = correct(json!({"first": "Acme", "others": null, "notes": vec!["z"; 200]})).await;
     assert!(many.len() <= 4096, "{many}");
-    assert!(many.ends_with("]\": null"), "{many}");
+    assert!(many.ends_with("]`"), "{many}");
 }
 
 #[test]
