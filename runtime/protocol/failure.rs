@@ -11,13 +11,13 @@ use serde_json::Value;
 
 use super::hosts::RETIRED_MODELS;
 use super::server_error::{
-    MAX_KEPT_BYTES, clues_of, error_in, implied_status, kind_of, message_of,
+    MAX_KEPT_CHARS, clues_of, error_in, implied_status, kind_of, message_of,
 };
 use super::{Host, OptionalField, ResponseHead};
 use crate::outcome::{Cause, Error, ErrorKind, excerpt};
 
 /// How much of a failure's detail is shown, so that an error stays one readable line.
-const MAX_SHOWN_BYTES: usize = 600;
+const MAX_SHOWN_CHARS: usize = 600;
 
 pub(crate) struct RequestFailure {
     pub kind: ErrorKind,
@@ -39,7 +39,7 @@ impl RequestFailure {
         Self {
             kind,
             summary: summary.into(),
-            detail: excerpt(detail.trim(), MAX_KEPT_BYTES),
+            detail: excerpt(detail.trim(), MAX_KEPT_CHARS),
             clues: String::new(),
             status: None,
             retry_after: None,
@@ -200,7 +200,7 @@ impl fmt::Display for RequestFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.summary)?;
         if !self.detail.is_empty() {
-            write!(f, ": {}", excerpt(&self.detail, MAX_SHOWN_BYTES))?;
+            write!(f, ": {}", excerpt(&self.detail, MAX_SHOWN_CHARS))?;
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ const MAX_URL_BYTES: usize = 8192;
 const DEEPSEEK_MEDIA_TYPES: [&str; 4] = ["image/jpeg", "image/png", "image/gif", "image/webp"];
 
 /// How much of an image's URL `Debug` shows. A `data:` URL holds the whole image.
-const DEBUG_URL_BYTES: usize = 64;
+const DEBUG_URL_CHARS: usize = 64;
 
 /// A text with any number of images, for the model to read.
 ///
@@ -149,6 +149,6 @@ fn check_web_url(url: &str, host: Host) -> Result<(), Error> {
 
 impl fmt::Debug for Image {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Image({})", excerpt(&self.url, DEBUG_URL_BYTES))
+        write!(f, "Image({})", excerpt(&self.url, DEBUG_URL_CHARS))
     }
 }

@@ -12,7 +12,7 @@ use crate::outcome::{ErrorKind, excerpt};
 
 /// How much of a server's text is kept. It is far more than an error shows, so that a key in the
 /// part that is shown is still whole when it is looked for and redacted.
-pub(super) const MAX_KEPT_BYTES: usize = 4800;
+pub(super) const MAX_KEPT_CHARS: usize = 4800;
 
 /// Where hosts put the codes of an error. `innererror` is Azure's, and `metadata` OpenRouter's.
 const CODE_POINTERS: [&str; 6] =
@@ -39,10 +39,10 @@ pub(super) fn clues_of(error: &Value, message: &str) -> String {
     let mut clues = Vec::new();
     for pointer in CODE_POINTERS {
         if let Some(code) = error.pointer(pointer).and_then(Value::as_str) {
-            clues.push(excerpt(code, MAX_KEPT_BYTES));
+            clues.push(excerpt(code, MAX_KEPT_CHARS));
         }
     }
-    clues.push(excerpt(message, MAX_KEPT_BYTES));
+    clues.push(excerpt(message, MAX_KEPT_CHARS));
     clues.join(" ").to_lowercase()
 }
 
