@@ -6,7 +6,7 @@ use crate::client::{
 };
 use crate::outcome::{Error, ErrorKind, Result};
 use crate::protocol::RequestFailure;
-use crate::protocol::ocr::{self, Form, PageText};
+use crate::protocol::ocr::{self, Form, PageState, PageText};
 
 const MAX_FILE_BYTES: usize = 100 << 20;
 const GATEWAY_TIMEOUT: u16 = 504;
@@ -14,6 +14,9 @@ const GATEWAY_TIMEOUT: u16 = 504;
 impl Client {
     /// Reads a PDF, an image, or a Word or PowerPoint file. The service tells which by `file_name`
     /// and `bytes`, and bills each page.
+    ///
+    /// The service sometimes returns a page blank and reports success. The file is then sent once
+    /// more, **which bills every page twice**. [`Pages::blank`] lists the pages that stay blank.
     ///
     /// This follows DeepSeek's documentation. No recording of the service exists to test it against.
     ///
@@ -41,9 +44,27 @@ impl Client {
 
         let mut upload = Upload { form: ocr::encode(file_name, bytes) };
         let mut sender = Sender::new(self.clone(), TraceSpan::extraction("ocr", ""));
-        match sender.send(&mut upload).await {
-            Ok(page_texts) => Ok(Pages::join(page_texts)),
-            Err(error) => Err(sender.conclude(error)),
+        let mut pages = match sender.send(&mut upload).await {
+            Ok(pages) => pages,
+            Err(error) => return Err(sender.conclude(error)),
+        };
+
+        // The first reading has been paid for, so it is returned even if the second fails.
+        if pages.iter().any(|page| page.state == PageState::Blank)
+            && let Ok(second_reading) = sender.send(&mut upload).await
+        {
+            keep_better_pages(&mut pages, second_reading);
+        }
+        Ok(Pages::join(pages))
+    }
+}
+
+/// Takes from a second reading each page that it read more of. It may have blank pages of its own.
+fn keep_better_pages(pages: &mut [PageText], second_reading: Vec<PageText>) {
+    for (page, second) in pages.iter_mut().zip(second_reading) {
+        let has_more = page.text.is_empty() || second.state > page.state;
+        if has_more && !second.text.is_empty() {
+            *page = second;
         }
     }
 }
@@ -79,7 +100,8 @@ impl Operation for Upload {
     }
 
     fn recover(&mut self, failure: &mut RequestFailure) -> Result<Recovery> {
-        // Each try is billed, and a file that took too long will take as long again.
+        // A file that took too long will take as long again. If the timeout was ours, the
+        // service still bills for that try.
         if failure.kind == ErrorKind::Timeout || failure.status == Some(GATEWAY_TIMEOUT) {
             failure.kind = ErrorKind::Timeout;
             return Ok(Recovery::GiveUp);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::protocol::ocr::PageText;
+use crate::protocol::ocr::{PageState, PageText};
 
 const PAGE_SEPARATOR: &str = "\n\n";
 
@@ -40,8 +40,10 @@ pub struct Page {
     pub number: usize,
     /// Its bytes in [`Pages::text`].
     pub span: Range<usize>,
-    /// `false` if the service read only a part of it, or left it out.
+    /// `false` if the service read only a part of it, left it out, or found no words on it.
     pub complete: bool,
+    /// Whether the service reported success and found no words on it, even when asked again.
+    pub blank: bool,
 }
 
 impl Pages {
@@ -52,7 +54,7 @@ impl Pages {
     pub fn new(page_texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut pages = Vec::new();
         for text in page_texts {
-            pages.push(PageText { text: text.as_ref().to_owned(), complete: true });
+            pages.push(PageText { text: text.as_ref().to_owned(), state: PageState::Complete });
         }
         Self::join(pages)
     }
@@ -70,7 +72,8 @@ impl Pages {
             pages.push(Page {
                 number: index + 1,
                 span: start..text.len(),
-                complete: page.complete,
+                complete: page.state == PageState::Complete,
+                blank: page.state == PageState::Blank,
             });
         }
         Self { text, pages }
@@ -95,7 +98,26 @@ impl Pages {
         &self.pages
     }
 
-    /// The numbers of the pages whose text is incomplete.
+    /// The numbers of the scanned pages that stayed blank. Look at them: such a page may be empty or
+    /// hold only a picture, or the service may have missed its words.
+    ///
+    /// ```
+    /// use deepseek_typed::testing::Mock;
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+    /// let reading = r#"{"pages": [{"index": 0, "text": "Lease"}, {"index": 1, "text": ""}]}"#;
+    /// let client = Mock::new().response(200, reading).response(200, reading).client();
+    ///
+    /// let pages = client.ocr("lease.pdf", b"%PDF").await?;
+    /// assert_eq!(pages.blank(), [2]);
+    /// # Ok(()) }
+    /// ```
+    #[must_use]
+    pub fn blank(&self) -> Vec<usize> {
+        self.pages.iter().filter(|page| page.blank).map(|page| page.number).collect()
+    }
+
+    /// The numbers of the pages whose text may be incomplete, [`blank`](Self::blank) ones included.
     #[must_use]
     pub fn incomplete(&self) -> Vec<usize> {
         self.pages.iter().filter(|page| !page.complete).map(|page| page.number).collect()

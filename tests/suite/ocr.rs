@@ -88,3 +88,83 @@ async fn a_file_over_100_mib_is_not_sent() {
     assert_eq!(error.kind(), ErrorKind::TooLarge);
     assert!(server.requests().is_empty());
 }
+
+/// A successful reading with these texts of pages.
+fn reading(texts: &[&str]) -> Response {
+    let mut pages = Vec::new();
+    for (index, text) in texts.iter().enumerate() {
+        pages.push(json!({"index": index, "text": text, "finish_reason": "stop"}));
+    }
+    Response::new(200, json!({"page_count": texts.len(), "pages": pages}))
+}
+
+async fn scan(server: &Server) -> deepseek_typed::documents::Pages {
+    deepseek_at(server).build().unwrap().ocr("lease.pdf", b"%PDF").await.unwrap()
+}
+
+#[tokio::test]
+async fn block_labels_are_not_part_of_the_text() {
+    let block = |label: &str, words: &str| {
+        format!("<｜ref｜>{label}<｜/ref｜><｜box｜>[[1, 2, 3, 4]]<｜/box｜>\n{words}\n\n")
+    };
+    let page = block("sub_title", "## Lease") + &block("table", "<table><td>text</td></table>");
+    let server = Server::script([reading(&[&page])]);
+
+    assert_eq!(scan(&server).await.text(), "## Lease\n\n<table><td>text</td></table>");
+    assert_eq!(server.requests().len(), 1);
+}
+
+#[tokio::test]
+async fn a_blank_page_is_filled_from_a_second_reading() {
+    let server = Server::script([reading(&["One", " \n", "Three"]), reading(&["", "Two", "3"])]);
+
+    let pages = scan(&server).await;
+
+    assert_eq!(pages.text(), "One\n\nTwo\n\nThree");
+    assert_eq!(pages.page_of(pages.text().find("Three").unwrap()), Some(3));
+    assert!(pages.blank().is_empty() && pages.incomplete().is_empty());
+}
+
+#[tokio::test]
+async fn a_page_that_stays_blank_is_reported_after_two_readings() {
+    let only_layout = "<｜ref｜>text<｜/ref｜><｜box｜>[[1, 2, 3, 4]]<｜/box｜>";
+    let server = Server::recording(move |_| reading(&["One", "", only_layout]));
+
+    let pages = scan(&server).await;
+
+    assert_eq!(pages.blank(), [2, 3]);
+    assert_eq!(pages.incomplete(), [2, 3]);
+    assert_eq!(server.requests().len(), 2);
+}
+
+#[tokio::test]
+async fn the_first_reading_is_kept_if_the_second_fails() {
+    let server = Server::script([reading(&["One", ""]), Response::error(402, "No balance")]);
+
+    let pages = scan(&server).await;
+
+    assert_eq!(pages.text().trim(), "One");
+    assert_eq!(pages.blank(), [2]);
+}
+
+#[tokio::test]
+async fn only_an_outage_or_a_rate_limit_is_retried() {
+    let cases = [
+        (200, "Internal Server Error", None),
+        (429, "Too many requests", None),
+        (200, "Unknown file format", Some(ErrorKind::BadRequest)),
+        (200, "The file has more than 1000 pages", Some(ErrorKind::BadRequest)),
+        (408, "The upload took too long", Some(ErrorKind::Timeout)),
+        (413, "The file is too large", Some(ErrorKind::TooLarge)),
+    ];
+    let mut wrong = Vec::new();
+    for (status, message, expected) in cases {
+        let failure = Response::error(status, message).header("retry-after", "0");
+        let server = Server::script([failure, reading(&["One"])]);
+        let outcome = deepseek_at(&server).build().unwrap().ocr("a.pdf", b"%PDF").await;
+        if outcome.as_ref().err().map(|error| error.kind()) != expected {
+            wrong.push(format!("{message}: {outcome:?}"));
+        }
+    }
+    assert_eq!(wrong, [""; 0]);
+}
