@@ -128,12 +128,11 @@ fn is_wrapped(text: &str, starts: &[Start]) -> bool {
     let before = before.trim_end();
     let could_start_row = after.starts_with(|ch: char| ch.is_uppercase() || ch.is_numeric());
     let min_len = if could_start_row { MIN_WRAPPED_LEN_BEFORE_CAPITAL } else { MIN_WRAPPED_LEN };
-    let line_len = before
-        .bytes()
-        .rev()
-        .take(min_len)
-        .take_while(|byte| !matches!(byte, b'\n' | b'\r'))
-        .count();
+    // A chunk of a long text may start in the middle of a line. The next line then shows the width.
+    let line_len = match before.rsplit_once(LINE_ENDS) {
+        Some((_, line)) => line.len(),
+        None => before.len().max(after.find(LINE_ENDS).unwrap_or(after.len())),
+    };
     if line_len < min_len || before.ends_with([';', '；']) {
         return false;
     }
@@ -161,6 +160,11 @@ mod tests {
     fn a_wrapped_sentence_is_one_row() {
         assert!(is_one_row("The tenant, Dr. Byron, shall\npay the rent."));
         assert!(is_one_row("The tenant shall pay the rent of the flat to\r\nAcme Ltd. in May."));
+    }
+
+    #[test]
+    fn a_text_may_start_in_the_middle_of_a_wrapped_line() {
+        assert!(is_one_row("We paid Acme\n5 pounds for the bolts that it sent us in May."));
     }
 
     #[test]
