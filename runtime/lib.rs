@@ -3,7 +3,6 @@
     not(feature = "client"),
     doc = "The derives, [`parse`] and [`Session`]. The feature `client` adds the rest."
 )]
-#![cfg_attr(not(feature = "client"), allow(dead_code, reason = "only the client calls it"))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(feature = "client")]

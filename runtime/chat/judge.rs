@@ -6,7 +6,7 @@ use super::goal::{AnswerChannel, Goal, TypedAnswer};
 use super::tools::fatal_only_if_misconfigured;
 use super::transcript::{Entry, transcript};
 use crate::decode::decode;
-use crate::decode::locate::chat::{Leak, leak, past_reasoning};
+use crate::decode::locate::chat::{Leak, LeakedCall, leak, past_reasoning};
 use crate::outcome::{FinishReason, Problem, Repair, Verdict};
 use crate::protocol::{Assistant, Reply, ToolCall};
 use crate::quote::Source;
@@ -183,11 +183,11 @@ impl<'a, T: Toolset, A> Judge<'a, T, A> {
     }
 }
 
-/// Makes `message` what the server should have sent. Each of `calls` is a name and its arguments.
-fn replace_text_by_calls(message: &mut Assistant, calls: Vec<(String, String)>) {
+/// Makes `message` what the server should have sent.
+fn replace_text_by_calls(message: &mut Assistant, calls: Vec<LeakedCall>) {
     message.content.clear();
     message.items.clear();
-    for (name, arguments) in calls {
+    for LeakedCall { name, arguments } in calls {
         message.calls.push(ToolCall { name, arguments, ..ToolCall::default() });
     }
 }

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use super::locate::holds_special_token;
 use crate::quote::{Source, SourceCoverage};
-use crate::schema::render::PLACEHOLDER;
+use crate::schema::format::PLACEHOLDER;
 
 /// The example's `<string>` without its closing bracket, so that it covers `<string or null>` too.
 const PLACEHOLDER_START: &str = PLACEHOLDER.split_at(PLACEHOLDER.len() - 1).0;

@@ -41,6 +41,7 @@ mod wrappers;
 
 pub use checked::{Checked, InvalidPart};
 pub(crate) use decoded::Decoded;
+#[cfg(feature = "client")]
 pub(crate) use limits::MAX_DEPTH;
 pub(crate) use options::{DecodeOptions, TextKind};
 #[cfg(feature = "cache")]

@@ -28,6 +28,7 @@ pub(crate) struct RequestFailure {
     /// The server's codes and words in lower case, to classify by. They are never shown.
     pub clues: String,
     pub status: Option<u16>,
+    #[cfg_attr(not(feature = "client"), expect(dead_code, reason = "only a client waits"))]
     pub retry_after: Option<Duration>,
     pub cause: Option<Cause>,
     /// Whether the pieces of a stream could not be joined with certainty. A whole reply avoids that.

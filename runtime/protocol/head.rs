@@ -4,6 +4,7 @@ use std::time::Duration;
 
 /// What matters of a response's status line and headers.
 #[derive(Clone, Default)]
+#[cfg_attr(not(feature = "client"), expect(dead_code, reason = "only a client reads the headers"))]
 pub(crate) struct ResponseHead {
     pub status: u16,
     /// The id that the server gave the request.

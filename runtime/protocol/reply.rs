@@ -20,6 +20,7 @@ pub(crate) struct Reply {
 }
 
 /// A piece of a reply that is still arriving.
+#[cfg_attr(not(feature = "client"), expect(dead_code, reason = "only a client streams"))]
 pub(crate) enum Delta<'a> {
     Reasoning(&'a str),
     Text(&'a str),

@@ -2,13 +2,16 @@
 //!
 //! A driver goes round these steps until it has a result:
 //!
-//! 1. [`AskLoop::next_request`] gives the bytes to send.
+//! 1. If [`AskLoop::check_limits`] allows it, [`AskLoop::next_request`] gives the bytes to send.
 //! 2. If the server refuses them, [`AskLoop::adapt_to`] may change the request. Back to 1.
 //! 3. [`AskLoop::check_completed`] sets aside a reply that the server gave up on. Back to 1.
 //! 4. [`AskLoop::judge`] gives a verdict on the reply. The driver may add checks of its own.
 //! 5. [`AskLoop::record`] makes an [`Attempt`] of it, and says what comes next.
 //!
 //! If any step ends in an error, [`AskLoop::fall_back`] may still have a result.
+//!
+//! One loop serves one [`Task`]: an extraction, or one step of a chat. What a task finds in a good
+//! reply, such as a value or a list of calls, is its `Finding`.
 
 use std::time::Duration;
 
@@ -31,6 +34,7 @@ pub(crate) struct AskLoop {
     dialect: Dialect,
     secrets: Secrets,
     attempts: Vec<Attempt>,
+    /// How many more replies may be judged. A reply that the server gave up on is not judged.
     attempts_left: u32,
     output_limit: OutputLimit,
     streaming: Streaming,
@@ -45,8 +49,8 @@ pub(crate) struct AskLoop {
 enum OutputLimit {
     Default,
     Raised(u32),
-    /// It stays as it is, since the caller has a cheaper remedy: a shorter input.
-    Fixed,
+    /// Never raised. The reader of a long text has a cheaper remedy: it splits the chunk.
+    Frozen,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -91,8 +95,8 @@ impl AskLoop {
     }
 
     /// Never raises the limit on output, so that a reply which is cut off is an error at once.
-    pub(super) fn fix_output_limit(&mut self) {
-        self.output_limit = OutputLimit::Fixed;
+    pub(super) fn freeze_output_limit(&mut self) {
+        self.output_limit = OutputLimit::Frozen;
     }
 
     pub(super) fn dialect(&self) -> Dialect {
@@ -126,7 +130,7 @@ impl AskLoop {
     pub(crate) fn request<'a>(&'a self, task: &'a impl Task) -> Result<Request<'a>> {
         let raised_limit = match self.output_limit {
             OutputLimit::Raised(tokens) => Some(tokens),
-            OutputLimit::Default | OutputLimit::Fixed => None,
+            OutputLimit::Default | OutputLimit::Frozen => None,
         };
         let overrides = RetryOverrides {
             raised_limit,
@@ -170,7 +174,7 @@ impl AskLoop {
             return field == OptionalField::OutputLimit;
         }
         // The server names no field. But it answered the same request with a lower limit.
-        let last_finish = self.attempts.last().map(|attempt| &attempt.finish_reason);
+        let last_finish = self.judged_attempts().next_back().map(|attempt| &attempt.finish_reason);
         let was_just_cut_off = last_finish == Some(&FinishReason::Length);
         was_just_cut_off
             && matches!(failure.kind, ErrorKind::BadRequest | ErrorKind::ContextTooLong)
@@ -217,9 +221,13 @@ impl AskLoop {
         }
         self.add_attempt(task, &reply, &verdict, delivery);
 
-        if let Some(finding) = verdict.value.and_then(|finding| task.hold_if_flawed(finding)) {
-            let output = task.accept(reply, finding)?;
-            return Ok(output.map_or(Next::Continue, Next::Done));
+        // The task keeps a finding with invalid parts for `fall_back`, and the reply is rejected.
+        let flawless = verdict.value.and_then(|finding| task.hold_if_flawed(finding));
+        if let Some(finding) = flawless {
+            return match task.accept(reply, finding)? {
+                Some(output) => Ok(Next::Done(output)),
+                None => Ok(Next::Continue),
+            };
         }
 
         if self.attempts_left > 0 {
@@ -261,7 +269,7 @@ impl AskLoop {
 
     /// Raises the limit on output for the next request, and says whether that was possible.
     fn raise_output_limit(&mut self, task: &impl Task) -> Result<bool> {
-        if self.output_limit == OutputLimit::Fixed {
+        if self.output_limit == OutputLimit::Frozen {
             return Ok(false);
         }
         let Some(limit) = self.request(task)?.raisable_limit() else {
@@ -276,10 +284,17 @@ impl AskLoop {
 
     /// How many attempts in a row before the last had the same problems as it.
     fn count_repeats(&self) -> usize {
-        let Some((last, earlier)) = self.attempts.split_last() else {
+        let mut latest_first = self.judged_attempts().rev();
+        let Some(last) = latest_first.next() else {
             return 0;
         };
-        earlier.iter().rev().take_while(|attempt| attempt.problems == last.problems).count()
+        latest_first.take_while(|attempt| attempt.problems == last.problems).count()
+    }
+
+    /// The attempts without those that the server gave up on, which say nothing about the model.
+    fn judged_attempts(&self) -> impl DoubleEndedIterator<Item = &Attempt> {
+        let attempts = self.attempts.iter();
+        attempts.filter(|attempt| !matches!(attempt.finish_reason, FinishReason::Interrupted(_)))
     }
 
     /// A problem as the caller is shown it. The model is told the real one.
@@ -324,6 +339,7 @@ impl AskLoop {
 
     fn rejection_lead(&self, kind: ErrorKind) -> String {
         if kind == ErrorKind::Config {
+            // The reply fits the schema, but the `Deserialize` of the user's type disagrees.
             return "the type cannot read a valid reply".to_owned();
         }
         match self.attempts.len() {
@@ -333,6 +349,8 @@ impl AskLoop {
     }
 
     /// An error whose message is `lead`, and then the problems of the last reply.
+    ///
+    /// A client redacts the server's words as they arrive, so `lead` may quote them.
     fn give_up(&self, kind: ErrorKind, lead: &str) -> Error {
         let problems = self.attempts.last().map(|attempt| attempt.problems.clone());
         Error::rejected(kind, lead, problems.unwrap_or_default())

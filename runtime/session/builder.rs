@@ -191,7 +191,7 @@ impl<T: Schema + DeserializeOwned> SessionBuilder<T> {
         }
         let mut ask_loop = AskLoop::new(self.settings.dialect, self.max_attempts);
         if input.chunk.is_some() {
-            ask_loop.fix_output_limit();
+            ask_loop.freeze_output_limit();
         }
         let extraction = Extraction::new(Arc::clone(&self.settings), self.checks.clone(), input);
         Ok(Session::new(ask_loop, extraction))

@@ -68,11 +68,13 @@ pub(crate) struct Answer<T> {
     pub problems: Vec<Problem>,
     pub warnings: Vec<Problem>,
     /// The items of the list, if the input asked to keep them.
+    #[cfg_attr(not(feature = "client"), expect(dead_code, reason = "only a client asks to"))]
     pub items: Option<KeptItems>,
 }
 
 /// The items of an accepted list as serde read them: repaired, and with their quotes placed.
 #[derive(Default)]
+#[cfg_attr(not(feature = "client"), expect(dead_code, reason = "only a client asks for them"))]
 pub(crate) struct KeptItems {
     pub tree: Tree<'static>,
     pub nodes: Vec<Node>,

@@ -64,7 +64,7 @@ pub enum Event<T, I = Infallible> {
         result: Result<String, String>,
     },
     /// The reply that was arriving is dropped for this reason, and its events no longer count.
-    /// Another reply follows.
+    /// Another reply follows, or the right items of this one if only its early items were wrong.
     Discarded(String),
     /// The validated result. It is always the last event.
     Done(Extracted<T>),

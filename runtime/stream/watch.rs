@@ -1,7 +1,10 @@
 //! Decides which events the user gets for each signal of a request. It does no I/O.
 //!
-//! Most signals become one event of the same name. A piece of the wanted value can also make items
-//! and a snapshot, and a few signals only change what is remembered about the current reply.
+//! Most signals become one event of the same name. Text or arguments that belong to the value being
+//! extracted can also make items, and a snapshot: the value as far as it has arrived.
+//!
+//! Each request starts with `Signal::Begin`, which forgets the reply before it. A reply is
+//! discarded at most once, and the next `Begin` follows.
 
 use std::sync::Arc;
 
@@ -17,7 +20,7 @@ const ITEMS_WERE_WRONG: &str = "the items so far were not part of the answer";
 
 /// Turns the signals of one stream into its events. `I` is the type of an item.
 pub(crate) struct Watch<I> {
-    /// Makes snapshots. A chat whose answer is plain text has none.
+    /// Parses the value as it arrives, for snapshots and items. A chat of plain text has none.
     follower: Option<Follower>,
     /// Makes items. Only `stream_items` has one.
     items: Option<ItemTracker<I>>,
@@ -39,12 +42,14 @@ impl<I> Watch<I> {
     }
 
     /// Also gives out each item of the target, which must be a list. The request must then
-    /// report the list that it accepts, with [`Signal::Items`].
+    /// report the list that it accepts, with [`Signal::Items`]. Without a target, all items come
+    /// at that point.
     pub(crate) fn with_items(self, reader: impl ItemReader<I> + 'static) -> Self {
         Self { items: Some(ItemTracker::new(Box::new(reader))), ..self }
     }
 
-    /// The events that `signal` makes, in order.
+    /// The events that `signal` makes, in order. `T` is the type of the stream's result, which only
+    /// `Event::Done` holds. That event is made elsewhere.
     pub(super) fn events_for<T>(&mut self, signal: Signal) -> Vec<Event<T, I>> {
         if !matches!(signal, Signal::Begin | Signal::Discarded(_)) {
             self.reply = ReplyState::Arriving;
@@ -57,7 +62,9 @@ impl<I> Watch<I> {
             }
             Signal::Reasoning(piece) => vec![Event::Reasoning(piece)],
             Signal::Text(piece) => self.on_text(piece),
-            Signal::Arguments { call, name, text } => self.on_arguments(call, &name, &text),
+            Signal::Arguments { call: position, name: tool, text: piece } => {
+                self.on_arguments(position, &tool, &piece)
+            }
             Signal::Call { id, name, arguments } => vec![Event::Call { id, name, arguments }],
             Signal::CallResult { id, result } => vec![Event::CallResult { id, result }],
             Signal::Items(accepted) => self.on_accepted_list(&accepted),
@@ -108,8 +115,10 @@ impl<I> Watch<I> {
         events
     }
 
-    /// Makes the items given out equal to the accepted list. After a repair they may be too few,
-    /// or may have come from other JSON in the reply.
+    /// Makes the items given out equal to the accepted list.
+    ///
+    /// If the decoder had to repair the reply, the early items may be too few, or may have come
+    /// from other JSON in it. Wrong ones are taken back with `Discarded`, and the right ones follow.
     fn on_accepted_list<T>(&mut self, accepted: &KeptItems) -> Vec<Event<T, I>> {
         let Some(items) = &mut self.items else {
             return Vec::new();

@@ -25,8 +25,16 @@ pub(crate) enum Leak {
     None,
     /// A call that is damaged or incomplete, or stands beside text that leaves doubt about it.
     Torn,
-    /// The name and the arguments of each call.
-    Calls(Vec<(String, String)>),
+    /// Whole calls, and nothing that leaves doubt about them.
+    Calls(Vec<LeakedCall>),
+}
+
+/// A call that the model wrote as text.
+#[derive(Debug, PartialEq)]
+pub(crate) struct LeakedCall {
+    pub name: String,
+    /// JSON text.
+    pub arguments: String,
 }
 
 /// Looks for calls in `text`. Without the markup of a call, only the names of `tools` count.
@@ -40,7 +48,7 @@ pub(crate) fn leak(text: &str, tools: &[&str]) -> Leak {
         return Leak::Torn;
     };
     let is_plausible_count = (1..=MAX_LEAKED_CALLS).contains(&calls.len());
-    let are_surely_calls = has_markup || calls.iter().all(|(name, _)| is_tool(name, tools));
+    let are_surely_calls = has_markup || calls.iter().all(|call| is_tool(&call.name, tools));
     if is_plausible_count && are_surely_calls { Leak::Calls(calls) } else { Leak::Torn }
 }
 
@@ -98,7 +106,7 @@ fn last_name(text: &str) -> &str {
 }
 
 /// The calls in `text`, if every byte of it is accounted for and every value is a call.
-fn whole_calls(text: &str) -> Option<Vec<(String, String)>> {
+fn whole_calls(text: &str) -> Option<Vec<LeakedCall>> {
     let shape = &Shape::Object(&[]);
     let any_object =
         Root { shape, object: shape, wrapper: None, name: "", tool: "", doc: Text::NONE };
@@ -112,7 +120,11 @@ fn whole_calls(text: &str) -> Option<Vec<(String, String)>> {
             None => calls.extend(json_call::calls_in(&tree, candidate.node)?),
         }
     }
-    Some(calls.iter().map(|call| (call.tool.to_owned(), arguments_text(&tree, call))).collect())
+    let leaked = calls.iter().map(|call| LeakedCall {
+        name: call.tool.to_owned(),
+        arguments: arguments_text(&tree, call),
+    });
+    Some(leaked.collect())
 }
 
 /// The arguments as JSON text. In the API's own form they already are a string that holds JSON.
@@ -164,7 +176,7 @@ mod tests {
 
     #[test]
     fn a_whole_call_in_the_text_is_read() {
-        let call = ("save".to_owned(), r#"{"a":1}"#.to_owned());
+        let call = LeakedCall { name: "save".to_owned(), arguments: r#"{"a":1}"#.to_owned() };
         assert_eq!(leak(r#"save({"a": 1})"#, &["save"]), Leak::Calls(vec![call]));
     }
 

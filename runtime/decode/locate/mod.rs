@@ -11,6 +11,7 @@
 //! readings, which keeps it linear.
 
 mod brackets;
+#[cfg(feature = "client")]
 pub(crate) mod chat;
 mod dsml;
 mod frames;

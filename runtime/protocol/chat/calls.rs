@@ -5,6 +5,9 @@
 //! leave both out, or repeat the name in each piece. So the labels only suggest a call, and the name
 //! and the state of its arguments decide. Where two readings remain, the stream is garbled, and the
 //! client asks for a whole reply instead.
+//!
+//! A piece that ends up in the wrong call leaves two calls with broken JSON. [`CallJoiner::finish`]
+//! catches the usual case, and the check of each call's arguments rejects the rest.
 
 use super::arguments::Arguments;
 use crate::protocol::{MAX_CALLS, RequestFailure, ToolCall};
@@ -20,7 +23,7 @@ pub(super) struct CallPiece {
 
 /// How a message arrives.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Delivery {
+pub(super) enum Arrival {
     /// As a `message`, in which each entry is a call of its own, whatever its labels.
     Whole,
     /// As `delta`s, in which an entry may be any part of a call.
@@ -51,11 +54,11 @@ impl CallJoiner {
     pub(super) fn add(
         &mut self,
         piece: &CallPiece,
-        delivery: Delivery,
+        arrival: Arrival,
     ) -> Result<JoinedCall<'_>, RequestFailure> {
-        let owner = match delivery {
-            Delivery::Whole => Owner::NewCall,
-            Delivery::Streamed => {
+        let owner = match arrival {
+            Arrival::Whole => Owner::NewCall,
+            Arrival::Streamed => {
                 self.has_streamed_pieces = true;
                 self.owner_of(piece)?
             }
@@ -127,6 +130,7 @@ impl CallJoiner {
             // It could belong to any of them.
             return Err(RequestFailure::garbled());
         }
+        // No name and no new id: a host that numbers its pieces, or leaves the labels out.
         Ok(last_call)
     }
 
@@ -147,7 +151,7 @@ impl CallJoiner {
 struct PartialCall {
     /// All of the call but its arguments.
     call: ToolCall,
-    /// The index of its latest piece.
+    /// The index of the latest piece that had one.
     index: Option<u64>,
     arguments: Arguments,
 }
@@ -165,6 +169,7 @@ impl PartialCall {
     /// next call, on a host that gives all calls one index or one id.
     fn is_continued_by(&self, piece: &CallPiece) -> bool {
         if piece.name.is_empty() {
+            // Some hosts put a new id on every piece, so only a name can start the next call.
             return true;
         }
         let has_other_id = !piece.id.is_empty() && !self.has_id_of(piece);
@@ -172,7 +177,7 @@ impl PartialCall {
 
         if piece.name == self.call.name {
             // After the end, equal labels mean that the call is sent again. If it was a second call
-            // after all, the arguments hold two values, and the decoder rejects them.
+            // after all, the arguments hold two values, and `crate::decode` rejects them.
             let has_equal_labels = !has_other_id && !has_other_index;
             return !self.arguments.have_ended() || has_equal_labels;
         }
@@ -184,16 +189,18 @@ impl PartialCall {
     }
 
     fn add(&mut self, piece: &CallPiece) {
-        self.index = piece.index;
+        self.index = piece.index.or(self.index);
         if self.call.id.is_empty() {
             self.call.id.clone_from(&piece.id);
         }
         if self.call.name != piece.name {
+            // A name that is joined wrongly names no tool, so the call is rejected.
             self.call.name.push_str(&piece.name);
         }
         self.arguments.push(&piece.arguments);
     }
 
+    /// Fails if [`Arguments`] cannot tell the pieces that were sent again from new ones.
     fn finish(self) -> Result<ToolCall, RequestFailure> {
         let arguments = self.arguments.finish().ok_or_else(RequestFailure::garbled)?;
         Ok(ToolCall { arguments, ..self.call })
@@ -214,22 +221,22 @@ mod tests {
         }
     }
 
-    fn join(pieces: &[CallPiece], delivery: Delivery) -> Result<Vec<ToolCall>, RequestFailure> {
+    fn join(pieces: &[CallPiece], arrival: Arrival) -> Result<Vec<ToolCall>, RequestFailure> {
         let mut joiner = CallJoiner::default();
         for piece in pieces {
-            joiner.add(piece, delivery)?;
+            joiner.add(piece, arrival)?;
         }
         joiner.finish()
     }
 
     /// Each call as its id, its name and its arguments.
     fn streamed(pieces: &[CallPiece]) -> Vec<String> {
-        let calls = join(pieces, Delivery::Streamed).unwrap_or_else(|why| panic!("{why}"));
+        let calls = join(pieces, Arrival::Streamed).unwrap_or_else(|why| panic!("{why}"));
         calls.iter().map(|call| format!("{} {} {}", call.id, call.name, call.arguments)).collect()
     }
 
     fn is_garbled(pieces: &[CallPiece]) -> bool {
-        join(pieces, Delivery::Streamed).is_err_and(|failure| failure.garbled)
+        join(pieces, Arrival::Streamed).is_err_and(|failure| failure.garbled)
     }
 
     #[test]
@@ -238,6 +245,18 @@ mod tests {
             piece(0, "a", "f", "{x:"),
             piece(1, "b", "g", "{y:"),
             piece(0, "", "", "1}"),
+            piece(1, "", "", "2}"),
+        ];
+        assert_eq!(streamed(&pieces), ["a f {x:1}", "b g {y:2}"]);
+    }
+
+    #[test]
+    fn a_piece_without_an_index_leaves_the_index_of_its_call_in_force() {
+        let pieces = [
+            piece(0, "a", "f", "{x:"),
+            piece(1, "b", "g", "{y:"),
+            piece(None, "a", "", "1"),
+            piece(0, "", "", "}"),
             piece(1, "", "", "2}"),
         ];
         assert_eq!(streamed(&pieces), ["a f {x:1}", "b g {y:2}"]);
@@ -311,7 +330,7 @@ mod tests {
     #[test]
     fn the_calls_of_a_whole_message_are_never_joined() {
         let pieces = [piece(0, "a", "f", "{x:"), piece(0, "a", "f", "1}")];
-        assert!(join(&pieces, Delivery::Whole).is_ok_and(|calls| calls.len() == 2));
+        assert!(join(&pieces, Arrival::Whole).is_ok_and(|calls| calls.len() == 2));
     }
 
     #[test]
@@ -319,7 +338,7 @@ mod tests {
         let pieces: Vec<_> = (0..=MAX_CALLS).map(|_| piece(None, "", "f", "{}")).collect();
         assert_eq!(streamed(&pieces[1..]).len(), MAX_CALLS);
 
-        let outcome = join(&pieces, Delivery::Streamed);
+        let outcome = join(&pieces, Arrival::Streamed);
         assert!(outcome.is_err_and(|failure| failure.kind == ErrorKind::TooLarge));
     }
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::calls::{CallJoiner, CallPiece, Delivery};
+use super::calls::{Arrival, CallJoiner, CallPiece};
 use super::unknown_fields;
 use crate::outcome::FinishReason;
 use crate::protocol::raw_value::{RawObject, parse, text_of};
@@ -114,10 +114,10 @@ impl ChatCollector {
         }
 
         if let Some(delta) = choice.delta.filter(|delta| !delta.is_empty()) {
-            return self.add_message(delta, Delivery::Streamed, emit);
+            return self.add_message(delta, Arrival::Streamed, emit);
         }
         if let Some(message) = choice.message {
-            return self.add_message(message, Delivery::Whole, emit);
+            return self.add_message(message, Arrival::Whole, emit);
         }
         Ok(())
     }
@@ -126,7 +126,7 @@ impl ChatCollector {
     fn add_message(
         &mut self,
         mut fields: RawObject,
-        delivery: Delivery,
+        arrival: Arrival,
         emit: Emit,
     ) -> Result<(), RequestFailure> {
         fields.remove("role");
@@ -151,7 +151,7 @@ impl ChatCollector {
         let calls = take_calls(&mut fields);
         self.held_bytes += unknown_fields::merge(&mut self.reply.message.extra, fields);
         for call in calls? {
-            self.add_call(call, delivery, emit)?;
+            self.add_call(call, arrival, emit)?;
         }
         Ok(())
     }
@@ -176,11 +176,11 @@ impl ChatCollector {
     fn add_call(
         &mut self,
         mut fields: RawObject,
-        delivery: Delivery,
+        arrival: Arrival,
         emit: Emit,
     ) -> Result<(), RequestFailure> {
         let piece = take_call_piece(&mut fields);
-        let joined = self.calls.add(&piece, delivery)?;
+        let joined = self.calls.add(&piece, arrival)?;
 
         self.held_bytes += piece.id.len() + piece.name.len() + piece.arguments.len();
         self.held_bytes += unknown_fields::merge(&mut joined.call.extra, fields);

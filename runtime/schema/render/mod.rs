@@ -26,5 +26,3 @@ pub(crate) use texts::{
     DEFINITION, EXAMPLE, LENIENT_SCHEMA, ONE_LINE, OPENING, PARAMETERS, PROMPT, SCHEMA,
     with_choices,
 };
-
-pub(crate) use super::format::PLACEHOLDER;
