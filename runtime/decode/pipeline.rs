@@ -79,6 +79,20 @@ pub(crate) fn untyped(text: &str) -> Option<serde_json::Value> {
     serde_json::from_str(text).ok().filter(serde_json::Value::is_object)
 }
 
+/// `text` with the keys of every object sorted, if it is an object or a list in strict JSON.
+#[cfg(feature = "cache")]
+pub(crate) fn canonical_json(text: &str) -> Option<String> {
+    if !text.starts_with(['{', '[']) || text.len() > MAX_REPLY_BYTES {
+        return None;
+    }
+    let mut tree = Tree::over(text);
+    let parsed = syntax::parse_whole(text, &mut tree, 0).ok()?;
+    if !parsed.repairs.is_empty() {
+        return None;
+    }
+    Some(tree.canonical(parsed.node))
+}
+
 #[cfg(test)]
 mod tests {
     use super::untyped;
@@ -90,15 +104,4 @@ mod tests {
         assert_eq!(untyped(r#"{"a": {"b": 1, "b": 2}}"#), None);
         assert_eq!(untyped("[1]"), None);
     }
-}
-
-/// `text` with the keys of every object sorted, if it is an object or a list in strict JSON.
-#[cfg(feature = "cache")]
-pub(crate) fn canonical_json(text: &str) -> Option<String> {
-    if !text.starts_with(['{', '[']) || text.len() > MAX_REPLY_BYTES {
-        return None;
-    }
-    let mut tree = Tree::over(text);
-    let parsed = syntax::parse_whole(text, &mut tree, 0).ok()?;
-    parsed.repairs.is_empty().then(|| tree.canonical(parsed.node))
 }

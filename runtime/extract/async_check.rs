@@ -78,12 +78,15 @@ type BoxedCheck<T> = Arc<dyn Fn(&T) -> BoxFuture<'static, Result<(), Reject>> + 
 /// The future of a verdict that is being checked.
 type Checking<T> = BoxFuture<'static, Verdict<Answer<T>>>;
 
+/// Starts to run checks on a verdict.
+type Runner<T> = fn(Vec<BoxedCheck<T>>, Verdict<Answer<T>>) -> Checking<T>;
+
 /// The async checks of one extractor, in order.
 pub(super) struct AsyncChecks<T> {
     checks: Vec<BoxedCheck<T>>,
     /// Always [`run_all`], which needs `T: Send`. That bound is known where a check is added, but
     /// not where an extraction runs, so the function is kept here.
-    run: fn(Vec<BoxedCheck<T>>, Verdict<Answer<T>>) -> Checking<T>,
+    run: Runner<T>,
 }
 
 impl<T: Send + 'static> AsyncChecks<T> {

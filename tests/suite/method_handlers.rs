@@ -70,6 +70,7 @@ fn a_blocking_chat_waits_for_async_methods() {
 
 #[test]
 fn a_blocking_chat_takes_a_target_that_is_not_send() {
+    #[expect(clippy::redundant_allocation, reason = "the `Rc` is what makes it not `Send`")]
     struct Local<'a>(Rc<&'a str>);
 
     #[tools(LocalTools)]
@@ -108,6 +109,7 @@ async fn a_future_is_told_from_a_value_by_its_type_and_not_its_name() {
             Box::pin(async { Ok(self.0.into()) })
         }
 
+        #[allow(clippy::manual_async_fn, reason = "this spelling is under test")]
         fn opaque(&self, name: &str) -> impl Future<Output = usize> {
             async { name.len() }
         }
