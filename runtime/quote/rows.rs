@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use super::layout::{Break, LINE_ENDS, Layout, Start, is_table_row};
 
-/// A sentence that is wrapped over more lines than this is taken for a list without punctuation.
+/// A line is not wrapped prose if more lines and clauses than this come before its sentence ends.
+/// It is then taken for a line of a list without punctuation.
 const MAX_WRAPPED_LINES: usize = 8;
 /// Prose is wrapped at this many bytes or more. A shorter line ends because its row does.
 const MIN_WRAPPED_LEN: usize = 20;
@@ -14,12 +15,15 @@ const MIN_WRAPPED_LEN: usize = 20;
 const MIN_WRAPPED_LEN_BEFORE_CAPITAL: usize = 40;
 
 /// The rows of one text. Each list has the positions at which a unit starts, in order. A start of
-/// a larger unit is also in the lists of the smaller ones.
+/// a paragraph is also that of a row, and a start of a row is also that of a clause.
+///
+/// The last unit of each kind ends at `usize::MAX`. So compare with the ranges that the `_around`
+/// methods give, and do not slice the text with them.
 #[derive(Default)]
 pub(crate) struct Rows {
     clauses: Vec<usize>,
     rows: Vec<usize>,
-    /// The rows that start a line.
+    /// The clauses and rows that start a line.
     lines: Vec<usize>,
     paragraphs: Vec<usize>,
     /// The lines that are rows of a table.
@@ -45,7 +49,7 @@ impl Rows {
                 continue;
             }
             rows.clauses.push(start.at);
-            if start.after > Break::Clause {
+            if start.after != Break::Clause {
                 rows.rows.push(start.at);
             }
             if starts_line(text, start.at) {
@@ -73,7 +77,7 @@ impl Rows {
         unit_around(&self.clauses, span)
     }
 
-    /// The bytes of the row or rows that `span` is in. The last row has no end.
+    /// The bytes of the row or rows that `span` is in.
     pub(super) fn row_around(&self, span: &Range<usize>) -> Range<usize> {
         unit_around(&self.rows, span)
     }
@@ -82,6 +86,7 @@ impl Rows {
         unit_around(&self.paragraphs, span)
     }
 
+    /// Counts the units that start after the earlier span, up to and including the later one's start.
     pub(super) fn between(&self, one: &Range<usize>, other: &Range<usize>) -> Separation {
         let gap = gap_between(one, other);
         let count = |starts: &[usize]| {
@@ -133,17 +138,19 @@ fn is_wrapped(text: &str, starts: &[Start]) -> bool {
         Some((_, line)) => line.len(),
         None => before.len().max(after.find(LINE_ENDS).unwrap_or(after.len())),
     };
+    // A semicolon at the end of a line closes an item of a list.
     if line_len < min_len || before.ends_with([';', '；']) {
         return false;
     }
 
     let mut later = starts.iter().take(MAX_WRAPPED_LINES);
-    let end = match later.find(|start| start.after > Break::Line) {
+    let end = match later.find(|start| start.after >= Break::Sentence) {
         Some(start) => start.at,
         None if starts.len() <= MAX_WRAPPED_LINES => text.len(),
         None => return false,
     };
     let sentence = text[..end].trim_end().trim_end_matches(['"', '”', '’', ')', '*']);
+    // A colon ends the sentence that introduces a list.
     sentence.ends_with(['.', '!', '?', ':', '。', '！', '？', '：'])
 }
 
