@@ -1,6 +1,27 @@
 //! What a step of a chat gives to the caller.
 
-/// A call that the model made and that passed validation. [`Step`] has an example.
+/// A call that the model made and that passed validation.
+///
+/// ```
+/// use deepseek_typed::Step;
+/// use deepseek_typed::prelude::*;
+/// use deepseek_typed::testing::Mock;
+///
+/// /// Refunds an order.
+/// #[derive(serde::Deserialize, DeepSeekTool)]
+/// struct Refund {
+///     order: u32,
+/// }
+///
+/// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+/// let mut chat = Mock::new().call("refund", r#"{"order": 7}"#).client().chat::<Refund>();
+/// chat.user("Please refund order 7.")?;
+///
+/// let Step::Calls(calls) = chat.step().await? else { panic!("the model called a tool") };
+/// assert_eq!(calls[0].name, "refund");
+/// assert_eq!(calls[0].args.order, 7);
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Call<T> {
@@ -36,7 +57,7 @@ pub struct Call<T> {
 ///     match chat.step().await? {
 ///         Step::Calls(calls) => {
 ///             for call in calls {
-///                 assert_eq!((call.name.as_str(), call.args.order), ("refund", 7));
+///                 assert_eq!(call.args.order, 7);
 ///                 chat.answer(&call.id, "Not approved.")?;
 ///             }
 ///         }

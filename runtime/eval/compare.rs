@@ -10,7 +10,23 @@ use crate::outcome::Error;
 
 /// How the whole values of one report differ from those of an earlier one.
 ///
-/// [`Report::compare`] gives it, and has an example.
+/// [`Report::compare`] gives it.
+///
+/// ```
+/// use deepseek_typed::testing::Mock;
+///
+/// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+/// let answering = |number: u32| Mock::new().respond(move |_| number).client().extractor::<u32>();
+/// let cases = [("a gross", 144), ("twelve dozen", 144), ("a dozen", 12)];
+/// let earlier = answering(12).evaluate(cases, 1).await;
+/// let later = answering(144).evaluate(cases, 1).await;
+///
+/// let change = later.compare(&earlier)?;
+/// assert_eq!(change.better, 2);
+/// assert_eq!(change.worse, 1);
+/// assert!(change.p_value > 0.05); // Three cases are too few to tell.
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Change {
@@ -25,7 +41,21 @@ pub struct Change {
 
 /// How one field differs between a report and an earlier one.
 ///
-/// [`Report::compare_fields`] gives it, and has an example.
+/// [`Report::compare_fields`] gives it.
+///
+/// ```
+/// use deepseek_typed::testing::Mock;
+///
+/// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+/// let answering = |number: u32| Mock::new().respond(move |_| number).client().extractor::<u32>();
+/// let earlier = answering(144).evaluate([("a gross", 144)], 1).await;
+/// let later = answering(12).evaluate([("a gross", 144)], 1).await;
+///
+/// let changes = later.compare_fields(&earlier)?;
+/// assert_eq!(changes[0].path, "value");
+/// assert_eq!(changes[0].worse, 1);
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FieldChange {
