@@ -1,6 +1,6 @@
 //! The limits that keep the time and memory of decoding in proportion to the reply.
 //!
-//! `docs/errors.md` states them, and so do the messages that report them.
+//! `docs/limits.md` states them, and so do the messages that report them.
 
 /// The longest reply, in bytes.
 pub(super) const MAX_REPLY_BYTES: usize = 16 << 20;
