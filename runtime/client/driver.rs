@@ -138,7 +138,7 @@ impl Driver {
     }
 
     fn trace_attempts(&self, ask_loop: &AskLoop) {
-        self.sender.span.record_totals(ask_loop.attempts().len(), ask_loop.usage());
+        self.sender.span.record_totals(ask_loop.attempts());
     }
 
     /// Stores the replies that have led to an accepted one.

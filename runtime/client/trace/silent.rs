@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::client::endpoint::Endpoint;
-use crate::outcome::{ErrorKind, Usage};
+use crate::outcome::{Attempt, ErrorKind};
 use crate::protocol::{Reply, RequestFailure};
 
 pub(crate) struct TraceSpan;
@@ -30,5 +30,5 @@ impl TraceSpan {
 
     pub(crate) fn failed(&self, _kind: ErrorKind) {}
 
-    pub(crate) fn record_totals(&self, _attempts: usize, _usage: Usage) {}
+    pub(crate) fn record_totals(&self, _attempts: &[Attempt]) {}
 }

@@ -11,5 +11,6 @@ mod recordings;
 mod schemars_types;
 #[path = "../../support/server.rs"]
 mod server;
+mod traces;
 mod types;
 mod validation_crates;
