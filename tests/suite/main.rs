@@ -39,7 +39,6 @@ mod imported_histories;
 mod items_pages;
 mod json_strings;
 mod limits;
-mod live;
 mod long_text_merging;
 mod long_text_properties;
 mod long_texts;

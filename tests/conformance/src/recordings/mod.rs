@@ -1,5 +1,6 @@
-//! Replays other projects' recordings of the live service. They are not in this repository, so
-//! these tests are ignored unless asked for, with the folder in `RECORDINGS`.
+//! Replays recordings of the live service: other projects', or those of `examples/live-check`. They
+//! are not in this repository, so these tests are ignored unless asked for, with the folder in
+//! `RECORDINGS`.
 
 mod expected;
 
@@ -36,7 +37,13 @@ impl Exchange {
             .iter()
             .filter(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
         let text: String = files.map(|path| std::fs::read_to_string(path).unwrap()).collect();
-        text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        let exchanges = text.lines().map(|line| serde_json::from_str(line).unwrap());
+        exchanges.filter(Self::suits_a_chat).collect()
+    }
+
+    /// The live check also saves OCR and outages. Its own `--replay` covers those.
+    fn suits_a_chat(&self) -> bool {
+        self.path != "/v1/tools/ocr" && matches!(self.status, 200 | 400 | 401)
     }
 
     fn api(&self) -> Api {
