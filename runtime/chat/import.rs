@@ -67,6 +67,7 @@ enum Content {
 #[serde(tag = "type", rename_all = "snake_case")]
 enum ContentPart {
     Text { text: String },
+    Refusal { refusal: String },
     ImageUrl { image_url: ImageUrl },
 }
 
@@ -81,6 +82,9 @@ impl History {
     ///
     /// Calls that have no result at the end become [pending](crate::Chat::pending) once the history
     /// is resumed, if they are valid. The usage starts at zero.
+    ///
+    /// A call whose id an earlier reply has used gets a new id. A tool's name that DeepSeek would
+    /// refuse, such as `files.read`, is stored in the form in which it is sent.
     ///
     /// ```
     /// use deepseek_typed::History;
@@ -148,6 +152,7 @@ impl Import {
                 Message::result(id, text_or_empty(content)?)
             }
         };
+        // `push` refuses a message that is out of turn, such as a result that answers no open call.
         self.history.push(message).map_err(|error| error.to_string())
     }
 
@@ -168,13 +173,22 @@ impl Import {
         }
         let calls = imported.tool_calls.unwrap_or_default();
         if calls.len() > MAX_CALLS {
-            return Err("over 1,024 calls".to_owned());
+            return Err(format!("over {MAX_CALLS} calls"));
         }
 
-        let content = imported.content.or(imported.refusal.map(Content::Text));
+        // Clients store a field that the host did not send as null, or as an empty string.
+        let mut content = text_or_empty(imported.content)?;
+        if content.is_empty() {
+            content = imported.refusal.unwrap_or_default();
+        }
+        let mut reasoning = imported.reasoning_content;
+        if reasoning.as_ref().is_none_or(String::is_empty) && imported.reasoning.is_some() {
+            reasoning = imported.reasoning;
+        }
+
         let mut reply = Assistant {
-            content: text_or_empty(content)?,
-            reasoning: imported.reasoning_content.or(imported.reasoning),
+            content,
+            reasoning,
             calls: calls.into_iter().map(ImportedCall::into_call).collect(),
             ..Assistant::default()
         };
@@ -182,7 +196,8 @@ impl Import {
         let given_ids: Vec<String> = reply.calls.iter().map(|call| call.id.clone()).collect();
         let unique_ids = reply.claim_ids(&mut self.taken_ids);
         self.renamed_ids = given_ids.into_iter().zip(unique_ids).collect();
-        if self.renamed_ids.len() < reply.calls.len() {
+        let has_repeated_id = self.renamed_ids.len() < reply.calls.len();
+        if has_repeated_id {
             return Err("two of its calls have the same id".to_owned());
         }
         Ok(reply)
@@ -193,6 +208,7 @@ impl ImportedCall {
     fn into_call(self) -> ToolCall {
         let arguments = match self.function.arguments {
             Value::String(json) => json,
+            // Empty arguments are fine for a tool that needs none.
             Value::Null => String::new(),
             object => object.to_string(),
         };
@@ -213,6 +229,7 @@ impl Content {
         for part in parts {
             match part {
                 ContentPart::Text { text } => texts.push(text),
+                ContentPart::Refusal { refusal } => texts.push(refusal),
                 ContentPart::ImageUrl { image_url } => images.push(Image::url(image_url.url)),
             }
         }

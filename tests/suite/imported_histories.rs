@@ -113,3 +113,19 @@ fn a_stored_import_remembers_that_its_calls_were_never_validated() {
     let history: History = serde_json::from_str(stored).unwrap();
     assert!(Mock::new().client().chat::<Ship>().resume(history).pending().is_empty());
 }
+
+#[test]
+fn an_empty_field_does_not_hide_a_refusal_or_the_reasoning() {
+    let history = History::from_messages(&json!([
+        user("One."),
+        {"role": "assistant", "content": "", "refusal": "No.", "reasoning_content": "", "reasoning": "Hm."},
+        user("Two."),
+        {"role": "assistant", "content": [{"type": "refusal", "refusal": "Still no."}]},
+    ]))
+    .unwrap();
+
+    let stored = serde_json::to_string(&history).unwrap();
+    for words in ["\"No.\"", "\"Hm.\"", "\"Still no.\""] {
+        assert!(stored.contains(words), "{words} is not in {stored}");
+    }
+}
