@@ -26,8 +26,10 @@ const IRRELEVANT: &[&str] = &[
 /// Schemars lets these override serde's attributes of the same names. Serde reads the reply, so a
 /// schema that followed them would ask for JSON that cannot be read.
 const SERDE_OVERRIDES: &[&str] = &[
+    "alias",
     "content",
     "default",
+    "deserialize_with",
     "flatten",
     "from",
     "remote",
@@ -46,7 +48,7 @@ const TEXT_MACROS: &[&str] = &["concat", "env", "include_str", "indoc", "stringi
 /// What the schemars attributes of one item ask for, apart from a description.
 #[derive(Default)]
 pub struct Schemars {
-    /// The rules of a kind that `#[deepseek(..)]` does not give too.
+    /// Its constraints. One that `#[deepseek(..)]` gives too is left out, since ours wins.
     pub rules: Rules,
     /// The key `skip` or `skip_deserializing`.
     pub skip: Option<Ident>,
@@ -72,8 +74,12 @@ impl SchemarsReader {
         Self { enabled: !container.has("ignore_schemars"), warnings: Warnings::default() }
     }
 
-    /// Reads the attributes of one item, whose own are `ours`. A description goes into `ours.doc`.
+    /// Reads the schemars attributes among the `attributes` of a type, a variant or a field.
+    ///
+    /// `ours` is what its `#[deepseek(..)]` attributes and its doc comment say. A schemars
+    /// description replaces `ours.doc`.
     pub fn read(&mut self, attributes: &[Attribute], ours: &mut Attrs) -> Schemars {
+        // On a field or a variant, this is for that item alone. `self.enabled` is for the whole type.
         if ours.has("ignore_schemars") {
             return Schemars::default();
         }
@@ -142,6 +148,7 @@ impl SchemarsReader {
         if IRRELEVANT.contains(&key) || is_overridden(key, ours) {
             return Ok(());
         }
+        // A negated key, such as `!flatten`, tells schemars to disregard that attribute of serde's.
         if item.negated || SERDE_OVERRIDES.contains(&key) {
             return Err("the schema follows serde, so say it in `#[serde(..)]`".to_owned());
         }
@@ -155,8 +162,10 @@ impl SchemarsReader {
         Ok(())
     }
 
-    /// Reads `inner(..)`, the rules for the items of a list. Our rules reach the items anyway,
-    /// except for `length`, which counts them.
+    /// Reads `inner(..)`, the rules for the items of a list.
+    ///
+    /// Our `range`, `pattern` and `format` on a list apply to its items, so those are taken as rules
+    /// of the field. Our `length` on a list counts the items, so `inner(length(..))` has no such form.
     fn read_inner(
         &mut self,
         item: &Item,
@@ -169,6 +178,11 @@ impl SchemarsReader {
         for inner in nested {
             if inner.key == "length" {
                 self.warn(&inner.key, "make the item a newtype, and put the `length` in that");
+            } else if ["description", "skip", "skip_deserializing"]
+                .iter()
+                .any(|key| inner.key == key)
+            {
+                self.warn(&inner.key, "it is about the whole field, so move it out of `inner`");
             } else if let Err(remedy) = self.read_item(&inner, ours, found) {
                 self.warn(&inner.key, &remedy);
             }
@@ -220,7 +234,8 @@ impl SchemarsReader {
 fn serde_items(attributes: &[Attribute]) -> Vec<Item> {
     let serde = attributes.iter().filter(|attribute| attribute.path().is_ident("serde"));
     let mut items: Vec<_> = serde.filter_map(Item::of_attribute).flatten().collect();
-    // To serde `with` names a module, and to schemars a type.
+    // To serde `with` names a module, and to schemars a type. So the two never say the same, even
+    // where they are spelled alike.
     items.retain(|item| item.key != "with");
     items
 }
