@@ -5,6 +5,9 @@
 //! With no key it plays a scripted exchange, and prints the prompt and a correction.
 //! `examples/local-model.sh` runs it against a small model on your own machine.
 
+#[path = "common/prices.rs"]
+mod prices;
+
 use std::process::ExitCode;
 
 use deepseek_typed::prelude::*;
@@ -75,6 +78,9 @@ async fn ask_model(text: &str) -> Result<(), Error> {
     let tokens_in = done.usage.cache_hit + done.usage.cache_miss;
     let tokens_out = done.usage.output;
     eprintln!("requests: {requests}, tokens in: {tokens_in}, tokens out: {tokens_out}");
+    if !is_set("DEEPSEEK_BASE_URL") {
+        eprintln!("paid: ${:.4}", done.paid().cost(prices::PRICES));
+    }
     Ok(())
 }
 

@@ -4,31 +4,39 @@
 //!
 //!     DEEPSEEK_API_KEY=sk-... cargo run --example batch -- examples/batch/reviews.jsonl out.jsonl
 //!
+//! Add `--budget 5` to spend no more than about five US dollars in this run, by the prices in
+//! `common/prices.rs`. The texts that the budget does not cover are left for the next run.
+//!
 //! An input line is `{"key": .., "text": ".."}`, where `id` may stand for `key`. An output line is
 //! `{"key": .., "value": {..}}`. A second run skips the keys that are already in the output, so it
 //! is safe to kill the program and start it again.
 //!
 //! The exit code is 0 if every line has a value, 1 if some have none, and 2 for any other error.
 
+mod arguments;
 mod input;
 #[path = "../common/json_lines.rs"]
 mod json_lines;
 mod output;
+#[path = "../common/prices.rs"]
+mod prices;
 
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::error::Error;
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::ExitCode;
 
-use deepseek_typed::Usage;
 use deepseek_typed::prelude::*;
+use deepseek_typed::{ErrorKind, Usage};
 use futures_util::StreamExt;
-use indicatif::ProgressBar;
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::{Deserialize, Serialize};
 
+use arguments::Arguments;
 use input::{Job, Key, Line};
+use prices::PRICES;
 
 /// The most requests at once. The batch sends fewer if the service reports a rate limit.
 const CONCURRENCY: usize = 32;
@@ -68,19 +76,23 @@ async fn main() -> ExitCode {
 }
 
 async fn run() -> Result<Progress, Box<dyn Error>> {
-    let paths: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
-    let [input_path, output_path] = paths.as_slice() else {
-        return Err("usage: batch INPUT.jsonl OUTPUT.jsonl".into());
-    };
+    let Arguments { input_path, output_path, budget } = &Arguments::read()?;
 
-    let extractor = Client::from_env()?.extractor::<Review>();
+    let mut settings = Client::builder().env();
+    if let Some(limit) = *budget {
+        settings = settings.budget(limit, PRICES);
+    }
+    let client = settings.build()?;
+    let extractor = client.extractor::<Review>();
+
     let total = input::read(input_path)?.count();
     let mut output =
         output::open(output_path).map_err(|error| format!("{}: {error}", output_path.display()))?;
 
     // The batch reads lines while the loop below takes results, and both of them count.
-    let progress = RefCell::new(Progress::new(total));
-    let texts = input::read(input_path)?.filter_map(|line| {
+    let progress = RefCell::new(Progress::new(total, *budget));
+    let lines = input::read(input_path)?.take_while(|_| !progress.borrow().is_out_of_budget);
+    let texts = lines.filter_map(|line| {
         let number = line.number;
         let job = unfinished_job(line, &output.finished, &mut progress.borrow_mut())?;
         Some((Origin { line: number, key: job.key }, job.text))
@@ -92,20 +104,26 @@ async fn run() -> Result<Progress, Box<dyn Error>> {
         match result {
             Ok(extracted) => {
                 output.writer.append(origin.key, &extracted.value)?;
-                progress.usage += extracted.usage;
                 progress.count_done();
             }
-            Err(error) => {
-                progress.usage += error.usage();
-                progress.count_failure(origin.line, &error);
-            }
+            // Nothing is wrong with this text, so it has not failed.
+            Err(error) if error.kind() == ErrorKind::Budget => progress.is_out_of_budget = true,
+            Err(error) => progress.count_failure(origin.line, &error),
         }
+        progress.show_spent(client.spent());
     }
     drop(results);
 
-    let progress = progress.into_inner();
+    let mut progress = progress.into_inner();
+    // A batch that ends early leaves lines unread, of which an earlier run may have done some.
+    progress.done_before = count_finished(input_path, &output.finished)?;
     progress.print_summary();
     Ok(progress)
+}
+
+fn count_finished(input_path: &Path, finished: &HashSet<Key>) -> Result<usize, String> {
+    let jobs = input::read(input_path)?.filter_map(|line| line.job.ok());
+    Ok(jobs.filter(|job| finished.contains(&job.key)).count())
 }
 
 /// The line's job, unless the line is bad or an earlier run has done it.
@@ -130,13 +148,39 @@ struct Progress {
     done: usize,
     done_before: usize,
     failed: usize,
-    usage: Usage,
+    spent: Usage,
+    /// In US dollars.
+    budget: Option<f64>,
+    is_out_of_budget: bool,
 }
 
 impl Progress {
-    fn new(total: usize) -> Self {
-        let bar = ProgressBar::new(total as u64);
-        Self { bar, total, done: 0, done_before: 0, failed: 0, usage: Usage::default() }
+    fn new(total: usize, budget: Option<f64>) -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}  {msg}")
+            .expect("the template is valid");
+        Self {
+            bar: ProgressBar::new(total as u64).with_style(style),
+            total,
+            done: 0,
+            done_before: 0,
+            failed: 0,
+            spent: Usage::default(),
+            budget,
+            is_out_of_budget: false,
+        }
+    }
+
+    fn show_spent(&mut self, spent: Usage) {
+        self.spent = spent;
+        self.bar.set_message(self.spending());
+    }
+
+    fn spending(&self) -> String {
+        let cost = self.spent.cost(PRICES);
+        match self.budget {
+            Some(limit) => format!("spent ${cost:.4} of ${limit}"),
+            None => format!("spent ${cost:.4}"),
+        }
     }
 
     fn count_done(&mut self) {
@@ -155,7 +199,7 @@ impl Progress {
         self.bar.inc(1);
     }
 
-    /// A batch ends early on a bad key or an empty balance, and leaves these lines.
+    /// A batch ends early on a bad key, an empty balance or a spent budget, and leaves these lines.
     fn not_started(&self) -> usize {
         self.total.saturating_sub(self.done + self.done_before + self.failed)
     }
@@ -175,7 +219,14 @@ impl Progress {
         );
         eprintln!(
             "tokens: {} in from the cache, {} in fresh, {} out",
-            self.usage.cache_hit, self.usage.cache_miss, self.usage.output
+            self.spent.cache_hit, self.spent.cache_miss, self.spent.output
         );
+        eprintln!("{}", self.spending());
+        if self.is_out_of_budget {
+            eprintln!(
+                "The budget is used up. To go on, run the command again: it skips the lines that \
+                 are done, and its budget counts from zero."
+            );
+        }
     }
 }

@@ -10,6 +10,8 @@
 
 #[path = "../common/json_lines.rs"]
 mod json_lines;
+#[path = "../common/prices.rs"]
+mod prices;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -72,6 +74,7 @@ async fn run() -> Result<(), Box<dyn Error>> {
 
     // A table of the fields, and then the first few misses.
     println!("{report}");
+    println!("\nthis run cost ${:.4}", report.paid().cost(prices::PRICES));
     if report.failed == report.cases {
         return Err("every case failed".into());
     }

@@ -40,6 +40,7 @@ pub(crate) use meter::LostUsage;
 #[cfg(feature = "testing")]
 pub use mock::Mock;
 pub(crate) use sender::Sender;
+pub(crate) use spending::Lane;
 pub(crate) use trace::TraceSpan;
 #[cfg(feature = "documents")]
 pub(crate) use {

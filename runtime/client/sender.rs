@@ -71,8 +71,10 @@ pub(crate) struct Sender {
     pub(super) span: TraceSpan,
     /// Set if the caller watches a stream.
     pub events: Option<EventQueue>,
-    /// Set in a batch.
+    /// Set in a batch, and for the chunks of a long text.
     pub limiter: Option<Arc<ConcurrencyLimiter>>,
+    /// Set in a batch, whose requests wait for the budget apart from all others.
+    pub batch_lane: Option<Arc<Lane>>,
     /// Set in a chat, which counts even the requests that gave no reply.
     pub lost_usage: Option<LostUsage>,
     /// Only requests and waits use it up, so the caller's own checks and tools do not.
@@ -89,6 +91,7 @@ impl Sender {
             span,
             events: None,
             limiter: None,
+            batch_lane: None,
             lost_usage: None,
             time_left,
             trace_id: None,
@@ -157,9 +160,14 @@ impl Sender {
         let shared = &*self.client.shared;
         let request = operation.request(&shared.endpoint)?;
         let worst_case = operation.worst_case(&request);
+        let lane = match &self.batch_lane {
+            Some(lane) => lane,
+            None if self.events.is_some() => &shared.account.stream_lane,
+            None => &shared.account.awaited_lane,
+        };
         let charge = wait_for_budget(
             &shared.account,
-            self.lane(),
+            lane,
             worst_case.unwrap_or_default(),
             self.limiter.as_deref(),
         )
@@ -222,16 +230,6 @@ impl Sender {
         })
     }
 
-    fn lane(&self) -> Lane {
-        if self.limiter.is_some() {
-            Lane::Batch
-        } else if self.events.is_some() {
-            Lane::Stream
-        } else {
-            Lane::Single
-        }
-    }
-
     fn announce_resend(&self, failure: &RequestFailure, wait: Duration) {
         self.span.resending(failure, wait);
         self.signal(|| Signal::Discarded(failure.to_string()));
@@ -264,7 +262,7 @@ impl Sender {
 /// Waits until the budget has room for a request. A budget that is spent ends the whole batch.
 async fn wait_for_budget<'a>(
     account: &'a Account,
-    lane: Lane,
+    lane: &'a Lane,
     worst_case: Usage,
     limiter: Option<&ConcurrencyLimiter>,
 ) -> Result<Charge<'a>> {

@@ -39,6 +39,8 @@ mod syntax;
 mod tool_name;
 mod wrappers;
 
+#[cfg(feature = "documents")]
+pub(crate) use checked::INVALID_KEY;
 pub use checked::{Checked, InvalidPart};
 pub(crate) use decoded::Decoded;
 #[cfg(feature = "client")]

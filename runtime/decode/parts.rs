@@ -49,8 +49,8 @@ impl Parts {
         let mut positions: Vec<usize> =
             inside.flat_map(|(_, positions)| positions).copied().collect();
         positions.sort_unstable();
-        Some(
-            positions.into_iter().map(|position| self.problems[position].problem.clone()).collect(),
-        )
+
+        let problems = positions.into_iter().map(|position| &self.problems[position].problem);
+        Some(problems.map(Problem::without_null_offer).collect())
     }
 }

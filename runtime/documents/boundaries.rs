@@ -27,9 +27,13 @@ pub(super) enum Boundary {
     Character,
     /// Beside punctuation, or between two Chinese characters.
     Token,
-    /// After white space, or after a Chinese comma.
+    /// After white space.
     Word,
-    /// After a semicolon, or after a full stop that may be an abbreviation's.
+    /// After a full stop that is often an abbreviation's, as in `Acme Ltd. Trading`.
+    Abbreviation,
+    /// After a comma, which may be all that parts the items of a list.
+    Comma,
+    /// After a semicolon, or after a full stop that no capital follows.
     Clause,
     /// At a line end that may be inside a sentence.
     Line,
@@ -37,18 +41,6 @@ pub(super) enum Boundary {
     /// Between two rows of a table, a list or a log.
     Row,
     Paragraph,
-}
-
-impl From<Break> for Boundary {
-    fn from(kind: Break) -> Self {
-        match kind {
-            Break::Clause => Self::Clause,
-            Break::Line => Self::Line,
-            Break::Sentence => Self::Sentence,
-            Break::Row => Self::Row,
-            Break::Paragraph => Self::Paragraph,
-        }
-    }
 }
 
 /// The [`Boundary`] before each byte of a text, and at its end.
@@ -150,10 +142,10 @@ fn rate_as_prose(text: &str) -> Vec<Boundary> {
         ratings[at] = if ch.is_whitespace() || edges.inside_number(at) || edges.inside_word(at) {
             Boundary::Character
         } else if let Some(kind) = layout.break_before(at) {
-            // A page may end inside a sentence, and pages are joined with a blank line.
-            let goes_on = ch.is_lowercase() && ends_mid_sentence(before.trim_end());
-            if goes_on && kind == Break::Paragraph { Boundary::Line } else { kind.into() }
-        } else if before.ends_with(|last: char| last.is_whitespace() || "，、".contains(last)) {
+            rate_break(kind, before.trim_end(), ch)
+        } else if before.ends_with(['，', '、']) || before.ends_with(", ") {
+            Boundary::Comma
+        } else if before.ends_with(char::is_whitespace) {
             Boundary::Word
         } else {
             Boundary::Token
@@ -163,13 +155,36 @@ fn rate_as_prose(text: &str) -> Vec<Boundary> {
     ratings
 }
 
+/// Rates the break between the words `before` and the character `next`.
+fn rate_break(kind: Break, before: &str, next: char) -> Boundary {
+    match kind {
+        Break::Clause if before.ends_with('.') && next.is_uppercase() => Boundary::Abbreviation,
+        Break::Clause => Boundary::Clause,
+        Break::Line => Boundary::Line,
+        Break::Sentence => Boundary::Sentence,
+        Break::Row => Boundary::Row,
+        // A page may end inside a sentence, and pages are joined with a blank line.
+        Break::Paragraph if ends_mid_sentence(before) && next.is_lowercase() => Boundary::Line,
+        Break::Paragraph => Boundary::Paragraph,
+    }
+}
+
 /// Whether the lines of a paragraph each stand alone, as in a log, and are not wrapped prose.
 fn are_rows(block: &[Line]) -> bool {
     if block.len() < 2 {
         return false;
     }
-    let wraps = block.windows(2).filter(|pair| is_wrap(pair[0].content, pair[1].content));
-    wraps.count() * WRAPPED_ONE_IN < block.len() - 1
+    // Wrapped lines may all start with a name. The full stop at the end still gives them away, since
+    // rows end alike.
+    let ends_with_full_stop = block[block.len() - 1].content.trim_end().ends_with('.');
+    let wraps = block.windows(2).filter(|pair| {
+        let line = pair[0].content;
+        is_wrap(line, pair[1].content) || (ends_with_full_stop && ends_mid_sentence(line))
+    });
+    // Rows start alike. Of wrapped lines, some start in lower case and some do not.
+    let starts_lower = |line: &Line| line.content.starts_with(char::is_lowercase);
+    let start_alike = block.iter().all(|line| starts_lower(line) == starts_lower(&block[0]));
+    start_alike && wraps.count() * WRAPPED_ONE_IN < block.len() - 1
 }
 
 /// Whether a sentence seems to run from `line` into `next`.
@@ -203,9 +218,11 @@ mod tests {
             ("in a word", "no^te", Boundary::Character),
             ("in a number", "pay 1 ^234,50 now", Boundary::Character),
             ("in Chinese", "张三^付款", Boundary::Token),
+            ("after a comma", "bolts, ^nuts", Boundary::Comma),
             ("after a title", "Ask Dr. ^Ada.", Boundary::Word),
             ("after a sentence", "He paid today. ^She left.", Boundary::Sentence),
             ("in wrapped prose", "He paid\n^the rent of\nthe shop.", Boundary::Line),
+            ("before a wrapped name", "We paid\nAda. We paid Bob\n^Holt today.", Boundary::Line),
             ("at a page's end", "He paid the\n\n^rent.", Boundary::Line),
             ("in a line of a log", "Paid today. ^Sum 5\nPaid today. Sum 6", Boundary::Word),
             ("between lines of a log", "Paid 5\r\n^Paid 6", Boundary::Row),

@@ -2,10 +2,13 @@
 //!
 //! Two values go in. If no part of one contradicts the other, a value comes out that has all that
 //! either has. Otherwise they are two items, and nothing comes out.
+//!
+//! An invalid part gives way to a valid one that agrees with its good values. It never gives way
+//! to null, which may only mean that the other chunk did not see it.
 
 use std::ops::Range;
 
-use super::value::{Field, ItemValue, overlap};
+use super::value::{Field, InvalidValue, ItemValue, QuotesAlike, contains, overlap};
 use crate::json::number::Exact;
 use crate::quote::Quote;
 
@@ -21,6 +24,14 @@ pub(super) enum Tolerance {
     Misplaced,
 }
 
+/// What becomes of the good values of an invalid part that gives way to a valid one.
+#[derive(Clone, Copy)]
+pub(super) enum Salvage {
+    /// They fill the valid part's nulls.
+    FillNulls,
+    Nothing,
+}
+
 /// The circumstances of combining an item of an earlier chunk with one of a later chunk.
 #[derive(Clone, Copy)]
 pub(super) struct Combiner<'a> {
@@ -30,6 +41,7 @@ pub(super) struct Combiner<'a> {
     /// The start of a quote that both items have.
     pub anchor: usize,
     pub tolerance: Tolerance,
+    pub salvage: Salvage,
 }
 
 impl Combiner<'_> {
@@ -37,6 +49,18 @@ impl Combiner<'_> {
     pub(super) fn combine(self, earlier: &ItemValue, later: &ItemValue) -> Option<ItemValue> {
         match (earlier, later) {
             (ItemValue::Null, given) | (given, ItemValue::Null) => Some(given.clone()),
+            (ItemValue::Invalid(earlier), ItemValue::Invalid(later)) => {
+                let fuller = self.fuller_invalid(earlier, later)?;
+                Some(ItemValue::Invalid(Box::new(fuller.clone())))
+            }
+            (ItemValue::Invalid(invalid), valid) => {
+                let filled = self.combine(&invalid.good_values(), valid)?;
+                self.invalid_or_valid(invalid, valid, filled)
+            }
+            (valid, ItemValue::Invalid(invalid)) => {
+                let filled = self.combine(valid, &invalid.good_values())?;
+                self.invalid_or_valid(invalid, valid, filled)
+            }
             (ItemValue::Quote(earlier), ItemValue::Quote(later)) => {
                 self.quotes(earlier, later).map(ItemValue::Quote)
             }
@@ -60,6 +84,42 @@ impl Combiner<'_> {
                 }
             }
         }
+    }
+
+    /// The part that has all that the other has. Two invalid parts never make a new one, because
+    /// the caller is shown what the model wrote.
+    fn fuller_invalid<'v>(
+        self,
+        earlier: &'v InvalidValue,
+        later: &'v InvalidValue,
+    ) -> Option<&'v InvalidValue> {
+        let both = self.combine(&earlier.read, &later.read)?;
+        let identity = both.identity(QuotesAlike::ByPlace);
+        [earlier, later]
+            .into_iter()
+            .find(|part| part.read.identity(QuotesAlike::ByPlace) == identity)
+    }
+
+    /// Chooses between two parts that agree. `filled` is `valid` with the good values of `invalid`.
+    fn invalid_or_valid(
+        self,
+        invalid: &InvalidValue,
+        valid: &ItemValue,
+        filled: ItemValue,
+    ) -> Option<ItemValue> {
+        if invalid.is_mended_by(valid) {
+            return Some(match self.salvage {
+                Salvage::FillNulls => filled,
+                Salvage::Nothing => valid.clone(),
+            });
+        }
+
+        // The problem stands. If the valid part has something of its own, both must be kept.
+        let both = self.combine(&invalid.read, valid)?;
+        if both.without_nulls() != invalid.read.without_nulls() {
+            return None;
+        }
+        Some(ItemValue::Invalid(Box::new(invalid.clone())))
     }
 
     fn quotes(self, earlier: &Quote, later: &Quote) -> Option<Quote> {
@@ -131,7 +191,10 @@ impl Combiner<'_> {
         }
         // With no place to go by, one list must be the start or the end of the other.
         let same_end = earlier.len().saturating_sub(later.len());
-        in_list.aligned(earlier, later, 0).or_else(|| in_list.aligned(earlier, later, same_end))
+        [0, same_end]
+            .into_iter()
+            .filter(|&offset| !rests_on_invalid_parts(earlier, later, offset))
+            .find_map(|offset| in_list.aligned(earlier, later, offset))
     }
 
     /// Combines two lists, given that `later` starts at the index `offset` of `earlier`.
@@ -152,17 +215,27 @@ impl Combiner<'_> {
     }
 }
 
-/// The index of the element of `earlier` that stands where the first of `later` does.
+/// The index in `earlier` at which `later` starts, going by its first element that has a place.
 fn position_by_place(earlier: &[ItemValue], later: &[ItemValue]) -> Option<usize> {
-    let wanted = later.first()?.spans().pop()?;
-    earlier.iter().position(|element| {
+    let (index, wanted) = later
+        .iter()
+        .enumerate()
+        .find_map(|(index, element)| Some((index, element.spans().pop()?)))?;
+    let position = earlier.iter().position(|element| {
         let spans = element.spans();
         spans.iter().any(|own| own.field == wanted.field && overlap(&own.span, &wanted.span))
-    })
+    })?;
+    position.checked_sub(index)
 }
 
-fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
-    outer.start <= inner.start && inner.end <= outer.end
+/// Whether lists of unequal length would meet only in invalid elements, which agree with nearly
+/// anything. Nothing shows that `[1, invalid]` ends with what `[5]` starts with.
+fn rests_on_invalid_parts(earlier: &[ItemValue], later: &[ItemValue], offset: usize) -> bool {
+    let is_invalid = |element: &ItemValue| matches!(element, ItemValue::Invalid(_));
+    let mut pairs = earlier[offset..].iter().zip(later).peekable();
+    earlier.len() != later.len()
+        && pairs.peek().is_some()
+        && pairs.all(|(ours, theirs)| is_invalid(ours) != is_invalid(theirs))
 }
 
 #[cfg(test)]
@@ -174,8 +247,15 @@ mod tests {
     const TEXT: &str = "Dr. Ada Byron of Oslo paid Oslo";
 
     fn combined(tolerance: Tolerance, earlier: &ItemValue, later: &ItemValue) -> Option<ItemValue> {
-        Combiner { text: TEXT, earlier_chunk_end: 14, later_chunk_start: 4, anchor: 4, tolerance }
-            .combine(earlier, later)
+        Combiner {
+            text: TEXT,
+            earlier_chunk_end: 14,
+            later_chunk_start: 4,
+            anchor: 4,
+            tolerance,
+            salvage: Salvage::FillNulls,
+        }
+        .combine(earlier, later)
     }
 
     fn quote(span: Range<usize>) -> ItemValue {

@@ -74,22 +74,26 @@ impl Cutter<'_> {
         // A chunk is at least half full, and reaches a quarter of its size past its overlap.
         let earliest = (start + (size / 2).max(overlap + size / 4)).max(previous_end + 1);
 
-        // Rather a short chunk than a cut through a sentence or a row that fits in the next.
-        if self.boundaries.best_rating(earliest..=limit) < Boundary::Sentence
-            && let Some(end) = self.boundaries.last(previous_end + 1..=earliest, Boundary::Sentence)
-            && self.end_of_sentence_that_fits(end).is_some()
-        {
-            return end;
+        // Rather a short chunk than a cut through a sentence, a row or an item of a list that fits
+        // in the next.
+        let best = self.boundaries.best_rating(earliest..=limit);
+        for least in [Boundary::Sentence, Boundary::Comma] {
+            if best < least
+                && let Some(end) = self.boundaries.last(previous_end + 1..=earliest, least)
+                && self.next_within_a_chunk(end, least).is_some()
+            {
+                return end;
+            }
         }
 
         let end = self.boundaries.last_of_best(earliest..=limit);
         end.unwrap_or_else(|| self.text.floor_char_boundary(limit))
     }
 
-    /// Where the sentence or row from `start` ends, if one chunk can hold it.
-    fn end_of_sentence_that_fits(&self, start: usize) -> Option<usize> {
+    /// The first boundary after `start` that is `least` or better, if one chunk can reach it.
+    fn next_within_a_chunk(&self, start: usize, least: Boundary) -> Option<usize> {
         let limit = self.text.len().min(start + self.sizes.size);
-        self.boundaries.first(start + 1..=limit, Boundary::Sentence)
+        self.boundaries.first(start + 1..=limit, least)
     }
 
     /// The first place where the chunk after `end` may start, and still have room for new text.
@@ -97,7 +101,7 @@ impl Cutter<'_> {
         let size = self.sizes.size;
         let mut must_reach = end + (size / 4).max(MIN_CHUNK_BYTES);
         if self.boundaries.is_certain(end)
-            && let Some(sentence_end) = self.end_of_sentence_that_fits(end)
+            && let Some(sentence_end) = self.next_within_a_chunk(end, Boundary::Sentence)
         {
             must_reach = must_reach.max(sentence_end);
         }
@@ -122,7 +126,7 @@ impl Cutter<'_> {
             return boundaries.last_of_best(near).unwrap_or(latest);
         }
         let best_far = boundaries.best_rating(far.clone()).min(Boundary::Sentence);
-        if best_far >= Boundary::Clause {
+        if best_far >= Boundary::Abbreviation {
             return boundaries.last(far, best_far).unwrap_or(latest);
         }
 

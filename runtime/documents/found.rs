@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::places::{Placed, Suspicion};
+use super::value::ItemValue;
 use crate::outcome::{Error, Problem, Usage};
 use crate::quote::{self, Quote};
 
@@ -48,8 +49,17 @@ pub struct Found<I> {
     items: Vec<I>,
     quotes: Vec<(String, Quote)>,
     warnings: Vec<Problem>,
+    problems: Vec<Problem>,
     failures: Vec<Failure>,
-    usage: Usage,
+    tokens: Tokens,
+}
+
+/// The tokens of some requests.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tokens {
+    pub usage: Usage,
+    /// `usage` without the replies that came from the client's cache.
+    pub paid: Usage,
 }
 
 impl<I> Found<I> {
@@ -57,20 +67,21 @@ impl<I> Found<I> {
         text: &str,
         merged: Vec<Placed<I>>,
         mut failures: Vec<Failure>,
-        usage: Usage,
+        tokens: Tokens,
     ) -> Self {
+        let problems = problems_of(&merged);
         let quotes = quotes_of(&merged);
         let mut warnings = quote::warnings(text, 0, &quotes);
         warnings.extend(suspicions_of(&merged));
 
         failures.sort_by_key(|(range, _)| range.start);
         let items = merged.into_iter().map(|placed| placed.item.typed).collect();
-        Self { items, quotes, warnings, failures, usage }
+        Self { items, quotes, warnings, problems, failures, tokens }
     }
 
     /// The result for a text of which nothing was sent.
     pub(super) fn failed(text: &str, error: Error) -> Self {
-        Self::new(text, Vec::new(), vec![(0..text.len(), error)], Usage::default())
+        Self::new(text, Vec::new(), vec![(0..text.len(), error)], Tokens::default())
     }
 
     /// The items, in the text's order. Some may be missing if there are
@@ -106,6 +117,34 @@ impl<I> Found<I> {
         &self.warnings
     }
 
+    /// The problems of every [`Checked`](crate::Checked) part that stayed invalid, with paths in
+    /// the joined list. It is empty if every item is wholly valid.
+    ///
+    /// ```
+    /// use deepseek_typed::{Checked, documents::Chunks, testing::Mock};
+    ///
+    /// # #[tokio::main] async fn main() {
+    /// let client = Mock::new().reply(r#"{"items": [4]}"#).reply(r#"{"items": [2.5]}"#).client();
+    /// let extractor = client.extractor::<Vec<Checked<u8>>>().max_attempts(1);
+    /// let text = "Four hinges.\n\nSome bolts.";
+    /// let found = extractor.extract_long(text, Chunks::new(16).concurrency(1)).await;
+    ///
+    /// assert_eq!(found.items()[0], Checked::Valid(4));
+    /// assert_eq!(found.problems()[0].path, "items[1]");
+    /// # }
+    /// ```
+    #[must_use]
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// The tokens that were billed, those of failed and halved chunks included. Replies from the
+    /// client's cache are left out, so a rerun that the cache answers gives zero.
+    #[must_use]
+    pub fn paid(&self) -> Usage {
+        self.tokens.paid
+    }
+
     /// Each chunk that failed, in the text's order.
     #[must_use]
     pub fn failures(&self) -> &[Failure] {
@@ -115,7 +154,7 @@ impl<I> Found<I> {
     /// Gives the items, the failures, and the tokens of every request.
     #[must_use]
     pub fn into_parts(self) -> (Vec<I>, Vec<Failure>, Usage) {
-        (self.items, self.failures, self.usage)
+        (self.items, self.failures, self.tokens.usage)
     }
 
     /// Gives the items, if no chunk failed.
@@ -141,9 +180,18 @@ impl<I> Found<I> {
 fn quotes_of<I>(merged: &[Placed<I>]) -> Vec<(String, Quote)> {
     let mut quotes = Vec::new();
     for (index, placed) in merged.iter().enumerate() {
-        placed.item.value.push_quotes(&item_path(index), &mut quotes);
+        placed.item.value.visit(&item_path(index), &mut |path, value| {
+            if let ItemValue::Quote(quote) = value {
+                quotes.push((path.to_owned(), quote.clone()));
+            }
+        });
     }
     quotes
+}
+
+fn problems_of<I>(merged: &[Placed<I>]) -> Vec<Problem> {
+    let parts = merged.iter().flat_map(|placed| placed.item.value.invalid_parts());
+    parts.flat_map(|invalid| invalid.part.problems()).cloned().collect()
 }
 
 fn suspicions_of<I>(merged: &[Placed<I>]) -> Vec<Problem> {
@@ -163,6 +211,6 @@ fn suspicions_of<I>(merged: &[Placed<I>]) -> Vec<Problem> {
     warnings
 }
 
-fn item_path(index: usize) -> String {
+pub(super) fn item_path(index: usize) -> String {
     format!("{LIST_KEY}[{index}]")
 }

@@ -10,20 +10,20 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use super::boundaries::Boundaries;
+use super::build::{build_item, renumber_problems};
 use super::chunks::Chunks;
 use super::context::Outline;
 use super::cut::{ChunkSizes, Cutter};
-use super::found::{Found, LIST_KEY};
+use super::found::{Found, LIST_KEY, Tokens};
 use super::lines::split_lines;
 use super::merge::merge;
 use super::places::{ChunkItems, Item};
 use super::tables::find_tables;
 use super::value::ItemValue;
 use crate::client::ConcurrencyLimiter;
-use crate::decode::parse::parse;
 use crate::extract::{Extractor, Job, RunningJobs};
-use crate::json::Tree;
-use crate::outcome::{Error, ErrorKind, Usage};
+use crate::json::Segment;
+use crate::outcome::{Error, ErrorKind};
 use crate::protocol::Input;
 use crate::schema::Schema;
 use crate::session::{ChunkPosition, ExtractionInput};
@@ -40,6 +40,11 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
     /// Items of two chunks are one if a quote of theirs stands in the same place and no value
     /// differs. A null on one side is filled from the other. An item with no quote is always kept,
     /// so for a type without a [`Quote`](crate::Quote) the chunks do not overlap unless you say so.
+    ///
+    /// An invalid [`Checked`](crate::Checked) part gives way to the valid one of an overlapping
+    /// chunk, if its good values agree with that. It never gives way to a null. The same invalid
+    /// row from two chunks is kept once if its quotes or its neighbours show that it is one. Every
+    /// other invalid part stays, and is among the [`problems`](Found::problems).
     ///
     /// A chunk whose reply is cut off, or that exceeds the context, is halved, up to five times.
     /// Any other error is among the [`failures`](Found::failures), and costs only its own chunk.
@@ -66,7 +71,7 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
         let mut running = RunningJobs::new(chunks.concurrency);
         let mut lists = Vec::new();
         let mut failures = Vec::new();
-        let mut usage = Usage::default();
+        let mut tokens = Tokens::default();
         loop {
             while running.has_room()
                 && let Some(chunk) = queue.waiting.pop_front()
@@ -76,7 +81,8 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
             }
             let Some(ended) = running.next().await else { break };
 
-            usage += ended.usage;
+            tokens.usage += ended.tokens.usage;
+            tokens.paid += ended.tokens.paid;
             match ended.items {
                 Ok(items) => lists.push(ChunkItems { range: ended.chunk.range, items }),
                 Err(error) => {
@@ -91,7 +97,9 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
             chunks.report_progress(done, done + running.len() + queue.waiting.len());
         }
 
-        Found::new(text, merge(text, lists, build_item::<I>), failures, usage)
+        let mut merged = merge(text, lists, build_item::<I>);
+        renumber_problems(&mut merged);
+        Found::new(text, merged, failures, tokens)
     }
 }
 
@@ -149,7 +157,7 @@ impl<'a> ChunkQueue<'a> {
 struct EndedChunk<I> {
     chunk: Chunk,
     items: Result<Vec<Item<I>>, Error>,
-    usage: Usage,
+    tokens: Tokens,
 }
 
 async fn read_chunk<I: Schema + DeserializeOwned>(
@@ -158,29 +166,25 @@ async fn read_chunk<I: Schema + DeserializeOwned>(
     input: ExtractionInput,
     limiter: Arc<ConcurrencyLimiter>,
 ) -> EndedChunk<I> {
-    let job = Job { input, limiter: Some(limiter), events: None };
+    let job = Job { limiter: Some(limiter), ..Job::new(input) };
     let (done, kept) = match extractor.run_keeping_items(job).await {
         Ok(finished) => finished,
-        Err(error) => return EndedChunk { chunk, usage: error.usage(), items: Err(error) },
+        Err(error) => {
+            let tokens = Tokens { usage: error.usage(), paid: error.paid() };
+            return EndedChunk { chunk, items: Err(error), tokens };
+        }
     };
 
-    let values = kept.nodes.iter().map(|node| ItemValue::from_tree(&kept.tree, *node));
-    let items = done.value.into_iter().zip(values).map(|(typed, value)| Item { typed, value });
-    EndedChunk { chunk, items: Ok(items.collect()), usage: done.usage }
+    let tokens = Tokens { usage: done.usage, paid: done.paid() };
+    let mut items = Vec::new();
+    for (typed, node) in done.value.into_iter().zip(&kept.nodes) {
+        let mut path = vec![Segment::Key(LIST_KEY), Segment::Index(items.len())];
+        items.push(Item { typed, value: ItemValue::from_tree(&kept.tree, *node, &mut path) });
+    }
+    EndedChunk { chunk, items: Ok(items), tokens }
 }
 
 /// Whether a shorter chunk might succeed.
 fn is_too_long(error: &Error) -> bool {
     matches!(error.kind(), ErrorKind::Truncated | ErrorKind::ContextTooLong)
-}
-
-/// Builds an item from the halves that two chunks gave, if it passes the checks of its type.
-fn build_item<I: Schema + DeserializeOwned>(value: &ItemValue) -> Option<I> {
-    let mut tree = Tree::default();
-    let node = value.add_to(&mut tree);
-
-    // Parsing applies the type's constraints and validators, but its quotes have no spans.
-    let reply = format!(r#"{{"{LIST_KEY}": [{}]}}"#, tree.json(node));
-    parse::<Vec<I>>(&reply).ok()?;
-    I::deserialize(tree.at(node)).ok()
 }

@@ -1,15 +1,20 @@
 //! Joins the lists of overlapping chunks, so that each item appears once and in the text's order.
 //!
-//! Two items are one only if a quote of theirs stands in the same place and no value differs.
-//! In doubt both are kept, because a repeated row is seen and a lost one is not.
+//! Neighbouring chunks overlap, so both may give the same row of the text. Two such items are
+//! called twins here. Items are twins only if a quote of theirs stands in the same place and no
+//! value of one contradicts the other's; a null contradicts nothing. In doubt both items are kept,
+//! because a reader sees a repeated row and does not see a lost one.
 //!
 //! Each chunk is compared only with the items that reach into it, and those are looked up by value
 //! or by place. So the cost stays near linear, however large the overlap is.
 
 use std::collections::{HashMap, VecDeque};
 
-use super::combine::{Combiner, Tolerance};
-use super::places::{Candidate, ChunkItems, Item, PlaceIndex, Placed, Suspicion, place_items};
+use super::combine::{Combiner, Salvage, Tolerance};
+use super::gaps::are_one_row;
+use super::places::{
+    Candidate, ChunkItems, Item, MAX_CANDIDATES, PlaceIndex, Placed, Suspicion, place_items,
+};
 use super::value::{ItemValue, QuotesAlike};
 
 /// Builds the caller's type from a value that neither chunk gave whole. `None` if it is not valid.
@@ -55,6 +60,7 @@ impl<I> Merger<'_, I> {
         for tolerance in [Tolerance::SameSpan, Tolerance::Misplaced] {
             new = self.combine_twins(new, tolerance, &mut has_twin);
         }
+        new = self.combine_by_gaps(new, &mut has_twin);
 
         self.mark_repeats(&mut new, &has_twin);
         self.mark_disputes(&mut new, &has_twin);
@@ -65,6 +71,7 @@ impl<I> Merger<'_, I> {
     fn drop_exact_twins(&mut self, new: Vec<Placed<I>>, has_twin: &mut [bool]) -> Vec<Placed<I>> {
         let mut by_identity: HashMap<String, VecDeque<usize>> = HashMap::new();
         for (index, open) in self.open.iter().enumerate() {
+            // Without a quote, an equal item may as well be another row with the same values.
             if !open.quotes.is_empty() {
                 let identity = open.item.value.identity(QuotesAlike::ByPlace);
                 by_identity.entry(identity).or_default().push_back(index);
@@ -98,7 +105,7 @@ impl<I> Merger<'_, I> {
         'items: for later in new {
             for candidate in places.candidates(&later) {
                 if !has_twin[candidate.index]
-                    && let Some(combined) = self.combined(&candidate, &later, tolerance)
+                    && let Some(combined) = self.combined_at(&candidate, &later, tolerance)
                 {
                     has_twin[candidate.index] = true;
                     absorb(&mut self.open[candidate.index], later, combined);
@@ -110,28 +117,97 @@ impl<I> Merger<'_, I> {
         rest
     }
 
-    /// The one item that `candidate` and `later` make, if they agree and it is valid.
-    fn combined(
+    /// Combines the invalid items that have no place with their twins, and gives the rest of `new`.
+    fn combine_by_gaps(&mut self, new: Vec<Placed<I>>, has_twin: &mut [bool]) -> Vec<Placed<I>> {
+        if !self.open.iter().chain(&new).any(Placed::is_invalid_without_place) {
+            return new;
+        }
+        let mut single: Vec<usize> =
+            (0..self.open.len()).filter(|&index| !has_twin[index]).collect();
+        single.sort_by_key(|&index| self.open[index].order);
+        let positions: Vec<usize> =
+            single.iter().map(|&index| self.open[index].order.position).collect();
+
+        let mut rest = Vec::new();
+        'items: for later in new {
+            let anchor = later.order.position;
+            let nearest = positions.partition_point(|&position| position < anchor);
+            let nearby = single.iter().skip(nearest.saturating_sub(MAX_CANDIDATES));
+
+            for &index in nearby.take(2 * MAX_CANDIDATES) {
+                let earlier = &self.open[index];
+                if !has_twin[index]
+                    && are_one_row(self.text, earlier, &later)
+                    && let Some(combined) =
+                        self.combined(earlier, &later, anchor, Tolerance::SameSpan)
+                {
+                    has_twin[index] = true;
+                    absorb(&mut self.open[index], later, combined);
+                    continue 'items;
+                }
+            }
+            rest.push(later);
+        }
+        rest
+    }
+
+    /// The one item that `candidate` and `later` make, given the place that they share.
+    fn combined_at(
         &self,
         candidate: &Candidate,
         later: &Placed<I>,
         mut tolerance: Tolerance,
     ) -> Option<Combined<I>> {
-        // A place that other items share does not show that these two are one.
-        if tolerance == Tolerance::Misplaced && candidate.is_shared {
-            tolerance = Tolerance::CutShort;
-        }
-
         let earlier = &self.open[candidate.index];
-        let combiner = Combiner {
+
+        // A place that other items share does not show that these two are one. Nor does an invalid
+        // part, which agrees with nearly anything.
+        if candidate.is_shared {
+            if earlier.item.value.has_invalid_part() || later.item.value.has_invalid_part() {
+                return None;
+            }
+            if tolerance == Tolerance::Misplaced {
+                tolerance = Tolerance::CutShort;
+            }
+        }
+        self.combined(earlier, later, candidate.span.start, tolerance)
+    }
+
+    /// The one item that `earlier` and `later` make, if they agree and it is valid.
+    fn combined(
+        &self,
+        earlier: &Placed<I>,
+        later: &Placed<I>,
+        anchor: usize,
+        tolerance: Tolerance,
+    ) -> Option<Combined<I>> {
+        let mut combiner = Combiner {
             text: self.text,
+            // `read_in` covers every chunk that gave the item, so it ends with the last of them.
             earlier_chunk_end: earlier.read_in.end,
             later_chunk_start: later.read_in.start,
-            anchor: candidate.span.start,
+            anchor,
             tolerance,
+            salvage: Salvage::FillNulls,
         };
-        let value = combiner.combine(&earlier.item.value, &later.item.value)?;
+        let filled = combiner.combine(&earlier.item.value, &later.item.value)?;
+        if let Some(combined) = self.item_with(filled, earlier, later) {
+            return Some(combined);
+        }
 
+        // What was taken from an invalid part may be the reason why the item is not valid.
+        combiner.salvage = Salvage::Nothing;
+        let plain = combiner.combine(&earlier.item.value, &later.item.value)?;
+        self.item_with(plain, earlier, later)
+    }
+
+    /// The item that has `value`: one of the twins, or else a new one if that is valid.
+    fn item_with(
+        &self,
+        value: ItemValue,
+        earlier: &Placed<I>,
+        later: &Placed<I>,
+    ) -> Option<Combined<I>> {
         if value == earlier.item.value {
             return Some(Combined::Earlier);
         }
@@ -145,30 +221,36 @@ impl<I> Merger<'_, I> {
     /// Marks the items that have a twin in all but their place, where that place may be wrong.
     ///
     /// With `Acme paid six` and `Acme wrote back`, nothing tells where the `Acme` of the amount 6
-    /// stands, so two chunks may put it in two places.
+    /// stands, so two chunks may put it in two places. Only the later item is marked, since it is
+    /// the one to delete.
     fn mark_repeats(&self, new: &mut [Placed<I>], has_twin: &[bool]) {
-        let mut by_words = HashMap::new();
+        // Of several open items with the same words, the last is nearest to the new chunk, and so
+        // the likeliest to be repeated by it.
+        let mut last_by_words = HashMap::new();
         for (index, open) in self.open.iter().enumerate() {
             if !has_twin[index] {
-                by_words.insert(open.item.value.identity(QuotesAlike::ByWords), open);
+                last_by_words.insert(open.item.value.identity(QuotesAlike::ByWords), open);
             }
         }
 
         for later in new {
-            let Some(earlier) = by_words.get(&later.item.value.identity(QuotesAlike::ByWords))
-            else {
+            let words = later.item.value.identity(QuotesAlike::ByWords);
+            let Some(earlier) = last_by_words.get(&words) else {
                 continue;
             };
             let are_sure = earlier.has_sure_place() && later.has_sure_place();
-            // Equal rows on either side of the overlap are just that.
-            let one_was_missed = earlier.is_in_sight_of(later) || later.is_in_sight_of(earlier);
+            // If one of them stands in the overlap, both chunks should have given it, and only one
+            // did. If they stand on either side of the overlap, they are two equal rows.
+            let one_was_missed =
+                earlier.stands_in_chunks_of(later) || later.stands_in_chunks_of(earlier);
             if one_was_missed && !are_sure {
                 later.suspicion = Some(Suspicion::Repeated);
             }
         }
     }
 
-    /// Marks the items that stand in one place, and yet found no twin in each other.
+    /// Marks the items that stand in one place, and yet contradict each other. Both are marked,
+    /// since either may be the wrong one.
     fn mark_disputes(&mut self, new: &mut [Placed<I>], has_twin: &[bool]) {
         let places = PlaceIndex::new(&self.open, has_twin);
         for later in new {
@@ -181,7 +263,7 @@ impl<I> Merger<'_, I> {
     }
 }
 
-/// Which item has all that two twins say.
+/// Which item has every value that either twin has.
 enum Combined<I> {
     Earlier,
     Later,
@@ -200,6 +282,10 @@ fn absorb<I>(earlier: &mut Placed<I>, later: Placed<I>, combined: Combined<I>) {
         }
         Combined::New(item) => {
             earlier.item = item;
+            if earlier.quotes.is_empty() {
+                earlier.order = later.order;
+            }
+            // A place that both have is then listed twice, which does no harm to a lookup.
             earlier.quotes.extend(later.quotes);
         }
     }

@@ -24,7 +24,10 @@ mod lines;
 mod tables;
 
 // Joining the lists of the chunks.
+mod build;
 mod combine;
+mod gaps;
+mod invalid;
 mod merge;
 mod places;
 mod value;

@@ -5,10 +5,10 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::value::{FieldSpan, ItemValue, overlap};
+use super::value::{FieldSpan, ItemValue, contains, overlap};
 
 /// How many quotes are tried as the twin of one quote. Only a quote that many items share has more.
-const MAX_CANDIDATES: usize = 16;
+pub(super) const MAX_CANDIDATES: usize = 16;
 
 /// An item both as the caller's type and as data.
 pub(super) struct Item<I> {
@@ -39,6 +39,8 @@ pub(super) struct Placed<I> {
     pub order: Order,
     /// The part of the text that the chunks which gave it cover.
     pub read_in: Range<usize>,
+    /// From the quoted item before it in its chunk to the one after it, or to the chunk's edges.
+    pub gap: Range<usize>,
     pub suspicion: Option<Suspicion>,
 }
 
@@ -52,12 +54,28 @@ pub(super) struct PlacedQuote {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Order {
     /// Where its most telling quote starts. Without one, where the item before it stands.
-    position: usize,
+    pub position: usize,
+    side: Side,
     chunk_start: usize,
     index_in_chunk: usize,
 }
 
+/// How an item stands to its position.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Side {
+    /// It has no quote, and comes before every quoted item of the chunk that starts there.
+    Before,
+    At,
+    /// It has no quote, and follows the item that is quoted there.
+    After,
+}
+
 impl<I> Placed<I> {
+    /// Whether it has an invalid part, and no quote of it was found.
+    pub(super) fn is_invalid_without_place(&self) -> bool {
+        self.quotes.is_empty() && self.item.value.has_invalid_part()
+    }
+
     /// Whether a chunk that starts at `start` could give this item too.
     pub(super) fn reaches(&self, start: usize) -> bool {
         if self.has_sure_place() {
@@ -71,10 +89,10 @@ impl<I> Placed<I> {
         self.quotes.iter().any(|quote| quote.at.occurrences == 1)
     }
 
-    /// Whether it was placed in a part of the text that the chunks of `other` had too. An item
+    /// Whether it was placed wholly in a part of the text that the chunks of `other` had too. An item
     /// without a quote may stand anywhere.
-    pub(super) fn is_in_sight_of(&self, other: &Self) -> bool {
-        self.quotes.first().is_none_or(|telling| overlap(&telling.at.span, &other.read_in))
+    pub(super) fn stands_in_chunks_of(&self, other: &Self) -> bool {
+        self.quotes.first().is_none_or(|telling| contains(&other.read_in, &telling.at.span))
     }
 }
 
@@ -87,6 +105,7 @@ pub(super) fn place_items<I>(chunk: ChunkItems<I>) -> Vec<Placed<I>> {
 
     let mut placed = Vec::new();
     let mut position = chunk.range.start;
+    let mut side = Side::Before;
     for (item, spans) in chunk.items.into_iter().zip(spans) {
         let mut quotes = Vec::new();
         for at in spans {
@@ -95,15 +114,32 @@ pub(super) fn place_items<I>(chunk: ChunkItems<I>) -> Vec<Placed<I>> {
         }
         // The rarer its words are in the chunk, the surer it is that a quote is in the right place.
         quotes.sort_by_key(|quote| (quote.is_shared, quote.at.occurrences));
+        let gap = position..chunk.range.end;
         if let Some(telling) = quotes.first() {
             position = telling.at.span.start;
+            side = Side::At;
+        } else if side == Side::At {
+            side = Side::After;
         }
 
         let order =
-            Order { position, chunk_start: chunk.range.start, index_in_chunk: placed.len() };
-        placed.push(Placed { item, quotes, order, read_in: chunk.range.clone(), suspicion: None });
+            Order { position, side, chunk_start: chunk.range.start, index_in_chunk: placed.len() };
+        let read_in = chunk.range.clone();
+        placed.push(Placed { item, quotes, order, read_in, gap, suspicion: None });
     }
+    end_gaps(&mut placed, chunk.range.end);
     placed
+}
+
+/// Ends the gap of each item at the next item that has a quote.
+fn end_gaps<I>(placed: &mut [Placed<I>], chunk_end: usize) {
+    let mut next_position = chunk_end;
+    for item in placed.iter_mut().rev() {
+        item.gap.end = next_position;
+        if item.order.side == Side::At {
+            next_position = item.order.position;
+        }
+    }
 }
 
 /// An open item with a quote where a new item has one, in the same field.

@@ -6,7 +6,8 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use crate::json::{Member, Node, Tree};
+use crate::decode::InvalidPart;
+use crate::json::{self, Member, Node, Segment, Tree};
 use crate::quote::Quote;
 
 /// A JSON value that owns its parts, keeps its digits, and knows where its quotes stand.
@@ -26,6 +27,18 @@ pub(super) enum ItemValue {
     /// A map, as a list of objects with `key` and `value`.
     Entries(Vec<ItemValue>),
     Object(Vec<Field>),
+    Invalid(Box<InvalidValue>),
+}
+
+/// An invalid `Checked` part, with what could be read of it.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct InvalidValue {
+    /// What the caller gets.
+    pub part: InvalidPart,
+    /// The path of the part, with which the paths of its problems start.
+    pub path: String,
+    /// The part as far as it was conformed. The quotes that were found have their places.
+    pub read: ItemValue,
 }
 
 /// One key of an object, with its value.
@@ -52,8 +65,16 @@ pub(super) enum QuotesAlike {
 }
 
 impl ItemValue {
-    pub(super) fn from_tree(tree: &Tree, node: Node) -> Self {
-        let children = || tree.children(node).map(|child| Self::from_tree(tree, child)).collect();
+    /// Copies `node`, whose path is `at`. That is the same again when this returns.
+    pub(super) fn from_tree<'a>(tree: &'a Tree, node: Node, at: &mut Vec<Segment<'a>>) -> Self {
+        if let Some(original) = tree.original(node) {
+            let part = InvalidPart::from_tree(tree, node)
+                .expect("only an invalid part stands in for another value");
+            let path = json::path(at.iter().copied());
+            let read = Self::from_tree(tree, original, at);
+            return Self::Invalid(Box::new(InvalidValue { part, path, read }));
+        }
+
         match node {
             Node::Null => Self::Null,
             Node::False => Self::Bool(false),
@@ -66,19 +87,33 @@ impl ItemValue {
             ),
             Node::Embedded(parts) => {
                 let parts = tree.embedded_parts(parts);
-                let value = Box::new(Self::from_tree(tree, parts.value));
+                let value = Box::new(Self::from_tree(tree, parts.value, at));
                 Self::Embedded { text: tree.text(parts.text).to_owned(), value }
             }
-            Node::Array(_) => Self::List(children()),
-            Node::Entries(_) => Self::Entries(children()),
+            Node::Array(_) => Self::List(Self::items_from_tree(tree, node, at)),
+            Node::Entries(_) => Self::Entries(Self::items_from_tree(tree, node, at)),
             Node::Object(members) => {
-                let to_field = |member: &Member| Field {
-                    key: tree.text(member.key).to_owned(),
-                    value: Self::from_tree(tree, member.value),
-                };
-                Self::Object(tree.members(members).iter().map(to_field).collect())
+                let mut fields = Vec::new();
+                for member in tree.members(members) {
+                    let key = tree.text(member.key);
+                    at.push(Segment::Key(key));
+                    let value = Self::from_tree(tree, member.value, at);
+                    at.pop();
+                    fields.push(Field { key: key.to_owned(), value });
+                }
+                Self::Object(fields)
             }
         }
+    }
+
+    fn items_from_tree<'a>(tree: &'a Tree, list: Node, at: &mut Vec<Segment<'a>>) -> Vec<Self> {
+        let mut items = Vec::new();
+        for (index, item) in tree.children(list).enumerate() {
+            at.push(Segment::Index(index));
+            items.push(Self::from_tree(tree, item, at));
+            at.pop();
+        }
+        items
     }
 
     /// The reverse of [`from_tree`](Self::from_tree).
@@ -97,6 +132,7 @@ impl ItemValue {
                 let value = value.add_to(tree);
                 tree.add_embedded(text, value)
             }
+            Self::Invalid(invalid) => invalid.part.add_to(tree),
             Self::List(items) => add_list(tree, items),
             Self::Entries(entries) => {
                 add_list(tree, entries).items().map_or(Node::Null, Node::Entries)
@@ -112,25 +148,26 @@ impl ItemValue {
         }
     }
 
-    /// Adds each of its quotes to `quotes`, under its path. `path` is that of this value.
-    pub(super) fn push_quotes(&self, path: &str, quotes: &mut Vec<(String, Quote)>) {
+    /// Calls `visitor` with this value, which is at `path`, and with each value inside it. An
+    /// invalid part is not entered.
+    pub(super) fn visit(&self, path: &str, visitor: &mut dyn FnMut(&str, &Self)) {
+        visitor(path, self);
         match self {
-            Self::Quote(quote) => quotes.push((path.to_owned(), quote.clone())),
             Self::List(items) | Self::Entries(items) => {
                 for (index, item) in items.iter().enumerate() {
-                    item.push_quotes(&format!("{path}[{index}]"), quotes);
+                    item.visit(&format!("{path}[{index}]"), visitor);
                 }
             }
             Self::Object(fields) => {
                 for Field { key, value } in fields {
-                    value.push_quotes(&format!("{path}.{key}"), quotes);
+                    value.visit(&format!("{path}.{key}"), visitor);
                 }
             }
             _ => {}
         }
     }
 
-    /// Where each of its quotes stands, in the order of the fields.
+    /// Where each of its quotes stands, in the order of the fields. Those of invalid parts count.
     pub(super) fn spans(&self) -> Vec<FieldSpan> {
         let mut spans = Vec::new();
         self.push_spans("", &mut spans);
@@ -155,6 +192,7 @@ impl ItemValue {
                     value.push_spans(&format!("{field}.{key}"), spans);
                 }
             }
+            Self::Invalid(invalid) => invalid.read.push_spans(field, spans),
             _ => {}
         }
     }
@@ -189,6 +227,10 @@ impl ItemValue {
                 }
                 key.write_char('}')
             }
+            Self::Invalid(invalid) => {
+                key.push('!');
+                invalid.read.write_identity(quotes, key)
+            }
             scalar => write!(key, "{scalar:?}"),
         }
     }
@@ -201,6 +243,10 @@ fn add_list(tree: &mut Tree, items: &[ItemValue]) -> Node {
 
 pub(super) fn overlap(first: &Range<usize>, second: &Range<usize>) -> bool {
     first.start < second.end && second.start < first.end
+}
+
+pub(super) fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
 }
 
 /// Short ways for this folder's tests to build values.
@@ -238,7 +284,7 @@ mod tests {
 
         let mut tree = Tree::default();
         let node = value.add_to(&mut tree);
-        assert_eq!(ItemValue::from_tree(&tree, node), value);
+        assert_eq!(ItemValue::from_tree(&tree, node, &mut Vec::new()), value);
     }
 
     #[test]

@@ -19,12 +19,16 @@ pub(super) struct Comparable {
     pub size: usize,
     /// Whether a user's function judges this part, or any part inside it.
     pub has_rule: bool,
+    /// Whether this part, or any part inside it, is invalid.
+    pub has_invalid: bool,
 }
 
 pub(super) enum Content {
     /// A null at the root or in a list. In an object, a null member is left out.
     Null,
     Leaf(Leaf),
+    /// An invalid `Checked` part, in its stored form. It equals nothing, not even itself.
+    Invalid(Value),
     /// A list or a set, whose order does not count.
     List(Vec<Comparable>),
     /// A tuple or an array, whose order counts.
@@ -62,11 +66,13 @@ impl Comparable {
     pub fn new(content: Content) -> Self {
         let mut size = 1;
         let mut has_rule = matches!(&content, Content::Leaf(leaf) if leaf.rule.is_some());
+        let mut has_invalid = matches!(content, Content::Invalid(_));
         for child in content.children() {
             size += child.size;
             has_rule |= child.has_rule;
+            has_invalid |= child.has_invalid;
         }
-        Self { fingerprint: content.fingerprint(), size, has_rule, content }
+        Self { fingerprint: content.fingerprint(), size, has_rule, has_invalid, content }
     }
 
     pub fn is_null(&self) -> bool {
@@ -77,6 +83,7 @@ impl Comparable {
         match &self.content {
             Content::Null => Value::Null,
             Content::Leaf(leaf) => leaf.json.clone(),
+            Content::Invalid(json) => json.clone(),
             Content::List(items) | Content::Tuple(items) => {
                 items.iter().map(Self::to_json).collect()
             }
@@ -90,7 +97,7 @@ impl Comparable {
 impl Content {
     fn children(&self) -> Vec<&Comparable> {
         match self {
-            Self::Null | Self::Leaf(_) => Vec::new(),
+            Self::Null | Self::Leaf(_) | Self::Invalid(_) => Vec::new(),
             Self::List(items) | Self::Tuple(items) => items.iter().collect(),
             Self::Object(members) => members.values().map(|member| &member.value).collect(),
         }
@@ -102,7 +109,7 @@ impl Content {
             self.children().iter().map(|child| child.fingerprint).collect();
 
         match self {
-            Self::Null | Self::Tuple(_) => {}
+            Self::Null | Self::Tuple(_) | Self::Invalid(_) => {}
             Self::Leaf(leaf) => leaf.canonical.hash(&mut hasher),
             Self::List(_) => children.sort_unstable(),
             Self::Object(members) => {

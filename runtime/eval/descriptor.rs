@@ -6,6 +6,7 @@
 
 use serde_json::{Map, Value};
 
+use crate::decode::InvalidPart;
 use crate::schema::format::Format;
 use crate::schema::shape::{Field, Shape, Tagging};
 
@@ -16,7 +17,7 @@ const QUOTE_KEYS: [&str; 3] = ["text", "span", "occurrences"];
 /// for a recursive enum would grow exponentially with the value's depth.
 const FIT_DEPTH: usize = 5;
 
-/// What scoring needs to know of a shape. Names, constraints and `Option` make no difference.
+/// What scoring needs to know of a shape. Names, constraints, `Option` and `Checked` make no difference.
 #[derive(Clone, Copy)]
 pub(super) enum Form {
     Scalar(&'static Shape),
@@ -193,6 +194,11 @@ fn fit(shape: &'static Shape, json: &Value, depth: usize) -> i64 {
     let Some(depth) = depth.checked_sub(1) else {
         return 0;
     };
+
+    // An invalid part says nothing about the shape that it should have had.
+    if InvalidPart::from_stored(json).is_some() {
+        return 0;
+    }
 
     match (Form::of(shape), json) {
         (Form::AnyJson(_), _) => 0,

@@ -103,6 +103,9 @@ impl Diff {
     fn compare(&mut self, left: &Comparable, right: &Comparable, at: &Location) {
         match (&left.content, &right.content) {
             (Content::Null, Content::Null) => {}
+            (Content::Invalid(_), _) | (_, Content::Invalid(_)) => {
+                self.record_against_invalid(left, right, at);
+            }
             (Content::Null, _) => self.record_unmatched(right, Side::Right, at),
             (_, Content::Null) => self.record_unmatched(left, Side::Left, at),
             (Content::Leaf(left), Content::Leaf(right)) => {
@@ -128,6 +131,25 @@ impl Diff {
                 self.record_unmatched(left, Side::Left, at);
                 self.record_unmatched(right, Side::Right, at);
             }
+        }
+    }
+
+    /// Records a pair of which a part is invalid. Each field of the other part is omitted. If that
+    /// has none, or is invalid too, the place itself is.
+    fn record_against_invalid(&mut self, left: &Comparable, right: &Comparable, at: &Location) {
+        let recorded_before = self.fields.len();
+        match (&left.content, &right.content) {
+            (Content::Invalid(_), Content::Invalid(_)) => {}
+            (Content::Invalid(_), _) => self.record_leaves(right, Side::Right, at),
+            _ => self.record_leaves(left, Side::Left, at),
+        }
+        for field in &mut self.fields[recorded_before..] {
+            field.outcome = FieldOutcome::Omitted;
+        }
+
+        if self.fields.len() == recorded_before {
+            self.count(FieldOutcome::Omitted, at);
+            self.add_difference(left.to_json(), right.to_json(), at);
         }
     }
 
@@ -189,6 +211,13 @@ impl Diff {
         match &part.content {
             Content::Null => {}
             Content::Leaf(leaf) => self.record_one_sided(leaf.json.clone(), side, at),
+            Content::Invalid(json) => {
+                self.count(FieldOutcome::Omitted, at);
+                match side {
+                    Side::Left => self.add_difference(json.clone(), Value::Null, at),
+                    Side::Right => self.add_difference(Value::Null, json.clone(), at),
+                }
+            }
             Content::List(items) | Content::Tuple(items) => {
                 for (position, item) in items.iter().enumerate() {
                     self.record_leaves(item, side, &at.item(position));

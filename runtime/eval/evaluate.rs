@@ -15,10 +15,11 @@ use super::report::{Case, FieldScore, Miss, Report};
 use super::rules::ResolvedRules;
 use super::scoring::{Scoring, to_json};
 use crate::extract::Extractor;
-use crate::outcome::Error;
+use crate::outcome::{Error, Usage};
 use crate::protocol::Input;
 use crate::schema::Schema;
 use crate::schema::shape::Shape;
+use crate::session::Extracted;
 
 impl<T: Schema + DeserializeOwned + Serialize> Extractor<T> {
     /// Scores this extractor on pairs of a text and its label. It needs the feature `eval`.
@@ -87,10 +88,7 @@ impl<T: Schema + DeserializeOwned + Serialize> Extractor<T> {
         let mut last_error = String::new();
         let mut results = self.batch(&mut cases, concurrency);
         while let Some((case, result)) = results.next().await {
-            tally.report.usage += match &result {
-                Ok(done) => done.usage,
-                Err(error) => error.usage(),
-            };
+            tally.add_tokens(&result);
             match result.and_then(|done| to_json(&done.value)) {
                 Ok(answer) => tally.add_answer(case, &answer),
                 Err(error) => {
@@ -130,6 +128,7 @@ struct Tally {
     shape: &'static Shape,
     rules: ResolvedRules,
     report: Report,
+    paid: Usage,
     fields: BTreeMap<String, FieldScore>,
     outcomes: BTreeMap<usize, Case>,
 }
@@ -145,7 +144,27 @@ impl Tally {
                 ResolvedRules::default()
             }
         };
-        Self { shape, rules, report, fields: BTreeMap::new(), outcomes: BTreeMap::new() }
+        Self {
+            shape,
+            rules,
+            report,
+            paid: Usage::default(),
+            fields: BTreeMap::new(),
+            outcomes: BTreeMap::new(),
+        }
+    }
+
+    fn add_tokens<T>(&mut self, result: &Result<Extracted<T>, Error>) {
+        match result {
+            Ok(done) => {
+                self.report.usage += done.usage;
+                self.paid += done.paid();
+            }
+            Err(error) => {
+                self.report.usage += error.usage();
+                self.paid += error.paid();
+            }
+        }
     }
 
     fn add_answer(&mut self, case: PendingCase, answer: &Value) {
@@ -217,6 +236,7 @@ impl Tally {
     fn finish(self) -> Report {
         let mut report = self.report;
 
+        report.paid = Some(self.paid);
         report.outcomes = self.outcomes.into_values().collect();
         report.cases = report.outcomes.len();
         report.right = report.cases - report.misses.len();

@@ -173,7 +173,7 @@ impl<'a> Profile<'a> {
         self.add_feature(path, PRESENT);
 
         match &part.content {
-            Content::Null => {}
+            Content::Null | Content::Invalid(_) => {}
             Content::Leaf(leaf) if leaf.rule.is_some() => {
                 self.judged.push(JudgedLeaf { path, leaf });
             }

@@ -12,6 +12,7 @@ use super::comparable::{Comparable, Content, Leaf, Member};
 use super::descriptor::{Form, VisibleKeys, is_stored_quote, shape_of_value};
 use super::path::PathStep;
 use super::rules::{ResolvedRules, RuleAction};
+use crate::decode::InvalidPart;
 use crate::schema::shape::Shape;
 
 /// Builds the tree for a whole value.
@@ -62,6 +63,11 @@ impl<'a> Normalizer<'a> {
             return Some(value);
         }
 
+        // No function may call an invalid part right.
+        if value.has_invalid {
+            return Some(Comparable::new(Content::Invalid(value.to_json())));
+        }
+
         // The function judges the part as a whole, even if it is a list or an object.
         let leaf = Leaf { json: value.to_json(), canonical: value.fingerprint.to_string(), rule };
         Some(Comparable::new(Content::Leaf(leaf)))
@@ -83,6 +89,9 @@ impl<'a> Normalizer<'a> {
     }
 
     fn content(&mut self, json: &'a Value, shape: Option<&'static Shape>) -> Content {
+        if InvalidPart::from_stored(json).is_some() {
+            return Content::Invalid(json.clone());
+        }
         let shape = shape.and_then(|shape| shape_of_value(shape, json));
         let form = shape.map(Form::of);
 

@@ -2,6 +2,9 @@
 //!
 //! A model may give the right rows in another order, so items cannot be compared by position. They
 //! are paired so that as many fields as possible are right. Only the longer list has items left.
+//!
+//! In scoring, the left list is the label and the right list is the model's answer. The pairing is
+//! the best possible up to [`MAX_TABLE_SIDE`] unequal items a side. Beyond that it is approximate.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -20,13 +23,15 @@ pub(super) fn pair_items(left: &[Comparable], right: &[Comparable]) -> Vec<Optio
         is_taken: vec![false; right.len()],
     };
 
-    // Pairing equal items first never loses a field, unless a rule is involved. With a tolerance
-    // of 1, the lists [10, 11] and [11, 12] agree only if the two 11s are not paired.
+    // Pairing equal items first never loses a field, unless one of the user's scoring rules judges
+    // them. With a rule that allows a difference of 1, the lists [10, 11] and [11, 12] agree only if
+    // the two 11s are not paired.
     if !left.iter().any(|item| item.has_rule) {
         pairing.pair_equal_items();
     }
 
     // A table of all that is left would be too large, so settle the plain cases in linear time.
+    // Those include the equal items that were spared above because of a rule.
     if !pairing.unpaired().fits_one_table() {
         pairing.pair_equal_items();
         pairing.pair_by_unique_values();
@@ -70,6 +75,7 @@ impl Pairing<'_> {
         self.is_taken[right] = true;
     }
 
+    /// Pairs items with the same fingerprint, which is a hash of all their values.
     fn pair_equal_items(&mut self) {
         let unpaired = self.unpaired();
         let mut by_fingerprint: HashMap<u64, VecDeque<usize>> = HashMap::new();
@@ -109,6 +115,7 @@ impl Pairing<'_> {
             return;
         }
 
+        // An item can now find its partner only in the block at the same position.
         let left_blocks = unpaired.left.chunks(MAX_TABLE_SIDE);
         let right_blocks = unpaired.right.chunks(MAX_TABLE_SIDE);
         for (left, right) in left_blocks.zip(right_blocks) {

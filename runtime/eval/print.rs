@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::compare::{Change, FieldChange};
 use super::diff::Difference;
 use super::report::{Miss, Report};
-use crate::outcome::excerpt;
+use crate::outcome::{Usage, excerpt};
 
 /// How much is printed. A report's fields hold all the rest.
 const MISSES_SHOWN: usize = 5;
@@ -53,13 +53,10 @@ fn write_table(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
 }
 
 fn write_footer(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
-    let usage = report.usage;
-    let input = usage.cache_hit.saturating_add(usage.cache_miss);
-    write!(
-        f,
-        "\ntokens: {input} in ({} from the server's cache), {} out",
-        usage.cache_hit, usage.output
-    )?;
+    write_tokens(f, "tokens", report.usage)?;
+    if let Some(paid) = report.paid {
+        write_tokens(f, "paid for", paid)?;
+    }
 
     if !report.rules.is_empty() {
         write!(f, "\nrules: {}", report.rules)?;
@@ -68,6 +65,12 @@ fn write_footer(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
         write!(f, "\nfirst failure: {}", excerpt(error, MAX_ERROR))?;
     }
     Ok(())
+}
+
+fn write_tokens(f: &mut Formatter<'_>, name: &str, usage: Usage) -> fmt::Result {
+    let input = usage.cache_hit.saturating_add(usage.cache_miss);
+    let Usage { cache_hit, output, .. } = usage;
+    write!(f, "\n{name}: {input} in ({cache_hit} from the server's cache), {output} out")
 }
 
 fn write_wrong_answers(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {

@@ -1,7 +1,7 @@
 //! The result of an evaluation, which is also its stored format.
 //!
-//! Version 2 of the format added `rules`, `error` and each miss's `differences`. All three are left
-//! out when they are empty, so a report of version 1 is written back exactly as it was read.
+//! Version 2 of the format added `paid`, `rules`, `error` and each miss's `differences`. A report
+//! that lacks them is written without them, so one of version 1 is written back as it was read.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -41,6 +41,9 @@ pub struct Report {
     pub failed: usize,
     /// The tokens of every attempt, those from a cache included.
     pub usage: Usage,
+    /// A report of version 1 did not record this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) paid: Option<Usage>,
     /// Each path that a label or an answer had, those with the most errors first.
     pub fields: Vec<FieldScore>,
     /// Each case that was not right, in the cases' order.
@@ -53,6 +56,28 @@ pub struct Report {
     /// Why no case was run: a rule named a path that the type does not have.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+}
+
+impl Report {
+    /// The tokens that were billed: `usage` without the replies that came from the client's cache.
+    ///
+    /// A report of version 1 does not say which replies those were, so it gives all of `usage`.
+    ///
+    /// ```
+    /// use deepseek_typed::{Prices, Usage, testing::Mock};
+    ///
+    /// # #[tokio::main] async fn main() {
+    /// let each_reply = Usage { output: 250_000, ..Usage::default() };
+    /// let client = Mock::new().usage(each_reply).reply(r#"{"value": 12}"#).client();
+    /// let report = client.extractor::<u32>().evaluate([("a dozen", 12)], 1).await;
+    ///
+    /// assert_eq!(report.paid().cost(Prices { output: 4.0, ..Prices::default() }), 1.0);
+    /// # }
+    /// ```
+    #[must_use]
+    pub fn paid(&self) -> Usage {
+        self.paid.unwrap_or(self.usage)
+    }
 }
 
 /// The score of one field, over all cases. A null counts as a field that is not there.
@@ -78,7 +103,7 @@ pub struct FieldScore {
     pub right: usize,
     /// How often both sides had it, and differed.
     pub wrong: usize,
-    /// How often only the label had it.
+    /// How often only the label had it, or it was in an invalid part.
     pub omitted: usize,
     /// How often only the answer had it.
     pub invented: usize,

@@ -39,6 +39,12 @@ use crate::schema::shape::Shape;
 /// # Ok::<(), deepseek_typed::Error>(())
 /// ```
 ///
+/// # Invalid parts
+///
+/// A valid [`Checked`](crate::Checked) part is scored as its `T`, and paths do not name the
+/// wrapper. An invalid part equals nothing, and no [`rule`](Self::rule) is asked about it. Each
+/// field that the other side has there counts as omitted, or else the place itself does.
+///
 /// # Paths
 ///
 /// A path is written as a report prints it, with the names that the type serialises with.

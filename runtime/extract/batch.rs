@@ -1,5 +1,6 @@
 //! Many extractions at once: a stream of texts goes in, and a stream of results comes out.
 
+use std::sync::Arc;
 use std::task::Poll;
 
 use futures_util::{FutureExt, Stream, StreamExt, stream};
@@ -7,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::extractor::{Extractor, Job};
 use super::running::RunningJobs;
+use crate::client::Lane;
 use crate::outcome::Result;
 use crate::protocol::Input;
 use crate::schema::Schema;
@@ -82,6 +84,7 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     {
         let extractor = self.clone();
         let mut running = RunningJobs::new(concurrency);
+        let lane = Arc::new(Lane::default());
         // It becomes `None` when no more texts will be taken.
         let mut texts = Some(Box::pin(texts.__inputs()));
 
@@ -94,7 +97,11 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
             {
                 match waiting.poll_next_unpin(context) {
                     Poll::Ready(Some((key, input))) => running.start(|limiter| {
-                        let job = Job { limiter: Some(limiter), ..Job::whole(input) };
+                        let job = Job {
+                            limiter: Some(limiter),
+                            batch_lane: Some(Arc::clone(&lane)),
+                            ..Job::whole(input)
+                        };
                         extractor.clone().run(job).map(|outcome| (key, outcome))
                     }),
                     Poll::Ready(None) => texts = None,

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::async_check::{AsyncChecks, Reject};
 use crate::client::{
-    AsyncCheck, Client, ConcurrencyLimiter, Driver, EventQueue, Sender, Signal, TraceSpan,
+    AsyncCheck, Client, ConcurrencyLimiter, Driver, EventQueue, Lane, Sender, Signal, TraceSpan,
 };
 use crate::outcome::{Error, Result};
 use crate::protocol::Input;
@@ -58,8 +58,10 @@ pub struct Extractor<T> {
 /// One extraction to run.
 pub(crate) struct Job {
     pub input: ExtractionInput,
-    /// Set in a batch.
+    /// Set in a batch, and for the chunks of a long text.
     pub limiter: Option<Arc<ConcurrencyLimiter>>,
+    /// Set in a batch.
+    pub batch_lane: Option<Arc<Lane>>,
     /// Set if the caller watches a stream.
     pub events: Option<EventQueue>,
 }
@@ -67,7 +69,12 @@ pub(crate) struct Job {
 impl Job {
     /// A plain extraction from all of `input`.
     pub(crate) fn whole(input: Input) -> Self {
-        Self { input: ExtractionInput::whole(input), limiter: None, events: None }
+        Self::new(ExtractionInput::whole(input))
+    }
+
+    /// An extraction that runs on its own, and that nobody watches.
+    pub(crate) fn new(input: ExtractionInput) -> Self {
+        Self { input, limiter: None, batch_lane: None, events: None }
     }
 }
 
@@ -181,6 +188,7 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         let span = TraceSpan::extraction(self.settings.root().name, &self.settings.options().model);
         let mut sender = Sender::new(self.client, span);
         sender.limiter = job.limiter;
+        sender.batch_lane = job.batch_lane;
         sender.events = job.events;
 
         let mut session = self.settings.start_with(job.input)?;

@@ -50,7 +50,7 @@ impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
 
     fn events<I>(&self, input: ExtractionInput, watch: Watch<I>) -> Events<'static, T, I> {
         Events::new(watch, |events| {
-            self.clone().run(Job { input, limiter: None, events: Some(events) })
+            self.clone().run(Job { events: Some(events), ..Job::new(input) })
         })
     }
 }

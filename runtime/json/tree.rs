@@ -3,7 +3,7 @@
 //! A tree only grows, and a node never changes. So a repair copies only the containers above the
 //! repaired value, the original stays valid beside it, and a node can be the key of a memo.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::node::{ByteRange, Member, Node};
 use super::path::{Segment, path};
@@ -31,6 +31,8 @@ pub(crate) struct Tree<'a> {
     items: Vec<Node>,
     /// The members of all objects. Those of one object are next to each other.
     members: Vec<Member>,
+    /// For each node that stands in for another value, that value.
+    originals: HashMap<Node, Node>,
 }
 
 /// Building.
@@ -43,6 +45,7 @@ impl<'a> Tree<'a> {
             added: String::new(),
             items: Vec::with_capacity(capacity),
             members: Vec::with_capacity(capacity),
+            originals: HashMap::new(),
         }
     }
 
@@ -53,6 +56,7 @@ impl<'a> Tree<'a> {
             added: [self.reply, &self.added].concat(),
             items: self.items.clone(),
             members: self.members.clone(),
+            originals: self.originals.clone(),
         }
     }
 
@@ -105,6 +109,12 @@ impl<'a> Tree<'a> {
     pub(crate) fn add_embedded(&mut self, text: &str, value: Node) -> Node {
         let text = Node::String(self.add_text(text));
         Node::Embedded(self.add_items(&[text, value]))
+    }
+
+    /// Notes that `stand_in` has taken the place of `original`, as an invalid part does. Neither
+    /// serde nor the JSON text shows the original.
+    pub(crate) fn note_original(&mut self, stand_in: Node, original: Node) {
+        self.originals.insert(stand_in, original);
     }
 
     /// Rewrites an object such as `{"a": 1}` as the list `[{"key": "a", "value": 1}]`.
@@ -172,6 +182,12 @@ impl<'a> Tree<'a> {
     pub(crate) fn get(&self, node: Node, key: &str) -> Option<Node> {
         let member = self.members_of(node).iter().find(|member| self.text(member.key) == key)?;
         Some(member.value)
+    }
+
+    /// What [`Self::note_original`] was told of `stand_in`.
+    #[cfg(feature = "documents")]
+    pub(crate) fn original(&self, stand_in: Node) -> Option<Node> {
+        self.originals.get(&stand_in).copied()
     }
 
     /// The text of a string, or the words of a quote.

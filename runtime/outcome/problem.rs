@@ -31,9 +31,17 @@ pub struct Problem {
     /// Whether the value should have been copied from the input, which does not have it.
     #[serde(skip)]
     pub(crate) absent_from_input: bool,
-    /// The path of the nearest `Option` around a value that is absent from the input.
     #[serde(skip)]
-    pub(crate) nearest_nullable: Option<String>,
+    null_offer: Option<NullOffer>,
+}
+
+/// Tells the model that null would do in place of a value that is absent from the input.
+#[derive(Clone)]
+struct NullOffer {
+    /// The path of the nearest `Option` around the value.
+    path: String,
+    /// The length of the problem's message before the offer was added to it.
+    message_len: usize,
 }
 
 impl Problem {
@@ -43,7 +51,7 @@ impl Problem {
             path: excerpt(path, MAX_PATH_CHARS),
             message: excerpt(message, MAX_MESSAGE_CHARS),
             absent_from_input: false,
-            nearest_nullable: None,
+            null_offer: None,
         }
     }
 
@@ -57,11 +65,28 @@ impl Problem {
     ///
     /// The first offer stands, and other kinds of problem get none.
     pub(crate) fn offer_null(&mut self, nullable_path: &str) {
-        if !self.absent_from_input || self.nearest_nullable.is_some() {
+        if !self.absent_from_input || self.null_offer.is_some() {
             return;
         }
+        let offer = NullOffer { path: nullable_path.to_owned(), message_len: self.message.len() };
         self.message.push_str(&format!("; null is allowed for `{nullable_path}`"));
-        self.nearest_nullable = Some(nullable_path.to_owned());
+        self.null_offer = Some(offer);
+    }
+
+    /// The path at which null was offered, if it was.
+    pub(crate) fn nearest_nullable(&self) -> Option<&str> {
+        self.null_offer.as_ref().map(|offer| offer.path.as_str())
+    }
+
+    /// The problem as it is kept with an invalid part. The model is not asked again, so an offer of
+    /// null has no reader, and its path would be wrong once the part moves to another list.
+    pub(crate) fn without_null_offer(&self) -> Self {
+        let mut problem = self.clone();
+        if let Some(offer) = problem.null_offer.take() {
+            let len = problem.message.floor_char_boundary(offer.message_len);
+            problem.message.truncate(len);
+        }
+        problem
     }
 }
 

@@ -133,10 +133,10 @@ fn is_wrapped(text: &str, starts: &[Start]) -> bool {
     let before = before.trim_end();
     let could_start_row = after.starts_with(|ch: char| ch.is_uppercase() || ch.is_numeric());
     let min_len = if could_start_row { MIN_WRAPPED_LEN_BEFORE_CAPITAL } else { MIN_WRAPPED_LEN };
-    // A chunk of a long text may start in the middle of a line. The next line then shows the width.
+    // A chunk of a long text may start in the middle of a line. The next lines then show the width.
     let line_len = match before.rsplit_once(LINE_ENDS) {
         Some((_, line)) => line.len(),
-        None => before.len().max(after.find(LINE_ENDS).unwrap_or(after.len())),
+        None => before.len().max(width_at_start_of(after)),
     };
     // A semicolon at the end of a line closes an item of a list.
     if line_len < min_len || before.ends_with([';', '；']) {
@@ -152,6 +152,12 @@ fn is_wrapped(text: &str, starts: &[Start]) -> bool {
     let sentence = text[..end].trim_end().trim_end_matches(['"', '”', '’', ')', '*']);
     // A colon ends the sentence that introduces a list.
     sentence.ends_with(['.', '!', '?', ':', '。', '！', '？', '：'])
+}
+
+/// The longer of the first two lines of `text`. One is not enough, since it may end a paragraph.
+fn width_at_start_of(text: &str) -> usize {
+    let lines = text.split(LINE_ENDS).filter(|line| !line.trim().is_empty());
+    lines.take(2).map(str::len).max().unwrap_or(0)
 }
 
 #[cfg(test)]
@@ -172,6 +178,9 @@ mod tests {
     #[test]
     fn a_text_may_start_in_the_middle_of_a_wrapped_line() {
         assert!(is_one_row("We paid Acme\n5 pounds for the bolts that it sent us in May."));
+
+        let text = "We paid Acme\n5 pounds.\n\nThat was for the bolts that it sent us in May.";
+        assert_eq!(Rows::new(text).row_around(&(0..2)), 0..text.find("That").unwrap());
     }
 
     #[test]

@@ -35,7 +35,7 @@ pub(crate) fn correction(problems: &[Problem], repeats: usize) -> String {
     for (index, problem) in problems.iter().enumerate() {
         let mut line = format!("\n- {problem}");
         line.truncate(line.floor_char_boundary(MAX_LINE_BYTES));
-        let nullable = problem.nearest_nullable.as_deref().filter(|path| path.len() < line.len());
+        let nullable = problem.nearest_nullable().filter(|path| path.len() < line.len());
 
         let offer_len = nullable.map_or(0, str::len);
         let needed = line.len() + offer_len + nulls.text.len() + CLOSING.len() + RESERVED_BYTES;

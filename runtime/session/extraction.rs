@@ -164,7 +164,12 @@ impl<T: DeserializeOwned> Extraction<T> {
                 value,
                 warnings: self.source.warnings(&quotes),
                 quotes,
-                problems: decoded.verdict.problems.clone(),
+                problems: decoded
+                    .verdict
+                    .problems
+                    .iter()
+                    .map(Problem::without_null_offer)
+                    .collect(),
                 items: self.kept_items(decoded),
             }
         })

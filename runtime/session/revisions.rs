@@ -2,6 +2,17 @@
 //!
 //! It decides three things: whether to ask for a patch or for the whole answer, whether a new reply
 //! has lost good parts of the last, and which reply the caller gets if no reply is wholly valid.
+//!
+//! `extraction.rs` calls it in this order for each reply:
+//!
+//! 1. `read_patch`, to learn whether the reply is a patch or a whole answer.
+//! 2. `note_patched` or `note_whole`, once that has been decoded. A whole answer is also held to the
+//!    earlier ones, with `find_loss_in` and `graft`.
+//! 3. `keep_current`, if its only problems are inside `Checked` parts. Those are the parts that the
+//!    caller's type allows to be invalid, so such a reply is of use as it is.
+//! 4. `reject_current`, if the model is to be asked again.
+//!
+//! When the attempts run out, `take_best` gives the reply to fall back on.
 
 use super::patch_request::patch_request;
 use crate::decode::{Decoded, Draft, PatchReading, Patched};
@@ -9,19 +20,24 @@ use crate::outcome::Problem;
 use crate::schema::Root;
 
 pub(super) struct Revisions {
-    /// Whether a correction may ask for a patch. One unusable patch turns this off.
+    /// Whether a correction may ask for a patch. It is turned off for good by a patch that is
+    /// unusable, that mends nothing, or that removes an item.
     may_request_patch: bool,
-    /// The draft of the reply that is being judged, until it has been accepted or rejected.
+    /// The draft of the reply that is being judged, until it has been accepted or rejected. A reply
+    /// has none if it is valid, or if it cannot be read.
     current: Option<Draft>,
-    /// The rejected answer whose good parts the next reply has to keep.
+    /// The latest rejected answer. The model was told what is wrong with it, so the next reply has
+    /// to keep its good parts.
     baseline: Option<Baseline>,
-    /// The best answer so far whose only problems are in `Checked` parts.
+    /// The best answer so far whose only problems are in `Checked` parts. It may be older than the
+    /// baseline. Good parts are put back from it, since it is what the caller would get otherwise.
     best: Option<Draft>,
 }
 
 struct Baseline {
     draft: Draft,
-    /// Whether the model was asked for a patch of it.
+    /// Whether the model was ever asked for a patch of it. If so, a patch is still read after a
+    /// later correction has asked for the whole answer.
     takes_patch: bool,
 }
 

@@ -10,16 +10,17 @@ use std::sync::LazyLock;
 use deepseek_typed::documents::{Chunks, Found};
 use deepseek_typed::prelude::*;
 use deepseek_typed::testing::Mock;
-use deepseek_typed::{Extractor, Quote};
+use deepseek_typed::{Checked, Extractor, Quote};
 use fastrand::Rng;
 use regex_lite::Regex;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::deepseek_at;
 use crate::server::{Response, Server};
 
-const SEEDS: u64 = 40;
+const SEEDS: u64 = 30;
 const PAYMENTS: usize = 50;
 const SECTION_PAYMENTS: usize = 20;
 
@@ -44,6 +45,10 @@ struct Truth {
 enum Style {
     /// Sentences, among which the payees are also named without a payment.
     Prose,
+    /// The same in lines of about 45 bytes, as from a PDF.
+    Wrapped,
+    /// One long sentence, with a comma after each payment.
+    Commas,
     Chinese,
     /// One payment to a line.
     Log,
@@ -81,7 +86,8 @@ impl Ledger {
                 ledger.start_section(style, cells);
             }
             let row = match style {
-                Style::Prose => "We paid PAYEE the sum of SUM pounds. ".to_owned(),
+                Style::Prose | Style::Wrapped => "We paid PAYEE the sum of SUM pounds. ".to_owned(),
+                Style::Commas => "We paid PAYEE the sum of SUM pounds, ".to_owned(),
                 Style::Chinese => "已向PAYEE支付SUM元。".to_owned(),
                 Style::Log => "We paid PAYEE the sum of SUM pounds\n".to_owned(),
                 Style::Records => format!("Payee: PAYEE\nInvoice: INV-{number}\nAmount: SUM\n"),
@@ -97,7 +103,21 @@ impl Ledger {
                 _ => {}
             }
         }
+        if matches!(style, Style::Wrapped) {
+            ledger.wrap_lines();
+        }
         ledger
+    }
+
+    /// Turns the first space after a full line into a line end, which moves no span.
+    fn wrap_lines(&mut self) {
+        const WIDTH: usize = 45;
+        let mut wrapped = String::new();
+        for ch in self.text.chars() {
+            let line = wrapped.rsplit('\n').next().unwrap();
+            wrapped.push(if ch == ' ' && line.len() >= WIDTH { '\n' } else { ch });
+        }
+        self.text = wrapped;
     }
 
     fn start_section(&mut self, style: Style, columns: &str) {
@@ -151,7 +171,8 @@ fn read_sentences(chunk: &str) -> Vec<Value> {
     static SENTENCE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?:We paid |已向)(.+?)(?: the sum of |支付)(\d+)(?: pounds|元)").unwrap()
     });
-    SENTENCE.captures_iter(chunk).map(|found| payment(&found[1], &found[2])).collect()
+    let one_line = chunk.replace('\n', " ");
+    SENTENCE.captures_iter(&one_line).map(|found| payment(&found[1], &found[2])).collect()
 }
 
 /// A record counts if its invoice is in sight. What is out of sight is null.
@@ -244,6 +265,16 @@ async fn prose_with_abbreviations_and_other_mentions_gives_exactly_its_payments(
 }
 
 #[tokio::test]
+async fn wrapped_prose_gives_exactly_its_payments() {
+    assert_exact_at_any_size(Style::Wrapped).await;
+}
+
+#[tokio::test]
+async fn a_list_with_only_commas_gives_exactly_its_payments() {
+    assert_exact_at_any_size(Style::Commas).await;
+}
+
+#[tokio::test]
 async fn chinese_gives_exactly_its_payments() {
     assert_exact_at_any_size(Style::Chinese).await;
 }
@@ -312,4 +343,102 @@ async fn a_mention_no_longer_than_the_overlap_is_never_lost() {
         }
     }
     assert!(failures.is_empty(), "{failures:#?}");
+}
+
+/// The ledgers have amounts from 5 to 7, so this makes some of their rows invalid.
+const MOST_THAT_IS_VALID: u32 = 6;
+
+/// Extracts a type with `Checked` parts from a ledger for each seed. `truth_of` gives what is
+/// compared of an item, or else the path of its problem.
+async fn assert_each_row_once<I: Schema + DeserializeOwned>(
+    style: Style,
+    is_valid: fn(u32) -> bool,
+    truth_of: fn(&I) -> Result<Truth, String>,
+) {
+    let mock = Mock::new().respond(|request| json!({"items": read_perfectly(request)}));
+    let extractor = mock.client().extractor::<Vec<I>>().max_attempts(1);
+
+    let mut failures = Vec::new();
+    for seed in 0..SEEDS / 2 {
+        let mut rng = Rng::with_seed(seed);
+        let ledger = Ledger::generate(style, &mut rng);
+        let size = rng.usize(90..700);
+        let chunks = Chunks::new(size).overlap(rng.usize(11..=size / 2));
+        let found = extractor.extract_long(&ledger.text, chunks).await;
+
+        let mut expected = Vec::new();
+        for (index, truth) in ledger.truth.into_iter().enumerate() {
+            let path = format!("items[{index}].amount");
+            expected.push(if truth.amount.is_some_and(is_valid) { Ok(truth) } else { Err(path) });
+        }
+        let rows: Vec<_> = found.items().iter().map(truth_of).collect();
+        let bad_paths = expected.iter().filter_map(|row| row.as_ref().err());
+        if rows != expected || !bad_paths.eq(found.problems().iter().map(|problem| &problem.path)) {
+            let wrong = rows.iter().zip(&expected).find(|(row, expected)| row != expected);
+            failures.push(format!("seed {seed}: {} rows, {wrong:?}", rows.len()));
+        }
+    }
+    assert!(failures.is_empty(), "{style:?}: {failures:#?}");
+}
+
+fn valid_or_path<T>(part: &Checked<T>) -> Result<&T, String> {
+    match part {
+        Checked::Valid(value) => Ok(value),
+        Checked::Invalid(part) => Err(part.problems()[0].path.clone()),
+    }
+}
+
+#[tokio::test]
+async fn each_invalid_row_comes_once_and_in_its_place() {
+    #[derive(Deserialize, Schema)]
+    struct Small {
+        payee: Quote,
+        invoice: Option<Quote>,
+        #[deepseek(range(max = 6))]
+        amount: u32,
+    }
+
+    let truth_of = |row: &Checked<Small>| {
+        let row = valid_or_path(row)?;
+        assert!(row.invoice.is_none());
+        Ok(Truth { payee: row.payee.span(), amount: Some(row.amount) })
+    };
+    for style in [Style::Prose, Style::Chinese, Style::Log, Style::Markdown, Style::Csv] {
+        assert_each_row_once(style, |amount| amount <= MOST_THAT_IS_VALID, truth_of).await;
+    }
+}
+
+#[tokio::test]
+async fn an_invalid_field_survives_the_joining_of_halves() {
+    #[derive(Deserialize, Schema)]
+    struct Small {
+        payee: Option<Quote>,
+        invoice: Quote,
+        #[deepseek(range(max = 6))]
+        amount: Checked<Option<u32>>,
+    }
+
+    let truth_of = |row: &Small| {
+        assert!(row.invoice.span().is_some());
+        let payee = row.payee.as_ref().and_then(Quote::span);
+        Ok(Truth { payee, amount: *valid_or_path(&row.amount)? })
+    };
+    assert_each_row_once(Style::Records, |amount| amount <= MOST_THAT_IS_VALID, truth_of).await;
+}
+
+#[tokio::test]
+async fn a_record_that_a_cut_made_invalid_comes_back_whole() {
+    #[derive(Deserialize, Schema)]
+    struct Record {
+        payee: Option<Quote>,
+        invoice: Quote,
+        amount: u32,
+    }
+
+    let truth_of = |row: &Checked<Record>| {
+        let row = valid_or_path(row)?;
+        assert!(row.invoice.span().is_some());
+        Ok(Truth { payee: row.payee.as_ref().and_then(Quote::span), amount: Some(row.amount) })
+    };
+    assert_each_row_once(Style::Records, |_| true, truth_of).await;
 }

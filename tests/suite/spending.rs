@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use deepseek_typed::documents::Chunks;
 use deepseek_typed::prelude::*;
 use deepseek_typed::testing::Mock;
 use deepseek_typed::{ErrorKind, Event, Prices, Usage};
@@ -77,6 +78,23 @@ async fn the_reader_of_a_batch_can_send_requests_of_its_own() {
         Count::extract(&client, "three").await.unwrap();
     }
     assert_eq!(client.spent(), output(80));
+}
+
+#[tokio::test]
+async fn the_reader_of_a_batch_can_run_a_batch_or_a_long_text_of_its_own() {
+    let server = Server::recording(|_| Response::content(json!({"items": [3]})));
+    let client = deepseek_at(&server).budget(1.0, PRICES).build().unwrap();
+    let extractor = client.extractor::<Vec<u8>>();
+
+    let read_all = async {
+        let mut batch = extractor.batch((0..4).map(|key| (key, "three")), 4);
+        while let Some((_, result)) = batch.next().await {
+            result.unwrap();
+            assert_eq!(extractor.batch([(0, "three"), (1, "three")], 2).count().await, 2);
+            assert_eq!(extractor.extract_long("three", Chunks::new(100)).await.items(), [3]);
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(30), read_all).await.expect("it must not hang");
 }
 
 #[tokio::test]

@@ -1,7 +1,7 @@
 //! What has been spent, what is reserved for the requests in flight, and who may send next.
 
-use std::pin::pin;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tokio::sync::Notify;
 
@@ -9,26 +9,28 @@ use super::budget::Budget;
 use crate::lock::lock;
 use crate::outcome::{Result, Usage};
 
-/// The kind of caller that a request comes from.
+/// A group of requests that wait for each other when the budget has no room.
 ///
 /// A batch or a stream stands still while nobody reads it, and keeps its reservations. If the code
-/// that reads it sends a request of its own and waits for those, neither will ever move. So one
-/// request of each lane may always be in flight, until the budget is spent.
-#[derive(Clone, Copy)]
-pub(crate) enum Lane {
-    Single,
-    Stream,
-    Batch,
+/// that reads it sent a request and waited for those, neither would ever move. So a request waits
+/// only while its own lane has another in flight. The price is that each lane may pass the limit by
+/// one request, which is why there are few lanes: the account's two, and one for each batch.
+#[derive(Default)]
+pub(crate) struct Lane {
+    /// Only the request that holds this lock waits for room. The others queue behind it.
+    queue: tokio::sync::Mutex<()>,
+    /// It changes only while the account's balance is locked.
+    in_flight: AtomicUsize,
 }
-
-const LANES: usize = 3;
 
 pub(crate) struct Account {
     budget: Option<Budget>,
     balance: Mutex<Balance>,
-    /// Only the request that holds its lane's lock waits for room. The others queue behind it.
-    queues: [tokio::sync::Mutex<()>; LANES],
     request_ended: Notify,
+    /// The lane of every call that is simply awaited, such as `extract` or `extract_long`.
+    pub awaited_lane: Lane,
+    /// The lane of every stream of events.
+    pub stream_lane: Lane,
 }
 
 #[derive(Default)]
@@ -36,16 +38,16 @@ struct Balance {
     spent: Usage,
     /// The money set aside for the requests in flight.
     reserved: f64,
-    in_flight: [usize; LANES],
-    /// The cost of the dearest request so far. It is `None` until one has been paid for.
-    dearest: Option<f64>,
+    /// The highest cost of any one request so far, as reported or as estimated. It is `None` until
+    /// a request has cost something.
+    highest_cost: Option<f64>,
 }
 
 /// One request's claim on the account. Dropping it books `usage` and frees the reservation, so a
 /// request that is cancelled is counted too.
 pub(crate) struct Charge<'a> {
     account: &'a Account,
-    lane: Lane,
+    lane: &'a Lane,
     reserved: f64,
     /// What the request has used so far, as reported or as estimated.
     pub usage: Usage,
@@ -56,8 +58,9 @@ impl Account {
         Self {
             budget,
             balance: Mutex::default(),
-            queues: Default::default(),
             request_ended: Notify::new(),
+            awaited_lane: Lane::default(),
+            stream_lane: Lane::default(),
         }
     }
 
@@ -65,20 +68,25 @@ impl Account {
         lock(&self.balance).spent
     }
 
-    /// Waits until the budget has room for a request that may use `worst_case`.
+    /// Waits until the budget has room for a request that may use `worst_case`, or until `lane`
+    /// has nothing in flight. So the limit is soft: the last request may pass it.
     ///
     /// # Errors
     ///
     /// `Budget` once it is spent.
-    pub(crate) async fn admit(&self, lane: Lane, worst_case: Usage) -> Result<Charge<'_>> {
+    pub(crate) async fn admit<'a>(
+        &'a self,
+        lane: &'a Lane,
+        worst_case: Usage,
+    ) -> Result<Charge<'a>> {
         let Some(budget) = &self.budget else {
             return Ok(self.open_charge(&mut lock(&self.balance), lane, 0.0));
         };
 
-        let _first_in_queue = self.queues[lane as usize].lock().await;
+        let _first_in_queue = lane.queue.lock().await;
         loop {
             // It is made before the balance is read, so that no ending in between is missed.
-            let request_ended = pin!(self.request_ended.notified());
+            let request_ended = self.request_ended.notified();
             if let Some(charge) = self.try_admit(budget, lane, worst_case)? {
                 return Ok(charge);
             }
@@ -86,12 +94,12 @@ impl Account {
         }
     }
 
-    fn try_admit(
-        &self,
+    fn try_admit<'a>(
+        &'a self,
         budget: &Budget,
-        lane: Lane,
+        lane: &'a Lane,
         worst_case: Usage,
-    ) -> Result<Option<Charge<'_>>> {
+    ) -> Result<Option<Charge<'a>>> {
         let mut balance = lock(&self.balance);
         let spent = balance.spent.cost(budget.prices);
         if spent >= budget.limit {
@@ -99,19 +107,24 @@ impl Account {
         }
 
         // A host may count more tokens than we estimate. Until one bill has shown how it counts,
-        // requests go one at a time.
-        let reservation = worst_case.cost(budget.prices).max(balance.dearest.unwrap_or(0.0));
-        let fits =
-            balance.dearest.is_some() && spent + balance.reserved + reservation <= budget.limit;
-        if !fits && balance.in_flight[lane as usize] > 0 {
+        // nothing fits, and so each lane sends one request at a time.
+        let reservation = worst_case.cost(budget.prices).max(balance.highest_cost.unwrap_or(0.0));
+        let fits = balance.highest_cost.is_some()
+            && spent + balance.reserved + reservation <= budget.limit;
+        if !fits && lane.in_flight.load(Ordering::Relaxed) > 0 {
             return Ok(None);
         }
         Ok(Some(self.open_charge(&mut balance, lane, reservation)))
     }
 
-    fn open_charge(&self, balance: &mut Balance, lane: Lane, reserved: f64) -> Charge<'_> {
+    fn open_charge<'a>(
+        &'a self,
+        balance: &mut Balance,
+        lane: &'a Lane,
+        reserved: f64,
+    ) -> Charge<'a> {
         balance.reserved += reserved;
-        balance.in_flight[lane as usize] += 1;
+        lane.in_flight.fetch_add(1, Ordering::Relaxed);
         Charge { account: self, lane, reserved, usage: Usage::default() }
     }
 }
@@ -121,14 +134,14 @@ impl Drop for Charge<'_> {
         let mut balance = lock(&self.account.balance);
         balance.spent += self.usage;
         balance.reserved -= self.reserved;
-        balance.in_flight[self.lane as usize] -= 1;
+        self.lane.in_flight.fetch_sub(1, Ordering::Relaxed);
 
         let Some(budget) = &self.account.budget else {
             return;
         };
         if self.usage != Usage::default() {
             let cost = self.usage.cost(budget.prices);
-            balance.dearest = Some(cost.max(balance.dearest.unwrap_or(0.0)));
+            balance.highest_cost = Some(cost.max(balance.highest_cost.unwrap_or(0.0)));
         }
         drop(balance);
         self.account.request_ended.notify_waiters();
@@ -150,21 +163,21 @@ mod tests {
     }
 
     /// Every charge that can be had without waiting.
-    fn admit_all(account: &Account, lane: Lane) -> Vec<Charge<'_>> {
+    fn admit_all<'a>(account: &'a Account, lane: &'a Lane) -> Vec<Charge<'a>> {
         std::iter::from_fn(|| account.admit(lane, ONE).now_or_never()?.ok()).collect()
     }
 
     fn pay_for_one(account: &Account) {
-        admit_all(account, Lane::Batch)[0].usage = ONE;
+        admit_all(account, &account.awaited_lane)[0].usage = ONE;
     }
 
     #[test]
     fn the_first_request_goes_alone_and_then_as_many_as_the_budget_covers() {
         let account = account_of(5.0);
-        assert_eq!(admit_all(&account, Lane::Batch).len(), 1);
+        assert_eq!(admit_all(&account, &account.awaited_lane).len(), 1);
 
         pay_for_one(&account);
-        assert_eq!(admit_all(&account, Lane::Batch).len(), 4);
+        assert_eq!(admit_all(&account, &account.awaited_lane).len(), 4);
     }
 
     #[test]
@@ -172,8 +185,9 @@ mod tests {
         let account = account_of(5.0);
         pay_for_one(&account);
 
-        let _batch = admit_all(&account, Lane::Batch);
-        assert_eq!(admit_all(&account, Lane::Single).len(), 1);
+        let batch_lane = Lane::default();
+        let _batch = admit_all(&account, &batch_lane);
+        assert_eq!(admit_all(&account, &account.awaited_lane).len(), 1);
     }
 
     #[test]
@@ -181,7 +195,8 @@ mod tests {
         let account = account_of(1.0);
         pay_for_one(&account);
 
-        let error = account.admit(Lane::Single, ONE).now_or_never().unwrap().err().unwrap();
+        let error =
+            account.admit(&account.awaited_lane, ONE).now_or_never().unwrap().err().unwrap();
         assert_eq!(error.kind(), ErrorKind::Budget);
     }
 }

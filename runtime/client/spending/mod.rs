@@ -8,6 +8,7 @@ mod account;
 mod budget;
 mod estimate;
 
-pub(super) use account::{Account, Charge, Lane};
+pub(crate) use account::Lane;
+pub(super) use account::{Account, Charge};
 pub(super) use budget::Budget;
 pub(super) use estimate::{tokens_in, worst_case};

@@ -61,6 +61,22 @@ impl InvalidPart {
         add_object(tree, &[(INVALID_KEY, part)])
     }
 
+    /// The reverse of [`Self::add_to`].
+    #[cfg(feature = "documents")]
+    pub(crate) fn from_tree(tree: &Tree, node: Node) -> Option<Self> {
+        let [only] = tree.members_of(node) else {
+            return None;
+        };
+        Self::deserialize(tree.at(only.value)).ok()
+    }
+
+    /// The part that `json` is the stored form of, if it is one.
+    #[cfg(feature = "eval")]
+    pub(crate) fn from_stored(json: &serde_json::Value) -> Option<Self> {
+        let object = json.as_object().filter(|object| object.len() == 1)?;
+        Self::deserialize(object.get(INVALID_KEY)?).ok()
+    }
+
     /// Whether `node` has the form that [`Self::add_to`] gives.
     pub(crate) fn is_at(tree: &Tree, node: Node) -> bool {
         matches!(tree.members_of(node), [only] if tree.text(only.key) == INVALID_KEY)

@@ -8,5 +8,7 @@ mod rewound;
 mod stored;
 mod value;
 
+#[cfg(feature = "documents")]
+pub(crate) use invalid::INVALID_KEY;
 pub use invalid::InvalidPart;
 pub use value::Checked;

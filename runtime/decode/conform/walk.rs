@@ -5,6 +5,7 @@
 //! "expected a list, got 7".
 
 use std::borrow::Borrow;
+use std::collections::HashMap;
 
 use super::flatten::FlatLayout;
 use super::list::{self, ListBuilder};
@@ -37,11 +38,18 @@ pub(in crate::decode) struct Conformer<'s, 'a, 'reply> {
     pub state: &'s mut DecodeState<'a, 'reply>,
     serde: SerdeModel,
     quotes: QuoteFinder,
+    /// For each `Checked` part as it was written, what the last walk into it made of it.
+    conformed_parts: HashMap<Node, Node>,
 }
 
 impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
     pub(in crate::decode) fn new(state: &'s mut DecodeState<'a, 'reply>) -> Self {
-        Self { state, serde: SerdeModel::default(), quotes: QuoteFinder::default() }
+        Self {
+            state,
+            serde: SerdeModel::default(),
+            quotes: QuoteFinder::default(),
+            conformed_parts: HashMap::new(),
+        }
     }
 
     /// Conforms a whole answer, and returns it if it has no problem outside `Checked` parts.
@@ -52,8 +60,14 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
     ) -> Result<Node, Rejected> {
         self.state.written = Some(node);
         let start = self.state.savepoint();
-        for _ in 0..MAX_ROUNDS_OF_PARTS {
-            let answer = self.conform_and_place_quotes(shape, node);
+        for round in 0..MAX_ROUNDS_OF_PARTS {
+            // Quotes keep the places of the first round. If they were placed without the invalid
+            // rows, a good row could take the place of an invalid one that has the same words.
+            let answer = if round == 0 {
+                self.conform_and_place_quotes(shape, node)
+            } else {
+                self.conform(shape, node, None)
+            };
             if self.state.problems.is_empty() {
                 hook::check_serde_cost(self.state, &mut self.serde, shape, answer)?;
                 return Ok(answer);
@@ -191,11 +205,15 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
         }
         if let Some(problems) = self.state.problems.enter_part() {
             let part = InvalidPart::new(self.state.tree.json(node), problems);
-            return part.add_to(&mut self.state.tree);
+            let stand_in = part.add_to(&mut self.state.tree);
+            let original = self.conformed_parts.get(&node).copied().unwrap_or(node);
+            self.state.tree.note_original(stand_in, original);
+            return stand_in;
         }
 
         let start = self.state.problems.checkpoint();
         let conformed = self.conform(inner, node, choices);
+        self.conformed_parts.insert(node, conformed);
         // Serde may still refuse the value. It must do so here, where only this part is lost.
         if self.state.problems.is_sound_since(start) && !self.quotes.is_provisional() {
             hook::run(self.state, &mut self.serde, probe, inner, conformed);

@@ -3,6 +3,8 @@
 //! Told that 2 of its 60 rows are wrong, a model may send a list of just those 2. That is a valid
 //! answer, and to accept it would lose 58 rows.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
 use super::draft::Draft;
 use crate::decode::checked::InvalidPart;
 use crate::decode::decoded::Decoded;
@@ -10,6 +12,10 @@ use crate::decode::location::{Location, PathStep};
 use crate::json::{Node, Segment, Tree};
 use crate::outcome::Problem;
 use crate::schema::names;
+
+/// A key in another spelling is looked for only in an object of up to this many keys. A larger one
+/// is a map, for which the search would take quadratic time.
+const MAX_KEYS_TO_RESPELL: usize = 256;
 
 impl Draft {
     /// What `later` has lost of this draft's good parts, if anything.
@@ -24,7 +30,27 @@ impl Draft {
         // Only the value as written shows which keys were left out. Only the conformed value shows
         // a list that came as a lone item, or inside a string.
         let mut forms = [later.written, later.verdict.value].into_iter().flatten();
-        forms.find_map(|new| comparison.compare(&location, old, new).err())
+        forms.find_map(|new| {
+            let loss = comparison.compare(&location, old, new).err();
+            loss.or_else(|| comparison.compare_parts(&location, new).err())
+        })
+    }
+
+    /// For each outermost list that has `Checked` parts, how many of its items are good.
+    fn good_items_with_parts(&self) -> BTreeMap<Location, usize> {
+        let outermost_item =
+            |part: &Location| part.outwards().filter(Location::is_list_item).last();
+        let items: BTreeSet<Location> = self.parts.iter().filter_map(outermost_item).collect();
+
+        let mut counts = BTreeMap::new();
+        for item in items.iter().filter(|item| self.is_sound(item)) {
+            if let Some((list, _)) = item.split_last()
+                && !list.outwards().any(|outer| self.rejected.contains(&outer))
+            {
+                *counts.entry(list).or_default() += 1;
+            }
+        }
+        counts
     }
 }
 
@@ -48,6 +74,18 @@ impl Comparison<'_> {
         }
     }
 
+    /// Goes by the draft's parts, and not by its JSON. That covers a list which the draft has in
+    /// another form: inside a string, under a misspelt key, or as the object of a map.
+    fn compare_parts(&self, root: &Location, new_root: Node) -> Result<(), Problem> {
+        for (list, good) in self.draft.good_items_with_parts() {
+            let new_list = list.relative_to(root).find_in(self.new_tree, new_root);
+            if let Some(items) = new_list.and_then(Node::items) {
+                check_count(&list, items.len(), good)?;
+            }
+        }
+        Ok(())
+    }
+
     fn compare_lists(&self, location: &Location, old: Node, new: Node) -> Result<(), Problem> {
         let old_items: Vec<Node> = self.old_tree.children(old).collect();
         let new_items: Vec<Node> = match new {
@@ -59,13 +97,7 @@ impl Comparison<'_> {
         let item_at = |index| location.child(PathStep::Index(index));
         let good =
             (0..old_items.len()).filter(|&index| self.draft.is_sound(&item_at(index))).count();
-        if new_items.len() < good {
-            let message = format!(
-                "has {} of the {good} items that were already right; give them all",
-                new_items.len()
-            );
-            return Err(Problem::new(&location.to_string(), &message));
-        }
+        check_count(location, new_items.len(), good)?;
 
         // Items can be paired by their place only if none was added or removed. Only the lists
         // inside an item that had a problem are at risk.
@@ -80,11 +112,15 @@ impl Comparison<'_> {
     }
 
     fn compare_objects(&self, location: &Location, old: Node, new: Node) -> Result<(), Problem> {
+        let new_members = self.new_tree.members_of(new).iter().rev();
+        let new_values: HashMap<&str, Node> =
+            new_members.map(|member| (self.new_tree.text(member.key), member.value)).collect();
+
         let mut lacking = Vec::new();
         for member in self.old_tree.members_of(old) {
             let key = self.old_tree.text(member.key);
             let field = location.child(PathStep::Key(key.to_owned()));
-            match self.new_member(new, key) {
+            match new_values.get(key).copied().or_else(|| self.respelled_member(new, key)) {
                 Some(new_value) => self.compare(&field, member.value, new_value)?,
                 None if member.value != Node::Null && self.draft.is_sound(&field) => {
                     lacking.push(field)
@@ -105,11 +141,21 @@ impl Comparison<'_> {
         }
     }
 
-    fn new_member(&self, object: Node, key: &str) -> Option<Node> {
-        self.new_tree.get(object, key).or_else(|| {
-            let mut members = self.new_tree.members_of(object).iter();
-            let alike = members.find(|member| names::alike(self.new_tree.text(member.key), key))?;
-            Some(alike.value)
-        })
+    fn respelled_member(&self, object: Node, key: &str) -> Option<Node> {
+        let members = self.new_tree.members_of(object);
+        if members.len() > MAX_KEYS_TO_RESPELL {
+            return None;
+        }
+        let alike =
+            members.iter().find(|member| names::alike(self.new_tree.text(member.key), key))?;
+        Some(alike.value)
     }
+}
+
+fn check_count(list: &Location, given: usize, good: usize) -> Result<(), Problem> {
+    if given >= good {
+        return Ok(());
+    }
+    let message = format!("has {given} of the {good} items that were already right; give them all");
+    Err(Problem::new(&list.to_string(), &message))
 }

@@ -7,7 +7,10 @@
 //! ```
 //!
 //! A key is a rejected path, or a list item around one. Null removes the item or the key. Any other
-//! key spoils the whole patch, so that a good part can never change.
+//! key spoils the whole patch, so that a row without a problem can never change. A row with a problem
+//! may be replaced or removed whole, its other fields included.
+//!
+//! The rejected paths are `Draft::rejected`, which is the set of the locations of `Draft::problems`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,8 +26,8 @@ use crate::schema::{Root, names};
 /// A shorter answer costs about as little to give again as the request for a patch does.
 const MIN_ANSWER_BYTES: usize = 400;
 
-/// The bad parts must take no more than one in so many bytes of the answer.
-const MAX_BAD_SHARE: usize = 3;
+/// The answer must be at least this many times as long as its bad parts.
+const MIN_ANSWER_TO_BAD_RATIO: usize = 3;
 
 /// What a reply to the request for a patch turns out to be.
 pub(crate) enum PatchReading {
@@ -47,7 +50,9 @@ pub(crate) struct Patched {
 impl Draft {
     /// Whether a patch can mend this draft, and is worth asking for.
     pub(crate) fn suits_a_patch(&self) -> bool {
-        if self.json.len() < MIN_ANSWER_BYTES || self.problems.len() >= MAX_PROBLEMS {
+        // The decoder stops listing problems at `MAX_PROBLEMS`, so a full list may lack some.
+        let may_have_more_problems = self.problems.len() >= MAX_PROBLEMS;
+        if self.json.len() < MIN_ANSWER_BYTES || may_have_more_problems {
             return false;
         }
         let Some(document) = self.document() else {
@@ -63,7 +68,7 @@ impl Draft {
                 bad_bytes += document.tree.json(node).len();
             }
         }
-        bad_bytes * MAX_BAD_SHARE <= self.json.len()
+        bad_bytes * MIN_ANSWER_TO_BAD_RATIO <= self.json.len()
     }
 
     /// The paths that a patch is asked for, in the order of the answer.
@@ -164,6 +169,8 @@ impl Draft {
         patch_tree: &Tree,
         replacement: Node,
     ) -> Result<(), Problem> {
+        // The lists inside the replaced part that have a bad row, such as `orders[2].lines`. A list
+        // that is itself rejected, say for its length, has to be free to lose rows.
         let inner_problems = self.rejected.iter().filter(|rejected| rejected.is_within(replaced));
         let inner_items =
             inner_problems.flat_map(Location::outwards).filter(Location::is_list_item);
@@ -192,8 +199,11 @@ impl Draft {
     }
 }
 
-/// Whether `location` is in the draft as it is spelled, or is a key that the draft lacks. It is not
-/// if the reply had a key in another letter case, or JSON inside a string, on the way there.
+/// Whether a patch can put a value at `location`: the draft has that item or key, or has the object
+/// from which the key is missing.
+///
+/// Paths are spelled as the type has them, and the draft as the model wrote it. So `order.total`
+/// cannot be edited if the model wrote `Total`, or gave `order` as JSON inside a string.
 fn can_be_edited(document: &Document, location: &Location) -> bool {
     let Some((parent, last_step)) = location.split_last() else {
         return false;
@@ -217,8 +227,11 @@ fn can_be_edited(document: &Document, location: &Location) -> bool {
     }
 }
 
-/// A whole answer has plain keys, not all of which were asked for. A patch has only keys that were
-/// asked for, or else one that can only be a path.
+/// Tells a patch from a whole answer, since the model may send either.
+///
+/// With `total` and `lines[3]` rejected, `{"total": 5}` is a patch, because every key was asked for.
+/// `{"lines[4]": null}` is a patch too, if a wrong one, because no field has such a name.
+/// `{"total": 5, "lines": []}` is a whole answer.
 fn is_meant_as_patch(patch: &Document, allowed: &BTreeMap<String, Location>) -> bool {
     let members = patch.tree.members_of(patch.root);
     let keys: Vec<&str> = members.iter().map(|member| patch.tree.text(member.key)).collect();

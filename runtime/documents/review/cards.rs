@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 
 use super::shown::Shown;
+use crate::decode::InvalidPart;
 use crate::outcome::Problem;
 use crate::quote::Quote;
 
@@ -18,17 +19,27 @@ pub(super) struct Card<'a> {
 }
 
 /// One value of an item. It has a plain value, a quote, both if it is `Cited`, or neither if it is
-/// null or empty.
+/// null, empty or invalid.
 pub(super) struct Row<'a> {
     /// Its path inside the item. It is empty if the item is only this value.
     pub name: String,
     pub value: Option<&'a str>,
     pub quote: Option<&'a Quote>,
+    pub invalid: Option<&'a InvalidPart>,
 }
 
 impl Card<'_> {
     fn new(path: String) -> Self {
         Self { path, rows: Vec::new(), warnings: Vec::new() }
+    }
+
+    pub(super) fn invalid_part_count(&self) -> usize {
+        self.rows.iter().filter(|row| row.invalid.is_some()).count()
+    }
+
+    /// Whether it has a warning or an invalid part.
+    pub(super) fn needs_attention(&self) -> bool {
+        !self.warnings.is_empty() || self.invalid_part_count() > 0
     }
 }
 
@@ -87,10 +98,17 @@ fn push_items<'a>(elements: &'a [Shown], list_path: &str, items: &mut Vec<Card<'
 /// Adds a row for each value inside `value`, at any depth.
 fn push_rows<'a>(value: &'a Shown, name: String, rows: &mut Vec<Row<'a>>) {
     match value {
-        Shown::Plain(value) => rows.push(Row { name, value: Some(value), quote: None }),
-        Shown::Quote(quote) => rows.push(Row { name, value: None, quote: Some(quote) }),
+        Shown::Plain(value) => {
+            rows.push(Row { name, value: Some(value), quote: None, invalid: None })
+        }
+        Shown::Quote(quote) => {
+            rows.push(Row { name, value: None, quote: Some(quote), invalid: None })
+        }
         Shown::Cited { value, quote } => {
-            rows.push(Row { name, value: Some(value), quote: Some(quote) });
+            rows.push(Row { name, value: Some(value), quote: Some(quote), invalid: None });
+        }
+        Shown::Invalid(part) => {
+            rows.push(Row { name, value: None, quote: None, invalid: Some(part) });
         }
         Shown::List(elements) if !elements.is_empty() => {
             for (index, element) in elements.iter().enumerate() {
@@ -103,7 +121,7 @@ fn push_rows<'a>(value: &'a Shown, name: String, rows: &mut Vec<Row<'a>>) {
             }
         }
         Shown::Null | Shown::List(_) | Shown::Object(_) => {
-            rows.push(Row { name, value: None, quote: None });
+            rows.push(Row { name, value: None, quote: None, invalid: None });
         }
     }
 }
@@ -123,7 +141,7 @@ mod tests {
         let value = Shown::read(serde_json::from_str(json).unwrap()).unwrap();
         let describe = |card: &Card| {
             let mut line = format!("{}:", card.path);
-            for Row { name, value, quote } in &card.rows {
+            for Row { name, value, quote, .. } in &card.rows {
                 line += &format!(" {name}={}", value.unwrap_or_default());
                 line += &quote.map_or(String::new(), |quote| format!("“{quote}”"));
             }

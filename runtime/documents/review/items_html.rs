@@ -11,8 +11,10 @@ use std::ops::Range;
 use super::cards::{Card, Row};
 use super::html::{Escaped, Head, Palette, counted, span_in};
 use super::stretches::{Stretch, write_stretches};
+use crate::decode::InvalidPart;
 use crate::documents::found::Failure;
 use crate::documents::pages::{Page, Pages};
+use crate::outcome::Problem;
 
 const SCRIPT: &str = include_str!("items.js");
 
@@ -99,10 +101,14 @@ impl Document<'_> {
         let Content { cards, failures, .. } = self.content;
         let items = cards.iter().filter(|card| !card.path.is_empty()).count();
         let warnings: usize = cards.iter().map(|card| card.warnings.len()).sum();
+        let invalid_parts: usize = cards.iter().map(Card::invalid_part_count).sum();
 
         let mut counts = Vec::new();
         if items > 0 || cards.is_empty() {
             counts.push(counted(items, "item"));
+        }
+        if invalid_parts > 0 {
+            counts.push(counted(invalid_parts, "invalid part"));
         }
         counts.push(counted(warnings, "warning"));
         if !failures.is_empty() {
@@ -110,9 +116,13 @@ impl Document<'_> {
         }
         writeln!(f, r#"<p class="summary">{}</p>"#, counts.join(" · "))?;
 
-        if warnings > 0 {
+        if warnings > 0 || invalid_parts > 0 {
+            let or_invalid = if invalid_parts > 0 { " or invalid parts" } else { "" };
             write!(f, r#"<input type="checkbox" id="only-warned">"#)?;
-            writeln!(f, r#"<label for="only-warned">Only items with warnings</label>"#)?;
+            writeln!(
+                f,
+                r#"<label for="only-warned">Only items with warnings{or_invalid}</label>"#
+            )?;
         }
         Ok(())
     }
@@ -129,7 +139,7 @@ impl Document<'_> {
     }
 
     fn write_card(&self, f: &mut Formatter<'_>, card: &Card) -> fmt::Result {
-        let class = if card.warnings.is_empty() { "" } else { r#" class="warned""# };
+        let class = if card.needs_attention() { r#" class="warned""# } else { "" };
         let name = if card.path.is_empty() { "Document" } else { &card.path };
         write!(f, r#"<li{class} tabindex="0"><h2>{}"#, Escaped(name))?;
         if let Some(pages) = self.extent(card).and_then(|extent| self.page_numbers(&extent)) {
@@ -138,17 +148,17 @@ impl Document<'_> {
         f.write_str("</h2><dl>")?;
 
         for row in &card.rows {
-            self.write_row(f, row)?;
+            match row.invalid {
+                Some(part) => write_invalid(f, &card.path, &row.name, part)?,
+                None => self.write_row(f, row)?,
+            }
         }
         f.write_str("</dl>")?;
 
         for warning in &card.warnings {
-            let inner_path = warning.path.strip_prefix(&card.path).unwrap_or(&warning.path);
             f.write_str(r#"<p class="warning">"#)?;
-            if !inner_path.is_empty() {
-                write!(f, "{}: ", Escaped(inner_path.trim_start_matches('.')))?;
-            }
-            write!(f, "{}</p>", Escaped(&warning.message))?;
+            write_problem(f, &card.path, warning)?;
+            f.write_str("</p>")?;
         }
         f.write_str("</li>\n")
     }
@@ -196,6 +206,32 @@ impl Document<'_> {
     }
 }
 
+/// Writes the row of an invalid part: what the model wrote, and each problem.
+fn write_invalid(
+    f: &mut Formatter<'_>,
+    card_path: &str,
+    name: &str,
+    part: &InvalidPart,
+) -> fmt::Result {
+    write!(f, r#"<dt>{}</dt><dd class="invalid">"#, Escaped(name))?;
+    write!(f, "<b>Invalid</b> <code>{}</code>", Escaped(part.json()))?;
+    for problem in part.problems() {
+        f.write_str("<p>")?;
+        write_problem(f, card_path, problem)?;
+        f.write_str("</p>")?;
+    }
+    f.write_str("</dd>")
+}
+
+/// Writes a problem with its path inside the card.
+fn write_problem(f: &mut Formatter<'_>, card_path: &str, problem: &Problem) -> fmt::Result {
+    let inner_path = problem.path.strip_prefix(card_path).unwrap_or(&problem.path);
+    if !inner_path.is_empty() {
+        write!(f, "{}: ", Escaped(inner_path.trim_start_matches('.')))?;
+    }
+    write!(f, "{}", Escaped(&problem.message))
+}
+
 /// The text.
 impl Document<'_> {
     fn pages(&self) -> &[Page] {
@@ -239,8 +275,8 @@ impl Document<'_> {
         let words = Escaped(&self.content.text[stretch.range]);
         if let Some(Region::Highlight(index)) = stretch.covering.last() {
             let Highlight { card_index, colour, .. } = self.highlights[*index];
-            let has_warnings = !self.content.cards[card_index].warnings.is_empty();
-            let warned = if has_warnings { " warned" } else { "" };
+            let needs_attention = self.content.cards[card_index].needs_attention();
+            let warned = if needs_attention { " warned" } else { "" };
             write!(f, r#"<mark class="f{colour}{warned}" data-at="{start}" "#)?;
             write!(f, r#"data-card="{card_index}">{words}</mark>"#)?;
         } else {

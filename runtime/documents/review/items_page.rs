@@ -16,6 +16,7 @@ use crate::session::Extracted;
 ///
 /// The page lists every item with all its values, its page number and its warnings. A click on an
 /// item highlights its quotes together. The parts of the text that failed are marked.
+/// An invalid [`Checked`](crate::Checked) part is shown with its JSON and its problems.
 ///
 /// It is one file that loads nothing, and it has a light, a dark and a narrow layout. The values
 /// are shown as they serialize, so the type must implement `Serialize`.

@@ -9,6 +9,7 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use crate::decode::{INVALID_KEY, InvalidPart};
 use crate::quote::Quote;
 
 /// A value, or a part of one.
@@ -22,6 +23,8 @@ pub(super) enum Shown {
         value: String,
         quote: Quote,
     },
+    /// A `Checked` part that is invalid.
+    Invalid(InvalidPart),
     List(Vec<Shown>),
     Object(Vec<ShownField>),
 }
@@ -54,6 +57,13 @@ impl Shown {
             && let Ok(quote) = serde_json::from_str(text)
         {
             return Ok(Self::Quote(quote));
+        }
+
+        if let [(key, value)] = &members[..]
+            && key == INVALID_KEY
+            && let Ok(part) = serde_json::from_str(value.get())
+        {
+            return Ok(Self::Invalid(part));
         }
 
         let mut fields = Vec::new();
