@@ -1,8 +1,9 @@
 """Measures what the crate costs a user's build, in programs generated under target/.
 
-    compile.py [check] [render] [crates] [clean]
+    compile.py [instructions] [check] [render] [crates] [clean]
 
-Times are the CPU time of cargo and its children, without incremental compilation.
+With no argument it takes every measure. Times are the CPU time of cargo and its children, without
+incremental compilation. `instructions` needs valgrind.
 """
 import os
 import resource
@@ -14,113 +15,210 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "benches/target/compile"
-OURS = f'deepseek-typed = {{ path = "{ROOT}" }}'
-OURS_ALONE = f'deepseek-typed = {{ path = "{ROOT}", default-features = false }}'
+SHARED_TARGET = WORK / "shared"
 TYPES = 200
 
+OURS = f'deepseek-typed = {{ path = "{ROOT}" }}'
+OURS_WITHOUT_CLIENT = f'deepseek-typed = {{ path = "{ROOT}", default-features = false }}'
+TOKIO = 'tokio = { version = "1", features = ["macros", "rt-multi-thread"] }'
 
-def program(name, dependency, source):
+
+def rstructor(*features):
+    listed = ", ".join(f'"{feature}"' for feature in features)
+    return f'rstructor = {{ version = "=0.6.0", default-features = false, features = [{listed}] }}'
+
+
+def write_program(name, dependencies, source):
+    """Writes a package that also depends on serde and serde_json, and returns its folder."""
+    manifest = [
+        "[workspace]",
+        "[package]",
+        f'name = "{name}"',
+        'edition = "2024"',
+        "[dependencies]",
+        'serde = { version = "1", features = ["derive"] }',
+        'serde_json = "1"',
+        *dependencies,
+    ]
     folder = WORK / name
     (folder / "src").mkdir(parents=True, exist_ok=True)
-    (folder / "Cargo.toml").write_text(
-        f'[workspace]\n[package]\nname = "{name}"\nedition = "2024"\n[dependencies]\n{dependency}\n'
-        'serde = { version = "1", features = ["derive"] }\nserde_json = "1"\n'
-    )
+    (folder / "Cargo.toml").write_text("\n".join(manifest))
     (folder / "src/main.rs").write_text("#![allow(dead_code)]\n" + source)
     return folder
 
 
-def cargo(folder, *arguments, target=WORK / "shared"):
-    environment = os.environ | {"CARGO_INCREMENTAL": "0", "CARGO_TARGET_DIR": str(target)}
-    return subprocess.run(["cargo", *arguments, "-q"], cwd=folder, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+def cargo(folder, *arguments, target=SHARED_TARGET, **variables):
+    variables |= {"CARGO_INCREMENTAL": "0", "CARGO_TARGET_DIR": str(target)}
+    done = subprocess.run(
+        ["cargo", *arguments, "-q"],
+        cwd=folder,
+        env=os.environ | variables,
+        check=True,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    return done.stdout
 
 
-def cpu(folder, command, **where):
-    def spent():
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
+def cpu_time_of_children():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def time_cargo(folder, command, target=SHARED_TARGET):
+    (folder / "src/main.rs").touch()
+    before = cpu_time_of_children()
+    cargo(folder, command, target=target)
+    return cpu_time_of_children() - before
+
+
+def count_instructions(folder):
+    """The instructions that rustc runs to check the program, without its dependencies."""
+    counts = WORK / "cachegrind.out"
+    wrapper = WORK / "count.sh"
+    valgrind = f'valgrind -q --tool=cachegrind --cache-sim=no --cachegrind-out-file="{counts}"'
+    wrapper.write_text(f'#!/bin/sh\nexec {valgrind} "$@"\n')
+    wrapper.chmod(0o755)
 
     (folder / "src/main.rs").touch()
-    before = spent()
-    cargo(folder, command, **where)
-    return spent() - before
+    cargo(folder, "check", RUSTC_WORKSPACE_WRAPPER=str(wrapper))
+    last_line = counts.read_text().splitlines()[-1]
+    return int(last_line.removeprefix("summary:"))
 
 
 def compare(label, programs, rounds, measure):
-    """Measures the programs in turn, and prints the median ratio of each to the first."""
-    samples = [[measure(folder) for folder in programs.values()] for _ in range(rounds)]
+    """Measures the programs in turn, and prints the median ratio of each to the first.
+
+    Returns the rounds, each as a measurement by program name.
+    """
+    samples = []
+    for _ in range(rounds):
+        samples.append({name: measure(folder) for name, folder in programs.items()})
+
     base, *others = programs
-    for index, name in enumerate(others, 1):
-        print(f"{label}, {name} / {base}: {statistics.median(row[index] / row[0] for row in samples):.2f}", flush=True)
+    for name in others:
+        ratio = statistics.median(sample[name] / sample[base] for sample in samples)
+        print(f"{label}, {name} / {base}: {ratio:.3f}", flush=True)
     return samples
 
 
-def structs(derives, nested="", main=""):
-    """Eight documented fields each, one of them of a derived enum."""
+def structs(derives, enum_derives=None, main=""):
+    """The source of many structs with eight documented fields, one of them of a derived enum."""
     types = ["String", "Option<String>", "u32", "Option<i64>", "f64", "bool", "Vec<String>", "Kind"]
-    fields = "".join(f"/// What field {index} holds\nfield_{index}: {type},\n" for index, type in enumerate(types))
-    source = f"#[derive({nested or derives})] enum Kind {{ A, B }}\n"
-    source += "".join(f"/// Type {index}.\n#[derive({derives})]\nstruct S{index} {{\n{fields}}}\n" for index in range(TYPES))
+    fields = ""
+    for index, field_type in enumerate(types):
+        fields += f"/// What field {index} holds\nfield_{index}: {field_type},\n"
+
+    source = f"#[derive({enum_derives or derives})] enum Kind {{ A, B }}\n"
+    for index in range(TYPES):
+        source += f"/// Type {index}.\n#[derive({derives})]\nstruct S{index} {{\n{fields}}}\n"
     return source + f"fn main() {{ {main} }}\n"
 
 
+def programs_with_derives(serde):
+    """The structs with only the derives `serde`, and with each crate's derive beside those."""
+    ours = structs(f"{serde}, deepseek_typed::JsonOutput", f"{serde}, deepseek_typed::Schema")
+    by_schemars = structs(f"{serde}, schemars::JsonSchema")
+    programs = {
+        "serde alone": write_program("alone", [], structs(serde)),
+        "deepseek-typed": write_program("ours", [OURS_WITHOUT_CLIENT], ours),
+        "schemars": write_program("with-schemars", ['schemars = "1"'], by_schemars),
+    }
+    # rstructor needs both of serde's derives.
+    if "Serialize" in serde:
+        by_rstructor = structs(f"{serde}, rstructor::Instructor")
+        programs["rstructor"] = write_program("with-rstructor", [rstructor("derive")], by_rstructor)
+
+    for folder in programs.values():
+        cargo(folder, "check")
+    return programs
+
+
+def instructions():
+    programs = programs_with_derives("serde::Deserialize")
+    label = f"instructions to check {TYPES} structs with Deserialize"
+    compare(label, programs, 1, count_instructions)
+
+
 def check():
-    # rstructor needs both of serde's derives; ours needs one, which is the harder comparison.
-    for serde, peers in [("serde::Serialize, serde::Deserialize", True), ("serde::Deserialize", False)]:
-        ours = structs(f"{serde}, deepseek_typed::JsonOutput", f"{serde}, deepseek_typed::Schema")
-        programs = {"serde alone": program("alone", "", structs(serde)), "deepseek-typed": program("ours", OURS_ALONE, ours)}
-        programs["schemars"] = program("with-schemars", 'schemars = "1"', structs(f"{serde}, schemars::JsonSchema"))
-        if peers:
-            peer = 'rstructor = { version = "=0.6.0", default-features = false, features = ["derive"] }'
-            programs["rstructor"] = program("with-rstructor", peer, structs(f"{serde}, rstructor::Instructor"))
-        for folder in programs.values():
-            cargo(folder, "check")
-        compare(f"cargo check of {TYPES} structs with {serde.replace('serde::', '')}", programs, 9, lambda folder: cpu(folder, "check"))
+    for serde in ["serde::Serialize, serde::Deserialize", "serde::Deserialize"]:
+        programs = programs_with_derives(serde)
+        label = f"cargo check of {TYPES} structs with {serde.replace('serde::', '')}"
+        compare(label, programs, 9, lambda folder: time_cargo(folder, "check"))
+
+
+def program_that_uses(name, expression):
+    """A program that uses `expression` once for each struct, whose number takes the place of {}."""
+    uses = [f"std::hint::black_box({expression.format(index)});" for index in range(TYPES)]
+    source = structs("serde::Deserialize, DeepSeekTool", main="".join(uses))
+    return write_program(name, [OURS_WITHOUT_CLIENT], "use deepseek_typed::prelude::*;\n" + source)
 
 
 def render():
-    def mentioning(name, text):
-        main = "".join(f"std::hint::black_box({text.format(index)});" for index in range(TYPES))
-        return program(name, OURS_ALONE, "use deepseek_typed::prelude::*;\n" + structs("serde::Deserialize, DeepSeekTool", main=main))
-
-    programs = {"no text": mentioning("no-text", '"{}"'), "PROMPT": mentioning("prompt", "S{}::PROMPT"), "DEFINITION": mentioning("definition", "S{}::DEFINITION")}
+    programs = {
+        "no text": program_that_uses("no-text", '"{}"'),
+        "PROMPT": program_that_uses("prompt", "S{}::PROMPT"),
+        "DEFINITION": program_that_uses("definition", "S{}::DEFINITION"),
+    }
     for folder in programs.values():
         cargo(folder, "build")
-    samples = compare(f"cargo build of {TYPES} structs", programs, 5, lambda folder: cpu(folder, "build"))
-    for index, name in list(enumerate(programs))[1:]:
-        print(f"rendering {name} adds per type: {statistics.median(row[index] - row[0] for row in samples) / TYPES * 1000:.0f} ms")
+
+    label = f"cargo build of {TYPES} structs"
+    samples = compare(label, programs, 5, lambda folder: time_cargo(folder, "build"))
+    for name in ["PROMPT", "DEFINITION"]:
+        seconds = statistics.median(sample[name] - sample["no text"] for sample in samples)
+        print(f"rendering {name} adds per type: {seconds / TYPES * 1000:.0f} ms")
 
 
-def minimal():
-    tokio = '\ntokio = { version = "1", features = ["macros", "rt-multi-thread"] }'
+def minimal_program(name, dependency, derive, main):
+    source = f"""
+        #[derive(serde::Serialize, serde::Deserialize, {derive})]
+        struct City {{ name: String }}
 
-    def source(derive, body):
-        return f"#[derive(serde::Serialize, serde::Deserialize, {derive})] struct City {{ name: String }}\n#[tokio::main] async fn main() {{ {body} }}"
+        #[tokio::main]
+        async fn main() {{ {main} }}
+    """
+    return write_program(name, [dependency, TOKIO], source)
 
-    peer = 'rstructor = { version = "=0.6.0", default-features = false, features = ["derive", "openai"] }'
-    by_peer = 'use rstructor::LLMClient; let _ = rstructor::OpenAIClient::from_env().unwrap().materialize::<City>("Oslo").await;'
-    by_us = 'use deepseek_typed::prelude::*; let _ = City::extract(&Client::from_env().unwrap(), "Oslo").await;'
+
+def minimal_clients():
+    """Programs that extract one value."""
+    by_peer = """
+        use rstructor::LLMClient;
+        let _ = rstructor::OpenAIClient::from_env().unwrap().materialize::<City>("Oslo").await;
+    """
+    by_us = """
+        use deepseek_typed::prelude::*;
+        let _ = City::extract(&Client::from_env().unwrap(), "Oslo").await;
+    """
+    peer = rstructor("derive", "openai")
     return {
-        "rstructor": program("minimal-peer", peer + tokio, source("rstructor::Instructor", by_peer)),
-        "deepseek-typed": program("minimal-ours", OURS + tokio, source("deepseek_typed::JsonOutput", by_us)),
-        "deepseek-typed without `client`": program("minimal-bare", OURS_ALONE + tokio, source("deepseek_typed::JsonOutput", "")),
+        "rstructor": minimal_program("minimal-peer", peer, "rstructor::Instructor", by_peer),
+        "deepseek-typed": minimal_program("minimal-ours", OURS, "deepseek_typed::JsonOutput", by_us),
     }
 
 
 def crates():
-    for name, folder in minimal().items():
-        tree = cargo(folder, "tree", "--edges", "normal,build", "--prefix", "none").splitlines()[1:]
-        print(f"crates in a minimal program, {name}: {len({tuple(line.split()[:2]) for line in tree})}")
+    programs = minimal_clients()
+    programs["deepseek-typed without `client`"] = minimal_program(
+        "minimal-bare", OURS_WITHOUT_CLIENT, "deepseek_typed::JsonOutput", ""
+    )
+    for name, folder in programs.items():
+        tree = cargo(folder, "tree", "--edges", "normal,build", "--prefix", "none")
+        # The first line is the program. Each other starts with a crate's name and version.
+        dependencies = {tuple(line.split()[:2]) for line in tree.splitlines()[1:]}
+        print(f"crates in a minimal program, {name}: {len(dependencies)}")
 
 
 def clean():
-    def build(folder):
+    def build_from_nothing(folder):
         shutil.rmtree(WORK / "clean", ignore_errors=True)
-        return cpu(folder, "build", target=WORK / "clean")
+        return time_cargo(folder, "build", target=WORK / "clean")
 
-    compare("clean build CPU", dict(list(minimal().items())[:2]), 3, build)
+    compare("clean build CPU", minimal_clients(), 3, build_from_nothing)
 
 
-for measure in [check, render, crates, clean]:
-    if measure.__name__ in sys.argv[1:] or not sys.argv[1:]:
+wanted = sys.argv[1:]
+for measure in [instructions, check, render, crates, clean]:
+    if not wanted or measure.__name__ in wanted:
         measure()

@@ -57,59 +57,65 @@ pub fn our_client(url: &str) -> deepseek_typed::Client {
         .unwrap()
 }
 
+const MODEL: &str = "deepseek-v4-pro";
+
+/// One of the clients that are compared.
 pub enum Contender {
     /// reqwest, schemars and serde_json, with no retries and no checks but serde's.
-    ByHand(reqwest::Client, String),
+    ByHand {
+        http: reqwest::Client,
+        url: String,
+    },
     Rstructor(Box<rstructor::OpenAIClient>),
     Ours(deepseek_typed::Client),
 }
 
 impl Contender {
-    pub fn all(url: &str) -> [(&'static str, Self); 3] {
-        let peer =
-            rstructor::OpenAIClient::new("bench").unwrap().base_url(url).model("deepseek-v4-pro");
+    /// Each client for the server at `base_url`, the hand-written one first.
+    pub fn all(base_url: &str) -> [Self; 3] {
+        let url = format!("{base_url}/chat/completions");
+        let peer = rstructor::OpenAIClient::new("bench").unwrap().base_url(base_url).model(MODEL);
         [
-            (
-                "hand-written",
-                Self::ByHand(reqwest::Client::new(), format!("{url}/chat/completions")),
-            ),
-            ("rstructor", Self::Rstructor(Box::new(peer))),
-            ("deepseek-typed", Self::Ours(our_client(url))),
+            Self::ByHand { http: reqwest::Client::new(), url },
+            Self::Rstructor(Box::new(peer)),
+            Self::Ours(our_client(base_url)),
         ]
     }
 
-    /// The title of the report.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::ByHand { .. } => "hand-written",
+            Self::Rstructor(_) => "rstructor",
+            Self::Ours(_) => "deepseek-typed",
+        }
+    }
+
+    /// Does the job, and gives the title of the report.
     pub async fn extract(&self) -> String {
         match self {
-            Self::Ours(client) => ours::BugReport::extract(client, TEXT).await.unwrap().title,
+            Self::ByHand { http, url } => extract_by_hand(http, url).await.title,
             Self::Rstructor(client) => {
                 client.materialize::<peer::BugReport>(TEXT).await.unwrap().title
             }
-            Self::ByHand(client, url) => {
-                let schema =
-                    serde_json::to_string(&schemars::schema_for!(by_hand::BugReport)).unwrap();
-                let body = json!({
-                    "model": "deepseek-v4-pro",
-                    "messages": [
-                        {"role": "system", "content": format!("Reply in json with this schema: {schema}")},
-                        {"role": "user", "content": TEXT},
-                    ],
-                    "response_format": {"type": "json_object"},
-                    "thinking": {"type": "disabled"},
-                });
-                let reply: Value = client
-                    .post(url)
-                    .bearer_auth("bench")
-                    .json(&body)
-                    .send()
-                    .await
-                    .unwrap()
-                    .json()
-                    .await
-                    .unwrap();
-                let content = reply["choices"][0]["message"]["content"].as_str().unwrap();
-                serde_json::from_str::<by_hand::BugReport>(content).unwrap().title
-            }
+            Self::Ours(client) => ours::BugReport::extract(client, TEXT).await.unwrap().title,
         }
     }
+}
+
+async fn extract_by_hand(http: &reqwest::Client, url: &str) -> by_hand::BugReport {
+    let schema = serde_json::to_string(&schemars::schema_for!(by_hand::BugReport)).unwrap();
+    let body = json!({
+        "model": MODEL,
+        "messages": [
+            {"role": "system", "content": format!("Reply in json with this schema: {schema}")},
+            {"role": "user", "content": TEXT},
+        ],
+        "response_format": {"type": "json_object"},
+        "thinking": {"type": "disabled"},
+    });
+
+    let response = http.post(url).bearer_auth("bench").json(&body).send().await.unwrap();
+    let reply: Value = response.json().await.unwrap();
+    let content = reply["choices"][0]["message"]["content"].as_str().unwrap();
+    serde_json::from_str(content).unwrap()
 }

@@ -8,9 +8,9 @@ use deepseek_typed::Mode;
 async fn main() {
     let server = Server::recording(|_| Response::content(clients::ANSWER));
     let print = |name: &str| println!("{name}\t{}", server.requests().pop().unwrap().raw);
-    for (name, contender) in Contender::all(&server.url) {
+    for contender in Contender::all(&server.url) {
         contender.extract().await;
-        print(name);
+        print(contender.name());
     }
     clients::our_client(&server.url)
         .extractor::<ours::BugReport>()
