@@ -25,6 +25,7 @@
 //! - [The cache and secrets](caching)
 //! - [Traces](tracing)
 //! - [Retries, timeouts and limits](limits)
+//! - [The live check](live_check)
 
 /// Makes a module of each file in `docs/`.
 ///
@@ -65,4 +66,5 @@ pages! {
     caching: "caching",
     tracing: "tracing",
     limits: "limits",
+    live_check: "live-check",
 }
