@@ -104,8 +104,8 @@ async fn a_chat_holds_calls_to_its_choices() {
         .call("ticket", TICKET.replace("legal", "sales"))
         .call("ticket", TICKET)
         .reply("Done.");
-    let (mut chat, mut queues) =
-        (mock.client().chat::<Ticket>().choices("queues", ["legal"]), Vec::new());
+    let mut chat = mock.client().chat::<Ticket>().choices("queues", ["legal"]);
+    let mut queues = Vec::new();
     let handler = |ticket: Ticket| {
         queues.push(ticket.queue);
         async { Ok::<_, String>(()) }

@@ -115,7 +115,8 @@ async fn every_line_of_the_fixture_holds() {
     let mut failures = Vec::new();
     for line in lines.clone() {
         let case: Value = serde_json::from_str(line).unwrap();
-        let (reply, expect) = (case["reply"].as_str().unwrap(), &case["expect"]);
+        let reply = case["reply"].as_str().unwrap();
+        let expect = &case["expect"];
         let outcome = match case["via"].as_str() {
             None => parsed(case["type"].as_str().unwrap(), reply),
             Some(via) => {

@@ -48,10 +48,8 @@ async fn each_mention_comes_once_in_order_with_its_span_in_the_whole_text() {
     let layouts: [&[&str]; 3] =
         [&[" "], &[" ", " ", " ", ". ", "。", "\n"], &[" ", " ", " ", " ", ", ", ".\r\n\r\n"]];
     for (seed, size) in (0..30).zip([150, 200, 333, 1000, 100_000].into_iter().cycle()) {
-        let (text, mock) = (
-            story(seed, layouts[seed as usize % 3]),
-            Mock::new().respond(|request| listed(piece(request))),
-        );
+        let text = story(seed, layouts[seed as usize % 3]);
+        let mock = Mock::new().respond(|request| listed(piece(request)));
         let found =
             mock.client().extractor::<Vec<Quote>>().extract_long(&text, Chunks::new(size)).await;
         let (path, last) = found.quotes().last().cloned().unwrap();

@@ -19,7 +19,8 @@ impl Connection {
         let mut connection = Self { server, responses, requests_sent: 0 };
 
         let client = json!({"name": "test", "version": "1"});
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+        let hello =
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
         connection.request("initialize", hello);
         connection.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         connection

@@ -49,7 +49,8 @@ pub fn holds<T: DeepSeekTool + Serialize + PartialEq + Debug>() {
         lone_key.filter(|key| ["value", "items"].contains(key) && written.get(key).is_none());
 
     let mut rng = fastrand::Rng::with_seed(7);
-    let (mut read, mut refused) = (0, 0);
+    let mut read = 0;
+    let mut refused = 0;
     for _ in 0..300 {
         let mut instance = instance::of(&schema, &schema, &mut rng, 0);
         let value = match parse_exact::<T>(&instance.to_string()) {

@@ -187,7 +187,8 @@ async fn no_request_of_a_thousand_conversations_is_refused() {
     let judge = Judge::start(move |request| model.respond(request));
     let clients =
         [Api::Chat, Api::Responses].map(|api| judge.client(api).max_retries(1).build().unwrap());
-    let (mut dropped, mut resumed_with_calls) = (0, 0);
+    let mut dropped = 0;
+    let mut resumed_with_calls = 0;
     for seed in 0..1000 {
         *world.rng.lock().unwrap() = Rng::with_seed(seed);
         let mut stored = None::<String>;
@@ -231,7 +232,8 @@ async fn no_request_of_a_thousand_conversations_is_refused() {
             stored = Some(serde_json::to_string(chat.history()).unwrap());
         }
     }
-    let (requests, ran) = (judge.requests(), world.ran.lock().unwrap().len());
+    let requests = judge.requests();
+    let ran = world.ran.lock().unwrap().len();
     println!(
         "{requests} requests, {ran} calls run, {dropped} futures dropped, {resumed_with_calls} resumed with open calls"
     );

@@ -183,7 +183,8 @@ fn the_judge_refuses_what_the_service_would() {
         json!({"model": "deepseek-v4-pro", "messages": messages, "tools": [tool]})
     };
     let refusal = |path, body| verdict(path, &body).unwrap_err();
-    let (string, beta) = (json!({"type": "string"}), "/beta/chat/completions");
+    let string = json!({"type": "string"});
+    let beta = "/beta/chat/completions";
     assert_eq!(verdict(beta, &with_tool(string.clone(), json!([user]))), Ok(()));
     assert!(
         refusal("/chat/completions", with_tool(string.clone(), json!([user]))).contains("/beta")

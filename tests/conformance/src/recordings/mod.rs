@@ -56,7 +56,8 @@ impl Exchange {
 
     /// The response, in pieces of at most `longest` bytes.
     fn response(&self, longest: usize, rng: &mut fastrand::Rng) -> Response {
-        let (mut rest, mut pieces) = (self.body.as_bytes(), Vec::new());
+        let mut rest = self.body.as_bytes();
+        let mut pieces = Vec::new();
         while !rest.is_empty() {
             let len = if longest < rest.len() { rng.usize(1..=longest) } else { rest.len() };
             pieces.push(Piece::Bytes(rest.split_off(..len).unwrap().to_vec()));
@@ -71,13 +72,16 @@ impl Exchange {
 
 /// Plays one exchange to a chat that may make one request, and checks all that came of it.
 async fn replay(exchange: &Exchange, longest: usize) {
-    let (served, name) = (exchange.clone(), format!("{} turn {}", exchange.source, exchange.turn));
+    let served = exchange.clone();
+    let name = format!("{} turn {}", exchange.source, exchange.turn);
     let judge = Judge::start(move |_| {
         served.response(longest, &mut fastrand::Rng::with_seed(longest as u64))
     });
     let mut chat = judge.client(exchange.api()).build().unwrap().chat::<()>().max_steps(1);
     chat.user("Hello.").unwrap();
-    let (mut text, mut reasoning, mut outcome) = (String::new(), String::new(), None);
+    let mut text = String::new();
+    let mut reasoning = String::new();
+    let mut outcome = None;
     if exchange.is_streamed() {
         for event in chat.stream_step().collect::<Vec<_>>().await {
             match event {
@@ -138,7 +142,9 @@ async fn replay(exchange: &Exchange, longest: usize) {
 #[tokio::test]
 #[ignore = "needs RECORDINGS"]
 async fn every_exchange_gives_what_was_recorded_however_it_is_cut() {
-    let (mut plain, mut streamed, mut responses) = (0, 0, 0);
+    let mut plain = 0;
+    let mut streamed = 0;
+    let mut responses = 0;
     for exchange in Exchange::all() {
         for longest in [usize::MAX, 1000, 37, 5] {
             replay(&exchange, longest).await;
@@ -175,7 +181,8 @@ async fn recorded_tool_loops_send_each_reply_back_whole() {
             continue;
         };
 
-        let (script, requests) = (source.to_vec(), Arc::new(Mutex::new(Vec::new())));
+        let script = source.to_vec();
+        let requests = Arc::new(Mutex::new(Vec::new()));
         let record = Arc::clone(&requests);
         let judge = Judge::start(move |request| {
             let mut record = record.lock().unwrap();
@@ -188,7 +195,7 @@ async fn recorded_tool_loops_send_each_reply_back_whole() {
 
         let sent = requests.lock().unwrap().pop().unwrap();
         for reply in &replies[..calling] {
-            let calls = reply.calls.iter().flat_map(|(_, name, arguments)| [name, arguments]);
+            let calls = reply.calls.iter().flat_map(|call| [&call.name, &call.arguments]);
             for part in
                 calls.chain([&reply.reasoning, &reply.content]).filter(|part| !part.is_empty())
             {
