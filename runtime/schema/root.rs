@@ -27,7 +27,7 @@ pub(crate) struct Root {
 }
 
 /// Names a root that holds no derived type, such as `Vec<String>`.
-const ANONYMOUS: &Def = &def(["answer", "answer", ""], &Shape::Null);
+const ANONYMOUS: &Def = &def("answer", "answer", "", &Shape::Null);
 
 impl Root {
     /// `wrapped` is an object with the one field [`wrapper_field(shape)`](wrapper_field). The caller

@@ -220,7 +220,12 @@ pub struct Def {
 }
 
 /// A definition with no hook, whose doc needs no escapes.
-pub const fn def([name, tool, doc]: [&'static str; 3], shape: &'static Shape) -> Def {
+pub const fn def(
+    name: &'static str,
+    tool: &'static str,
+    doc: &'static str,
+    shape: &'static Shape,
+) -> Def {
     Def { name, tool, doc: Text { raw: doc, plain: true }, shape, hook: None }
 }
 
@@ -260,8 +265,12 @@ unsafe impl Send for Link {}
 
 impl Link {
     /// Fills the unused places of an array.
-    pub(crate) const FILLER: Self =
-        Self { def: &const { def([""; 3], &Shape::Null) }, id: 0, generic: false, newtype: false };
+    pub(crate) const FILLER: Self = Self {
+        def: &const { def("", "", "", &Shape::Null) },
+        id: 0,
+        generic: false,
+        newtype: false,
+    };
 
     #[allow(unsafe_code)]
     pub(crate) const fn def(self) -> &'static Def {

@@ -3,7 +3,7 @@
 //! For `#[derive(JsonOutput)] struct Lamp { on: bool }` it writes, in short:
 //!
 //! ```text
-//! static __DEF: Def = def(["Lamp", "lamp", ""], &Shape::Object(&[field("on", "", bool::__SHAPE)]));
+//! static __DEF: Def = def("Lamp", "lamp", "", &Shape::Object(&[field("on", "", bool::__SHAPE)]));
 //! impl Schema for Lamp { const __SHAPE: &Shape = &named(&__DEF, module_path!(), SEED); }
 //! impl JsonOutput for Lamp {}
 //! ```
@@ -62,10 +62,8 @@ fn plain_schema_impl(container: &Container, derive: Derive) -> TokenStream {
 
     quote! {
         static __DEF: __d::Def = #definition;
-        #[automatically_derived]
         #header {
-            const __SHAPE: &'static __d::Shape =
-                &__d::named(&__DEF, ::core::module_path!(), #seed) #newtype;
+            const __SHAPE: &__d::Shape = &__d::named(&__DEF, ::core::module_path!(), #seed) #newtype;
             #is_tool
         }
     }
@@ -127,7 +125,7 @@ fn output_impl(container: &Container, derive: Derive, errors: &Errors) -> TokenS
     let needs_bound = container.is_generic() || !errors.is_empty();
     let generics = if needs_bound { deserializable(container) } else { container.generics.clone() };
     let header = impl_header(name, container, &generics);
-    quote!(#[automatically_derived] #header {})
+    quote!(#header {})
 }
 
 /// Two of our derives on one type conflict in this trait, whose name tells the user what to do.
@@ -162,7 +160,7 @@ fn definition(container: &Container) -> TokenStream {
         None => shape::null(),
     };
 
-    let mut definition = quote!(__d::def([#name, #tool_name, #doc], #shape));
+    let mut definition = quote!(__d::def(#name, #tool_name, #doc, #shape));
     if shape::doc_needs_escapes(doc) {
         definition.extend(quote!(.escaped()));
     }
