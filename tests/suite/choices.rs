@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::common::ticket::{TICKET, Ticket, router};
 
-/// The router's choices in a schema, with the keys sorted as in a recorded request.
+/// The router's choices in a schema, with the keys sorted.
 const DESCRIBED_BRANCHES: &str = concat!(
     r#""anyOf":[{"description":"Money owed","enum":["billing"],"type":"string"},"#,
     r#"{"enum":["legal"],"type":"string"}]"#,
@@ -26,7 +26,8 @@ async fn choices_reach_the_model_in_every_mode_and_nothing_else_is_accepted() {
         assert_eq!((&*done.value.queue, done.value.labels["a"]), ("legal", 1));
         let problem = done.attempts[0].problems.last().unwrap().to_string();
         assert_eq!(problem, r#"also[0]: expected one of "billing", "legal", got "sales""#);
-        let request = &mock.requests()[0];
+        let mut request = mock.requests().remove(0);
+        request.sort_all_objects();
         let sent = format!("{request}{}", request["messages"][0]["content"].as_str().unwrap());
         assert!(sent.contains(shown) && !sent.contains("\"id\""), "{sent}");
     }

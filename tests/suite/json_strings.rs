@@ -84,7 +84,11 @@ fn bad_json_is_asked_for_again_in_every_mode() {
 #[test]
 fn text_that_could_give_a_wrong_value_is_a_problem_of_its_field() {
     let deep = "[".repeat(100_000);
-    let texts = ["", "hello", "{'a': 1}", "[1,]", "{} {}", r#"[{"a":1,"a":2}]"#, "1e999", &deep];
+    let mut texts = vec!["", "hello", "{'a': 1}", "[1,]", "{} {}", r#"[{"a":1,"a":2}]"#, &deep];
+    // With serde_json's `arbitrary_precision`, a `Value` can hold this number.
+    if serde_json::from_str::<Value>("1e999").is_err() {
+        texts.push("1e999");
+    }
 
     let mut failures = Vec::new();
     for text in texts {
