@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs every benchmark; docs/benchmarks.md has the results. Needs Linux, python3 and valgrind, and takes
-# about 20 minutes on two cores, most of it in clean builds.
+# about half an hour on two cores, most of it in clean builds.
 set -euo pipefail
 cd "$(dirname "$0")"
 ulimit -n 4096
