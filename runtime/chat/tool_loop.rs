@@ -126,6 +126,10 @@ impl<T: Toolset> Chat<T> {
 
     /// As [`stream`](Self::stream), but the stream owns the chat, so that a web handler can return
     /// it. `give_back` gets the chat when the turn has ended or failed, or the stream is dropped.
+    ///
+    /// The turn starts when the stream is first read, so one that is dropped unread adds no message.
+    /// After that the turn may run ahead of the events that you have read. The chat that comes back
+    /// can then hold a tool's result or an answer that your reader never saw.
     pub fn into_stream<'a>(
         self,
         text: impl Into<Input>,

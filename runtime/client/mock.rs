@@ -17,6 +17,9 @@ use crate::outcome::{Error, Usage};
 ///
 /// The same script serves a client that uses [`Api::Responses`](crate::Api::Responses).
 ///
+/// A reply that equals the prompt's example, such as `{"value": 1}` for a number, is taken for an
+/// echo and asked for again. So script another value, or give that reply twice.
+///
 /// ```
 /// use deepseek_typed::testing::Mock;
 ///
@@ -91,6 +94,10 @@ impl Mock {
 
     /// Answers every request past the script with the content that `reply` gives for its body.
     /// This suits concurrent code, whose requests come in no fixed order.
+    ///
+    /// The body is a Chat Completions request. In an extraction, `messages[0]` is the prompt and
+    /// `messages[1]` is your text. Worked examples, and the context of a chunk, come before the
+    /// text. Each correction adds the rejected reply and a user message after it.
     pub fn respond<C: Display>(self, reply: impl Fn(&Value) -> C + Send + Sync + 'static) -> Self {
         self.script.set_responder(Arc::new(move |request| {
             ScriptedResponse::Completion(text_completion(reply(request)))

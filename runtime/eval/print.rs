@@ -54,8 +54,8 @@ fn write_table(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
 
 fn write_footer(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
     write_tokens(f, "tokens", report.usage)?;
-    if let Some(paid) = report.paid {
-        write_tokens(f, "paid for", paid)?;
+    if report.paid() != report.usage {
+        write_tokens(f, "paid for", report.paid())?;
     }
 
     if !report.rules.is_empty() {

@@ -132,8 +132,9 @@ impl<T: DeserializeOwned> Session<T> {
     ///
     /// # Errors
     ///
-    /// - [`Invalid`](crate::ErrorKind::Invalid) once `max_attempts` replies have been rejected, or
-    ///   `Truncated` or `Filtered`. The session has then ended.
+    /// - [`Invalid`](crate::ErrorKind::Invalid) once `max_attempts` replies have been rejected,
+    ///   `Truncated` if a reply is cut off and `max_tokens` cannot be raised, or `Filtered`. The
+    ///   session has then ended.
     /// - The server's own error, if the body holds one or is no reply. This uses up no attempt. If
     ///   the error [is transient](Error::is_transient), wait and send the request again.
     /// - [`Config`](crate::ErrorKind::Config) if no request is waiting for a response.

@@ -33,7 +33,10 @@ async fn a_rerun_of_an_evaluation_pays_only_for_the_case_that_failed() {
     let extractor = client.extractor::<Vec<u8>>().max_attempts(1);
     let run = || extractor.evaluate([("Good", vec![7]), ("Bad", vec![7])], 1);
 
-    assert_eq!(run().await.paid().output, 20);
+    let first = run().await;
+    assert_eq!(first.paid().output, 20);
+    assert!(!first.to_string().contains("paid for"));
+
     let stored = serde_json::to_string(&run().await).unwrap();
     let again: Report = serde_json::from_str(&stored).unwrap();
     assert_eq!([again.usage.output, again.paid().output], [20, 10]);

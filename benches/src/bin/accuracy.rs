@@ -192,7 +192,7 @@ async fn main() -> Outcome<()> {
     let benchmark = Benchmark { client, data: data.into(), kept, max_rows };
 
     println!(
-        "| Task | Client | Cases | Valid | Whole | Right | Wrong | Omitted | Invented | Absent |"
+        "| Task | Client | Cases | Valid | Whole | Right | Wrong | Omitted | Invented | Not in the text |"
     );
     match comparison.as_str() {
         "peer" => benchmark.peer().await,

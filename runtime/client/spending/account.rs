@@ -7,7 +7,7 @@ use tokio::sync::Notify;
 
 use super::budget::Budget;
 use crate::lock::lock;
-use crate::outcome::{Result, Usage};
+use crate::outcome::{Prices, Result, Usage};
 
 /// A group of requests that wait for each other when the budget has no room.
 ///
@@ -29,7 +29,8 @@ pub(crate) struct Account {
     request_ended: Notify,
     /// The lane of every call that is simply awaited, such as `extract` or `extract_long`.
     pub awaited_lane: Lane,
-    /// The lane of every stream of events.
+    /// The lane of every stream of events. They share one, because a web service has thousands. So
+    /// near the limit, a stream that its caller neither reads nor drops holds up the others.
     pub stream_lane: Lane,
 }
 
@@ -38,9 +39,21 @@ struct Balance {
     spent: Usage,
     /// The money set aside for the requests in flight.
     reserved: f64,
-    /// The highest cost of any one request so far, as reported or as estimated. It is `None` until
-    /// a request has cost something.
-    highest_cost: Option<f64>,
+    /// How many requests are in flight, in all lanes.
+    in_flight: usize,
+    /// How many requests have ended with some usage, reported or estimated.
+    bills: u64,
+    /// The cost of the dearest of those.
+    highest_cost: f64,
+}
+
+impl Balance {
+    /// What will have been spent if each request in flight costs as much as the average so far.
+    fn expected_total(&self, prices: Prices) -> f64 {
+        let spent = self.spent.cost(prices);
+        let average = spent / self.bills.max(1) as f64;
+        spent + average * self.in_flight as f64
+    }
 }
 
 /// One request's claim on the account. Dropping it books `usage` and frees the reservation, so a
@@ -49,7 +62,7 @@ pub(crate) struct Charge<'a> {
     account: &'a Account,
     lane: &'a Lane,
     reserved: f64,
-    /// What the request has used so far, as reported or as estimated.
+    /// What the request has used so far, as reported or as estimated. The request's `Meter` sets it.
     pub usage: Usage,
 }
 
@@ -73,7 +86,7 @@ impl Account {
     ///
     /// # Errors
     ///
-    /// `Budget` once it is spent.
+    /// `ErrorKind::Budget` once the budget is spent, or will be by the requests of other lanes.
     pub(crate) async fn admit<'a>(
         &'a self,
         lane: &'a Lane,
@@ -106,13 +119,21 @@ impl Account {
             return Err(budget.used_up(spent));
         }
 
-        // A host may count more tokens than we estimate. Until one bill has shown how it counts,
-        // nothing fits, and so each lane sends one request at a time.
-        let reservation = worst_case.cost(budget.prices).max(balance.highest_cost.unwrap_or(0.0));
-        let fits = balance.highest_cost.is_some()
-            && spent + balance.reserved + reservation <= budget.limit;
-        if !fits && lane.in_flight.load(Ordering::Relaxed) > 0 {
-            return Ok(None);
+        // A host may count more tokens than we estimate. So a request reserves at least the highest
+        // cost so far, and nothing fits until there is one. Streams do not wait for that, or the
+        // reader of a client's first stream could never start a second.
+        let reservation = worst_case.cost(budget.prices).max(balance.highest_cost);
+        let is_trusted = balance.bills > 0 || std::ptr::eq(lane, &self.stream_lane);
+        let fits = is_trusted && spent + balance.reserved + reservation <= budget.limit;
+
+        if !fits {
+            if lane.in_flight.load(Ordering::Relaxed) > 0 {
+                return Ok(None);
+            }
+            // The request may not wait for other lanes. Nor may it take the money that they need.
+            if balance.expected_total(budget.prices) >= budget.limit {
+                return Err(budget.taken_by_requests_in_flight(spent));
+            }
         }
         Ok(Some(self.open_charge(&mut balance, lane, reservation)))
     }
@@ -124,6 +145,7 @@ impl Account {
         reserved: f64,
     ) -> Charge<'a> {
         balance.reserved += reserved;
+        balance.in_flight += 1;
         lane.in_flight.fetch_add(1, Ordering::Relaxed);
         Charge { account: self, lane, reserved, usage: Usage::default() }
     }
@@ -134,6 +156,7 @@ impl Drop for Charge<'_> {
         let mut balance = lock(&self.account.balance);
         balance.spent += self.usage;
         balance.reserved -= self.reserved;
+        balance.in_flight -= 1;
         self.lane.in_flight.fetch_sub(1, Ordering::Relaxed);
 
         let Some(budget) = &self.account.budget else {
@@ -141,7 +164,8 @@ impl Drop for Charge<'_> {
         };
         if self.usage != Usage::default() {
             let cost = self.usage.cost(budget.prices);
-            balance.highest_cost = Some(cost.max(balance.highest_cost.unwrap_or(0.0)));
+            balance.highest_cost = balance.highest_cost.max(cost);
+            balance.bills += 1;
         }
         drop(balance);
         self.account.request_ended.notify_waiters();
@@ -153,7 +177,7 @@ mod tests {
     use futures_util::FutureExt;
 
     use super::*;
-    use crate::outcome::{ErrorKind, Prices};
+    use crate::outcome::ErrorKind;
 
     /// A million output tokens, which cost 1 in these tests.
     const ONE: Usage = Usage { cache_hit: 0, cache_miss: 0, output: 1_000_000, reasoning: 0 };
@@ -181,13 +205,31 @@ mod tests {
     }
 
     #[test]
-    fn a_batch_that_holds_the_whole_budget_does_not_stop_a_single_request() {
-        let account = account_of(5.0);
+    fn single_requests_go_on_beside_an_unread_batch_until_they_would_take_its_money() {
+        let account = account_of(11.0);
         pay_for_one(&account);
 
+        // Each of these reserves 5, and so they hold all that is left. They will cost 1 each.
         let batch_lane = Lane::default();
-        let _batch = admit_all(&account, &batch_lane);
-        assert_eq!(admit_all(&account, &account.awaited_lane).len(), 1);
+        let five = Usage { output: 5 * ONE.output, ..ONE };
+        let admit = || account.admit(&batch_lane, five).now_or_never().unwrap().unwrap();
+        let mut batch = [admit(), admit()];
+
+        while let Ok(mut charge) = account.admit(&account.awaited_lane, ONE).now_or_never().unwrap()
+        {
+            charge.usage = ONE;
+        }
+        for charge in &mut batch {
+            charge.usage = ONE;
+        }
+        drop(batch);
+        assert_eq!(account.spent().output, 11 * ONE.output);
+    }
+
+    #[test]
+    fn streams_do_not_wait_for_the_first_bill() {
+        let account = account_of(5.0);
+        assert_eq!(admit_all(&account, &account.stream_lane).len(), 5);
     }
 
     #[test]

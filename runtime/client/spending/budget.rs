@@ -29,4 +29,13 @@ impl Budget {
         );
         Error::new(ErrorKind::Budget, message)
     }
+
+    pub(super) fn taken_by_requests_in_flight(&self, spent: f64) -> Error {
+        let message = format!(
+            "the client has spent {spent:.4} of its `budget` of {}, and the requests in flight need \
+             the rest; build one with a higher budget",
+            self.limit
+        );
+        Error::new(ErrorKind::Budget, message)
+    }
 }
