@@ -116,13 +116,11 @@ impl Answer {
     }
 
     fn responses_response(self) -> Response {
-        // These items are sent back. Their keys are sorted here, so that the requests are the same
-        // with serde_json's `preserve_order`.
-        let thought = json!({"text": "Hm.", "type": "reasoning_text"});
-        let reasoning = json!({"content": [thought], "type": "reasoning"});
+        let thought = json!({"type": "reasoning_text", "text": "Hm."});
+        let reasoning = json!({"type": "reasoning", "content": [thought]});
         let message = |text: &str| {
-            let part = json!({"text": text, "type": "output_text"});
-            json!({"content": [part], "role": "assistant", "type": "message"})
+            let part = json!({"type": "output_text", "text": text});
+            json!({"type": "message", "role": "assistant", "content": [part]})
         };
         let call = |arguments: &str| json!({"type": "function_call", "call_id": "call_1", "name": "part", "arguments": arguments});
         let with_status = |status: &str, output: Value| {
