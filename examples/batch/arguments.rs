@@ -20,7 +20,8 @@ impl Arguments {
         while let Some(word) = words.next() {
             let text = word.to_string_lossy();
             if text == "--budget" {
-                budget = Some(dollars(&words.next().ok_or(USAGE)?.to_string_lossy())?);
+                let amount = words.next().ok_or(USAGE)?;
+                budget = Some(dollars(&amount.to_string_lossy())?);
             } else if let Some(amount) = text.strip_prefix("--budget=") {
                 budget = Some(dollars(amount)?);
             } else if text.starts_with("--") {

@@ -3,14 +3,15 @@
 use deepseek_typed::{Prices, Usage};
 use serde_json::Value;
 
+use crate::prices::PRICES;
 use crate::traffic::{Exchange, OCR_PATH, json_documents};
 
 pub const FLASH: &str = "deepseek-flash";
 pub const PRO: &str = "deepseek-v4-pro";
 
-/// DeepSeek's peak prices of November 2026. Off-peak prices are half of these.
+/// The peak prices of `deepseek-flash` in November 2026. Off-peak prices are half of these. Any
+/// other model is counted at the dearer `PRICES`.
 const FLASH_PRICES: Prices = Prices { cache_hit: 0.006, cache_miss: 0.30, output: 1.20 };
-const PRO_PRICES: Prices = Prices { cache_hit: 0.044, cache_miss: 1.32, output: 3.96 };
 
 /// A page is reported to cost 1.5 yuan a thousand. That is second-hand, so this is about ten times
 /// as much.
@@ -74,7 +75,7 @@ fn request_bytes(exchange: &Exchange) -> &[u8] {
 
 /// A model whose price is unknown counts as the dearer one.
 fn prices_for(request: &Value) -> Prices {
-    if request["model"] == FLASH { FLASH_PRICES } else { PRO_PRICES }
+    if request["model"] == FLASH { FLASH_PRICES } else { PRICES }
 }
 
 /// Reads the counts of either API. Every request has input, so a count of 0 is no count.

@@ -15,6 +15,8 @@ mod budget;
 mod checks;
 mod gateway;
 mod options;
+#[path = "../common/prices.rs"]
+mod prices;
 mod redact;
 mod relay;
 mod report;

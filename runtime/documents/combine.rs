@@ -8,9 +8,9 @@
 
 use std::ops::Range;
 
-use super::value::{Field, InvalidValue, ItemValue, QuotesAlike, contains, overlap};
+use super::value::{Field, InvalidValue, ItemValue, QuotesAlike, contains};
 use crate::json::number::Exact;
-use crate::quote::Quote;
+use crate::quote::{Quote, overlap};
 
 /// How far the two quotes of one field may differ.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,7 +5,8 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::value::{FieldSpan, ItemValue, contains, overlap};
+use super::value::{FieldSpan, ItemValue, contains};
+use crate::quote::overlap;
 
 /// How many quotes are tried as the twin of one quote. Only a quote that many items share has more.
 pub(super) const MAX_CANDIDATES: usize = 16;

@@ -241,10 +241,6 @@ fn add_list(tree: &mut Tree, items: &[ItemValue]) -> Node {
     tree.add_array(&nodes)
 }
 
-pub(super) fn overlap(first: &Range<usize>, second: &Range<usize>) -> bool {
-    first.start < second.end && second.start < first.end
-}
-
 pub(super) fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
     outer.start <= inner.start && inner.end <= outer.end
 }

@@ -68,7 +68,7 @@ fn write_footer(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
 }
 
 fn write_tokens(f: &mut Formatter<'_>, name: &str, usage: Usage) -> fmt::Result {
-    let input = usage.cache_hit.saturating_add(usage.cache_miss);
+    let input = usage.input();
     let Usage { cache_hit, output, .. } = usage;
     write!(f, "\n{name}: {input} in ({cache_hit} from the server's cache), {output} out")
 }

@@ -29,6 +29,8 @@ pub(crate) use edges::Edges;
 pub(crate) use layout::{Break, Layout};
 pub(crate) use matches::Matches;
 pub(crate) use placing::Unplaced;
+#[cfg(feature = "documents")]
+pub(crate) use rows::overlap;
 pub(crate) use source::{Source, SourceCoverage};
 pub(crate) use types::Quotes;
 pub use types::{Cited, Quote};

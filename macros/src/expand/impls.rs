@@ -60,6 +60,7 @@ fn plain_schema_impl(container: &Container, derive: Derive) -> TokenStream {
     let is_tool = is_tool_const(derive);
     let newtype = newtype_mark(container);
 
+    // `#[automatically_derived]` and `'static` are left out, since each adds to `cargo check`.
     quote! {
         static __DEF: __d::Def = #definition;
         #header {

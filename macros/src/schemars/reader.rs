@@ -42,6 +42,9 @@ const SERDE_OVERRIDES: &[&str] = &[
     "untagged",
 ];
 
+/// These cannot be said of a list's items alone.
+const ABOUT_THE_WHOLE_FIELD: &[&str] = &["description", "skip", "skip_deserializing"];
+
 /// Macros that are sure to give a `&'static str`.
 const TEXT_MACROS: &[&str] = &["concat", "env", "include_str", "indoc", "stringify"];
 
@@ -178,10 +181,7 @@ impl SchemarsReader {
         for inner in nested {
             if inner.key == "length" {
                 self.warn(&inner.key, "make the item a newtype, and put the `length` in that");
-            } else if ["description", "skip", "skip_deserializing"]
-                .iter()
-                .any(|key| inner.key == key)
-            {
+            } else if ABOUT_THE_WHOLE_FIELD.iter().any(|key| inner.key == key) {
                 self.warn(&inner.key, "it is about the whole field, so move it out of `inner`");
             } else if let Err(remedy) = self.read_item(&inner, ours, found) {
                 self.warn(&inner.key, &remedy);

@@ -26,13 +26,14 @@ impl Draft {
 
         let comparison =
             Comparison { draft: self, old_tree: &document.tree, new_tree: &later.tree };
+        let good_items = self.good_items_with_parts();
 
         // Only the value as written shows which keys were left out. Only the conformed value shows
         // a list that came as a lone item, or inside a string.
         let mut forms = [later.written, later.verdict.value].into_iter().flatten();
         forms.find_map(|new| {
             let loss = comparison.compare(&location, old, new).err();
-            loss.or_else(|| comparison.compare_parts(&location, new).err())
+            loss.or_else(|| comparison.compare_parts(&good_items, &location, new).err())
         })
     }
 
@@ -76,11 +77,16 @@ impl Comparison<'_> {
 
     /// Goes by the draft's parts, and not by its JSON. That covers a list which the draft has in
     /// another form: inside a string, under a misspelt key, or as the object of a map.
-    fn compare_parts(&self, root: &Location, new_root: Node) -> Result<(), Problem> {
-        for (list, good) in self.draft.good_items_with_parts() {
+    fn compare_parts(
+        &self,
+        good_items: &BTreeMap<Location, usize>,
+        root: &Location,
+        new_root: Node,
+    ) -> Result<(), Problem> {
+        for (list, &good) in good_items {
             let new_list = list.relative_to(root).find_in(self.new_tree, new_root);
             if let Some(items) = new_list.and_then(Node::items) {
-                check_count(&list, items.len(), good)?;
+                check_count(list, items.len(), good)?;
             }
         }
         Ok(())

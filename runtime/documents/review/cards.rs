@@ -28,6 +28,12 @@ pub(super) struct Row<'a> {
     pub invalid: Option<&'a InvalidPart>,
 }
 
+impl Row<'_> {
+    fn empty(name: String) -> Self {
+        Self { name, value: None, quote: None, invalid: None }
+    }
+}
+
 impl Card<'_> {
     fn new(path: String) -> Self {
         Self { path, rows: Vec::new(), warnings: Vec::new() }
@@ -98,18 +104,12 @@ fn push_items<'a>(elements: &'a [Shown], list_path: &str, items: &mut Vec<Card<'
 /// Adds a row for each value inside `value`, at any depth.
 fn push_rows<'a>(value: &'a Shown, name: String, rows: &mut Vec<Row<'a>>) {
     match value {
-        Shown::Plain(value) => {
-            rows.push(Row { name, value: Some(value), quote: None, invalid: None })
-        }
-        Shown::Quote(quote) => {
-            rows.push(Row { name, value: None, quote: Some(quote), invalid: None })
-        }
+        Shown::Plain(value) => rows.push(Row { value: Some(value), ..Row::empty(name) }),
+        Shown::Quote(quote) => rows.push(Row { quote: Some(quote), ..Row::empty(name) }),
         Shown::Cited { value, quote } => {
-            rows.push(Row { name, value: Some(value), quote: Some(quote), invalid: None });
+            rows.push(Row { value: Some(value), quote: Some(quote), ..Row::empty(name) });
         }
-        Shown::Invalid(part) => {
-            rows.push(Row { name, value: None, quote: None, invalid: Some(part) });
-        }
+        Shown::Invalid(part) => rows.push(Row { invalid: Some(part), ..Row::empty(name) }),
         Shown::List(elements) if !elements.is_empty() => {
             for (index, element) in elements.iter().enumerate() {
                 push_rows(element, format!("{name}[{index}]"), rows);
@@ -121,7 +121,7 @@ fn push_rows<'a>(value: &'a Shown, name: String, rows: &mut Vec<Row<'a>>) {
             }
         }
         Shown::Null | Shown::List(_) | Shown::Object(_) => {
-            rows.push(Row { name, value: None, quote: None, invalid: None });
+            rows.push(Row::empty(name));
         }
     }
 }

@@ -30,12 +30,14 @@ pub(super) struct FieldId(usize);
 
 /// Gives each field its id. The value itself has the default one.
 #[derive(Default)]
-pub(super) struct FieldIds(HashMap<(FieldId, String), FieldId>);
+pub(super) struct FieldIds {
+    by_parent_and_key: HashMap<(FieldId, String), FieldId>,
+}
 
 impl FieldIds {
     fn of(&mut self, parent: FieldId, key: &str) -> FieldId {
-        let unused = FieldId(self.0.len() + 1);
-        *self.0.entry((parent, key.to_owned())).or_insert(unused)
+        let unused = FieldId(self.by_parent_and_key.len() + 1);
+        *self.by_parent_and_key.entry((parent, key.to_owned())).or_insert(unused)
     }
 }
 
