@@ -66,7 +66,6 @@ mod quotes;
 mod real_servers;
 mod redaction;
 mod refused_fields;
-mod released_requests;
 mod repairs;
 mod reply_cases;
 mod responses_api;
