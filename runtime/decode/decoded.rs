@@ -3,7 +3,7 @@
 use super::options::TextKind;
 use super::problem_log::Trouble;
 use crate::json::{self, DeserializeError, Node, Segment, Subtree, Tree};
-use crate::outcome::{ErrorKind, Problem, Verdict};
+use crate::outcome::{ErrorKind, Path, Problem, Verdict};
 use crate::quote::Quotes;
 
 const MISDECLARED_ADVICE: &str =
@@ -92,11 +92,11 @@ impl Decoded<'_> {
 
     fn problem_for(&self, error: &DeserializeError) -> Problem {
         let wrapper = self.wrapper.map(Segment::Key);
-        let path = json::path(wrapper.into_iter().chain(error.segments()));
+        let path = Path::new(wrapper.into_iter().chain(error.segments()));
         if self.is_misdeclared(error) {
-            Problem::new(&path, &format!("{error}; {MISDECLARED_ADVICE}"))
+            Problem::at(path, &format!("{error}; {MISDECLARED_ADVICE}"))
         } else {
-            Problem::new(&path, &error.to_string())
+            Problem::at(path, &error.to_string())
         }
     }
 }

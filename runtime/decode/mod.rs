@@ -25,7 +25,6 @@ mod decoded;
 mod example_order;
 mod limits;
 pub(crate) mod locate;
-mod location;
 mod options;
 pub(crate) mod parse;
 pub(crate) mod partial;

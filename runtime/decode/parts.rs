@@ -6,22 +6,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::location::{LocatedProblem, Location};
-use crate::outcome::Problem;
+use crate::outcome::{Path, Problem};
 
 #[derive(Default)]
 pub(super) struct Parts {
     /// Every part that a walk has come to.
-    pub all: BTreeSet<Location>,
+    pub all: BTreeSet<Path>,
     /// The problems of the parts that were set aside, in the order in which they were found.
-    pub problems: Vec<LocatedProblem>,
+    pub problems: Vec<Problem>,
     /// For each part that was set aside, the positions of its own problems in `problems`.
-    invalid: BTreeMap<Location, Vec<usize>>,
+    invalid: BTreeMap<Path, Vec<usize>>,
 }
 
 impl Parts {
     /// The innermost part that is at `location` or around it.
-    pub(super) fn part_around(&self, location: &Location) -> Option<Location> {
+    pub(super) fn part_around(&self, location: &Path) -> Option<Path> {
         if self.all.is_empty() {
             return None;
         }
@@ -31,17 +30,17 @@ impl Parts {
     }
 
     /// Marks `part` as invalid because of `problem`.
-    pub(super) fn set_aside(&mut self, part: Location, problem: LocatedProblem) {
+    pub(super) fn set_aside(&mut self, part: Path, problem: Problem) {
         self.invalid.entry(part).or_default().push(self.problems.len());
         self.problems.push(problem);
     }
 
-    pub(super) fn invalid_parts(&self) -> impl Iterator<Item = &Location> {
+    pub(super) fn invalid_parts(&self) -> impl Iterator<Item = &Path> {
         self.invalid.keys()
     }
 
     /// The problems of `part` and of the parts inside it, if it was set aside.
-    pub(super) fn problems_of(&self, part: &Location) -> Option<Vec<Problem>> {
+    pub(super) fn problems_of(&self, part: &Path) -> Option<Vec<Problem>> {
         if !self.invalid.contains_key(part) {
             return None;
         }
@@ -50,7 +49,7 @@ impl Parts {
             inside.flat_map(|(_, positions)| positions).copied().collect();
         positions.sort_unstable();
 
-        let problems = positions.into_iter().map(|position| &self.problems[position].problem);
+        let problems = positions.into_iter().map(|position| &self.problems[position]);
         Some(problems.map(Problem::without_null_offer).collect())
     }
 }

@@ -26,7 +26,7 @@ pub(crate) fn decode<'a>(root: &Root, texts: &[&'a str], options: &DecodeOptions
     if let Some(trouble) = &trouble {
         // A value with invalid parts comes with every problem. A rejection only needs a few.
         let shown = if value.is_some() { usize::MAX } else { MAX_PROBLEMS };
-        problems.extend(trouble.problems.iter().take(shown).map(|located| located.problem.clone()));
+        problems.extend(trouble.problems.iter().take(shown).cloned());
     }
 
     Decoded {

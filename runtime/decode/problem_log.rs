@@ -6,11 +6,10 @@
 use std::collections::BTreeSet;
 
 use super::limits::{MAX_PROBLEMS, MAX_PROBLEMS_IN_PARTS};
-use super::location::{LocatedProblem, Location};
 use super::options::TextKind;
 use super::parts::Parts;
 use crate::json::{self, Segment};
-use crate::outcome::{ErrorKind, Problem};
+use crate::outcome::{ErrorKind, Path, Problem};
 
 /// The error of a step that has logged why the reply cannot be used.
 #[derive(Debug)]
@@ -24,18 +23,18 @@ pub(super) struct Checkpoint {
 
 /// Where the problems of a reply are.
 pub(super) struct Trouble {
-    pub problems: Vec<LocatedProblem>,
+    pub problems: Vec<Problem>,
     /// Every `Checked` part of the answer.
-    pub parts: BTreeSet<Location>,
-    pub invalid_parts: BTreeSet<Location>,
+    pub parts: BTreeSet<Path>,
+    pub invalid_parts: BTreeSet<Path>,
     /// Whether the reply was rejected for holding no one answer. No part of it is then good.
     pub has_no_answer: bool,
 }
 
 struct LoggedProblem {
-    located: LocatedProblem,
+    problem: Problem,
     /// The innermost `Checked` part that it is in.
-    part: Option<Location>,
+    part: Option<Path>,
 }
 
 pub(super) struct ProblemLog {
@@ -127,8 +126,8 @@ impl ProblemLog {
         message: &str,
     ) {
         if self.is_recording() {
-            let location = Location::new(self.path.iter().copied().chain(subpath));
-            self.push(Problem::new(&location.to_string(), message), location);
+            let location = Path::new(self.path.iter().copied().chain(subpath));
+            self.push(Problem::at(location, message));
         }
     }
 
@@ -136,9 +135,9 @@ impl ProblemLog {
     /// An `Option` around the value can then add an offer with [`Self::offer_null_since`].
     pub(super) fn report_absent_from_input(&mut self, message: &str) {
         if self.is_recording() {
-            let mut problem = Problem::new(&self.current_path(), message);
+            let mut problem = Problem::at(self.current_location(), message);
             problem.absent_from_input = true;
-            self.push(problem, self.current_location());
+            self.push(problem);
         }
     }
 
@@ -150,7 +149,7 @@ impl ProblemLog {
         }
         let nullable_path = self.current_path();
         for logged in &mut self.problems[checkpoint.problem_count..] {
-            logged.located.problem.offer_null(&nullable_path);
+            logged.problem.offer_null(&nullable_path);
         }
     }
 
@@ -165,7 +164,7 @@ impl ProblemLog {
         self.forget_since(Checkpoint { problem_count: 0 });
         self.parts = Parts::default();
         self.has_no_answer = true;
-        self.push(Problem::whole(message), Location::default());
+        self.push(Problem::whole(message));
         Rejected
     }
 
@@ -202,7 +201,7 @@ impl ProblemLog {
     pub(super) fn set_parts_aside(&mut self) {
         for logged in self.problems.drain(..) {
             if let Some(part) = logged.part {
-                self.parts.set_aside(part, logged.located);
+                self.parts.set_aside(part, logged.problem);
             }
         }
     }
@@ -220,7 +219,7 @@ impl ProblemLog {
         if logged.len() > MAX_PROBLEMS {
             logged.sort_by_key(|logged| logged.part.is_some());
         }
-        let mut problems: Vec<_> = logged.into_iter().map(|logged| logged.located).collect();
+        let mut problems: Vec<_> = logged.into_iter().map(|logged| logged.problem).collect();
         problems.extend(self.parts.problems);
         Some(Trouble {
             problems,
@@ -230,16 +229,16 @@ impl ProblemLog {
         })
     }
 
-    fn push(&mut self, problem: Problem, location: Location) {
-        let part = self.parts.part_around(&location);
+    fn push(&mut self, problem: Problem) {
+        let part = self.parts.part_around(&problem.location);
         if part.is_none() {
             self.outside_parts += 1;
         }
-        self.problems.push(LoggedProblem { located: LocatedProblem { location, problem }, part });
+        self.problems.push(LoggedProblem { problem, part });
     }
 
-    fn current_location(&self) -> Location {
-        Location::new(self.path.iter().copied())
+    fn current_location(&self) -> Path {
+        Path::new(self.path.iter().copied())
     }
 
     fn current_path(&self) -> String {
@@ -253,7 +252,7 @@ mod tests {
 
     fn lines(log: ProblemLog) -> Vec<String> {
         let problems = log.into_trouble().unwrap().problems;
-        problems.iter().map(|located| located.problem.to_string()).collect()
+        problems.iter().map(|problem| problem.to_string()).collect()
     }
 
     #[test]

@@ -10,8 +10,8 @@ use serde::de::{self, DeserializeSeed, Visitor};
 use super::error::DeserializeError;
 use super::key::Key;
 use super::node::{Member, Node};
-use super::path::Segment;
 use super::tree::{ENTRY_KEY, ENTRY_VALUE, Tree};
+use crate::outcome::Segment;
 
 type Result<T> = std::result::Result<T, DeserializeError>;
 

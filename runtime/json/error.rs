@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde::de;
 
-use super::path::Segment;
+use crate::outcome::Segment;
 
 /// Why and where a `Deserialize` impl rejected a value.
 #[derive(Debug)]

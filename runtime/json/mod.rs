@@ -7,14 +7,13 @@
 //! - `node` has the handles that stand for values, and `tree` has the arena that they point into.
 //! - `write` turns a node back into JSON text.
 //! - `deserialize` is the `Deserializer`, `key` is the one for keys, and `error` is their error.
-//! - `path` names a place in a value, and `number` reads digits without rounding them.
+//! - `number` reads digits without rounding them.
 
 mod deserialize;
 mod error;
 mod key;
 mod node;
 pub(crate) mod number;
-mod path;
 mod tree;
 mod write;
 
@@ -22,6 +21,7 @@ pub use deserialize::Subtree;
 pub(crate) use deserialize::UNLESS_OBJECT;
 pub use error::DeserializeError;
 pub(crate) use node::{ByteRange, Member, Node};
-pub(crate) use path::{Segment, path};
 pub(crate) use tree::Tree;
 pub(crate) use write::quote;
+
+pub(crate) use crate::outcome::{Segment, path};

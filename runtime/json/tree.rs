@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::node::{ByteRange, Member, Node};
-use super::path::{Segment, path};
+use crate::outcome::{Path, Segment, path};
 
 /// The name under which an entry of a map holds its key. See [`Node::Entries`].
 pub(super) const ENTRY_KEY: &str = "key";
@@ -182,6 +182,18 @@ impl<'a> Tree<'a> {
     pub(crate) fn get(&self, node: Node, key: &str) -> Option<Node> {
         let member = self.members_of(node).iter().find(|member| self.text(member.key) == key)?;
         Some(member.value)
+    }
+
+    /// The value at `path` in `root`, if every key is spelled exactly as it is there.
+    pub(crate) fn find(&self, root: Node, path: &Path) -> Option<Node> {
+        let mut node = root;
+        for segment in path.segments() {
+            node = match segment {
+                Segment::Key(key) => self.get(node, key)?,
+                Segment::Index(index) => *self.items_of(node).get(index)?,
+            };
+        }
+        Some(node)
     }
 
     /// What [`Self::note_original`] was told of `stand_in`.

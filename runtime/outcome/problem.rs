@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::excerpt::excerpt;
+use super::path::Path;
 
 const MAX_PATH_CHARS: usize = 200;
 const MAX_MESSAGE_CHARS: usize = 400;
@@ -28,6 +29,9 @@ pub struct Problem {
 
     // The fields below help to word the next correction. They are not stored, shown or compared,
     // so a problem that was read back equals the one that was written.
+    /// What `path` shows, as data and never cut short.
+    #[serde(skip)]
+    pub(crate) location: Path,
     /// Whether the value should have been copied from the input, which does not have it.
     #[serde(skip)]
     pub(crate) absent_from_input: bool,
@@ -50,9 +54,16 @@ impl Problem {
         Self {
             path: excerpt(path, MAX_PATH_CHARS),
             message: excerpt(message, MAX_MESSAGE_CHARS),
+            location: Path::default(),
             absent_from_input: false,
             null_offer: None,
         }
+    }
+
+    /// A problem with the value at `location`.
+    pub(crate) fn at(location: Path, message: &str) -> Self {
+        let problem = Self::new(&location.to_string(), message);
+        Self { location, ..problem }
     }
 
     /// A problem with the reply as a whole.

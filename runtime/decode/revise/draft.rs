@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::decode::decoded::Decoded;
-use crate::decode::location::{LocatedProblem, Location};
 use crate::decode::syntax;
 use crate::json::{Node, Tree};
+use crate::outcome::Path;
 use crate::outcome::{Problem, Repairs};
 
 /// A reply whose JSON could be read, and that has problems. It owns its text, so it can be kept for
@@ -17,12 +17,12 @@ pub(crate) struct Draft {
     /// What it took to read the reply. Some repairs bear on what the JSON means, so whoever decodes
     /// `json` passes them on.
     pub repairs: Repairs,
-    pub(super) problems: Vec<LocatedProblem>,
+    pub(super) problems: Vec<Problem>,
     /// The locations of `problems`, sorted.
-    pub(super) rejected: BTreeSet<Location>,
+    pub(super) rejected: BTreeSet<Path>,
     /// Every `Checked` part.
-    pub(super) parts: BTreeSet<Location>,
-    pub(super) invalid_parts: BTreeSet<Location>,
+    pub(super) parts: BTreeSet<Path>,
+    pub(super) invalid_parts: BTreeSet<Path>,
 }
 
 /// A tree, with the node of a whole answer in it.
@@ -38,7 +38,7 @@ impl Draft {
         Some(Self {
             json: decoded.wrapped_json(decoded.written?),
             repairs: decoded.verdict.repairs,
-            rejected: trouble.problems.iter().map(|located| located.location.clone()).collect(),
+            rejected: trouble.problems.iter().map(|problem| problem.location.clone()).collect(),
             problems: trouble.problems.clone(),
             parts: trouble.parts.clone(),
             invalid_parts: trouble.invalid_parts.clone(),
@@ -46,7 +46,7 @@ impl Draft {
     }
 
     pub(crate) fn problems(&self) -> Vec<Problem> {
-        self.problems.iter().map(|located| located.problem.clone()).collect()
+        self.problems.iter().cloned().collect()
     }
 
     pub(crate) fn problem_count(&self) -> usize {
@@ -65,14 +65,14 @@ impl Draft {
     }
 
     /// The `Checked` parts that the caller would get, valid and with nothing invalid inside.
-    fn good_parts(&self) -> impl Iterator<Item = &Location> {
+    fn good_parts(&self) -> impl Iterator<Item = &Path> {
         self.parts.iter().filter(|part| {
             self.is_sound(part) && !part.outwards().any(|outer| self.invalid_parts.contains(&outer))
         })
     }
 
     /// Whether there is no problem at `location`, or inside it.
-    pub(super) fn is_sound(&self, location: &Location) -> bool {
+    pub(super) fn is_sound(&self, location: &Path) -> bool {
         let next_rejected = self.rejected.range(location..).next();
         !next_rejected.is_some_and(|rejected| rejected.is_within(location))
     }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::draft::Document;
-use crate::decode::location::{Location, PathStep};
 use crate::json::{self, Node, Tree};
+use crate::outcome::{Path, Segment};
 
 pub(super) enum Edit {
     /// Puts this JSON there. A key that the object lacks is added.
@@ -14,12 +14,12 @@ pub(super) enum Edit {
 }
 
 /// Edits under the locations that the parts have before any edit is made.
-pub(super) type Edits = BTreeMap<Location, Edit>;
+pub(super) type Edits = BTreeMap<Path, Edit>;
 
 /// The JSON of `document` after `edits`. All that is not edited keeps its keys and its digits.
 pub(super) fn apply(document: &Document, edits: &Edits) -> String {
     let editor = Editor { tree: &document.tree, edits };
-    editor.value(document.root, &Location::default()).unwrap_or_default()
+    editor.value(document.root, &Path::default()).unwrap_or_default()
 }
 
 struct Editor<'a> {
@@ -29,7 +29,7 @@ struct Editor<'a> {
 
 impl Editor<'_> {
     /// The JSON for `node`, which is at `location`. `None` if it is removed.
-    fn value(&self, node: Node, location: &Location) -> Option<String> {
+    fn value(&self, node: Node, location: &Path) -> Option<String> {
         match self.edits.get(location) {
             Some(Edit::Replace(json)) => return Some(json.clone()),
             Some(Edit::Remove) => return None,
@@ -43,19 +43,19 @@ impl Editor<'_> {
         })
     }
 
-    fn list(&self, list: Node, location: &Location) -> String {
+    fn list(&self, list: Node, location: &Path) -> String {
         let mut items = Vec::new();
         for (index, item) in self.tree.children(list).enumerate() {
-            items.extend(self.value(item, &location.child(PathStep::Index(index))));
+            items.extend(self.value(item, &location.child(Segment::Index(index))));
         }
         format!("[{}]", items.join(","))
     }
 
-    fn object(&self, object: Node, location: &Location) -> String {
+    fn object(&self, object: Node, location: &Path) -> String {
         let mut members = Vec::new();
         let mut seen_keys = BTreeSet::new();
         let mut add_member = |key: &str, node: Node| {
-            if let Some(value) = self.value(node, &location.child(PathStep::Key(key.to_owned()))) {
+            if let Some(value) = self.value(node, &location.child(Segment::Key(key))) {
                 members.push(format!("{}:{value}", json::quote(key)));
             }
         };
@@ -64,16 +64,14 @@ impl Editor<'_> {
             let key = self.tree.text(member.key);
             // A key that the model gave twice is one key once it has been replaced.
             let is_repeat = !seen_keys.insert(key);
-            if !is_repeat
-                || !self.edits.contains_key(&location.child(PathStep::Key(key.to_owned())))
-            {
+            if !is_repeat || !self.edits.contains_key(&location.child(Segment::Key(key))) {
                 add_member(key, member.value);
             }
         }
         for edited in self.edited_within(location) {
-            if let Some((parent, PathStep::Key(key))) = edited.split_last()
+            if let Some((parent, Segment::Key(key))) = edited.split_last()
                 && parent == *location
-                && !seen_keys.contains(key.as_str())
+                && !seen_keys.contains(key)
             {
                 add_member(key, Node::Null);
             }
@@ -81,7 +79,7 @@ impl Editor<'_> {
         format!("{{{}}}", members.join(","))
     }
 
-    fn edited_within(&self, location: &Location) -> impl Iterator<Item = &Location> {
+    fn edited_within(&self, location: &Path) -> impl Iterator<Item = &Path> {
         let from_here = self.edits.range(location..).map(|(edited, _)| edited);
         from_here.take_while(move |edited| edited.is_within(location))
     }
@@ -96,7 +94,7 @@ mod tests {
     fn edited<const N: usize>(json: &str, edits: [(&[Segment], Edit); N]) -> String {
         let mut tree = Tree::over(json);
         let root = syntax::parse_whole(json, &mut tree, 0).ok().unwrap().node;
-        let edits = edits.map(|(path, edit)| (Location::new(path.iter().copied()), edit));
+        let edits = edits.map(|(path, edit)| (Path::new(path.iter().copied()), edit));
         apply(&Document { tree, root }, &Edits::from(edits))
     }
 

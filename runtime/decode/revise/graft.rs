@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::draft::{Document, Draft};
 use super::edit::{self, Edit, Edits};
-use crate::decode::location::Location;
+use crate::outcome::Path;
 
 impl Draft {
     /// The JSON of this draft, with its invalid parts replaced by the good ones of `earlier`. `None`
@@ -36,7 +36,7 @@ impl Draft {
             if corrected.contains(&canonical_at(&old, part)?) {
                 return None;
             }
-            let old_value = part.find_in(&old.tree, old.root)?;
+            let old_value = old.tree.find(old.root, &part)?;
             edits.insert(part.clone(), Edit::Replace(old.tree.json(old_value)));
         }
 
@@ -44,7 +44,7 @@ impl Draft {
     }
 }
 
-fn canonical_at(document: &Document, location: &Location) -> Option<String> {
-    let node = location.find_in(&document.tree, document.root)?;
+fn canonical_at(document: &Document, location: &Path) -> Option<String> {
+    let node = document.tree.find(document.root, &location)?;
     Some(document.tree.canonical(node))
 }

@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::draft::Draft;
 use crate::decode::checked::InvalidPart;
 use crate::decode::decoded::Decoded;
-use crate::decode::location::{Location, PathStep};
 use crate::json::{Node, Segment, Tree};
+use crate::outcome::Path;
 use crate::outcome::Problem;
 use crate::schema::names;
 
@@ -21,8 +21,8 @@ impl Draft {
     /// What `later` has lost of this draft's good parts, if anything.
     pub(crate) fn find_loss_in(&self, later: &Decoded) -> Option<Problem> {
         let document = self.document()?;
-        let location = Location::new(later.wrapper.map(Segment::Key));
-        let old = location.find_in(&document.tree, document.root)?;
+        let location = Path::new(later.wrapper.map(Segment::Key));
+        let old = document.tree.find(document.root, &location)?;
 
         let comparison =
             Comparison { draft: self, old_tree: &document.tree, new_tree: &later.tree };
@@ -38,10 +38,9 @@ impl Draft {
     }
 
     /// For each outermost list that has `Checked` parts, how many of its items are good.
-    fn good_items_with_parts(&self) -> BTreeMap<Location, usize> {
-        let outermost_item =
-            |part: &Location| part.outwards().filter(Location::is_list_item).last();
-        let items: BTreeSet<Location> = self.parts.iter().filter_map(outermost_item).collect();
+    fn good_items_with_parts(&self) -> BTreeMap<Path, usize> {
+        let outermost_item = |part: &Path| part.outwards().filter(Path::is_list_item).last();
+        let items: BTreeSet<Path> = self.parts.iter().filter_map(outermost_item).collect();
 
         let mut counts = BTreeMap::new();
         for item in items.iter().filter(|item| self.is_sound(item)) {
@@ -62,7 +61,7 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    fn compare(&self, location: &Location, old: Node, new: Node) -> Result<(), Problem> {
+    fn compare(&self, location: &Path, old: Node, new: Node) -> Result<(), Problem> {
         // A value that was rejected as a whole has no good part. An invalid part is not lost, as
         // the caller is told of it.
         if self.draft.rejected.contains(location) || InvalidPart::is_at(self.new_tree, new) {
@@ -79,12 +78,12 @@ impl Comparison<'_> {
     /// another form: inside a string, under a misspelt key, or as the object of a map.
     fn compare_parts(
         &self,
-        good_items: &BTreeMap<Location, usize>,
-        root: &Location,
+        good_items: &BTreeMap<Path, usize>,
+        root: &Path,
         new_root: Node,
     ) -> Result<(), Problem> {
         for (list, &good) in good_items {
-            let new_list = list.relative_to(root).find_in(self.new_tree, new_root);
+            let new_list = self.new_tree.find(new_root, &list.relative_to(root));
             if let Some(items) = new_list.and_then(Node::items) {
                 check_count(list, items.len(), good)?;
             }
@@ -92,7 +91,7 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    fn compare_lists(&self, location: &Location, old: Node, new: Node) -> Result<(), Problem> {
+    fn compare_lists(&self, location: &Path, old: Node, new: Node) -> Result<(), Problem> {
         let old_items: Vec<Node> = self.old_tree.children(old).collect();
         let new_items: Vec<Node> = match new {
             Node::Null => Vec::new(),
@@ -100,7 +99,7 @@ impl Comparison<'_> {
             _ => return Ok(()),
         };
 
-        let item_at = |index| location.child(PathStep::Index(index));
+        let item_at = |index| location.child(Segment::Index(index));
         let good =
             (0..old_items.len()).filter(|&index| self.draft.is_sound(&item_at(index))).count();
         check_count(location, new_items.len(), good)?;
@@ -117,7 +116,7 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    fn compare_objects(&self, location: &Location, old: Node, new: Node) -> Result<(), Problem> {
+    fn compare_objects(&self, location: &Path, old: Node, new: Node) -> Result<(), Problem> {
         let new_members = self.new_tree.members_of(new).iter().rev();
         let new_values: HashMap<&str, Node> =
             new_members.map(|member| (self.new_tree.text(member.key), member.value)).collect();
@@ -125,7 +124,7 @@ impl Comparison<'_> {
         let mut lacking = Vec::new();
         for member in self.old_tree.members_of(old) {
             let key = self.old_tree.text(member.key);
-            let field = location.child(PathStep::Key(key.to_owned()));
+            let field = location.child(Segment::Key(key));
             match new_values.get(key).copied().or_else(|| self.respelled_member(new, key)) {
                 Some(new_value) => self.compare(&field, member.value, new_value)?,
                 None if member.value != Node::Null && self.draft.is_sound(&field) => {
@@ -158,7 +157,7 @@ impl Comparison<'_> {
     }
 }
 
-fn check_count(list: &Location, given: usize, good: usize) -> Result<(), Problem> {
+fn check_count(list: &Path, given: usize, good: usize) -> Result<(), Problem> {
     if given >= good {
         return Ok(());
     }

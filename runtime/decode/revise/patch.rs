@@ -18,8 +18,8 @@ use super::draft::{Document, Draft};
 use super::edit::{self, Edit, Edits};
 use crate::decode::limits::MAX_PROBLEMS;
 use crate::decode::locate::locate;
-use crate::decode::location::{Location, PathStep};
 use crate::json::{Node, Tree};
+use crate::outcome::{Path, Segment};
 use crate::outcome::{Problem, Repairs};
 use crate::schema::{Root, names};
 
@@ -64,7 +64,7 @@ impl Draft {
             if !can_be_edited(&document, location) {
                 return false;
             }
-            if let Some(node) = location.find_in(&document.tree, document.root) {
+            if let Some(node) = document.tree.find(document.root, &location) {
                 bad_bytes += document.tree.json(node).len();
             }
         }
@@ -74,14 +74,14 @@ impl Draft {
     /// The paths that a patch is asked for, in the order of the answer.
     pub(crate) fn rejected_paths(&self) -> Vec<String> {
         let mut seen = BTreeSet::new();
-        let locations = self.problems.iter().map(|located| &located.location);
-        locations.filter(|location| seen.insert(*location)).map(Location::to_string).collect()
+        let locations = self.problems.iter().map(|problem| &problem.location);
+        locations.filter(|location| seen.insert(*location)).map(Path::to_string).collect()
     }
 
     /// The path of the list item around the first problem that is in one.
     pub(crate) fn first_rejected_item(&self) -> Option<String> {
-        let mut locations = self.problems.iter().flat_map(|located| located.location.outwards());
-        locations.find(Location::is_list_item).map(|item| item.to_string())
+        let mut locations = self.problems.iter().flat_map(|problem| problem.location.outwards());
+        locations.find(Path::is_list_item).map(|item| item.to_string())
     }
 
     /// Reads `reply` as a patch of this draft.
@@ -120,11 +120,11 @@ impl Draft {
     }
 
     /// Each key that a patch may have, with the location that it stands for.
-    fn allowed_keys(&self) -> BTreeMap<String, Location> {
+    fn allowed_keys(&self) -> BTreeMap<String, Path> {
         let mut allowed = BTreeMap::new();
         for rejected in &self.rejected {
             allowed.insert(rejected.to_string(), rejected.clone());
-            for item in rejected.outwards().filter(Location::is_list_item) {
+            for item in rejected.outwards().filter(Path::is_list_item) {
                 allowed.insert(item.to_string(), item);
             }
         }
@@ -134,7 +134,7 @@ impl Draft {
     fn edits_of(
         &self,
         patch: &Document,
-        allowed: &BTreeMap<String, Location>,
+        allowed: &BTreeMap<String, Path>,
         document: &Document,
     ) -> Result<Edits, Problem> {
         let mut edits = Edits::new();
@@ -143,8 +143,7 @@ impl Draft {
             let Some(location) = allowed.get(key) else {
                 return Err(Problem::new(key, "this path was not asked for"));
             };
-            let overlaps =
-                |other: &Location| other.is_within(location) || location.is_within(other);
+            let overlaps = |other: &Path| other.is_within(location) || location.is_within(other);
             if edits.keys().any(overlaps) {
                 return Err(Problem::new(key, "this part is given twice; give it once"));
             }
@@ -165,28 +164,27 @@ impl Draft {
     fn check_keeps_good_rows(
         &self,
         document: &Document,
-        replaced: &Location,
+        replaced: &Path,
         patch_tree: &Tree,
         replacement: Node,
     ) -> Result<(), Problem> {
         // The lists inside the replaced part that have a bad row, such as `orders[2].lines`. A list
         // that is itself rejected, say for its length, has to be free to lose rows.
         let inner_problems = self.rejected.iter().filter(|rejected| rejected.is_within(replaced));
-        let inner_items =
-            inner_problems.flat_map(Location::outwards).filter(Location::is_list_item);
-        let inner_lists: BTreeSet<Location> = inner_items
+        let inner_items = inner_problems.flat_map(Path::outwards).filter(Path::is_list_item);
+        let inner_lists: BTreeSet<Path> = inner_items
             .filter_map(|item| Some(item.split_last()?.0))
             .filter(|list| list.is_within(replaced) && !self.rejected.contains(list))
             .collect();
 
         for list in inner_lists {
-            let new_list = list.relative_to(replaced).find_in(patch_tree, replacement);
+            let new_list = patch_tree.find(replacement, &list.relative_to(replaced));
             let new_items = patch_tree.children(new_list.unwrap_or(Node::Null));
             let mut new_rows = new_items.map(|item| patch_tree.canonical(item));
 
-            let old_list = list.find_in(&document.tree, document.root).unwrap_or(Node::Null);
+            let old_list = document.tree.find(document.root, &list).unwrap_or(Node::Null);
             for (index, old_item) in document.tree.children(old_list).enumerate() {
-                let item = list.child(PathStep::Index(index));
+                let item = list.child(Segment::Index(index));
                 let old_row = document.tree.canonical(old_item);
                 // `any` goes on from the last row that it found, so the order has to be kept too.
                 if self.is_sound(&item) && !new_rows.any(|row| row == old_row) {
@@ -204,18 +202,18 @@ impl Draft {
 ///
 /// Paths are spelled as the type has them, and the draft as the model wrote it. So `order.total`
 /// cannot be edited if the model wrote `Total`, or gave `order` as JSON inside a string.
-fn can_be_edited(document: &Document, location: &Location) -> bool {
+fn can_be_edited(document: &Document, location: &Path) -> bool {
     let Some((parent, last_step)) = location.split_last() else {
         return false;
     };
-    let Some(parent) = parent.find_in(&document.tree, document.root) else {
+    let Some(parent) = document.tree.find(document.root, &parent) else {
         return false;
     };
     match last_step {
-        PathStep::Index(index) => {
-            document.tree.children(parent).count() > *index && parent.items().is_some()
+        Segment::Index(index) => {
+            document.tree.children(parent).count() > index && parent.items().is_some()
         }
-        PathStep::Key(key) => {
+        Segment::Key(key) => {
             let mut keys = document
                 .tree
                 .members_of(parent)
@@ -232,7 +230,7 @@ fn can_be_edited(document: &Document, location: &Location) -> bool {
 /// With `total` and `lines[3]` rejected, `{"total": 5}` is a patch, because every key was asked for.
 /// `{"lines[4]": null}` is a patch too, if a wrong one, because no field has such a name.
 /// `{"total": 5, "lines": []}` is a whole answer.
-fn is_meant_as_patch(patch: &Document, allowed: &BTreeMap<String, Location>) -> bool {
+fn is_meant_as_patch(patch: &Document, allowed: &BTreeMap<String, Path>) -> bool {
     let members = patch.tree.members_of(patch.root);
     let keys: Vec<&str> = members.iter().map(|member| patch.tree.text(member.key)).collect();
     let is_path =

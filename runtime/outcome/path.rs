@@ -1,0 +1,127 @@
+//! The place of a value inside an answer. It is data, and becomes text only to be shown.
+
+use std::fmt;
+
+/// One step from a value to a part of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Segment<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
+/// How a [`Path`] stores a [`Segment`].
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Stored {
+    Key(String),
+    Index(usize),
+}
+
+impl Stored {
+    fn segment(&self) -> Segment<'_> {
+        match self {
+            Self::Key(key) => Segment::Key(key),
+            Self::Index(index) => Segment::Index(*index),
+        }
+    }
+}
+
+/// The steps from the root of an answer to a value. The root's wrapper counts as a step.
+///
+/// In sorted order, a path comes right before all those inside it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Path {
+    steps: Vec<Stored>,
+}
+
+impl Path {
+    pub(crate) fn new<'a>(segments: impl IntoIterator<Item = Segment<'a>>) -> Self {
+        let mut path = Self::default();
+        for segment in segments {
+            path.push(segment);
+        }
+        path
+    }
+
+    pub(crate) fn push(&mut self, segment: Segment) {
+        self.steps.push(match segment {
+            Segment::Key(key) => Stored::Key(key.to_owned()),
+            Segment::Index(index) => Stored::Index(index),
+        });
+    }
+
+    pub(crate) fn segments(&self) -> impl DoubleEndedIterator<Item = Segment<'_>> {
+        self.steps.iter().map(Stored::segment)
+    }
+
+    pub(crate) fn child(&self, segment: Segment) -> Self {
+        let mut child = self.clone();
+        child.push(segment);
+        child
+    }
+
+    /// The enclosing value, and the step from there to here. The root has neither.
+    pub(crate) fn split_last(&self) -> Option<(Self, Segment<'_>)> {
+        let (last, before) = self.steps.split_last()?;
+        Some((Self { steps: before.to_vec() }, last.segment()))
+    }
+
+    /// This path, and then each one around it, out to the root.
+    pub(crate) fn outwards(&self) -> impl Iterator<Item = Self> {
+        (0..=self.steps.len()).rev().map(|length| Self { steps: self.steps[..length].to_vec() })
+    }
+
+    /// Whether this is `outer`, or lies inside it.
+    pub(crate) fn is_within(&self, outer: &Self) -> bool {
+        self.steps.starts_with(&outer.steps)
+    }
+
+    /// The steps that lead here from `outer`, which this is within.
+    pub(crate) fn relative_to(&self, outer: &Self) -> Self {
+        Self { steps: self.steps.strip_prefix(&outer.steps[..]).unwrap_or_default().to_vec() }
+    }
+
+    pub(crate) fn is_list_item(&self) -> bool {
+        matches!(self.steps.last(), Some(Stored::Index(_)))
+    }
+}
+
+/// Writes a path such as `lines[2].quantity`. The root's is empty.
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, segment) in self.segments().enumerate() {
+            match segment {
+                Segment::Key(key) if position == 0 => f.write_str(key)?,
+                Segment::Key(key) => write!(f, ".{key}")?,
+                Segment::Index(index) => write!(f, "[{index}]")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The text of the path that `segments` make.
+pub(crate) fn path<'a>(segments: impl IntoIterator<Item = Segment<'a>>) -> String {
+    Path::new(segments).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Path;
+    use super::Segment::{Index, Key};
+
+    #[test]
+    fn keys_are_joined_by_dots_and_indexes_are_in_brackets() {
+        let path = Path::new([Key("lines"), Index(2), Key("quantity")]);
+        assert_eq!(path.to_string(), "lines[2].quantity");
+    }
+
+    #[test]
+    fn a_path_may_start_with_an_index() {
+        assert_eq!(Path::new([Index(0), Index(1), Key("name")]).to_string(), "[0][1].name");
+    }
+
+    #[test]
+    fn the_path_of_the_value_itself_is_empty() {
+        assert_eq!(Path::default().to_string(), "");
+    }
+}
