@@ -21,6 +21,15 @@ pub(super) struct Comparable {
     pub has_rule: bool,
     /// Whether this part, or any part inside it, is invalid.
     pub has_invalid: bool,
+    /// Whether this part, or any part inside it, is a list whose items have to be paired.
+    pub has_list: bool,
+}
+
+/// One of the two values that are compared. In an evaluation the left one is the label.
+#[derive(Clone, Copy)]
+pub(super) enum Side {
+    Left,
+    Right,
 }
 
 pub(super) enum Content {
@@ -67,12 +76,14 @@ impl Comparable {
         let mut size = 1;
         let mut has_rule = matches!(&content, Content::Leaf(leaf) if leaf.rule.is_some());
         let mut has_invalid = matches!(content, Content::Invalid(_));
+        let mut has_list = matches!(content, Content::List(_));
         for child in content.children() {
+            has_list |= child.has_list;
             size += child.size;
             has_rule |= child.has_rule;
             has_invalid |= child.has_invalid;
         }
-        Self { fingerprint: content.fingerprint(), size, has_rule, has_invalid, content }
+        Self { fingerprint: content.fingerprint(), size, has_rule, has_invalid, has_list, content }
     }
 
     pub fn is_null(&self) -> bool {

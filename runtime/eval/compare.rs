@@ -175,8 +175,11 @@ impl Report {
 }
 
 fn check_comparable(now: &Report, earlier: &Report) -> Result<(), Error> {
-    if let Some(error) = now.error.as_ref().or(earlier.error.as_ref()) {
-        return Err(Error::config(format!("one of these reports ran no case: {error}")));
+    for report in [now, earlier] {
+        if let Some(error) = &report.error {
+            let outcome = if report.has_no_answer() { "ran no case" } else { "has no score" };
+            return Err(Error::config(format!("one of these reports {outcome}: {error}")));
+        }
     }
     if now.rules != earlier.rules {
         return Err(Error::config(format!(

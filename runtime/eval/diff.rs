@@ -8,9 +8,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::comparable::{Comparable, Content, Member};
+use super::comparable::{Comparable, Content, Member, Side};
+use super::effort::Effort;
 use super::pairing::pair_items;
 use super::path::{ROOT_PATH, with_key};
+use crate::outcome::Error;
 
 /// One place where two values differ.
 ///
@@ -58,6 +60,7 @@ pub(super) struct ScoredField {
 pub(super) struct Diff {
     pub fields: Vec<ScoredField>,
     pub differences: Vec<Difference>,
+    effort: Effort,
 }
 
 /// A place in a value, spelled in both ways.
@@ -79,18 +82,12 @@ impl Location {
     }
 }
 
-/// The value that has a part which the other lacks.
-#[derive(Clone, Copy)]
-enum Side {
-    Left,
-    Right,
-}
-
 impl Diff {
-    pub fn between(left: &Comparable, right: &Comparable) -> Self {
+    /// Fails if two lists are too large to be paired in the best way.
+    pub fn between(left: &Comparable, right: &Comparable) -> Result<Self, Error> {
         let mut diff = Self::default();
-        diff.compare(left, right, &Location::default());
-        diff
+        diff.compare(left, right, &Location::default())?;
+        Ok(diff)
     }
 
     /// The result for a case that gave no answer: every field of its label is omitted.
@@ -100,7 +97,12 @@ impl Diff {
         diff
     }
 
-    fn compare(&mut self, left: &Comparable, right: &Comparable, at: &Location) {
+    fn compare(
+        &mut self,
+        left: &Comparable,
+        right: &Comparable,
+        at: &Location,
+    ) -> Result<(), Error> {
         match (&left.content, &right.content) {
             (Content::Null, Content::Null) => {}
             (Content::Invalid(_), _) | (_, Content::Invalid(_)) => {
@@ -117,14 +119,17 @@ impl Diff {
                 }
             }
             (Content::Object(left), Content::Object(right)) => {
-                self.compare_members(left, right, at)
+                self.compare_members(left, right, at)?;
             }
             (Content::List(left), Content::List(right)) => {
-                self.compare_items(left, right, &pair_items(left, right), at);
+                let partners = pair_items(left, right, &mut self.effort).map_err(|limit| {
+                    limit.into_error(&path_or_root(&at.exact), left.len(), right.len())
+                })?;
+                self.compare_items(left, right, &partners, at)?;
             }
             (Content::Tuple(left), Content::Tuple(right)) => {
                 let in_order: Vec<_> = (0..left.len().min(right.len())).map(Some).collect();
-                self.compare_items(left, right, &in_order, at);
+                self.compare_items(left, right, &in_order, at)?;
             }
             // Two variants of different forms, such as `"Cash"` and `{"Card": {..}}`.
             _ => {
@@ -132,6 +137,7 @@ impl Diff {
                 self.record_unmatched(right, Side::Right, at);
             }
         }
+        Ok(())
     }
 
     /// Records a pair of which a part is invalid. Each field of the other part is omitted. If that
@@ -158,11 +164,11 @@ impl Diff {
         left: &BTreeMap<String, Member>,
         right: &BTreeMap<String, Member>,
         at: &Location,
-    ) {
+    ) -> Result<(), Error> {
         for (key, member) in left {
             let at = at.key(&member.name);
             match right.get(key) {
-                Some(other) => self.compare(&member.value, &other.value, &at),
+                Some(other) => self.compare(&member.value, &other.value, &at)?,
                 None => self.record_unmatched(&member.value, Side::Left, &at),
             }
         }
@@ -172,6 +178,7 @@ impl Diff {
                 self.record_unmatched(&member.value, Side::Right, &at.key(&member.name));
             }
         }
+        Ok(())
     }
 
     /// `partners` holds the position of the right item for each left item that has one.
@@ -181,13 +188,13 @@ impl Diff {
         right: &[Comparable],
         partners: &[Option<usize>],
         at: &Location,
-    ) {
+    ) -> Result<(), Error> {
         let mut unpaired: Vec<Option<&Comparable>> = right.iter().map(Some).collect();
 
         for (position, item) in left.iter().enumerate() {
             let partner = partners.get(position).copied().flatten();
             match partner.and_then(|partner| unpaired[partner].take()) {
-                Some(other) => self.compare(item, other, &at.item(position)),
+                Some(other) => self.compare(item, other, &at.item(position))?,
                 None => self.record_unmatched(item, Side::Left, &at.item(position)),
             }
         }
@@ -195,6 +202,7 @@ impl Diff {
         for (offset, item) in unpaired.into_iter().flatten().enumerate() {
             self.record_unmatched(item, Side::Right, &at.item(left.len() + offset));
         }
+        Ok(())
     }
 
     /// Records a part that only one side has, by its leaves. If it has none, as with `[]` against

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::case_id::case_id;
+use super::comparable::Comparable;
 use super::diff::{Diff, FieldOutcome, ScoredField};
 use super::normalize::normalize;
 use super::report::{Case, FieldScore, Miss, Report};
@@ -29,6 +30,9 @@ impl<T: Schema + DeserializeOwned + Serialize> Extractor<T> {
     ///
     /// A failed extraction is not right, and omits every field. If the batch ends early, as it does
     /// on a bad key, the remaining cases count as failed.
+    ///
+    /// If a case has lists that are [too large to pair](crate::guide::scoring#long-lists), the report
+    /// gives no score, and [`Report::error`] says why.
     ///
     /// ```
     /// use deepseek_typed::testing::Mock;
@@ -176,7 +180,10 @@ impl Tally {
             }
         };
         let answer = normalize(answer, self.shape, &self.rules);
-        let diff = Diff::between(&label, &answer);
+        let diff = match Diff::between(&label, &answer) {
+            Ok(diff) => diff,
+            Err(error) => return self.add_unscored(case, &label, &answer, &error),
+        };
 
         let right = diff.differences.is_empty();
         let paths = self.count_fields(diff.fields);
@@ -193,6 +200,29 @@ impl Tally {
             error: None,
             paths,
             differences: diff.differences,
+        });
+    }
+
+    /// Records an answer that is not known to be right or wrong. It leaves the report without a
+    /// score, since any count that took it for either could be false.
+    fn add_unscored(
+        &mut self,
+        case: PendingCase,
+        label: &Comparable,
+        answer: &Comparable,
+        error: &Error,
+    ) {
+        let reason = format!("case {} cannot be scored: {error}", case.index);
+        self.report.error.get_or_insert(reason);
+        self.outcomes.insert(case.index, Case { id: case.id, right: false });
+        self.report.misses.push(Miss {
+            index: case.index,
+            text: case.text,
+            label: label.to_json(),
+            answer: answer.to_json(),
+            error: Some(error.to_string()),
+            paths: Vec::new(),
+            differences: Vec::new(),
         });
     }
 

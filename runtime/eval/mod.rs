@@ -14,8 +14,8 @@
 // 1. `path` and `scoring` check the user's rules against the type.
 // 2. `normalize` turns the value's JSON into a `comparable` tree. It asks `descriptor` what each
 //    part of the JSON means.
-// 3. `diff` walks two such trees. For lists it asks `pairing`, which uses `likeness` and
-//    `assignment`.
+// 3. `diff` walks two such trees. For lists it asks `pairing`, which uses `feature_index` and
+//    `assignment`, within the limits of `effort`.
 // 4. `evaluate` adds the results up in a `report`, which `print` shows and `compare` compares.
 
 mod assignment;
@@ -24,8 +24,9 @@ mod comparable;
 mod compare;
 mod descriptor;
 mod diff;
+mod effort;
 mod evaluate;
-mod likeness;
+mod feature_index;
 mod normalize;
 mod pairing;
 mod path;

@@ -16,7 +16,7 @@ pub(super) const ROOT_PATH: &str = "value";
 const MAX_CANDIDATES: usize = 2_000;
 
 /// A path is cut to this many bytes for a message, and for the search for the nearest one.
-const MAX_PATH_SHOWN: usize = 120;
+pub(super) const MAX_PATH_SHOWN: usize = 120;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum PathStep {

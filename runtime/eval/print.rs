@@ -23,7 +23,8 @@ const MAX_ERROR: usize = 300;
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if let Some(error) = &self.error {
-            return write!(f, "error: no case was run: {error}");
+            let outcome = if self.has_no_answer() { "no case was run" } else { "no score" };
+            return write!(f, "error: {outcome}: {error}");
         }
 
         let share = percent(self.right, self.cases);

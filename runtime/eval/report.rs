@@ -53,7 +53,8 @@ pub struct Report {
     /// The rules that the values were compared by.
     #[serde(default, skip_serializing_if = "ScoringRules::is_empty")]
     pub rules: ScoringRules,
-    /// Why no case was run: a rule named a path that the type does not have.
+    /// Why the counts are no score: a rule named a path that the type does not have, so that no case
+    /// was run, or a case had lists that are too large to pair.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
 }
@@ -77,6 +78,11 @@ impl Report {
     #[must_use]
     pub fn paid(&self) -> Usage {
         self.paid.unwrap_or(self.usage)
+    }
+
+    /// Whether every case failed. With an `error`, that means that none was sent.
+    pub(super) fn has_no_answer(&self) -> bool {
+        self.failed == self.cases
     }
 }
 
@@ -139,7 +145,7 @@ pub struct Miss {
     pub label: Value,
     /// The answer, in the same form. It is null if the extraction failed.
     pub answer: Value,
-    /// Why the extraction failed.
+    /// Why the extraction failed, or why its answer could not be scored.
     pub error: Option<String>,
     /// The fields that were not right, without positions, such as `lines[].amount`.
     pub paths: Vec<String>,

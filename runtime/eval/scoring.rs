@@ -173,7 +173,9 @@ impl Scoring {
     /// # Errors
     ///
     /// [`Config`](crate::ErrorKind::Config) for a path that `T` does not have, or for a value that
-    /// does not serialise as JSON.
+    /// does not serialise as JSON. [`TooLarge`](crate::ErrorKind::TooLarge) for two lists that are
+    /// [too large to pair](crate::guide::scoring#long-lists), which takes over 5,000 items or
+    /// billions of steps.
     ///
     /// ```
     /// use deepseek_typed::eval::Scoring;
@@ -192,7 +194,7 @@ impl Scoring {
         let rules = self.resolve(T::__SHAPE)?;
         let left = normalize(&to_json(left)?, T::__SHAPE, &rules);
         let right = normalize(&to_json(right)?, T::__SHAPE, &rules);
-        Ok(Diff::between(&left, &right).differences)
+        Ok(Diff::between(&left, &right)?.differences)
     }
 
     /// The rules as a report records them.

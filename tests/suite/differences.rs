@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use deepseek_typed::Quote;
 use deepseek_typed::eval::Scoring;
 use deepseek_typed::prelude::*;
+use deepseek_typed::testing::Mock;
+use deepseek_typed::{ErrorKind, Quote};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -319,4 +320,86 @@ fn a_function_pairs_the_items_of_a_long_list() {
 fn a_list_too_long_for_one_table_is_paired_by_its_unique_values() {
     let [left, right] = table_and_shuffled_copy(7_000, |n| (n, 0));
     assert_eq!(Scoring::new().differences(&left, &right).unwrap().len(), 7_000);
+}
+
+fn within_one() -> Scoring {
+    Scoring::new()
+        .rule("[]", |label, answer| label.as_u64().unwrap().abs_diff(answer.as_u64().unwrap()) <= 1)
+}
+
+/// Multiples of ten, and the same in reverse with `error` added to each.
+fn tens_and_reverse(len: u32, error: u32) -> [Vec<u32>; 2] {
+    [(0..len).map(|n| n * 10).collect(), (0..len).rev().map(|n| n * 10 + error).collect()]
+}
+
+#[test]
+fn a_function_pairs_four_thousand_items_with_their_reverse() {
+    let [left, right] = tens_and_reverse(4_000, 1);
+    assert_eq!(within_one().differences(&left, &right).unwrap(), []);
+}
+
+#[test]
+fn equal_items_with_a_rule_are_paired_at_any_length() {
+    let [left, mut right] = tens_and_reverse(20_000, 0);
+    right.swap_remove(7);
+    assert_eq!(within_one().differences(&left, &right).unwrap().len(), 1);
+}
+
+#[test]
+fn equal_items_of_a_long_list_give_way_where_a_rule_then_accepts_more() {
+    let left = Vec::from_iter(0..3_100_u32);
+    let right = Vec::from_iter(1..3_101_u32);
+    assert_eq!(within_one().differences(&left, &right).unwrap(), []);
+}
+
+#[test]
+fn four_thousand_unequal_items_find_their_partners_without_a_rule() {
+    let [left, right] = table_and_shuffled_copy(4_000, |n| (n / 50, n % 50));
+    assert_eq!(Scoring::new().differences(&left, &right).unwrap().len(), 4_000);
+}
+
+#[test]
+fn a_unique_value_in_the_wrong_item_does_not_decide_its_partner() {
+    let cell = |n: u32, amount| (n, n, amount, 0);
+    let left = Vec::from_iter((0..6_000).map(|n| cell(n, n)));
+    let right = Vec::from_iter((0..6_000).rev().map(|n| cell(n, n ^ 1)));
+    assert_eq!(Scoring::new().differences(&left, &right).unwrap().len(), 6_000);
+}
+
+#[test]
+fn items_whose_inner_lists_have_the_same_values_in_other_rows_are_told_apart() {
+    let mut left = Vec::new();
+    let mut right = Vec::new();
+    for n in (0..1_200_u32).step_by(4) {
+        let straight = vec![(n, n + 1), (n + 2, n + 3)];
+        let crossed = vec![(n, n + 3), (n + 2, n + 1)];
+        left.extend([straight.clone(), crossed.clone()]);
+        // One more row keeps the partners from being equal.
+        for mut rows in [crossed, straight] {
+            rows.push((9_999, 9_999));
+            right.push(rows);
+        }
+    }
+    assert_eq!(Scoring::new().differences(&left, &right).unwrap().len(), 2 * right.len());
+}
+
+#[test]
+fn lists_past_the_limit_are_refused_by_name() {
+    let [left, right] = tens_and_reverse(5_100, 1);
+    let error = within_one().differences(&left, &right).unwrap_err();
+
+    assert_eq!(error.kind(), ErrorKind::TooLarge);
+    assert!(error.to_string().contains("`value`: lists of 5100 and 5100 items"), "{error}");
+}
+
+#[tokio::test]
+async fn a_case_past_the_limit_leaves_its_report_without_a_score() {
+    let [label, answer] = tens_and_reverse(5_100, 1);
+    let client = Mock::new().reply(json!({"items": answer}).to_string()).client();
+    let extractor = client.extractor::<Vec<u32>>();
+    let report = extractor.evaluate_with([("tens", label)], 1, &within_one()).await;
+
+    assert!(report.to_string().starts_with("error: no score: case 0 cannot be scored"), "{report}");
+    assert_eq!(report.fields, []);
+    assert!(report.compare(&report).is_err());
 }
