@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::schema::Schema;
 use crate::schema::format::Format;
@@ -74,20 +74,6 @@ impl Quote {
     #[must_use]
     pub fn occurrences(&self) -> usize {
         self.occurrences
-    }
-
-    // Programs call the next two without importing serde's traits, so they have to exist.
-
-    /// The same as [`Serialize::serialize`].
-    #[doc(hidden)]
-    pub fn serialize<S: Serializer>(quote: &Self, serializer: S) -> Result<S::Ok, S::Error> {
-        Serialize::serialize(quote, serializer)
-    }
-
-    /// The same as [`Deserialize::deserialize`].
-    #[doc(hidden)]
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Deserialize::deserialize(deserializer)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Enforces `#[deepseek(verbatim)]`: a string or a number must occur in the text that it is from.
 
+use serde::Deserialize;
+
 use super::mismatch::mismatch;
 use crate::decode::state::DecodeState;
 use crate::json::{Node, Tree};
