@@ -15,6 +15,7 @@ struct ReportedCounts {
     cache_miss: Option<u64>,
     output: Option<u64>,
     reasoning: Option<u64>,
+    total: Option<u64>,
 }
 
 /// A stream may give the counts in parts, so each one that `usage` lacks stays as it was `so_far`.
@@ -44,6 +45,7 @@ impl ReportedCounts {
                 &usage["completion_tokens_details"]["reasoning_tokens"],
                 &usage["output_tokens_details"]["reasoning_tokens"],
             ]),
+            total: count(&usage["total_tokens"]),
         }
     }
 
@@ -59,6 +61,7 @@ impl ReportedCounts {
             cache_miss: if all_may_have_hit { self.cache_miss } else { counted(self.cache_miss) },
             output: counted(self.output),
             reasoning: counted(self.reasoning),
+            total: counted(self.total),
         }
     }
 
@@ -69,12 +72,40 @@ impl ReportedCounts {
         let derived_hit = self.cache_miss.and_then(input_without);
         let cache_hit = self.cache_hit.or(derived_hit).unwrap_or(so_far.cache_hit);
         let derived_miss = input_without(cache_hit);
-        Usage {
+        let mut usage = Usage {
             cache_hit,
             cache_miss: self.cache_miss.or(derived_miss).unwrap_or(so_far.cache_miss),
             output: self.output.unwrap_or(so_far.output),
             reasoning: self.reasoning.unwrap_or(so_far.reasoning),
+        };
+
+        let uncounted = self.uncounted_reasoning(usage);
+        usage.output = usage.output.saturating_add(uncounted);
+        usage.reasoning = usage.reasoning.max(uncounted);
+        if self.total.is_none() && so_far.reasoning > 0 {
+            // A later chunk may repeat the output without the total that made it whole.
+            usage.output = usage.output.max(so_far.output);
         }
+        usage
+    }
+
+    /// The reasoning that a host left out of its count of the output. Only the total shows it, as in
+    /// `{"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 115}`.
+    fn uncounted_reasoning(&self, usage: Usage) -> u64 {
+        let Some(total) = self.total else {
+            return 0;
+        };
+        // What is left of a total says nothing while one of the other counts is unknown.
+        let input = usage.cache_hit.saturating_add(usage.cache_miss);
+        if input == 0 || (usage.output == 0 && usage.reasoning == 0) {
+            return 0;
+        }
+        let rest = total.saturating_sub(input).saturating_sub(usage.output);
+
+        // Gateways to Anthropic's format leave the cache hits out of the input in the same way.
+        let beyond_input = total.saturating_sub(self.input.unwrap_or(input));
+        let is_cache_hits = beyond_input.saturating_sub(usage.output) == usage.cache_hit;
+        if is_cache_hits && rest != usage.reasoning { 0 } else { rest }
     }
 }
 
@@ -149,6 +180,48 @@ mod tests {
         let early = json!({"prompt_tokens": 10});
         let late = json!({"prompt_cache_hit_tokens": 10, "prompt_cache_miss_tokens": 0});
         assert_eq!(after(&[early, late]), Usage { cache_hit: 10, ..Usage::default() });
+    }
+
+    #[test]
+    fn reasoning_that_only_the_total_holds_is_output() {
+        let unnamed = json!({"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 115});
+        let mut named = unnamed.clone();
+        named["completion_tokens_details"] = json!({"reasoning_tokens": 100});
+        let mut inside = named.clone();
+        inside["completion_tokens"] = json!(105);
+        let responses = json!({"input_tokens": 10, "output_tokens": 5, "total_tokens": 115});
+
+        let streams = [
+            vec![unnamed.clone()],
+            vec![named.clone()],
+            vec![inside],
+            vec![responses],
+            vec![named.clone(), named.clone()],
+            vec![named.clone(), json!({"total_tokens": 115})],
+            vec![named, json!({"completion_tokens": 5})],
+            vec![
+                json!({"prompt_tokens": 10}),
+                json!({"completion_tokens": 5, "total_tokens": 115}),
+            ],
+        ];
+        let expected = Usage { cache_hit: 0, cache_miss: 10, output: 105, reasoning: 100 };
+        for chunks in streams {
+            assert_eq!(after(&chunks), expected, "{chunks:?}");
+        }
+    }
+
+    #[test]
+    fn a_total_that_holds_no_reasoning_adds_nothing() {
+        let hits = json!({"cached_tokens": 4});
+        let cases = [
+            json!({"completion_tokens": 5, "total_tokens": 15}),
+            json!({"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 3}),
+            json!({"prompt_tokens": 6, "prompt_tokens_details": hits, "completion_tokens": 5, "total_tokens": 15}),
+        ];
+        for usage in cases {
+            let read = after(std::slice::from_ref(&usage));
+            assert_eq!((read.output, read.reasoning), (5, 0), "{usage}");
+        }
     }
 
     #[test]
