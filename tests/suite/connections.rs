@@ -73,22 +73,3 @@ async fn the_callers_own_pool_is_used() {
     assert_eq!(Count::extract(&client, "three").await.unwrap().count, 3);
     assert_eq!(server.requests()[0].header("x-pool"), Some("mine"));
 }
-
-/// Runs again in a child process, since the proxy is read from the environment.
-#[tokio::test]
-async fn a_loopback_url_skips_the_proxy() {
-    let server = Server::recording(|_| Response::content(THREE));
-    if std::env::var_os("PROXY_TEST_CHILD").is_some() {
-        Count::extract(&deepseek_at(&server).build().unwrap(), "three").await.unwrap();
-        return assert_eq!(server.requests().len(), 1);
-    }
-    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
-    child
-        .arg("a_loopback_url_skips_the_proxy")
-        .env("PROXY_TEST_CHILD", "1")
-        .env("HTTP_PROXY", &server.url);
-    child.env_remove("NO_PROXY").env_remove("no_proxy");
-    let output = tokio::task::spawn_blocking(move || child.output()).await.unwrap().unwrap();
-    assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"));
-    assert!(server.requests().is_empty());
-}

@@ -26,6 +26,7 @@ mod decoding;
 mod derives;
 mod differences;
 mod dynamic_tools;
+mod environment;
 mod extraction;
 mod fault_cases;
 mod formats;

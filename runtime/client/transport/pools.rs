@@ -6,6 +6,7 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
+use reqwest::ClientBuilder;
 use reqwest::redirect::Policy;
 use tokio::runtime::Id as RuntimeId;
 
@@ -21,6 +22,7 @@ const MAX_POOLS: usize = 64;
 pub(crate) struct Pools {
     connect_timeout: Duration,
     skip_proxies: bool,
+    is_plain_http: bool,
     /// The caller's own pool, which then serves every runtime.
     callers_pool: Option<reqwest::Client>,
     /// The newest comes first.
@@ -40,8 +42,13 @@ impl Pools {
         connect_timeout: Duration,
         endpoint: &Endpoint,
     ) -> Result<Self, RequestFailure> {
-        let skip_proxies = endpoint.is_loopback();
-        let this = Self { connect_timeout, skip_proxies, callers_pool, pools: Mutex::default() };
+        let this = Self {
+            connect_timeout,
+            skip_proxies: endpoint.is_loopback(),
+            is_plain_http: endpoint.server().scheme() == "http",
+            callers_pool,
+            pools: Mutex::default(),
+        };
         let first = Pool { runtime: None, client: this.build_client()? };
         lock(&this.pools).push(first);
         Ok(this)
@@ -68,15 +75,28 @@ impl Pools {
         if let Some(client) = &self.callers_pool {
             return Ok(client.clone());
         }
+        let mut built = self.builder().build();
+        // A system with no CA certificates can still reach a server over plain HTTP. They are tried
+        // first even then, since a proxy on the way may speak TLS.
+        if built.is_err() && self.is_plain_http {
+            built = without_certificates(self.builder()).build();
+        }
+        let summary = "cannot set up HTTP, which for https:// needs the system's CA certificates";
+        built.map_err(|error| from_reqwest(ErrorKind::Config, summary, error))
+    }
+
+    fn builder(&self) -> ClientBuilder {
         // A redirect would turn the POST into a GET, whose error hides the cause.
-        let mut builder = reqwest::Client::builder()
+        let builder = reqwest::Client::builder()
             .connect_timeout(self.connect_timeout)
             .redirect(Policy::none());
-        if self.skip_proxies {
-            builder = builder.no_proxy();
-        }
-        builder
-            .build()
-            .map_err(|error| from_reqwest(ErrorKind::Config, "cannot set up HTTP", error))
+        if self.skip_proxies { builder.no_proxy() } else { builder }
     }
+}
+
+/// Makes `builder` trust no certificate, so that it loads none.
+fn without_certificates(builder: ClientBuilder) -> ClientBuilder {
+    #[cfg(any(feature = "rustls", feature = "native-tls"))]
+    let builder = builder.tls_certs_only([]);
+    builder
 }
