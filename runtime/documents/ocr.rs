@@ -9,6 +9,7 @@ use crate::protocol::RequestFailure;
 use crate::protocol::ocr::{self, Form, PageState, PageText};
 
 const MAX_FILE_BYTES: usize = 100 << 20;
+const REQUEST_TIMEOUT: u16 = 408;
 const GATEWAY_TIMEOUT: u16 = 504;
 
 impl Client {
@@ -17,6 +18,9 @@ impl Client {
     ///
     /// The service sometimes returns a page blank and reports success. The file is then sent once
     /// more, **which bills every page twice**. [`Pages::blank`] lists the pages that stay blank.
+    ///
+    /// A failure is retried only if it was free. After a connection that broke or timed out, the
+    /// service goes on and bills the file, so you get the error.
     ///
     /// This follows DeepSeek's documentation. No recording of the service exists to test it against.
     ///
@@ -100,10 +104,22 @@ impl Operation for Upload {
     }
 
     fn recover(&mut self, failure: &mut RequestFailure) -> Result<Recovery> {
-        // A file that took too long will take as long again. If the timeout was ours, the
-        // service still bills for that try.
-        if failure.kind == ErrorKind::Timeout || failure.status == Some(GATEWAY_TIMEOUT) {
+        if failure.is_unsent {
+            return Ok(Recovery::Retry);
+        }
+        let Some(status) = failure.status else {
+            // The service has reported no failure. It goes on after a disconnect, and bills that.
+            if failure.kind.is_transient() {
+                failure.summary += " (not retried, since the service may bill the file)";
+            }
+            return Ok(Recovery::GiveUp);
+        };
+
+        if status == GATEWAY_TIMEOUT {
             failure.kind = ErrorKind::Timeout;
+        }
+        // A file that took too long to read will take as long again. A slow upload may not.
+        if failure.kind == ErrorKind::Timeout && status != REQUEST_TIMEOUT {
             return Ok(Recovery::GiveUp);
         }
         Ok(Recovery::Retry)

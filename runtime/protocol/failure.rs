@@ -33,6 +33,9 @@ pub(crate) struct RequestFailure {
     pub cause: Option<Cause>,
     /// Whether the pieces of a stream could not be joined with certainty. A whole reply avoids that.
     pub garbled: bool,
+    /// Whether no connection was made, so that the server cannot have seen the request.
+    #[cfg_attr(not(feature = "documents"), allow(dead_code, reason = "OCR is what needs it"))]
+    pub is_unsent: bool,
 }
 
 impl RequestFailure {
@@ -46,6 +49,7 @@ impl RequestFailure {
             retry_after: None,
             cause: None,
             garbled: false,
+            is_unsent: false,
         }
     }
 

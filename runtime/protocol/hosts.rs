@@ -78,7 +78,8 @@ pub(super) const EMPTY_BALANCE: &[&str] = &[
 /// OpenRouter's 402 that passes once other requests have finished.
 pub(super) const BUDGET_IN_FLIGHT: &[&str] = &["in_flight_budget"];
 
-/// The models that DeepSeek no longer serves.
+/// The models whose end DeepSeek has announced. Some names are still routed to Flash, so a request is
+/// sent all the same.
 pub(super) const RETIRED_MODELS: &[&str] = &[
     "deepseek-chat",
     "deepseek-reasoner",

@@ -1,9 +1,13 @@
 //! Reading a file's pages with `Client::ocr`.
 
-use deepseek_typed::ErrorKind;
-use serde_json::{Value, json};
+use std::time::Duration;
 
-use crate::server::{Response, Server};
+use deepseek_typed::{Client, ErrorKind};
+use serde_json::{Value, json};
+use tokio::io::AsyncReadExt;
+use tokio::net::{TcpListener, TcpSocket};
+
+use crate::server::{Piece, Response, Server, bytes};
 use crate::{KEY, deepseek_at};
 
 /// A result for three pages. They come out of order, the second is cut off and the third is absent.
@@ -60,13 +64,20 @@ async fn the_file_is_uploaded_as_a_form_under_a_safe_name() {
 
 #[tokio::test]
 async fn a_failure_that_would_only_be_paid_for_again_is_not_retried() {
+    let timeout = |message| {
+        let label = "gateway_timeout_error";
+        json!({"message": message, "type": label, "param": null, "code": label})
+    };
+    let password = json!({"message": format!("The file of {KEY} has a password")});
     let cases = [
-        (200, format!("The file of {KEY} has a password"), ErrorKind::BadRequest),
-        (200, "Recognition timed out".to_owned(), ErrorKind::Timeout),
-        (504, "Gateway".to_owned(), ErrorKind::Timeout),
+        (200, password, ErrorKind::BadRequest),
+        (200, timeout("OCR did not finish in time"), ErrorKind::Timeout),
+        (200, timeout("OCR did not finish within 180 seconds"), ErrorKind::Timeout),
+        (200, json!({"message": "OCR did not finish in time"}), ErrorKind::Timeout),
+        (504, timeout("OCR did not finish within 180 seconds"), ErrorKind::Timeout),
     ];
-    for (status, message, kind) in cases {
-        let body = json!({"error": {"message": message}});
+    for (status, error, kind) in cases {
+        let body = json!({"error": error});
         let server = Server::recording(move |_| Response::new(status, &body));
         let client = deepseek_at(&server).build().unwrap();
 
@@ -148,13 +159,13 @@ async fn the_first_reading_is_kept_if_the_second_fails() {
 }
 
 #[tokio::test]
-async fn only_an_outage_or_a_rate_limit_is_retried() {
+async fn only_an_outage_a_rate_limit_or_a_slow_upload_is_retried() {
     let cases = [
         (200, "Internal Server Error", None),
         (429, "Too many requests", None),
         (200, "Unknown file format", Some(ErrorKind::BadRequest)),
         (200, "The file has more than 1000 pages", Some(ErrorKind::BadRequest)),
-        (408, "The upload took too long", Some(ErrorKind::Timeout)),
+        (408, "The upload took too long", None),
         (413, "The file is too large", Some(ErrorKind::TooLarge)),
     ];
     let mut wrong = Vec::new();
@@ -167,4 +178,73 @@ async fn only_an_outage_or_a_rate_limit_is_retried() {
         }
     }
     assert_eq!(wrong, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_reply_that_is_lost_after_the_upload_is_not_paid_for_again() {
+    let cases = [
+        ("broken", vec![bytes("\n"), Piece::Break], ErrorKind::Transport),
+        ("cut off", vec![bytes("{\"pages\": [")], ErrorKind::Transport),
+        ("only keep-alive lines", vec![bytes("\n\n")], ErrorKind::Unavailable),
+        ("silent", vec![bytes("\n"), Piece::Hang], ErrorKind::Timeout),
+    ];
+    for (name, pieces, kind) in cases {
+        let server = Server::script([Response::pieces(pieces), reading(&["One"])]);
+        let client =
+            deepseek_at(&server).stall_timeout(Duration::from_millis(200)).build().unwrap();
+
+        let error = client.ocr("a.pdf", b"%PDF").await.unwrap_err();
+
+        assert_eq!(error.kind(), kind, "{name}: {error}");
+        assert!(error.to_string().contains("not retried"), "{name}: {error}");
+        assert_eq!(server.requests().len(), 1, "{name}");
+    }
+}
+
+/// The error of an OCR at `url`, with one retry allowed.
+async fn error_at(url: String) -> deepseek_typed::Error {
+    let builder = Client::builder().base_url(url).max_retries(1).deadline(Duration::from_secs(30));
+    let client = builder.connect_timeout(Duration::from_millis(200)).build().unwrap();
+    client.ocr("a.pdf", b"%PDF").await.unwrap_err()
+}
+
+#[tokio::test]
+async fn a_connection_that_closes_before_any_response_is_not_retried() {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(async move {
+        while let Ok((mut stream, _)) = listener.accept().await {
+            let mut upload = Vec::new();
+            while !upload.ends_with(b"--\r\n") {
+                upload.push(stream.read_u8().await.unwrap());
+            }
+        }
+    });
+
+    let error = error_at(url).await;
+
+    assert_eq!(error.kind(), ErrorKind::Transport, "{error}");
+    assert!(!error.to_string().contains("sent 2 times"), "{error}");
+}
+
+#[tokio::test]
+async fn a_refused_connection_is_retried() {
+    let socket = TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+
+    let error = error_at(format!("http://{}", socket.local_addr().unwrap())).await;
+
+    assert!(error.to_string().contains("sent 2 times"), "{error}");
+}
+
+#[cfg(any(feature = "rustls", feature = "native-tls"))]
+#[tokio::test]
+async fn a_connection_that_takes_too_long_to_make_is_retried() {
+    // Nothing answers the TLS handshake.
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+
+    let error = error_at(format!("https://{}", listener.local_addr().unwrap())).await;
+
+    assert_eq!(error.kind(), ErrorKind::Timeout, "{error}");
+    assert!(error.to_string().contains("sent 2 times"), "{error}");
 }

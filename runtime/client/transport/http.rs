@@ -116,5 +116,6 @@ fn timed_out(summary: &str) -> RequestFailure {
 fn connection_failed(url: &Url, error: reqwest::Error) -> RequestFailure {
     let kind = if error.is_timeout() { ErrorKind::Timeout } else { ErrorKind::Transport };
     let summary = format!("the connection to {} failed", public_origin(url));
-    from_reqwest(kind, &summary, error)
+    let is_unsent = error.is_connect();
+    RequestFailure { is_unsent, ..from_reqwest(kind, &summary, error) }
 }

@@ -6,6 +6,12 @@ use serde_json::Value;
 use super::layout::plain_text;
 use crate::outcome::ErrorKind;
 use crate::protocol::RequestFailure;
+use crate::protocol::hosts::contains_any;
+
+/// A timeout has the type `gateway_timeout_error`, and a message such as "OCR did not finish in time".
+const TIMEOUT: &[&str] = &["timeout", "timed out", "did not finish"];
+
+const OUTAGE: &[&str] = &["temporarily unavailable", "internal server error"];
 
 /// Ten times what the service takes, so that a wrong page count cannot use up the memory.
 const MAX_PAGES: usize = 10_000;
@@ -92,11 +98,10 @@ pub(crate) fn read(json: &str) -> Result<Vec<PageText>, RequestFailure> {
 /// an unknown format, too many pages or a timeout would fail again.
 fn failure_inside_ok(error: &Value) -> RequestFailure {
     let mut failure = RequestFailure::inside_ok(error);
-    let detail = failure.detail.to_lowercase();
-    if detail.contains("temporarily unavailable") || detail.contains("internal server error") {
-        failure.kind = ErrorKind::Unavailable;
-    } else if detail.contains("timeout") || detail.contains("timed out") {
+    if contains_any(&failure.clues, TIMEOUT) {
         failure.kind = ErrorKind::Timeout;
+    } else if contains_any(&failure.clues, OUTAGE) {
+        failure.kind = ErrorKind::Unavailable;
     } else if failure.kind.is_transient() {
         failure.kind = ErrorKind::BadRequest;
     }
