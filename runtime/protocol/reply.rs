@@ -13,6 +13,8 @@ pub(crate) struct Reply {
     pub message: Assistant,
     pub finish: FinishReason,
     pub usage: Usage,
+    /// The server's id of the response.
+    pub id: Option<String>,
     /// The model that answered, which may differ from the one that was asked for.
     pub model: Option<String>,
     /// Why the model declined. It is empty if the model did not.

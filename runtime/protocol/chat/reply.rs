@@ -19,6 +19,7 @@ struct Chunk<'a> {
     #[serde(borrow)]
     choices: Option<Vec<ChunkChoice<'a>>>,
     usage: Option<&'a RawValue>,
+    id: Option<&'a RawValue>,
     model: Option<&'a RawValue>,
     error: Option<Value>,
 }
@@ -80,6 +81,9 @@ impl ChatCollector {
         }
 
         self.reply.usage = usage::read(chunk.usage, self.reply.usage);
+        if self.reply.id.is_none() {
+            self.reply.id = chunk.id.and_then(text_of).filter(|id| !id.is_empty());
+        }
         if self.reply.model.is_none() {
             self.reply.model = chunk.model.and_then(text_of).filter(|name| !name.is_empty());
         }

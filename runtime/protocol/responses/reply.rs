@@ -20,6 +20,7 @@ struct ResponseObject<'a> {
     #[serde(borrow)]
     output: Option<Vec<&'a RawValue>>,
     usage: Option<&'a RawValue>,
+    id: Option<&'a RawValue>,
     model: Option<&'a RawValue>,
 }
 
@@ -60,6 +61,7 @@ pub(crate) fn read_whole(json: &str) -> Result<Reply, RequestFailure> {
 
     let mut reply = Reply {
         usage: usage::read(response.usage, Usage::default()),
+        id: response.id.and_then(text_of),
         model: response.model.and_then(text_of),
         ..Reply::default()
     };
