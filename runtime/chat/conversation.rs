@@ -105,7 +105,7 @@ impl<T: Toolset> Chat<T> {
 
     /// The system message. It is stored with the history, and replaces a resumed one.
     pub fn system(mut self, system: impl Into<String>) -> Self {
-        self.history.system = Some(system.into());
+        self.history.replace_system(system.into());
         self
     }
 
@@ -195,8 +195,8 @@ impl<T: Toolset> Chat<T> {
     ///
     /// An open call that no longer fits `T` is answered with its problems, as any invalid call is.
     pub fn resume(mut self, mut history: History) -> Self {
-        if self.history.system.is_some() {
-            history.system = self.history.system;
+        if let Some(system) = self.history.system {
+            history.replace_system(system);
         }
         let turn = history.current_turn().iter();
         let replies = turn.filter(|message| matches!(message, Message::Assistant(_))).count();

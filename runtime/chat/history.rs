@@ -1,7 +1,8 @@
 //! The messages of a chat, kept in an order that the server accepts.
 //!
 //! The server refuses a conversation unless it starts with a user's message, each call has a unique
-//! id, and each reply with calls is followed at once by their results. Every message comes in
+//! id, each reply with calls is followed at once by their results, and each reminder by a user's
+//! message. Only system messages and a reminder may stand before the start. Every message comes in
 //! through [`History::push`] or [`History::push_reply`], which keep to that.
 
 use std::collections::HashSet;
@@ -9,7 +10,7 @@ use std::fmt;
 
 use super::transcript::{Entry, transcript};
 use crate::outcome::{Error, Usage, excerpt};
-use crate::protocol::{Assistant, Message, ToolCall};
+use crate::protocol::{Assistant, Input, Message, ToolCall};
 use crate::quote::{Source, SourceCoverage};
 use crate::schema::names::alike;
 
@@ -57,6 +58,7 @@ pub(super) enum OrderError {
     NotAnOpenCall { id: String },
     CallStillOpen { id: String },
     NoUserMessageYet,
+    AfterReminder,
     NoResult { id: String },
     BadCallId { id: String },
 }
@@ -72,6 +74,9 @@ impl fmt::Display for OrderError {
                 write!(f, "no call with the id `{}` has a result", excerpt(id, SHOWN_ID_LENGTH))
             }
             Self::NoUserMessageYet => f.write_str("a chat starts with a user's message"),
+            Self::AfterReminder => {
+                f.write_str("a `latest_reminder` must stand directly before a user's message")
+            }
             Self::BadCallId { id } => write!(f, "the call id `{id}` is empty or used twice"),
         }
     }
@@ -93,8 +98,8 @@ struct UnansweredCall<'a> {
 impl History {
     /// The conversation to show to a person.
     ///
-    /// It leaves out the system message, reasoning, our corrections, and the replies and calls that
-    /// those rejected.
+    /// It leaves out system messages, reminders, reasoning, our corrections, and the replies and
+    /// calls that those rejected.
     #[must_use]
     pub fn entries(&self) -> Vec<Entry<'_>> {
         transcript(&self.messages)
@@ -108,21 +113,34 @@ impl History {
 
     /// Drops all but the last `turns` turns.
     ///
-    /// A turn is a user's message and all that followed it, so no call loses its result. The system
-    /// message, the usage and a turn with open calls always stay.
+    /// A turn is a user's message and all that followed it, so no call loses its result. System
+    /// messages, the usage and a turn with open calls always stay.
     pub fn keep_last_turns(&mut self, turns: usize) {
         let has_open_calls = self.open_calls().next().is_some();
         let turns = if has_open_calls { turns.max(1) } else { turns };
-        let first_kept = match turns {
+        let mut first_kept = match turns {
             0 => self.messages.len(),
             _ => self.turn_starts().nth_back(turns - 1).unwrap_or(0),
         };
+        // A reminder belongs to the user's message after it.
+        if matches!(self.messages[..first_kept].last(), Some(Message::Reminder(_))) {
+            first_kept -= 1;
+        }
 
-        for message in self.messages.drain(..first_kept) {
+        let is_dropped = |message: &mut Message| !matches!(message, Message::System(_));
+        for message in self.messages.extract_if(..first_kept, is_dropped) {
             if let Message::Result { id, .. } = message {
                 self.call_ids.remove(&id);
             }
         }
+    }
+
+    /// Puts `system` in place of every system message that stands before the first turn.
+    pub(super) fn replace_system(&mut self, system: String) {
+        let is_system = |message: &&Message| matches!(message, Message::System(_));
+        let leading = self.messages.iter().take_while(is_system).count();
+        self.messages.drain(..leading);
+        self.system = Some(system);
     }
 
     pub(super) fn messages(&self) -> &[Message] {
@@ -175,13 +193,13 @@ impl History {
         let mut texts = Vec::new();
         for message in &self.messages {
             match message {
-                Message::User(input) => {
+                Message::User(input)
+                | Message::Result { content: input, correction: false, .. } => {
                     texts.push(input.text.as_str());
-                    if !input.images.is_empty() {
+                    if !input.is_only_text() {
                         coverage = SourceCoverage::Part;
                     }
                 }
-                Message::Result { content, correction: false, .. } => texts.push(content),
                 _ => {}
             }
         }
@@ -199,7 +217,12 @@ impl History {
         if let Some(open) = self.open_calls().next() {
             return Err(OrderError::CallStillOpen { id: open.id.clone() });
         }
-        if self.messages.is_empty() && !matches!(message, Message::User(_)) {
+        let follows_reminder = matches!(self.messages.last(), Some(Message::Reminder(_)));
+        if follows_reminder && !matches!(message, Message::User(_)) {
+            return Err(OrderError::AfterReminder);
+        }
+        let answers_user = matches!(message, Message::Assistant(_) | Message::Correction(_));
+        if answers_user && !self.has_begun() {
             return Err(OrderError::NoUserMessageYet);
         }
         if let Message::Assistant(reply) = &message {
@@ -219,7 +242,7 @@ impl History {
             if let Message::Result { id, content, .. } = message
                 && id == call_id
             {
-                *content = text;
+                *content = Input::new(text);
                 return Ok(());
             }
         }
@@ -243,6 +266,11 @@ impl History {
         let call_ids = reply.claim_ids(&mut self.call_ids);
         self.messages.push(Message::Assistant(reply));
         call_ids
+    }
+
+    /// Whether the user has sent a message.
+    fn has_begun(&self) -> bool {
+        self.turn_starts().next().is_some()
     }
 
     fn turn_starts(&self) -> impl DoubleEndedIterator<Item = usize> {

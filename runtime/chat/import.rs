@@ -9,14 +9,14 @@ use serde_json::Value;
 use super::history::History;
 use super::tool_name::sent_name;
 use crate::outcome::{Error, excerpt};
-use crate::protocol::{Assistant, Image, Input, MAX_CALLS, Message, ToolCall};
+use crate::protocol::{Assistant, Input, MAX_CALLS, Message, Part, ToolCall};
 
 /// How much of a reason an error shows. Serde's may quote a whole message.
 const SHOWN_REASON_LENGTH: usize = 200;
 
 /// Fields that are not named here, such as `name` and `annotations`, are dropped.
 #[derive(Deserialize)]
-#[serde(tag = "role", rename_all = "lowercase", expecting = "a message with a `role`")]
+#[serde(tag = "role", rename_all = "snake_case", expecting = "a message with a `role`")]
 enum ImportedMessage {
     #[serde(alias = "developer")]
     System {
@@ -24,6 +24,9 @@ enum ImportedMessage {
     },
     User {
         content: Content,
+    },
+    LatestReminder {
+        content: String,
     },
     Assistant(ImportedReply),
     Tool {
@@ -57,23 +60,11 @@ struct ImportedFunction {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "`content` must be a string, or a list of text and image_url parts")]
+#[serde(untagged, expecting = "`content` must be a string, or a list of parts")]
 enum Content {
     Text(String),
-    Parts(Vec<ContentPart>),
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-enum ContentPart {
-    Text { text: String },
-    Refusal { refusal: String },
-    ImageUrl { image_url: ImageUrl },
-}
-
-#[derive(Deserialize)]
-struct ImageUrl {
-    url: String,
+    /// The parts are read one by one, so that an error can say what is wrong with one.
+    Parts(Vec<Value>),
 }
 
 impl History {
@@ -82,6 +73,9 @@ impl History {
     ///
     /// Calls that have no result at the end become [pending](crate::Chat::pending) once the history
     /// is resumed, if they are valid. The usage starts at zero.
+    ///
+    /// The system messages at the start are joined into one. A later one, and a `latest_reminder`,
+    /// keep their place. So do images, with their `detail`, and `file` parts.
     ///
     /// A call whose id an earlier reply has used gets a new id. A tool's name that DeepSeek would
     /// refuse, such as `files.read`, is stored in the form in which it is sent.
@@ -106,7 +100,7 @@ impl History {
     /// # Errors
     ///
     /// [`Config`](crate::ErrorKind::Config), naming the first message that could not be sent. That
-    /// includes a system message after the start, and content other than text and images.
+    /// includes content other than text, images and files.
     pub fn from_messages(messages: &Value) -> Result<Self, Error> {
         let Some(messages) = messages.as_array() else {
             return Err(Error::config(
@@ -144,22 +138,24 @@ impl Import {
         let message = match ImportedMessage::deserialize(message)
             .map_err(|error| error.to_string())?
         {
-            ImportedMessage::System { content } => return self.add_system(content.into_text()?),
-            ImportedMessage::User { content } => Message::User(content.into_input()),
+            ImportedMessage::System { content } => return self.add_system(content.into_input()?),
+            ImportedMessage::User { content } => Message::User(content.into_input()?),
+            ImportedMessage::LatestReminder { content } => Message::Reminder(content),
             ImportedMessage::Assistant(reply) => Message::Assistant(self.read_reply(reply)?),
             ImportedMessage::Tool { tool_call_id, content } => {
                 let id = self.renamed_ids.get(&tool_call_id).cloned().unwrap_or(tool_call_id);
-                Message::result(id, text_or_empty(content)?)
+                Message::Result { id, content: input_or_empty(content)?, correction: false }
             }
         };
         // `push` refuses a message that is out of turn, such as a result that answers no open call.
         self.history.push(message).map_err(|error| error.to_string())
     }
 
-    fn add_system(&mut self, text: String) -> Result<(), String> {
-        if !self.history.messages().is_empty() {
-            return Err("a system message must come before all others; move it there".to_owned());
+    fn add_system(&mut self, input: Input) -> Result<(), String> {
+        if !self.history.messages().is_empty() || !input.is_only_text() {
+            return self.history.push(Message::System(input)).map_err(|error| error.to_string());
         }
+        let text = input.text;
         self.history.system = Some(match self.history.system.take() {
             Some(earlier) => format!("{earlier}\n\n{text}"),
             None => text,
@@ -176,8 +172,13 @@ impl Import {
             return Err(format!("over {MAX_CALLS} calls"));
         }
 
+        let input = input_or_empty(imported.content)?;
+        if !input.is_only_text() {
+            return Err("an assistant's message cannot have an image or a file".to_owned());
+        }
+
         // Clients store a field that the host did not send as null, or as an empty string.
-        let mut content = text_or_empty(imported.content)?;
+        let mut content = input.text;
         if content.is_empty() {
             content = imported.refusal.unwrap_or_default();
         }
@@ -218,33 +219,43 @@ impl ImportedCall {
 }
 
 impl Content {
-    /// The text parts, one to a line, and the images.
-    fn into_input(self) -> Input {
-        let parts = match self {
-            Self::Text(text) => return Input::new(text),
-            Self::Parts(parts) => parts,
+    fn into_input(self) -> Result<Input, String> {
+        let imported = match self {
+            Self::Text(text) => return Ok(Input::new(text)),
+            Self::Parts(imported) => imported,
         };
-        let mut texts = Vec::new();
-        let mut images = Vec::new();
-        for part in parts {
-            match part {
-                ContentPart::Text { text } => texts.push(text),
-                ContentPart::Refusal { refusal } => texts.push(refusal),
-                ContentPart::ImageUrl { image_url } => images.push(Image::url(image_url.url)),
-            }
+        let mut parts = Vec::new();
+        for (index, part) in imported.iter().enumerate() {
+            let part = read_part(part).map_err(|reason| {
+                format!("`content` must be text, images and files; in content[{index}], {reason}")
+            })?;
+            parts.push(part);
         }
-        Input { text: texts.join("\n"), images }
-    }
-
-    fn into_text(self) -> Result<String, String> {
-        let input = self.into_input();
-        if !input.images.is_empty() {
-            return Err("only a user's message can have an image".to_owned());
-        }
-        Ok(input.text)
+        Ok(Input::from_parts(parts))
     }
 }
 
-fn text_or_empty(content: Option<Content>) -> Result<String, String> {
-    content.map_or(Ok(String::new()), Content::into_text)
+fn read_part(imported: &Value) -> Result<Part, String> {
+    if imported["type"] == "refusal"
+        && let Some(refusal) = imported["refusal"].as_str()
+    {
+        return Ok(Part::Text { text: refusal.to_owned() });
+    }
+
+    let mut part = Part::deserialize(imported).map_err(|error| error.to_string())?;
+    match &mut part {
+        Part::Text { .. } => {}
+        Part::ImageUrl { image_url } => image_url.url = image_url.url.trim().to_owned(),
+        Part::File(file) => {
+            let fields = file.fields();
+            if fields.file_id.is_some() == fields.file_data.is_some() {
+                return Err("a file needs exactly one of `file_id` and `file_data`".to_owned());
+            }
+        }
+    }
+    Ok(part)
+}
+
+fn input_or_empty(content: Option<Content>) -> Result<Input, String> {
+    content.map_or(Ok(Input::default()), Content::into_input)
 }

@@ -1,6 +1,9 @@
 //! The stored form of a history. The fixtures in `tests/fixtures` pin each version of it.
 //!
 //! Version 2 marks our corrections among the results of calls. Version 1 did not.
+//!
+//! An imported history may also have the roles `system` and `latest_reminder`, and a `content`
+//! that is a list of parts. A release that does not know those refuses the message, and names it.
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -8,7 +11,7 @@ use serde_json::Value;
 
 use super::history::History;
 use crate::outcome::Usage;
-use crate::protocol::{Assistant, Image, Input, MAX_CALLS, Message};
+use crate::protocol::{Assistant, Image, Input, MAX_CALLS, Message, Part};
 
 const VERSION: u64 = 2;
 
@@ -28,55 +31,111 @@ struct StoredHistory<M> {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "role", rename_all = "lowercase", deny_unknown_fields)]
+#[serde(tag = "role", rename_all = "snake_case", deny_unknown_fields)]
 enum StoredMessage {
     User {
-        content: String,
+        content: StoredContent,
+        /// The URLs of images that follow the content.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         images: Vec<String>,
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         correction: bool,
     },
+    System {
+        content: StoredContent,
+    },
+    LatestReminder {
+        content: String,
+    },
     Assistant(Assistant),
     Tool {
         tool_call_id: String,
-        content: String,
+        content: StoredContent,
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         correction: bool,
     },
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "`content` must be a string, or a list of text, image and file parts"
+)]
+enum StoredContent {
+    Text(String),
+    Parts(Vec<Part>),
+}
+
+impl StoredContent {
+    fn new(input: Input) -> Self {
+        if input.is_only_text() {
+            Self::Text(input.text)
+        } else {
+            Self::Parts(input.parts().to_vec())
+        }
+    }
+
+    fn into_input(self) -> Input {
+        match self {
+            Self::Text(text) => Input::new(text),
+            Self::Parts(parts) => Input::from_parts(parts),
+        }
+    }
+}
+
 impl StoredMessage {
     fn new(message: Message) -> Self {
         match message {
-            Message::User(input) => {
-                let images = input.images.into_iter().map(|image| image.url).collect();
-                Self::User { content: input.text, images, correction: false }
-            }
-            Message::Correction(content) => {
+            Message::User(input) => Self::from_user(input),
+            Message::System(input) => Self::System { content: StoredContent::new(input) },
+            Message::Reminder(content) => Self::LatestReminder { content },
+            Message::Correction(text) => {
+                let content = StoredContent::Text(text);
                 Self::User { content, images: Vec::new(), correction: true }
             }
             Message::Assistant(reply) => Self::Assistant(reply),
             Message::Result { id, content, correction } => {
-                Self::Tool { tool_call_id: id, content, correction }
+                Self::Tool { tool_call_id: id, content: StoredContent::new(content), correction }
             }
         }
     }
 
+    /// A text that is followed by plain images takes the form that every release opens.
+    fn from_user(input: Input) -> Self {
+        let images: Vec<String> = input.attachments().map(str::to_owned).collect();
+        if input == with_images(Input::new(&input.text), &images) {
+            return Self::User {
+                content: StoredContent::Text(input.text),
+                images,
+                correction: false,
+            };
+        }
+        Self::User { content: StoredContent::new(input), images: Vec::new(), correction: false }
+    }
+
     fn into_message(self, version: u64) -> Message {
         match self {
-            Self::User { content, correction: true, .. } => Message::Correction(content),
-            Self::User { content, images, .. } => {
-                let images = images.into_iter().map(Image::url).collect();
-                Message::User(Input { text: content, images })
+            Self::User { content: StoredContent::Text(text), correction: true, .. } => {
+                Message::Correction(text)
             }
+            Self::User { content, images, .. } => {
+                Message::User(with_images(content.into_input(), &images))
+            }
+            Self::System { content } => Message::System(content.into_input()),
+            Self::LatestReminder { content } => Message::Reminder(content),
             Self::Assistant(reply) => Message::Assistant(reply),
             Self::Tool { tool_call_id, content, correction } => {
-                let correction = correction || (version == 1 && is_version_1_correction(&content));
+                let content = content.into_input();
+                let correction =
+                    correction || (version == 1 && is_version_1_correction(&content.text));
                 Message::Result { id: tool_call_id, content, correction }
             }
         }
     }
+}
+
+fn with_images(input: Input, urls: &[String]) -> Input {
+    urls.iter().map(Image::url).fold(input, Input::image)
 }
 
 /// Version 1 kept no record of which results were ours, so only their wording can tell. That

@@ -45,7 +45,7 @@ pub(super) fn transcript(messages: &[Message]) -> Vec<Entry<'_>> {
         match message {
             Message::User(input) => entries.push(Entry::User { text: &input.text }),
             Message::Result { id, content, correction: false } => {
-                entries.push(Entry::CallResult { id, text: content });
+                entries.push(Entry::CallResult { id, text: &content.text });
             }
             Message::Assistant(reply) => {
                 let was_rejected = matches!(messages.get(index + 1), Some(Message::Correction(_)));
@@ -54,6 +54,7 @@ pub(super) fn transcript(messages: &[Message]) -> Vec<Entry<'_>> {
                 }
             }
             Message::Correction(_) | Message::Result { correction: true, .. } => {}
+            Message::System(_) | Message::Reminder(_) => {}
         }
     }
     entries

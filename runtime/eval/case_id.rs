@@ -20,7 +20,7 @@ const FNV_PRIME: u64 = 0x0100_0000_01b3;
 pub(super) fn case_id(input: &Input, label: Option<&Value>, shape: &'static Shape) -> String {
     let label = label.map(|label| spell(label, Some(shape))).unwrap_or_default();
     let mut parts = vec![input.text.as_str(), label.as_str()];
-    parts.extend(input.images.iter().map(|image| image.url.as_str()));
+    parts.extend(input.attachments());
 
     let mut hash = FNV_OFFSET;
     for part in parts {

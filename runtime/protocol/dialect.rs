@@ -3,10 +3,18 @@
 //! A [`Request`] goes in, and its JSON body and its route come out. Nothing here knows a URL, so
 //! it serves the client and a `Session` alike.
 
-use super::input::Input;
+use super::content::{FileFields, Part};
+use super::input::{Input, check_image};
+use super::message::Message;
 use super::request::{Purpose, Request};
 use super::{Api, Host, OptionalField, chat, responses};
-use crate::outcome::{Error, Result};
+use crate::outcome::{Error, ErrorKind, Result};
+
+/// The largest body that DeepSeek takes.
+const MAX_BODY_BYTES: usize = 48 << 20;
+
+/// The most images that DeepSeek takes in one request.
+const MAX_IMAGES: usize = 600;
 
 /// A host and one of its APIs, which together decide how a request is spelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +60,10 @@ impl Dialect {
             Api::Chat => chat::encode(request, self.host),
             Api::Responses => responses::encode(request, self.host),
         };
+        if self.host == Host::DeepSeek && body.bytes.len() > MAX_BODY_BYTES {
+            let message = "the request is over 48 MiB, the most that DeepSeek takes; send less";
+            return Err(Error::new(ErrorKind::TooLarge, message));
+        }
         Ok(EncodedRequest {
             route: self.route(request),
             body: body.bytes,
@@ -62,9 +74,10 @@ impl Dialect {
     /// Fails if the server would refuse or misread `request`.
     pub(crate) fn check(self, request: &Request) -> Result<()> {
         request.options.check(self.host)?;
-        for input in request.inputs() {
+        for input in request.messages().filter_map(Message::input) {
             self.check_input(input, request.model)?;
         }
+        self.check_count(request.attachments().count())?;
         if self.is_deepseek_chat() && matches!(request.purpose, Purpose::JsonSchema(_)) {
             return Err(Error::config(
                 "DeepSeek's Chat API refuses `Mode::JsonSchema`; build the client with \
@@ -74,18 +87,47 @@ impl Dialect {
         Ok(())
     }
 
-    /// Fails if `input` has an image that the server would refuse, or that `model` cannot see.
+    /// Fails if `input` has an image or a file that the server would refuse, or that `model` cannot
+    /// see.
     pub(crate) fn check_input(self, input: &Input, model: &str) -> Result<()> {
-        if input.images.is_empty() {
+        if input.is_only_text() {
             return Ok(());
         }
         if model.to_ascii_lowercase().contains("deepseek-v4-pro") {
             return Err(Error::config(format!(
-                "`{model}` is shown a placeholder for each image; set the model to `deepseek-flash`"
+                "`{model}` is shown a placeholder for each image or file; set the model to \
+                 `deepseek-flash`"
             )));
         }
-        for image in &input.images {
-            image.check(self.host)?;
+        for part in input.parts() {
+            match part {
+                Part::Text { .. } => {}
+                Part::ImageUrl { image_url } => check_image(&image_url.url, self.host)?,
+                Part::File(file) => self.check_file(file.fields())?,
+            }
+        }
+        self.check_count(input.attachments().count())
+    }
+
+    fn check_file(self, file: &FileFields) -> Result<()> {
+        if let Some(url) = file.image_data() {
+            return check_image(url, self.host);
+        }
+        // That API has one part for an image and one for a document, and an id does not say which it
+        // names. DeepSeek's validator shows the model a placeholder for the second.
+        if self.host == Host::DeepSeek && self.api == Api::Responses {
+            return Err(Error::config(
+                "a `file` part cannot be sent through DeepSeek's Responses API; build the client \
+                 with `.api(Api::Chat)`",
+            ));
+        }
+        Ok(())
+    }
+
+    fn check_count(self, attachments: usize) -> Result<()> {
+        if self.host == Host::DeepSeek && attachments > MAX_IMAGES {
+            let message = "DeepSeek takes at most 600 images in a request; send fewer";
+            return Err(Error::new(ErrorKind::TooLarge, message));
         }
         Ok(())
     }

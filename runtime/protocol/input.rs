@@ -5,7 +5,8 @@
 use std::fmt;
 
 use super::Host;
-use crate::outcome::{Error, excerpt};
+use super::content::{ImageUrl, Part};
+use crate::outcome::{Error, ErrorKind};
 
 /// The longest URL that DeepSeek fetches an image from.
 const MAX_URL_BYTES: usize = 8192;
@@ -13,8 +14,8 @@ const MAX_URL_BYTES: usize = 8192;
 /// The media types that DeepSeek reads. Other hosts may read more.
 const DEEPSEEK_MEDIA_TYPES: [&str; 4] = ["image/jpeg", "image/png", "image/gif", "image/webp"];
 
-/// How much of an image's URL `Debug` shows. A `data:` URL holds the whole image.
-const DEBUG_URL_CHARS: usize = 64;
+/// The largest image that DeepSeek takes, before it is encoded in base64.
+const MAX_IMAGE_BYTES: usize = 32 << 20;
 
 /// A text with any number of images, for the model to read.
 ///
@@ -31,21 +32,52 @@ const DEBUG_URL_CHARS: usize = 64;
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Input {
+    /// All the text. Where it came in several parts, each has a line of its own.
     pub(crate) text: String,
-    pub(crate) images: Vec<Image>,
+    /// The whole content in order, if it has an image or a file. Otherwise this is empty.
+    parts: Vec<Part>,
 }
 
 impl Input {
     /// A text with no images yet.
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), images: Vec::new() }
+        Self { text: text.into(), parts: Vec::new() }
     }
 
     /// Adds an image. DeepSeek reads images with `deepseek-flash` only.
     #[must_use]
     pub fn image(mut self, image: Image) -> Self {
-        self.images.push(image);
+        if self.is_only_text() && !self.text.is_empty() {
+            self.parts.push(Part::Text { text: self.text.clone() });
+        }
+        self.parts.push(Part::ImageUrl { image_url: image.source });
         self
+    }
+
+    #[cfg(feature = "client")]
+    pub(crate) fn from_parts(parts: Vec<Part>) -> Self {
+        let mut texts = Vec::new();
+        for part in &parts {
+            if let Part::Text { text } = part {
+                texts.push(text.as_str());
+            }
+        }
+        let text = texts.join("\n");
+        if texts.len() == parts.len() { Self::new(text) } else { Self { text, parts } }
+    }
+
+    pub(crate) fn is_only_text(&self) -> bool {
+        self.parts.is_empty()
+    }
+
+    /// The content in order, unless it [is only text](Self::is_only_text).
+    pub(crate) fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// The URL, the data or the id of each image and file.
+    pub(crate) fn attachments(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().filter_map(Part::attachment)
     }
 }
 
@@ -74,13 +106,13 @@ impl From<Image> for Input {
 /// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Image {
-    pub(crate) url: String,
+    source: ImageUrl,
 }
 
 impl Image {
     /// An image that the server fetches from an `http` or `https` URL, or one in a `data:` URL.
     pub fn url(url: impl AsRef<str>) -> Self {
-        Self { url: url.as_ref().trim().to_owned() }
+        Self { source: ImageUrl { url: url.as_ref().trim().to_owned(), detail: None } }
     }
 
     /// An image that is sent in the request, with a media type such as `image/png`.
@@ -101,15 +133,15 @@ impl Image {
         let media_type = media_type.trim().to_ascii_lowercase().replace("image/jpg", "image/jpeg");
         let mut url = format!("data:{media_type};base64,");
         base64::engine::general_purpose::STANDARD.encode_string(bytes, &mut url);
-        Self { url }
+        Self { source: ImageUrl { url, detail: None } }
     }
+}
 
-    /// Fails if `host` would refuse this image.
-    pub(super) fn check(&self, host: Host) -> Result<(), Error> {
-        match self.url.strip_prefix("data:") {
-            Some(data) => check_data_url(data, host),
-            None => check_web_url(&self.url, host),
-        }
+/// Fails if `host` would refuse the image at `url`.
+pub(super) fn check_image(url: &str, host: Host) -> Result<(), Error> {
+    match url.strip_prefix("data:") {
+        Some(data) => check_data_url(data, host),
+        None => check_web_url(url, host),
     }
 }
 
@@ -130,6 +162,13 @@ fn check_data_url(data: &str, host: Host) -> Result<(), Error> {
             "the media type of an image must be image/jpeg, image/png, image/gif or image/webp",
         ));
     }
+
+    // Four characters of base64 hold three bytes.
+    let image_bytes = base64.trim_end_matches('=').len() * 3 / 4;
+    if host == Host::DeepSeek && image_bytes > MAX_IMAGE_BYTES {
+        let message = "an image is over 32 MiB, the most that DeepSeek takes; scale it down";
+        return Err(Error::new(ErrorKind::TooLarge, message));
+    }
     Ok(())
 }
 
@@ -149,6 +188,6 @@ fn check_web_url(url: &str, host: Host) -> Result<(), Error> {
 
 impl fmt::Debug for Image {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Image({})", excerpt(&self.url, DEBUG_URL_CHARS))
+        self.source.fmt(f)
     }
 }

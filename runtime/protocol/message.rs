@@ -19,13 +19,20 @@ const RUNAWAY_WHITESPACE_BYTES: usize = 24;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Message {
     User(Input),
+    /// An imported system message that cannot be part of the request's first: it comes later, or has
+    /// an image.
+    #[cfg_attr(not(feature = "client"), expect(dead_code, reason = "only a chat imports"))]
+    System(Input),
+    /// DeepSeek's `latest_reminder`, with the date and the place of the user's message after it.
+    #[cfg_attr(not(feature = "client"), expect(dead_code, reason = "only a chat imports"))]
+    Reminder(String),
     /// Our own words in the user's role. It starts no turn, and quotes are not looked for in it.
     Correction(String),
     Assistant(Assistant),
     /// The answer to a tool call.
     Result {
         id: String,
-        content: String,
+        content: Input,
         /// Whether we rejected the call, so that the content is our words and not the tool's.
         correction: bool,
     },
@@ -63,7 +70,22 @@ pub(crate) struct ToolCall {
 impl Message {
     /// A tool's own answer to the call `id`.
     pub(crate) fn result(id: String, content: impl Into<String>) -> Self {
-        Self::Result { id, content: content.into(), correction: false }
+        Self::Result { id, content: Input::new(content), correction: false }
+    }
+
+    /// Our answer to the call `id`, which we rejected.
+    pub(crate) fn rejection(id: String, correction: impl Into<String>) -> Self {
+        Self::Result { id, content: Input::new(correction), correction: true }
+    }
+
+    /// The content of a message whose role may have images and files.
+    pub(crate) fn input(&self) -> Option<&Input> {
+        match self {
+            Self::User(input) | Self::System(input) | Self::Result { content: input, .. } => {
+                Some(input)
+            }
+            Self::Reminder(_) | Self::Correction(_) | Self::Assistant(_) => None,
+        }
     }
 
     /// The id of the call that this message answers, if it is a result.

@@ -6,6 +6,7 @@
 
 mod body;
 mod chat;
+mod content;
 mod dialect;
 mod event_stream;
 mod failure;
@@ -29,6 +30,8 @@ mod server_error;
 mod sse;
 mod usage;
 
+#[cfg(feature = "client")]
+pub(crate) use content::Part;
 pub(crate) use dialect::{Dialect, EncodedRequest, Route};
 pub(crate) use failure::RequestFailure;
 pub(crate) use function::Function;

@@ -53,7 +53,13 @@ impl<'a> Request<'a> {
         self.examples.iter().chain(self.conversation)
     }
 
+    /// The URL, the data or the id of each image and file, whichever message it is in.
+    pub(crate) fn attachments(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.messages().filter_map(Message::input).flat_map(Input::attachments)
+    }
+
     /// The user's messages, in order.
+    #[cfg(feature = "cache")]
     pub(crate) fn inputs(&self) -> impl Iterator<Item = &'a Input> + use<'a> {
         self.messages().filter_map(|message| match message {
             Message::User(input) => Some(input),

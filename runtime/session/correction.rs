@@ -101,11 +101,9 @@ pub(crate) fn rejection(call_ids: Vec<String>, correction: String) -> Vec<Messag
     };
 
     // Every call must get a result. The first has the problems of them all.
-    let mut messages =
-        vec![Message::Result { id: first_id, content: correction, correction: true }];
+    let mut messages = vec![Message::rejection(first_id, correction)];
     for id in call_ids {
-        let content = "Rejected too; see above.".to_owned();
-        messages.push(Message::Result { id, content, correction: true });
+        messages.push(Message::rejection(id, "Rejected too; see above."));
     }
     messages
 }

@@ -45,7 +45,7 @@ impl ExtractionInput {
     /// The text that quotes are held against.
     pub(crate) fn source(&self) -> Source<'static> {
         let offset = self.chunk.as_ref().map_or(0, |chunk| chunk.offset);
-        let has_images = !self.input.images.is_empty();
+        let has_images = !self.input.is_only_text();
         let coverage =
             if has_images { SourceCoverage::Part } else { SourceCoverage::Whole(offset) };
         Source::new(self.input.text.clone(), coverage)

@@ -1,7 +1,7 @@
 //! Images in the input.
 
 use deepseek_typed::prelude::*;
-use deepseek_typed::{Api, Image, Input};
+use deepseek_typed::{Api, ErrorKind, Image, Input};
 use serde_json::{Value, json};
 
 use crate::server::{Response, Server};
@@ -48,4 +48,25 @@ async fn a_chat_with_a_text_model_refuses_an_image_and_keeps_nothing_of_it() {
 
     assert!(chat.user(question_with_image()).is_err());
     assert_eq!(chat.history().turns(), 0);
+}
+
+#[tokio::test]
+async fn a_request_past_deepseeks_limits_is_not_sent() {
+    let image_of = |bytes: usize| {
+        Image::url(format!("data:image/png;base64,{}", "AAAA".repeat(bytes.div_ceil(3))))
+    };
+    let too_many = vec![image_of(3); 601].into_iter().fold(Input::default(), Input::image);
+    let cases = [
+        (Input::from(image_of((32 << 20) + 1)), "32 MiB"),
+        (Input::from(image_of(19 << 20)).image(image_of(19 << 20)), "48 MiB"),
+        (too_many, "600 images"),
+    ];
+    let server = Server::script([]);
+    let client = deepseek_at(&server).model("deepseek-flash").build().unwrap();
+    for (input, limit) in cases {
+        let error = Count::extract(&client, input).await.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::TooLarge, "{error}");
+        assert!(error.to_string().contains(limit), "{error}");
+    }
+    assert!(server.requests().is_empty());
 }

@@ -78,8 +78,9 @@ fn with_canonical_results(messages: &[Message]) -> Option<Vec<Message>> {
     let mut changed: Option<Vec<Message>> = None;
     for (index, message) in messages.iter().enumerate() {
         if let Message::Result { id, content, .. } = message
-            && let Some(sorted) = canonical_json(content)
-            && sorted != *content
+            && content.is_only_text()
+            && let Some(sorted) = canonical_json(&content.text)
+            && sorted != content.text
         {
             let copy = changed.get_or_insert_with(|| messages.to_vec());
             copy[index] = Message::result(id.clone(), sorted);

@@ -18,8 +18,8 @@ pub(crate) fn tokens_in(bytes: usize) -> u64 {
 pub(crate) fn worst_case(request: &Request, body_bytes: usize) -> Usage {
     let mut text_bytes = body_bytes;
     let mut image_tokens = 0;
-    for image in request.inputs().flat_map(|input| &input.images) {
-        text_bytes = text_bytes.saturating_sub(image.url.len());
+    for attachment in request.attachments() {
+        text_bytes = text_bytes.saturating_sub(attachment.len());
         image_tokens += TOKENS_PER_IMAGE;
     }
     Usage {

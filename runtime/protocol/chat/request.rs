@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::protocol::body::{
     EncodedBody, RequestBody, write_function, write_schema_format, write_text_message,
 };
+use crate::protocol::content::{File, FileFields, Part};
 use crate::protocol::json_writer::JsonWriter;
 use crate::protocol::{
     Assistant, Host, Input, Message, OptionalField, Purpose, Request, Thinking, ToolCall,
@@ -110,49 +111,58 @@ fn write_messages(json: &mut JsonWriter, request: &Request, host: Host) {
         }
         for message in request.messages() {
             match message {
-                Message::User(input) => write_user(json, input),
+                Message::User(input) => write_input(json, "user", input, host),
+                Message::System(input) => write_input(json, "system", input, host),
+                Message::Reminder(text) => write_text_message(json, "latest_reminder", text),
                 Message::Correction(text) => write_text_message(json, "user", text),
                 Message::Assistant(message) => {
                     write_assistant(json, message, replay.field(message))
                 }
-                Message::Result { id, content, .. } => write_result(json, id, content),
+                Message::Result { id, content, .. } => write_result(json, id, content, host),
             }
         }
     });
 }
 
-fn write_user(json: &mut JsonWriter, input: &Input) {
-    if input.images.is_empty() {
-        write_text_message(json, "user", &input.text);
-        return;
-    }
+fn write_input(json: &mut JsonWriter, role: &str, input: &Input, host: Host) {
     json.object(|json| {
-        json.member("role", "user");
-        json.key("content").array(|json| write_content_parts(json, input));
+        json.member("role", role);
+        write_content(json.key("content"), input, host);
     });
 }
 
-fn write_content_parts(json: &mut JsonWriter, input: &Input) {
-    if !input.text.is_empty() {
-        json.object(|json| {
-            json.member("type", "text");
-            json.member("text", &input.text);
-        });
-    }
-    for image in &input.images {
-        json.object(|json| {
-            json.member("type", "image_url");
-            json.key("image_url").object(|json| json.member("url", &image.url));
-        });
-    }
-}
-
-fn write_result(json: &mut JsonWriter, call_id: &str, content: &str) {
+fn write_result(json: &mut JsonWriter, call_id: &str, content: &Input, host: Host) {
     json.object(|json| {
         json.member("role", "tool");
-        json.member("content", content);
+        write_content(json.key("content"), content, host);
         json.member("tool_call_id", call_id);
     });
+}
+
+fn write_content(json: &mut JsonWriter, input: &Input, host: Host) {
+    if input.is_only_text() {
+        json.value(&input.text);
+        return;
+    }
+    json.array(|json| {
+        for part in input.parts() {
+            match part {
+                Part::File(file) if host == Host::DeepSeek => {
+                    json.value(deepseek_file(file.fields()))
+                }
+                _ => json.value(part),
+            }
+        }
+    });
+}
+
+/// DeepSeek reads only the flat form of a file, and refuses a name beside an id.
+fn deepseek_file(fields: &FileFields) -> Part {
+    let mut fields = fields.clone();
+    if fields.file_id.is_some() {
+        fields.filename = None;
+    }
+    Part::File(File::Flat(fields))
 }
 
 /// Decides how the reasoning of each earlier reply goes back to the server.

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::protocol::body::{
     EncodedBody, RequestBody, write_function, write_schema_format, write_text_message,
 };
+use crate::protocol::content::{FileFields, ImageDetail, Part};
 use crate::protocol::json_writer::JsonWriter;
 use crate::protocol::{
     Assistant, Host, Input, Message, OptionalField, Purpose, Request, Thinking, ToolCall,
@@ -85,7 +86,10 @@ fn write_input(json: &mut JsonWriter, request: &Request, host: Host) {
     json.array(|json| {
         for message in request.messages() {
             match message {
-                Message::User(input) => write_user(json, input),
+                Message::User(input) => write_message(json, "user", input),
+                Message::System(input) => write_message(json, "system", input),
+                // This API has no such role.
+                Message::Reminder(text) => write_text_message(json, "system", text),
                 Message::Correction(text) => write_text_message(json, "user", text),
                 Message::Assistant(message) => write_assistant(json, message, replay_of(message)),
                 Message::Result { id, content, .. } => write_result(json, id, content),
@@ -94,29 +98,57 @@ fn write_input(json: &mut JsonWriter, request: &Request, host: Host) {
     });
 }
 
-fn write_user(json: &mut JsonWriter, input: &Input) {
-    if input.images.is_empty() {
-        write_text_message(json, "user", &input.text);
-        return;
-    }
+fn write_message(json: &mut JsonWriter, role: &str, input: &Input) {
     json.object(|json| {
-        json.member("role", "user");
-        json.key("content").array(|json| write_content_parts(json, input));
+        json.member("role", role);
+        write_content(json.key("content"), input);
     });
 }
 
-fn write_content_parts(json: &mut JsonWriter, input: &Input) {
-    if !input.text.is_empty() {
-        json.object(|json| {
-            json.member("type", "input_text");
-            json.member("text", &input.text);
-        });
+fn write_content(json: &mut JsonWriter, input: &Input) {
+    if input.is_only_text() {
+        json.value(&input.text);
+        return;
     }
-    for image in &input.images {
-        json.object(|json| {
-            json.member("type", "input_image");
-            json.member("image_url", &image.url);
-        });
+    json.array(|json| {
+        for part in input.parts() {
+            json.object(|json| write_part(json, part));
+        }
+    });
+}
+
+fn write_part(json: &mut JsonWriter, part: &Part) {
+    match part {
+        Part::Text { text } => {
+            json.member("type", "input_text");
+            json.member("text", text);
+        }
+        Part::ImageUrl { image_url } => write_image(json, &image_url.url, image_url.detail),
+        Part::File(file) => match file.fields().image_data() {
+            Some(url) => write_image(json, url, None),
+            None => write_file(json, file.fields()),
+        },
+    }
+}
+
+fn write_image(json: &mut JsonWriter, url: &str, detail: Option<ImageDetail>) {
+    json.member("type", "input_image");
+    json.member("image_url", url);
+    if let Some(detail) = detail {
+        json.member("detail", detail);
+    }
+}
+
+fn write_file(json: &mut JsonWriter, file: &FileFields) {
+    json.member("type", "input_file");
+    if let Some(id) = &file.file_id {
+        json.member("file_id", id);
+    }
+    if let Some(data) = &file.file_data {
+        json.member("file_data", data);
+    }
+    if let Some(name) = &file.filename {
+        json.member("filename", name);
     }
 }
 
@@ -192,10 +224,10 @@ fn write_call(json: &mut JsonWriter, call: &ToolCall) {
     });
 }
 
-fn write_result(json: &mut JsonWriter, call_id: &str, output: &str) {
+fn write_result(json: &mut JsonWriter, call_id: &str, output: &Input) {
     json.object(|json| {
         json.member("type", "function_call_output");
         json.member("call_id", call_id);
-        json.member("output", output);
+        write_content(json.key("output"), output);
     });
 }
