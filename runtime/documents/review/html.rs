@@ -1,4 +1,4 @@
-//! What both review pages share: the head, escaping, the colours of fields and the check of a span.
+//! The small parts of a review page: escaping, the colours of fields and the check of a span.
 
 use std::collections::HashMap;
 use std::fmt::{self, Write};
@@ -6,54 +6,14 @@ use std::ops::Range;
 
 use crate::quote::Quote;
 
-/// Displays as the start of a page, up to its body.
-pub(super) struct Head<'a> {
-    pub title: &'a str,
-    /// The page's own CSS, which follows `base.css`.
-    pub style: &'a str,
-    pub palette: &'a Palette,
-    /// The SHA-256, in Base64, of the one script that the page may run.
-    pub script_hash: Option<&'a str>,
-}
-
-impl fmt::Display for Head<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Even if some text escaped its escaping, the browser would load and run nothing of it.
-        let mut policy = String::from("default-src 'none'; style-src 'unsafe-inline'");
-        if let Some(hash) = self.script_hash {
-            write!(policy, "; script-src 'sha256-{hash}'")?;
-        }
-
-        writeln!(f, "<!doctype html>")?;
-        writeln!(f, r#"<html lang="en"><head>"#)?;
-        writeln!(f, r#"<meta charset="utf-8">"#)?;
-        writeln!(f, r#"<meta name="viewport" content="width=device-width, initial-scale=1">"#)?;
-        writeln!(f, r#"<meta http-equiv="Content-Security-Policy" content="{policy}">"#)?;
-        writeln!(f, "<title>{}</title>", Escaped(self.title))?;
-        writeln!(f, "<style>\n{}\n{}", include_str!("base.css"), self.style)?;
-        self.palette.write_classes(f)?;
-        writeln!(f, "</style></head>")
-    }
-}
-
 /// Text that stays text, both inside an element and inside a quoted attribute.
 pub(super) struct Escaped<'a>(pub &'a str);
 
 impl fmt::Display for Escaped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for ch in self.0.chars() {
-            match ch {
-                '<' => f.write_str("&lt;")?,
-                '>' => f.write_str("&gt;")?,
-                '&' => f.write_str("&amp;")?,
-                '"' => f.write_str("&quot;")?,
-                '\'' => f.write_str("&#39;")?,
-                // A browser would drop it without a trace.
-                '\0' => f.write_char(char::REPLACEMENT_CHARACTER)?,
-                _ => f.write_char(ch)?,
-            }
-        }
-        Ok(())
+        // A browser would drop a NUL without a trace.
+        let visible = self.0.replace('\0', "\u{fffd}");
+        f.write_str(&html_escape::encode_quoted_attribute(&visible))
     }
 }
 
@@ -91,7 +51,7 @@ impl Palette {
     }
 
     /// Writes the CSS class of each colour that was given out.
-    fn write_classes(&self, out: &mut impl Write) -> fmt::Result {
+    pub(super) fn write_classes(&self, out: &mut impl Write) -> fmt::Result {
         const YELLOW: usize = 95;
         // Steps of this many degrees keep any number of hues apart.
         const GOLDEN_ANGLE: usize = 137;
@@ -123,7 +83,7 @@ mod tests {
     #[test]
     fn markup_and_quotation_marks_are_escaped() {
         let escaped = Escaped("<a b=\"c\" d='e'>&\0").to_string();
-        assert_eq!(escaped, "&lt;a b=&quot;c&quot; d=&#39;e&#39;&gt;&amp;\u{fffd}");
+        assert_eq!(escaped, "&lt;a b=&quot;c&quot; d=&#x27;e&#x27;&gt;&amp;\u{fffd}");
     }
 
     #[test]

@@ -1,28 +1,27 @@
-//! Writes the page of items: a list of cards beside the text.
+//! Writes the list of the page of items: a card for each, which `items.js` joins to the text.
 //!
-//! `items.js` joins the two by byte offsets. Each quote in a card has its span in `data-span`, and
-//! each highlight in the text has its start in `data-at`. So the page grows with the number of
-//! quotes, however they overlap.
+//! It does so by byte offsets. Each quote in a card has its span in `data-span`, and each highlight
+//! in the text has its start in `data-at`. So the page grows with the number of quotes, however
+//! they overlap.
 
 use std::cmp::Reverse;
 use std::fmt::{self, Formatter};
 use std::ops::Range;
 
 use super::cards::{Card, Row};
-use super::html::{Escaped, Head, Palette, counted, span_in};
-use super::stretches::{Stretch, write_stretches};
+use super::html::{Escaped, Palette, counted, span_in};
+use super::page::{Highlight, Link, ReviewPage, Script};
 use crate::decode::InvalidPart;
 use crate::documents::found::Failure;
-use crate::documents::pages::{Page, Pages};
+use crate::documents::pages::Pages;
 use crate::outcome::Problem;
 
-const SCRIPT: &str = include_str!("items.js");
-
-/// The browser runs the script only if it has this hash. A test gives the new one after a change.
-const SCRIPT_HASH: &str = "AN85DI0UruVx6bG+J3KFzLq47CCgjIUngdIm1JG6+ZQ=";
+/// A test gives the new hash after a change.
+const SCRIPT: Script =
+    Script { code: include_str!("items.js"), hash: "AN85DI0UruVx6bG+J3KFzLq47CCgjIUngdIm1JG6+ZQ=" };
 
 /// All that the page shows.
-pub(super) struct Content<'a> {
+pub(super) struct ItemsContent<'a> {
     pub title: &'a str,
     pub text: &'a str,
     pub pages: Option<&'a Pages>,
@@ -30,75 +29,59 @@ pub(super) struct Content<'a> {
     pub failures: &'a [Failure],
 }
 
-pub(super) fn render(content: Content) -> String {
+pub(super) fn render(content: ItemsContent) -> String {
     let mut palette = Palette::default();
     let mut highlights = Vec::new();
     for (card_index, card) in content.cards.iter().enumerate() {
+        let needs_attention = card.needs_attention();
         for row in &card.rows {
             let Some(quote) = row.quote else { continue };
             let colour = palette.add(&row.name);
             if let Some(span) = span_in(content.text, quote) {
-                highlights.push(Highlight { span, card_index, colour });
+                let link = Link::Card { index: card_index, needs_attention };
+                highlights.push(Highlight { span, colour, link });
             }
         }
     }
     // Where quotes overlap, the last in this order gives the colour: the innermost.
     highlights.sort_by_key(|highlight| (highlight.span.start, Reverse(highlight.span.end)));
 
-    Document { content, palette, highlights }.to_string()
+    let page = ReviewPage {
+        title: content.title,
+        style: include_str!("items.css"),
+        script: Some(SCRIPT),
+        palette: &palette,
+        list: &CardList { content: &content, palette: &palette },
+        text: content.text,
+        highlights: &highlights,
+        pages: content.pages.map_or(&[], Pages::pages),
+        failures: content.failures,
+    };
+    page.to_string()
 }
 
-/// A quote that stands in the text.
-struct Highlight {
-    span: Range<usize>,
-    card_index: usize,
-    colour: usize,
+/// Displays as all that stands beside the text.
+struct CardList<'a> {
+    content: &'a ItemsContent<'a>,
+    palette: &'a Palette,
 }
 
-/// Something that has a span in the text, with its index among its kind.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Region {
-    Failure(usize),
-    Highlight(usize),
-    /// Only its start matters, so its span is empty.
-    PageStart(usize),
-}
-
-/// Displays as the whole page.
-struct Document<'a> {
-    content: Content<'a>,
-    palette: Palette,
-    highlights: Vec<Highlight>,
-}
-
-impl fmt::Display for Document<'_> {
+impl fmt::Display for CardList<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let head = Head {
-            title: self.content.title,
-            style: include_str!("items.css"),
-            palette: &self.palette,
-            script_hash: Some(SCRIPT_HASH),
-        };
-        writeln!(f, "{head}<body>")?;
-
-        writeln!(f, "<nav><h1>{}</h1>", Escaped(self.content.title))?;
+        writeln!(f, "<h1>{}</h1>", Escaped(self.content.title))?;
         self.write_summary(f)?;
         self.write_failures(f)?;
         writeln!(f, r#"<ol id="cards">"#)?;
         for card in self.content.cards {
             self.write_card(f, card)?;
         }
-        writeln!(f, "</ol></nav>")?;
-
-        self.write_text(f)?;
-        writeln!(f, "<script>{SCRIPT}</script>\n</body></html>")
+        f.write_str("</ol>")
     }
 }
 
-/// The list.
-impl Document<'_> {
+impl CardList<'_> {
     fn write_summary(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Content { cards, failures, .. } = self.content;
+        let ItemsContent { cards, failures, .. } = self.content;
         let items = cards.iter().filter(|card| !card.path.is_empty()).count();
         let warnings: usize = cards.iter().map(|card| card.warnings.len()).sum();
         let invalid_parts: usize = cards.iter().map(Card::invalid_part_count).sum();
@@ -232,91 +215,18 @@ fn write_problem(f: &mut Formatter<'_>, card_path: &str, problem: &Problem) -> f
     write!(f, "{}", Escaped(&problem.message))
 }
 
-/// The text.
-impl Document<'_> {
-    fn pages(&self) -> &[Page] {
-        self.content.pages.map_or(&[], Pages::pages)
-    }
-
-    fn write_text(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Content { text, failures, .. } = self.content;
-
-        let mut regions = Vec::new();
-        for (index, page) in self.pages().iter().enumerate() {
-            regions.push((Region::PageStart(index), page.span.start..page.span.start));
-        }
-        for (index, (range, _)) in failures.iter().enumerate() {
-            // The caller may have given another text than the one that failed.
-            if text.get(range.clone()).is_some() {
-                regions.push((Region::Failure(index), range.clone()));
-            }
-        }
-        for (index, highlight) in self.highlights.iter().enumerate() {
-            regions.push((Region::Highlight(index), highlight.span.clone()));
-        }
-
-        f.write_str("<main>")?;
-        write_stretches(text.len(), regions, |stretch| self.write_stretch(f, stretch))?;
-        f.write_str("</main>\n")
-    }
-
-    fn write_stretch(&self, f: &mut Formatter<'_>, stretch: Stretch<Region>) -> fmt::Result {
-        for region in stretch.starting {
-            self.write_label(f, *region)?;
-        }
-
-        // Failures sort before highlights, so each is found at its own end of the set.
-        let has_failed = matches!(stretch.covering.first(), Some(Region::Failure(_)));
-        if has_failed {
-            f.write_str(r#"<span class="failed">"#)?;
-        }
-
-        let start = stretch.range.start;
-        let words = Escaped(&self.content.text[stretch.range]);
-        if let Some(Region::Highlight(index)) = stretch.covering.last() {
-            let Highlight { card_index, colour, .. } = self.highlights[*index];
-            let needs_attention = self.content.cards[card_index].needs_attention();
-            let warned = if needs_attention { " warned" } else { "" };
-            write!(f, r#"<mark class="f{colour}{warned}" data-at="{start}" "#)?;
-            write!(f, r#"data-card="{card_index}">{words}</mark>"#)?;
-        } else {
-            write!(f, "{words}")?;
-        }
-
-        if has_failed {
-            f.write_str("</span>")?;
-        }
-        Ok(())
-    }
-
-    /// Marks the start of a page or a failure. CSS shows the label, so a copy of the text lacks it.
-    fn write_label(&self, f: &mut Formatter<'_>, region: Region) -> fmt::Result {
-        match region {
-            Region::PageStart(index) => {
-                let page = &self.pages()[index];
-                let note = if page.complete { "" } else { " (incomplete)" };
-                write!(f, r#"<span class="page" data-label="Page {}{note}"></span>"#, page.number)
-            }
-            Region::Failure(index) => {
-                write!(f, r#"<span class="failed-start" id="failure-{index}"></span>"#)
-            }
-            Region::Highlight(_) => Ok(()),
-        }
-    }
-}
-
 #[cfg(all(test, feature = "cache"))]
 mod tests {
     use base64::Engine;
     use base64::prelude::BASE64_STANDARD;
     use sha2::{Digest, Sha256};
 
-    use super::{SCRIPT, SCRIPT_HASH};
+    use super::SCRIPT;
 
     #[test]
     fn the_policy_allows_the_script() {
         // A browser hashes the script after it has turned CRLF into LF.
-        let hash = Sha256::digest(SCRIPT.replace("\r\n", "\n"));
-        assert_eq!(BASE64_STANDARD.encode(hash), SCRIPT_HASH, "update `SCRIPT_HASH`");
+        let hash = Sha256::digest(SCRIPT.code.replace("\r\n", "\n"));
+        assert_eq!(BASE64_STANDARD.encode(hash), SCRIPT.hash, "update the hash of `SCRIPT`");
     }
 }

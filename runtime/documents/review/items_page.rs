@@ -4,7 +4,7 @@
 use serde::Serialize;
 
 use super::cards::cards;
-use super::items_html::{Content, render};
+use super::items_html::{ItemsContent, render};
 use super::shown::Shown;
 use crate::documents::found::{Failure, Found, LIST_KEY};
 use crate::documents::pages::Pages;
@@ -122,7 +122,7 @@ impl<'a> ItemsPage<'a> {
             Error::config(format!("the page cannot show a value that does not serialize: {why}"))
         })?;
 
-        Ok(render(Content {
+        Ok(render(ItemsContent {
             title: &self.title,
             text: self.text,
             pages: self.pages,

@@ -2,11 +2,14 @@
 //!
 //! A text and its quotes or items go in, and one self-contained file comes out. Everything that
 //! comes from the text, the model or the caller passes through [`html::Escaped`].
+//!
+//! `page` writes both kinds of page. `quotes_page` and `items_html` each give it a list.
 
 mod cards;
 mod html;
 mod items_html;
 mod items_page;
+mod page;
 mod quotes_page;
 mod shown;
 mod stretches;

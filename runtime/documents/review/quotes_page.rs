@@ -7,15 +7,12 @@ use std::cmp::Reverse;
 use std::fmt;
 use std::ops::Range;
 
-use super::html::{Escaped, Head, Palette, counted, span_in};
-use super::stretches::{Stretch, write_stretches};
+use super::html::{Escaped, Palette, counted, span_in};
+use super::page::{Highlight, Link, ReviewPage};
 use crate::quote::Quote;
 
 /// The list shows this many bytes of a quote. The text shows all of it.
 const MAX_LISTED_BYTES: usize = 300;
-
-/// The tooltip of a highlight names at most this many quotes, however many overlap there.
-const MAX_TOOLTIP_NAMES: usize = 4;
 
 /// A quote under a name, for [`review_page`].
 ///
@@ -81,7 +78,18 @@ pub fn review_page(text: &str, quotes: impl IntoIterator<Item = impl Labelled>) 
         None => (usize::MAX, Reverse(0)),
     });
 
-    QuotesPage { text, quotes: listed, palette }.to_string()
+    let page = ReviewPage {
+        title: "Quotes to review",
+        style: include_str!("quotes.css"),
+        script: None,
+        palette: &palette,
+        list: &QuoteList(&listed),
+        text,
+        highlights: &Vec::from_iter(listed.iter().map_while(ListedQuote::highlight)),
+        pages: &[],
+        failures: &[],
+    };
+    page.to_string()
 }
 
 struct ListedQuote<'a> {
@@ -92,62 +100,23 @@ struct ListedQuote<'a> {
     span: Option<Range<usize>>,
 }
 
-/// Displays as the whole page. A quote's index in `quotes` is the number in its anchor.
-struct QuotesPage<'a> {
-    text: &'a str,
-    quotes: Vec<ListedQuote<'a>>,
-    palette: Palette,
-}
-
-impl fmt::Display for QuotesPage<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let head = Head {
-            title: "Quotes to review",
-            style: include_str!("quotes.css"),
-            palette: &self.palette,
-            script_hash: None,
-        };
-        writeln!(f, "{head}<body>")?;
-        self.write_list(f)?;
-        self.write_text(f)?;
-        f.write_str("</body></html>\n")
+impl ListedQuote<'_> {
+    fn highlight(&self) -> Option<Highlight<'_>> {
+        let span = self.span.clone()?;
+        Some(Highlight { span, colour: self.colour, link: Link::Anchor { name: self.name } })
     }
 }
 
-impl QuotesPage<'_> {
-    fn write_list(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "<nav><h1>{}</h1><ol>", counted(self.quotes.len(), "quote"))?;
-        for (index, listed) in self.quotes.iter().enumerate() {
+/// Displays as all that stands beside the text. A quote's index is the number in its anchor.
+struct QuoteList<'a>(&'a [ListedQuote<'a>]);
+
+impl fmt::Display for QuoteList<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "<h1>{}</h1><ol>", counted(self.0.len(), "quote"))?;
+        for (index, listed) in self.0.iter().enumerate() {
             write_list_entry(f, index, listed)?;
         }
-        f.write_str("</ol></nav>\n")
-    }
-
-    fn write_text(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let numbered = self.quotes.iter().enumerate();
-        let spans = numbered.filter_map(|(index, listed)| Some((index, listed.span.clone()?)));
-
-        f.write_str("<main>")?;
-        write_stretches(self.text.len(), spans, |stretch| self.write_stretch(f, stretch))?;
-        f.write_str("</main>\n")
-    }
-
-    fn write_stretch(&self, f: &mut fmt::Formatter<'_>, stretch: Stretch<usize>) -> fmt::Result {
-        for index in stretch.starting {
-            write!(f, r#"<a id="q{index}"></a>"#)?;
-        }
-
-        let words = Escaped(&self.text[stretch.range]);
-        let Some(&innermost) = stretch.covering.last() else {
-            return write!(f, "{words}");
-        };
-
-        let colour = self.quotes[innermost].colour;
-        let shared = if stretch.covering.len() > 1 { " shared" } else { "" };
-        let named = stretch.covering.iter().rev().take(MAX_TOOLTIP_NAMES);
-        let names: Vec<&str> = named.map(|index| self.quotes[*index].name).collect();
-        let tooltip = names.join(", ");
-        write!(f, r#"<mark class="f{colour}{shared}" title="{}">{words}</mark>"#, Escaped(&tooltip))
+        f.write_str("</ol>")
     }
 }
 

@@ -113,6 +113,7 @@ mod tests {
             ("# Fees\n> - one\n* two", " Fees\n  one\n two"),
             ("|a|b|", "\ta\tb\t"),
             ("AT&amp;T caf&eacute; can&#39;t &#x35;", "AT&T café can't 5"),
+            ("5 &Omega; in &Lstrok;&oacute;d&zacute; &a &lt;", "5 Ω in Łódź &a <"),
             ("<b>a</b><br/>H<sub>2</sub>O 10<sup>3</sup>", "a\tH2O 10^3"),
             (r"\(t\) $x$ Er\(^{3+}\) 5\% a\_b", "t x Er3+ 5% a_b"),
         ];
