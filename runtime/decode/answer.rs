@@ -3,13 +3,16 @@
 //! The texts of a reply go in, and a conformed value comes out. Models repeat themselves, so a reply
 //! may hold several values. They must all be equal, because the decoder never picks one of two.
 
+use super::artefact::input_names_format;
 use super::conform::Conformer;
-use super::locate::{Candidate, LocateError, ScanError, locate};
+use super::format_echo;
+use super::locate::{Candidate, LocateError, ScanError, locate, locate_with_echo};
+use super::options::TextKind;
 use super::problem_log::Rejected;
 use super::state::DecodeState;
 use super::syntax::SyntaxError;
 use super::wrappers::{is_map, unwrap};
-use crate::json::{Node, Segment};
+use crate::json::{Node, Segment, Tree};
 use crate::outcome::{Repair, excerpt};
 use crate::schema::Root;
 use crate::schema::shape::Shape;
@@ -57,7 +60,10 @@ fn collect_values(
             {
                 return Err(state.problems.reject(&root.wrong_tool(tool)));
             }
-            let value = unwrap(state, root, candidate.node)?;
+            let mut value = unwrap(state, root, candidate.node)?;
+            if state.options.kind == TextKind::Unfinished {
+                value = without_possible_echo(&mut state.tree, root, value);
+            }
             values.push(value);
 
             if wants_list {
@@ -101,15 +107,40 @@ fn locate_candidates<'t>(
     if text.trim_start().is_empty() {
         return Err(state.problems.reject("the reply is empty"));
     }
-    let located = match locate(text, root, &mut state.tree) {
-        Ok(located) => located,
-        Err(error) => return Err(reject_unreadable(state, text, &error)),
-    };
+    let mut located = locate(text, root, &mut state.tree)
+        .map_err(|error| reject_unreadable(state, text, &error))?;
+
+    let has_only_echo = located.candidates.is_empty() && located.repairs.has(Repair::FormatEcho);
+    if has_only_echo {
+        if !echo_may_be_answer(state, root) {
+            return Err(state.problems.reject("the reply is empty"));
+        }
+        located = locate_with_echo(text, root, &mut state.tree)
+            .map_err(|error| reject_unreadable(state, text, &error))?;
+    }
     if located.candidates.is_empty() {
         return Err(state.problems.reject("found no JSON value of the given form"));
     }
     state.repairs.record_all(located.repairs);
     Ok(located.candidates)
+}
+
+/// Whether `{"type": "json_object"}` is a value of the type that the model had a reason to give.
+fn echo_may_be_answer(state: &DecodeState, root: &Root) -> bool {
+    root.has_own_key(format_echo::KEY)
+        && (!state.options.may_echo_format
+            || input_names_format(state.options.source)
+            || format_echo::is_a_variant(root))
+}
+
+/// A snapshot has no input by which to tell an echo from a value, so it shows neither.
+fn without_possible_echo(tree: &mut Tree, root: &Root, value: Node) -> Node {
+    let has_echo = tree.members_of(value).iter().any(|member| format_echo::is_member(tree, member));
+    if !has_echo || format_echo::is_a_variant(root) {
+        return value;
+    }
+    let others = format_echo::other_members(tree, value);
+    tree.add_object(&others)
 }
 
 fn reject_unreadable(state: &mut DecodeState, text: &str, error: &LocateError) -> Rejected {

@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use super::format_echo;
 use super::locate::holds_special_token;
 use crate::quote::{Source, SourceCoverage};
 use crate::schema::format::PLACEHOLDER;
@@ -77,24 +78,20 @@ const SHORT_LATEX_COMMANDS: &[&str] = &["\to", "\tag", "\tt", "\ne", "\ni", "\nu
 pub(super) enum Artefact {
     /// The model wrote `"\frac"` for `"\\frac"`, and JSON read a form feed and `rac`.
     LostBackslash,
+    /// A backslash too many or too few, as the input shows, that was not repaired.
+    WrongEscapes,
     /// A piece of the model's own markup, such as `<｜DSML｜parameter`.
     SpecialToken,
     /// The `<string>` from the example in the prompt.
     Placeholder,
+    /// The `json_object` from the request's response format, as the value of a key `type`.
+    FormatEcho,
 }
 
 impl Artefact {
     /// The first artefact in `value` that the input does not have too.
-    #[inline]
     pub(super) fn find(value: &str, source: &Source) -> Option<Self> {
-        if has_control_or_angle_bracket(value) { Self::search(value, source) } else { None }
-    }
-
-    fn search(value: &str, source: &Source) -> Option<Self> {
-        let input_lacks = |text: &str| {
-            let in_input = source.oddities.get_or_init(|| lookalikes_in(&source.text));
-            !in_input.contains(text)
-        };
+        let input_lacks = |text: &str| !input_has(source, text);
 
         if commands_without_backslash(value).any(input_lacks) {
             return Some(Self::LostBackslash);
@@ -116,16 +113,34 @@ impl Artefact {
             Self::LostBackslash => {
                 "holds a control character where a backslash was meant; double each backslash"
             }
+            Self::WrongEscapes => {
+                "has other backslashes than the text; in JSON, write a backslash as `\\\\` and a line break as `\\n`"
+            }
             Self::SpecialToken => "holds tool-call markup; give the plain value",
             Self::Placeholder => "is the example's placeholder; give what the text says",
+            Self::FormatEcho => "repeats the response format; give what the text says",
         }
     }
 }
 
-/// A quick test that clears nearly every string. It does not stop at the first hit, because the
-/// compiler can then vectorise it.
-fn has_control_or_angle_bracket(value: &str) -> bool {
-    value.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'<'))
+/// Whether the input has the word `json_object`, which a reply may then have as data.
+pub(super) fn input_names_format(source: &Source) -> bool {
+    input_has(source, format_echo::VALUE)
+}
+
+fn input_has(source: &Source, lookalike: &str) -> bool {
+    source.oddities.get_or_init(|| lookalikes_in(&source.text)).contains(lookalike)
+}
+
+/// A quick test that clears nearly every string of artefacts and of wrong escapes. It does not stop
+/// at the first hit, because the compiler can then vectorise it.
+#[inline]
+pub(super) fn is_suspect(value: &str) -> bool {
+    // `<` and `\` have these bits in common, and so has only `|`. One comparison finds all three.
+    const COMMON_BITS: u8 = b'<' & b'\\';
+    const OTHER_BITS: u8 = b'<' ^ b'\\';
+    let is_suspect = |byte: u8| (byte < b' ') | (byte & !OTHER_BITS == COMMON_BITS);
+    value.bytes().fold(false, |found, byte| found | is_suspect(byte)) || value == format_echo::VALUE
 }
 
 /// All in the input that would be an artefact in a reply.
@@ -137,6 +152,9 @@ fn lookalikes_in(input: &str) -> HashSet<String> {
     }
     if input.contains(PLACEHOLDER_START) {
         found.insert(PLACEHOLDER_START.to_owned());
+    }
+    if input.to_ascii_lowercase().contains(format_echo::VALUE) {
+        found.insert(format_echo::VALUE.to_owned());
     }
     found
 }

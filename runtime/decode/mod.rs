@@ -7,7 +7,8 @@
 //! [`decode`] runs these stages:
 //!
 //! 1. `locate` finds the JSON values among the reasoning, code fences and prose of the reply. It
-//!    has `syntax` parse each of them into a tree.
+//!    has `syntax` parse each of them into a tree, and `format_echo` take out what only repeats the
+//!    request.
 //! 2. `wrappers` takes off what the model put around a value, such as `{"result": ..}`.
 //! 3. `conform` holds the value to the type's shape and constraints, and coerces it where it can.
 //! 4. `answer` makes sure that all values in the reply are the same one.
@@ -23,6 +24,7 @@ mod checked;
 mod conform;
 mod decoded;
 mod example_order;
+pub(crate) mod format_echo;
 mod limits;
 pub(crate) mod locate;
 mod options;
@@ -36,6 +38,7 @@ mod revise;
 mod state;
 mod syntax;
 mod tool_name;
+mod untyped;
 mod wrappers;
 
 #[cfg(feature = "documents")]
@@ -47,5 +50,6 @@ pub(crate) use limits::MAX_DEPTH;
 pub(crate) use options::{DecodeOptions, TextKind};
 #[cfg(feature = "cache")]
 pub(crate) use pipeline::canonical_json;
-pub(crate) use pipeline::{decode, untyped};
+pub(crate) use pipeline::decode;
 pub(crate) use revise::{Draft, PatchReading, Patched};
+pub(crate) use untyped::untyped;

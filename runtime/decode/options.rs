@@ -32,6 +32,9 @@ pub(crate) struct DecodeOptions<'a> {
     pub keep_good_parts: bool,
     /// Whether the value has passed its `validate` functions before, so that they are not heeded.
     pub skip_validate: bool,
+    /// Whether `"type": "json_object"` may repeat the request's response format. It cannot in the
+    /// call of a chat's tool, or in an example that the caller wrote.
+    pub may_echo_format: bool,
     /// The lists for fields with `#[deepseek(choices = "..")]`.
     pub choices: &'a [Choices],
 }
@@ -46,6 +49,7 @@ impl<'a> DecodeOptions<'a> {
             kind: TextKind::Reply,
             keep_good_parts: false,
             skip_validate: false,
+            may_echo_format: true,
             choices: &[],
         }
     }

@@ -8,8 +8,11 @@ use super::limits::{MAX_INPUT_BYTES, MAX_PROBLEMS, MAX_REPLY_BYTES};
 use super::options::DecodeOptions;
 use super::problem_log::Rejected;
 use super::state::DecodeState;
+#[cfg(feature = "cache")]
 use super::syntax;
-use crate::json::{Node, Tree};
+use crate::json::Node;
+#[cfg(feature = "cache")]
+use crate::json::Tree;
 use crate::outcome::{ErrorKind, Verdict};
 use crate::schema::Root;
 
@@ -66,19 +69,6 @@ fn report_repairs_as_problems(state: &mut DecodeState) {
     }
 }
 
-/// Parses an object that no type describes, such as the arguments of a tool given at run time.
-///
-/// Without a type no damage has one sure reading, so the text must be strict JSON. A repeated key
-/// is rejected too, because serde_json would keep its last value and drop the others.
-pub(crate) fn untyped(text: &str) -> Option<serde_json::Value> {
-    let mut tree = Tree::over(text);
-    let parsed = syntax::parse_whole(text, &mut tree, 0).ok()?;
-    if tree.repeats_a_key(parsed.node) {
-        return None;
-    }
-    serde_json::from_str(text).ok().filter(serde_json::Value::is_object)
-}
-
 /// `text` with the keys of every object sorted, if it is an object or a list in strict JSON.
 #[cfg(feature = "cache")]
 pub(crate) fn canonical_json(text: &str) -> Option<String> {
@@ -91,17 +81,4 @@ pub(crate) fn canonical_json(text: &str) -> Option<String> {
         return None;
     }
     Some(tree.canonical(parsed.node))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::untyped;
-
-    #[test]
-    fn an_untyped_value_must_be_a_strict_object_without_repeated_keys() {
-        assert_eq!(untyped(r#"{"a": 1}"#), Some(serde_json::json!({"a": 1})));
-        assert_eq!(untyped(r#"{"a": 1,}"#), None);
-        assert_eq!(untyped(r#"{"a": {"b": 1, "b": 2}}"#), None);
-        assert_eq!(untyped("[1]"), None);
-    }
 }

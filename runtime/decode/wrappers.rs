@@ -4,6 +4,7 @@
 //! listed here or is the type's name. Any other key may change what its value means, as in
 //! `{"except": [..]}`.
 
+use super::format_echo;
 use super::locate::json_call::{self, ARGUMENTS_KEYS, CALL_KEYS, is_among};
 use super::options::TextKind;
 use super::problem_log::Rejected;
@@ -11,7 +12,6 @@ use super::state::DecodeState;
 use crate::json::{Member, Node, Tree};
 use crate::outcome::Repair;
 use crate::schema::Root;
-use crate::schema::names;
 use crate::schema::shape::Shape;
 
 /// The most wrappers that are taken off. Real replies have up to three.
@@ -68,7 +68,7 @@ fn may_be_damaged_wrapper(tree: &Tree, root: &Root, wrapper: &str, node: Node) -
         // Any object would pass for a map, even {"error": "no text"}.
         Node::Object(_) if is_map(root.shape) => true,
         // {"items": [], "count": 0}
-        Node::Object(_) => tree.get(node, wrapper).is_some() && !is_own_key(root, wrapper),
+        Node::Object(_) => tree.get(node, wrapper).is_some() && !root.has_own_key(wrapper),
         // "{\"value\": \"Oslo\"}" may be the string itself, or its wrapper encoded as a string.
         Node::String(text) => tree.text(text).trim_start().starts_with('{'),
         _ => false,
@@ -127,7 +127,7 @@ fn wrapped_value(tree: &Tree, root: &Root, object: Node) -> Option<Node> {
 
 fn is_wrapper(tree: &Tree, root: &Root, member: &Member) -> bool {
     let key = tree.text(member.key);
-    if is_own_key(root, key) {
+    if root.has_own_key(key) {
         return false;
     }
     is_among(NEUTRAL_KEYS, key) || is_type_name(root, key) || is_protocol_wrapper(tree, member)
@@ -153,26 +153,18 @@ fn is_protocol_wrapper(tree: &Tree, member: &Member) -> bool {
 fn adds_nothing(tree: &Tree, root: &Root, other: &Member, wrapper: &Member) -> bool {
     let key = tree.text(other.key);
 
-    // {"type": "json_object", "data": {..}} echoes the request's `response_format`.
-    if key == "type" && tree.string(other.value) == Some("json_object") {
+    // {"result": {"type": "json_object", "data": {..}}}
+    if format_echo::is_member(tree, other) {
         return true;
     }
     // {"type": "object", "properties": {..}}
     let is_schema = tree.text(wrapper.key) == "properties";
-    if is_schema && SCHEMA_KEYWORDS.contains(&key) && !is_own_key(root, key) {
+    if is_schema && SCHEMA_KEYWORDS.contains(&key) && !root.has_own_key(key) {
         return true;
     }
     // {"arguments": {"quantity": 12}, "quantity": 12}
     let restated = tree.get(wrapper.value, key);
     restated.is_some_and(|inner| tree.canonical(inner) == tree.canonical(other.value))
-}
-
-/// Whether the type, or each item if it is a list, has a key like `key`.
-fn is_own_key(root: &Root, key: &str) -> bool {
-    match root.shape.present() {
-        Shape::List { item, .. } => names::has_key(item, key),
-        shape => names::has_key(shape, key),
-    }
 }
 
 /// Whether `key` is the type's name or, for a list, the plural of its item's name.

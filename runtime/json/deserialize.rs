@@ -9,7 +9,8 @@ use serde::de::{self, DeserializeSeed, Visitor};
 
 use super::error::DeserializeError;
 use super::key::Key;
-use super::node::{Member, Node};
+use super::node::{ByteRange, Member, Node};
+use super::number;
 use super::tree::{ENTRY_KEY, ENTRY_VALUE, Tree};
 use crate::outcome::Segment;
 
@@ -102,7 +103,7 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
             Node::Null => visitor.visit_unit(),
             Node::False => visitor.visit_bool(false),
             Node::True => visitor.visit_bool(true),
-            Node::Number(digits) => visit_number(tree.text(digits), visitor),
+            Node::Number(digits) => visit_number(tree, digits, visitor),
             Node::String(text) => visitor.visit_borrowed_str(tree.text(text)),
             Node::Quote(parts) => {
                 let stored = tree.text(tree.quote_parts(parts).stored);
@@ -193,12 +194,20 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
 
 /// Gives the number as the first of `u64`, `i64` and `f64` that can hold it.
 #[inline]
-fn visit_number<'de, V: Visitor<'de>>(digits: &str, visitor: V) -> Result<V::Value> {
+fn visit_number<'de, V: Visitor<'de>>(
+    tree: &Tree,
+    span: ByteRange,
+    visitor: V,
+) -> Result<V::Value> {
+    let digits = tree.text(span);
     if let Ok(unsigned) = digits.parse() {
         return visitor.visit_u64(unsigned);
     }
     if let Ok(signed) = digits.parse() {
         return visitor.visit_i64(signed);
+    }
+    if tree.must_stay_exact(span) {
+        return Err(de::Error::custom(number::LONG_INTEGER));
     }
     let float = digits.parse().map_err(de::Error::custom)?;
     visitor.visit_f64(float)

@@ -8,12 +8,14 @@
 //! - `write` turns a node back into JSON text.
 //! - `deserialize` is the `Deserializer`, `key` is the one for keys, and `error` is their error.
 //! - `number` reads digits without rounding them.
+//! - `surrogates` reads the strings of a response that has half of a character in them.
 
 mod deserialize;
 mod error;
 mod key;
 mod node;
 pub(crate) mod number;
+pub(crate) mod surrogates;
 mod tree;
 mod write;
 

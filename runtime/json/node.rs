@@ -55,7 +55,7 @@ pub(crate) struct Member {
 /// The start is in the high 32 bits and the length is in the low 32, which keeps a [`Node`] to one
 /// word of payload. The decoder's limits on the size of a reply and on JSON nested in strings keep
 /// both far below 4 GiB.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ByteRange(u64);
 
 impl ByteRange {

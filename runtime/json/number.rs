@@ -10,6 +10,10 @@ use std::cmp::Ordering;
 /// fits no integer type, and `1e999999999` need not fill a gigabyte to be rejected.
 const MAX_WRITTEN_ZEROS: usize = 40;
 
+/// What the model is told about a [long integer](is_long_integer) that would become a float.
+pub(crate) const LONG_INTEGER: &str =
+    "a whole number of over 64 bits would be rounded; give its digits as a string";
+
 /// The exact value of a decimal number, for comparing. `1.50`, `1.5` and `15e-1` are equal.
 ///
 /// The value is `0.digits` times ten to the power of `point`. So 12.5 has the digits `125` and
@@ -227,6 +231,36 @@ pub(crate) fn whole(json: &str) -> Option<Cow<'_, str>> {
     Some(Cow::Owned([sign, &number.digits, &zeros].concat()))
 }
 
+/// Whether the JSON number `json` is written as an integer, and fits neither `u64` nor `i64`.
+pub(crate) fn is_long_integer(json: &str) -> bool {
+    all_digits(without_sign(json)) && json.parse::<u64>().is_err() && json.parse::<i64>().is_err()
+}
+
+/// A number that has an exponent, written out without one: `1e-7` becomes `0.0000001`.
+///
+/// Gives `None` if that takes more than [`MAX_WRITTEN_ZEROS`] zeros.
+pub(crate) fn without_exponent(text: &str) -> Option<String> {
+    if !text.contains(['e', 'E']) {
+        return None;
+    }
+    let Exact { sign, point, digits } = Exact::of(text)?;
+    let zeros =
+        |count: u64| (count <= MAX_WRITTEN_ZEROS as u64).then(|| "0".repeat(count as usize));
+
+    let digits_after_point = digits.len() as i64 - point;
+    let unsigned = if sign == Sign::Zero {
+        "0".to_owned()
+    } else if point <= 0 {
+        format!("0.{}{digits}", zeros(point.unsigned_abs())?)
+    } else if digits_after_point <= 0 {
+        digits + &zeros(digits_after_point.unsigned_abs())?
+    } else {
+        let (whole, fraction) = digits.split_at(point as usize);
+        format!("{whole}.{fraction}")
+    };
+    Some(if sign == Sign::Negative { format!("-{unsigned}") } else { unsigned })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -331,6 +365,23 @@ mod tests {
                 ("0.0e9", Some("0")),
                 ("1.25e1", None),
                 ("3.0000000000000001", None),
+            ],
+        );
+    }
+
+    #[test]
+    fn an_exponent_is_written_out_unless_it_is_huge() {
+        assert_converts(
+            |text| without_exponent(text).map(Cow::Owned),
+            &[
+                ("1e-7", Some("0.0000001")),
+                ("-1.25E+1", Some("-12.5")),
+                ("1.5e3", Some("1500")),
+                ("5e-1", Some("0.5")),
+                ("0e9", Some("0")),
+                ("1e-999999999", None),
+                ("1e41", None),
+                ("e5", None),
             ],
         );
     }

@@ -3,9 +3,10 @@
 //! A tree only grows, and a node never changes. So a repair copies only the containers above the
 //! repaired value, the original stays valid beside it, and a node can be the key of a memo.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::node::{ByteRange, Member, Node};
+use super::number;
 use crate::outcome::{Path, Segment, path};
 
 /// The name under which an entry of a map holds its key. See [`Node::Entries`].
@@ -33,6 +34,8 @@ pub(crate) struct Tree<'a> {
     members: Vec<Member>,
     /// For each node that stands in for another value, that value.
     originals: HashMap<Node, Node>,
+    /// The digits of the numbers that serde may not be given as a float, unless it asks for one.
+    exact_numbers: BTreeSet<ByteRange>,
 }
 
 /// Building.
@@ -46,6 +49,7 @@ impl<'a> Tree<'a> {
             items: Vec::with_capacity(capacity),
             members: Vec::with_capacity(capacity),
             originals: HashMap::new(),
+            exact_numbers: BTreeSet::new(),
         }
     }
 
@@ -57,6 +61,7 @@ impl<'a> Tree<'a> {
             items: self.items.clone(),
             members: self.members.clone(),
             originals: self.originals.clone(),
+            exact_numbers: self.exact_numbers.clone(),
         }
     }
 
@@ -98,6 +103,23 @@ impl<'a> Tree<'a> {
         Node::Object(ByteRange::new(start, members.len()))
     }
 
+    /// Adds a copy of an object, less each member for whose position and value `omits` is true.
+    #[inline]
+    pub(crate) fn add_object_without(
+        &mut self,
+        members: ByteRange,
+        omits: impl Fn(usize, Node) -> bool,
+    ) -> Node {
+        let start = self.members.len();
+        for (position, index) in members.range().enumerate() {
+            let member = self.members[index];
+            if !omits(position, member.value) {
+                self.members.push(member);
+            }
+        }
+        Node::Object(ByteRange::new(start, self.members.len() - start))
+    }
+
     /// Adds a string that was found in the input. `stored` is the JSON of its `Quote`.
     pub(crate) fn add_quote(&mut self, words: &str, stored: &str) -> Node {
         let words = Node::String(self.add_text(words));
@@ -115,6 +137,13 @@ impl<'a> Tree<'a> {
     /// serde nor the JSON text shows the original.
     pub(crate) fn note_original(&mut self, stand_in: Node, original: Node) {
         self.originals.insert(stand_in, original);
+    }
+
+    /// Keeps the [long integers](Self::long_integers) in `node` from becoming floats. No schema
+    /// describes `node`, so any of them may be an id.
+    pub(crate) fn forbid_rounding(&mut self, node: Node) {
+        let long_integers = self.long_integers(node);
+        self.exact_numbers.extend(long_integers);
     }
 
     /// Rewrites an object such as `{"a": 1}` as the list `[{"key": "a", "value": 1}]`.
@@ -272,6 +301,19 @@ impl<'a> Tree<'a> {
             }
         }
         self.children(node).any(|child| self.repeats_a_key(child))
+    }
+
+    /// The digits of each whole number in `node`, at any depth, that does not fit in 64 bits.
+    pub(crate) fn long_integers(&self, node: Node) -> Vec<ByteRange> {
+        match node {
+            Node::Number(digits) if number::is_long_integer(self.text(digits)) => vec![digits],
+            _ => self.children(node).flat_map(|child| self.long_integers(child)).collect(),
+        }
+    }
+
+    /// Whether [`Self::forbid_rounding`] covers the number with these digits.
+    pub(super) fn must_stay_exact(&self, digits: ByteRange) -> bool {
+        self.exact_numbers.contains(&digits)
     }
 
     /// How many items and members the tree holds, those of replaced values included.

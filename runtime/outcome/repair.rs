@@ -69,6 +69,10 @@ declare_repairs! {
     LooseNumber: "a number in a loose form",
     MissingComma: "a comma missing at a line break",
     MapAsObject: "a map as a plain object, not as a list of entries",
+    FormatEcho: "a copy of the request's response format",
+    Escapes: "a backslash too many or too few in a string",
+    EmptyString: "an empty string in place of null",
+    LooseDate: "a date or a time in a loose form",
 }
 
 impl fmt::Display for Repair {

@@ -11,6 +11,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::RequestFailure;
+use crate::json::surrogates::{TextPiece, replace_lone_halves};
 
 /// The deepest nesting of a value that is kept to be sent back. A stored history holds such values,
 /// and serde_json could not read it again if it nested deeper than 128.
@@ -26,16 +27,21 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, RequestF
 
 /// A string's text, or the JSON of any other value but null.
 pub(super) fn text_of(value: &RawValue) -> Option<String> {
+    piece_of(value).map(TextPiece::into_whole)
+}
+
+/// As [`text_of`], for a text that may come in several pieces.
+pub(super) fn piece_of(value: &RawValue) -> Option<TextPiece> {
     let json = value.get();
     if json == "null" {
         return None;
     }
-    Some(serde_json::from_str(json).unwrap_or_else(|_| json.to_owned()))
+    Some(TextPiece::of_string(json).unwrap_or_else(|| json.to_owned().into()))
 }
 
 /// A value that we keep only to send it back, unless it nests too deeply to be stored.
 pub(super) fn storable(raw: &RawValue) -> Option<Value> {
-    let value = serde_json::from_str(raw.get()).ok()?;
+    let value = serde_json::from_str(&replace_lone_halves(raw.get())).ok()?;
     if depth(&value) <= MAX_KEPT_DEPTH { Some(value) } else { None }
 }
 

@@ -7,9 +7,11 @@
 //! - `markup` removes Markdown's marks and the like, which a model leaves out of its quotes.
 //! - `numbers` and `words` read the text's tokens, and `edges` says where it may be cut.
 //! - `layout` finds its sentences and paragraphs, and `rows` the row of an item.
+//! - `escapes` tells whether a string of a reply has a backslash too many or too few.
 //! - `placing` chooses one place for each quote, and `warnings` names the doubtful items.
 
 mod edges;
+mod escapes;
 mod layout;
 mod markup;
 mod matches;
@@ -25,6 +27,7 @@ mod words;
 
 #[cfg(feature = "documents")]
 pub(crate) use edges::Edges;
+pub(crate) use escapes::Escapes;
 #[cfg(feature = "documents")]
 pub(crate) use layout::{Break, Layout};
 pub(crate) use matches::Matches;

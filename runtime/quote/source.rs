@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock};
 
+use super::escapes::{EscapeIndex, Escapes};
 use super::matches::Matches;
 use super::placing::{Lookup, Placed, Placer, Unplaced};
 use super::rows::Rows;
@@ -40,6 +41,8 @@ pub(crate) struct Source<'a> {
     pub reach: SourceCoverage,
     /// What would be an artefact in a reply, had the text not had it.
     pub oddities: OnceLock<HashSet<String>>,
+    has_backslash: OnceLock<bool>,
+    escapes: OnceLock<EscapeIndex>,
     finder: Mutex<Option<Finder>>,
     /// The places of each value that a number in the text can have.
     numbers: OnceLock<BTreeMap<Exact, Matches>>,
@@ -87,6 +90,29 @@ impl<'a> Source<'a> {
             return None;
         }
         Some(Quote::unchecked(written))
+    }
+
+    /// What the text shows about the backslashes and control characters in a string of a reply.
+    pub(crate) fn check_escapes(&self, value: &str) -> Escapes {
+        if self.text.is_empty() {
+            return Escapes::AsMeant;
+        }
+        let index = || self.escapes.get_or_init(|| EscapeIndex::new(&self.text));
+
+        if value.contains(char::is_control) {
+            let has_backslash = *self.has_backslash.get_or_init(|| self.text.contains('\\'));
+            return if has_backslash {
+                index().restore_backslashes(value)
+            } else {
+                Escapes::AsMeant
+            };
+        }
+        if value.contains('\\')
+            && let Some(unescaped) = index().unescape(value)
+        {
+            return Escapes::Mended(unescaped);
+        }
+        Escapes::AsMeant
     }
 
     /// Starts a new value, whose quotes have taken no place yet.

@@ -3,7 +3,7 @@
 //! All of them are parsed from strings. A type that is added here also needs a `Partial` impl, in
 //! `decode/partial/foreign.rs`.
 
-use super::format::{Format, Reading, Syntax};
+use super::format::{Format, ReadError, Reading, Syntax};
 use super::shape::Shape;
 use super::traits::Schema;
 
@@ -71,21 +71,29 @@ parsed_strings! {
 #[cfg(any(
     feature = "chrono",
     feature = "jiff",
+    feature = "rust_decimal",
     feature = "time",
     feature = "url",
     feature = "uuid"
 ))]
 fn read<T: serde::de::DeserializeOwned>(text: &str, format: Format) -> Reading<'_> {
     let deserializer = serde::de::value::StrDeserializer::<serde::de::value::Error>::new(text);
-    T::deserialize(deserializer).map_err(|error| Some(error.to_string()))?;
-    format.read(text)
+    T::deserialize(deserializer).map_err(|error| ReadError::Rejected(error.to_string()))?;
+    format.read(text).map_err(|_| ReadError::Misread(None))
 }
 
 /// Accepts a decimal that fits the type exactly. `Deserialize` would round one with too many digits.
 #[cfg(feature = "rust_decimal")]
 fn read_exact_decimal(text: &str, format: Format) -> Reading<'_> {
-    rust_decimal::Decimal::from_str_exact(text).map_err(|error| Some(error.to_string()))?;
-    format.read(text)
+    use rust_decimal::Decimal;
+
+    let Err(error) = Decimal::from_str_exact(text) else {
+        return read::<Decimal>(text, format);
+    };
+    match read::<Decimal>(text, format) {
+        Err(ReadError::Rejected(_)) => Err(ReadError::Rejected(error.to_string())),
+        _ => Err(ReadError::Misread(Some(error.to_string()))),
+    }
 }
 
 /// The `time` crate reads only a spelling of its own. So the model is asked for the usual one, and
@@ -101,7 +109,7 @@ fn read_for_time<T: serde::de::DeserializeOwned>(text: &str, format: Format) -> 
 
     format.read(text)?;
     let respelled = respell_for_time(text, format);
-    parse(&respelled).map_err(|error| Some(error.to_string()))?;
+    parse(&respelled).map_err(|error| ReadError::Rejected(error.to_string()))?;
     Ok(respelled.into())
 }
 

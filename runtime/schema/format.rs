@@ -4,7 +4,8 @@
 
 use std::borrow::Cow;
 
-use super::grammar;
+use super::{grammar, loose_date};
+use crate::json::number;
 
 /// What stands for free text in an example. The decoder rejects an answer that echoes it.
 pub(crate) const PLACEHOLDER: &str = "<string>";
@@ -17,9 +18,29 @@ pub struct Syntax {
     pub read: fn(&str) -> Reading<'_>,
 }
 
-/// The string as the type's `Deserialize` wants it. An error holds the type's own message, if the
-/// type rejected the string, and `None` if the format did.
-pub type Reading<'a> = Result<Cow<'a, str>, Option<String>>;
+/// The string as the type's `Deserialize` wants it.
+pub type Reading<'a> = Result<Cow<'a, str>, ReadError>;
+
+/// Why a string is no value of a type.
+pub enum ReadError {
+    /// It does not have the format, and the type would not read it either.
+    WrongFormat,
+    /// The type rejects it, with this message.
+    Rejected(String),
+    /// The type would read it, by a guess or with a loss. Chrono takes `05-03-24` for the year 5.
+    Misread(Option<String>),
+}
+
+impl ReadError {
+    /// What there is to say beside the name of the format.
+    pub(crate) fn reason(&self) -> Option<&str> {
+        match self {
+            Self::WrongFormat => None,
+            Self::Rejected(reason) => Some(reason),
+            Self::Misread(reason) => reason.as_deref(),
+        }
+    }
+}
 
 /// A kind of string.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -142,7 +163,23 @@ impl Format {
 
     /// [`accepts`](Self::accepts), in the form of a [`Syntax::read`].
     pub(crate) fn read(self, text: &str) -> Reading<'_> {
-        if self.accepts(text) { Ok(Cow::Borrowed(text)) } else { Err(None) }
+        if self.accepts(text) { Ok(Cow::Borrowed(text)) } else { Err(ReadError::WrongFormat) }
+    }
+
+    /// `text` in the usual form of this format, if it is in a loose one that has one reading.
+    pub(crate) fn respell(self, text: &str) -> Option<String> {
+        let usual = match self {
+            Self::Date if !loose_date::is_padded_date(text) => loose_date::date(text),
+            Self::Time if !loose_date::is_padded_time(text) => loose_date::time(text),
+            Self::DateTime | Self::LocalDateTime | Self::ZonedDateTime
+                if !loose_date::is_padded_date_time(text) =>
+            {
+                loose_date::date_time(text)
+            }
+            Self::Decimal => number::without_exponent(text),
+            _ => None,
+        };
+        usual.filter(|usual| self.accepts(usual))
     }
 
     /// Whether `text` has this format. It is const so that the compiler can check an `example`.

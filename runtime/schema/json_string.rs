@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 
 use serde::de::DeserializeOwned;
 
-use super::format::{Format, Reading, Syntax};
+use super::format::{Format, ReadError, Reading, Syntax};
 use super::shape::Shape;
 use super::traits::Schema;
 
@@ -26,6 +26,6 @@ impl<T: DeserializeOwned> Schema for JsonString<T> {
 fn read<T: DeserializeOwned>(text: &str) -> Reading<'_> {
     match serde_json::from_str::<T>(text) {
         Ok(_) => Ok(Cow::Borrowed(text)),
-        Err(error) => Err(Some(error.to_string())),
+        Err(error) => Err(ReadError::Rejected(error.to_string())),
     }
 }

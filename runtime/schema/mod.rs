@@ -32,6 +32,7 @@ pub(crate) mod format;
 mod grammar;
 pub(crate) mod hook;
 pub(crate) mod json_string;
+mod loose_date;
 pub(crate) mod map_keys;
 pub(crate) mod names;
 pub(crate) mod pattern;

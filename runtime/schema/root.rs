@@ -4,6 +4,7 @@
 //! with one key: `Vec<City>` is asked for as `{"items": [..]}`, and an enum as `{"value": ..}`.
 
 use super::const_eval::Text;
+use super::names;
 use super::shape::{Def, Field, Shape, def, field};
 use super::view::View;
 
@@ -52,6 +53,14 @@ impl Root {
             root.wrapper = Some(wrapper_field(shape).key.raw);
         }
         root
+    }
+
+    /// Whether the type, or each item if it is a list, has a key like `key`.
+    pub(crate) fn has_own_key(&self, key: &str) -> bool {
+        match self.shape.present() {
+            Shape::List { item, .. } => names::has_key(item, key),
+            shape => names::has_key(shape, key),
+        }
     }
 }
 

@@ -194,6 +194,13 @@ impl Field {
         self.defaulted || matches!(self.shape.bare(), Shape::Option(_))
     }
 
+    /// Whether null stands for the default. The model must give every key, so null is its only way
+    /// to say that the text does not tell. That holds for an `Option` too.
+    pub(crate) fn null_is_default(&self) -> bool {
+        self.defaulted
+            && (matches!(self.shape.bare(), Shape::Option(_)) || !self.shape.takes_null())
+    }
+
     /// The key, then its aliases.
     pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
         std::iter::once(self.key.raw).chain(self.aliases.iter().copied())

@@ -20,9 +20,10 @@ use super::extracted::Extracted;
 use super::finish::check_finish_reason;
 use super::secrets::Secrets;
 use super::task::Task;
+use crate::decode::format_echo;
 use crate::outcome::{Attempt, Error, ErrorKind, FinishReason, Problem, Result, Usage, Verdict};
 use crate::protocol::{
-    Dialect, EncodedRequest, MAX_OUTPUT, OptionalField, Reply, Request, RequestFailure,
+    Assistant, Dialect, EncodedRequest, MAX_OUTPUT, OptionalField, Reply, Request, RequestFailure,
     RetryOverrides,
 };
 
@@ -42,6 +43,8 @@ pub(crate) struct AskLoop {
     sent_fields: Vec<OptionalField>,
     /// The optional fields that the server has refused.
     refused_fields: Vec<OptionalField>,
+    /// Whether JSON mode has spoilt a reply, so that this loop does without it from then on.
+    avoids_json_mode: bool,
 }
 
 /// What has become of our default limit on output.
@@ -91,6 +94,7 @@ impl AskLoop {
             streaming: Streaming::Off,
             sent_fields: Vec::new(),
             refused_fields: Vec::new(),
+            avoids_json_mode: false,
         }
     }
 
@@ -121,7 +125,14 @@ impl AskLoop {
 
     /// The request to send now.
     pub(crate) fn next_request(&mut self, task: &impl Task) -> Result<EncodedRequest> {
-        let mut encoded = self.dialect.encode(&self.request(task)?)?;
+        let mut left_out = self.refused_fields.clone();
+        if self.avoids_json_mode {
+            left_out.push(OptionalField::JsonMode);
+        }
+        let mut request = self.request(task)?;
+        request.overrides.refused = &left_out;
+
+        let mut encoded = self.dialect.encode(&request)?;
         self.sent_fields = std::mem::take(&mut encoded.optional_fields);
         Ok(encoded)
     }
@@ -232,6 +243,7 @@ impl AskLoop {
 
         if self.attempts_left > 0 {
             if verdict.fatal.is_none() {
+                self.avoids_json_mode |= shows_fault_of_json_mode(&reply.message);
                 task.reject(reply, correction(&verdict.problems, self.count_repeats()))?;
                 return Ok(Next::AskAgain);
             }
@@ -378,6 +390,14 @@ impl AskLoop {
     pub(crate) fn set_refused_fields(&mut self, fields: Vec<OptionalField>) {
         self.refused_fields = fields;
     }
+}
+
+/// Whether `message` is blank, runs on in white space, or repeats the response format. DeepSeek does
+/// all three in JSON mode, and is likely to do so again.
+fn shows_fault_of_json_mode(message: &Assistant) -> bool {
+    let content = &message.content;
+    message.calls.is_empty()
+        && (content.trim().is_empty() || message.ran_away() || content.contains(format_echo::VALUE))
 }
 
 /// The arguments of the reply's calls, one to a line, or else its content.

@@ -238,6 +238,7 @@ impl PromptSettings {
         let options = DecodeOptions {
             allow_repairs: true,
             kind: example.kind,
+            may_echo_format: false,
             ..self.options.decoding(&no_input)
         };
         let decoded = decode(self.root, &[&example.json], &options);

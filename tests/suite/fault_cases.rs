@@ -1,11 +1,12 @@
 //! Small replies that once gave a wrong value. The fixture's lines are invented, and model-labelled.
 //!
-//! A line's `reply` goes to `parse`. With `via` it is an HTTP body, sent for every request after
-//! the body `first`. `expect` holds `value`, `error` (with a kind, if it matters) or `value_or_error`.
+//! A line's `reply` goes to `parse`, or with its `input` to `parse_against`. With `via` it is an HTTP
+//! body, sent for every request after the body `first`.
+//! `expect` holds `value`, `error` (with a kind, if it matters) or `value_or_error`.
 
 use deepseek_typed::prelude::*;
 use deepseek_typed::testing::Mock;
-use deepseek_typed::{Error, Event, Events, Mode, Step, parse};
+use deepseek_typed::{Error, Event, Events, Mode, Step, parse, parse_against};
 use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -59,6 +60,21 @@ pub struct Link {
     url: String,
 }
 
+#[derive(Debug, Deserialize, Serialize, Schema)]
+pub struct Entity {
+    r#type: String,
+    name: Option<String>,
+}
+
+#[derive(Debug, Deserialize, Serialize, Schema)]
+pub struct Slot {
+    #[deepseek(format = "date")]
+    day: Option<String>,
+    #[deepseek(format = "time")]
+    at: Option<String>,
+    level: Option<Level>,
+}
+
 /// Looks up a part.
 #[derive(Debug, Deserialize, Serialize, DeepSeekTool)]
 pub struct FindPart {
@@ -67,17 +83,28 @@ pub struct FindPart {
 }
 
 pub fn parsed(root: &str, reply: &str) -> Result<Value, Error> {
-    fn by<T: Schema + DeserializeOwned + Serialize>(reply: &str) -> Result<Value, Error> {
-        parse::<T>(reply).map(|value| json!(value))
+    parsed_against(root, reply, None)
+}
+
+pub fn parsed_against(root: &str, reply: &str, input: Option<&str>) -> Result<Value, Error> {
+    fn by<T>(reply: &str, input: Option<&str>) -> Result<Value, Error>
+    where
+        T: Schema + DeserializeOwned + Serialize,
+    {
+        let value: T = match input {
+            Some(input) => parse_against(reply, input)?,
+            None => parse(reply)?,
+        };
+        Ok(json!(value))
     }
     macro_rules! roots {
         ($($root:ty),*) => {$(if root == stringify!($root) {
-            return by::<$root>(reply);
+            return by::<$root>(reply, input);
         })*};
     }
     roots!(Note, Price, Part, Tags, Level, Filter, Tree, Link, String, bool, u32);
     roots!(Vec<String>, Vec<u32>, Vec<Part>, Vec<Note>, Vec<Level>, Vec<Vec<u32>>);
-    roots!(Vec<Tree>, Option<Part>, Option<String>);
+    roots!(Vec<Tree>, Option<Part>, Option<String>, Entity, Slot, Vec<Entity>, Vec<Filter>);
     panic!("{root} is not listed")
 }
 
@@ -118,7 +145,7 @@ async fn every_line_of_the_fixture_holds() {
         let reply = case["reply"].as_str().unwrap();
         let expect = &case["expect"];
         let outcome = match case["via"].as_str() {
-            None => parsed(case["type"].as_str().unwrap(), reply),
+            None => parsed_against(case["type"].as_str().unwrap(), reply, case["input"].as_str()),
             Some(via) => {
                 let status = case["status"].as_u64().unwrap_or(200) as u16;
                 let first = case["first"]
@@ -134,7 +161,7 @@ async fn every_line_of_the_fixture_holds() {
         };
         failures.extend((!holds).then(|| format!("{line}\n{outcome:?}")));
     }
-    assert_eq!((lines.count(), failures.join("\n\n")), (85, String::new()));
+    assert_eq!((lines.count(), failures.join("\n\n")), (101, String::new()));
 }
 
 /// `§` is a part.

@@ -124,7 +124,6 @@ fn surroundings_that_leave_doubt_are_refused() {
         "§\n\nNote: it's the customer's \"usual\" order, 100% sure.",
         "§, which is all the text says.",
         "Status is one of {\"open\", \"shipped\"} and {x: 1, y: z} is unused.\n§",
-        "{\"type\": \"json_object\"}\n§",
         "{\"type\": \"object\", \"properties\": {\"customer\": {\"type\": \"string\"}}}\n§",
         "[§, ¤]",
         "§ Sorry: {\"quantity\": 20}",

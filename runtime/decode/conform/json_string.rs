@@ -44,7 +44,7 @@ fn json_text(state: &mut DecodeState, node: Node) -> Option<String> {
 
 /// The value of `text` as a node, or why it is not valid.
 fn parse(state: &mut DecodeState, syntax: &Syntax, text: &str) -> Result<Node, String> {
-    (syntax.read)(text).map_err(Option::unwrap_or_default)?;
+    (syntax.read)(text).map_err(|error| error.reason().unwrap_or_default().to_owned())?;
 
     // Serde has read the text, so only its depth within the whole reply can be at fault here.
     let depth = state.problems.path().len();
@@ -55,5 +55,6 @@ fn parse(state: &mut DecodeState, syntax: &Syntax, text: &str) -> Result<Node, S
     if state.tree.repeats_a_key(parsed.node) {
         return Err("it has a key twice".to_owned());
     }
+    state.tree.forbid_rounding(parsed.node);
     Ok(parsed.node)
 }

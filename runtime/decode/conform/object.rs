@@ -5,6 +5,7 @@
 
 use std::borrow::Borrow;
 
+use crate::decode::format_echo;
 use crate::decode::options::TextKind;
 use crate::decode::state::DecodeState;
 use crate::json::{ByteRange, Member, Node, Segment, Tree};
@@ -26,6 +27,8 @@ pub(super) struct ObjectBuilder<'f, F> {
     written: ByteRange,
     /// The value of each field so far, once there is a copy.
     copy: Option<Vec<Option<FieldValue>>>,
+    /// Whether a member that is not in a copy is a null which stands for a default.
+    has_defaults: bool,
 }
 
 #[derive(Clone)]
@@ -43,7 +46,7 @@ impl From<Node> for FieldValue {
 
 impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
     pub(super) fn new(fields: &'f [F], written: ByteRange) -> Self {
-        Self { fields, written, copy: None }
+        Self { fields, written, copy: None, has_defaults: false }
     }
 
     /// The index of the field for the `key` of the member at `position`. An unknown key is logged.
@@ -60,6 +63,9 @@ impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
             return Some(position);
         }
         self.start_copy(&state.tree, position);
+        if self.is_format_echo(state, position) {
+            return None;
+        }
         self.search_fields(state, key)
     }
 
@@ -72,8 +78,9 @@ impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
         written: Node,
         value: Node,
     ) {
-        let is_unchanged = value == written && !means_default(self.fields[index].borrow(), value);
-        if self.copy.is_none() && is_unchanged {
+        if self.copy.is_none() && value == written {
+            self.has_defaults |=
+                means_default(state.options.kind, self.fields[index].borrow(), value);
             return;
         }
         // Without a copy, all members so far were in order, so `index` is also their number.
@@ -87,10 +94,16 @@ impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
     /// The conformed object. Each missing key is logged.
     #[inline]
     pub(super) fn finish(self, state: &mut DecodeState) -> Node {
-        if self.copy.is_none() && self.written.len() == self.fields.len() {
+        if self.copy.is_some() || self.written.len() != self.fields.len() {
+            return self.finish_copy(state);
+        }
+        if !self.has_defaults {
             return Node::Object(self.written);
         }
-        self.finish_copy(state)
+        let kind = state.options.kind;
+        state.tree.add_object_without(self.written, |index, value| {
+            means_default(kind, self.fields[index].borrow(), value)
+        })
     }
 
     fn finish_copy(mut self, state: &mut DecodeState) -> Node {
@@ -120,6 +133,17 @@ impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
             }
             values
         })
+    }
+
+    /// Whether the member at `position` only repeats the response format, and can be left out. An
+    /// object with no other key is no value at all, even if every field is optional.
+    fn is_format_echo(&self, state: &mut DecodeState, position: usize) -> bool {
+        let members = state.tree.members(self.written);
+        let is_echo = |member| format_echo::is_member(&state.tree, member);
+        is_echo(&members[position])
+            && !members.iter().take(2).all(is_echo)
+            && names::find(self.fields(), format_echo::KEY).is_none()
+            && state.repairs.permit(Repair::FormatEcho)
     }
 
     fn search_fields(&self, state: &mut DecodeState, key: ByteRange) -> Option<usize> {
@@ -160,7 +184,7 @@ fn check_repeated_key(state: &mut DecodeState, earlier: &mut FieldValue, value: 
 /// What serde should see for `field`, or `None` to leave its key out.
 fn value_for_serde(state: &mut DecodeState, field: &Field, given: Option<Node>) -> Option<Node> {
     if let Some(value) = given {
-        return if means_default(field, value) { None } else { Some(value) };
+        return if means_default(state.options.kind, field, value) { None } else { Some(value) };
     }
 
     let at_field = [Segment::Key(field.key.raw)];
@@ -178,6 +202,11 @@ fn value_for_serde(state: &mut DecodeState, field: &Field, given: Option<Node>) 
 }
 
 /// Whether `value` is a null that stands for the field's default, which serde fills in.
-fn means_default(field: &Field, value: Node) -> bool {
-    field.defaulted && value == Node::Null && !field.shape.takes_null()
+#[inline]
+fn means_default(kind: TextKind, field: &Field, value: Node) -> bool {
+    if !field.defaulted || value != Node::Null {
+        return false;
+    }
+    // Where serde wrote the null, the caller's value is `None`, whatever the default is.
+    if kind == TextKind::Serialized { !field.shape.takes_null() } else { field.null_is_default() }
 }

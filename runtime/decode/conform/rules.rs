@@ -7,10 +7,13 @@ use std::cmp::Ordering;
 
 use super::map;
 use super::mismatch::mismatch;
+use super::scalar;
 use super::verbatim::{self, CitedQuote};
 use crate::decode::state::DecodeState;
 use crate::json::number::Exact;
 use crate::json::{Node, Segment, Tree};
+use crate::outcome::Repair;
+use crate::schema::format::Format;
 use crate::schema::rules::{Bound, Rules};
 use crate::schema::shape::Shape;
 
@@ -53,6 +56,53 @@ fn enforce_within(
 
     if state.problems.has_grown_since(start) && shape.takes_null() {
         state.problems.offer_null_since(start);
+    }
+}
+
+/// `node` with each string that `format` is meant for in its usual form. An empty one that is
+/// optional becomes null.
+pub(super) fn respell(
+    state: &mut DecodeState,
+    format: Format,
+    shape: &'static Shape,
+    node: Node,
+) -> Node {
+    match (node, shape.present()) {
+        (Node::String(text), _) => {
+            let is_none = state.tree.text(text).trim_ascii().is_empty() && shape.takes_null();
+            if is_none && state.repairs.permit(Repair::EmptyString) {
+                return Node::Null;
+            }
+            Node::String(scalar::in_usual_form(state, format, text))
+        }
+        (Node::Array(items) | Node::Entries(items), Shape::List { item: item_shape, .. }) => {
+            let mut respelled = state.tree.items(items).to_vec();
+            for item in &mut respelled {
+                *item = respell(state, format, item_shape, *item);
+            }
+            if respelled == state.tree.items(items) {
+                return node;
+            }
+            match (node, state.tree.add_array(&respelled)) {
+                (Node::Entries(_), Node::Array(entries)) => Node::Entries(entries),
+                (_, list) => list,
+            }
+        }
+        (Node::Object(members), shape) if let Some(value_shape) = shape.inheriting_value() => {
+            let mut members = state.tree.members(members).to_vec();
+            let tree = &state.tree;
+            let Some(value) = members.iter_mut().find(|member| tree.text(member.key) == "value")
+            else {
+                return node;
+            };
+            let respelled = respell(state, format, value_shape, value.value);
+            if respelled == value.value {
+                return node;
+            }
+            value.value = respelled;
+            state.tree.add_object(&members)
+        }
+        _ => node,
     }
 }
 

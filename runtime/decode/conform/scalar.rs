@@ -8,13 +8,18 @@ use std::str::FromStr;
 
 use super::json_string::json_string;
 use super::mismatch::mismatch;
-use crate::decode::artefact::Artefact;
+use crate::decode::artefact::{Artefact, input_names_format, is_suspect};
+use crate::decode::format_echo;
+use crate::decode::options::TextKind;
 use crate::decode::state::DecodeState;
-use crate::json::{ByteRange, Node, number};
-use crate::outcome::Repair;
+use crate::json::{ByteRange, Node, Tree, number};
+use crate::outcome::{Repair, Segment};
+use crate::quote::Escapes;
+use crate::schema::choices::Choices;
 use crate::schema::format::Format;
 use crate::schema::names;
 use crate::schema::shape::{Integer, Shape, Syntax};
+use crate::schema::view::View;
 
 /// A number of fewer digits than this, with no exponent, is finite even as an `f32`.
 const SURELY_FINITE_DIGITS: usize = 30;
@@ -35,6 +40,38 @@ fn takes_the_word_null(shape: &'static Shape) -> bool {
         Shape::Choice { names, .. } => names::find(names.iter(), "null").is_some(),
         shape => shape.is(Format::Quote) || shape.is(Format::Json),
     }
+}
+
+/// Whether `node` is an empty string that says "none", because it could not be a value of `shape`.
+/// `choices` is the run-time list that a string must come from, if there is one.
+#[inline]
+pub(super) fn is_blank(
+    tree: &Tree,
+    shape: &'static Shape,
+    node: Node,
+    choices: Option<&Choices>,
+) -> bool {
+    let Node::String(text) = node else {
+        return false;
+    };
+    let text = tree.text(text);
+    text.bytes().all(|byte| byte == b' ') && !takes_blank(shape, text, choices)
+}
+
+#[cold]
+fn takes_blank(shape: &'static Shape, blank: &str, choices: Option<&Choices>) -> bool {
+    if let Some(choices) = choices {
+        return choices.values.iter().any(|value| value == blank);
+    }
+    if View::bare(shape).rules.format.is_some() {
+        return false;
+    }
+    shape.may_be(&|shape| match shape {
+        Shape::Null | Shape::Bool | Shape::Integer(_) | Shape::Float { .. } => false,
+        Shape::String(Some(syntax)) => syntax.format.accepts(blank),
+        Shape::Choice { names, .. } => names.iter().any(|name| name.answers_to(blank)),
+        _ => true,
+    })
 }
 
 /// Reads a boolean, or a string such as `"TRUE"`.
@@ -148,10 +185,46 @@ pub(super) fn string(state: &mut DecodeState, syntax: Option<&Syntax>, node: Nod
     if let Some(syntax) = syntax {
         return parsed_string(state, syntax, span, node);
     }
-    if let Some(artefact) = Artefact::find(state.tree.text(span), state.options.source) {
-        state.problems.report(artefact.message());
+    if is_suspect(state.tree.text(span)) {
+        return Some(suspect_string(state, span));
     }
     Some(Node::String(span))
+}
+
+/// Repairs the escapes of a string, and logs any artefact in it.
+#[inline(never)]
+fn suspect_string(state: &mut DecodeState, mut span: ByteRange) -> Node {
+    let source = state.options.source;
+    let escapes = match state.options.kind {
+        TextKind::Serialized => Escapes::AsMeant,
+        _ => source.check_escapes(state.tree.text(span)),
+    };
+    match escapes {
+        Escapes::AsMeant => {}
+        Escapes::Mended(text) if state.repairs.permit(Repair::Escapes) => {
+            span = state.tree.add_text(&text);
+        }
+        Escapes::Mended(_) | Escapes::Unclear => {
+            state.problems.report(Artefact::WrongEscapes.message());
+            return Node::String(span);
+        }
+    }
+
+    let text = state.tree.text(span);
+    if is_format_echo(state, text) {
+        state.problems.report(Artefact::FormatEcho.message());
+    } else if let Some(artefact) = Artefact::find(text, source) {
+        state.problems.report(artefact.message());
+    }
+    Node::String(span)
+}
+
+/// Whether the echo of the response format has taken the place of the type's own `type`.
+fn is_format_echo(state: &DecodeState, text: &str) -> bool {
+    text == format_echo::VALUE
+        && matches!(state.problems.path().last(), Some(Segment::Key(format_echo::KEY)))
+        && state.options.may_echo_format
+        && !input_names_format(state.options.source)
 }
 
 /// Whether a number can stand for a string. The version `1.10` may have become `1.1` on its way to
@@ -170,12 +243,30 @@ fn parsed_string(
     match (syntax.read)(state.tree.text(span)) {
         Ok(Cow::Borrowed(_)) => Some(Node::String(span)),
         Ok(Cow::Owned(respelled)) => Some(Node::String(state.tree.add_text(&respelled))),
-        Err(Some(reason)) => {
+        Err(error) => {
+            let usual = in_usual_form(state, syntax.format, span);
+            if usual != span {
+                return parsed_string(state, syntax, usual, written);
+            }
+            let reason = error.reason()?;
             let message = mismatch(syntax.format.words(), &state.tree, written);
             state.problems.report(&format!("{message} ({reason})"));
             None
         }
-        Err(None) => None,
+    }
+}
+
+/// The text at `span` as `format` spells it, if it is in a loose form with one reading.
+pub(super) fn in_usual_form(state: &mut DecodeState, format: Format, span: ByteRange) -> ByteRange {
+    let repair = if format == Format::Decimal { Repair::LooseNumber } else { Repair::LooseDate };
+    match format.respell(state.tree.text(span)) {
+        // Serde's own spelling of a value needs no repair.
+        Some(usual)
+            if state.options.kind == TextKind::Serialized || state.repairs.permit(repair) =>
+        {
+            state.tree.add_text(&usual)
+        }
+        _ => span,
     }
 }
 

@@ -11,6 +11,9 @@ use crate::outcome::ErrorKind;
 use crate::schema::names;
 use crate::schema::shape::{Field, Shape, Tagging};
 
+const LOOSE_VALUE: &str =
+    "holds a date, a decimal or the like that would be misread; give it exactly in the stated form";
+
 /// The index of the variant that `node` is meant to be.
 pub(super) fn choose(
     state: &mut DecodeState,
@@ -24,8 +27,32 @@ pub(super) fn choose(
     match tagging {
         Tagging::External => by_external_tag(&state.tree, variants, node, nesting),
         Tagging::Key(tag) => by_tag_key(state, tag, variants, node),
-        Tagging::Untagged => by_best_fit(&state.tree, serde, variants, node, nesting),
+        Tagging::Untagged => {
+            let best = by_best_fit(&state.tree, serde, variants, node, nesting);
+            misreading_variant(&state.tree, serde, variants, node, best).or(best)
+        }
     }
+}
+
+/// The variant before `best` that serde would give a scalar to although it does not fit, as it gives
+/// `05-03-24` to a date. No later variant can get that scalar, so it is held to this one, which
+/// repairs or rejects it.
+fn misreading_variant(
+    tree: &Tree,
+    serde: &mut SerdeModel,
+    variants: &[Field],
+    node: Node,
+    best: Option<usize>,
+) -> Option<usize> {
+    tree.scalar(node)?;
+    let earlier = &variants[..best.unwrap_or(variants.len())];
+    let is_parsed = |shape: &Shape| matches!(shape, Shape::String(Some(_)));
+    if !earlier.iter().any(|variant| variant.shape.may_be(&is_parsed)) {
+        return None;
+    }
+    let taken = serde.variant_taken(tree, variants, node, Nesting::Own)?;
+    let shape = earlier.get(taken)?.shape;
+    (!serde.reads(tree, Strictness::Faithful, shape, node, Nesting::Own)).then_some(taken)
 }
 
 /// Reads `{"circle": {..}}`, or `"point"` for a unit variant.
@@ -160,6 +187,7 @@ pub(super) fn mark_as_float(tree: &mut Tree, variant_shape: &'static Shape, node
 
 /// Gives up if serde would not read `node` as the `chosen` untagged variant. Serde takes the first
 /// variant that reads, whatever keys it has to drop, and only the program can change that.
+/// If it is a date or the like that leads serde astray, the model can mend it and is told so.
 pub(super) fn confirm(
     state: &mut DecodeState,
     serde: &mut SerdeModel,
@@ -172,6 +200,10 @@ pub(super) fn confirm(
         return;
     };
     if taken >= chosen {
+        return;
+    }
+    if !serde.reads(&state.tree, Strictness::Faithful, variants[taken].shape, node, nesting) {
+        state.problems.report(LOOSE_VALUE);
         return;
     }
     let meant = variants[chosen].key.raw;

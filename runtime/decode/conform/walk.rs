@@ -166,6 +166,11 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
         if let Some(null) = scalar::null(self.state, shape, node) {
             return null;
         }
+        if scalar::is_blank(&self.state.tree, shape, node, choices)
+            && self.state.repairs.permit(Repair::EmptyString)
+        {
+            return Node::Null;
+        }
         let start = self.state.problems.checkpoint();
         let conformed = self.conform(shape, node, choices);
         self.state.problems.offer_null_since(start);
@@ -182,7 +187,13 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
     ) -> Node {
         let start = self.state.problems.checkpoint();
         let own_choices = Choices::find(self.state.options.choices, rules.choices);
-        let conformed = self.conform(inner, node, outer_choices.or(own_choices));
+        let mut conformed = self.conform(inner, node, outer_choices.or(own_choices));
+        // A value that must be copied keeps the spelling of the input.
+        if let Some(format) = rules.format
+            && !rules.verbatim
+        {
+            conformed = rules::respell(self.state, format, inner, conformed);
+        }
 
         // One bad item does not keep the rest of a list from being checked.
         let is_list = conformed.items().is_some();

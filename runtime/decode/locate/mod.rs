@@ -5,6 +5,7 @@
 //! - reasoning, such as `<think>..</think>`;
 //! - a frame, such as a code fence or the markup of a tool call;
 //! - a value;
+//! - an echo of the request's response format;
 //! - prose that could be neither another answer nor a part of one.
 //!
 //! Anything else fails the whole text. The scan ends at the first such place and does not try other
@@ -24,5 +25,5 @@ mod scanner;
 mod tags;
 
 pub(super) use scan::{Candidate, ScanError};
-pub(super) use scanner::{LocateError, locate};
+pub(super) use scanner::{LocateError, locate, locate_with_echo};
 pub(super) use tags::holds_special_token;

@@ -8,6 +8,7 @@ use super::reply_shape::ReplyShape;
 use super::scan::{Candidate, Content, Scan, ScanError};
 use super::tags::{Tag, TagRole};
 use super::{brackets, dsml, frames};
+use crate::decode::format_echo::{self, Remainder};
 use crate::decode::syntax::{self, Parsed, SyntaxError, TreeText, is_quote, to_ascii_punctuation};
 use crate::json::{Node, Tree};
 use crate::outcome::{Repair, Repairs};
@@ -33,12 +34,37 @@ pub(in crate::decode) fn locate<'a>(
     root: &Root,
     tree: &mut Tree,
 ) -> Result<Located<'a>, LocateError> {
+    scan_text(text, root, tree, LoneEcho::Skip)
+}
+
+/// As [`locate`], for a reply in which `{"type": "json_object"}` may be the answer.
+pub(in crate::decode) fn locate_with_echo<'a>(
+    text: &'a str,
+    root: &Root,
+    tree: &mut Tree,
+) -> Result<Located<'a>, LocateError> {
+    scan_text(text, root, tree, LoneEcho::IsValue)
+}
+
+/// What a scan makes of `{"type": "json_object"}`.
+#[derive(Clone, Copy, PartialEq)]
+enum LoneEcho {
+    Skip,
+    IsValue,
+}
+
+fn scan_text<'a>(
+    text: &'a str,
+    root: &Root,
+    tree: &mut Tree,
+    lone_echo: LoneEcho,
+) -> Result<Located<'a>, LocateError> {
     if let Some(string) = parse_as_inside_of_string(text, tree) {
         let candidates = vec![Candidate { node: string.node, tool: None }];
         return Ok(Located { candidates, repairs: string.repairs });
     }
 
-    let mut scanner = Scanner::new(text, root, tree);
+    let mut scanner = Scanner::new(text, root, tree, lone_echo);
     match scanner.run_past_reasoning() {
         Ok(()) => {
             Ok(Located { candidates: scanner.scan.candidates, repairs: scanner.scan.repairs })
@@ -66,6 +92,8 @@ struct Scanner<'a, 's, 'reply> {
     scan: Scan<'a>,
     /// Where the piece that is being read starts.
     piece_start: usize,
+    root: &'s Root,
+    lone_echo: LoneEcho,
     shape: ReplyShape,
     reasoning: ReasoningReader,
     /// For each kind of opening quote, how far the last look ahead for its closing one went.
@@ -75,10 +103,12 @@ struct Scanner<'a, 's, 'reply> {
 }
 
 impl<'a, 's, 'reply> Scanner<'a, 's, 'reply> {
-    fn new(text: &'a str, root: &Root, tree: &'s mut Tree<'reply>) -> Self {
+    fn new(text: &'a str, root: &'s Root, tree: &'s mut Tree<'reply>, lone_echo: LoneEcho) -> Self {
         Self {
             scan: Scan::new(text, 0),
             piece_start: 0,
+            root,
+            lone_echo,
             shape: ReplyShape::new(root),
             reasoning: ReasoningReader::default(),
             quote_searches: BTreeMap::new(),
@@ -229,7 +259,19 @@ impl<'a, 's, 'reply> Scanner<'a, 's, 'reply> {
             return Ok(());
         }
         let start = self.scan.at;
-        let value = syntax::parse_at(self.tree_text, &mut self.scan.at, self.tree)?;
+        let mut value = syntax::parse_at(self.tree_text, &mut self.scan.at, self.tree)?;
+        match format_echo::remove(self.tree, self.root, value.node) {
+            Remainder::All => {}
+            Remainder::Part(node) => {
+                value.node = node;
+                value.repairs.add(Repair::FormatEcho);
+            }
+            Remainder::Nothing if self.lone_echo == LoneEcho::IsValue => {}
+            Remainder::Nothing => {
+                self.scan.repairs.add(Repair::FormatEcho);
+                return Ok(());
+            }
+        }
         if brackets::may_be_punctuation(&self.scan, start, &self.shape) {
             self.scan.doubtful_brackets.get_or_insert(start);
         }

@@ -1,4 +1,6 @@
-//! Classifies the characters of loose JSON.
+//! Classifies the characters and the bare words of loose JSON.
+
+use crate::json::Node;
 
 /// The ASCII for JSON's punctuation in its full-width form, which models write in Chinese replies.
 /// Any other character is returned as it is.
@@ -31,4 +33,18 @@ pub(in crate::decode) fn word_len(text: &str) -> usize {
 /// Whether `text` starts with a comment in the style of JavaScript or Python.
 pub(super) fn starts_with_comment(text: &str) -> bool {
     text.starts_with("//") || text.starts_with("/*") || text.starts_with("# ")
+}
+
+/// Whether `word` is a spelling of `true`, `false` or `null`.
+pub(in crate::decode) fn is_literal(word: &str) -> bool {
+    literal_node(word.as_bytes()).is_some()
+}
+
+pub(super) fn literal_node(word: &[u8]) -> Option<Node> {
+    match word {
+        b"true" | b"True" | b"TRUE" => Some(Node::True),
+        b"false" | b"False" | b"FALSE" => Some(Node::False),
+        b"null" | b"None" | b"Null" | b"NULL" => Some(Node::Null),
+        _ => None,
+    }
 }

@@ -10,6 +10,6 @@ mod inner_quote;
 mod parser;
 mod string;
 
-pub(super) use chars::{is_quote, to_ascii_punctuation, word_len};
+pub(super) use chars::{is_literal, is_quote, to_ascii_punctuation, word_len};
 pub(super) use error::SyntaxError;
-pub(super) use parser::{Parsed, TreeText, is_literal, parse_at, parse_whole};
+pub(super) use parser::{Parsed, TreeText, parse_at, parse_whole};

@@ -2,7 +2,7 @@
 //!
 //! Text goes in. A node in the tree comes out, with the repairs that it took.
 
-use super::chars::{is_quote, word_len};
+use super::chars::{is_quote, literal_node, word_len};
 use super::cursor::Cursor;
 use super::error::{Expected, SyntaxError};
 use super::inner_quote::Position;
@@ -344,20 +344,6 @@ impl<'a, 'reply> Parser<'a, 'reply> {
         }
         self.cursor.at += len;
         Ok(node)
-    }
-}
-
-/// Whether `word` is a spelling of `true`, `false` or `null`.
-pub(in crate::decode) fn is_literal(word: &str) -> bool {
-    literal_node(word.as_bytes()).is_some()
-}
-
-fn literal_node(word: &[u8]) -> Option<Node> {
-    match word {
-        b"true" | b"True" | b"TRUE" => Some(Node::True),
-        b"false" | b"False" | b"FALSE" => Some(Node::False),
-        b"null" | b"None" | b"Null" | b"NULL" => Some(Node::Null),
-        _ => None,
     }
 }
 

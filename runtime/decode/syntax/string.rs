@@ -22,7 +22,14 @@ const HEX_DIGITS: usize = 4;
 pub(super) fn read_plain(cursor: &mut Cursor) -> Option<usize> {
     let rest = cursor.rest_bytes();
     let len = plain_len(rest);
-    if !matches!(rest[len..], [b'"', b',' | b':' | b'}' | b']', ..]) {
+    // A quote before a comma and a word, or before a colon, may close a curly quote in the string.
+    let is_closed = matches!(
+        rest[len..],
+        [b'"', b'}' | b']', ..]
+            | [b'"', b',', b'"' | b'\n' | b'\r', ..]
+            | [b'"', b',', b' ', b'"', ..]
+    );
+    if !is_closed {
         return None;
     }
     cursor.at += len + 1;
@@ -57,14 +64,14 @@ pub(super) fn read_into(
             continue;
         }
 
+        let quote = InnerQuote {
+            quote: ch,
+            before: content,
+            after: cursor.rest(),
+            position,
+            is_in_pair: open_pairs > 0,
+        };
         if ch == closer {
-            let quote = InnerQuote {
-                quote: ch,
-                previous: content.chars().next_back(),
-                after: cursor.rest(),
-                position,
-                is_in_pair: open_pairs > 0,
-            };
             match quote.role()? {
                 QuoteRole::EndsString => return Ok(()),
                 QuoteRole::OpensPair => open_pairs += 1,
@@ -75,6 +82,8 @@ pub(super) fn read_into(
         } else if ch == opener {
             // “the “best” one”
             open_pairs += 1;
+        } else if ch == '"' && opener == '“' && quote.ends_curly_string() {
+            return Ok(());
         } else if ch == '"' && closer != '\'' {
             // In “mixed", "x": "y” the string could swallow the keys that follow it.
             return Err(Expected::EscapedQuote.into());

@@ -10,6 +10,7 @@
 //! catches the usual case, and the check of each call's arguments rejects the rest.
 
 use super::arguments::Arguments;
+use crate::json::surrogates::{TextJoiner, TextPiece};
 use crate::protocol::{MAX_CALLS, RequestFailure, ToolCall};
 
 /// One entry of a `tool_calls` list. A text that the entry lacks is empty.
@@ -18,7 +19,7 @@ pub(super) struct CallPiece {
     pub index: Option<u64>,
     pub id: String,
     pub name: String,
-    pub arguments: String,
+    pub arguments: TextPiece,
 }
 
 /// How a message arrives.
@@ -42,6 +43,8 @@ pub(super) struct JoinedCall<'a> {
     pub position: usize,
     /// Its arguments are filled in only by [`CallJoiner::finish`].
     pub call: &'a mut ToolCall,
+    /// The text that the piece has added to the arguments.
+    pub new_arguments: String,
 }
 
 /// Where a piece belongs.
@@ -69,8 +72,8 @@ impl CallJoiner {
         };
 
         let partial = &mut self.calls[position];
-        partial.add(piece);
-        Ok(JoinedCall { position, call: &mut partial.call })
+        let new_arguments = partial.add(piece);
+        Ok(JoinedCall { position, call: &mut partial.call, new_arguments })
     }
 
     pub(super) fn finish(self) -> Result<Vec<ToolCall>, RequestFailure> {
@@ -154,6 +157,7 @@ struct PartialCall {
     /// The index of the latest piece that had one.
     index: Option<u64>,
     arguments: Arguments,
+    joiner: TextJoiner,
 }
 
 impl PartialCall {
@@ -188,7 +192,8 @@ impl PartialCall {
         !has_other_index && (name_comes_late || name_goes_on)
     }
 
-    fn add(&mut self, piece: &CallPiece) {
+    /// Gives the text that this adds to the arguments.
+    fn add(&mut self, piece: &CallPiece) -> String {
         self.index = piece.index.or(self.index);
         if self.call.id.is_empty() {
             self.call.id.clone_from(&piece.id);
@@ -197,7 +202,9 @@ impl PartialCall {
             // A name that is joined wrongly names no tool, so the call is rejected.
             self.call.name.push_str(&piece.name);
         }
-        self.arguments.push(&piece.arguments);
+        let text = self.joiner.push(piece.arguments.clone());
+        self.arguments.push(&text);
+        text
     }
 
     /// Fails if [`Arguments`] cannot tell the pieces that were sent again from new ones.
@@ -217,7 +224,7 @@ mod tests {
             index: index.into(),
             id: id.to_owned(),
             name: name.to_owned(),
-            arguments: arguments.to_owned(),
+            arguments: arguments.to_owned().into(),
         }
     }
 

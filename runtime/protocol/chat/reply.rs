@@ -9,8 +9,9 @@ use serde_json::value::RawValue;
 
 use super::calls::{Arrival, CallJoiner, CallPiece};
 use super::unknown_fields;
+use crate::json::surrogates::{TextJoiner, TextPiece, replace_lone_halves};
 use crate::outcome::FinishReason;
-use crate::protocol::raw_value::{RawObject, parse, text_of};
+use crate::protocol::raw_value::{RawObject, parse, piece_of, text_of};
 use crate::protocol::{Delta, Emit, Reply, RequestFailure, usage};
 
 /// One event of a stream, or a whole response.
@@ -41,6 +42,7 @@ pub(crate) fn read_whole(json: &str, emit: Emit) -> Result<Reply, RequestFailure
     if collector.progress == Progress::NoChoice {
         return Err(RequestFailure::no_answer_in(json));
     }
+    collector.end_texts(emit);
     collector.finish()
 }
 
@@ -48,6 +50,8 @@ pub(crate) fn read_whole(json: &str, emit: Emit) -> Result<Reply, RequestFailure
 #[derive(Default)]
 pub(crate) struct ChatCollector {
     reply: Reply,
+    reasoning: TextJoiner,
+    content: TextJoiner,
     calls: CallJoiner,
     progress: Progress,
     /// Whether the host calls the reasoning `reasoning`, and so wants it back under that name.
@@ -118,12 +122,36 @@ impl ChatCollector {
         }
 
         if let Some(delta) = choice.delta.filter(|delta| !delta.is_empty()) {
-            return self.add_message(delta, Arrival::Streamed, emit);
+            self.add_message(delta, Arrival::Streamed, emit)?;
+        } else if let Some(message) = choice.message {
+            self.add_message(message, Arrival::Whole, emit)?;
         }
-        if let Some(message) = choice.message {
-            return self.add_message(message, Arrival::Whole, emit);
+        if self.has_finish_reason() {
+            self.end_texts(emit);
         }
         Ok(())
+    }
+
+    /// Adds what was held back in case the next piece would complete it.
+    fn end_texts(&mut self, emit: Emit) {
+        if let Some(rest) = self.reasoning.flush() {
+            self.add_reasoning(&rest, emit);
+        }
+        if let Some(rest) = self.content.flush() {
+            self.add_content(&rest, emit);
+        }
+    }
+
+    fn add_reasoning(&mut self, text: &str, emit: Emit) {
+        self.held_bytes += text.len();
+        self.reply.message.reasoning.get_or_insert_default().push_str(text);
+        emit(Delta::Reasoning(text));
+    }
+
+    fn add_content(&mut self, text: &str, emit: Emit) {
+        self.held_bytes += text.len();
+        self.reply.message.content.push_str(text);
+        emit(Delta::Text(text));
     }
 
     /// Takes the known fields out of a message or a delta, and keeps the others.
@@ -135,18 +163,16 @@ impl ChatCollector {
     ) -> Result<(), RequestFailure> {
         fields.remove("role");
 
-        if let Some(text) = self.take_reasoning(&mut fields) {
-            self.held_bytes += text.len();
-            self.reply.message.reasoning.get_or_insert_default().push_str(&text);
-            emit(Delta::Reasoning(&text));
+        if let Some(piece) = self.take_reasoning(&mut fields) {
+            let text = self.reasoning.push(piece);
+            self.add_reasoning(&text, emit);
         }
-        if let Some(text) = fields.remove("content").and_then(content_text) {
-            self.held_bytes += text.len();
-            self.reply.message.content.push_str(&text);
-            emit(Delta::Text(&text));
+        if let Some(piece) = fields.remove("content").and_then(content_text) {
+            let text = self.content.push(piece);
+            self.add_content(&text, emit);
         }
         if let Some(refusal) = fields.get("refusal")
-            && let Ok(text) = serde_json::from_str::<String>(refusal.get())
+            && let Some(text) = TextPiece::of_string(refusal.get()).map(TextPiece::into_whole)
         {
             self.held_bytes += text.len();
             self.reply.refusal.push_str(&text);
@@ -162,9 +188,9 @@ impl ChatCollector {
 
     /// DeepSeek calls it `reasoning_content`, and OpenRouter, vLLM and Ollama `reasoning`. Some
     /// hosts send both, with the same text or with one of them empty.
-    fn take_reasoning(&mut self, fields: &mut RawObject) -> Option<String> {
-        let reasoning_content = fields.remove("reasoning_content").and_then(text_of);
-        let Some(reasoning) = fields.remove("reasoning").and_then(text_of) else {
+    fn take_reasoning(&mut self, fields: &mut RawObject) -> Option<TextPiece> {
+        let reasoning_content = fields.remove("reasoning_content").and_then(piece_of);
+        let Some(reasoning) = fields.remove("reasoning").and_then(piece_of) else {
             return reasoning_content;
         };
         if reasoning_content.as_ref().is_some_and(|text| !text.is_empty()) {
@@ -186,12 +212,12 @@ impl ChatCollector {
         let piece = take_call_piece(&mut fields);
         let joined = self.calls.add(&piece, arrival)?;
 
-        self.held_bytes += piece.id.len() + piece.name.len() + piece.arguments.len();
+        self.held_bytes += piece.id.len() + piece.name.len() + joined.new_arguments.len();
         self.held_bytes += unknown_fields::merge(&mut joined.call.extra, fields);
         emit(Delta::Arguments {
             call: joined.position,
             name: &joined.call.name,
-            text: &piece.arguments,
+            text: &joined.new_arguments,
         });
         Ok(())
     }
@@ -218,27 +244,27 @@ fn take_call_piece(fields: &mut RawObject) -> CallPiece {
         None => RawObject::new(),
     };
 
-    let mut take_text = |key: &str| {
+    let mut take = |key: &str| {
         let beside = fields.remove(key);
         let inside = function.get(key).copied();
-        inside.or(beside).and_then(text_of).unwrap_or_default()
+        inside.or(beside).and_then(piece_of).unwrap_or_default()
     };
     CallPiece {
-        index: take_text("index").parse().ok(),
-        id: take_text("id"),
-        name: take_text("name"),
-        arguments: take_text("arguments"),
+        index: take("index").into_whole().parse().ok(),
+        id: take("id").into_whole(),
+        name: take("name").into_whole(),
+        arguments: take("arguments"),
     }
 }
 
 /// Content is a string, or on some hosts a list of parts such as `{"type": "text", "text": "Hi."}`.
-fn content_text(content: &RawValue) -> Option<String> {
+fn content_text(content: &RawValue) -> Option<TextPiece> {
     if content.get().starts_with('[')
-        && let Ok(parts) = serde_json::from_str::<Vec<Value>>(content.get())
+        && let Ok(parts) = serde_json::from_str::<Vec<Value>>(&replace_lone_halves(content.get()))
     {
-        return Some(parts.iter().filter_map(part_text).collect());
+        return Some(parts.iter().filter_map(part_text).collect::<String>().into());
     }
-    text_of(content)
+    piece_of(content)
 }
 
 /// The text of a part of the type `text` or `output_text`.

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::json::surrogates::replace_lone_halves;
 use crate::outcome::{FinishReason, Usage};
 use crate::protocol::raw_value::{parse, storable, text_of};
 use crate::protocol::{MAX_CALLS, Reply, RequestFailure, ToolCall, usage};
@@ -51,6 +52,7 @@ struct ContentPart {
 
 /// Reads a response that came as one JSON body, or inside the last event of a stream.
 pub(crate) fn read_whole(json: &str) -> Result<Reply, RequestFailure> {
+    let json = &*replace_lone_halves(json);
     let response: ResponseObject = parse(json)?;
     if let Some(error) = &response.error {
         return Err(RequestFailure::inside_ok(error));

@@ -8,18 +8,17 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::reply::read_whole;
+use crate::json::surrogates::{TextJoiner, TextPiece};
 use crate::outcome::FinishReason;
-use crate::protocol::raw_value::parse;
+use crate::protocol::raw_value::{parse, storable};
 use crate::protocol::{Delta, Emit, Reply, RequestFailure};
 
 #[derive(Deserialize)]
 struct StreamEvent<'a> {
     #[serde(rename = "type", default)]
     kind: String,
-    #[serde(default)]
-    delta: Value,
-    #[serde(default)]
-    item: Value,
+    delta: Option<&'a RawValue>,
+    item: Option<&'a RawValue>,
     output_index: Option<usize>,
     #[serde(borrow)]
     response: Option<&'a RawValue>,
@@ -30,6 +29,8 @@ struct StreamEvent<'a> {
 pub(crate) struct ResponsesCollector {
     /// The name of the call that is arriving. The events with its arguments do not repeat it.
     call_name: String,
+    /// Joins the text of the item that is arriving.
+    joiner: TextJoiner,
     emitted_bytes: usize,
 }
 
@@ -50,15 +51,22 @@ impl ResponsesCollector {
             return Err(RequestFailure::inside_ok(error));
         }
 
-        let text = event.delta.as_str().unwrap_or_default();
+        let piece = event.delta.and_then(|delta| TextPiece::of_string(delta.get()));
+        let text = &self.joiner.push(piece.unwrap_or_default());
         self.emitted_bytes += text.len();
 
         let kind = event.kind.trim_start_matches("response.");
         match kind {
             "reasoning_text.delta" => emit(Delta::Reasoning(text)),
             "output_text.delta" => emit(Delta::Text(text)),
+            "reasoning_text.done" if let Some(rest) = self.joiner.flush() => {
+                emit(Delta::Reasoning(&rest))
+            }
+            "output_text.done" if let Some(rest) = self.joiner.flush() => emit(Delta::Text(&rest)),
             "output_item.added" => {
-                self.call_name = event.item["name"].as_str().unwrap_or_default().to_owned();
+                let item = event.item.and_then(storable).unwrap_or_default();
+                self.joiner = TextJoiner::default();
+                self.call_name = item["name"].as_str().unwrap_or_default().to_owned();
             }
             "function_call_arguments.delta" => {
                 let call = event.output_index.unwrap_or(0);

@@ -4,7 +4,7 @@ use serde::de::Error as _;
 
 use crate::decode::{DecodeOptions, decode, untyped};
 use crate::json::{DeserializeError, Subtree};
-use crate::outcome::{Repair, Verdict, excerpt};
+use crate::outcome::{Problem, Repair, Verdict, excerpt};
 use crate::schema::{Root, Tool, names};
 
 /// How much of an unknown name is repeated to the model.
@@ -32,7 +32,8 @@ const SHOWN_NAME_LENGTH: usize = 64;
 pub struct RawCall {
     /// The name that the tool was added under.
     pub name: String,
-    /// A JSON object with no key twice. It has not been checked against the tool's schema.
+    /// A JSON object with no key twice, and no whole number that was rounded. It has not been
+    /// checked against the tool's schema.
     pub arguments: serde_json::Value,
 }
 
@@ -112,17 +113,14 @@ pub(crate) fn decode_call<T>(
 
     let mut verdict = match tool.root {
         Some(root) => {
-            let decoded = decode(root, &[arguments], options);
+            let options = DecodeOptions { may_echo_format: false, ..*options };
+            let decoded = decode(root, &[arguments], &options);
             decoded.build(|arguments| build(Called::Typed { name: tool.name, arguments }))
         }
-        None => {
-            let call = untyped(arguments)
-                .map(|arguments| RawCall { name: tool.name.to_owned(), arguments });
-            match call.and_then(|call| build(Called::Raw(&call)).ok()) {
-                Some(value) => Verdict::accept(value),
-                None => Verdict::reject("expected one valid JSON object, with no key twice"),
-            }
-        }
+        None => untyped(arguments, options).and_then(|arguments| {
+            let call = RawCall { name: tool.name.to_owned(), arguments };
+            build(Called::Raw(&call)).map_err(|error| vec![Problem::whole(&error.to_string())])
+        }),
     };
     if called != tool.name {
         verdict.repairs.add(Repair::Case);

@@ -12,8 +12,10 @@
 //! - `preamble` finds where the JSON starts, and `lexer` cuts it into tokens.
 //! - `parser` tracks the open containers, and decides after each token how much can be shown.
 //! - `slot` says what the user's type has at each place, since only free text may be shown in part.
+//! - `echo` spots a copy of the request's response format, which is passed over.
 //! - `prefix` is the result: a range of the text, and the brackets that would close it.
 
+mod echo;
 mod lexer;
 mod parser;
 mod preamble;
@@ -30,6 +32,7 @@ use crate::schema::Root;
 pub(super) struct Cursor {
     root: &'static Root,
     phase: Phase,
+    has_shown_value: bool,
 }
 
 enum Phase {
@@ -39,20 +42,28 @@ enum Phase {
 
 impl Cursor {
     pub(super) fn new(root: &'static Root) -> Self {
-        Self { root, phase: Phase::BeforeJson(Preamble::default()) }
+        Self { root, phase: Phase::BeforeJson(Preamble::starting_at(0)), has_shown_value: false }
     }
 
     /// Reads what is new in `text`, which must start with the text of the last call.
     pub(super) fn advance(&mut self, text: &str) -> Progress {
-        if let Phase::BeforeJson(preamble) = &mut self.phase
-            && let Some(start) = preamble.find_json(text)
-        {
-            self.phase = Phase::InJson(Parser::new(self.root, start));
-        }
-
-        match &mut self.phase {
-            Phase::BeforeJson(_) => Progress::default(),
-            Phase::InJson(parser) => parser.advance(text),
+        loop {
+            match &mut self.phase {
+                Phase::BeforeJson(preamble) => {
+                    let Some(start) = preamble.find_json(text) else {
+                        return Progress::default();
+                    };
+                    self.phase = Phase::InJson(Parser::new(self.root, start, self.has_shown_value));
+                }
+                Phase::InJson(parser) => {
+                    let progress = parser.advance(text);
+                    let Some(after_echo) = parser.end_of_echo() else {
+                        self.has_shown_value |= progress.value.is_some();
+                        return progress;
+                    };
+                    self.phase = Phase::BeforeJson(Preamble::starting_at(after_echo));
+                }
+            }
         }
     }
 }

@@ -9,6 +9,7 @@ use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::echo::EchoWatch;
 use super::lexer::{Bracket, Lexer, Token, TokenKind};
 use super::prefix::{Prefix, Progress, ValueSoFar};
 use super::slot::Slot;
@@ -30,6 +31,11 @@ pub(super) struct Parser {
     changed: bool,
     /// The items of the root's list that have ended since then.
     ended_items: Vec<Range<usize>>,
+    echo: EchoWatch,
+    /// Where to look for the answer, once this JSON has turned out to be an echo.
+    end_of_echo: Option<usize>,
+    /// Whether the user has had the empty object, which is what the start of an echo looks like.
+    has_shown_empty: bool,
 }
 
 /// Which token may come next.
@@ -92,7 +98,7 @@ impl ContainerKind {
 
 impl Parser {
     /// `start` is the offset of the bracket that opens the JSON.
-    pub(super) fn new(root: &'static Root, start: usize) -> Self {
+    pub(super) fn new(root: &'static Root, start: usize, has_shown_empty: bool) -> Self {
         Self {
             root,
             lexer: Lexer::starting_at(start),
@@ -103,7 +109,15 @@ impl Parser {
             cut: Cut::BetweenTokens(start),
             changed: false,
             ended_items: Vec::new(),
+            echo: EchoWatch::default(),
+            end_of_echo: None,
+            has_shown_empty,
         }
+    }
+
+    /// The offset after an echo of the response format, if that is all that this JSON was.
+    pub(super) fn end_of_echo(&self) -> Option<usize> {
+        self.end_of_echo
     }
 
     /// Reads what is new in `text`, and reports what that has added.
@@ -126,6 +140,9 @@ impl Parser {
     fn take_token(&mut self, token: Token, text: &str) -> Expecting {
         use Expecting::{Colon, CommaOrClose, ItemOrClose, KeyOrClose, Nothing, Value};
 
+        if let Some(expecting) = self.take_part_of_echo(&token, text) {
+            return expecting;
+        }
         match (self.expecting, token.kind) {
             (ItemOrClose | KeyOrClose | CommaOrClose, TokenKind::Close(bracket)) => {
                 self.close_container(bracket, token.range.end)
@@ -139,6 +156,43 @@ impl Parser {
             (Colon, TokenKind::Colon) => Value,
             (CommaOrClose, TokenKind::Comma) => self.begin_child(),
             _ => Nothing,
+        }
+    }
+
+    /// Gives `None` for a token that is no part of an echo of the response format. For one that is,
+    /// the cut stays where it was.
+    fn take_part_of_echo(&mut self, token: &Token, text: &str) -> Option<Expecting> {
+        let [outermost] = &self.open[..] else {
+            return None;
+        };
+        if outermost.kind.bracket() != Bracket::Curly {
+            return None;
+        }
+        let written = &text[token.range.clone()];
+
+        match (self.expecting, token.kind) {
+            (Expecting::KeyOrClose, TokenKind::String) => {
+                self.echo.take_key(&written[1..written.len() - 1]);
+                None
+            }
+            (Expecting::Value, TokenKind::UnfinishedString) => {
+                self.echo.may_become_echo(written).then_some(Expecting::Value)
+            }
+            (Expecting::Value, TokenKind::Open(_))
+                if self.echo.is_at_content()
+                    && (!self.slot.is_known() || self.slot.is_free_text()) =>
+            {
+                self.end_of_echo = Some(token.range.start);
+                Some(Expecting::Nothing)
+            }
+            (Expecting::Value, _) => {
+                self.echo.take_value(written).then_some(Expecting::CommaOrClose)
+            }
+            (_, TokenKind::Close(Bracket::Curly)) if self.echo.is_all_echo() => {
+                self.end_of_echo = Some(token.range.end);
+                Some(Expecting::Nothing)
+            }
+            _ => None,
         }
     }
 
@@ -205,7 +259,8 @@ impl Parser {
         }
 
         // A snapshot has no wrapper, and shows an entry of a map only once it has a value.
-        if !is_wrapper && !self.slot.may_be_entry() {
+        let is_shown_already = self.open.is_empty() && self.has_shown_empty;
+        if !is_wrapper && !is_shown_already && !self.slot.may_be_entry() {
             self.note_change();
         }
         self.cut = Cut::BetweenTokens(range.end);

@@ -7,7 +7,6 @@
 use crate::decode::locate::chat::reasoning_change;
 
 /// How far the search has got.
-#[derive(Default)]
 pub(super) struct Preamble {
     /// How many bytes have been searched.
     searched: usize,
@@ -15,6 +14,10 @@ pub(super) struct Preamble {
 }
 
 impl Preamble {
+    pub(super) fn starting_at(offset: usize) -> Self {
+        Self { searched: offset, open_reasoning_blocks: 0 }
+    }
+
     /// Searches what is new in `text`, and gives the offset of the opening bracket if it is there.
     pub(super) fn find_json(&mut self, text: &str) -> Option<usize> {
         for at in self.searched..text.len() {

@@ -75,7 +75,7 @@ impl Slot {
     }
 
     fn add_field(&mut self, field: &Field) {
-        if field.defaulted && !field.shape.takes_null() {
+        if field.null_is_default() {
             self.drops_null = true;
         }
         self.add(field.shape);

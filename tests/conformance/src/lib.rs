@@ -7,6 +7,7 @@ mod conversations;
 mod extraction;
 mod instance;
 mod judge;
+mod parsed_strings;
 mod recordings;
 mod schemars_types;
 #[path = "../../support/server.rs"]

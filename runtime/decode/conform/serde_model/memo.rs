@@ -16,7 +16,9 @@ pub(in crate::decode::conform) enum Strictness {
     CostOnly,
     /// Serde reads it.
     Serde,
-    /// Serde reads it, and it keeps the `#[deepseek]` constraints.
+    /// Serde reads it, and no type that is parsed from a string has to guess or to round.
+    Faithful,
+    /// As `Faithful`, and it keeps the `#[deepseek]` constraints.
     Schema,
     /// As `Schema`, after the repairs of conforming: letter case, quoted scalars, null for a default.
     Repaired,

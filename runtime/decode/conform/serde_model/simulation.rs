@@ -7,9 +7,9 @@
 use super::memo::{Finding, Memo, Nesting, Question, Strictness};
 use crate::decode::checked::InvalidPart;
 use crate::decode::conform::rules;
-use crate::decode::conform::scalar::spelled_boolean;
+use crate::decode::conform::scalar::{is_blank, spelled_boolean};
 use crate::json::{Member, Node, Tree, number};
-use crate::schema::format::{Format, Syntax};
+use crate::schema::format::{Format, ReadError, Syntax};
 use crate::schema::names;
 use crate::schema::shape::{Def, Field, HookError, Integer, Shape, Tagging};
 
@@ -68,7 +68,11 @@ impl<'a> Simulation<'a> {
             Shape::Float { .. } => self.digits(node).and_then(number::to_json).is_some(),
             Shape::String(syntax) => match node {
                 Node::String(text) => {
-                    syntax.is_none_or(|syntax| (syntax.read)(self.tree.text(text)).is_ok())
+                    syntax.is_none_or(|syntax| self.parses(syntax, self.tree.text(text)))
+                }
+                // A `Decimal` also reads a number, by way of a float.
+                Node::Number(_) => {
+                    self.strictness == Strictness::Serde && shape.is(Format::Decimal)
                 }
                 Node::Quote(_) => shape.is(Format::Quote),
                 _ => false,
@@ -76,7 +80,9 @@ impl<'a> Simulation<'a> {
             Shape::Choice { other: Some(_), .. } if matches!(node, Node::String(_)) => true,
             Shape::Choice { names, .. } => self.reads_unit_variant(names, node, nesting),
             Shape::List { item, size, .. } => self.reads_list(item, *size, node),
-            Shape::Option(inner) => node == Node::Null || self.reads(inner, node, nesting),
+            Shape::Option(inner) => {
+                self.means_null(inner, node) || self.reads(inner, node, nesting)
+            }
             Shape::Object(fields) => match node {
                 Node::Object(_) => self.reads_object(fields, node, nesting),
                 Node::Entries(_) => self.reads_map_as_struct(fields, node),
@@ -135,6 +141,11 @@ impl<'a> Simulation<'a> {
         self.strictness == Strictness::Repaired
     }
 
+    /// Whether the forms count that serde reads and the schema does not show.
+    fn is_as_lenient_in_form(&self) -> bool {
+        matches!(self.strictness, Strictness::Serde | Strictness::Faithful)
+    }
+
     fn sees_constraints(&self) -> bool {
         matches!(self.strictness, Strictness::Schema | Strictness::Repaired)
     }
@@ -179,6 +190,22 @@ impl<'a> Simulation<'a> {
         }
     }
 
+    fn parses(&self, syntax: &Syntax, text: &str) -> bool {
+        match (syntax.read)(text) {
+            Ok(_) => true,
+            Err(_) if self.repairs() => {
+                syntax.format.respell(text).is_some_and(|usual| (syntax.read)(&usual).is_ok())
+            }
+            Err(ReadError::Misread(_)) => self.strictness == Strictness::Serde,
+            Err(_) => false,
+        }
+    }
+
+    /// Whether `node` stands for null where a value of `shape` is optional.
+    fn means_null(&self, shape: &'static Shape, node: Node) -> bool {
+        node == Node::Null || (self.repairs() && is_blank(self.tree, shape, node, None))
+    }
+
     fn reads_boolean(&self, node: Node) -> bool {
         match node {
             Node::True | Node::False => true,
@@ -215,7 +242,7 @@ impl<'a> Simulation<'a> {
                 self.reads_children(item, node) && size.is_none_or(|size| size == items.len())
             }
             // To serde, any object may be a map.
-            Node::Object(_) if item.is_entry() && self.strictness == Strictness::Serde => {
+            Node::Object(_) if item.is_entry() && self.is_as_lenient_in_form() => {
                 item.inheriting_value().is_some_and(|value| self.reads_children(value, node))
             }
             _ => false,
@@ -260,7 +287,8 @@ impl<'a> Simulation<'a> {
     }
 
     fn reads_field(&mut self, field: &Field, value: Node) -> bool {
-        let means_default = self.repairs() && field.defaulted && value == Node::Null;
+        let means_default =
+            self.repairs() && field.defaulted && self.means_null(field.shape, value);
         means_default || self.reads(field.shape, value, Nesting::Own)
     }
 
@@ -333,7 +361,7 @@ impl<'a> Simulation<'a> {
 
         // A failing `try_from` sends serde on to the next variant. Only running it can tell, and it
         // can run only on a value that needs no repair.
-        let runs_hooks = matches!(self.strictness, Strictness::Serde | Strictness::Schema);
+        let runs_hooks = !matches!(self.strictness, Strictness::CostOnly | Strictness::Repaired);
         let Some(hook) = def.hook.filter(|_| runs_hooks) else {
             return true;
         };
