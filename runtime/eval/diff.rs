@@ -11,8 +11,8 @@ use serde_json::Value;
 use super::comparable::{Comparable, Content, Member, Side};
 use super::effort::Effort;
 use super::pairing::pair_items;
-use super::path::{ROOT_PATH, with_key};
-use crate::outcome::Error;
+use super::path::{field_text, place_text};
+use crate::outcome::{Error, Path, Segment};
 
 /// One place where two values differ.
 ///
@@ -63,46 +63,22 @@ pub(super) struct Diff {
     effort: Effort,
 }
 
-/// A place in a value, spelled in both ways.
-#[derive(Default)]
-struct Location {
-    /// Such as `lines[].amount`.
-    field: String,
-    /// Such as `lines[3].amount`.
-    exact: String,
-}
-
-impl Location {
-    fn key(&self, key: &str) -> Self {
-        Self { field: with_key(&self.field, key), exact: with_key(&self.exact, key) }
-    }
-
-    fn item(&self, position: usize) -> Self {
-        Self { field: format!("{}[]", self.field), exact: format!("{}[{position}]", self.exact) }
-    }
-}
-
 impl Diff {
     /// Fails if two lists are too large to be paired in the best way.
     pub fn between(left: &Comparable, right: &Comparable) -> Result<Self, Error> {
         let mut diff = Self::default();
-        diff.compare(left, right, &Location::default())?;
+        diff.compare(left, right, &Path::default())?;
         Ok(diff)
     }
 
     /// The result for a case that gave no answer: every field of its label is omitted.
     pub fn without_answer(label: &Comparable) -> Self {
         let mut diff = Self::default();
-        diff.record_leaves(label, Side::Left, &Location::default());
+        diff.record_leaves(label, Side::Left, &Path::default());
         diff
     }
 
-    fn compare(
-        &mut self,
-        left: &Comparable,
-        right: &Comparable,
-        at: &Location,
-    ) -> Result<(), Error> {
+    fn compare(&mut self, left: &Comparable, right: &Comparable, at: &Path) -> Result<(), Error> {
         match (&left.content, &right.content) {
             (Content::Null, Content::Null) => {}
             (Content::Invalid(_), _) | (_, Content::Invalid(_)) => {
@@ -122,9 +98,8 @@ impl Diff {
                 self.compare_members(left, right, at)?;
             }
             (Content::List(left), Content::List(right)) => {
-                let partners = pair_items(left, right, &mut self.effort).map_err(|limit| {
-                    limit.into_error(&path_or_root(&at.exact), left.len(), right.len())
-                })?;
+                let partners = pair_items(left, right, &mut self.effort)
+                    .map_err(|limit| limit.into_error(&place_text(at), left.len(), right.len()))?;
                 self.compare_items(left, right, &partners, at)?;
             }
             (Content::Tuple(left), Content::Tuple(right)) => {
@@ -142,7 +117,7 @@ impl Diff {
 
     /// Records a pair of which a part is invalid. Each field of the other part is omitted. If that
     /// has none, or is invalid too, the place itself is.
-    fn record_against_invalid(&mut self, left: &Comparable, right: &Comparable, at: &Location) {
+    fn record_against_invalid(&mut self, left: &Comparable, right: &Comparable, at: &Path) {
         let recorded_before = self.fields.len();
         match (&left.content, &right.content) {
             (Content::Invalid(_), Content::Invalid(_)) => {}
@@ -163,10 +138,10 @@ impl Diff {
         &mut self,
         left: &BTreeMap<String, Member>,
         right: &BTreeMap<String, Member>,
-        at: &Location,
+        at: &Path,
     ) -> Result<(), Error> {
         for (key, member) in left {
-            let at = at.key(&member.name);
+            let at = at.child(Segment::Key(&member.name));
             match right.get(key) {
                 Some(other) => self.compare(&member.value, &other.value, &at)?,
                 None => self.record_unmatched(&member.value, Side::Left, &at),
@@ -175,7 +150,11 @@ impl Diff {
 
         for (key, member) in right {
             if !left.contains_key(key) {
-                self.record_unmatched(&member.value, Side::Right, &at.key(&member.name));
+                self.record_unmatched(
+                    &member.value,
+                    Side::Right,
+                    &at.child(Segment::Key(&member.name)),
+                );
             }
         }
         Ok(())
@@ -187,27 +166,33 @@ impl Diff {
         left: &[Comparable],
         right: &[Comparable],
         partners: &[Option<usize>],
-        at: &Location,
+        at: &Path,
     ) -> Result<(), Error> {
         let mut unpaired: Vec<Option<&Comparable>> = right.iter().map(Some).collect();
 
         for (position, item) in left.iter().enumerate() {
             let partner = partners.get(position).copied().flatten();
             match partner.and_then(|partner| unpaired[partner].take()) {
-                Some(other) => self.compare(item, other, &at.item(position))?,
-                None => self.record_unmatched(item, Side::Left, &at.item(position)),
+                Some(other) => self.compare(item, other, &at.child(Segment::Index(position)))?,
+                None => {
+                    self.record_unmatched(item, Side::Left, &at.child(Segment::Index(position)))
+                }
             }
         }
 
         for (offset, item) in unpaired.into_iter().flatten().enumerate() {
-            self.record_unmatched(item, Side::Right, &at.item(left.len() + offset));
+            self.record_unmatched(
+                item,
+                Side::Right,
+                &at.child(Segment::Index(left.len() + offset)),
+            );
         }
         Ok(())
     }
 
     /// Records a part that only one side has, by its leaves. If it has none, as with `[]` against
     /// `None`, the part itself is named, so that no miss is left without a field.
-    fn record_unmatched(&mut self, part: &Comparable, side: Side, at: &Location) {
+    fn record_unmatched(&mut self, part: &Comparable, side: Side, at: &Path) {
         let recorded_before = self.fields.len();
         self.record_leaves(part, side, at);
         if self.fields.len() == recorded_before {
@@ -215,7 +200,7 @@ impl Diff {
         }
     }
 
-    fn record_leaves(&mut self, part: &Comparable, side: Side, at: &Location) {
+    fn record_leaves(&mut self, part: &Comparable, side: Side, at: &Path) {
         match &part.content {
             Content::Null => {}
             Content::Leaf(leaf) => self.record_one_sided(leaf.json.clone(), side, at),
@@ -228,18 +213,18 @@ impl Diff {
             }
             Content::List(items) | Content::Tuple(items) => {
                 for (position, item) in items.iter().enumerate() {
-                    self.record_leaves(item, side, &at.item(position));
+                    self.record_leaves(item, side, &at.child(Segment::Index(position)));
                 }
             }
             Content::Object(members) => {
                 for member in members.values() {
-                    self.record_leaves(&member.value, side, &at.key(&member.name));
+                    self.record_leaves(&member.value, side, &at.child(Segment::Key(&member.name)));
                 }
             }
         }
     }
 
-    fn record_one_sided(&mut self, json: Value, side: Side, at: &Location) {
+    fn record_one_sided(&mut self, json: Value, side: Side, at: &Path) {
         match side {
             Side::Left => {
                 self.count(FieldOutcome::Omitted, at);
@@ -252,15 +237,11 @@ impl Diff {
         }
     }
 
-    fn count(&mut self, outcome: FieldOutcome, at: &Location) {
-        self.fields.push(ScoredField { path: path_or_root(&at.field), outcome });
+    fn count(&mut self, outcome: FieldOutcome, at: &Path) {
+        self.fields.push(ScoredField { path: field_text(at), outcome });
     }
 
-    fn add_difference(&mut self, left: Value, right: Value, at: &Location) {
-        self.differences.push(Difference { path: path_or_root(&at.exact), left, right });
+    fn add_difference(&mut self, left: Value, right: Value, at: &Path) {
+        self.differences.push(Difference { path: place_text(at), left, right });
     }
-}
-
-fn path_or_root(path: &str) -> String {
-    if path.is_empty() { ROOT_PATH.to_owned() } else { path.to_owned() }
 }

@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::comparable::{Comparable, Content, Leaf, Member};
 use super::descriptor::{Form, VisibleKeys, is_stored_quote, shape_of_value};
-use super::path::PathStep;
+use super::path::PatternStep;
 use super::rules::{ResolvedRules, RuleAction};
 use crate::decode::InvalidPart;
 use crate::schema::shape::Shape;
@@ -78,12 +78,14 @@ impl<'a> Normalizer<'a> {
         Some(&rule.action)
     }
 
-    fn is_at(&self, path: &[PathStep]) -> bool {
+    fn is_at(&self, path: &[PatternStep]) -> bool {
         path.len() == self.path.len()
             && path.iter().zip(&self.path).all(|(step, descent)| match (step, descent) {
-                (PathStep::Key(key), Descent::Field(name)) => key == name,
-                (PathStep::Key(key), Descent::MapKey(name)) => self.fold(key) == self.fold(name),
-                (PathStep::AnyKey, Descent::MapKey(_)) | (PathStep::Item, Descent::Item) => true,
+                (PatternStep::Key(key), Descent::Field(name)) => key == name,
+                (PatternStep::Key(key), Descent::MapKey(name)) => self.fold(key) == self.fold(name),
+                (PatternStep::AnyKey, Descent::MapKey(_)) | (PatternStep::Item, Descent::Item) => {
+                    true
+                }
                 _ => false,
             })
     }

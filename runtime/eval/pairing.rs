@@ -261,17 +261,17 @@ mod tests {
 
     use super::*;
     use crate::eval::normalize::normalize;
-    use crate::eval::path::PathStep;
+    use crate::eval::path::PatternStep;
     use crate::eval::rules::{PathRule, ResolvedRules, RuleAction};
     use crate::schema::shape::Shape;
 
     /// Lets the `tax` of an item, and the `size` of its rows, be too high by 1 but not too low.
     fn tolerant_rules() -> ResolvedRules {
-        let key = |key: &str| PathStep::Key(key.to_owned());
+        let key = |key: &str| PatternStep::Key(key.to_owned());
         let is_right = |label: &Value, answer: &Value| {
             matches!(answer.as_i64().unwrap() - label.as_i64().unwrap(), 0 | 1)
         };
-        let paths = [vec![key("tax")], vec![key("rows"), PathStep::Item, key("size")]];
+        let paths = [vec![key("tax")], vec![key("rows"), PatternStep::Item, key("size")]];
         let by_path =
             paths.map(|path| PathRule { path, action: RuleAction::Judge(Arc::new(is_right)) });
         ResolvedRules { by_path: by_path.into(), ..ResolvedRules::default() }

@@ -6,11 +6,11 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::descriptor::{Form, written_name};
-use crate::outcome::{Error, excerpt};
+use crate::outcome::{Error, Path, Segment, excerpt};
 use crate::schema::shape::Shape;
 
 /// The path of the whole value, where that is a scalar and so has no field to name.
-pub(super) const ROOT_PATH: &str = "value";
+const ROOT_PATH: &str = "value";
 
 /// A recursive type has paths without end. A suggestion comes from this many, shortest first.
 const MAX_CANDIDATES: usize = 2_000;
@@ -18,8 +18,9 @@ const MAX_CANDIDATES: usize = 2_000;
 /// A path is cut to this many bytes for a message, and for the search for the nearest one.
 pub(super) const MAX_PATH_SHOWN: usize = 120;
 
+/// One step of a pattern, which may stand for many steps of a [`Path`].
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum PathStep {
+pub(super) enum PatternStep {
     /// A field, a variant, or one key of a map.
     Key(String),
     /// Every key of a map, written `*`.
@@ -28,13 +29,25 @@ pub(super) enum PathStep {
     Item,
 }
 
-/// Adds a key to a path.
-pub(super) fn with_key(path: &str, key: &str) -> String {
-    if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") }
+/// A place as a difference shows it, such as `lines[3].amount`.
+pub(super) fn place_text(place: &Path) -> String {
+    if place.is_root() { ROOT_PATH.to_owned() } else { place.to_string() }
+}
+
+/// The pattern that covers a place in every item, such as `lines[].amount`.
+pub(super) fn field_text(place: &Path) -> String {
+    if place.is_root() {
+        return ROOT_PATH.to_owned();
+    }
+    let mut text = String::new();
+    for segment in place.segments() {
+        text += &PatternStep::from(segment).spelling();
+    }
+    text.strip_prefix('.').unwrap_or(&text).to_owned()
 }
 
 /// Splits `path` into steps. The whole value has no steps.
-pub(super) fn resolve(path: &str, root: &'static Shape) -> Result<Vec<PathStep>, Error> {
+pub(super) fn resolve(path: &str, root: &'static Shape) -> Result<Vec<PatternStep>, Error> {
     if let Some(steps) = follow(path, root) {
         return Ok(steps);
     }
@@ -57,7 +70,7 @@ fn has_root_path(root: &'static Shape) -> bool {
     !matches!(Form::of(root), Form::Struct(_) | Form::Cited(_))
 }
 
-fn follow(path: &str, root: &'static Shape) -> Option<Vec<PathStep>> {
+fn follow(path: &str, root: &'static Shape) -> Option<Vec<PatternStep>> {
     // With a dot in front, the first key is written like every other.
     let dotted = if path.starts_with('[') { path.to_owned() } else { format!(".{path}") };
     let mut rest = dotted.as_str();
@@ -78,7 +91,7 @@ fn follow(path: &str, root: &'static Shape) -> Option<Vec<PathStep>> {
 /// key, so a step can lead to several shapes.
 #[derive(Default)]
 struct Children {
-    by_step: BTreeMap<PathStep, Vec<&'static Shape>>,
+    by_step: BTreeMap<PatternStep, Vec<&'static Shape>>,
     /// Whether the place is a map whose keys are not known in advance.
     takes_any_key: bool,
 }
@@ -107,10 +120,12 @@ impl Children {
                 Form::Enum { variants, .. } => {
                     pending.extend(variants.iter().map(|variant| variant.shape));
                 }
-                Form::List(item) | Form::Tuple { item, .. } => children.add(PathStep::Item, item),
+                Form::List(item) | Form::Tuple { item, .. } => {
+                    children.add(PatternStep::Item, item)
+                }
                 Form::Map { key, value } => children.add_map(key, value),
                 Form::AnyJson(part) => {
-                    children.add(PathStep::Item, part);
+                    children.add(PatternStep::Item, part);
                     children.add_map(part, part);
                 }
                 Form::Scalar(_) | Form::Names(_) | Form::Decimal | Form::Quote => {}
@@ -137,7 +152,7 @@ impl Children {
     }
 
     fn add_map(&mut self, key: &'static Shape, value: &'static Shape) {
-        self.add(PathStep::AnyKey, value);
+        self.add(PatternStep::AnyKey, value);
         let Form::Names(names) = Form::of(key) else {
             self.takes_any_key = true;
             return;
@@ -148,15 +163,15 @@ impl Children {
     }
 
     fn add_key(&mut self, key: &str, shape: &'static Shape) {
-        self.add(PathStep::Key(key.to_owned()), shape);
+        self.add(PatternStep::Key(key.to_owned()), shape);
     }
 
-    fn add(&mut self, step: PathStep, shape: &'static Shape) {
+    fn add(&mut self, step: PatternStep, shape: &'static Shape) {
         insert_new(self.by_step.entry(step).or_default(), shape);
     }
 
     /// Reads the step that `path` starts with, and gives it with the rest of the path.
-    fn read_step<'a>(&self, path: &'a str) -> Option<(PathStep, &'a str)> {
+    fn read_step<'a>(&self, path: &'a str) -> Option<(PatternStep, &'a str)> {
         // A renamed field may have a dot in its name. In reverse order, `a.b` is tried before `a`.
         for step in self.by_step.keys().rev() {
             if let Some(rest) = path.strip_prefix(&step.spelling())
@@ -171,16 +186,25 @@ impl Children {
         if !self.takes_any_key || key.is_empty() {
             return None;
         }
-        Some((PathStep::Key(key.to_owned()), rest))
+        Some((PatternStep::Key(key.to_owned()), rest))
     }
 
-    fn shapes_after(&self, step: &PathStep) -> Vec<&'static Shape> {
-        let shapes = self.by_step.get(step).or_else(|| self.by_step.get(&PathStep::AnyKey));
+    fn shapes_after(&self, step: &PatternStep) -> Vec<&'static Shape> {
+        let shapes = self.by_step.get(step).or_else(|| self.by_step.get(&PatternStep::AnyKey));
         shapes.cloned().unwrap_or_default()
     }
 }
 
-impl PathStep {
+impl From<Segment<'_>> for PatternStep {
+    fn from(segment: Segment) -> Self {
+        match segment {
+            Segment::Key(key) => Self::Key(key.to_owned()),
+            Segment::Index(_) => Self::Item,
+        }
+    }
+}
+
+impl PatternStep {
     /// The step as it is written after another.
     fn spelling(&self) -> String {
         match self {
@@ -260,7 +284,10 @@ mod tests {
     #[test]
     fn a_path_is_split_into_steps() {
         let steps = resolve("[].value[]", Vec::<Cited<Vec<u8>>>::__SHAPE).unwrap();
-        assert_eq!(steps, [PathStep::Item, PathStep::Key("value".to_owned()), PathStep::Item]);
+        assert_eq!(
+            steps,
+            [PatternStep::Item, PatternStep::Key("value".to_owned()), PatternStep::Item]
+        );
     }
 
     #[test]

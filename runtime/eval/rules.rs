@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::path::PathStep;
+use super::path::PatternStep;
 
 /// A user's function, which takes a label and an answer and says whether the answer is right.
 pub(super) type RuleFn = Arc<dyn Fn(&Value, &Value) -> bool + Send + Sync>;
@@ -83,7 +83,7 @@ pub(super) struct ResolvedRules {
 }
 
 pub(super) struct PathRule {
-    pub path: Vec<PathStep>,
+    pub path: Vec<PatternStep>,
     pub action: RuleAction,
 }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::diff::{Diff, Difference};
 use super::normalize::normalize;
-use super::path::{self, PathStep};
+use super::path::{self, PatternStep};
 use super::rules::{PathRule, ResolvedRules, RuleAction, RuleFn, ScoringRules};
 use crate::outcome::Error;
 use crate::schema::Schema;
@@ -215,8 +215,9 @@ impl Scoring {
             judged.push(PathRule { path, action: RuleAction::Judge(Arc::clone(function)) });
         }
         // A rule for `taxes.vat` goes before one for `taxes.*`.
-        judged
-            .sort_by_key(|rule| rule.path.iter().filter(|step| **step == PathStep::AnyKey).count());
+        judged.sort_by_key(|rule| {
+            rule.path.iter().filter(|step| **step == PatternStep::AnyKey).count()
+        });
         by_path.append(&mut judged);
 
         Ok(ResolvedRules {

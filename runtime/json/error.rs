@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde::de;
 
-use crate::outcome::Segment;
+use crate::outcome::{Path, Segment};
 
 /// Why and where a `Deserialize` impl rejected a value.
 #[derive(Debug)]
@@ -20,8 +20,8 @@ pub struct DeserializeError {
 struct Details {
     message: String,
     cause: Cause,
-    /// The innermost step is first, because each container adds its own as the error passes out.
-    reversed_path: Vec<OwnedSegment>,
+    /// Each container adds its own step as the error passes out.
+    path: Path,
 }
 
 #[derive(Debug, PartialEq)]
@@ -34,27 +34,16 @@ enum Cause {
     Misdeclared,
 }
 
-/// A [`Segment`] that can outlive the tree.
-#[derive(Debug)]
-enum OwnedSegment {
-    Key(String),
-    Index(usize),
-}
-
 impl DeserializeError {
     fn new(cause: Cause, message: String) -> Self {
-        let details = Details { message, cause, reversed_path: Vec::new() };
+        let details = Details { message, cause, path: Path::default() };
         Self { details: Box::new(details) }
     }
 
     /// Records that the rejected value is in the part of a container that `segment` names.
     #[cold]
     pub(super) fn inside(mut self, segment: Segment<'_>) -> Self {
-        let segment = match segment {
-            Segment::Key(key) => OwnedSegment::Key(key.to_owned()),
-            Segment::Index(index) => OwnedSegment::Index(index),
-        };
-        self.details.reversed_path.push(segment);
+        self.details.path.push_front(segment);
         self
     }
 
@@ -65,10 +54,7 @@ impl DeserializeError {
 
     /// The path from the value that was handed to serde down to the rejected one.
     pub(crate) fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
-        self.details.reversed_path.iter().rev().map(|segment| match segment {
-            OwnedSegment::Key(key) => Segment::Key(key),
-            OwnedSegment::Index(index) => Segment::Index(*index),
-        })
+        self.details.path.segments()
     }
 }
 

@@ -49,6 +49,16 @@ impl Path {
         });
     }
 
+    /// Makes this the path from the enclosing value, from which `segment` leads to the old root.
+    pub(crate) fn push_front(&mut self, segment: Segment) {
+        self.push(segment);
+        self.steps.rotate_right(1);
+    }
+
+    pub(crate) fn is_root(&self) -> bool {
+        self.steps.is_empty()
+    }
+
     pub(crate) fn segments(&self) -> impl DoubleEndedIterator<Item = Segment<'_>> {
         self.steps.iter().map(Stored::segment)
     }

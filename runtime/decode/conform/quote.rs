@@ -13,8 +13,8 @@ use super::scalar;
 use crate::decode::limits::MAX_QUOTED_BYTES;
 use crate::decode::options::TextKind;
 use crate::decode::state::DecodeState;
-use crate::json::{self, Node};
-use crate::outcome::ErrorKind;
+use crate::json::Node;
+use crate::outcome::{ErrorKind, Path};
 use crate::quote::{Matches, Quote, Unplaced};
 
 /// Finds the quotes of one reply.
@@ -27,17 +27,17 @@ pub(super) struct QuoteFinder {
 }
 
 enum Walk {
-    Draft(Draft),
+    Draft(FirstWalk),
     /// The span of each quote that had a choice, under its path.
-    Final(HashMap<String, Range<usize>>),
+    Final(HashMap<Path, Range<usize>>),
 }
 
 /// The quotes that a first walk has found, under their nodes.
 #[derive(Default)]
-struct Draft {
+struct FirstWalk {
     matches: HashMap<Node, Matches>,
     /// The paths of those with several matches.
-    ambiguous: HashMap<Node, String>,
+    ambiguous: HashMap<Node, Path>,
     /// What `quoted_bytes` was before the walk.
     quoted_bytes_before: usize,
 }
@@ -103,7 +103,7 @@ impl QuoteFinder {
         let span = self.chosen_span(state, &matches);
         let node = self.add(state, &state.options.source.quote_at(span, &matches))?;
 
-        let new_draft = || Walk::Draft(Draft { quoted_bytes_before, ..Draft::default() });
+        let new_draft = || Walk::Draft(FirstWalk { quoted_bytes_before, ..FirstWalk::default() });
         if let Walk::Draft(draft) = self.walk.get_or_insert_with(new_draft) {
             if matches.len() > 1 {
                 draft.ambiguous.insert(node, current_path(state));
@@ -148,6 +148,6 @@ fn written_words(state: &mut DecodeState, node: Node) -> Option<Node> {
     state.problems.is_sound_since(start).then_some(words)
 }
 
-fn current_path(state: &DecodeState) -> String {
-    json::path(state.problems.path().iter().copied())
+fn current_path(state: &DecodeState) -> Path {
+    Path::new(state.problems.path().iter().copied())
 }
