@@ -13,7 +13,7 @@ use std::collections::{HashMap, VecDeque};
 use super::combine::{Combiner, Salvage, Tolerance};
 use super::gaps::are_one_row;
 use super::places::{
-    Candidate, ChunkItems, Item, MAX_CANDIDATES, PlaceIndex, Placed, Suspicion, place_items,
+    ChunkItems, Item, MAX_CANDIDATES, PlaceIndex, Placed, PossibleTwin, Suspicion, place_items,
 };
 use super::value::{ItemValue, QuotesAlike};
 
@@ -154,7 +154,7 @@ impl<I> Merger<'_, I> {
     /// The one item that `candidate` and `later` make, given the place that they share.
     fn combined_at(
         &self,
-        candidate: &Candidate,
+        candidate: &PossibleTwin,
         later: &Placed<I>,
         mut tolerance: Tolerance,
     ) -> Option<Combined<I>> {

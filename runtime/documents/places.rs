@@ -145,7 +145,7 @@ fn end_gaps<I>(placed: &mut [Placed<I>], chunk_end: usize) {
 
 /// An open item with a quote where a new item has one, in the same field.
 #[derive(Clone)]
-pub(super) struct Candidate {
+pub(super) struct PossibleTwin {
     /// Its index among the open items.
     pub index: usize,
     pub span: Range<usize>,
@@ -155,18 +155,19 @@ pub(super) struct Candidate {
 
 /// The quotes of the open items that have no twin yet. Those of each field are in the text's order.
 pub(super) struct PlaceIndex {
-    by_field: HashMap<String, Vec<Candidate>>,
+    by_field: HashMap<String, Vec<PossibleTwin>>,
 }
 
 impl PlaceIndex {
     pub(super) fn new<I>(open: &[Placed<I>], has_twin: &[bool]) -> Self {
-        let mut by_field: HashMap<String, Vec<Candidate>> = HashMap::new();
+        let mut by_field: HashMap<String, Vec<PossibleTwin>> = HashMap::new();
         for (index, placed) in open.iter().enumerate() {
             if has_twin[index] {
                 continue;
             }
             for PlacedQuote { at, is_shared } in &placed.quotes {
-                let candidate = Candidate { index, span: at.span.clone(), is_shared: *is_shared };
+                let candidate =
+                    PossibleTwin { index, span: at.span.clone(), is_shared: *is_shared };
                 by_field.entry(at.field.clone()).or_default().push(candidate);
             }
         }
@@ -178,7 +179,7 @@ impl PlaceIndex {
     }
 
     /// The open items that share a place with `later`, those at its most telling quote first.
-    pub(super) fn candidates<I>(&self, later: &Placed<I>) -> Vec<Candidate> {
+    pub(super) fn candidates<I>(&self, later: &Placed<I>) -> Vec<PossibleTwin> {
         let mut found = Vec::new();
         let mut seen = HashSet::new();
         for quote in &later.quotes {
@@ -188,7 +189,7 @@ impl PlaceIndex {
             for other in &in_field[begun.saturating_sub(MAX_CANDIDATES)..begun] {
                 if overlap(&other.span, &quote.at.span) && seen.insert(other.index) {
                     let is_shared = other.is_shared || quote.is_shared;
-                    found.push(Candidate { is_shared, ..other.clone() });
+                    found.push(PossibleTwin { is_shared, ..other.clone() });
                 }
             }
         }

@@ -2,7 +2,7 @@
 //!
 //! JSON alone does not tell a tuple from a list, a map from a struct, or a `Quote` from a struct
 //! with the same keys. This file answers such questions, and finds which variant of an enum a piece
-//! of JSON is. A new kind of shape needs a case in [`Form::of`], and nowhere else in scoring.
+//! of JSON is. A new kind of shape needs a case in [`ShapeKind::of`], and nowhere else in scoring.
 
 use serde_json::{Map, Value};
 
@@ -19,7 +19,7 @@ const FIT_DEPTH: usize = 5;
 
 /// What scoring needs to know of a shape. Names, constraints, `Option` and `Checked` make no difference.
 #[derive(Clone, Copy)]
-pub(super) enum Form {
+pub(super) enum ShapeKind {
     Scalar(&'static Shape),
     Decimal,
     Quote,
@@ -44,7 +44,7 @@ pub(super) enum Form {
     },
 }
 
-impl Form {
+impl ShapeKind {
     pub fn of(shape: &'static Shape) -> Self {
         let shape = shape.present();
         match *shape {
@@ -94,8 +94,8 @@ impl VisibleKeys {
     }
 
     fn collect(&mut self, shape: &'static Shape, json: &Value, depth: usize) {
-        match Form::of(shape) {
-            Form::Struct(fields) | Form::Cited(fields) => {
+        match ShapeKind::of(shape) {
+            ShapeKind::Struct(fields) | ShapeKind::Cited(fields) => {
                 for field in fields {
                     if field.flattened {
                         self.collect(field.shape, json, depth);
@@ -104,7 +104,7 @@ impl VisibleKeys {
                     }
                 }
             }
-            Form::Enum { tagging, variants } => {
+            ShapeKind::Enum { tagging, variants } => {
                 match find_variant(tagging, variants, json, depth) {
                     Some(variant) if matches!(tagging, Tagging::External) => {
                         self.collect_variant_name(variant.shape, json);
@@ -114,8 +114,8 @@ impl VisibleKeys {
                 }
             }
             // Flattened, a variant without data is written as `"Name": null`.
-            Form::Names(_) => self.collect_variant_name(shape, json),
-            Form::Scalar(Shape::Null) => {}
+            ShapeKind::Names(_) => self.collect_variant_name(shape, json),
+            ShapeKind::Scalar(Shape::Null) => {}
             _ => self.has_unknown_part = true,
         }
     }
@@ -145,15 +145,15 @@ impl VisibleKeys {
 /// The names that stand for one variant of an externally tagged enum. The descriptor groups all
 /// variants without data as one.
 fn variant_names(variant: &'static Shape) -> &'static [Field] {
-    match Form::of(variant) {
-        Form::Names(names) | Form::Struct(names) => names,
+    match ShapeKind::of(variant) {
+        ShapeKind::Names(names) | ShapeKind::Struct(names) => names,
         _ => &[],
     }
 }
 
 /// Looks through untagged enums, to the shape of the variant that `json` is.
 pub(super) fn shape_of_value(shape: &'static Shape, json: &Value) -> Option<&'static Shape> {
-    let Form::Enum { tagging: Tagging::Untagged, variants } = Form::of(shape) else {
+    let ShapeKind::Enum { tagging: Tagging::Untagged, variants } = ShapeKind::of(shape) else {
         return Some(shape);
     };
     let variant = find_variant(Tagging::Untagged, variants, json, FIT_DEPTH)?;
@@ -200,38 +200,43 @@ fn fit(shape: &'static Shape, json: &Value, depth: usize) -> i64 {
         return 0;
     }
 
-    match (Form::of(shape), json) {
-        (Form::AnyJson(_), _) => 0,
+    match (ShapeKind::of(shape), json) {
+        (ShapeKind::AnyJson(_), _) => 0,
         (_, Value::Null) => verdict(shape.takes_null()),
-        (Form::Enum { tagging: Tagging::Untagged, variants }, _) => {
+        (ShapeKind::Enum { tagging: Tagging::Untagged, variants }, _) => {
             let fits = variants.iter().map(|variant| fit(variant.shape, json, depth));
             fits.max().unwrap_or(CONTRADICTS)
         }
-        (Form::Struct(_) | Form::Cited(_) | Form::Enum { .. }, Value::Object(object)) => {
+        (
+            ShapeKind::Struct(_) | ShapeKind::Cited(_) | ShapeKind::Enum { .. },
+            Value::Object(object),
+        ) => {
             let mut keys = VisibleKeys::default();
             keys.collect(shape, json, depth);
             fit_of_object(&keys, object, depth)
         }
-        (Form::Enum { tagging, variants }, _) => {
+        (ShapeKind::Enum { tagging, variants }, _) => {
             verdict(find_variant(tagging, variants, json, depth).is_some())
         }
-        (Form::Names(names), _) => verdict(names.iter().any(|name| json == written_name(name))),
-        (Form::Tuple { len, .. }, Value::Array(items)) if items.len() != len => CONTRADICTS,
-        (Form::List(item) | Form::Tuple { item, .. }, Value::Array(items)) => {
+        (ShapeKind::Names(names), _) => {
+            verdict(names.iter().any(|name| json == written_name(name)))
+        }
+        (ShapeKind::Tuple { len, .. }, Value::Array(items)) if items.len() != len => CONTRADICTS,
+        (ShapeKind::List(item) | ShapeKind::Tuple { item, .. }, Value::Array(items)) => {
             FITS + items.iter().map(|json| fit(item, json, depth)).sum::<i64>()
         }
-        (Form::Map { value, .. }, Value::Object(entries)) => {
+        (ShapeKind::Map { value, .. }, Value::Object(entries)) => {
             entries.values().map(|json| fit(value, json, depth)).sum()
         }
         // As much as a struct would get: each key fits, and so does its value.
-        (Form::Quote, Value::Object(object)) if is_stored_quote(object) => {
+        (ShapeKind::Quote, Value::Object(object)) if is_stored_quote(object) => {
             2 * FITS * QUOTE_KEYS.len() as i64
         }
-        (Form::Decimal, Value::String(text)) => verdict(Format::Decimal.accepts(text)),
-        (Form::Decimal, Value::Number(_))
-        | (Form::Scalar(Shape::Bool), Value::Bool(_))
-        | (Form::Scalar(Shape::String(_)), Value::String(_))
-        | (Form::Scalar(Shape::Integer(_) | Shape::Float { .. }), Value::Number(_)) => FITS,
+        (ShapeKind::Decimal, Value::String(text)) => verdict(Format::Decimal.accepts(text)),
+        (ShapeKind::Decimal, Value::Number(_))
+        | (ShapeKind::Scalar(Shape::Bool), Value::Bool(_))
+        | (ShapeKind::Scalar(Shape::String(_)), Value::String(_))
+        | (ShapeKind::Scalar(Shape::Integer(_) | Shape::Float { .. }), Value::Number(_)) => FITS,
         _ => CONTRADICTS,
     }
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
 
 use super::comparable::{Comparable, Content, Leaf, Member};
-use super::descriptor::{Form, VisibleKeys, is_stored_quote, shape_of_value};
+use super::descriptor::{ShapeKind, VisibleKeys, is_stored_quote, shape_of_value};
 use super::path::PatternStep;
 use super::rules::{ResolvedRules, RuleAction};
 use crate::decode::InvalidPart;
@@ -95,33 +95,39 @@ impl<'a> Normalizer<'a> {
             return Content::Invalid(json.clone());
         }
         let shape = shape.and_then(|shape| shape_of_value(shape, json));
-        let form = shape.map(Form::of);
+        let form = shape.map(ShapeKind::of);
 
         match json {
             Value::Null => Content::Null,
             Value::String(text) => self.string(text, form),
             Value::Bool(_) | Value::Number(_) => scalar(json),
             Value::Array(items) => match form {
-                Some(Form::Tuple { item, .. }) => Content::Tuple(self.items(items, Some(item))),
-                Some(Form::List(item) | Form::AnyJson(item)) => {
+                Some(ShapeKind::Tuple { item, .. }) => {
+                    Content::Tuple(self.items(items, Some(item)))
+                }
+                Some(ShapeKind::List(item) | ShapeKind::AnyJson(item)) => {
                     Content::List(self.items(items, Some(item)))
                 }
                 _ => Content::List(self.items(items, None)),
             },
             Value::Object(object) => match form {
                 // Where the words stand in the input does not count.
-                Some(Form::Quote) if is_stored_quote(object) => self.content(&json["text"], None),
-                Some(Form::Map { value, .. } | Form::AnyJson(value)) => self.map(object, value),
+                Some(ShapeKind::Quote) if is_stored_quote(object) => {
+                    self.content(&json["text"], None)
+                }
+                Some(ShapeKind::Map { value, .. } | ShapeKind::AnyJson(value)) => {
+                    self.map(object, value)
+                }
                 _ => self.fields(json, object, shape),
             },
         }
     }
 
-    fn string(&self, text: &str, form: Option<Form>) -> Content {
+    fn string(&self, text: &str, form: Option<ShapeKind>) -> Content {
         let canonical = match form {
-            Some(Form::Decimal) => canonical_decimal(text).to_owned(),
+            Some(ShapeKind::Decimal) => canonical_decimal(text).to_owned(),
             // `mW` and `MW` may be two variants, so the case of a variant's name always counts.
-            Some(Form::Names(_) | Form::Enum { .. }) => text.to_owned(),
+            Some(ShapeKind::Names(_) | ShapeKind::Enum { .. }) => text.to_owned(),
             _ => self.fold(text),
         };
         // The mark keeps the string "1" apart from the number 1.
@@ -173,7 +179,7 @@ impl<'a> Normalizer<'a> {
     ) -> Content {
         let visible = shape.map(|shape| VisibleKeys::of(shape, json));
         let others_are_hidden = visible.as_ref().is_some_and(|keys| keys.account_for(object));
-        let is_cited = matches!(shape.map(Form::of), Some(Form::Cited(_)));
+        let is_cited = matches!(shape.map(ShapeKind::of), Some(ShapeKind::Cited(_)));
         let mut members = BTreeMap::new();
 
         for (name, json) in object {

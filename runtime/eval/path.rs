@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::descriptor::{Form, written_name};
+use super::descriptor::{ShapeKind, written_name};
 use crate::outcome::{Error, Path, Segment, excerpt};
 use crate::schema::shape::Shape;
 
@@ -67,7 +67,7 @@ pub(super) fn resolve(path: &str, root: &'static Shape) -> Result<Vec<PatternSte
 }
 
 fn has_root_path(root: &'static Shape) -> bool {
-    !matches!(Form::of(root), Form::Struct(_) | Form::Cited(_))
+    !matches!(ShapeKind::of(root), ShapeKind::Struct(_) | ShapeKind::Cited(_))
 }
 
 fn follow(path: &str, root: &'static Shape) -> Option<Vec<PatternStep>> {
@@ -106,8 +106,8 @@ impl Children {
             if !insert_new(&mut seen, shape) {
                 continue;
             }
-            match Form::of(shape) {
-                Form::Struct(fields) | Form::Cited(fields) => {
+            match ShapeKind::of(shape) {
+                ShapeKind::Struct(fields) | ShapeKind::Cited(fields) => {
                     for field in fields {
                         if field.flattened {
                             children.add_unit_variants(field.shape);
@@ -117,18 +117,21 @@ impl Children {
                         }
                     }
                 }
-                Form::Enum { variants, .. } => {
+                ShapeKind::Enum { variants, .. } => {
                     pending.extend(variants.iter().map(|variant| variant.shape));
                 }
-                Form::List(item) | Form::Tuple { item, .. } => {
+                ShapeKind::List(item) | ShapeKind::Tuple { item, .. } => {
                     children.add(PatternStep::Item, item)
                 }
-                Form::Map { key, value } => children.add_map(key, value),
-                Form::AnyJson(part) => {
+                ShapeKind::Map { key, value } => children.add_map(key, value),
+                ShapeKind::AnyJson(part) => {
                     children.add(PatternStep::Item, part);
                     children.add_map(part, part);
                 }
-                Form::Scalar(_) | Form::Names(_) | Form::Decimal | Form::Quote => {}
+                ShapeKind::Scalar(_)
+                | ShapeKind::Names(_)
+                | ShapeKind::Decimal
+                | ShapeKind::Quote => {}
             }
         }
         children
@@ -136,13 +139,13 @@ impl Children {
 
     /// A flattened enum writes each variant without data as a key of the enclosing object.
     fn add_unit_variants(&mut self, flattened: &'static Shape) {
-        match Form::of(flattened) {
-            Form::Names(names) => {
+        match ShapeKind::of(flattened) {
+            ShapeKind::Names(names) => {
                 for name in names {
                     self.add_key(written_name(name), name.shape);
                 }
             }
-            Form::Enum { variants, .. } => {
+            ShapeKind::Enum { variants, .. } => {
                 for variant in variants {
                     self.add_unit_variants(variant.shape);
                 }
@@ -153,7 +156,7 @@ impl Children {
 
     fn add_map(&mut self, key: &'static Shape, value: &'static Shape) {
         self.add(PatternStep::AnyKey, value);
-        let Form::Names(names) = Form::of(key) else {
+        let ShapeKind::Names(names) = ShapeKind::of(key) else {
             self.takes_any_key = true;
             return;
         };

@@ -62,7 +62,7 @@ struct Rank {
 }
 
 #[derive(Clone, Copy)]
-struct Candidate {
+struct PossibleAnchor {
     /// Which of the anchor's matches it is.
     index: usize,
     rank: Rank,
@@ -77,7 +77,7 @@ struct AnchorSearch<'a> {
     indices: Range<usize>,
     /// The first of them after the previous item.
     next: usize,
-    best: Option<Candidate>,
+    best: Option<PossibleAnchor>,
     good_enough: Rank,
 }
 
@@ -116,7 +116,7 @@ pub(super) fn find_pivot(
 }
 
 impl AnchorSearch<'_> {
-    fn run(&mut self, cursor: usize) -> Candidate {
+    fn run(&mut self, cursor: usize) -> PossibleAnchor {
         let anchor = self.evidence.anchor;
         let rarest = self.evidence.others().min_by_key(|term| term.matches.len());
         let rarer = rarest.filter(|term| term.matches.len() < self.indices.len());
@@ -150,7 +150,7 @@ impl AnchorSearch<'_> {
             }
             self.consider(index);
         }
-        self.best.unwrap_or(Candidate { index: previous, rank: Rank::default() })
+        self.best.unwrap_or(PossibleAnchor { index: previous, rank: Rank::default() })
     }
 
     fn sweep_open_matches(&mut self, limit: usize) {
@@ -174,7 +174,7 @@ impl AnchorSearch<'_> {
     fn consider(&mut self, index: usize) {
         let rank = self.rank(&self.evidence.anchor.matches[index]);
         if self.best.is_none_or(|best| rank < best.rank) {
-            self.best = Some(Candidate { index, rank });
+            self.best = Some(PossibleAnchor { index, rank });
         }
     }
 
