@@ -16,7 +16,7 @@ use crate::schema::shape::{Field, Shape};
 use crate::schema::view::View;
 
 #[derive(Clone, Copy)]
-pub(super) enum Dialect {
+pub(super) enum SchemaFlavour {
     /// JSON Schema as everyone reads it.
     Standard,
     /// The parameters of a strict tool. DeepSeek keeps definitions only under `$def`. The root has
@@ -27,7 +27,7 @@ pub(super) enum Dialect {
     Lenient,
 }
 
-impl Dialect {
+impl SchemaFlavour {
     const fn definitions_key(self) -> &'static str {
         match self {
             Self::Standard | Self::Lenient => "$defs",
@@ -36,13 +36,13 @@ impl Dialect {
     }
 }
 
-pub(super) const fn write(out: &mut Buffer, context: &Context, dialect: Dialect) {
+pub(super) const fn write(out: &mut Buffer, context: &Context, flavour: SchemaFlavour) {
     let mut root = Node::unnamed(context.root.object, &Rules::NONE, context);
-    if !matches!(dialect, Dialect::Strict) {
+    if !matches!(flavour, SchemaFlavour::Strict) {
         root.doc = context.root.doc;
     }
 
-    let mut writer = SchemaWriter { out, context, dialect, open_objects: 0 };
+    let mut writer = SchemaWriter { out, context, flavour, open_objects: 0 };
     writer.out.push_ascii(b'{');
     writer.single_object(&root);
     writer.definitions();
@@ -54,7 +54,7 @@ pub(super) const fn write(out: &mut Buffer, context: &Context, dialect: Dialect)
 struct SchemaWriter<'a> {
     out: &'a mut Buffer,
     context: &'a Context<'a>,
-    dialect: Dialect,
+    flavour: SchemaFlavour,
     /// How many objects enclose what is being written.
     open_objects: usize,
 }
@@ -73,7 +73,7 @@ impl SchemaWriter<'_> {
 
     const fn reference(&mut self, definition: &Definition) {
         self.out.push(r##"{"$ref":"#/"##);
-        self.out.push(self.dialect.definitions_key());
+        self.out.push(self.flavour.definitions_key());
         self.out.push_ascii(b'/');
         definition.write_name(self.out);
         self.out.push(r#""}"#);
@@ -200,7 +200,7 @@ impl SchemaWriter<'_> {
         self.out.push(r#","required":["#);
         let mut is_first = true;
         each!(fields in object.field_groups => each!(field in fields => {
-            if let Dialect::Lenient = self.dialect
+            if let SchemaFlavour::Lenient = self.flavour
                 && Node::field(field, &Rules::NONE, self.context).view.nullable
             {
                 continue;
@@ -354,7 +354,7 @@ impl SchemaWriter<'_> {
         }
 
         self.out.push_ascii(b',');
-        self.out.push_quoted(Text::plain(self.dialect.definitions_key()));
+        self.out.push_quoted(Text::plain(self.flavour.definitions_key()));
         self.out.push(":{");
         let mut separator = "";
         each!(definition in self.context.recursive => {

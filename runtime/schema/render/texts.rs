@@ -1,7 +1,7 @@
 //! Puts each whole text together: the schemas, the example, the prompt and a tool's definition.
 
 use super::context::Context;
-use super::json_schema::{self, Dialect};
+use super::json_schema::{self, SchemaFlavour};
 use super::plan::Plan;
 use super::{example, outline};
 use crate::schema::choices::Choices;
@@ -19,7 +19,7 @@ pub(crate) const SCHEMA: TextKind = 0;
 pub(crate) const EXAMPLE: TextKind = 1;
 /// The system message for JSON Output.
 pub(crate) const PROMPT: TextKind = 2;
-/// The schema in DeepSeek's strict dialect.
+/// The schema in DeepSeek's strict flavour.
 pub(crate) const PARAMETERS: TextKind = 3;
 /// A whole entry of a request's `tools`.
 pub(crate) const DEFINITION: TextKind = 4;
@@ -57,12 +57,12 @@ pub(crate) fn with_choices(
 
 pub(super) const fn write(out: &mut Buffer, kind: TextKind, context: &Context) {
     match kind {
-        SCHEMA => json_schema::write(out, context, Dialect::Standard),
+        SCHEMA => json_schema::write(out, context, SchemaFlavour::Standard),
         EXAMPLE => example::write(out, context),
         PROMPT => write_prompt(out, context),
-        PARAMETERS => json_schema::write(out, context, Dialect::Strict),
+        PARAMETERS => json_schema::write(out, context, SchemaFlavour::Strict),
         DEFINITION => write_definition(out, context),
-        LENIENT_SCHEMA => json_schema::write(out, context, Dialect::Lenient),
+        LENIENT_SCHEMA => json_schema::write(out, context, SchemaFlavour::Lenient),
         _ => panic!("there is no such kind of text"),
     }
 }
@@ -119,7 +119,7 @@ const fn write_definition(out: &mut Buffer, context: &Context) {
         out.push_quoted(root.doc);
     }
     out.push(r#","parameters":"#);
-    json_schema::write(out, context, Dialect::Strict);
+    json_schema::write(out, context, SchemaFlavour::Strict);
     out.push(r#","strict":true}}"#);
 }
 
