@@ -6,7 +6,7 @@ use crate::client::{
 };
 use crate::outcome::{Error, ErrorKind, Result};
 use crate::protocol::RequestFailure;
-use crate::protocol::ocr::{self, Form, PageState, PageText};
+use crate::protocol::ocr::{self, PageState, PageText, UploadForm};
 
 const MAX_FILE_BYTES: usize = 100 << 20;
 const REQUEST_TIMEOUT: u16 = 408;
@@ -80,7 +80,7 @@ fn without_folders(path: &str) -> &str {
 
 /// One file for the service, as an operation for the retry loop.
 struct Upload {
-    form: Form,
+    form: UploadForm,
 }
 
 impl Operation for Upload {

@@ -6,13 +6,13 @@ use std::hash::{BuildHasher, RandomState};
 pub(crate) const PATH: &str = "/v1/tools/ocr";
 
 /// The body of a request, with the media type that names its boundary.
-pub(crate) struct Form {
+pub(crate) struct UploadForm {
     pub media_type: String,
     pub body: Vec<u8>,
 }
 
 /// Writes the form that asks for the text of a file.
-pub(crate) fn encode(file_name: &str, bytes: &[u8]) -> Form {
+pub(crate) fn encode(file_name: &str, bytes: &[u8]) -> UploadForm {
     let random = || RandomState::new().hash_one(());
     let boundary = format!("{:016x}{:016x}", random(), random());
     let file_name = file_name.replace(|ch: char| ch == '"' || ch.is_control(), "_");
@@ -28,7 +28,7 @@ pub(crate) fn encode(file_name: &str, bytes: &[u8]) -> Form {
          \r\n"
     );
     let tail = format!("\r\n--{boundary}--\r\n");
-    Form {
+    UploadForm {
         media_type: format!("multipart/form-data; boundary={boundary}"),
         body: [head.as_bytes(), bytes, tail.as_bytes()].concat(),
     }

@@ -5,5 +5,5 @@ mod form;
 mod layout;
 mod reply;
 
-pub(crate) use form::{Form, PATH, encode};
+pub(crate) use form::{PATH, UploadForm, encode};
 pub(crate) use reply::{PageState, PageText, read};
