@@ -126,8 +126,7 @@ impl StoredMessage {
             Self::Assistant(reply) => Message::Assistant(reply),
             Self::Tool { tool_call_id, content, correction } => {
                 let content = content.into_input();
-                let correction =
-                    correction || (version == 1 && is_version_1_correction(&content.text));
+                let correction = correction || is_unmarked_correction(&content.text, version);
                 Message::Result { id: tool_call_id, content, correction }
             }
         }
@@ -138,11 +137,14 @@ fn with_images(input: Input, urls: &[String]) -> Input {
     urls.iter().map(Image::url).fold(input, Input::image)
 }
 
-/// Version 1 kept no record of which results were ours, so only their wording can tell. That
-/// wording is part of the old format, and does not follow today's corrections.
-fn is_version_1_correction(content: &str) -> bool {
+/// Migration: version 1 kept no record of which results were ours, so only their wording can tell.
+/// That wording is part of the old format, and does not follow today's corrections.
+fn is_unmarked_correction(content: &str, version: u64) -> bool {
     const OPENING: &str = "Your reply was rejected";
     const CLOSING: &str = "\nGive the whole answer again, corrected. Do not invent anything.";
+    if version > 1 {
+        return false;
+    }
     content == "Rejected too; see above."
         || (content.starts_with(OPENING) && content.ends_with(CLOSING))
 }

@@ -92,8 +92,7 @@ impl Display for Miss {
         if let Some(error) = &self.error {
             return write!(f, "\n  failed: {}", excerpt(error, MAX_ERROR));
         }
-        // A report of version 1 stored the paths, but not the values at each.
-        if self.differences.is_empty() {
+        if !self.has_values() {
             return write!(f, "\n  not right: {}", excerpt(&self.paths.join(", "), MAX_ERROR));
         }
 

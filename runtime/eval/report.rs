@@ -1,7 +1,8 @@
 //! The result of an evaluation, which is also its stored format.
 //!
-//! Version 2 of the format added `paid`, `rules`, `error` and each miss's `differences`. A report
-//! that lacks them is written without them, so one of version 1 is written back as it was read.
+//! Migration: version 1 of the format lacks `paid`, `rules`, `error` and each miss's `differences`.
+//! A report that lacks them is written without them, so one of version 1 is written back as it was
+//! read.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -153,6 +154,13 @@ pub struct Miss {
     /// of version 1 has none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<Difference>,
+}
+
+impl Miss {
+    /// Whether it has the values at each path. Version 1 stored only the paths.
+    pub(super) fn has_values(&self) -> bool {
+        !self.differences.is_empty()
+    }
 }
 
 /// Whether one case was right, under an id by which another report can find it.

@@ -30,6 +30,7 @@ pub struct Extracted<T> {
     /// Every reply that the model gave. The last one completes the value, unless that has
     /// [`problems`](Self::problems).
     pub attempts: Vec<Attempt>,
+    // Migration: earlier releases stored a result without some of the fields below.
     #[serde(default)]
     pub(crate) quotes: Quotes,
     #[serde(default, skip_serializing_if = "Vec::is_empty", with = "in_text_formats")]

@@ -25,7 +25,8 @@ pub(super) struct RequestKeys {
     /// It is the same for requests that differ only in the order of their headers, or of the keys in
     /// a tool's result. New entries are stored under it.
     pub canonical: CacheKey,
-    /// The key of the request exactly as it is sent, which the first release with a cache used.
+    /// Migration: the key of the request exactly as it is sent, which the first release with a
+    /// cache used. Entries are looked up under it, and never stored.
     pub literal: CacheKey,
 }
 

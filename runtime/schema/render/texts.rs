@@ -19,7 +19,7 @@ pub(crate) const SCHEMA: TextKind = 0;
 pub(crate) const EXAMPLE: TextKind = 1;
 /// The system message for JSON Output.
 pub(crate) const PROMPT: TextKind = 2;
-/// The schema in DeepSeek's strict flavour.
+/// The schema in DeepSeek's strict dialect.
 pub(crate) const PARAMETERS: TextKind = 3;
 /// A whole entry of a request's `tools`.
 pub(crate) const DEFINITION: TextKind = 4;
