@@ -5,59 +5,25 @@
 With no argument it takes every measure. Times are the CPU time of cargo and its children, without
 incremental compilation. `instructions` needs valgrind.
 """
-import os
 import resource
 import shutil
 import statistics
-import subprocess
 import sys
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from programs import OURS, OURS_WITHOUT_CLIENT, ROOT, TOKIO
+from programs import packages_in, rstructor, run_cargo, write_package
+
 WORK = ROOT / "benches/target/compile"
 SHARED_TARGET = WORK / "shared"
 TYPES = 200
 
-OURS = f'deepseek-typed = {{ path = "{ROOT}" }}'
-OURS_WITHOUT_CLIENT = f'deepseek-typed = {{ path = "{ROOT}", default-features = false }}'
-TOKIO = 'tokio = { version = "1", features = ["macros", "rt-multi-thread"] }'
-
-
-def rstructor(*features):
-    listed = ", ".join(f'"{feature}"' for feature in features)
-    return f'rstructor = {{ version = "=0.6.0", default-features = false, features = [{listed}] }}'
-
 
 def write_program(name, dependencies, source):
-    """Writes a package that also depends on serde and serde_json, and returns its folder."""
-    manifest = [
-        "[workspace]",
-        "[package]",
-        f'name = "{name}"',
-        'edition = "2024"',
-        "[dependencies]",
-        'serde = { version = "1", features = ["derive"] }',
-        'serde_json = "1"',
-        *dependencies,
-    ]
-    folder = WORK / name
-    (folder / "src").mkdir(parents=True, exist_ok=True)
-    (folder / "Cargo.toml").write_text("\n".join(manifest))
-    (folder / "src/main.rs").write_text("#![allow(dead_code)]\n" + source)
-    return folder
+    return write_package(WORK / name, dependencies, source)
 
 
 def cargo(folder, *arguments, target=SHARED_TARGET, **variables):
-    variables |= {"CARGO_INCREMENTAL": "0", "CARGO_TARGET_DIR": str(target)}
-    done = subprocess.run(
-        ["cargo", *arguments, "-q"],
-        cwd=folder,
-        env=os.environ | variables,
-        check=True,
-        stdout=subprocess.PIPE,
-        text=True,
-    )
-    return done.stdout
+    return run_cargo(folder, *arguments, target=target, **variables)
 
 
 def cpu_time_of_children():
@@ -204,9 +170,7 @@ def crates():
         "minimal-bare", OURS_WITHOUT_CLIENT, "deepseek_typed::JsonOutput", ""
     )
     for name, folder in programs.items():
-        tree = cargo(folder, "tree", "--edges", "normal,build", "--prefix", "none")
-        # The first line is the program. Each other starts with a crate's name and version.
-        dependencies = {tuple(line.split()[:2]) for line in tree.splitlines()[1:]}
+        dependencies = packages_in(folder, SHARED_TARGET)
         print(f"crates in a minimal program, {name}: {len(dependencies)}")
 
 

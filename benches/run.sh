@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every benchmark; docs/benchmarks.md has the results. Needs Linux, python3 and valgrind, and takes
+# Runs every benchmark; docs/benchmarks.md has the results. Needs Linux, python3, strip and valgrind, and takes
 # about half an hour on two cores, most of it in clean builds.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -15,4 +15,5 @@ target/release/patches | target/python/bin/python output_tokens.py
 target/release/speed
 target/release/quotes
 target/release/memory
-python3 compile.py
+python3 -B compile.py
+python3 -B size.py --rebuild-peer
