@@ -87,13 +87,16 @@ fn all() -> Vec<Check> {
         .check("schema-on-chat", "refused", run!(questions::schema_on_chat))
         .check("forced-thinking", "refused", run!(questions::forced_while_thinking))
         .check("lost-reasoning", "refused", run!(questions::lost_reasoning));
-    for model in ["deepseek-chat", "deepseek-reasoner"] {
-        Group::new(&mut checks, Question, model).check(
-            "old-name",
-            "refused",
-            run!(questions::old_name),
-        );
-    }
+    Group::new(&mut checks, Question, "deepseek-chat").check(
+        "old-name",
+        "answered by deepseek-flash",
+        run!(questions::routed_name),
+    );
+    Group::new(&mut checks, Question, "deepseek-reasoner").check(
+        "old-name",
+        "refused",
+        run!(questions::retired_name),
+    );
 
     // These read the traffic of all the others, so they come last.
     Group::new(&mut checks, Assumption, NO_MODEL).check(

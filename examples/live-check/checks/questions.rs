@@ -138,7 +138,21 @@ pub async fn lost_reasoning(probe: Probe) -> Outcome {
     Ok(expect_refusal(&probe.post(BETA_PATH, request).await?, "reasoning_content"))
 }
 
-pub async fn old_name(probe: Probe) -> Outcome {
+/// `deepseek-chat` was to end in July 2026, and was still routed to Flash that September.
+pub async fn routed_name(probe: Probe) -> Outcome {
+    let exchange = probe.post(CHAT_PATH, question(&probe, "Say hello.")).await?;
+    if !exchange.is_answered() {
+        return Ok(Finding::unexpected(exchange.describe_failure()));
+    }
+    let model = &exchange.json()["model"];
+    let happened = format!("answered by {model}");
+    if model == "deepseek-flash" {
+        return Ok(Finding::as_expected(happened));
+    }
+    Ok(Finding::unexpected(happened))
+}
+
+pub async fn retired_name(probe: Probe) -> Outcome {
     let exchange = probe.post(CHAT_PATH, question(&probe, "Say hello.")).await?;
     Ok(expect_refusal(&exchange, "model"))
 }

@@ -29,6 +29,10 @@ pub fn unexpected(request: &Request) -> Response {
         return Response::error(400, "That is not supported.").header("retry-after", "7");
     }
 
+    if request.json()["model"] == "deepseek-chat" {
+        return Response::error(400, "The supported API model names are deepseek-flash.");
+    }
+
     let mut reply = right_reply(request);
     for (right, wrong) in [("12", "21"), ("Di", "Do"), ("26", "62"), ("HX-101", "HX-110")] {
         reply.answer = reply.answer.replace(right, wrong);
@@ -62,7 +66,8 @@ fn documented_refusal(body: &Value) -> Option<&'static str> {
     let lacks_reasoning =
         |message: &Value| message["role"] == "assistant" && message["reasoning_content"].is_null();
 
-    if body["model"] != "deepseek-flash" && body["model"] != "deepseek-v4-pro" {
+    let served = ["deepseek-flash", "deepseek-v4-pro", "deepseek-chat"];
+    if !served.iter().any(|model| body["model"] == *model) {
         return Some("The supported API model names are deepseek-flash, deepseek-v4-pro.");
     }
     if body["response_format"]["type"] == "json_schema" {
@@ -166,7 +171,8 @@ impl Reply {
 
         let usage = self.chat_usage();
         let choice = json!({"message": message, "finish_reason": "stop"});
-        Response::new(200, json!({"model": request["model"], "choices": [choice], "usage": usage}))
+        let model = request["model"].as_str().unwrap().replace("deepseek-chat", "deepseek-flash");
+        Response::new(200, json!({"model": model, "choices": [choice], "usage": usage}))
     }
 
     fn chat_stream(&self) -> Response {
