@@ -209,3 +209,26 @@ async fn a_chunk_with_zero_usage_does_not_erase_the_count() {
     let counted = Usage { cache_hit: 4, cache_miss: 6, output: 5, reasoning: 0 };
     assert_eq!(streamed(client(&server).extractor()).await, Ok((3, counted)));
 }
+
+#[tokio::test]
+async fn reasoning_that_is_counted_only_in_the_total_is_billed() {
+    let choice = json!({"message": {"content": THREE}, "finish_reason": "stop"});
+    let counts = json!({"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 115});
+    let body = json!({"choices": [choice], "usage": counts});
+    let server = Server::script([Response::new(200, body)]);
+
+    let done = client(&server).extractor::<Count>().extract("three").await.unwrap();
+
+    assert_eq!(done.usage, Usage { cache_hit: 0, cache_miss: 10, output: 105, reasoning: 100 });
+}
+
+#[tokio::test]
+async fn an_old_model_name_that_still_answers_is_used() {
+    let choice = json!({"message": {"content": THREE}, "finish_reason": "stop"});
+    let body = json!({"model": "deepseek-flash", "choices": [choice]});
+    let server = Server::script([Response::new(200, body)]);
+    let client = deepseek_at(&server).model("deepseek-chat").build().unwrap();
+
+    assert_eq!(Count::extract(&client, "three").await.unwrap().count, 3);
+    assert_eq!(server.bodies()[0]["model"], "deepseek-chat");
+}
