@@ -7,7 +7,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::lines::Line;
 use super::tables::Table;
-use crate::quote::{Break, Edges, Layout};
+use crate::quote::{Break, Layout, Tokenized};
 
 /// A longer line is taken for a paragraph, which may be cut between its sentences.
 const MAX_ROW_BYTES: usize = 500;
@@ -133,7 +133,7 @@ impl<'a> Boundaries<'a> {
 }
 
 fn rate_as_prose(text: &str) -> Vec<Boundary> {
-    let edges = Edges::new(text);
+    let edges = Tokenized::new(text);
     let layout = Layout::new(text);
 
     let mut ratings = vec![Boundary::Forbidden; text.len() + 1];

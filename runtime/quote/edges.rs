@@ -10,9 +10,9 @@ use super::numbers::{chinese_numerals, tokens};
 use super::words::inside_word;
 use crate::json::number::Exact;
 
-/// The words and numbers of one text. It does not keep the text, so that its owner can hold both.
-pub(super) struct Tokenized {
-    pub rendered: Rendered,
+/// The words and numbers of one text.
+pub(crate) struct Tokenized {
+    pub(super) rendered: Rendered,
     /// The bytes of each number in the original text, in order.
     number_spans: Vec<Range<usize>>,
 }
@@ -24,14 +24,14 @@ pub(super) struct NumberReading {
 }
 
 impl Tokenized {
-    pub(super) fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         let rendered = Rendered::new(text);
-        let plain = rendered.text(text);
+        let plain = rendered.text();
 
         let in_digits = tokens(plain).into_iter().map(|token| token.span);
         let seen = in_digits.chain(chinese_numerals(plain));
         let mut number_spans: Vec<_> = seen.map(|span| rendered.original_span(span)).collect();
-        for mark in marks_with_content(&rendered, text) {
+        for mark in marks_with_content(&rendered) {
             for token in tokens(&text[mark.clone()]) {
                 number_spans.push(shifted(token.span, mark.start));
             }
@@ -40,24 +40,29 @@ impl Tokenized {
         Self { rendered, number_spans }
     }
 
+    pub(super) fn text(&self) -> &str {
+        self.rendered.original()
+    }
+
     /// Whether a cut at the byte `at` would part a number from a digit, a separator or its sign.
-    pub(super) fn inside_number(&self, at: usize) -> bool {
+    pub(crate) fn inside_number(&self, at: usize) -> bool {
         let started = self.number_spans.partition_point(|span| span.start < at);
         self.number_spans[..started].last().is_some_and(|span| at < span.end)
     }
 
-    /// Whether a cut at the byte `at` of `text` would part a word.
-    pub(super) fn inside_word(&self, text: &str, at: usize) -> bool {
+    /// Whether a cut at the byte `at` would part a word.
+    pub(crate) fn inside_word(&self, at: usize) -> bool {
+        let text = self.text();
         match self.rendered.position_of(at) {
-            Position::At(at) => inside_word(self.rendered.text(text), at),
+            Position::At(at) => inside_word(self.rendered.text(), at),
             Position::InsideMark { start } => is_entity(&text[start..]) || inside_word(text, at),
         }
     }
 
-    /// Every value of every number in `text`.
-    pub(super) fn number_readings(&self, text: &str) -> Vec<NumberReading> {
+    /// Every value of every number in the text.
+    pub(super) fn number_readings(&self) -> Vec<NumberReading> {
         let mut readings = Vec::new();
-        let plain = self.rendered.text(text);
+        let plain = self.rendered.text();
         for token in tokens(plain) {
             let span = self.rendered.original_span(token.span.clone());
             for value in token.values(plain) {
@@ -65,8 +70,8 @@ impl Tokenized {
             }
         }
 
-        for mark in marks_with_content(&self.rendered, text) {
-            let content = &text[mark.clone()];
+        for mark in marks_with_content(&self.rendered) {
+            let content = &self.text()[mark.clone()];
             for token in tokens(content) {
                 for value in token.values(content) {
                     readings.push(NumberReading {
@@ -81,8 +86,8 @@ impl Tokenized {
 }
 
 /// The marks that can hold numbers of their own, as a link's target does. The model reads those too.
-fn marks_with_content(rendered: &Rendered, text: &str) -> impl Iterator<Item = Range<usize>> {
-    rendered.mark_spans().filter(|mark| !is_entity(&text[mark.start..]))
+fn marks_with_content(rendered: &Rendered) -> impl Iterator<Item = Range<usize>> {
+    rendered.mark_spans().filter(|mark| !is_entity(&rendered.original()[mark.start..]))
 }
 
 /// Whether the mark that `text` starts with is an entity. The 39 of `&#39;` is no number.
@@ -92,28 +97,4 @@ fn is_entity(text: &str) -> bool {
 
 fn shifted(span: Range<usize>, offset: usize) -> Range<usize> {
     span.start + offset..span.end + offset
-}
-
-/// Says where one text may be cut. It scans the text once.
-#[cfg(feature = "documents")]
-pub(crate) struct Edges<'a> {
-    text: &'a str,
-    tokenized: Tokenized,
-}
-
-#[cfg(feature = "documents")]
-impl<'a> Edges<'a> {
-    pub(crate) fn new(text: &'a str) -> Self {
-        Self { text, tokenized: Tokenized::new(text) }
-    }
-
-    /// Whether a cut at the byte `at` would part a number from a digit, a separator or its sign.
-    pub(crate) fn inside_number(&self, at: usize) -> bool {
-        self.tokenized.inside_number(at)
-    }
-
-    /// Whether a cut at the byte `at` would part a word.
-    pub(crate) fn inside_word(&self, at: usize) -> bool {
-        self.tokenized.inside_word(self.text, at)
-    }
 }

@@ -85,7 +85,7 @@ impl Layout {
     }
 
     /// The break that ends just before the byte `at`, which is the first after any white space.
-    #[cfg(any(test, feature = "documents"))]
+    #[allow(dead_code, reason = "not every build has a user of this")]
     pub(crate) fn break_before(&self, at: usize) -> Option<Break> {
         let index = self.starts.binary_search_by_key(&at, |start| start.at).ok()?;
         Some(self.starts[index].after)

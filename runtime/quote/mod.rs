@@ -25,17 +25,16 @@ mod unicode;
 mod warnings;
 mod words;
 
-#[cfg(feature = "documents")]
-pub(crate) use edges::Edges;
 pub(crate) use escapes::Escapes;
-#[cfg(feature = "documents")]
-pub(crate) use layout::{Break, Layout};
 pub(crate) use matches::Matches;
 pub(crate) use placing::Unplaced;
-#[cfg(feature = "documents")]
-pub(crate) use rows::overlap;
 pub(crate) use source::{Source, SourceCoverage};
 pub(crate) use types::Quotes;
 pub use types::{Cited, Quote};
-#[cfg(feature = "documents")]
-pub(crate) use warnings::warnings;
+#[allow(unused_imports, reason = "not every build has a user of these")]
+pub(crate) use {
+    edges::Tokenized,
+    layout::{Break, Layout},
+    rows::overlap,
+    warnings::warnings,
+};

@@ -71,7 +71,7 @@ impl<'a> Source<'a> {
 
     /// Every place where the text has `written` as whole words, if it has any.
     pub(crate) fn find(&self, written: &str) -> Option<Matches> {
-        let matches = self.with_finder(|finder| finder.find_all(&self.text, written));
+        let matches = self.with_finder(|finder| finder.find_all(written));
         if matches.is_empty() { None } else { Some(matches) }
     }
 
@@ -138,12 +138,12 @@ impl<'a> Source<'a> {
 
     /// The nearest that the text comes to words that it does not have.
     pub(crate) fn near_miss(&self, written: &str) -> Option<NearMiss> {
-        self.with_finder(|finder| finder.near_miss(&self.text, written))
+        self.with_finder(|finder| finder.near_miss(written))
     }
 
     /// Whether `written` may be from the input, though perhaps as a part of a word.
     pub(crate) fn may_hold(&self, written: &str) -> bool {
-        !self.is_complete() || self.with_finder(|finder| finder.contains(&self.text, written))
+        !self.is_complete() || self.with_finder(|finder| finder.contains(written))
     }
 
     /// Whether the input may have a number of the value that `digits` have.
@@ -174,7 +174,7 @@ impl<'a> Source<'a> {
     }
 
     fn read_numbers(&self) -> BTreeMap<Exact, Matches> {
-        let mut readings = self.with_finder(|finder| finder.tokenized.number_readings(&self.text));
+        let mut readings = self.with_finder(|finder| finder.tokenized.number_readings());
         readings.sort_by_key(|reading| reading.span.start);
 
         let mut places: BTreeMap<Exact, Vec<Range<usize>>> = BTreeMap::new();

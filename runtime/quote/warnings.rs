@@ -39,7 +39,7 @@ struct RowOwner<'a> {
 
 /// The warnings about `quotes`, which are in the order of the value. `text` starts at the byte
 /// `offset` of the text that their spans are in.
-#[cfg(feature = "documents")]
+#[allow(dead_code, reason = "not every build has a user of this")]
 pub(crate) fn warnings(text: &str, offset: usize, quotes: &[(String, Quote)]) -> Vec<Problem> {
     warnings_by_rows(&Rows::new(text), offset, quotes)
 }

@@ -1,13 +1,15 @@
 //! A text without its marks, and the way between its offsets and those of the original.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::marks::marks;
 
 /// A text as its reader sees it.
 pub(crate) struct Rendered {
-    /// The text, if it differs from the original.
-    text: Option<String>,
+    original: Arc<str>,
+    /// It shares the original's bytes if that has no marks.
+    text: Arc<str>,
     replacements: Vec<Replacement>,
 }
 
@@ -41,20 +43,26 @@ impl Rendered {
             replacements.push(Replacement { original: mark.span, rendered: start..text.len() });
         }
 
+        let original: Arc<str> = original.into();
         if replacements.is_empty() {
-            return Self { text: None, replacements };
+            return Self { text: Arc::clone(&original), original, replacements };
         }
         text.push_str(&original[copied..]);
-        Self { text: Some(text), replacements }
+        Self { original, text: text.into(), replacements }
     }
 
-    /// The rendered text. `original` is the text that this was made from.
-    pub(crate) fn text<'a>(&'a self, original: &'a str) -> &'a str {
-        self.text.as_deref().unwrap_or(original)
+    /// The text as it is written.
+    pub(crate) fn original(&self) -> &Arc<str> {
+        &self.original
+    }
+
+    /// The text without its marks.
+    pub(crate) fn text(&self) -> &Arc<str> {
+        &self.text
     }
 
     pub(crate) fn has_marks(&self) -> bool {
-        self.text.is_some()
+        !self.replacements.is_empty()
     }
 
     /// The bytes of each mark in the original.
@@ -98,7 +106,7 @@ mod tests {
     use crate::quote::unicode::SEAM;
 
     fn render(text: &str) -> String {
-        Rendered::new(text).text(text).replace(SEAM, "")
+        Rendered::new(text).text().replace(SEAM, "")
     }
 
     #[test]
@@ -149,7 +157,7 @@ mod tests {
     fn a_span_leads_back_to_the_original() {
         let text = "**A**&amp;\u{200b}B c";
         let rendered = Rendered::new(text);
-        let plain = rendered.text(text);
+        let plain = rendered.text();
         let span = plain.find('A').unwrap()..plain.find(' ').unwrap();
         assert_eq!(&text[rendered.original_span(span)], "A**&amp;\u{200b}B");
     }

@@ -22,7 +22,7 @@ const CLOSING_PUNCTUATION: [char; 10] = ['.', ',', ';', ':', '!', '。', '，', 
 /// characters. Fewer would match by chance.
 const MIN_NEAR_MISS_LEN: usize = 4;
 
-/// The searches in one text. Every call must pass the text that it was made from.
+/// The searches in one text.
 pub(crate) struct Finder {
     pub tokenized: Tokenized,
     written: Option<View>,
@@ -48,42 +48,42 @@ impl Finder {
         }
     }
 
-    /// Every place where `text` has `words` as whole words.
-    pub(crate) fn find_all(&mut self, text: &str, words: &str) -> Matches {
-        let matches = self.search(text, words, Strictness::WholeWords);
+    /// Every place where the text has `words` as whole words.
+    pub(crate) fn find_all(&mut self, words: &str) -> Matches {
+        let matches = self.search(words, Strictness::WholeWords);
         let unclosed = words.trim_end().trim_end_matches(CLOSING_PUNCTUATION);
         if matches.is_empty() && unclosed.len() < words.trim_end().len() {
-            return self.search(text, unclosed, Strictness::WholeWords);
+            return self.search(unclosed, Strictness::WholeWords);
         }
         matches
     }
 
-    /// Whether `text` has the characters of `words`, though perhaps as part of a word.
-    pub(crate) fn contains(&mut self, text: &str, words: &str) -> bool {
-        !self.search(text, words, Strictness::Characters).is_empty()
+    /// Whether the text has the characters of `words`, though perhaps as part of a word.
+    pub(crate) fn contains(&mut self, words: &str) -> bool {
+        !self.search(words, Strictness::Characters).is_empty()
     }
 
-    /// The nearest that `text` comes to `words`, unless that is too far to help.
-    pub(crate) fn near_miss(&mut self, text: &str, words: &str) -> Option<NearMiss> {
-        let needle = Folded::new(Rendered::new(words).text(words));
+    /// The nearest that the text comes to `words`, unless that is too far to help.
+    pub(crate) fn near_miss(&mut self, words: &str) -> Option<NearMiss> {
+        let needle = Folded::new(Rendered::new(words).text());
         if needle.text.is_empty() {
             return None;
         }
         let tokenized = &self.tokenized;
         let rendered = &tokenized.rendered;
         let slot = if rendered.has_marks() { &mut self.rendered } else { &mut self.written };
-        let view = slot.get_or_insert_with(|| View::new(rendered.text(text)));
+        let view = slot.get_or_insert_with(|| View::new(rendered.text()));
 
         let is_long_enough =
             needle.text.len() >= MIN_NEAR_MISS_LEN || needle.text.contains(char::is_numeric);
         if is_long_enough
             && let Some(whole) = view.find_prefix(&needle, needle.text.len(), |_| true)
         {
-            return Some(NearMiss::around(text, tokenized, rendered.original_span(whole.span)));
+            return Some(NearMiss::around(tokenized, rendered.original_span(whole.span)));
         }
 
         let starts_a_word = |span: &Range<usize>| {
-            !tokenized.inside_word(text, rendered.original_span(span.clone()).start)
+            !tokenized.inside_word(rendered.original_span(span.clone()).start)
         };
         let prefix = view.longest_prefix(&needle, starts_a_word)?;
         let is_most_of_it =
@@ -91,10 +91,10 @@ impl Finder {
         if prefix.len < MIN_NEAR_MISS_LEN && !is_most_of_it {
             return None;
         }
-        Some(NearMiss::after(text, tokenized, rendered.original_span(prefix.span)))
+        Some(NearMiss::after(tokenized, rendered.original_span(prefix.span)))
     }
 
-    fn search(&mut self, text: &str, words: &str, strictness: Strictness) -> Matches {
+    fn search(&mut self, words: &str, strictness: Strictness) -> Matches {
         let needle = Folded::new(words);
         let key = SearchKey { text: needle.text.clone(), gaps: needle.gaps.clone(), strictness };
         if let Some(matches) = self.answers.get(&key) {
@@ -105,24 +105,23 @@ impl Finder {
             Strictness::WholeWords => Wanted::All,
             Strictness::Characters => Wanted::Any,
         };
-        let matches: Matches = self
-            .search_both_forms(text, words, &Query { needle: &needle, strictness, wanted })
-            .into();
+        let matches: Matches =
+            self.search_both_forms(words, &Query { needle: &needle, strictness, wanted }).into();
         self.answers.insert(key, matches.clone());
         matches
     }
 
-    fn search_both_forms(&mut self, text: &str, words: &str, query: &Query) -> Vec<Range<usize>> {
+    fn search_both_forms(&mut self, words: &str, query: &Query) -> Vec<Range<usize>> {
         let tokenized = &self.tokenized;
         let is_edge = |at: usize| {
             let parts_word =
-                query.strictness == Strictness::WholeWords && tokenized.inside_word(text, at);
+                query.strictness == Strictness::WholeWords && tokenized.inside_word(at);
             !parts_word && !tokenized.inside_number(at)
         };
         let has_edges = |span: &Range<usize>| is_edge(span.start) && is_edge(span.end);
 
-        let written = self.written.get_or_insert_with(|| View::new(text));
-        let as_written = written.find(text, query, has_edges);
+        let written = self.written.get_or_insert_with(|| View::new(tokenized.rendered.original()));
+        let as_written = written.find(query, has_edges);
 
         // A quote that has marks of its own, such as `"Tenant"`, means the places that have them.
         let rendered_words = Rendered::new(words);
@@ -133,18 +132,17 @@ impl Finder {
             return as_written;
         }
 
-        let plain = rendered.text(text);
         let view = if rendered.has_marks() {
-            self.rendered.get_or_insert_with(|| View::new(plain))
+            self.rendered.get_or_insert_with(|| View::new(rendered.text()))
         } else {
             written
         };
         // Spaces count even for `verbatim` here, so that the cells `| 2 | 100 |` do not hold `2100`.
-        let needle = Folded::new(rendered_words.text(words));
+        let needle = Folded::new(rendered_words.text());
         let query =
             Query { needle: &needle, strictness: Strictness::WholeWords, wanted: query.wanted };
         let as_rendered =
-            view.find(plain, &query, |span| has_edges(&rendered.original_span(span.clone())));
+            view.find(&query, |span| has_edges(&rendered.original_span(span.clone())));
         merge(as_written, as_rendered.into_iter().map(|span| rendered.original_span(span)))
     }
 }

@@ -20,17 +20,19 @@ pub(crate) struct NearMiss {
 }
 
 impl NearMiss {
-    /// For a quote whose start `text` has at `span`.
-    pub(super) fn after(text: &str, tokenized: &Tokenized, span: Range<usize>) -> Self {
-        let end = word_start(text, tokenized, span.end).max(span.start);
+    /// For a quote whose start the text has at `span`.
+    pub(super) fn after(tokenized: &Tokenized, span: Range<usize>) -> Self {
+        let text = tokenized.text();
+        let end = word_start(tokenized, span.end).max(span.start);
         Self { matched: last_chars(&text[span.start..end]), following: first_chars(&text[end..]) }
     }
 
-    /// For a quote that `text` has at `span`, but only as part of a longer word or number.
-    pub(super) fn around(text: &str, tokenized: &Tokenized, span: Range<usize>) -> Self {
-        let start = word_start(text, tokenized, span.start);
-        if start == span.start && word_start(text, tokenized, span.end) < span.end {
-            return Self::after(text, tokenized, span);
+    /// For a quote that the text has at `span`, but only as part of a longer word or number.
+    pub(super) fn around(tokenized: &Tokenized, span: Range<usize>) -> Self {
+        let text = tokenized.text();
+        let start = word_start(tokenized, span.start);
+        if start == span.start && word_start(tokenized, span.end) < span.end {
+            return Self::after(tokenized, span);
         }
         Self { matched: String::new(), following: first_chars(&text[start..]) }
     }
@@ -51,11 +53,10 @@ impl fmt::Display for NearMiss {
 
 /// The start of the word or number that `at` is inside, or `at` itself. It goes back only so far
 /// that `at` is still shown.
-fn word_start(text: &str, tokenized: &Tokenized, at: usize) -> usize {
-    let earlier = text[..at].char_indices().rev().map(|(start, _)| start);
+fn word_start(tokenized: &Tokenized, at: usize) -> usize {
+    let earlier = tokenized.text()[..at].char_indices().rev().map(|(start, _)| start);
     let mut candidates = std::iter::once(at).chain(earlier).take(MATCHED_CHARS);
-    let start =
-        candidates.find(|at| !tokenized.inside_number(*at) && !tokenized.inside_word(text, *at));
+    let start = candidates.find(|at| !tokenized.inside_number(*at) && !tokenized.inside_word(*at));
     start.unwrap_or(at)
 }
 

@@ -4,6 +4,7 @@
 //! spaces and dashes agree too.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::fold::Folded;
 use super::gap::{Gap, Strictness};
@@ -15,8 +16,9 @@ use crate::quote::unicode::is_dash;
 /// position, and in a new way each time, reaches the limit.
 const COMPARISONS_PER_BYTE: usize = 16;
 
-/// One form of a text, ready to be searched. Every call must pass the text that it was made from.
+/// One form of a text, ready to be searched.
 pub(super) struct View {
+    text: Arc<str>,
     folded: Folded,
     index: Index,
 }
@@ -29,15 +31,14 @@ pub(super) struct PrefixMatch {
 }
 
 impl View {
-    pub(super) fn new(text: &str) -> Self {
-        Self { folded: Folded::new(text), index: Index::default() }
+    pub(super) fn new(text: &Arc<str>) -> Self {
+        Self { text: Arc::clone(text), folded: Folded::new(text), index: Index::default() }
     }
 
-    /// The spans of `text` that match the query and that `accepts` takes, in order. They do not
+    /// The spans that match the query and that `accepts` takes, in order. They do not
     /// overlap.
     pub(super) fn find(
         &mut self,
-        text: &str,
         query: &Query,
         accepts: impl Fn(&Range<usize>) -> bool,
     ) -> Vec<Range<usize>> {
@@ -55,7 +56,8 @@ impl View {
             GapCheck::new(&self.folded, &needle.gaps[..needle.text.len()], query.strictness);
         let mut spans: Vec<Range<usize>> = Vec::new();
         for &position in positions.iter() {
-            let Some(span) = span_with_dashes(text, &self.folded, needle, position as usize) else {
+            let Some(span) = span_with_dashes(&self.text, &self.folded, needle, position as usize)
+            else {
                 continue;
             };
             let overlaps = spans.last().is_some_and(|last| span.start < last.end);
