@@ -2,11 +2,11 @@
 //!
 //! An [`ItemValue`] is copied out of the tree that serde read the item from, and can be put back
 //! into a tree. That is why `extract_long` needs neither `PartialEq` nor `Serialize` of an item.
+//! The page of items shows the same form, which it reads from a value's JSON.
 
-use std::fmt::Write;
 use std::ops::Range;
 
-use crate::decode::InvalidPart;
+use crate::decode::{INVALID_KEY, InvalidPart};
 use crate::json::{self, Member, Node, Segment, Tree};
 use crate::quote::Quote;
 
@@ -118,30 +118,37 @@ impl ItemValue {
 
     /// The reverse of [`from_tree`](Self::from_tree).
     pub(super) fn add_to(&self, tree: &mut Tree) -> Node {
+        self.add_as(tree, Purpose::Building)
+    }
+
+    fn add_as(&self, tree: &mut Tree, purpose: Purpose) -> Node {
         match self {
             Self::Null => Node::Null,
             Self::Bool(false) => Node::False,
             Self::Bool(true) => Node::True,
             Self::Number(digits) => Node::Number(tree.add_text(digits)),
             Self::String(text) => Node::String(tree.add_text(text)),
-            Self::Quote(quote) => {
-                let stored = serde_json::to_string(quote).expect("a quote always serializes");
-                tree.add_quote(quote.text(), &stored)
-            }
+            Self::Quote(quote) => add_quote(tree, quote, purpose),
             Self::Embedded { text, value } => {
-                let value = value.add_to(tree);
+                let value = value.add_as(tree, purpose);
                 tree.add_embedded(text, value)
             }
-            Self::Invalid(invalid) => invalid.part.add_to(tree),
-            Self::List(items) => add_list(tree, items),
+            Self::Invalid(invalid) => match purpose {
+                Purpose::Building => invalid.part.add_to(tree),
+                Purpose::Identity(_) => {
+                    let read = invalid.read.add_as(tree, purpose);
+                    add_tagged(tree, INVALID_KEY, read)
+                }
+            },
+            Self::List(items) => add_list(tree, items, purpose),
             Self::Entries(entries) => {
-                add_list(tree, entries).items().map_or(Node::Null, Node::Entries)
+                add_list(tree, entries, purpose).items().map_or(Node::Null, Node::Entries)
             }
             Self::Object(fields) => {
                 let mut members = Vec::new();
                 for field in fields {
                     let key = tree.add_text(&field.key);
-                    members.push(Member { key, value: field.value.add_to(tree) });
+                    members.push(Member { key, value: field.value.add_as(tree, purpose) });
                 }
                 tree.add_object(&members)
             }
@@ -201,44 +208,42 @@ impl ItemValue {
     ///
     /// It leaves out a quote's `occurrences`, which each chunk counts for itself.
     pub(super) fn identity(&self, quotes: QuotesAlike) -> String {
-        let mut key = String::new();
-        self.write_identity(quotes, &mut key).expect("writing to a `String` cannot fail");
-        key
-    }
-
-    fn write_identity(&self, quotes: QuotesAlike, key: &mut String) -> std::fmt::Result {
-        match self {
-            Self::Quote(quote) => match quotes {
-                QuotesAlike::ByPlace => write!(key, "{:?}", quote.span()),
-                QuotesAlike::ByWords => write!(key, "{:?}", quote.text()),
-            },
-            Self::List(items) | Self::Entries(items) => {
-                key.push('[');
-                for item in items {
-                    item.write_identity(quotes, key)?;
-                }
-                key.write_char(']')
-            }
-            Self::Object(fields) => {
-                key.push('{');
-                for field in fields {
-                    write!(key, "{:?}", field.key)?;
-                    field.value.write_identity(quotes, key)?;
-                }
-                key.write_char('}')
-            }
-            Self::Invalid(invalid) => {
-                key.push('!');
-                invalid.read.write_identity(quotes, key)
-            }
-            scalar => write!(key, "{scalar:?}"),
-        }
+        let mut tree = Tree::default();
+        let node = self.add_as(&mut tree, Purpose::Identity(quotes));
+        tree.canonical(node)
     }
 }
 
-fn add_list(tree: &mut Tree, items: &[ItemValue]) -> Node {
-    let nodes: Vec<Node> = items.iter().map(|item| item.add_to(tree)).collect();
+/// What a value is put into a tree for.
+#[derive(Clone, Copy)]
+enum Purpose {
+    /// Serde is to build the caller's type from it.
+    Building,
+    /// It is to be compared with another.
+    Identity(QuotesAlike),
+}
+
+fn add_list(tree: &mut Tree, items: &[ItemValue], purpose: Purpose) -> Node {
+    let nodes: Vec<Node> = items.iter().map(|item| item.add_as(tree, purpose)).collect();
     tree.add_array(&nodes)
+}
+
+fn add_quote(tree: &mut Tree, quote: &Quote, purpose: Purpose) -> Node {
+    let identity = match purpose {
+        Purpose::Building => {
+            let stored = serde_json::to_string(quote).expect("a quote always serializes");
+            return tree.add_quote(quote.text(), &stored);
+        }
+        Purpose::Identity(QuotesAlike::ByPlace) => tree.add_text(&format!("{:?}", quote.span())),
+        Purpose::Identity(QuotesAlike::ByWords) => tree.add_text(quote.text()),
+    };
+    add_tagged(tree, "$quote", Node::String(identity))
+}
+
+/// Wraps `value` in an object, so that it equals no plain value.
+fn add_tagged(tree: &mut Tree, tag: &str, value: Node) -> Node {
+    let key = tree.add_text(tag);
+    tree.add_object(&[Member { key, value }])
 }
 
 pub(super) fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
@@ -281,6 +286,13 @@ mod tests {
         let mut tree = Tree::default();
         let node = value.add_to(&mut tree);
         assert_eq!(ItemValue::from_tree(&tree, node, &mut Vec::new()), value);
+    }
+
+    #[test]
+    fn identity_ignores_the_order_of_keys_and_trailing_zeros() {
+        let first = ItemValue::object([("a", ItemValue::number("5")), ("b", ItemValue::Null)]);
+        let second = ItemValue::object([("b", ItemValue::Null), ("a", ItemValue::number("5.0"))]);
+        assert_eq!(first.identity(QuotesAlike::ByWords), second.identity(QuotesAlike::ByWords));
     }
 
     #[test]

@@ -13,6 +13,7 @@ use super::descriptor::{ShapeKind, VisibleKeys, is_stored_quote, shape_of_value}
 use super::path::PatternStep;
 use super::rules::{ResolvedRules, RuleAction};
 use crate::decode::InvalidPart;
+use crate::json::number::without_trailing_zeros;
 use crate::schema::shape::Shape;
 
 /// Builds the tree for a whole value.
@@ -218,10 +219,7 @@ fn scalar(json: &Value) -> Content {
 
 /// A decimal keeps its scale when it is serialised, but `1.50` is `1.5` and `-0.00` is `0`.
 fn canonical_decimal(text: &str) -> &str {
-    let mut digits = text;
-    if digits.contains('.') {
-        digits = digits.trim_end_matches('0').trim_end_matches('.');
-    }
+    let digits = without_trailing_zeros(text);
     if digits == "-0" { "0" } else { digits }
 }
 

@@ -171,6 +171,15 @@ pub(crate) fn is_json(text: &str) -> bool {
     after_exponent(after_fraction(after_whole)).is_empty()
 }
 
+/// Shortens `1.50` to `1.5` and `2.0` to `2`. The zeros of `100` and `1.5e10` count, so they stay.
+pub(crate) fn without_trailing_zeros(digits: &str) -> &str {
+    let ends_in_fraction = digits.contains('.') && !digits.contains(['e', 'E']);
+    if !ends_in_fraction {
+        return digits;
+    }
+    digits.trim_end_matches('0').trim_end_matches('.')
+}
+
 /// Whether `text` starts with a zero that a digit follows, as `007` and `-01.5` do.
 pub(crate) fn has_leading_zero(text: &str) -> bool {
     let unsigned = text.trim_start_matches(['-', '+']);
@@ -384,6 +393,12 @@ mod tests {
                 ("e5", None),
             ],
         );
+    }
+
+    #[test]
+    fn zeros_that_count_are_kept() {
+        let shortened = ["100", "100.0", "0.0", "1.5e10"].map(without_trailing_zeros);
+        assert_eq!(shortened, ["100", "100", "0", "1.5e10"]);
     }
 
     #[test]

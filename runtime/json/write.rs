@@ -1,6 +1,7 @@
 //! Turns a node back into compact JSON text, to show it or to compare it with another.
 
 use super::node::{Member, Node};
+use super::number::without_trailing_zeros;
 use super::tree::Tree;
 
 impl Tree<'_> {
@@ -105,15 +106,6 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// Shortens `1.50` to `1.5` and `2.0` to `2`. The zeros of `100` and `1.5e10` count, so they stay.
-fn without_trailing_zeros(digits: &str) -> &str {
-    let ends_in_fraction = digits.contains('.') && !digits.contains(['e', 'E']);
-    if !ends_in_fraction {
-        return digits;
-    }
-    digits.trim_end_matches('0').trim_end_matches('.')
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -137,12 +129,6 @@ mod tests {
         let mut tree = Tree::default();
         let node = sample(&mut tree);
         assert_eq!(tree.canonical(node), r#"{"a":true,"b":[1.5,null]}"#);
-    }
-
-    #[test]
-    fn zeros_that_count_are_kept() {
-        let shortened = ["100", "100.0", "0.0", "1.5e10"].map(without_trailing_zeros);
-        assert_eq!(shortened, ["100", "100", "0", "1.5e10"]);
     }
 
     #[test]

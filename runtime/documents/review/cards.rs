@@ -5,8 +5,8 @@
 
 use std::collections::HashMap;
 
-use super::shown::Shown;
 use crate::decode::InvalidPart;
+use crate::documents::value::ItemValue;
 use crate::outcome::Problem;
 use crate::quote::Quote;
 
@@ -51,14 +51,14 @@ impl Card<'_> {
 
 /// The cards of `value`, whose own path is `root_path`: `items` for a list, as in its warnings.
 pub(super) fn cards<'a>(
-    value: &'a Shown,
+    value: &'a ItemValue,
     root_path: &str,
     warnings: &'a [Problem],
 ) -> Vec<Card<'a>> {
     let mut rest = Card::new(String::new());
     let mut items = Vec::new();
     match value {
-        Shown::List(elements) => push_items(elements, root_path, &mut items),
+        ItemValue::List(elements) => push_items(elements, root_path, &mut items),
         _ => split(value, root_path, &mut rest, &mut items),
     }
 
@@ -80,11 +80,14 @@ pub(super) fn cards<'a>(
 }
 
 /// Adds the lists of items in `value` to `items`, and everything else to `rest`.
-fn split<'a>(value: &'a Shown, path: &str, rest: &mut Card<'a>, items: &mut Vec<Card<'a>>) {
-    let is_item = |element: &Shown| !matches!(element, Shown::Null | Shown::Plain(_));
+fn split<'a>(value: &'a ItemValue, path: &str, rest: &mut Card<'a>, items: &mut Vec<Card<'a>>) {
+    let is_item =
+        |element: &ItemValue| *element != ItemValue::Null && plain_text(element).is_none();
     match value {
-        Shown::List(elements) if elements.iter().any(is_item) => push_items(elements, path, items),
-        Shown::Object(fields) if !fields.is_empty() => {
+        ItemValue::List(elements) if elements.iter().any(is_item) => {
+            push_items(elements, path, items)
+        }
+        ItemValue::Object(fields) if !fields.is_empty() && plain_cited(value).is_none() => {
             for field in fields {
                 split(&field.value, &joined(path, &field.key), rest, items);
             }
@@ -93,7 +96,7 @@ fn split<'a>(value: &'a Shown, path: &str, rest: &mut Card<'a>, items: &mut Vec<
     }
 }
 
-fn push_items<'a>(elements: &'a [Shown], list_path: &str, items: &mut Vec<Card<'a>>) {
+fn push_items<'a>(elements: &'a [ItemValue], list_path: &str, items: &mut Vec<Card<'a>>) {
     for (index, element) in elements.iter().enumerate() {
         let mut card = Card::new(format!("{list_path}[{index}]"));
         push_rows(element, String::new(), &mut card.rows);
@@ -102,28 +105,54 @@ fn push_items<'a>(elements: &'a [Shown], list_path: &str, items: &mut Vec<Card<'
 }
 
 /// Adds a row for each value inside `value`, at any depth.
-fn push_rows<'a>(value: &'a Shown, name: String, rows: &mut Vec<Row<'a>>) {
+fn push_rows<'a>(value: &'a ItemValue, name: String, rows: &mut Vec<Row<'a>>) {
+    if let Some(plain) = plain_text(value) {
+        return rows.push(Row { value: Some(plain), ..Row::empty(name) });
+    }
+    if let Some((plain, quote)) = plain_cited(value) {
+        return rows.push(Row { value: Some(plain), quote: Some(quote), ..Row::empty(name) });
+    }
+
     match value {
-        Shown::Plain(value) => rows.push(Row { value: Some(value), ..Row::empty(name) }),
-        Shown::Quote(quote) => rows.push(Row { quote: Some(quote), ..Row::empty(name) }),
-        Shown::Cited { value, quote } => {
-            rows.push(Row { value: Some(value), quote: Some(quote), ..Row::empty(name) });
+        ItemValue::Quote(quote) => rows.push(Row { quote: Some(quote), ..Row::empty(name) }),
+        ItemValue::Invalid(invalid) => {
+            rows.push(Row { invalid: Some(&invalid.part), ..Row::empty(name) })
         }
-        Shown::Invalid(part) => rows.push(Row { invalid: Some(part), ..Row::empty(name) }),
-        Shown::List(elements) if !elements.is_empty() => {
+        ItemValue::List(elements) if !elements.is_empty() => {
             for (index, element) in elements.iter().enumerate() {
                 push_rows(element, format!("{name}[{index}]"), rows);
             }
         }
-        Shown::Object(fields) if !fields.is_empty() => {
+        ItemValue::Object(fields) if !fields.is_empty() => {
             for field in fields {
                 push_rows(&field.value, joined(&name, &field.key), rows);
             }
         }
-        Shown::Null | Shown::List(_) | Shown::Object(_) => {
-            rows.push(Row::empty(name));
-        }
+        _ => rows.push(Row::empty(name)),
     }
+}
+
+/// A string, the digits of a number, `true` or `false`.
+fn plain_text(value: &ItemValue) -> Option<&str> {
+    match value {
+        ItemValue::String(text) | ItemValue::Number(text) => Some(text),
+        ItemValue::Bool(true) => Some("true"),
+        ItemValue::Bool(false) => Some("false"),
+        _ => None,
+    }
+}
+
+/// The value and the quote of a `Cited` whose value is plain, so that one row can show both.
+fn plain_cited(value: &ItemValue) -> Option<(&str, &Quote)> {
+    if let ItemValue::Object(fields) = value
+        && let [first, second] = fields.as_slice()
+        && first.key == "quote"
+        && second.key == "value"
+        && let ItemValue::Quote(quote) = &first.value
+    {
+        return Some((plain_text(&second.value)?, quote));
+    }
+    None
 }
 
 fn joined(path: &str, key: &str) -> String {
@@ -138,7 +167,8 @@ mod tests {
 
     /// Each card as `path: name=value“quote” !warning`.
     fn described(json: &str, root_path: &str, warnings: &[Problem]) -> Vec<String> {
-        let value = Shown::read(serde_json::from_str(json).unwrap()).unwrap();
+        let value = crate::documents::review::serialized::read(serde_json::from_str(json).unwrap())
+            .unwrap();
         let describe = |card: &Card| {
             let mut line = format!("{}:", card.path);
             for Row { name, value, quote, .. } in &card.rows {

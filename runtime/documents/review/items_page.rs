@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::cards::cards;
 use super::items_html::{ItemsContent, render};
-use super::shown::Shown;
+use super::serialized;
 use crate::documents::found::{Failure, Found, LIST_KEY};
 use crate::documents::pages::Pages;
 use crate::outcome::{Error, Problem};
@@ -118,7 +118,7 @@ impl<'a> ItemsPage<'a> {
         failures: &[Failure],
     ) -> Result<String, Error> {
         let json = serde_json::value::to_raw_value(value);
-        let shown = json.and_then(|json| Shown::read(&json)).map_err(|why| {
+        let shown = json.and_then(|json| serialized::read(&json)).map_err(|why| {
             Error::config(format!("the page cannot show a value that does not serialize: {why}"))
         })?;
 

@@ -11,7 +11,7 @@ mod items_html;
 mod items_page;
 mod page;
 mod quotes_page;
-mod shown;
+mod serialized;
 mod stretches;
 
 pub use items_page::ItemsPage;
