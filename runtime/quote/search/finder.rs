@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::fold::Folded;
-use super::gap::{Gap, Strictness};
+use super::gap::{Gap, MatchMode};
 use super::near_miss::NearMiss;
 use super::view::{Query, View, Wanted};
 use crate::quote::edges::Tokenized;
@@ -35,7 +35,7 @@ pub(crate) struct Finder {
 struct SearchKey {
     text: String,
     gaps: Vec<Gap>,
-    strictness: Strictness,
+    mode: MatchMode,
 }
 
 impl Finder {
@@ -50,17 +50,17 @@ impl Finder {
 
     /// Every place where the text has `words` as whole words.
     pub(crate) fn find_all(&mut self, words: &str) -> Matches {
-        let matches = self.search(words, Strictness::WholeWords);
+        let matches = self.search(words, MatchMode::WholeWords);
         let unclosed = words.trim_end().trim_end_matches(CLOSING_PUNCTUATION);
         if matches.is_empty() && unclosed.len() < words.trim_end().len() {
-            return self.search(unclosed, Strictness::WholeWords);
+            return self.search(unclosed, MatchMode::WholeWords);
         }
         matches
     }
 
     /// Whether the text has the characters of `words`, though perhaps as part of a word.
     pub(crate) fn contains(&mut self, words: &str) -> bool {
-        !self.search(words, Strictness::Characters).is_empty()
+        !self.search(words, MatchMode::Characters).is_empty()
     }
 
     /// The nearest that the text comes to `words`, unless that is too far to help.
@@ -94,19 +94,19 @@ impl Finder {
         Some(NearMiss::after(tokenized, rendered.original_span(prefix.span)))
     }
 
-    fn search(&mut self, words: &str, strictness: Strictness) -> Matches {
+    fn search(&mut self, words: &str, mode: MatchMode) -> Matches {
         let needle = Folded::new(words);
-        let key = SearchKey { text: needle.text.clone(), gaps: needle.gaps.clone(), strictness };
+        let key = SearchKey { text: needle.text.clone(), gaps: needle.gaps.clone(), mode };
         if let Some(matches) = self.answers.get(&key) {
             return matches.clone();
         }
 
-        let wanted = match strictness {
-            Strictness::WholeWords => Wanted::All,
-            Strictness::Characters => Wanted::Any,
+        let wanted = match mode {
+            MatchMode::WholeWords => Wanted::All,
+            MatchMode::Characters => Wanted::Any,
         };
         let matches: Matches =
-            self.search_both_forms(words, &Query { needle: &needle, strictness, wanted }).into();
+            self.search_both_forms(words, &Query { needle: &needle, mode, wanted }).into();
         self.answers.insert(key, matches.clone());
         matches
     }
@@ -114,8 +114,7 @@ impl Finder {
     fn search_both_forms(&mut self, words: &str, query: &Query) -> Vec<Range<usize>> {
         let tokenized = &self.tokenized;
         let is_edge = |at: usize| {
-            let parts_word =
-                query.strictness == Strictness::WholeWords && tokenized.inside_word(at);
+            let parts_word = query.mode == MatchMode::WholeWords && tokenized.inside_word(at);
             !parts_word && !tokenized.inside_number(at)
         };
         let has_edges = |span: &Range<usize>| is_edge(span.start) && is_edge(span.end);
@@ -139,8 +138,7 @@ impl Finder {
         };
         // Spaces count even for `verbatim` here, so that the cells `| 2 | 100 |` do not hold `2100`.
         let needle = Folded::new(rendered_words.text());
-        let query =
-            Query { needle: &needle, strictness: Strictness::WholeWords, wanted: query.wanted };
+        let query = Query { needle: &needle, mode: MatchMode::WholeWords, wanted: query.wanted };
         let as_rendered =
             view.find(&query, |span| has_edges(&rendered.original_span(span.clone())));
         merge(as_written, as_rendered.into_iter().map(|span| rendered.original_span(span)))

@@ -5,7 +5,7 @@
 
 /// How closely the words must agree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Strictness {
+pub(super) enum MatchMode {
     /// For a quote: the same words, and whole ones. `note book` does not match `notebook`.
     WholeWords,
     /// For `verbatim`: the same characters. `DE893704` matches `DE89 3704`, and `legal` `illegal`.
@@ -41,7 +41,7 @@ impl Gap {
     }
 
     /// Whether a text with this gap says the same as one with `other`.
-    pub(super) fn agrees_with(self, other: Self, strictness: Strictness) -> bool {
+    pub(super) fn agrees_with(self, other: Self, mode: MatchMode) -> bool {
         let are = |one: Self, another: Self| {
             (self == one && other == another) || (self == another && other == one)
         };
@@ -55,6 +55,6 @@ impl Gap {
             return false;
         }
         let parts_a_word = are(Self::Space, Self::InWord) || are(Self::Space, Self::InNumber);
-        !parts_a_word || strictness == Strictness::Characters
+        !parts_a_word || mode == MatchMode::Characters
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::fold::Folded;
-use super::gap::{Gap, Strictness};
+use super::gap::{Gap, MatchMode};
 use super::index::Index;
 use crate::quote::unicode::is_dash;
 
@@ -52,8 +52,7 @@ impl View {
             positions.to_mut().sort_unstable();
         }
 
-        let mut check =
-            GapCheck::new(&self.folded, &needle.gaps[..needle.text.len()], query.strictness);
+        let mut check = GapCheck::new(&self.folded, &needle.gaps[..needle.text.len()], query.mode);
         let mut spans: Vec<Range<usize>> = Vec::new();
         for &position in positions.iter() {
             let Some(span) = span_with_dashes(&self.text, &self.folded, needle, position as usize)
@@ -103,7 +102,7 @@ impl View {
     ) -> Option<PrefixMatch> {
         let positions =
             self.index.positions(self.folded.text.as_bytes(), &needle.text.as_bytes()[..len]);
-        let mut check = GapCheck::new(&self.folded, &needle.gaps[..len], Strictness::WholeWords);
+        let mut check = GapCheck::new(&self.folded, &needle.gaps[..len], MatchMode::WholeWords);
         for &position in positions.iter() {
             let start = position as usize;
             let span = self.folded.original_span(start..start + len);
@@ -118,7 +117,7 @@ impl View {
 /// What to look for.
 pub(super) struct Query<'a> {
     pub needle: &'a Folded,
-    pub strictness: Strictness,
+    pub mode: MatchMode,
     pub wanted: Wanted,
 }
 
@@ -173,7 +172,7 @@ fn may_have_dash(gap: Gap) -> bool {
 struct GapCheck<'a> {
     text_gaps: &'a [Gap],
     needle_gaps: &'a [Gap],
-    strictness: Strictness,
+    mode: MatchMode,
     /// Where the last comparison failed. In a text that repeats itself, the next one fails at the
     /// same gap of the needle or of the text, so looking there first keeps a near miss linear.
     last_mismatch: Option<Mismatch>,
@@ -187,11 +186,11 @@ struct Mismatch {
 }
 
 impl<'a> GapCheck<'a> {
-    fn new(text: &'a Folded, needle_gaps: &'a [Gap], strictness: Strictness) -> Self {
+    fn new(text: &'a Folded, needle_gaps: &'a [Gap], mode: MatchMode) -> Self {
         Self {
             text_gaps: &text.gaps,
             needle_gaps,
-            strictness,
+            mode,
             last_mismatch: None,
             comparisons_left: COMPARISONS_PER_BYTE * text.gaps.len(),
         }
@@ -221,7 +220,6 @@ impl<'a> GapCheck<'a> {
     /// Whether `offset` is inside the needle, and its gap there differs from the text's.
     fn differs(&self, start: usize, offset: usize) -> bool {
         (1..self.needle_gaps.len()).contains(&offset)
-            && !self.needle_gaps[offset]
-                .agrees_with(self.text_gaps[start + offset], self.strictness)
+            && !self.needle_gaps[offset].agrees_with(self.text_gaps[start + offset], self.mode)
     }
 }
