@@ -81,7 +81,9 @@ pub mod __private {
     };
     pub use crate::json::{DeserializeError, Subtree};
     pub use crate::schema::check::*;
+    pub use crate::schema::constants::*;
     pub use crate::schema::format::Format;
+    pub use crate::schema::hints::*;
     pub use crate::schema::json_string::JsonString;
     pub use crate::schema::map_keys::*;
     pub use crate::schema::rules::*;
@@ -90,7 +92,7 @@ pub mod __private {
     pub use crate::schema::{Schema, Tool};
     pub use crate::session::{
         Called, ExclusiveMethods, Plain, RawCall, Returned, ReturnedFuture, ReturnedValue, Set,
-        SharedMethods, ToolResult, Toolset,
+        SharedMethods, ToolResult, Toolset, type_of, unreachable,
     };
 }
 

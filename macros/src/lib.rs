@@ -28,19 +28,44 @@ mod toolset;
 mod warnings;
 
 use proc_macro::TokenStream;
-use syn::{DeriveInput, ItemImpl, parse_macro_input};
+use syn::{Data, DeriveInput, parse_macro_input};
 
 use errors::Errors;
 use model::Derive;
+use tokens::replace_self_in_attributes;
 
 /// Runs the stages that the three schema derives share.
 fn derive(input: TokenStream, derive: Derive) -> TokenStream {
-    let input = parse_macro_input!(input as DeriveInput);
+    let mut input = parse_macro_input!(input as DeriveInput);
     let mut errors = Errors::default();
+    if input.generics.params.is_empty() {
+        spell_out_self(&mut input);
+    }
 
     let container = model::read(&input, derive, &mut errors);
     check::container(&container, &mut errors);
     expand::container(container, derive, &errors).into()
+}
+
+/// Lets an attribute say `Self::MAX`. The descriptor of a type without parameters is in no impl.
+fn spell_out_self(input: &mut DeriveInput) {
+    let DeriveInput { attrs, ident, data, .. } = input;
+    replace_self_in_attributes(attrs, ident);
+
+    let mut fields = Vec::new();
+    match data {
+        Data::Struct(data) => fields.extend(&mut data.fields),
+        Data::Enum(data) => {
+            for variant in &mut data.variants {
+                replace_self_in_attributes(&mut variant.attrs, ident);
+                fields.extend(&mut variant.fields);
+            }
+        }
+        Data::Union(_) => {}
+    }
+    for field in fields {
+        replace_self_in_attributes(&mut field.attrs, ident);
+    }
 }
 
 /// Describes a type that is nested in an answer or in a tool's arguments.
@@ -274,6 +299,5 @@ pub fn derive_toolset(input: TokenStream) -> TokenStream {
 /// ```
 #[proc_macro_attribute]
 pub fn tools(arguments: TokenStream, block: TokenStream) -> TokenStream {
-    let block = parse_macro_input!(block as ItemImpl);
-    tools::expand(arguments.into(), block).into()
+    tools::expand(arguments.into(), block.into()).into()
 }

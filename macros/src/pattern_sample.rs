@@ -22,7 +22,7 @@ const MAX_STRETCH: usize = 128;
 const MAX_BYTES: usize = 1024;
 
 /// A string that matches `regex`, and that has `length` if there is such a candidate.
-pub fn find(regex: &Regex, length: Option<Length>) -> Option<String> {
+pub fn find(regex: &Regex, length: Option<&Length>) -> Option<String> {
     let parsed = pattern::parse(&simplify(regex.as_str()));
     let mut candidates = vec![PLACEHOLDER.to_owned()];
     for stretch in 0..=MAX_STRETCH {
@@ -108,7 +108,7 @@ mod tests {
     use super::*;
 
     fn sample(pattern: &str, min: Option<usize>) -> Option<String> {
-        find(&Regex::new(pattern).unwrap(), Some(Length { min, max: None }))
+        find(&Regex::new(pattern).unwrap(), Some(&Length { min: min.map(crate::attr::Count::Literal), max: None }))
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{GenericArgument, Path, PathArguments, PathSegment, Type};
+use syn::{Attribute, Expr, GenericArgument, Meta, Path, PathArguments, PathSegment, Type, UnOp};
 
 /// The path of the runtime crate: what `crate = ..` gave, or else its usual name.
 pub fn crate_path(given: Option<&Path>) -> TokenStream {
@@ -114,6 +114,63 @@ pub fn replace_ident(tokens: TokenStream, word: &str, replacement: &impl ToToken
 /// The tokens as text without spaces, so that two spellings of a type or path can be compared.
 pub fn spelling(tokens: &impl ToTokens) -> String {
     tokens.to_token_stream().to_string().split_whitespace().collect()
+}
+
+/// Whether `expression` is arithmetic on names and literals, which the compiler can surely work out.
+pub fn is_constant(expression: &Expr) -> bool {
+    match expression {
+        Expr::Lit(_) | Expr::Path(_) => true,
+        Expr::Binary(binary) => is_constant(&binary.left) && is_constant(&binary.right),
+        Expr::Cast(cast) => is_constant(&cast.expr),
+        Expr::Field(field) => is_constant(&field.base),
+        Expr::Group(group) => is_constant(&group.expr),
+        Expr::Paren(paren) => is_constant(&paren.expr),
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Neg(_)) && is_constant(&unary.expr),
+        _ => false,
+    }
+}
+
+/// A type spelled with these words alone is one of the standard library's, and holds no other.
+const SIMPLE_TYPES: &[&str] = &[
+    "String", "Option", "Vec", "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "isize",
+    "u8", "u16", "u32", "u64", "usize",
+];
+
+/// Whether `ty` surely has a schema, and cannot be empty, recursive or too wide for serde.
+pub fn is_simple_type(ty: &impl ToTokens) -> bool {
+    !any_ident(ty, &|word| !SIMPLE_TYPES.contains(&word))
+}
+
+/// `T`, if `ty` is one of the `wrappers` around it, such as `Option<T>`.
+pub fn wrapped_type<'a>(ty: &'a Type, wrappers: &[&str]) -> Option<&'a Type> {
+    let segment = type_path(ty)?.segments.last()?;
+    let PathArguments::AngleBracketed(brackets) = &segment.arguments else { return None };
+    match brackets.args.first()? {
+        GenericArgument::Type(inner) if wrappers.iter().any(|name| segment.ident == name) => {
+            Some(inner)
+        }
+        _ => None,
+    }
+}
+
+/// The path that `ty` is, if it is one.
+pub fn type_path(ty: &Type) -> Option<&Path> {
+    match ty {
+        Type::Group(group) => type_path(&group.elem),
+        Type::Path(path) => Some(&path.path),
+        _ => None,
+    }
+}
+
+/// Writes `name` for each `Self` in our attributes and in schemars', which leave the type's impl.
+pub fn replace_self_in_attributes(attributes: &mut [Attribute], name: &impl ToTokens) {
+    for attribute in attributes {
+        if let Meta::List(list) = &mut attribute.meta
+            && (list.path.is_ident("deepseek") || list.path.is_ident("schemars"))
+        {
+            list.tokens = replace_self(list.tokens.clone(), name);
+        }
+    }
 }
 
 /// `Vec<T>` in `std::vec::Vec<T>`.

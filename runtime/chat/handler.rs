@@ -44,7 +44,7 @@ pub trait Handler<T>: FnMut(T) -> <Self as Handler<T>>::Future + Send {
     type Future: Future<Output = Result<Self::Value, Self::Error>> + Send;
 }
 
-#[diagnostic::do_not_recommend]
+// With `do_not_recommend`, the compiler would not show why a future is not `Send`.
 impl<T, H, F, V, E> Handler<T> for H
 where
     H: FnMut(T) -> F + Send,

@@ -4,6 +4,7 @@
 //! a future cannot borrow mutably from its closure, so `|call| call.run(&mut cart)` does not
 //! compile. Here the calls take turns at the one `&mut`, behind a lock.
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use tokio::sync::Mutex;
@@ -16,7 +17,8 @@ use crate::session::{ExclusiveMethods, SharedMethods, ToolResult};
 /// [`tools`](macro@crate::tools) made.
 ///
 /// Pass `&mut` if any of the methods takes `&mut self`. The calls of one reply then run one after
-/// the other, in the model's order. Otherwise pass `&`, and they may run at the same time.
+/// the other, in the model's order. Otherwise pass `&` or an `Arc`, and they may run at the same
+/// time.
 ///
 /// ```
 /// use deepseek_typed::{run_on, testing::Mock, tools};
@@ -44,7 +46,11 @@ pub fn run_on<T, R: MethodTarget<T>>(
     target: R,
 ) -> impl MethodHandler<T, Future = impl Future<Output = ToolResult>> {
     let shared = target.share();
-    move |call| R::run(shared.clone(), call)
+    let futures = R::futures();
+    move |call| {
+        let _captured = &futures;
+        R::run(shared.clone(), call)
+    }
 }
 
 /// [`run_on`] for the blocking methods of a chat. It waits for a method that is async.
@@ -94,10 +100,10 @@ impl<T, F, H: FnMut(T) -> F> MethodHandler<T> for H {
     type Future = F;
 }
 
-/// A reference to the value whose methods are the tools `T`.
+/// A reference or an `Arc` to the value whose methods are the tools `T`.
 #[diagnostic::on_unimplemented(
     message = "the tools `{T}` cannot run on `{Self}`",
-    note = "pass a reference to the value whose impl block has `#[tools]`: `&mut` if one of its methods takes `&mut self`, and otherwise `&`"
+    note = "pass a reference to the value whose impl block has `#[tools]`: `&mut` if one of its methods takes `&mut self`, and otherwise `&` or an `Arc`"
 )]
 pub trait MethodTarget<T> {
     /// A form of the reference that each running call can have a copy of.
@@ -105,6 +111,9 @@ pub trait MethodTarget<T> {
 
     /// Converts the reference to that form.
     fn share(self) -> Self::Shared;
+
+    /// See [`SharedMethods::__futures`].
+    fn futures() -> impl Sized;
 
     /// Runs one call.
     fn run(shared: Self::Shared, call: T) -> impl Future<Output = ToolResult>;
@@ -117,8 +126,27 @@ impl<S: ?Sized, T: SharedMethods<S>> MethodTarget<T> for &S {
         self
     }
 
+    fn futures() -> impl Sized {
+        T::__futures(PhantomData::<Self>)
+    }
+
     fn run(target: Self, call: T) -> impl Future<Output = ToolResult> {
         call.__run(target)
+    }
+}
+
+impl<S: ?Sized, T: SharedMethods<S>> MethodTarget<T> for Arc<S> {
+    type Shared = Self;
+
+    fn share(self) -> Self {
+        self
+    }
+
+    // The borrow of an `Arc` that each call owns has no lifetime that could be named here.
+    fn futures() -> impl Sized {}
+
+    async fn run(target: Self, call: T) -> ToolResult {
+        <T as SharedMethods<S>>::__run(call, &target).await
     }
 }
 
@@ -127,6 +155,10 @@ impl<S: ?Sized, T: ExclusiveMethods<S>> MethodTarget<T> for &mut S {
 
     fn share(self) -> Self::Shared {
         Arc::new(Mutex::new(self))
+    }
+
+    fn futures() -> impl Sized {
+        T::__futures(PhantomData::<Self>)
     }
 
     async fn run(shared: Self::Shared, call: T) -> ToolResult {

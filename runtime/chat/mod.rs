@@ -20,6 +20,8 @@ mod tool_loop;
 mod tool_name;
 mod tools;
 mod transcript;
+#[cfg(not(feature = "blocking"))]
+mod without_blocking;
 
 #[cfg(feature = "blocking")]
 pub use blocking::BlockingHandler;

@@ -13,6 +13,8 @@ mod running;
 #[cfg(feature = "client")]
 mod stream;
 mod traits;
+#[cfg(all(feature = "client", not(feature = "blocking")))]
+pub(crate) mod without_blocking;
 
 pub use traits::{
     DeepSeekTool, JsonOutput, KeepOneDerive_JsonOutputIncludesSchema_DeepSeekToolIncludesBoth,

@@ -4,6 +4,8 @@ use serde::de::DeserializeOwned;
 
 #[cfg(feature = "client")]
 use super::extractor::Extractor;
+#[cfg(all(feature = "client", not(feature = "blocking")))]
+use super::without_blocking::BlockingFeature;
 #[cfg(feature = "client")]
 use crate::client::Client;
 use crate::json::DeserializeError;
@@ -45,6 +47,13 @@ macro_rules! extract_methods {
         fn extract_blocking(client: &Client, text: impl Into<Input>) -> Result<Self> {
             crate::client::block_on(Self::extract(client, text))
         }
+
+        /// Tells a caller that the feature `blocking` is off.
+        #[cfg(all(feature = "client", not(feature = "blocking")))]
+        #[doc(hidden)]
+        fn extract_blocking(_: &Client, text: impl BlockingFeature) -> Result<Self> {
+            text.unreachable()
+        }
     };
 }
 
@@ -68,6 +77,10 @@ macro_rules! extract_methods {
 /// assert!(Option::<City>::extract(&client, "We never met.").await?.is_none());
 /// # Ok(()) }
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be extracted as JSON Output",
+    note = "add `#[derive(serde::Deserialize, JsonOutput)]`; if it derives `Schema`, replace that derive"
+)]
 pub trait JsonOutput: Schema + DeserializeOwned {
     extract_methods!(for_json);
 }

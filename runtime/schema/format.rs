@@ -69,6 +69,12 @@ pub enum Format {
     ZonedDateTime,
     /// An IP address of either version.
     Ip,
+    /// An IP address of either version, and a port.
+    Socket,
+    /// `192.0.2.1:80`
+    SocketV4,
+    /// `[2001:db8::1]:80`
+    SocketV6,
     /// One character.
     Char,
     /// A decimal number that must not be rounded.
@@ -80,7 +86,7 @@ pub enum Format {
 }
 
 impl Format {
-    const ALL: [Self; 16] = [
+    const ALL: [Self; 19] = [
         Self::Email,
         Self::Hostname,
         Self::Ipv4,
@@ -93,6 +99,9 @@ impl Format {
         Self::LocalDateTime,
         Self::ZonedDateTime,
         Self::Ip,
+        Self::Socket,
+        Self::SocketV4,
+        Self::SocketV6,
         Self::Char,
         Self::Decimal,
         Self::Quote,
@@ -126,6 +135,9 @@ impl Format {
             Self::LocalDateTime => "a date and time, YYYY-MM-DDTHH:MM:SS",
             Self::ZonedDateTime => "a date and time with offset and [zone]",
             Self::Ip => "an IP address",
+            Self::Socket => "an IP address and port, IPv4:port or [IPv6]:port",
+            Self::SocketV4 => "an IPv4 address and port, IPv4:port",
+            Self::SocketV6 => "an IPv6 address and port, [IPv6]:port",
             Self::Char => "one character",
             Self::Decimal => "a decimal number: any minus sign, digits and a point, no grouping",
             Self::Quote => "copied verbatim from the text",
@@ -147,6 +159,8 @@ impl Format {
             Self::DateTime => "2000-01-31T13:30:00Z",
             Self::LocalDateTime => "2000-01-31T13:30:00",
             Self::ZonedDateTime => "2000-01-31T13:30:00+00:00[UTC]",
+            Self::Socket | Self::SocketV4 => "192.0.2.1:80",
+            Self::SocketV6 => "[2001:db8::1]:80",
             Self::Char => "x",
             Self::Decimal => "1.5",
             Self::Quote => PLACEHOLDER,
@@ -200,6 +214,9 @@ impl Format {
                 matches!(grammar::after_offset_date_time(bytes), Some([b'[', _, .., b']']))
             }
             Self::Ip => grammar::is_ipv4(bytes) || grammar::is_ipv6(bytes),
+            Self::Socket => grammar::is_socket_v4(bytes) || grammar::is_socket_v6(bytes),
+            Self::SocketV4 => grammar::is_socket_v4(bytes),
+            Self::SocketV6 => grammar::is_socket_v6(bytes),
             Self::Char => !text.is_empty() && text.ceil_char_boundary(1) == text.len(),
             Self::Decimal => grammar::is_decimal(bytes),
             Self::Quote | Self::Json => true,

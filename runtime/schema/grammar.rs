@@ -135,6 +135,25 @@ const fn is_ipv6_group(group: &[u8]) -> bool {
     true
 }
 
+pub(super) const fn is_socket_v4(bytes: &[u8]) -> bool {
+    let (address, Some(port @ [_, ..])) = split_once(bytes, b':') else { return false };
+    is_ipv4(address) && is_port(port)
+}
+
+/// The address may have the number of a zone, as in `[fe80::1%2]:80`.
+pub(super) const fn is_socket_v6(bytes: &[u8]) -> bool {
+    let ([b'[', inside @ ..], Some([b':', port @ ..])) = split_once(bytes, b']') else {
+        return false;
+    };
+    let (address, zone) = split_once(inside, b'%');
+    if let Some(zone) = zone
+        && (zone.is_empty() || !after_digits(zone).is_empty())
+    {
+        return false;
+    }
+    is_ipv6(address) && !port.is_empty() && is_port(port)
+}
+
 pub(super) const fn is_uuid(bytes: &[u8]) -> bool {
     matches!(after_template(bytes, b"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"), Some([]))
 }

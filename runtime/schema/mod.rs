@@ -9,15 +9,17 @@
 //! 1. [`const_eval`] has the loops and collections that const code lacks.
 //! 2. [`shape`] is the descriptor. [`rules`], [`format`](mod@format), [`pattern`], [`hook`] and
 //!    [`map_keys`] are what it holds. [`view`], [`finite`], [`root`], [`names`] and [`choices`]
-//!    answer questions about it.
+//!    answer questions about it. [`constants`] fills it from the constants in attributes.
 //! 3. [`check`] turns a descriptor that cannot work into a compile error, and [`render`] turns one
 //!    into text. Neither imports the other.
-//! 4. [`traits`] ties a Rust type to its descriptor and its texts. [`standard`], [`json_string`]
-//!    and `foreign` implement it for types that have no derive.
+//! 4. [`traits`] ties a Rust type to its descriptor and its texts. [`standard`], [`structured`],
+//!    [`json_string`] and `foreign` implement it for types that have no derive. [`hints`] words the
+//!    errors for types that lack it.
 
 pub(crate) mod check;
 pub(crate) mod choices;
 pub(crate) mod const_eval;
+pub(crate) mod constants;
 mod finite;
 #[cfg(any(
     feature = "chrono",
@@ -30,6 +32,7 @@ mod finite;
 mod foreign;
 pub(crate) mod format;
 mod grammar;
+pub(crate) mod hints;
 pub(crate) mod hook;
 pub(crate) mod json_string;
 mod loose_date;
@@ -41,6 +44,7 @@ mod root;
 pub(crate) mod rules;
 pub(crate) mod shape;
 pub(crate) mod standard;
+mod structured;
 mod traits;
 pub(crate) mod view;
 

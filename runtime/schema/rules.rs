@@ -1,10 +1,11 @@
 //! What limits a value: the constraints of `#[deepseek(..)]`, and the range of an integer type.
 //!
 //! The derive writes a [`Rules`] for each attribute. It also does ahead of time what const code
-//! cannot: it prints numbers, parses patterns and splits strings into characters.
+//! cannot or is slow at: it prints literals, parses patterns and splits strings into characters.
 
 use super::const_eval::Text;
 use super::format::Format;
+use super::hook::Hook;
 use super::map_keys::KeyCheck;
 use super::pattern::Expression;
 pub use super::pattern::Regex;
@@ -16,12 +17,16 @@ pub struct Rules {
     pub min: Option<Bound>,
     /// The upper end of `range`.
     pub max: Option<Bound>,
-    /// A number between `min` and `max`, since const code cannot print a float of its own.
+    /// A number between `min` and `max`, for an example to show.
     pub sample: Option<Number>,
     /// The fewest characters or items. It is 0 without `length`.
     pub min_len: usize,
     /// The most characters or items. It is `usize::MAX` without `length`.
     pub max_len: usize,
+    /// The `min_len` of each item of a list.
+    pub min_item_len: usize,
+    /// The `max_len` of each item of a list.
+    pub max_item_len: usize,
     /// The regex that a string must match.
     pub pattern: Option<Pattern>,
     /// A string that matches `pattern`, which the derive makes up if there is no `example`.
@@ -34,6 +39,8 @@ pub struct Rules {
     pub choices: Option<&'static str>,
     /// How to compare the keys of each map in the value.
     pub key_checks: &'static [KeyCheck],
+    /// The `validate` of a field. It is about the whole value, so no other rules take it over.
+    pub validate: Option<Hook>,
     /// The value to show the model.
     pub example: Option<Example>,
     /// Whether any of these came from `#[schemars(..)]`. Such rules are enforced like the others,
@@ -133,12 +140,15 @@ impl Rules {
         sample: None,
         min_len: 0,
         max_len: usize::MAX,
+        min_item_len: 0,
+        max_item_len: usize::MAX,
         pattern: None,
         pattern_sample: None,
         format: None,
         verbatim: false,
         choices: None,
         key_checks: &[],
+        validate: None,
         example: None,
         from_schemars: false,
     };
@@ -163,6 +173,16 @@ impl Rules {
             sample: inner.sample,
             min_len: if inner.min_len > self.min_len { inner.min_len } else { self.min_len },
             max_len: if inner.max_len < self.max_len { inner.max_len } else { self.max_len },
+            min_item_len: if inner.min_item_len > self.min_item_len {
+                inner.min_item_len
+            } else {
+                self.min_item_len
+            },
+            max_item_len: if inner.max_item_len < self.max_item_len {
+                inner.max_item_len
+            } else {
+                self.max_item_len
+            },
             pattern: outer_or_inner!(pattern),
             pattern_sample: match self.pattern {
                 Some(_) => self.pattern_sample,
@@ -172,6 +192,7 @@ impl Rules {
             verbatim: self.verbatim || inner.verbatim,
             choices: outer_or_inner!(choices),
             key_checks: self.key_checks,
+            validate: None,
             example: outer_or_inner!(example),
             from_schemars: self.from_schemars || inner.from_schemars,
         };
@@ -185,7 +206,14 @@ impl Rules {
 
     /// The rules that pass from a list to its items. Its length and example are its own.
     pub(crate) const fn for_items(&self) -> Self {
-        Self { min_len: 0, max_len: usize::MAX, example: None, ..*self }
+        Self {
+            min_len: self.min_item_len,
+            max_len: self.max_item_len,
+            min_item_len: 0,
+            max_item_len: usize::MAX,
+            example: None,
+            ..*self
+        }
     }
 
     /// Whether `number` is in the `range`.
@@ -201,6 +229,11 @@ impl Rules {
     /// Whether there is a `length`.
     pub(crate) const fn limits_len(&self) -> bool {
         self.min_len > 0 || self.max_len < usize::MAX
+    }
+
+    /// Whether there is a `length` for the items of a list.
+    pub(crate) const fn limits_item_len(&self) -> bool {
+        self.min_item_len > 0 || self.max_item_len < usize::MAX
     }
 
     /// The values that both these rules and the type allow, as far as `i128` reaches.

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 pub use super::const_eval::{Text, hash, mix};
 use super::format::Format;
 pub use super::format::{Reading, Syntax};
-pub use super::hook::{Hook, HookError, Validation, probe};
+pub use super::hook::{Hook, HookError, Validation, probe, validate_field};
 pub use super::rules::Integer;
 use super::rules::Rules;
 
@@ -113,6 +113,8 @@ pub struct Field {
     pub skippable: bool,
     /// Whether serde has a default for it. The model writes `null` to get that default.
     pub defaulted: bool,
+    /// Whether that default is the `Default` of its type, which is known for the standard ones.
+    pub default_of_type: bool,
     /// Whether the keys of its value go into the enclosing object, in place of its own key.
     pub flattened: bool,
     /// Whether serde denies unknown keys beside this one, which tells untagged variants apart.
@@ -134,6 +136,7 @@ pub const fn field(key: &'static str, doc: &'static str, shape: &'static Shape) 
         written_as: None,
         skippable: false,
         defaulted: false,
+        default_of_type: false,
         flattened: false,
         closed: false,
         buffered: false,
@@ -145,6 +148,11 @@ impl Field {
     /// Sets the flag of this name.
     pub const fn defaulted(self) -> Self {
         Self { defaulted: true, ..self }
+    }
+
+    /// Sets the flag of this name.
+    pub const fn default_of_type(self) -> Self {
+        Self { default_of_type: true, ..self }
     }
 
     /// Sets the flag of this name.
@@ -222,7 +230,7 @@ pub struct Def {
     pub doc: Text,
     /// The shape of its body.
     pub shape: &'static Shape,
-    /// Its own checks, if it has `try_from` or `validate`.
+    /// Its own checks, if it has `as`, `try_from` or `validate`.
     pub hook: Option<Hook>,
 }
 

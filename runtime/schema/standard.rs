@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, BinaryHeap, HashSet, LinkedList, VecDeque};
 use std::marker::PhantomData;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -46,6 +46,9 @@ shapes! {
     IpAddr => formatted!(Format::Ip);
     Ipv4Addr => formatted!(Format::Ipv4);
     Ipv6Addr => formatted!(Format::Ipv6);
+    SocketAddr => formatted!(Format::Socket);
+    SocketAddrV4 => formatted!(Format::SocketV4);
+    SocketAddrV6 => formatted!(Format::SocketV6);
 }
 
 /// Implements `Schema` for each integer type and for its `NonZero`.

@@ -29,7 +29,7 @@ pub(crate) use extraction::ChunkPosition;
 pub use prompt::Mode;
 pub use tools::{
     Called, ExclusiveMethods, Plain, RawCall, Returned, ReturnedFuture, ReturnedValue, Set,
-    SharedMethods, ToolDefinition, ToolResult, Toolset,
+    SharedMethods, ToolDefinition, ToolResult, Toolset, type_of, unreachable,
 };
 #[cfg(feature = "client")]
 pub(crate) use {

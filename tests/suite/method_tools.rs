@@ -1,6 +1,10 @@
 //! Tools made from the methods of an `impl` block, with `#[tools]`.
 
+use std::rc::Rc;
+use std::sync::Arc;
+
 use deepseek_typed::testing::Mock;
+use deepseek_typed::{Toolset, run_on, run_on_blocking, tools};
 use serde_json::json;
 
 use crate::common::shop::{REFUND, Shop, ShopTools, offered, results};
@@ -44,4 +48,58 @@ async fn a_valid_call_runs_its_method_and_the_outcome_goes_to_the_model() {
     assert!(invalid.contains("id: expected a number of at least 1"), "{invalid}");
     assert_eq!(refunded, "bent: 1");
     assert_eq!(unit, "null");
+}
+
+#[tokio::test]
+async fn tools_run_on_an_arc_or_a_reference_to_one() {
+    let track = ("track", r#"{"id": 7}"#);
+    let mock = Mock::new().calls([track]).reply("One.").calls([track]).reply("Two.");
+    let mut chat = mock.client().chat::<ShopTools>();
+    let shop = Arc::new(Shop::new());
+
+    let task = tokio::spawn(async move {
+        chat.send("..", run_on(&shop)).await?;
+        chat.send("..", run_on(shop.clone())).await
+    });
+
+    assert_eq!(task.await.unwrap().unwrap(), "Two.");
+    assert_eq!(results(&mock), ["[7]", "[7]"]);
+}
+
+struct Tally(Rc<u32>);
+
+#[tools(TallyTools)]
+impl Tally {
+    const MOST: u32 = 3;
+
+    /// Multiplies the tally.
+    async fn times(&self, #[deepseek(range(max = Self::MOST))] factor: u32) -> u32 {
+        let held = self.0.clone();
+        std::future::ready(()).await;
+        self.scaled(*held, factor)
+    }
+
+    /// A helper.
+    #[deepseek(skip)]
+    fn scaled<N: std::ops::Mul<Output = N>>(&self, tally: N, factor: N) -> N {
+        tally * factor
+    }
+}
+
+#[test]
+fn a_skipped_method_is_no_tool() {
+    let names: Vec<_> = TallyTools::definitions().iter().map(|tool| tool.name()).collect();
+    assert_eq!(names, ["times"]);
+    assert!(TallyTools::parse_call("scaled", "{}").is_err());
+    assert!(TallyTools::parse_call("times", r#"{"factor": 4}"#).is_err());
+}
+
+#[test]
+fn a_blocking_chat_runs_a_future_that_is_not_send() {
+    let mock = Mock::new().call("times", r#"{"factor": 3}"#).reply("Done.");
+    let mut chat = mock.client().chat::<TallyTools>();
+
+    chat.send_blocking("..", run_on_blocking(&Tally(Rc::new(2)))).unwrap();
+
+    assert_eq!(results(&mock), ["6"]);
 }

@@ -122,6 +122,31 @@ fn each_spelling_of_a_rule_is_enforced() {
 }
 
 #[test]
+#[deny(deprecated)]
+fn constant_bounds_and_the_length_of_items_are_enforced() {
+    const LEAST: u64 = 3;
+    const MOST: u32 = 9;
+
+    #[derive(Deserialize, Schema)]
+    struct Limits {
+        #[schemars(range(min = "LEAST", max = MOST))]
+        count: u32,
+        #[schemars(length(min = LEAST), regex(pattern = "^[a-z]+$"))]
+        word: String,
+        #[schemars(length(max = 2), inner(length(min = 2, max = LEAST)))]
+        tags: Option<Vec<String>>,
+    }
+
+    assert_eq!(property::<Limits>("count")["maximum"], 9);
+    assert!(Limits::PROMPT.contains("2 to 3 characters"), "{}", Limits::PROMPT);
+    assert!(problems_with::<Limits>("tags", json!(["ab", "abc"])).is_empty());
+    assert_eq!(problems_with::<Limits>("count", json!(2)), ["count"]);
+    assert_eq!(problems_with::<Limits>("count", json!(10)), ["count"]);
+    assert_eq!(problems_with::<Limits>("word", json!("ab")), ["word"]);
+    assert_eq!(problems_with::<Limits>("tags", json!(["a", "abcd"])), ["tags[0]", "tags[1]"]);
+}
+
+#[test]
 fn a_made_up_string_is_in_the_example_but_is_not_suggested() {
     assert!(Spellings::EXAMPLE.contains(r#""regex":"AAA-00""#), "{}", Spellings::EXAMPLE);
     assert!(Spellings::EXAMPLE.contains(r#""pattern":null"#));
@@ -232,14 +257,16 @@ fn a_least_length_may_be_on_a_recursive_variant() {
 #[test]
 #[allow(deprecated, reason = "the warnings are expected")]
 fn a_rule_that_cannot_apply_is_dropped_and_the_others_stay() {
-    const LIMIT: u32 = 9;
+    fn limit() -> u32 {
+        9
+    }
 
     #[derive(Deserialize, Schema)]
     struct Odd {
         #[schemars(range(min = 1), length(max = 4))]
         text: String,
-        #[schemars(range(min = 2, max = LIMIT))]
-        constant: u32,
+        #[schemars(range(min = 2, max = limit()))]
+        computed: u32,
         #[schemars(range(min = 0.5))]
         fraction: u8,
         #[schemars(range(min = 300))]
@@ -263,8 +290,8 @@ fn a_rule_that_cannot_apply_is_dropped_and_the_others_stay() {
         no_default: bool,
     }
 
-    assert!(problems_with::<Odd>("constant", json!(LIMIT + 1)).is_empty());
-    assert_eq!(problems_with::<Odd>("constant", json!(1)), ["constant"]);
+    assert!(problems_with::<Odd>("computed", json!(limit() + 1)).is_empty());
+    assert_eq!(problems_with::<Odd>("computed", json!(1)), ["computed"]);
     assert_eq!(problems_with::<Odd>("text", json!("longer")), ["text"]);
     assert_eq!(property::<Odd>("no_default")["type"], "boolean");
 }

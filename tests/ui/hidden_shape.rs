@@ -1,14 +1,13 @@
 use deepseek_typed::prelude::*;
-use serde::Deserialize;
 
-fn parse_date<'de, D: serde::Deserializer<'de>>(_: D) -> Result<u32, D::Error> {
-    Ok(0)
-}
-
-#[derive(Deserialize, Schema)]
+#[derive(Schema)]
 struct Event {
-    #[serde(deserialize_with = "parse_date")]
+    #[serde(deserialize_with = "clamp")]
     day: u32,
+    #[serde(deserialize_with = "number_from_string")]
+    guests: Option<u32>,
+    #[serde(deserialize_with = "from_secs")]
+    length: std::time::Duration,
 }
 
 fn main() {}

@@ -4,13 +4,15 @@
 use deepseek_typed::prelude::*;
 use serde::Deserialize;
 
-const LIMIT: u32 = 9;
+fn limit() -> u32 {
+    9
+}
 
 #[derive(Deserialize, Schema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename_all = "camelCase", deny_unknown_fields, inline)]
 struct Refund {
-    #[schemars(range(min = 1, max = LIMIT))]
+    #[schemars(range(min = 1, max = limit()))]
     amount: u32,
     #[schemars(range(min = 1), length(max = 80))]
     reason: String,

@@ -3,27 +3,48 @@
 use proc_macro2::Ident;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
-use syn::{Attribute, Error, LitStr, Path, Type};
+use syn::{Attribute, Error, LitStr, Meta, Path, Type};
 
 use super::doc::Doc;
 use super::rules::Rules;
 use super::rustdoc::Subject;
 use super::syntax::{
-    expect_no_value, one_of, parse_code, parse_separator, parse_value, skip_rest_of_item,
+    expect_no_value, one_of, parse_code, parse_equals, parse_separator, parse_string,
+    skip_rest_of_item,
 };
 use crate::errors::Errors;
 
-const TYPE_KEYS: &[&str] = &["name", "description", "validate", "crate", "ignore_schemars"];
+const TYPE_KEYS: &[&str] = &["name", "description", "validate", "as", "crate", "ignore_schemars"];
 const FIELD_KEYS: &[&str] =
-    &["description", "as", "entries", "json_string", "skip", "ignore_schemars"];
+    &["description", "validate", "as", "entries", "json_string", "skip", "ignore_schemars"];
 const RULE_KEYS: &[&str] =
     &["range", "length", "pattern", "format", "example", "verbatim", "choices"];
+
+/// What to write for a key that other crates have, or that is easily guessed.
+fn remedy_for_foreign_key(key: &str) -> Option<String> {
+    let remedy = match key {
+        "rename" | "rename_all" | "alias" | "default" | "flatten" | "tag" | "untagged" => {
+            return Some(format!("the schema follows serde, so put it in `#[serde({key} ..)]`"));
+        }
+        "min" | "max" | "minimum" | "maximum" => {
+            "write `range(min = .., max = ..)` for a number, or `length(..)` for a string or a list"
+        }
+        "min_length" | "max_length" | "min_items" | "max_items" | "len" => {
+            "write `length(min = .., max = ..)`"
+        }
+        "optional" | "required" | "nullable" => "a field is optional if its type is an `Option`",
+        "regex" => "write `pattern = \"..\"`",
+        "desc" | "doc" | "title" => "write a doc comment, or `description = \"..\"`",
+        _ => return None,
+    };
+    Some(remedy.to_owned())
+}
 
 /// What the attributes are on, which decides the keys that are allowed.
 #[derive(Clone, Copy)]
 pub enum Place {
     Type,
-    /// A type with serde's `from` or `try_from`. Its fields are not read, so it takes their rules.
+    /// A type with `as`, `from` or `try_from`. Its fields are not read, so it takes their rules.
     ConvertedType,
     Variant,
     Field,
@@ -90,6 +111,11 @@ impl Attrs {
     ) -> Self {
         let mut attrs = Self { doc: Doc::read(attributes, subject), ..Self::default() };
         for attribute in deepseek_attributes(attributes) {
+            if !matches!(attribute.meta, Meta::List(_)) {
+                let message = "write a list, as in `#[deepseek(description = \"..\")]`";
+                errors.on(&attribute.meta, message);
+                continue;
+            }
             let parser = |input: ParseStream| attrs.parse_items(input, place, errors);
             if let Err(error) = attribute.parse_args_with(parser) {
                 errors.add(error);
@@ -132,16 +158,20 @@ impl Attrs {
 
     fn parse_item(&mut self, input: ParseStream, place: Place) -> syn::Result<()> {
         // `as` and `crate` are keywords.
-        let key = Ident::parse_any(input)?;
+        let usage = input.error("expected the name of an attribute, as in `description = \"..\"`");
+        let key = Ident::parse_any(input).map_err(|_| usage)?;
         self.check_key(&key, place)?;
         self.keys.push(key.clone());
 
         match key.to_string().as_str() {
-            "description" => self.doc = Doc::from_text(parse_value::<LitStr>(input)?.value()),
-            "name" => self.name = Some(parse_value(input)?),
-            "validate" => self.validate = Some(parse_code(input)?),
-            "crate" => self.krate = Some(parse_code(input)?),
-            "as" => self.wire_type = Some(parse_code(input)?),
+            "description" => {
+                parse_equals(&key, "\"..\"", input)?;
+                self.doc = Doc::from_value(&input.parse()?);
+            }
+            "name" => self.name = Some(parse_string(&key, input)?),
+            "validate" => self.validate = Some(parse_code(&key, "my_function", input)?),
+            "crate" => self.krate = Some(parse_code(&key, "my_crate", input)?),
+            "as" => self.wire_type = Some(parse_code(&key, "String", input)?),
             "entries" | "json_string" | "skip" | "ignore_schemars" => expect_no_value(&key, input)?,
             _ => self.rules.parse_item(&key, input)?,
         }
@@ -152,8 +182,18 @@ impl Attrs {
         let allowed = place.allowed_keys();
         if !allowed.iter().any(|word| key == word) {
             let noun = place.noun();
-            let expected = one_of(&allowed);
-            let message = format!("`{key}` is not an attribute of {noun}; expected {expected}");
+            let word = key.to_string();
+            let remedy = if !matches!(place, Place::Toolset)
+                && Place::Field.allowed_keys().contains(&word.as_str())
+            {
+                "put it on a field".to_owned()
+            } else if word == "name" && matches!(place, Place::Field | Place::Variant) {
+                "the schema follows serde, so write `#[serde(rename = \"..\")]`".to_owned()
+            } else {
+                let expected = || format!("expected {}", one_of(&allowed));
+                remedy_for_foreign_key(&word).unwrap_or_else(expected)
+            };
+            let message = format!("`{key}` is not an attribute of {noun}; {remedy}");
             return Err(Error::new(key.span(), message));
         }
         if self.keys.contains(key) {

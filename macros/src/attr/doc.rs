@@ -1,105 +1,78 @@
 //! Turns the doc comments of an item into the description that the model reads.
 //!
-//! The comment is split into lines, `rustdoc` drops those that only a programmer needs, the rest is
-//! joined into paragraphs, and `links` replaces each link by its words.
+//! The comments are split into lines here, and `rustdoc` makes the text from those.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Attribute, Expr, ExprLit, ExprPath, Lit, Meta};
+use syn::{Attribute, Expr, ExprLit, Lit, Meta};
 
-use super::links;
 use super::rustdoc::{self, Subject};
 
 /// A description. As tokens, it is a constant expression of type `&str`.
 #[derive(Clone, Default)]
 pub struct Doc {
     text: String,
-    /// The values of attributes such as `#[doc = include_str!(..)]`. Only the compiler can expand
-    /// them, so they follow `text` as they are.
-    macro_calls: Vec<Expr>,
-    /// A `const` that holds the whole description. The other two fields are then empty.
-    constant: Option<ExprPath>,
+    /// The parts that only the compiler can read, such as `include_str!(..)` or the name of a
+    /// `const`. They follow `text` as they are.
+    constants: Vec<Expr>,
 }
 
 impl Doc {
-    pub fn from_text(text: String) -> Self {
-        Self { text, ..Self::default() }
-    }
-
-    pub fn from_macro_call(call: Expr) -> Self {
-        Self { macro_calls: vec![call], ..Self::default() }
-    }
-
-    pub fn from_constant(path: ExprPath) -> Self {
-        Self { constant: Some(path), ..Self::default() }
+    /// The description that `value` is: a string literal, or any other constant of type `&str`.
+    pub fn from_value(value: &Expr) -> Self {
+        match ungroup(value) {
+            Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => {
+                Self { text: text.value(), constants: Vec::new() }
+            }
+            constant => Self { text: String::new(), constants: vec![constant.clone()] },
+        }
     }
 
     pub fn read(attributes: &[Attribute], subject: Subject) -> Self {
         let mut lines = Vec::new();
-        let mut macro_calls = Vec::new();
+        let mut constants = Vec::new();
         for value in attributes.iter().filter_map(doc_value) {
             match value {
                 Expr::Lit(ExprLit { lit: Lit::Str(comment), .. }) => {
-                    lines.extend(comment_lines(&comment.value()));
+                    push_lines(&comment.value(), &mut lines);
                 }
-                other => macro_calls.push(other.clone()),
+                other => constants.push(other.clone()),
             }
         }
-
-        let prose = rustdoc::prose(&lines, subject);
-        let text = links::remove(&join_paragraphs(&prose));
-        Self { text, macro_calls, constant: None }
+        Self { text: rustdoc::description(&without_margin(&lines), subject), constants }
     }
 
     /// Adds `more` as a further sentence or clause.
-    ///
-    /// `concat!` cannot join a `const` to other text. In that case the constant is left out, and
-    /// is returned as the error.
-    pub fn append(&mut self, more: Self) -> Result<(), ExprPath> {
-        if more.is_empty() {
-            return Ok(());
-        }
-        if self.is_empty() {
-            *self = more;
-            return Ok(());
-        }
-        if let Some(constant) = more.constant {
-            return Err(constant);
-        }
-        if let Some(constant) = self.constant.take() {
-            *self = more;
-            return Err(constant);
-        }
-
+    pub fn append(&mut self, more: Self) {
         if !self.text.is_empty() && !more.text.is_empty() {
             let separator = if self.text.ends_with('.') { " " } else { "; " };
             self.text.push_str(separator);
         }
         self.text.push_str(&more.text);
-        self.macro_calls.extend(more.macro_calls);
-        Ok(())
+        self.constants.extend(more.constants);
     }
 
     /// The text, unless a part of it comes from a macro or a constant.
     pub fn known_text(&self) -> Option<&str> {
-        let is_known = self.macro_calls.is_empty() && self.constant.is_none();
-        if is_known { Some(&self.text) } else { None }
+        if self.constants.is_empty() { Some(&self.text) } else { None }
     }
 
-    fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.known_text() == Some("")
     }
 }
 
 impl ToTokens for Doc {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { text, macro_calls, constant } = self;
-        if let Some(constant) = constant {
-            constant.to_tokens(tokens);
-        } else if macro_calls.is_empty() {
-            text.to_tokens(tokens);
-        } else {
-            tokens.extend(quote!(::core::concat!(#text #(, " ", #macro_calls)*).trim_ascii()));
+        let Self { text, constants } = self;
+        match constants.as_slice() {
+            [] => text.to_tokens(tokens),
+            [constant] if text.is_empty() => tokens.extend(quote!(__d::trimmed(#constant))),
+            _ => {
+                let parts = quote!(&[#text #(, #constants)*]);
+                let joined = quote!(__d::Joined::<{ __d::joined_len(#parts) }>::new(#parts));
+                tokens.extend(quote!((const { &#joined }).text()));
+            }
         }
     }
 }
@@ -107,71 +80,65 @@ impl ToTokens for Doc {
 /// The value of `#[doc = value]`, which is what a doc comment is to a macro.
 fn doc_value(attribute: &Attribute) -> Option<&Expr> {
     let Meta::NameValue(pair) = &attribute.meta else { return None };
-    if !pair.path.is_ident("doc") {
-        return None;
-    }
+    if pair.path.is_ident("doc") { Some(ungroup(&pair.value)) } else { None }
+}
 
-    // A value that came through `macro_rules!` is wrapped in invisible groups.
-    let mut value = &pair.value;
+/// A value that came through `macro_rules!` is wrapped in invisible groups.
+fn ungroup(mut value: &Expr) -> &Expr {
     while let Expr::Group(group) = value {
         value = &group.expr;
     }
-    Some(value)
+    value
 }
 
-/// The trimmed lines of one comment, without the margin of stars that a `/** .. */` may have.
-fn comment_lines(comment: &str) -> Vec<String> {
-    let has_margin = has_star_margin(comment);
-    let mut lines = Vec::new();
-    for line in comment.split('\n') {
-        let mut line = line.trim();
-        if has_margin && let Some(rest) = line.strip_prefix('*') {
-            line = rest.trim();
-        }
-        lines.push(line.to_owned());
+/// Adds the lines of one comment. Those of a `/** .. */` come out as `///` would give them: without
+/// their stars, and without the indentation of the source code.
+fn push_lines(comment: &str, lines: &mut Vec<String>) {
+    let Some((first, rest)) = comment.split_once('\n') else {
+        return lines.push(comment.to_owned());
+    };
+    lines.push(first.trim_end_matches('\r').to_owned());
+
+    let later: Vec<String> = rest.lines().map(str::to_owned).collect();
+    let has_stars = later.iter().all(|line| is_blank(line) || line.trim_start().starts_with('*'));
+    let is_block_comment = comment.starts_with(char::is_whitespace);
+    if !is_block_comment {
+        lines.extend(later);
+    } else if has_stars {
+        lines.extend(later.iter().map(|line| line.trim_start().replacen('*', "", 1)));
+    } else {
+        lines.extend(without_margin(&later).iter().map(|line| format!(" {line}")));
     }
-    lines
 }
 
-fn has_star_margin(comment: &str) -> bool {
-    let mut later_lines = comment.lines().skip(1).map(str::trim);
-    comment.contains('\n') && later_lines.all(|line| line.is_empty() || line.starts_with('*'))
+/// `lines` without the indentation that they all have.
+fn without_margin(lines: &[String]) -> Vec<&str> {
+    let indentation = |line: &String| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let margin = lines.iter().filter(|line| !is_blank(line)).map(indentation).min().unwrap_or(0);
+    lines.iter().map(|line| if is_blank(line) { "" } else { &line[margin..] }).collect()
 }
 
-/// Joins the lines of a paragraph with spaces. A paragraph or a list item starts a new line.
-fn join_paragraphs(lines: &[&str]) -> String {
-    let mut text = String::new();
-    let mut after_blank = false;
-    for line in lines {
-        if line.is_empty() {
-            after_blank = true;
-            continue;
-        }
-
-        if !text.is_empty() {
-            let is_list_item = line.starts_with("- ") || line.starts_with("* ");
-            text.push(if after_blank || is_list_item { '\n' } else { ' ' });
-        }
-        text.push_str(line);
-        after_blank = false;
-    }
-    text
+fn is_blank(line: &str) -> bool {
+    line.trim().is_empty()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-
-    #[test]
-    fn wrapped_lines_join_but_paragraphs_and_list_items_do_not() {
-        let lines = ["One", "two.", "", "", "Three:", "- a", "* b"];
-        assert_eq!(join_paragraphs(&lines), "One two.\nThree:\n- a\n* b");
+    fn lines_of(comment: &str) -> String {
+        let mut lines = Vec::new();
+        super::push_lines(comment, &mut lines);
+        super::without_margin(&lines).join("|")
     }
 
     #[test]
     fn stars_are_a_margin_only_if_every_line_has_one() {
-        assert_eq!(comment_lines("\n * a\n * b"), ["", "a", "b"]);
-        assert_eq!(comment_lines("\n a\n * b"), ["", "a", "* b"]);
-        assert_eq!(comment_lines(" * b"), ["* b"]);
+        assert_eq!(lines_of("\n * a\n *   b"), "|a|  b");
+        assert_eq!(lines_of("\n a\n * b"), "|a|* b");
+        assert_eq!(lines_of(" * b"), "* b");
+    }
+
+    #[test]
+    fn a_block_comment_loses_the_indentation_of_the_source() {
+        assert_eq!(lines_of(" a\r\n        b\r\n          c\r\n    "), "a|b|  c|");
     }
 }

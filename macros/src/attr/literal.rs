@@ -7,7 +7,9 @@ use std::cmp::Ordering;
 
 use regex_lite::Regex;
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Lit, LitFloat, Token, bracketed, token};
+use syn::{Error, Expr, Lit, LitFloat, Token, bracketed, token};
+
+use super::syntax::at_end_of_item;
 
 /// A float below this fits an `i128` with room to spare.
 const MAX_WHOLE_FLOAT: f64 = 1e30;
@@ -23,7 +25,7 @@ pub struct Number {
 }
 
 impl Number {
-    pub fn from_float(float: f64) -> Self {
+    fn from_float(float: f64) -> Self {
         let is_whole = float.fract() == 0.0 && float.abs() < MAX_WHOLE_FLOAT;
         let whole = if is_whole { Some(float as i128) } else { None };
         Self { text: format!("{float:?}"), float, whole }
@@ -46,7 +48,10 @@ impl Number {
             Lit::Float(float) if float.base10_parse::<f64>()?.is_finite() => {
                 Self::from_float_lit(float)
             }
-            _ => Err(Error::new(lit.span(), "expected a finite number")),
+            _ => Err(Error::new(
+                lit.span(),
+                "expected a finite number without quotes, or a constant",
+            )),
         }
     }
 
@@ -73,10 +78,26 @@ fn is_plain_decimal(digits: &str) -> bool {
 
 impl Parse for Number {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let expected =
-            input.error("expected a number, written out; a constant cannot go into a schema");
-        let lit = input.parse().map_err(|_| expected)?;
-        Self::from_lit(&lit)
+        Self::from_lit(&input.parse()?)
+    }
+}
+
+/// The number at one end of a `range` or a `length`.
+#[derive(Clone)]
+pub enum Limit {
+    Literal(Number),
+    /// An expression such as `MAX - 1`, whose value only const code can read.
+    Constant(Box<Expr>),
+}
+
+impl Parse for Limit {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let ahead = input.fork();
+        let is_literal = ahead.parse::<Lit>().is_ok() && at_end_of_item(&ahead);
+        if is_literal {
+            return input.parse().map(Self::Literal);
+        }
+        input.parse().map(Self::Constant)
     }
 }
 

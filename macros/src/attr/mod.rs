@@ -4,6 +4,7 @@
 //! or of the type of a field; `model` combines those with what is parsed here.
 
 mod attrs;
+mod code_blocks;
 mod doc;
 mod links;
 mod literal;
@@ -13,6 +14,7 @@ mod syntax;
 
 pub use attrs::{Attrs, Place, deepseek_attributes};
 pub use doc::Doc;
-pub use literal::{Literal, Number};
-pub use rules::{Bound, Format, Length, Range, Rule, Rules};
+pub use literal::{Limit, Literal, Number};
+pub use rules::{Bound, Count, Format, Length, Range, Rule, Rules};
 pub use rustdoc::Subject;
+pub use syntax::has_key;

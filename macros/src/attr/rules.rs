@@ -6,10 +6,10 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use regex_lite::Regex;
 use syn::parse::{ParseStream, Parser};
-use syn::{Error, LitStr, Token, parenthesized, token};
+use syn::{Error, Expr, parenthesized, token};
 
-use super::literal::{Literal, Number};
-use super::syntax::{expect_no_value, one_of, parse_separator, parse_value};
+use super::literal::{Limit, Literal};
+use super::syntax::{expect_no_value, one_of, parse_equals, parse_separator, parse_string};
 
 /// A value of `format = ".."`.
 #[derive(Clone, Copy)]
@@ -44,7 +44,7 @@ impl Format {
 /// One end of a [`Range`].
 #[derive(Clone)]
 pub struct Bound {
-    pub at: Number,
+    pub at: Limit,
     pub exclusive: bool,
 }
 
@@ -56,15 +56,25 @@ pub struct Range {
 }
 
 /// `length(..)`, with one bound or both.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Length {
-    pub min: Option<usize>,
-    pub max: Option<usize>,
+    pub min: Option<Count>,
+    pub max: Option<Count>,
+}
+
+/// One end of a [`Length`].
+#[derive(Clone)]
+pub enum Count {
+    Literal(usize),
+    Constant(Box<Expr>),
 }
 
 impl Length {
-    pub fn admits(self, len: usize) -> bool {
-        self.min.is_none_or(|min| min <= len) && self.max.is_none_or(|max| len <= max)
+    /// Whether the bounds that are literals allow `len`.
+    pub fn admits(&self, len: usize) -> bool {
+        let is_short = matches!(self.min, Some(Count::Literal(min)) if len < min);
+        let is_long = matches!(self.max, Some(Count::Literal(max)) if len > max);
+        !is_short && !is_long
     }
 }
 
@@ -80,6 +90,8 @@ pub struct Rule<T> {
 pub struct Rules {
     pub range: Option<Rule<Range>>,
     pub length: Option<Rule<Length>>,
+    /// The length of each item of a list, which only schemars' `inner(length(..))` gives.
+    pub item_length: Option<Rule<Length>>,
     pub pattern: Option<Rule<Regex>>,
     pub format: Option<Rule<Format>>,
     pub verbatim: Option<Span>,
@@ -99,6 +111,7 @@ impl Rules {
         let spans = [
             self.example.as_ref().map(|rule| rule.span),
             self.length.as_ref().map(|rule| rule.span),
+            self.item_length.as_ref().map(|rule| rule.span),
             self.range.as_ref().map(|rule| rule.span),
             self.format.as_ref().map(|rule| rule.span),
             self.pattern.as_ref().map(|rule| rule.span),
@@ -112,10 +125,29 @@ impl Rules {
         self.span().is_none()
     }
 
-    /// Whether `length` rules out an empty list.
+    /// Whether a literal in `length` rules out an empty list.
     pub fn forbids_empty(&self) -> bool {
-        let min = self.length.as_ref().and_then(|length| length.value.min);
-        min.is_some_and(|min| min > 0)
+        self.length.as_ref().is_some_and(|length| !length.value.admits(0))
+    }
+
+    /// The bounds that are constants.
+    pub fn constants(&self) -> Vec<&Expr> {
+        let mut constants = Vec::new();
+        if let Some(Rule { value: range, .. }) = &self.range {
+            for bound in range.min.iter().chain(&range.max) {
+                if let Limit::Constant(constant) = &bound.at {
+                    constants.push(&**constant);
+                }
+            }
+        }
+        for Rule { value: length, .. } in self.length.iter().chain(&self.item_length) {
+            for count in length.min.iter().chain(&length.max) {
+                if let Count::Constant(constant) = count {
+                    constants.push(&**constant);
+                }
+            }
+        }
+        constants
     }
 
     /// Reads what follows `key`, which is the name of a rule.
@@ -124,14 +156,14 @@ impl Rules {
         match key.to_string().as_str() {
             "range" => self.range = Some(Rule { span, value: parse_range(key, input)? }),
             "length" => self.length = Some(Rule { span, value: parse_length(key, input)? }),
-            "pattern" => self.pattern = Some(Rule { span, value: parse_pattern(input)? }),
-            "format" => self.format = Some(Rule { span, value: parse_format(input)? }),
+            "pattern" => self.pattern = Some(Rule { span, value: parse_pattern(key, input)? }),
+            "format" => self.format = Some(Rule { span, value: parse_format(key, input)? }),
             "choices" => {
-                let name = parse_value::<LitStr>(input)?.value();
+                let name = parse_string(key, input)?.value();
                 self.choices = Some(Rule { span, value: name.trim().to_owned() });
             }
             "example" => {
-                input.parse::<Token![=]>()?;
+                parse_equals(key, "3", input)?;
                 self.example = Some(Rule { span: input.span(), value: input.parse()? });
             }
             "verbatim" => {
@@ -149,11 +181,16 @@ impl Range {
     pub fn check_not_empty(&self, span: Span) -> syn::Result<()> {
         let Self { min: Some(min), max: Some(max) } = self else { return Ok(()) };
 
-        let order = min.at.compare(&max.at);
+        // Const code compares constants.
+        let (Limit::Literal(least), Limit::Literal(most)) = (&min.at, &max.at) else {
+            return Ok(());
+        };
+
+        let order = least.compare(most);
         if order.is_gt() || (order.is_eq() && (min.exclusive || max.exclusive)) {
             let message = format!(
                 "nothing lies between min {} and max {}; swap or widen them",
-                min.at.text, max.at.text,
+                least.text, most.text,
             );
             return Err(Error::new(span, message));
         }
@@ -162,9 +199,12 @@ impl Range {
 
     /// The same bounds as counts. Fails, at `span`, if one is negative or has a fraction.
     pub fn into_length(self, span: Span) -> syn::Result<Length> {
-        let to_count = |bound: Bound| {
-            let count = bound.at.whole.and_then(|whole| usize::try_from(whole).ok());
-            count.ok_or_else(|| Error::new(span, "a `length` is a whole number, 0 or more"))
+        let to_count = |bound: Bound| match bound.at {
+            Limit::Constant(constant) => Ok(Count::Constant(constant)),
+            Limit::Literal(number) => match number.whole.map(usize::try_from) {
+                Some(Ok(count)) => Ok(Count::Literal(count)),
+                _ => Err(Error::new(span, "a `length` is a whole number, 0 or more")),
+            },
         };
         let min = self.min.map(to_count).transpose()?;
         let max = self.max.map(to_count).transpose()?;
@@ -214,7 +254,8 @@ fn parse_bound_list(key: &Ident, input: ParseStream, names: &[&str]) -> syn::Res
         if end.is_some() {
             return Err(Error::new(name.span(), "this bound is given twice; keep one"));
         }
-        *end = Some(Bound { at: parse_value(input)?, exclusive: word.starts_with("exclusive") });
+        parse_equals(&name, "9", input)?;
+        *end = Some(Bound { at: input.parse()?, exclusive: word.starts_with("exclusive") });
         parse_separator(input)?;
     }
     Ok(range)
@@ -224,14 +265,14 @@ fn bounds_usage(key: &Ident) -> Error {
     Error::new(key.span(), format!("expected `{key}(min = .., max = ..)`, with one bound or both"))
 }
 
-fn parse_pattern(input: ParseStream) -> syn::Result<Regex> {
-    let source: LitStr = parse_value(input)?;
+fn parse_pattern(key: &Ident, input: ParseStream) -> syn::Result<Regex> {
+    let source = parse_string(key, input)?;
     Regex::new(&source.value())
         .map_err(|why| Error::new(source.span(), format!("not a valid regex-lite pattern: {why}")))
 }
 
-fn parse_format(input: ParseStream) -> syn::Result<Format> {
-    let name: LitStr = parse_value(input)?;
+fn parse_format(key: &Ident, input: ParseStream) -> syn::Result<Format> {
+    let name = parse_string(key, input)?;
     if let Some(format) = Format::named(&name.value()) {
         return Ok(format);
     }

@@ -2,21 +2,48 @@
 
 use proc_macro2::{Ident, TokenTree};
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, LitStr, Token};
+use syn::{Attribute, Error, LitStr, Meta, Token};
 
-/// Reads `= value`.
-pub fn parse_value<T: Parse>(input: ParseStream) -> syn::Result<T> {
-    input.parse::<Token![=]>()?;
-    input.parse()
+/// Reads the `=` after `key`. `usage` is a value to show if it is missing.
+pub fn parse_equals(key: &Ident, usage: &str, input: ParseStream) -> syn::Result<()> {
+    if input.parse::<Option<Token![=]>>()?.is_none() || at_end_of_item(input) {
+        let message = format!("`{key}` needs `=` and a value, as in `{key} = {usage}`");
+        return Err(Error::new(key.span(), message));
+    }
+    Ok(())
+}
+
+/// Reads `= "text"`.
+pub fn parse_string(key: &Ident, input: ParseStream) -> syn::Result<LitStr> {
+    parse_equals(key, "\"..\"", input)?;
+    let usage = input.error(format!("`{key}` takes a string that is written out, in quotes"));
+    input.parse().map_err(|_| usage)
 }
 
 /// Reads `= path` or `= Type`. The code may be in quotes, as serde's attributes have it.
-pub fn parse_code<T: Parse>(input: ParseStream) -> syn::Result<T> {
-    input.parse::<Token![=]>()?;
+pub fn parse_code<T: Parse>(key: &Ident, usage: &str, input: ParseStream) -> syn::Result<T> {
+    parse_equals(key, usage, input)?;
     if input.peek(LitStr) {
         return input.parse::<LitStr>()?.parse();
     }
-    input.parse()
+    let error = input.error(format!("`{key}` takes a name alone, as in `{key} = {usage}`"));
+    match input.parse() {
+        Ok(code) if at_end_of_item(input) => Ok(code),
+        _ => Err(error),
+    }
+}
+
+/// Whether `key` starts one of the items in an attribute such as `#[deepseek(a, b = 1)]`.
+pub fn has_key(attribute: &Attribute, key: &str) -> bool {
+    let Meta::List(list) = &attribute.meta else { return false };
+    let mut starts_item = true;
+    for token in list.tokens.clone() {
+        if starts_item && matches!(&token, TokenTree::Ident(ident) if ident == key) {
+            return true;
+        }
+        starts_item = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == ',');
+    }
+    false
 }
 
 /// Checks that nothing follows the flag `key`.
@@ -43,7 +70,7 @@ pub fn parse_separator(input: ParseStream) -> syn::Result<()> {
     Ok(())
 }
 
-fn at_end_of_item(input: ParseStream) -> bool {
+pub fn at_end_of_item(input: ParseStream) -> bool {
     input.is_empty() || input.peek(Token![,])
 }
 

@@ -15,15 +15,8 @@ use super::generics::GenericInfo;
 use super::{rules, shape};
 use crate::model::{Body, Container, Field, Fields, Names, Payload, Tagging, Value, Variant};
 use crate::schemars::not_honoured;
-use crate::tokens::{any_ident, first_span, mentions, mentions_any, spanned_call};
+use crate::tokens::{first_span, is_simple_type, mentions, mentions_any, spanned_call};
 use crate::warnings::Warnings;
-
-/// A type spelled with these words alone cannot be empty, recursive or too wide for serde. Sparing
-/// it those checks saves compile time. Its shape still comes from the `Schema` trait.
-const SIMPLE_TYPES: &[&str] = &[
-    "String", "Option", "Vec", "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "isize",
-    "u8", "u16", "u32", "u64", "usize",
-];
 
 /// The checks of one type. `generic` is `None` for a type without parameters.
 pub fn container(container: &Container, generic: Option<&GenericInfo>) -> TokenStream {
@@ -77,8 +70,9 @@ fn is_schema_bound(predicate: &WherePredicate) -> bool {
     mentions(predicate, "__d") && mentions(predicate, "Schema")
 }
 
+/// Sparing such a value its checks saves compile time. Its shape still comes from `Schema`.
 fn is_simple(value: &Value) -> bool {
-    !any_ident(&value.ty, &|word| !SIMPLE_TYPES.contains(&word))
+    is_simple_type(&value.ty)
 }
 
 /// What a list of named fields belongs to.
@@ -127,9 +121,15 @@ impl<'a> Checks<'a> {
         self.add(function, &Ident::new("_", span), arguments);
     }
 
-    /// Whether the type of `value` is the same in every instance, and so can be checked here.
+    /// Whether `value` has the same type and bounds in every instance, and so can be checked here.
     fn is_concrete(&self, value: &Value) -> bool {
-        self.varying_names.is_empty() || !mentions_any(&value.ty, self.varying_names)
+        if self.varying_names.is_empty() {
+            return true;
+        }
+        let mut constants = value.rules.constants();
+        constants.extend(value.schemars.iter().flat_map(|schemars| schemars.rules.constants()));
+        !mentions_any(&value.ty, self.varying_names)
+            && !constants.iter().any(|constant| mentions_any(constant, self.varying_names))
     }
 
     fn needs_type_check(&self, value: &Value) -> bool {
@@ -188,7 +188,13 @@ impl<'a> Checks<'a> {
         if self.needs_type_check(value) {
             let owner = &self.owner;
             let shape = shape::of_type(&value.ty);
-            let forbids_empty = value.rules.forbids_empty();
+            let forbids_empty = match &value.rules.length {
+                Some(length) => {
+                    let min = rules::least_count(&length.value);
+                    quote!(#min != 0)
+                }
+                None => quote!(false),
+            };
             self.add("check_field", &value.ty, quote!(#owner, #shape, #forbids_empty));
         }
     }

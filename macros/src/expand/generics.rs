@@ -26,16 +26,21 @@ pub struct GenericInfo {
 pub fn prepare(container: &mut Container) -> GenericInfo {
     let varying_names = varying_names(&container.generics);
     let mut visitor = Visitor::new(container);
-    let mut json_contents = Vec::new();
+    let mut read_by_serde = Vec::new();
     for value in container.values_mut() {
+        if let Some(validation) = &value.validation
+            && validation.deserialize_with.is_none()
+        {
+            read_by_serde.push(validation.ty.clone());
+        }
         match &value.json_content {
-            Some(content) => json_contents.push(content.clone()),
+            Some(content) => read_by_serde.push(content.clone()),
             None => visitor.visit(&mut value.ty),
         }
     }
 
     let generics = &mut container.generics;
-    for ty in json_contents.iter().filter(|ty| mentions_any(ty, &varying_names)) {
+    for ty in read_by_serde.iter().filter(|ty| mentions_any(ty, &varying_names)) {
         generics.make_where_clause().predicates.push(parse_quote!(#ty: __d::DeserializeOwned));
     }
 

@@ -11,14 +11,13 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 use syn::{Generics, Type, parse_quote};
 
 use super::generics::{self, GenericInfo};
-use super::{checks, identity, shape};
+use super::{checks, hooks, identity, shape};
 use crate::errors::Errors;
 use crate::model::{Container, Derive};
-use crate::tokens::{mentions, private_scope, replace_self, spanned_call};
+use crate::tokens::{mentions, private_scope, replace_self};
 
 pub fn container(mut container: Container, derive: Derive, errors: &Errors) -> TokenStream {
     let generic = if container.is_generic() {
@@ -48,6 +47,9 @@ fn spell_out_self(container: &mut Container) {
     for value in container.values_mut() {
         if mentions(&value.ty, "Self") {
             value.ty = Type::Verbatim(replace_self(value.ty.to_token_stream(), &ident));
+        }
+        if let Some(validation) = &mut value.validation {
+            validation.ty = Type::Verbatim(replace_self(validation.ty.to_token_stream(), &ident));
         }
     }
 }
@@ -122,11 +124,15 @@ fn output_impl(container: &Container, derive: Derive, errors: &Errors) -> TokenS
         Derive::DeepSeekTool => quote!(DeepSeekTool),
     };
 
-    // After a mistake, serde's derive may have failed too. The bound avoids one more error for that.
-    let needs_bound = container.is_generic() || !errors.is_empty();
-    let generics = if needs_bound { deserializable(container) } else { container.generics.clone() };
-    let header = impl_header(name, container, &generics);
-    quote!(#header {})
+    // With the bound, a missing `Deserialize` fails the one check below, and not each item of the
+    // trait. After a mistake of ours, serde's derive has likely failed and said so.
+    let header = impl_header(name, container, &deserializable(container));
+    if container.is_generic() || !errors.is_empty() {
+        return quote!(#header {});
+    }
+    let ident = &container.ident;
+    let check = quote_spanned!(ident.span()=> __d::NeedsDeserialize<#ident>);
+    quote!(#header {} struct __Check(#check);)
 }
 
 /// Two of our derives on one type conflict in this trait, whose name tells the user what to do.
@@ -166,28 +172,8 @@ fn definition(container: &Container) -> TokenStream {
         definition.extend(quote!(.escaped()));
     }
     if container.has_hook() {
-        let body = hook_body(container);
+        let body = hooks::of_type(container);
         definition.extend(quote!(.hook(|__value| #body)));
     }
     definition
-}
-
-/// Deserializes `__value`, which runs `try_from`, and then calls `validate` if there is one.
-fn hook_body(container: &Container) -> TokenStream {
-    let ident = &container.ident;
-    let (_, arguments, _) = container.generics.split_for_impl();
-    let deserialized = quote!(__d::probe::<#ident #arguments>(__value));
-
-    let Some(validate) = &container.validate else {
-        return quote!(#deserialized.map(::core::mem::drop));
-    };
-    let mut function = validate.to_token_stream();
-    if !container.is_generic() {
-        function = replace_self(function, ident);
-    }
-
-    // Both calls are placed on the user's path, where a wrong signature is then reported.
-    let result = spanned_call(&function, function.clone(), quote!(&#deserialized?));
-    let verdict = quote_spanned!(function.span()=> __d::Validation::verdict);
-    spanned_call(&function, verdict, result)
 }

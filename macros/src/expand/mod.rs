@@ -1,11 +1,13 @@
 //! Writes the output of a schema derive from the model of its type.
 //!
-//! The output is a descriptor (`shape`, `rules`), the impls that hold it (`impls`), and constants
+//! The output is a descriptor (`shape`, `rules`, `hooks`, `hints`), the impls that hold it (`impls`), and constants
 //! that run the runtime's checks (`checks`). Every token of it adds to each user's `cargo check`,
 //! so what is not needed is left out, even where writing it would be simpler.
 
 mod checks;
 mod generics;
+mod hints;
+mod hooks;
 mod identity;
 mod impls;
 mod rules;

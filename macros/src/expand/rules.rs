@@ -1,14 +1,14 @@
 //! Writes the rules of a value as a constant of the runtime's type `Rules`.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use regex_lite::Regex;
-use syn::Type;
+use syn::{Expr, Type};
 
-use crate::attr::{Bound, Length, Literal, Number, Range, Rules};
+use crate::attr::{Bound, Count, Length, Limit, Literal, Number, Range, Rules};
 use crate::model::SchemarsRules;
 use crate::pattern::{self, Expression};
-use crate::tokens::{needs_escapes, option};
+use crate::tokens::{any_ident, first_span, needs_escapes, option, spanned_call, spelling};
 
 /// One rule, as the fields of the runtime's `Rules` that it sets.
 pub struct RuleTokens {
@@ -82,7 +82,11 @@ pub fn each(rules: &Rules) -> Vec<RuleTokens> {
         add("range", range.span, range_fields(&range.value));
     }
     if let Some(length) = &rules.length {
-        add("length", length.span, length_fields(length.value));
+        add("length", length.span, length_fields(&length.value));
+    }
+    if let Some(length) = &rules.item_length {
+        let (min, max) = (least_count(&length.value), greatest_count(&length.value));
+        add("length", length.span, quote!(min_item_len: #min, max_item_len: #max,));
     }
     if let Some(pattern) = &rules.pattern {
         add("pattern", pattern.span, pattern_field(&pattern.value));
@@ -101,40 +105,63 @@ pub fn each(rules: &Rules) -> Vec<RuleTokens> {
     each
 }
 
+/// A `&Rules` that runs `hook`, the body of a closure whose argument is `__value`.
+pub fn validated(hook: &TokenStream) -> TokenStream {
+    constant(&quote!(validate: __d::Some(|__value| #hook),))
+}
+
 fn constant(fields: &TokenStream) -> TokenStream {
     quote!(&const { __d::Rules { #fields ..__d::Rules::NONE } })
 }
 
 fn range_fields(range: &Range) -> TokenStream {
-    let min = option(range.min.as_ref().map(bound));
-    let max = option(range.max.as_ref().map(bound));
-    let sample = option(sample(range).as_ref().map(number));
-    quote!(min: #min, max: #max, sample: #sample,)
+    let min = bound(range.min.as_ref());
+    let max = bound(range.max.as_ref());
+    quote! {
+        min: #min,
+        max: #max,
+        sample: (const { &__d::Printed::between(#min, #max) }).number(),
+    }
 }
 
-/// A number inside the range, for `EXAMPLE`. Const code cannot print a float that it computed.
-fn sample(range: &Range) -> Option<Number> {
-    // A step of 1 would be lost in rounding beside a large bound.
-    let step = |bound: &Bound| bound.at.float.abs().max(1.0);
-
-    let float = match (&range.min, &range.max) {
-        // Halving first cannot overflow.
-        (Some(min), Some(max)) => min.at.float / 2.0 + max.at.float / 2.0,
-        (Some(min), None) if min.exclusive => min.at.float + step(min),
-        (None, Some(max)) if max.exclusive => max.at.float - step(max),
-        (Some(bound), None) | (None, Some(bound)) => bound.at.float,
-        (None, None) => return None,
-    };
-    if float.is_finite() { Some(Number::from_float(float)) } else { None }
-}
-
-fn length_fields(length: Length) -> TokenStream {
-    let min = length.min.unwrap_or(0);
-    let max = match length.max {
-        Some(max) => max.into_token_stream(),
-        None => quote!(::core::primitive::usize::MAX),
-    };
+fn length_fields(length: &Length) -> TokenStream {
+    let (min, max) = (least_count(length), greatest_count(length));
     quote!(min_len: #min, max_len: #max,)
+}
+
+/// The lower end of `length`, as a `usize`.
+pub fn least_count(length: &Length) -> TokenStream {
+    length.min.as_ref().map_or_else(|| quote!(0usize), count)
+}
+
+fn greatest_count(length: &Length) -> TokenStream {
+    length.max.as_ref().map_or_else(|| quote!(::core::primitive::usize::MAX), count)
+}
+
+fn count(count: &Count) -> TokenStream {
+    match count {
+        Count::Literal(count) => count.into_token_stream(),
+        Count::Constant(constant) => {
+            let printed = printed(constant);
+            quote_spanned!(first_span(constant)=> #printed.count())
+        }
+    }
+}
+
+/// An expression of the runtime's type `Printed`, for the number that `constant` is.
+fn printed(constant: &Expr) -> TokenStream {
+    // Arithmetic on literals alone, such as `24 * 60`, has no type until it is given one.
+    let has_type = any_ident(constant, &|_| true);
+    let ty = match spelling(constant) {
+        _ if has_type => quote!(_),
+        text if text.contains(['u', 'i', 'f']) => quote!(_),
+        text if text.contains('.') => quote!(::core::primitive::f64),
+        _ => quote!(::core::primitive::i128),
+    };
+    let span = first_span(constant);
+    let function = quote_spanned!(span=> __d::constant::<#ty>);
+    let wrapped = spanned_call(constant, function, constant.to_token_stream());
+    quote_spanned!(span=> #wrapped.print())
 }
 
 /// The pattern in three forms: a tree for const code, text for the schema, and a matcher for replies.
@@ -160,10 +187,19 @@ fn number(number: &Number) -> TokenStream {
     quote!(__d::Number { text: #text, float: #float, whole: #whole })
 }
 
-fn bound(bound: &Bound) -> TokenStream {
-    let at = number(&bound.at);
-    let exclusive = bound.exclusive;
-    quote!(__d::Bound { at: #at, exclusive: #exclusive })
+/// An `Option` of the runtime's `Bound`.
+fn bound(bound: Option<&Bound>) -> TokenStream {
+    let Some(Bound { at, exclusive }) = bound else { return quote!(__d::None) };
+    match at {
+        Limit::Literal(literal) => {
+            let at = number(literal);
+            quote!(__d::Some(__d::Bound { at: #at, exclusive: #exclusive }))
+        }
+        Limit::Constant(constant) => {
+            let printed = printed(constant);
+            quote!((const { &#printed }).bound(#exclusive))
+        }
+    }
 }
 
 fn literal(value: &Literal) -> TokenStream {

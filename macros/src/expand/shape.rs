@@ -10,7 +10,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Type;
 
-use super::rules;
+use super::{hints, hooks, rules};
 use crate::attr::Doc;
 use crate::model::{Body, Field, Fields, Names, Payload, Tagging, Value, Variant, entries};
 use crate::tokens::{needs_escapes, option};
@@ -24,7 +24,8 @@ pub fn of_body(body: &Body) -> TokenStream {
 }
 
 pub fn of_type(ty: &Type) -> TokenStream {
-    quote!(<#ty as __d::Schema>::__SHAPE)
+    let schema = hints::schema_trait(ty);
+    quote!(<#ty as __d::#schema>::__SHAPE)
 }
 
 pub fn null() -> TokenStream {
@@ -32,12 +33,16 @@ pub fn null() -> TokenStream {
 }
 
 fn of_value(value: &Value) -> TokenStream {
-    let inner = of_constrained_type(value);
-    if value.map_type.is_none() {
-        return inner;
+    let mut shape = of_constrained_type(value);
+    if value.map_type.is_some() {
+        let rules = rules::key_checks(&entries::key_types(&value.ty));
+        shape = quote!(&__d::Shape::Ruled { rules: #rules, inner: #shape });
     }
-    let rules = rules::key_checks(&entries::key_types(&value.ty));
-    quote!(&__d::Shape::Ruled { rules: #rules, inner: #inner })
+    if let Some(validation) = &value.validation {
+        let rules = rules::validated(&hooks::of_field(validation));
+        shape = quote!(&__d::Shape::Ruled { rules: #rules, inner: #shape });
+    }
+    shape
 }
 
 fn of_constrained_type(value: &Value) -> TokenStream {
@@ -172,6 +177,9 @@ pub fn field_entry(field: &Field) -> TokenStream {
     let mut entry = named_entry(&field.names, &field.doc, of_value(&field.value));
     if field.defaulted {
         entry.extend(quote!(.defaulted()));
+    }
+    if field.has_default_of_type {
+        entry.extend(quote!(.default_of_type()));
     }
     if field.flattened {
         entry.extend(quote!(.flattened()));

@@ -3,7 +3,7 @@
 use std::iter;
 
 use proc_macro2::{Ident, Span};
-use syn::{Generics, Member, Path, Type, Visibility, parse_quote};
+use syn::{ExprPath, Generics, Member, Path, Type, Visibility, parse_quote};
 
 use crate::attr::{Doc, Rules};
 use crate::warnings::Warnings;
@@ -25,8 +25,8 @@ pub struct Container {
     pub tool_name: String,
     pub doc: Doc,
     pub validate: Option<Path>,
-    /// With serde's `try_from`, deserializing can fail on a value of the right shape.
-    pub has_try_from: bool,
+    /// With `as` or serde's `try_from`, deserializing can fail on a value of the right shape.
+    pub has_own_reader: bool,
     /// `None` where a mistake leaves nothing to describe.
     pub body: Option<Body>,
     /// About the schemars attributes that are not honoured.
@@ -40,7 +40,7 @@ impl Container {
 
     /// Whether the user's own code may reject a value, so that the runtime has to call it.
     pub fn has_hook(&self) -> bool {
-        self.validate.is_some() || self.has_try_from
+        self.validate.is_some() || self.has_own_reader
     }
 
     /// Whether the type has the JSON form of another one, with no object or tag of its own.
@@ -63,7 +63,7 @@ impl Container {
 
 pub enum Body {
     Struct(Fields),
-    /// The form of another type: a newtype, a tuple, `transparent`, `from` or `try_from`.
+    /// The form of another type: a newtype, a tuple, `transparent`, `as`, `from` or `try_from`.
     Content(Box<Value>),
     Enum {
         tagging: Tagging,
@@ -144,6 +144,8 @@ pub struct Field {
     pub value: Value,
     /// Whether serde fills in a default when the key is missing.
     pub defaulted: bool,
+    /// Whether that default is the `Default` of the type whose schema the field has.
+    pub has_default_of_type: bool,
     pub flattened: bool,
     /// Whether serde may leave it out when it writes.
     pub skippable: bool,
@@ -162,11 +164,27 @@ pub struct Value {
     pub map_type: Option<Type>,
     /// With `json_string`, the type that the string holds. It needs no schema.
     pub json_content: Option<Type>,
+    pub validation: Option<FieldValidation>,
+}
+
+/// `validate` on a field, and how to build the value that it takes.
+pub struct FieldValidation {
+    pub function: Path,
+    /// The field's own type, whatever its JSON form is.
+    pub ty: Type,
+    pub deserialize_with: Option<ExprPath>,
 }
 
 impl Value {
     pub fn new(ty: Type) -> Self {
-        Self { ty, rules: Rules::default(), schemars: None, map_type: None, json_content: None }
+        Self {
+            ty,
+            rules: Rules::default(),
+            schemars: None,
+            map_type: None,
+            json_content: None,
+            validation: None,
+        }
     }
 
     /// Stands in for a value with a mistake, so that it causes no further errors.

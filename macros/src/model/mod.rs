@@ -4,12 +4,14 @@
 //! alone, and never look at an attribute.
 
 mod container;
+mod declared;
 pub mod entries;
 mod from_serde;
 mod json_string;
 mod tool_name;
 
 pub use container::{
-    Body, Container, Derive, Field, Fields, Names, Payload, SchemarsRules, Tagging, Value, Variant,
+    Body, Container, Derive, Field, FieldValidation, Fields, Names, Payload, SchemarsRules,
+    Tagging, Value, Variant,
 };
 pub use from_serde::read;

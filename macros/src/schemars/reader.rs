@@ -2,12 +2,11 @@
 
 use proc_macro2::{Ident, Span};
 use syn::spanned::Spanned;
-use syn::{Attribute, Expr, ExprPath};
+use syn::{Attribute, Expr, ExprLit, Lit};
 
 use super::items::Item;
 use super::rules::{self, Remedy};
-use crate::attr::{Attrs, Doc, Range, Rule, Rules};
-use crate::tokens::mentions;
+use crate::attr::{Attrs, Doc, Length, Range, Rule, Rules};
 use crate::warnings::Warnings;
 
 /// These bear only on schemars' own output or on serialising, or say what is always so here.
@@ -168,7 +167,7 @@ impl SchemarsReader {
     /// Reads `inner(..)`, the rules for the items of a list.
     ///
     /// Our `range`, `pattern` and `format` on a list apply to its items, so those are taken as rules
-    /// of the field. Our `length` on a list counts the items, so `inner(length(..))` has no such form.
+    /// of the field. Our `length` on a list counts the items, so `inner(length(..))` is a rule apart.
     fn read_inner(
         &mut self,
         item: &Item,
@@ -180,7 +179,9 @@ impl SchemarsReader {
         };
         for inner in nested {
             if inner.key == "length" {
-                self.warn(&inner.key, "make the item a newtype, and put the `length` in that");
+                if let Err(remedy) = self.read_length(&inner, &mut found.rules.item_length) {
+                    self.warn(&inner.key, &remedy);
+                }
             } else if ABOUT_THE_WHOLE_FIELD.iter().any(|key| inner.key == key) {
                 self.warn(&inner.key, "it is about the whole field, so move it out of `inner`");
             } else if let Err(remedy) = self.read_item(&inner, ours, found) {
@@ -199,11 +200,7 @@ impl SchemarsReader {
                     set_once(&mut rules.range, Rule { span, value })?;
                 }
             }
-            "length" => {
-                if let Some(range) = self.read_bounds(item)? {
-                    set_once(&mut rules.length, Rule { span, value: rules::length(item, range)? })?;
-                }
-            }
+            "length" => self.read_length(item, &mut rules.length)?,
             "regex" | "pattern" => {
                 set_once(&mut rules.pattern, Rule { span, value: rules::pattern(item)? })?;
             }
@@ -215,12 +212,17 @@ impl SchemarsReader {
         Ok(())
     }
 
-    /// The bounds that are literals, if there are any. Each other bound gets a warning of its own.
+    fn read_length(&mut self, item: &Item, slot: &mut Option<Rule<Length>>) -> Result<(), Remedy> {
+        let Some(range) = self.read_bounds(item)? else { return Ok(()) };
+        set_once(slot, Rule { span: item.key.span(), value: rules::length(item, range)? })
+    }
+
+    /// The bounds that the compiler knows, if there are any. Each other one gets a warning.
     fn read_bounds(&mut self, item: &Item) -> Result<Option<Range>, Remedy> {
         let rules::Bounds { range, unreadable } = rules::bounds(item)?;
         for limit in unreadable {
-            let remedy = "give `min`, `max` or `equal` as a number, written out, since a constant \
-                          cannot go into a schema";
+            let remedy = "give `min`, `max` or `equal` as a number or a `const`, since the schema \
+                          is made at compile time";
             self.warn(&limit.key, remedy);
         }
 
@@ -267,25 +269,19 @@ fn set_once<T>(slot: &mut Option<Rule<T>>, rule: Rule<T>) -> Result<(), Remedy> 
 
 /// Schemars 1.x takes any expression, but a schema here is made at compile time.
 fn description(item: &Item) -> Result<Doc, Remedy> {
-    if let Some(text) = item.string() {
-        return Ok(Doc::from_text(text.value()));
-    }
-    match syn::parse2(item.value.clone()) {
-        Ok(Expr::Macro(call)) if is_text_macro(&call.mac.path) => {
-            Ok(Doc::from_macro_call(Expr::Macro(call)))
+    match &syn::parse2(item.value.clone()) {
+        Ok(
+            value @ (Expr::Lit(ExprLit { lit: Lit::Str(_), .. }) | Expr::Path(_) | Expr::Group(_)),
+        ) => Ok(Doc::from_value(value)),
+        Ok(value @ Expr::Macro(call)) if is_text_macro(&call.mac.path) => {
+            Ok(Doc::from_value(value))
         }
-        Ok(Expr::Path(path)) if is_free_constant(&path) => Ok(Doc::from_constant(path)),
         _ => Err("give the text as a literal or a `const`, or in a doc comment".to_owned()),
     }
 }
 
 fn is_text_macro(path: &syn::Path) -> bool {
     path.segments.last().is_some_and(|last| TEXT_MACROS.iter().any(|name| last.ident == name))
-}
-
-/// The description is used outside the type's impl, where `Self` has no meaning.
-fn is_free_constant(path: &ExprPath) -> bool {
-    path.qself.is_none() && !mentions(path, "Self")
 }
 
 /// The remedy for an attribute that has no counterpart.

@@ -6,7 +6,8 @@
 use regex_lite::Regex;
 
 use super::items::Item;
-use crate::attr::{Bound, Format, Length, Number, Range};
+use crate::attr::{Bound, Format, Length, Limit, Range};
+use crate::tokens::is_constant;
 
 /// What the user can do about an attribute that is not honoured.
 pub type Remedy = String;
@@ -14,7 +15,7 @@ pub type Remedy = String;
 /// The bounds of `range(..)` or `length(..)`.
 pub struct Bounds {
     pub range: Range,
-    /// The bounds that are not literals, such as `max = LIMIT`. The others still apply.
+    /// The bounds that may be known only at run time, such as `max = limit()`. The others still apply.
     pub unreadable: Vec<Item>,
 }
 
@@ -41,11 +42,15 @@ pub fn bounds(item: &Item) -> Result<Bounds, Remedy> {
     Ok(Bounds { range, unreadable })
 }
 
-/// Schemars takes a number in quotes too, as in `min = "1"`.
-fn number(limit: &Item) -> Option<Number> {
-    match limit.string() {
-        Some(quoted) => quoted.parse().ok(),
-        None => syn::parse2(limit.value.clone()).ok(),
+/// Schemars takes a number or a constant in quotes too, as in `min = "1"`.
+fn number(item: &Item) -> Option<Limit> {
+    let limit = match item.string() {
+        Some(quoted) => quoted.parse().ok()?,
+        None => syn::parse2(item.value.clone()).ok()?,
+    };
+    match &limit {
+        Limit::Constant(expression) if !is_constant(expression) => None,
+        _ => Some(limit),
     }
 }
 

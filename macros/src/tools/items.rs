@@ -8,28 +8,49 @@
 //! impl ShopTools { pub async fn run(self, shop: &Shop) -> Result<String, String> }
 //! ```
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{ItemImpl, LitStr};
+use syn::{Item, ItemImpl, LitStr};
 
 use super::arguments::Arguments;
-use super::method::{self, Method, Parameter};
-use crate::attr::deepseek_attributes;
+use super::method::{self, Method, Methods, Parameter};
+use crate::attr::{deepseek_attributes, has_key};
 use crate::errors::Errors;
-use crate::tokens::mentions;
 
-pub fn expand(arguments: TokenStream, mut block: ItemImpl) -> TokenStream {
+pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let methods = method::read_all(&mut block, &mut errors);
+    match syn::parse2(item.clone()) {
+        Ok(Item::Impl(block)) => return expand_block(arguments, block),
+        Ok(Item::Fn(function)) if function.sig.receiver().is_none() => errors.on(
+            &function.sig.ident,
+            "`#[tools]` goes on an impl block, not on a function; make this a method that takes \
+             `&self` in `#[tools(MyTools)] impl MyType { .. }`, or derive `DeepSeekTool` on a \
+             struct of its parameters",
+        ),
+        Ok(_) => errors.at(
+            Span::call_site(),
+            "`#[tools]` goes on the impl block whose methods are the tools; for a struct of \
+             arguments derive `DeepSeekTool`, and for an enum of those derive `Toolset`",
+        ),
+        Err(error) => errors.add(error),
+    }
+    quote!(#errors #item)
+}
+
+fn expand_block(arguments: TokenStream, mut block: ItemImpl) -> TokenStream {
+    let mut errors = Errors::default();
+    let Methods { methods, takes_mut_self } = method::read_all(&mut block, &mut errors);
     if methods.is_empty() && errors.is_empty() {
         errors.on(&block.self_ty, "this block has no tools; each is a method that takes `&self`");
     }
 
     let items = match syn::parse2(arguments) {
         Err(error) => error.into_compile_error(),
-        Ok(_) if methods.is_empty() => TokenStream::new(),
-        Ok(arguments) => Items { arguments, block: &block, methods }.expand(),
+        Ok(arguments) if methods.is_empty() => {
+            Items { arguments, block: &block, methods, takes_mut_self }.stand_in()
+        }
+        Ok(arguments) => Items { arguments, block: &block, methods, takes_mut_self }.expand(),
     };
     // The block is kept after a mistake too, so that its callers get no errors of their own.
     quote!(#errors #block #items)
@@ -39,6 +60,8 @@ struct Items<'a> {
     arguments: Arguments,
     block: &'a ItemImpl,
     methods: Vec<Method>,
+    /// Whether a tool takes `&mut self`. One with a mistake counts too.
+    takes_mut_self: bool,
 }
 
 impl Items<'_> {
@@ -56,14 +79,29 @@ impl Items<'_> {
         items
     }
 
-    fn needs_mut(&self) -> bool {
-        self.methods.iter().any(|method| method.takes_mut_self)
+    /// An enum for a block whose every method has a mistake, so that its users get no errors.
+    fn stand_in(&self) -> TokenStream {
+        let Arguments { vis, name, krate, .. } = &self.arguments;
+        let (parameters, _, where_clause) = self.block.generics.split_for_impl();
+        let reference = self.target_reference();
+        let methods_impl = self.methods_impl();
+        quote! {
+            #[derive(Debug, #krate::Toolset)]
+            #[deepseek(crate = #krate)]
+            #vis enum #name { #[deepseek(other)] Other(#krate::RawCall) }
+            impl #name {
+                #vis async fn run #parameters(self, _: #reference) -> #krate::__private::ToolResult #where_clause {
+                    ::core::unreachable!()
+                }
+            }
+            #methods_impl
+        }
     }
 
     /// `&Shop`, or `&mut Shop` if a method needs that.
     fn target_reference(&self) -> TokenStream {
         let target = &self.block.self_ty;
-        if self.needs_mut() { quote!(&mut #target) } else { quote!(&#target) }
+        if self.takes_mut_self { quote!(&mut #target) } else { quote!(&#target) }
     }
 
     /// Points serde's derives to our copy of serde, so that the user's crate needs none.
@@ -85,8 +123,10 @@ impl Items<'_> {
         let derives = self.arguments.derives_except(&["Deserialize"]);
         let serde_crate = self.serde_crate_attribute();
         let default_name = default_name_attribute(method);
-        let fields = parameters.iter().map(|Parameter { attributes, name, field_type, .. }| {
-            quote!(#(#attributes)* pub #name: #field_type)
+        let fields = parameters.iter().map(|parameter| {
+            let Parameter { attributes, name, field_type, .. } = parameter;
+            let diagnostics = parameter.diagnostic_attributes(krate);
+            quote!(#(#attributes)* #diagnostics pub #name: #field_type)
         });
 
         quote! {
@@ -153,7 +193,8 @@ impl Items<'_> {
         let target = &self.block.self_ty;
         let reference = self.target_reference();
         let methods_trait =
-            if self.needs_mut() { quote!(ExclusiveMethods) } else { quote!(SharedMethods) };
+            if self.takes_mut_self { quote!(ExclusiveMethods) } else { quote!(SharedMethods) };
+        let futures = self.futures_function();
 
         quote! {
             #[automatically_derived]
@@ -164,6 +205,28 @@ impl Items<'_> {
                 ) -> impl ::core::future::Future<Output = #krate::__private::ToolResult> {
                     self.run(__target)
                 }
+                #futures
+            }
+        }
+    }
+
+    /// Names the types of the async methods' futures; see `SharedMethods::__futures`.
+    fn futures_function(&self) -> TokenStream {
+        let krate = &self.arguments.krate;
+        let target = &self.block.self_ty;
+        let borrow =
+            if self.takes_mut_self { quote!(&'__t mut #target) } else { quote!(&'__t #target) };
+        let markers = self.methods.iter().filter(|method| method.is_async).map(|method| {
+            let Method { name, cfgs, parameters, .. } = method;
+            let values = parameters.iter().map(|_| quote!(#krate::__private::unreachable()));
+            let call = quote!(#krate::__private::unreachable::<#borrow>().#name(#(#values),*));
+            quote!(#(#cfgs)* let __all = (__all, #krate::__private::type_of(|| #call));)
+        });
+        quote! {
+            fn __futures<'__t>(_: ::core::marker::PhantomData<#borrow>) -> impl ::core::marker::Sized {
+                let __all = ();
+                #(#markers)*
+                __all
             }
         }
     }
@@ -222,7 +285,7 @@ impl Items<'_> {
 /// Names the tool after its method, unless the user has named it.
 fn default_name_attribute(method: &Method) -> TokenStream {
     let mut ours = deepseek_attributes(&method.attributes);
-    if ours.any(|attribute| mentions(&attribute.meta, "name")) {
+    if ours.any(|attribute| has_key(attribute, "name")) {
         return TokenStream::new();
     }
     let name = method_name_literal(method);

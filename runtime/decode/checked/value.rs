@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 use super::invalid::InvalidPart;
 use crate::schema::Schema;
 use crate::schema::hook::probe;
+use crate::schema::hook::{Inside, Validated};
 use crate::schema::shape::Shape;
 
 /// A part of a value that may be invalid without costing the rest: a list item, or one field.
@@ -108,6 +109,15 @@ impl<T> From<T> for Checked<T> {
 impl<T: Default> Default for Checked<T> {
     fn default() -> Self {
         Self::Valid(T::default())
+    }
+}
+
+/// Lets the `validate` of a field take what is inside. An invalid part has nothing to validate.
+#[doc(hidden)]
+#[diagnostic::do_not_recommend]
+impl<Part: ?Sized, Route, T: Validated<Part, Route>> Validated<Part, Inside<Route>> for Checked<T> {
+    fn part(&self) -> Option<&Part> {
+        self.valid()?.part()
     }
 }
 

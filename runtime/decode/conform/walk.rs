@@ -200,6 +200,12 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
         if is_list || self.state.problems.is_sound_since(start) {
             rules::enforce(self.state, rules, inner, conformed);
         }
+        if let Some(validate) = rules.validate
+            && self.state.problems.is_sound_since(start)
+            && !self.quotes.is_provisional()
+        {
+            hook::run(self.state, &mut self.serde, validate, inner, conformed);
+        }
         conformed
     }
 

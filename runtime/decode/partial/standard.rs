@@ -4,11 +4,13 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::hash::Hash;
 use std::marker::PhantomData;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use std::num::NonZero;
+use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
 
@@ -20,7 +22,24 @@ use crate::schema::json_string::JsonString;
 use crate::schema::standard::SameType;
 
 without_parts!((), bool, f32, f64, char, str, String, Path, PathBuf, Quote);
-without_parts!(IpAddr, Ipv4Addr, Ipv6Addr);
+without_parts!(IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6);
+without_parts!(Duration, SystemTime);
+
+/// A range appears once it has all its ends.
+macro_rules! ranges {
+    ($($range:ident),*) => {$(
+        impl<T: DeserializeOwned> Partial for $range<T> {
+            type Begun = Self;
+            type SoFar = Option<Self>;
+
+            fn __begun(value: Subtree<'_>) -> Option<Self> {
+                whole(value)
+            }
+        }
+    )*};
+}
+
+ranges!(Range, RangeFrom, RangeInclusive, RangeTo);
 
 macro_rules! integers {
     ($($type:ty),*) => {

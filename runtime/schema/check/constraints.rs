@@ -50,6 +50,12 @@ const fn check_range(rules: &Rules, item: &View) -> CheckResult {
     if rules.min.is_none() && rules.max.is_none() {
         return Ok(());
     }
+    // The derive has compared literals, but cannot compare constants.
+    if let (Some(min), Some(max)) = (rules.min, rules.max)
+        && min.at.float > max.at.float
+    {
+        return Err("the `min` of this `range` is above its `max`; swap or widen them");
+    }
     if matches!(item.core, Shape::Float { .. }) || item.core.is(Format::Decimal) {
         return Ok(());
     }
@@ -75,12 +81,15 @@ const fn is_fractional(bound: Option<Bound>) -> bool {
     matches!(bound, Some(bound) if bound.at.whole.is_none())
 }
 
-const fn check_length(rules: &Rules, value: &View) -> CheckResult {
+pub(super) const fn check_length(rules: &Rules, value: &View) -> CheckResult {
     if !rules.limits_len() {
         return Ok(());
     }
     if !matches!(value.core, Shape::String(_) | Shape::List { size: None, .. }) {
         return Err("`length` needs a string, a list or a set; for a number use `range`");
+    }
+    if rules.min_len > rules.max_len {
+        return Err("the `min` of this `length` is above its `max`; swap or widen them");
     }
     if value.rules.min_len > value.rules.max_len {
         return Err("no value has both this `length` and that of the type; widen one of them");

@@ -8,7 +8,7 @@
 //! Reading that definition, or one that waits for it, would be a const cycle. So the only
 //! definitions that are read are those of newtypes, and those read none themselves.
 
-use super::common::MAX_DEPTH;
+use super::common::{MAX_DEPTH, declared_view};
 use super::{constraints, examples};
 use crate::schema::format::Format;
 use crate::schema::rules::{Example, Literal, Rules};
@@ -80,7 +80,25 @@ pub const fn suitable_rules(
     if theirs.min_len <= MAX_MIN_LEN && suits(&with_length, ours, shape) {
         kept = with_length;
     }
+    let with_item_length =
+        Rules { min_item_len: theirs.min_item_len, max_item_len: theirs.max_item_len, ..kept };
+    if suits_items(&with_item_length, shape) && suits(&with_item_length, ours, shape) {
+        kept = with_item_length;
+    }
     kept
+}
+
+/// Whether `shape` is a list whose items can have the length that `rules` has for them.
+const fn suits_items(rules: &Rules, shape: &'static Shape) -> bool {
+    let list = constraints::without_citation(declared_view(shape, rules));
+    let Shape::List { item, .. } = list.core else { return false };
+    let item_rules = rules.for_items();
+    let item = constraints::without_citation(declared_view(item, &item_rules));
+
+    // A made-up list repeats one item, which a set does not allow.
+    let is_set = matches!(item.core, Shape::List { unique: true, .. });
+    let max_shown = if is_set { 1 } else { MAX_MIN_LEN };
+    item_rules.min_len <= max_shown && constraints::check_length(&item_rules, &item).is_ok()
 }
 
 /// Whether `kept`, which came from [`suitable_rules`], has the one kind of rule that `rule` has.
@@ -94,6 +112,9 @@ pub const fn is_kept(rule: &Rules, kept: &Rules) -> bool {
     if rule.format.is_some() {
         return kept.format.is_some();
     }
+    if rule.limits_item_len() {
+        return kept.limits_item_len();
+    }
     !rule.limits_len() || kept.limits_len()
 }
 
@@ -101,7 +122,8 @@ pub const fn is_kept(rule: &Rules, kept: &Rules) -> bool {
 pub const fn without_empty_rules(ruled: &'static Shape) -> &'static Shape {
     let Shape::Ruled { rules, inner } = ruled else { return ruled };
     let has_range = rules.min.is_some() || rules.max.is_some();
-    if has_range || rules.limits_len() || rules.pattern.is_some() || rules.format.is_some() {
+    let has_length = rules.limits_len() || rules.limits_item_len();
+    if has_range || has_length || rules.pattern.is_some() || rules.format.is_some() {
         return ruled;
     }
     inner

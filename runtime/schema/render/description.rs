@@ -63,7 +63,10 @@ impl<'a> Description<'a> {
     /// Adds only what the field of a value says about it.
     pub(super) const fn field_docs(&mut self, node: &Node) {
         self.doc(node.doc);
-        if node.defaulted && !View::bare(node.shape).nullable {
+        if let Some(default) = node.default {
+            self.note("null for default: ");
+            self.append_user_text(default);
+        } else if node.defaulted && !View::bare(node.shape).nullable {
             self.note("null for the default");
         }
     }
@@ -137,6 +140,12 @@ impl<'a> Description<'a> {
         self.append_text(prose);
         if let [.., b'.' | b'!' | b'?'] = prose.raw.as_bytes() {
             self.separator = " ";
+        } else if !prose.plain {
+            // The last of several lines may end a block, to which nothing must be added.
+            each!(byte in prose.raw.as_bytes() => if *byte == b'\n' {
+                self.separator = if self.is_in_schema { r"\n" } else { "\n" };
+                break;
+            });
         }
     }
 

@@ -202,7 +202,7 @@ impl ExampleWriter<'_> {
             return self.out.push_quoted(Text::plain(float_sample(rules)));
         }
         if let Some(sample) = pattern_sample(view) {
-            return self.out.push_quoted(Text { raw: sample, plain: false });
+            return self.lengthened(sample, rules.min_len);
         }
 
         let sample = match view.format() {
@@ -214,6 +214,20 @@ impl ExampleWriter<'_> {
         self.out.push(sample);
         while self.out.len() - start < rules.min_len && !self.out.is_over_limit() {
             self.out.push_ascii(b'x');
+        }
+        self.out.push_ascii(b'"');
+    }
+
+    /// Writes the sample of a pattern. The derive cannot fit that to a `length` that is a constant,
+    /// so a short one has its last character repeated, which suits a pattern such as `^[a-z]+$`.
+    const fn lengthened(&mut self, sample: &str, min_len: usize) {
+        self.out.push_ascii(b'"');
+        self.out.push_escaped(sample);
+        if let [.., last] = sample.as_bytes()
+            && last.is_ascii_alphanumeric()
+            && sample.is_ascii()
+        {
+            count!(_index in sample.len(), min_len => self.out.push_ascii(*last));
         }
         self.out.push_ascii(b'"');
     }

@@ -6,6 +6,9 @@
 
 use std::fmt::Display;
 use std::future::{Ready, ready};
+use std::marker::PhantomData;
+use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -17,12 +20,36 @@ pub type ToolResult = Result<String, String>;
 /// A toolset whose calls are `&self` methods of `Target`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a set of `&self` methods of `{Target}`",
-    note = "`#[tools]` makes such a set; if one of its methods takes `&mut self`, pass `&mut`"
+    note = "`#[tools]` makes such a set; if one of its methods takes `&mut self`, pass `&mut`, which an `Arc` cannot give"
 )]
 pub trait SharedMethods<Target: ?Sized> {
     /// Calls the method.
     fn __run(self, target: &Target) -> impl Future<Output = ToolResult>;
+
+    /// An empty value that is `Send` if the futures of the async methods are.
+    ///
+    /// The compiler names the outermost future that is not `Send`. A handler that holds this value
+    /// meets a method's own future first, so the error names that method and not `run`.
+    fn __futures<'t>(target: PhantomData<&'t Target>) -> impl Sized;
 }
+
+/// Lets the tools of a value run on each of these pointers to it.
+macro_rules! through_pointers {
+    ($($pointer:ident),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<S: ?Sized, T: SharedMethods<S>> SharedMethods<$pointer<S>> for T {
+            fn __run(self, target: &$pointer<S>) -> impl Future<Output = ToolResult> {
+                <T as SharedMethods<S>>::__run(self, target)
+            }
+
+            fn __futures<'t>(_: PhantomData<&'t $pointer<S>>) -> impl Sized {
+                <T as SharedMethods<S>>::__futures(PhantomData::<&'t S>)
+            }
+        }
+    )*};
+}
+
+through_pointers!(Arc, Box, Rc);
 
 /// A toolset whose calls are methods of `Target`, of which at least one takes `&mut self`.
 #[diagnostic::on_unimplemented(
@@ -32,6 +59,19 @@ pub trait SharedMethods<Target: ?Sized> {
 pub trait ExclusiveMethods<Target: ?Sized> {
     /// Calls the method.
     fn __run(self, target: &mut Target) -> impl Future<Output = ToolResult>;
+
+    /// As [`SharedMethods::__futures`].
+    fn __futures<'t>(target: PhantomData<&'t mut Target>) -> impl Sized;
+}
+
+/// The type that `function` returns. The function is not called.
+pub fn type_of<T>(_function: impl FnOnce() -> T) -> PhantomData<T> {
+    PhantomData
+}
+
+/// An argument of any type, for a call that [`type_of`] looks at.
+pub fn unreachable<T>() -> T {
+    unreachable!("only the type of this call is used")
 }
 
 // A value that is no future becomes text at once. Held across an `await`, one that is not `Send`,

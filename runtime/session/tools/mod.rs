@@ -10,7 +10,10 @@ mod toolset;
 
 pub use call::{Called, RawCall};
 pub use definition::ToolDefinition;
-pub use methods::{ExclusiveMethods, ReturnedFuture, ReturnedValue, SharedMethods, ToolResult};
+pub use methods::{
+    ExclusiveMethods, ReturnedFuture, ReturnedValue, SharedMethods, ToolResult, type_of,
+    unreachable,
+};
 pub use result::{Plain, Returned};
 pub use set::Set;
 pub use toolset::Toolset;

@@ -7,7 +7,7 @@ use syn::{Data, DeriveInput, Type};
 
 use super::fields::{Emptiness, FieldReader, reject_attributes};
 use super::variants;
-use crate::attr::{Attrs, Doc, Place, Subject};
+use crate::attr::{Attrs, Doc, Place, Subject, deepseek_attributes, has_key};
 use crate::errors::Errors;
 use crate::model::container::{Body, Container, Derive, Value};
 use crate::model::tool_name;
@@ -18,8 +18,9 @@ pub fn read(input: &DeriveInput, derive: Derive, errors: &mut Errors) -> Contain
     let serde = parse_with_serde(input, errors);
 
     // Where serde's parser failed, the place that allows most avoids errors that may be false.
+    let declares_form = deepseek_attributes(&input.attrs).any(|found| has_key(found, "as"));
     let place = match &serde {
-        Some(serde) if source_type(serde).is_none() => Place::Type,
+        Some(serde) if source_type(serde).is_none() && !declares_form => Place::Type,
         _ => Place::ConvertedType,
     };
     let subject = if derive == Derive::DeepSeekTool { Subject::Tool } else { Subject::Data };
@@ -38,7 +39,8 @@ pub fn read(input: &DeriveInput, derive: Derive, errors: &mut Errors) -> Contain
         tool_name: tool_name::choose(&input.ident, attrs.name.as_ref(), derive, errors),
         doc: attrs.doc,
         validate: attrs.validate,
-        has_try_from: serde.is_some_and(|serde| serde.attrs.type_try_from().is_some()),
+        has_own_reader: declares_form
+            || serde.is_some_and(|serde| serde.attrs.type_try_from().is_some()),
         body,
         warnings: schemars.warnings,
     }
@@ -81,7 +83,7 @@ fn source_type<'a>(container: &'a ast::Container) -> Option<&'a Type> {
 
 fn read_body(reader: &mut FieldReader, attrs: &mut Attrs) -> Option<Body> {
     let container = reader.container;
-    if let Some(source) = source_type(container) {
+    if let Some(source) = attrs.wire_type.as_ref().or(source_type(container)) {
         reject_attributes_inside(reader);
         let value = Value { rules: attrs.rules.clone(), ..Value::new(source.clone()) };
         return Some(Body::Content(Box::new(value)));
@@ -94,7 +96,7 @@ fn read_body(reader: &mut FieldReader, attrs: &mut Attrs) -> Option<Body> {
     }
 }
 
-/// Serde never reads the fields or variants of a converted type, so attributes there are mistakes.
+/// The schema never has the fields or variants of a converted type, so attributes there are mistakes.
 fn reject_attributes_inside(reader: &mut FieldReader) {
     let data = &reader.container.data;
     let mut all: Vec<_> = data.all_fields().map(|field| &field.original.attrs).collect();
@@ -103,7 +105,7 @@ fn reject_attributes_inside(reader: &mut FieldReader) {
     }
 
     for attributes in all {
-        let why = "serde reads this type through `from` or `try_from`";
+        let why = "this type has the form of another, through `as`, `from` or `try_from`";
         reject_attributes(
             attributes,
             &format!("{why}; put it on that type or on this one"),

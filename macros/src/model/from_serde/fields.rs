@@ -1,17 +1,17 @@
 //! Reads the fields of a struct or a variant: named ones, a lone unnamed one, or a tuple.
 
 use proc_macro2::{Ident, Span};
-use serde_derive_internals::{ast, name, ungroup};
+use serde_derive_internals::{ast, attr, name, ungroup};
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, ExprPath, Type, parse_quote_spanned};
+use syn::{Attribute, Error, Type, parse_quote_spanned};
 
 use super::schemars_rules::{self, Site};
 use crate::attr::{Attrs, Doc, Place, Rules, deepseek_attributes};
 use crate::errors::Errors;
-use crate::model::container::{Derive, Field, Fields, Name, Names, Value};
-use crate::model::{entries, json_string};
+use crate::model::container::{Derive, Field, FieldValidation, Fields, Name, Names, Value};
+use crate::model::{declared, entries, json_string};
 use crate::schemars::{Schemars, SchemarsReader};
-use crate::tokens::{mentions, spelling};
+use crate::tokens::{mentions, spelling, wrapped_type};
 
 /// Reads fields that belong to `container`, directly or through one of its variants.
 pub struct FieldReader<'a> {
@@ -89,7 +89,8 @@ impl FieldReader<'_> {
             annotated.schemars.rules = Rules::default();
 
             let item = self.value(annotated);
-            if let Some(span) = item.rules.span() {
+            let validate = item.validation.as_ref().map(|validation| validation.function.span());
+            if let Some(span) = item.rules.span().or(validate) {
                 self.errors.at(
                     span,
                     "the items of a tuple share one schema; use named fields, or a newtype with \
@@ -154,11 +155,7 @@ impl FieldReader<'_> {
             self.schemars.warn(skip, cannot_hide);
         }
 
-        if let Err(constant) = doc.append(annotated.attrs.doc.clone()) {
-            let remedy =
-                "a `const` cannot be joined to a second description, so write the text out";
-            self.schemars.warn_at(constant.span(), "description", remedy);
-        }
+        doc.append(annotated.attrs.doc.clone());
         annotated
     }
 
@@ -172,6 +169,7 @@ impl FieldReader<'_> {
             vis: field.original.vis.clone(),
             names: read_names(serde.name(), serde.aliases()),
             doc: annotated.attrs.doc.clone(),
+            has_default_of_type: has_default_of_type(field, &annotated.attrs),
             value: self.value(annotated),
             defaulted: self.has_default(field),
             flattened,
@@ -222,8 +220,20 @@ impl FieldReader<'_> {
 
         let has_entries = attrs.has("entries");
         let is_json_string = attrs.has("json_string");
-        let ty = attrs.wire_type.unwrap_or_else(|| field.ty.clone());
-        let mut value = Value { rules: attrs.rules, ..Value::new(ty) };
+        // A custom deserializer may not read null. With a default it need not, as null gives that.
+        let null_gives_default =
+            field.attrs.deserialize_with().is_some() && self.has_default(field);
+        let ty = match attrs.wire_type {
+            Some(declared) if null_gives_default => declared,
+            Some(declared) => declared::inside_options(declared, field.ty),
+            None => field.ty.clone(),
+        };
+        let validation = attrs.validate.map(|function| FieldValidation {
+            function,
+            ty: field.ty.clone(),
+            deserialize_with: field.attrs.deserialize_with().cloned(),
+        });
+        let mut value = Value { rules: attrs.rules, validation, ..Value::new(ty) };
         if has_entries {
             value.map_type = Some(value.ty.clone());
             value.ty = entries::replace_maps(value.ty);
@@ -265,16 +275,38 @@ fn is_none_when_missing(field: &ast::Field) -> bool {
     is_option && field.attrs.deserialize_with().is_none()
 }
 
+/// Whether the field has a bare `#[serde(default)]`, and the schema of its own type. The default of
+/// a function or of the whole struct is not known at compile time.
+fn has_default_of_type(field: &ast::Field, attrs: &Attrs) -> bool {
+    let has_own_form = attrs.wire_type.as_ref().is_none_or(|ty| spelling(ty) == spelling(field.ty));
+    matches!(field.attrs.default(), attr::Default::Default) && has_own_form
+}
+
+/// Whether `ty` is a reference, or an `Option` or a list of them.
+fn is_reference(mut ty: &Type) -> bool {
+    while let Some(inner) = wrapped_type(ty, &["Option", "Vec"]) {
+        ty = inner;
+    }
+    matches!(ungroup(ty), Type::Reference(_))
+}
+
 /// Fails if the field is read in a way that no schema can describe.
 fn check_has_json_form(field: &ast::Field, attrs: &Attrs) -> syn::Result<()> {
-    if !field.attrs.borrowed_lifetimes().is_empty() {
+    let holds_reference = is_reference(field.ty) && field.attrs.deserialize_with().is_none();
+    if holds_reference || !field.attrs.borrowed_lifetimes().is_empty() {
         let message = "a reply cannot be borrowed from; use an owned type, such as `String`";
         return Err(Error::new_spanned(field.ty, message));
     }
     if let Some(function) = field.attrs.deserialize_with()
         && !attrs.has("as")
     {
-        return Err(hidden_form_error(function));
+        return Err(declared::missing_error(function, field.ty));
+    }
+    if let Some(validate) = attrs.key("validate")
+        && field.attrs.flatten()
+    {
+        let message = "a flattened field has no value of its own; put `validate` on its type";
+        return Err(Error::new_spanned(validate, message));
     }
     if let Some(entries) = attrs.key("entries")
         && field.attrs.flatten()
@@ -295,23 +327,6 @@ fn check_has_json_form(field: &ast::Field, attrs: &Attrs) -> syn::Result<()> {
         return Err(Error::new_spanned(json_string, message));
     }
     Ok(())
-}
-
-/// The error for a custom deserializer without `as`. It guesses the type from the function's path,
-/// so that `chrono::serde::ts_seconds_option` gets `Option<i64>`.
-fn hidden_form_error(function: &ExprPath) -> Error {
-    let path = spelling(function);
-    let is_timestamp = path.split("::").any(|part| part.starts_with("ts_") || part == "timestamp");
-    let mut guess = String::from(if is_timestamp { "i64" } else { "String" });
-    if path.contains("option") {
-        guess = format!("Option<{guess}>");
-    }
-
-    let message = format!(
-        "`{path}` hides this field's JSON form; declare the type that it reads, as in \
-         `#[deepseek(as = {guess})]`"
-    );
-    Error::new_spanned(function, message)
 }
 
 /// Converts serde's names. Its list of aliases holds the main name too.

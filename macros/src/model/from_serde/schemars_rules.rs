@@ -59,8 +59,8 @@ fn make_pattern_sample(
         return None;
     }
 
-    let length = ours.length.as_ref().or(rules.length.as_ref());
-    let sample = pattern_sample::find(&pattern.value, length.map(|length| length.value));
+    let length = rules.item_length.as_ref().or(ours.length.as_ref()).or(rules.length.as_ref());
+    let sample = pattern_sample::find(&pattern.value, length.map(|length| &length.value));
     if sample.is_none() {
         let remedy = "no example can be made up for it, so add `#[deepseek(example = \"..\")]`";
         reader.warn_at(pattern.span, "regex", remedy);

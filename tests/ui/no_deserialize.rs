@@ -1,0 +1,8 @@
+use deepseek_typed::prelude::*;
+
+#[derive(JsonOutput)]
+struct City {
+    name: String,
+}
+
+fn main() {}
