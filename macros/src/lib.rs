@@ -17,6 +17,7 @@ mod attr;
 mod check;
 mod errors;
 mod expand;
+mod hints;
 mod model;
 mod partial;
 mod pattern;
@@ -257,7 +258,7 @@ pub fn derive_toolset(input: TokenStream) -> TokenStream {
 ///
 /// | To run | Use |
 /// |---|---|
-/// | The calls of a chat | `run_on(&shop)` |
+/// | The calls of a chat | `run_on(&shop)`, or `run_on(arc.clone())` |
 /// | The calls of a blocking chat | `run_on_blocking(&shop)` |
 /// | One call | `call.run(&shop).await` |
 ///
@@ -266,14 +267,9 @@ pub fn derive_toolset(input: TokenStream) -> TokenStream {
 ///
 /// # Methods
 ///
-/// - The doc comment is the tool's description, with its sections "Errors" and "Safety".
-/// - A method takes `#[deepseek(..)]` with `name`, `description` and `validate`, as a type does.
-/// - A parameter takes a doc comment, and the `deepseek`, `serde` and `schemars` attributes of a
-///   field. It may be a shared reference, such as `&str`.
-/// - A method is synchronous, is `async`, or returns a future.
-/// - Its result is anything that serialises, or a `Result` of that. The model reads the `Display`
-///   text of an `Err`.
-/// - Keep helpers that the model must not call in another impl block.
+/// A method's doc comment is the tool's description, with its sections "Errors" and "Safety". Each
+/// method needs one, or else `#[deepseek(skip)]`, which keeps it from the model. The page of the
+/// derive [`Schema`](macro@Schema#methods-as-tools) has all the rules.
 ///
 /// # Options
 ///

@@ -108,7 +108,10 @@ mod tests {
     use super::*;
 
     fn sample(pattern: &str, min: Option<usize>) -> Option<String> {
-        find(&Regex::new(pattern).unwrap(), Some(&Length { min: min.map(crate::attr::Count::Literal), max: None }))
+        find(
+            &Regex::new(pattern).unwrap(),
+            Some(&Length { min: min.map(crate::attr::Count::Literal), max: None }),
+        )
     }
 
     #[test]

@@ -49,7 +49,10 @@ pub fn run_on<T, R: MethodTarget<T>>(
     let futures = R::futures();
     move |call| {
         let _captured = &futures;
-        R::run(shared.clone(), call)
+        let shared = shared.clone();
+        // The compiler reports what it finds at the least depth. This block puts the call's own
+        // future deeper than those in `futures`.
+        async move { R::run(shared, call).await }
     }
 }
 

@@ -69,8 +69,7 @@ pub struct NeedsDeserialize<T: Readable>(PhantomData<T>);
     message = "the model gives every parameter of a tool, and it cannot give a `{Self}`",
     label = "if this is your program's state, keep it in a field of `self`",
     note = "for the model to give it, a type of your own needs `#[derive(Deserialize, Schema)]`",
-    note = "a map needs `#[deepseek(entries)]` on the parameter, and `serde_json::Value` needs `#[deepseek(json_string)]`",
-    note = "a date, `Uuid`, `Url` or `Decimal` needs this crate's feature `chrono`, `jiff`, `time`, `uuid`, `url` or `rust_decimal`"
+    note = "another crate's type needs `#[deepseek(as = ..)]` or `#[deepseek(json_string)]` on the parameter"
 )]
 pub trait ToolParameter: Sized {
     /// The descriptor.

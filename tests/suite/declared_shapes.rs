@@ -1,8 +1,8 @@
 //! Fields and types whose JSON shape the program declares, with `#[deepseek(as = ..)]`.
 
-use deepseek_typed::{ErrorKind, parse};
 use deepseek_typed::prelude::*;
 use deepseek_typed::testing::Mock;
+use deepseek_typed::{ErrorKind, parse};
 use serde::Deserialize;
 
 #[tokio::test]

@@ -327,9 +327,9 @@ fn a_prompt_says_each_thing_once_and_only_what_helps() {
 "from": Address (The sender's),
 "to": Address|null,
 "via": [Address],
-"pieces": integer|null (null for the default; at most 9)
+"pieces": integer|null (null for default: 0; at most 9)
 }
-Address = (Where a `Person` lives; see the atlas and `Map`.) {
+Address = (Where a `Person` lives; see the atlas and `Map` (https://example.com/map).) {
 "zone": integer (In [0, 9], as in `rows[I]` or [A-Z][0-9])
 }"#;
     assert!(Parcel::PROMPT.contains(outline), "{}", Parcel::PROMPT);

@@ -73,7 +73,8 @@ fn a_default_is_stated_where_it_is_known() {
         limit: Option<u32>,
     }
 
-    for (key, default) in [("recursive", "false"), ("skip", "0"), ("name", "\"\""), ("kinds", "[]")] {
+    for (key, default) in [("recursive", "false"), ("skip", "0"), ("name", "\"\""), ("kinds", "[]")]
+    {
         let note = format!("null for default: {default}");
         assert_eq!(description::<Find>(key), note);
         assert!(Find::PROMPT.contains(&note), "{key}");

@@ -32,6 +32,7 @@ impl Cart {
         self.items.push(item.to_owned());
     }
 
+    /// A tool.
     fn count(&self) -> usize {
         self.items.len()
     }
@@ -75,6 +76,7 @@ fn a_blocking_chat_takes_a_target_that_is_not_send() {
 
     #[tools(LocalTools)]
     impl Local<'_> {
+        /// A tool.
         fn name(&self) -> &str {
             &self.0
         }
@@ -97,18 +99,22 @@ async fn a_future_is_told_from_a_value_by_its_type_and_not_its_name() {
 
     #[tools(MarketTools)]
     impl<T: Copy + Into<u32> + Sync> Market<T> {
+        /// A tool.
         fn oil(&self) -> OilFuture {
             OilFuture { price: self.0.into() }
         }
 
+        /// A tool.
         fn all(&self) -> Result<Vec<OilFuture>, Box<dyn std::error::Error>> {
             Err("closed".into())
         }
 
+        /// A tool.
         fn aliased(&self) -> Reply<'_> {
             Box::pin(async { Ok(self.0.into()) })
         }
 
+        /// A tool.
         #[allow(clippy::manual_async_fn, reason = "this spelling is under test")]
         fn opaque(&self, name: &str) -> impl Future<Output = usize> {
             async { name.len() }

@@ -36,6 +36,8 @@ struct Order {
     n: u32,
     #[deepseek(validate = positive())]
     o: u32,
+    #[deepseek(description = In grams)]
+    p: u32,
 }
 
 fn main() {}

@@ -9,8 +9,8 @@ use super::doc::Doc;
 use super::rules::Rules;
 use super::rustdoc::Subject;
 use super::syntax::{
-    expect_no_value, one_of, parse_code, parse_equals, parse_separator, parse_string,
-    skip_rest_of_item,
+    at_end_of_item, expect_no_value, one_of, parse_code, parse_equals, parse_separator,
+    parse_string, skip_rest_of_item,
 };
 use crate::errors::Errors;
 
@@ -166,7 +166,11 @@ impl Attrs {
         match key.to_string().as_str() {
             "description" => {
                 parse_equals(&key, "\"..\"", input)?;
-                self.doc = Doc::from_value(&input.parse()?);
+                let usage = input.error("put the description in quotes, or name a `const`");
+                match input.parse() {
+                    Ok(value) if at_end_of_item(input) => self.doc = Doc::from_value(&value),
+                    _ => return Err(usage),
+                }
             }
             "name" => self.name = Some(parse_string(&key, input)?),
             "validate" => self.validate = Some(parse_code(&key, "my_function", input)?),

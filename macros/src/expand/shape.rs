@@ -10,8 +10,9 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Type;
 
-use super::{hints, hooks, rules};
+use super::{hooks, rules};
 use crate::attr::Doc;
+use crate::hints;
 use crate::model::{Body, Field, Fields, Names, Payload, Tagging, Value, Variant, entries};
 use crate::tokens::{needs_escapes, option};
 
@@ -24,7 +25,7 @@ pub fn of_body(body: &Body) -> TokenStream {
 }
 
 pub fn of_type(ty: &Type) -> TokenStream {
-    let schema = hints::schema_trait(ty);
+    let schema = hints::schema_trait(ty).unwrap_or_else(|| quote!(Schema));
     quote!(<#ty as __d::#schema>::__SHAPE)
 }
 

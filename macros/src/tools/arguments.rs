@@ -53,7 +53,8 @@ impl Parse for Arguments {
             Visibility::Inherited => parse_quote!(pub),
             given => given,
         };
-        let usage = input.error("name the enum of the tools, as in `#[tools(ShopTools)]`");
+        let message = "name the enum of the tools, as in `#[tools(ShopTools)]`";
+        let usage = syn::Error::new(input.span(), message);
         let name = input.parse().map_err(|_| usage)?;
 
         let krate = parse_quote!(::deepseek_typed);

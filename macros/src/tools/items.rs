@@ -220,13 +220,11 @@ impl Items<'_> {
             let Method { name, cfgs, parameters, .. } = method;
             let values = parameters.iter().map(|_| quote!(#krate::__private::unreachable()));
             let call = quote!(#krate::__private::unreachable::<#borrow>().#name(#(#values),*));
-            quote!(#(#cfgs)* let __all = (__all, #krate::__private::type_of(|| #call));)
+            quote!(#(#cfgs)* #krate::__private::type_of(|| #call))
         });
         quote! {
             fn __futures<'__t>(_: ::core::marker::PhantomData<#borrow>) -> impl ::core::marker::Sized {
-                let __all = ();
-                #(#markers)*
-                __all
+                (#(#markers,)* ::core::marker::PhantomData::<()>,)
             }
         }
     }
@@ -251,7 +249,7 @@ impl Items<'_> {
         } else {
             quote_spanned!(span=> #private::Returned(#call).__into_future())
         };
-        let variable = quote!(__future);
+        let variable = quote_spanned!(span=> __future);
         let text = quote_spanned!(span=> #private::Returned(#variable.await).__text());
 
         quote! {

@@ -14,6 +14,7 @@ use syn::{
 
 use crate::attr::{Doc, Subject, deepseek_attributes, has_key};
 use crate::errors::Errors;
+use crate::hints;
 use crate::tokens::{
     first_span, is_simple_type, mentions, replace_self_in_attributes, spelling, wrapped_type,
 };
@@ -70,6 +71,11 @@ impl Parameter {
             || spelling(ty) == OWNED_STR
             || mentions(ty, "Option")
         {
+            return TokenStream::new();
+        }
+
+        // The error for a map or a date is better without them.
+        if syn::parse2(ty.clone()).is_ok_and(|ty| hints::schema_trait(&ty).is_some()) {
             return TokenStream::new();
         }
 

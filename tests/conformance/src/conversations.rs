@@ -20,6 +20,7 @@ use crate::server::{Piece, Response};
 /// In each tool, `serial` is unique to one call, and 0 in one that must never run.
 #[deepseek_typed::tools(Methods)]
 impl World {
+    /// Always offered.
     fn look(&self, serial: u32) -> u32 {
         serial
     }

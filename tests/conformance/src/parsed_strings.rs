@@ -13,7 +13,10 @@ fn read<T: Schema + DeserializeOwned>(value: impl Into<Value>) -> Result<T, Erro
 }
 
 #[track_caller]
-fn assert_same<T: Schema + DeserializeOwned + PartialEq + std::fmt::Debug>(loose: &str, usual: &str) {
+fn assert_same<T: Schema + DeserializeOwned + PartialEq + std::fmt::Debug>(
+    loose: &str,
+    usual: &str,
+) {
     assert_eq!(read::<T>(loose), Ok(read::<T>(usual).unwrap()), "{loose}");
 }
 

@@ -36,12 +36,14 @@ impl Shop {
         if id == 404 { Err(std::fmt::Error) } else { Ok(vec![id]) }
     }
 
+    /// Pays money back.
     #[deepseek(name = "give-back")]
     fn refund(&self, reason: &str, #[serde(default)] items: &[u8]) -> String {
         self.refunds.fetch_add(1, SeqCst);
         format!("{reason}: {}", items.len())
     }
 
+    /// Has a keyword for its name.
     fn r#type(&self) {}
 }
 

@@ -8,6 +8,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+const MOST: u8 = 9;
+const SHARE: f32 = 0.7;
+const BLOCK: &str = "As in:\n\t\"a\"";
+
 type Names = Vec<Option<String>>;
 
 contracts! {
@@ -23,6 +27,28 @@ contracts! {
     arrays: Arrays => { struct Arrays { a: [u8; 3], b: [[f64; 2]; 2], c: [bool; 0] } }
     tuples: Tuples => { struct Tuples { a: (f64, f64), b: (String,), c: Vec<(u8, u8, u8)> } }
     addresses: Addresses => { struct Addresses { a: IpAddr, b: Ipv4Addr, c: Ipv6Addr } }
+    sockets: Sockets => { struct Sockets { a: std::net::SocketAddr, b: std::net::SocketAddrV4, c: Option<std::net::SocketAddrV6> } }
+    times: Times => { struct Times { a: std::time::Duration, b: Option<std::time::Duration>, c: std::time::SystemTime } }
+    ranges: Ranges => { struct Ranges { a: std::ops::Range<u8>, b: std::ops::RangeInclusive<f64>, c: std::ops::RangeFrom<i32>, d: std::ops::RangeTo<u8>, e: std::ops::Range<char> } }
+    constant_bounds: Bounded => {
+        struct Bounded {
+            #[deepseek(range(min = i8::MIN, max = MOST), description = BLOCK)]
+            a: i32,
+            #[deepseek(range(exclusive_min = f64::EPSILON, max = SHARE))]
+            b: f64,
+            #[deepseek(length(min = MOST - 1, max = MOST))]
+            c: String,
+            #[schemars(inner(length(min = 2, max = MOST)))]
+            d: Vec<String>,
+            #[deepseek(range(min = rust_decimal::Decimal::ONE, max = rust_decimal::Decimal::TEN))]
+            e: rust_decimal::Decimal,
+        }
+    }
+    declared: Declared => {
+        struct Declared { host: Host, #[deepseek(as = String)] label: Option<Box<str>> }
+        #[deepseek(as = String, format = "hostname")]
+        struct Host(String);
+    }
     paths: Paths => { struct Paths { a: PathBuf, b: Box<Path> } }
     options: Options => { struct Options { a: Option<u8>, b: Option<Option<String>>, c: Option<Vec<Option<bool>>>, d: Option<()> } }
     unit_field: UnitField => { struct UnitField { a: (), b: u8 } }

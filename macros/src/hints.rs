@@ -9,18 +9,18 @@ use syn::Type;
 
 use crate::tokens::{type_path, wrapped_type};
 
-pub fn schema_trait(mut ty: &Type) -> TokenStream {
+/// The name of the trait for `ty`, if it has a better one than `Schema`.
+pub fn schema_trait(mut ty: &Type) -> Option<TokenStream> {
     while let Some(inner) = wrapped_type(ty, &["Option", "Vec", "Box", "Rc", "Arc", "Cited"]) {
         ty = inner;
     }
-    let Some(path) = type_path(ty) else { return quote!(Schema) };
-    let (Some(first), Some(last)) = (path.segments.first(), path.segments.last()) else {
-        return quote!(Schema);
-    };
+    let segments = &type_path(ty)?.segments;
+    let first = segments.first()?;
+    let last = segments.last()?;
 
     let module = first.ident.to_string();
     let has_arguments = !last.arguments.is_none();
-    match (module.as_str(), last.ident.to_string().as_str()) {
+    let name = match (module.as_str(), last.ident.to_string().as_str()) {
         (_, "HashMap" | "BTreeMap" | "IndexMap") => quote!(SchemaOfMap),
         ("serde_json" | "Value", "Value" | "Map") => quote!(SchemaOfJson),
         (_, "NaiveDate" | "NaiveTime" | "NaiveDateTime") => quote!(SchemaOfChrono),
@@ -34,6 +34,7 @@ pub fn schema_trait(mut ty: &Type) -> TokenStream {
         (_, "Uuid") => quote!(SchemaOfUuid),
         (_, "Url") => quote!(SchemaOfUrl),
         (_, "Decimal") => quote!(SchemaOfDecimal),
-        _ => quote!(Schema),
-    }
+        _ => return None,
+    };
+    Some(name)
 }
