@@ -30,7 +30,7 @@ pub trait SharedMethods<Target: ?Sized> {
     ///
     /// The compiler names the outermost future that is not `Send`. A handler that holds this value
     /// meets a method's own future first, so the error names that method and not `run`.
-    fn __futures<'t>(target: PhantomData<&'t Target>) -> impl Sized;
+    fn __futures(target: PhantomData<&Target>) -> impl Sized;
 }
 
 /// Lets the tools of a value run on each of these pointers to it.
@@ -42,8 +42,8 @@ macro_rules! through_pointers {
                 <T as SharedMethods<S>>::__run(self, target)
             }
 
-            fn __futures<'t>(_: PhantomData<&'t $pointer<S>>) -> impl Sized {
-                <T as SharedMethods<S>>::__futures(PhantomData::<&'t S>)
+            fn __futures(_: PhantomData<&$pointer<S>>) -> impl Sized {
+                <T as SharedMethods<S>>::__futures(PhantomData::<&S>)
             }
         }
     )*};
@@ -61,7 +61,7 @@ pub trait ExclusiveMethods<Target: ?Sized> {
     fn __run(self, target: &mut Target) -> impl Future<Output = ToolResult>;
 
     /// As [`SharedMethods::__futures`].
-    fn __futures<'t>(target: PhantomData<&'t mut Target>) -> impl Sized;
+    fn __futures(target: PhantomData<&mut Target>) -> impl Sized;
 }
 
 /// The type that `function` returns. The function is not called.
