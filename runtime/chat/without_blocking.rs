@@ -3,8 +3,8 @@
 
 use super::call::Step;
 use super::conversation::Chat;
-use crate::extract::without_blocking::BlockingFeature;
 use crate::outcome::Result;
+use crate::schema::hints::BlockingFeature;
 
 #[doc(hidden)]
 impl<T> Chat<T> {

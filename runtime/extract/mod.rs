@@ -14,7 +14,7 @@ mod running;
 mod stream;
 mod traits;
 #[cfg(all(feature = "client", not(feature = "blocking")))]
-pub(crate) mod without_blocking;
+mod without_blocking;
 
 pub use traits::{
     DeepSeekTool, JsonOutput, KeepOneDerive_JsonOutputIncludesSchema_DeepSeekToolIncludesBoth,

@@ -4,8 +4,6 @@ use serde::de::DeserializeOwned;
 
 #[cfg(feature = "client")]
 use super::extractor::Extractor;
-#[cfg(all(feature = "client", not(feature = "blocking")))]
-use super::without_blocking::BlockingFeature;
 #[cfg(feature = "client")]
 use crate::client::Client;
 use crate::json::DeserializeError;
@@ -14,6 +12,8 @@ use crate::outcome::Result;
 #[cfg(feature = "client")]
 use crate::protocol::Input;
 use crate::schema::const_eval::hash;
+#[cfg(all(feature = "client", not(feature = "blocking")))]
+use crate::schema::hints::BlockingFeature;
 use crate::schema::render::{self, Rendered};
 use crate::schema::{Root, Schema, Tool};
 use crate::session::{Called, Set, ToolDefinition, Toolset};

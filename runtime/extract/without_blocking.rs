@@ -5,18 +5,8 @@
 
 use super::extractor::Extractor;
 use crate::outcome::Result;
+use crate::schema::hints::BlockingFeature;
 use crate::session::Extracted;
-
-/// No type has this trait.
-#[diagnostic::on_unimplemented(
-    message = "the blocking methods need deepseek-typed's feature `blocking`",
-    label = "this call needs the feature",
-    note = "enable it with `cargo add deepseek-typed --features blocking`, or await the method without `_blocking`"
-)]
-pub trait BlockingFeature {
-    /// The body of a stand-in, which can never run.
-    fn unreachable(&self) -> !;
-}
 
 #[doc(hidden)]
 impl<T> Extractor<T> {

@@ -100,3 +100,14 @@ impl<T: ToolParameter> Schema for Argument<T> {
 pub fn read_argument<'de, D: Deserializer<'de>, T: ToolParameter>(json: D) -> Result<T, D::Error> {
     T::read(json)
 }
+
+/// No type has this trait. It bounds the stand-ins for the blocking methods, while those are off.
+#[diagnostic::on_unimplemented(
+    message = "the blocking methods need deepseek-typed's feature `blocking`",
+    label = "this call needs the feature",
+    note = "enable it with `cargo add deepseek-typed --features blocking`, or await the method without `_blocking`"
+)]
+pub trait BlockingFeature {
+    /// The body of a stand-in, which can never run.
+    fn unreachable(&self) -> !;
+}

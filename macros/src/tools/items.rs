@@ -249,14 +249,14 @@ impl Items<'_> {
         } else {
             quote_spanned!(span=> #private::Returned(#call).__into_future())
         };
-        let variable = quote_spanned!(span=> __future);
-        let text = quote_spanned!(span=> #private::Returned(#variable.await).__text());
+        let text = quote_spanned! {span=>
+            let __future = #future;
+            let __returned = #private::Returned(__future.await);
+            __returned.__text()
+        };
 
         quote! {
-            #(#cfgs)* Self::#variant(__call) => {
-                let #variable = #future;
-                #text
-            }
+            #(#cfgs)* Self::#variant(__call) => { #text }
         }
     }
 
