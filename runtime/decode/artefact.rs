@@ -136,10 +136,7 @@ fn input_has(source: &Source, lookalike: &str) -> bool {
 /// at the first hit, because the compiler can then vectorise it.
 #[inline]
 pub(super) fn is_suspect(value: &str) -> bool {
-    // `<` and `\` have these bits in common, and so has only `|`. One comparison finds all three.
-    const COMMON_BITS: u8 = b'<' & b'\\';
-    const OTHER_BITS: u8 = b'<' ^ b'\\';
-    let is_suspect = |byte: u8| (byte < b' ') | (byte & !OTHER_BITS == COMMON_BITS);
+    let is_suspect = |byte: u8| (byte < b' ') | (byte == b'<') | (byte == b'\\');
     value.bytes().fold(false, |found, byte| found | is_suspect(byte)) || value == format_echo::VALUE
 }
 

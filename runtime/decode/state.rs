@@ -7,7 +7,8 @@ use super::options::DecodeOptions;
 use super::problem_log::{Checkpoint, ProblemLog};
 use super::repair_log::RepairLog;
 use super::syntax::{self, SyntaxError};
-use crate::json::{Node, Tree};
+use super::{artefact, format_echo};
+use crate::json::{ByteRange, Node, Tree};
 use crate::outcome::Repair;
 
 /// How many times over a reply may be parsed again because its strings hold JSON. Without a limit,
@@ -21,6 +22,8 @@ pub(super) struct DecodeState<'a, 'reply> {
     pub repairs: RepairLog,
     /// The answer before it was conformed, once the reply is known to have one.
     pub written: Option<Node>,
+    /// Whether the text that the tree points into has a `<`, with which markup would start.
+    has_angle_bracket: bool,
     /// How many more bytes [`Self::parse_embedded_json`] may parse.
     embedded_bytes_left: usize,
 }
@@ -35,14 +38,28 @@ pub(super) struct Savepoint {
 impl<'a, 'reply> DecodeState<'a, 'reply> {
     pub(super) fn new(texts: &[&'reply str], options: &'a DecodeOptions<'a>) -> Self {
         let reply_bytes: usize = texts.iter().map(|text| text.len()).sum();
+        let first_text = texts.first().copied().unwrap_or_default();
         Self {
             options,
-            tree: Tree::over(texts.first().copied().unwrap_or_default()),
+            tree: Tree::over(first_text),
+            has_angle_bracket: first_text.contains('<'),
             problems: ProblemLog::new(options.kind),
             repairs: RepairLog { applied: options.applied_repairs, allowed: options.allow_repairs },
             written: None,
             embedded_bytes_left: MAX_REPARSES * reply_bytes.min(MAX_REPLY_BYTES),
         }
+    }
+
+    /// Whether the string at `span` may have an artefact or a wrong escape.
+    #[inline]
+    pub(super) fn is_suspect(&self, span: ByteRange) -> bool {
+        // A string that was not copied has no escape and no control character, unless it is from
+        // the markup of a call. So most strings need not be read again.
+        let is_plain = !self.has_angle_bracket && self.tree.is_in_reply(span);
+        if is_plain && span.len() != format_echo::VALUE.len() {
+            return false;
+        }
+        artefact::is_suspect(self.tree.text(span))
     }
 
     pub(super) fn savepoint(&self) -> Savepoint {

@@ -3,7 +3,7 @@
 //! A tree only grows, and a node never changes. So a repair copies only the containers above the
 //! repaired value, the original stays valid beside it, and a node can be the key of a memo.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::node::{ByteRange, Member, Node};
 use super::number;
@@ -35,7 +35,8 @@ pub(crate) struct Tree<'a> {
     /// For each node that stands in for another value, that value.
     originals: HashMap<Node, Node>,
     /// The digits of the numbers that serde may not be given as a float, unless it asks for one.
-    exact_numbers: BTreeSet<ByteRange>,
+    /// They are in ascending order.
+    exact_numbers: Vec<ByteRange>,
 }
 
 /// Building.
@@ -49,7 +50,7 @@ impl<'a> Tree<'a> {
             items: Vec::with_capacity(capacity),
             members: Vec::with_capacity(capacity),
             originals: HashMap::new(),
-            exact_numbers: BTreeSet::new(),
+            exact_numbers: Vec::new(),
         }
     }
 
@@ -140,10 +141,11 @@ impl<'a> Tree<'a> {
     }
 
     /// Keeps the [long integers](Self::long_integers) in `node` from becoming floats. No schema
-    /// describes `node`, so any of them may be an id.
+    /// describes `node`, so any of them may be an id. Its text must be the last that was added.
     pub(crate) fn forbid_rounding(&mut self, node: Node) {
         let long_integers = self.long_integers(node);
         self.exact_numbers.extend(long_integers);
+        debug_assert!(self.exact_numbers.last_chunk::<2>().is_none_or(|pair| pair.is_sorted()));
     }
 
     /// Rewrites an object such as `{"a": 1}` as the list `[{"key": "a", "value": 1}]`.
@@ -170,6 +172,12 @@ impl<'a> Tree<'a> {
             None => &self.reply[text.range()],
             Some(start) => &self.added[start..start + text.len()],
         }
+    }
+
+    /// Whether `text` is a slice of the reply, and not text that was added.
+    #[inline]
+    pub(crate) fn is_in_reply(&self, text: ByteRange) -> bool {
+        text.start() < self.reply.len()
     }
 
     #[inline]
@@ -313,7 +321,7 @@ impl<'a> Tree<'a> {
 
     /// Whether [`Self::forbid_rounding`] covers the number with these digits.
     pub(super) fn must_stay_exact(&self, digits: ByteRange) -> bool {
-        self.exact_numbers.contains(&digits)
+        self.exact_numbers.binary_search(&digits).is_ok()
     }
 
     /// How many items and members the tree holds, those of replaced values included.

@@ -27,7 +27,7 @@ pub(super) struct ObjectBuilder<'f, F> {
     written: ByteRange,
     /// The value of each field so far, once there is a copy.
     copy: Option<Vec<Option<FieldValue>>>,
-    /// Whether a member that is not in a copy is a null which stands for a default.
+    /// Whether a member that is not in a copy is a null which may stand for a default.
     has_defaults: bool,
 }
 
@@ -79,8 +79,7 @@ impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
         value: Node,
     ) {
         if self.copy.is_none() && value == written {
-            self.has_defaults |=
-                means_default(state.options.kind, self.fields[index].borrow(), value);
+            self.has_defaults |= value == Node::Null && self.fields[index].borrow().defaulted;
             return;
         }
         // Without a copy, all members so far were in order, so `index` is also their number.

@@ -67,14 +67,15 @@ pub(super) fn respell(
     shape: &'static Shape,
     node: Node,
 ) -> Node {
-    match (node, shape.present()) {
-        (Node::String(text), _) => {
-            let is_none = state.tree.text(text).trim_ascii().is_empty() && shape.takes_null();
-            if is_none && state.repairs.permit(Repair::EmptyString) {
-                return Node::Null;
-            }
-            Node::String(scalar::in_usual_form(state, format, text))
+    if let Node::String(span) = node {
+        let is_none = state.tree.text(span).trim_ascii().is_empty() && shape.takes_null();
+        if is_none && state.repairs.permit(Repair::EmptyString) {
+            return Node::Null;
         }
+        return Node::String(scalar::in_usual_form(state, format, span));
+    }
+
+    match (node, shape.present()) {
         (Node::Array(items) | Node::Entries(items), Shape::List { item: item_shape, .. }) => {
             let mut respelled = state.tree.items(items).to_vec();
             for item in &mut respelled {

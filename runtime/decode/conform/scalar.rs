@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use super::json_string::json_string;
 use super::mismatch::mismatch;
-use crate::decode::artefact::{Artefact, input_names_format, is_suspect};
+use crate::decode::artefact::{Artefact, input_names_format};
 use crate::decode::format_echo;
 use crate::decode::options::TextKind;
 use crate::decode::state::DecodeState;
@@ -24,13 +24,21 @@ use crate::schema::view::View;
 /// A number of fewer digits than this, with no exponent, is finite even as an `f32`.
 const SURELY_FINITE_DIGITS: usize = 30;
 
+/// The longest string that may stand for null: the word itself, or a few spaces.
+const MAX_NULL_BYTES: usize = "null".len();
+
 /// Reads null, or the string `"null"` where that could not be a value of `shape`.
 #[inline]
 pub(super) fn null(state: &mut DecodeState, shape: &'static Shape, node: Node) -> Option<Node> {
     if node == Node::Null {
         return Some(node);
     }
-    let spells_null = state.tree.string(node) == Some("null") && !takes_the_word_null(shape);
+    let Node::String(text) = node else {
+        return None;
+    };
+    let spells_null = text.len() == MAX_NULL_BYTES
+        && state.tree.text(text) == "null"
+        && !takes_the_word_null(shape);
     if spells_null && state.repairs.permit(Repair::Stringified) { Some(Node::Null) } else { None }
 }
 
@@ -54,6 +62,9 @@ pub(super) fn is_blank(
     let Node::String(text) = node else {
         return false;
     };
+    if text.len() > MAX_NULL_BYTES {
+        return false;
+    }
     let text = tree.text(text);
     text.bytes().all(|byte| byte == b' ') && !takes_blank(shape, text, choices)
 }
@@ -185,7 +196,7 @@ pub(super) fn string(state: &mut DecodeState, syntax: Option<&Syntax>, node: Nod
     if let Some(syntax) = syntax {
         return parsed_string(state, syntax, span, node);
     }
-    if is_suspect(state.tree.text(span)) {
+    if state.is_suspect(span) {
         return Some(suspect_string(state, span));
     }
     Some(Node::String(span))
@@ -257,6 +268,7 @@ fn parsed_string(
 }
 
 /// The text at `span` as `format` spells it, if it is in a loose form with one reading.
+#[inline]
 pub(super) fn in_usual_form(state: &mut DecodeState, format: Format, span: ByteRange) -> ByteRange {
     let repair = if format == Format::Decimal { Repair::LooseNumber } else { Repair::LooseDate };
     match format.respell(state.tree.text(span)) {

@@ -11,6 +11,9 @@ use crate::decode::limits::MAX_DEPTH;
 use crate::json::{ByteRange, Member, Node, Tree, number};
 use crate::outcome::{Repair, Repairs};
 
+/// Room for this many members spares a small reply the cost of growing the list.
+const USUAL_OPEN_MEMBERS: usize = 16;
+
 /// A text that a tree holds, so that the tree's plain strings and numbers can point into it.
 #[derive(Clone, Copy)]
 pub(in crate::decode) struct TreeText<'a> {
@@ -90,7 +93,7 @@ impl<'a, 'reply> Parser<'a, 'reply> {
             text_span: text.span,
             tree,
             open_items: Vec::new(),
-            open_members: Vec::new(),
+            open_members: Vec::with_capacity(USUAL_OPEN_MEMBERS),
             string_buffer: String::new(),
         }
     }
