@@ -152,7 +152,7 @@ fn foreign_types_refuse_what_they_would_misread() {
         refuses::<jiff::civil::DateTime>("2024-01-01T10:00:00+02:00")
             && refuses::<jiff::ZonedDateTime>("2024-01-01T10:00:00Z")
     );
-    assert!(["1,5", "1e3", "1.", "-"].into_iter().all(refuses::<rust_decimal::Decimal>));
+    assert!(["1,5", "1e-30", "1.", "-"].into_iter().all(refuses::<rust_decimal::Decimal>));
 }
 
 #[test]
