@@ -7,7 +7,7 @@ use tracing::subscriber::NoSubscriber;
 use tracing_subscriber::fmt::format::FmtSpan;
 
 use crate::server::{Response, Server};
-use crate::{KEY, deepseek_at};
+use crate::{Count, KEY, THREE, deepseek_at};
 
 /// A log in memory. Its clones share it.
 #[derive(Clone, Default)]
@@ -37,6 +37,31 @@ impl io::Write for Log {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// The line of each request's span that ended during `work`.
+async fn request_lines(work: impl Future) -> Vec<String> {
+    // See the note on two subscribers below.
+    let _second_subscriber = tracing::Dispatch::new(NoSubscriber::default());
+    let log = Log::default();
+    let _guard = tracing::subscriber::set_default(log.subscriber());
+    work.await;
+
+    let log = log.text();
+    let is_request = |line: &&str| line.contains("request{") && line.contains(" deepseek_typed:");
+    log.lines().filter(is_request).map(str::to_owned).collect()
+}
+
+#[tokio::test]
+async fn a_request_says_what_kind_of_output_it_asks_for() {
+    let server = Server::recording(|_| Response::content(THREE));
+    let client = deepseek_at(&server).build().unwrap();
+
+    let extraction = request_lines(client.extractor::<Count>().extract("three")).await;
+    let turn = request_lines(client.chat::<()>().say("Hi.")).await;
+
+    assert!(extraction[0].contains(r#"gen_ai.output.type="json""#), "{extraction:?}");
+    assert!(turn[0].contains(r#"gen_ai.output.type="text""#), "{turn:?}");
 }
 
 #[tokio::test]

@@ -18,13 +18,33 @@ use crate::outcome::{Attempt, ErrorKind, FinishReason, Usage, excerpt};
 use crate::protocol::{Host, Reply, RequestFailure};
 
 const TARGET: &str = "deepseek_typed";
-const MAX_MODEL_LENGTH: usize = 128;
+/// How much of a model's name, or of a response's id, is recorded.
+const MAX_NAME_LENGTH: usize = 128;
 
 pub(crate) struct TraceSpan {
     span: Span,
-    /// `false` for OCR, whose replies have no tokens and no finish reason.
-    asks_a_model: bool,
+    work: Work,
     ending: Mutex<Ending>,
+}
+
+/// What a span, and each request in it, is for.
+#[derive(Clone, Copy, PartialEq)]
+enum Work {
+    Extraction,
+    ChatTurn,
+    /// Its replies have no tokens and no finish reason.
+    Ocr,
+}
+
+impl Work {
+    /// The kind of output that its requests ask the model for.
+    fn output_type(self) -> Option<&'static str> {
+        match self {
+            Self::Extraction => Some("json"),
+            Self::ChatTurn => Some("text"),
+            Self::Ocr => None,
+        }
+    }
 }
 
 /// What a span says of how its work ended. `None` leaves a field out.
@@ -59,19 +79,20 @@ macro_rules! open_span {
 impl TraceSpan {
     /// The span of one extraction of the type named `output`. For OCR, `model` is empty.
     pub(crate) fn extraction(output: &str, model: &str) -> Self {
-        Self::new(open_span!(Span::current(), "extract", model, output, attempts = Empty), model)
+        let work = if model.is_empty() { Work::Ocr } else { Work::Extraction };
+        Self::new(open_span!(Span::current(), "extract", model, output, attempts = Empty), work)
     }
 
     /// The span of one turn of a chat.
     pub(crate) fn chat_turn(model: &str) -> Self {
-        Self::new(open_span!(Span::current(), "turn", model, attempts = Empty), model)
+        Self::new(open_span!(Span::current(), "turn", model, attempts = Empty), Work::ChatTurn)
     }
 
     /// The span of one request, as a child of this one.
     pub(crate) fn request(&self, endpoint: &Endpoint, model: &str) -> Self {
         let is_deepseek = endpoint.dialect.host == Host::DeepSeek;
         let provider = if is_deepseek { "deepseek" } else { "openai_compatible" };
-        let operation = if self.asks_a_model { "chat" } else { "ocr" };
+        let operation = if self.work == Work::Ocr { "ocr" } else { "chat" };
         let server = endpoint.server();
 
         let span = open_span!(
@@ -84,17 +105,18 @@ impl TraceSpan {
             gen_ai.provider.name = provider,
             server.address = server.host_str().map(|name| name.trim_matches(['[', ']'])),
             server.port = server.port_or_known_default().map(integer),
+            "gen_ai.output.type" = self.work.output_type(),
             gen_ai.response.model = Empty,
             gen_ai.response.finish_reasons = Empty,
             cached = Empty,
         );
-        Self::new(span, model)
+        Self::new(span, self.work)
     }
 
     /// Records the server's reply on a request's span.
     pub(crate) fn answered(&self, reply: &Reply) {
         self.span.record("cached", false);
-        if !self.asks_a_model {
+        if self.work == Work::Ocr {
             return;
         }
         self.record_reply(reply);
@@ -137,8 +159,8 @@ impl TraceSpan {
         ending.usage = paid_attempts.map(|attempt| attempt.usage).reduce(|sum, usage| sum + usage);
     }
 
-    fn new(span: Span, model: &str) -> Self {
-        Self { span, asks_a_model: !model.is_empty(), ending: Mutex::default() }
+    fn new(span: Span, work: Work) -> Self {
+        Self { span, work, ending: Mutex::default() }
     }
 
     fn record_reply(&self, reply: &Reply) {
@@ -149,7 +171,7 @@ impl TraceSpan {
             FinishReason::ContentFilter => "content_filter",
             FinishReason::Interrupted(_) => "error",
         };
-        let model = reply.model.as_ref().map(|model| excerpt(model, MAX_MODEL_LENGTH));
+        let model = reply.model.as_ref().map(|model| excerpt(model, MAX_NAME_LENGTH));
         self.span.record("gen_ai.response.model", model);
         self.span.record("gen_ai.response.finish_reasons", debug([finish_reason]));
     }
