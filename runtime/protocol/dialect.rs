@@ -78,6 +78,7 @@ impl Dialect {
             self.check_input(input, request.model)?;
         }
         self.check_count(request.attachments().count())?;
+        check_ending(request.conversation)?;
         if self.is_deepseek_chat() && matches!(request.purpose, Purpose::JsonSchema(_)) {
             return Err(Error::config(
                 "DeepSeek's Chat API refuses `Mode::JsonSchema`; build the client with \
@@ -150,4 +151,21 @@ impl Dialect {
     fn is_deepseek_chat(self) -> bool {
         self.host == Host::DeepSeek && self.api == Api::Chat
     }
+}
+
+/// Fails if an imported conversation stops where a user's message has to come next.
+fn check_ending(conversation: &[Message]) -> Result<()> {
+    let awaits_user = match conversation.last() {
+        Some(Message::Reminder(_)) => true,
+        Some(Message::System(_)) => {
+            conversation.iter().all(|message| matches!(message, Message::System(_)))
+        }
+        _ => false,
+    };
+    if awaits_user {
+        return Err(Error::config(
+            "the history awaits a user's message; add one with `user` first",
+        ));
+    }
+    Ok(())
 }

@@ -286,3 +286,18 @@ async fn a_chats_own_system_message_replaces_an_imported_one_that_has_an_image()
 
     assert_eq!(mock.requests()[0]["messages"], json!([system("Be kind."), user("Hi.")]));
 }
+
+#[tokio::test]
+async fn a_history_that_awaits_the_user_is_sent_only_with_their_message() {
+    let only_system = json!({"role": "system", "content": [image()]});
+    for opening in [reminder(), only_system] {
+        let mock = Mock::new().reply("Hello!");
+        let history = reopened(std::slice::from_ref(&opening));
+        let mut chat = mock.client().chat::<()>().model(FLASH).resume(history);
+
+        assert_eq!(chat.step().await.unwrap_err().kind(), ErrorKind::Config);
+        chat.say("Hi.").await.unwrap();
+
+        assert_eq!(mock.requests()[0]["messages"], json!([opening, user("Hi.")]));
+    }
+}
