@@ -55,6 +55,7 @@ impl Path {
         self.steps.rotate_right(1);
     }
 
+    #[allow(dead_code, reason = "not every build has a user of this")]
     pub(crate) fn is_root(&self) -> bool {
         self.steps.is_empty()
     }
