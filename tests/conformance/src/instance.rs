@@ -102,6 +102,8 @@ fn string(hint: &str, rng: &mut Rng) -> Value {
         ("\"ipv4\"", format!("10.0.{}.1", rng.u8(..))),
         ("\"ipv6\"", format!("2001:db8::{:x}", rng.u16(1..))),
         ("\"uuid\"", uuid::Uuid::from_u128(rng.u128(..)).to_string()),
+        ("IPv4:port", format!("10.0.0.1:{}", rng.u16(..))),
+        ("[IPv6]:port", format!("[fe80::1]:{}", rng.u16(..))),
         ("IP address", format!("fe80::{:x}", rng.u16(1..))),
         ("URL", format!("https://example.org/{}", rng.u8(..))),
         ("[zone]", format!("{date}T{time}+00:00[UTC]")),

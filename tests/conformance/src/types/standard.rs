@@ -40,8 +40,6 @@ contracts! {
             c: String,
             #[schemars(inner(length(min = 2, max = MOST)))]
             d: Vec<String>,
-            #[deepseek(range(min = rust_decimal::Decimal::ONE, max = rust_decimal::Decimal::TEN))]
-            e: rust_decimal::Decimal,
         }
     }
     declared: Declared => {
@@ -118,6 +116,18 @@ fn a_decimal_loses_no_digit() {
     );
     assert_eq!(read(r#"{"value": "19.90"}"#).unwrap(), "19.90");
     assert!(read(r#"{"value": "0.12345678901234567890123456789012"}"#).is_err());
+}
+
+#[test]
+fn a_bound_may_be_a_decimal_constant() {
+    use rust_decimal::Decimal;
+
+    #[derive(serde::Deserialize, deepseek_typed::Schema)]
+    struct Price(#[deepseek(range(max = Decimal::TEN))] Decimal);
+
+    let read = deepseek_typed::parse::<Price>;
+    assert_eq!(read(r#"{"value": "10.00"}"#).unwrap().0, Decimal::TEN);
+    assert!(read(r#"{"value": "10.0000000000000000000001"}"#).is_err());
 }
 
 #[test]
