@@ -12,6 +12,7 @@ fn description<T: Schema>(key: &str) -> Value {
 }
 
 #[test]
+#[allow(clippy::doc_overindented_list_items, reason = "the indentation is under test")]
 fn a_block_that_is_not_rust_keeps_its_lines() {
     /// The patch must have exactly this form:
     /// ```
