@@ -19,7 +19,7 @@
 //! - [Modes and options](modes)
 //! - [Quotes and numbers](quotes)
 //! - [Repairs](repairs)
-//! - [Checked parts and patches](good_parts)
+//! - [Corrections, checked parts and patches](good_parts)
 //! - [Streams](streams)
 //! - [Scoring](scoring)
 //! - [The cache and secrets](caching)

@@ -15,11 +15,13 @@ use super::history::History;
 use super::tools::ChatTools;
 use crate::client::Client;
 use crate::decode::DecodeOptions;
-use crate::outcome::{Error, Result, Usage};
+use crate::outcome::{Error, Problem, Result, Usage};
 use crate::protocol::{Input, Message};
 use crate::quote::Source;
 use crate::schema::Schema;
-use crate::session::{Options, Toolset, correction, option_setters, rejection, result_text};
+use crate::session::{
+    Options, Retry, Toolset, correction, correction_messages, option_setters, result_text,
+};
 
 const DEFAULT_MAX_STEPS: u32 = 10;
 
@@ -62,6 +64,8 @@ pub struct Chat<T> {
     pub(super) steps: u32,
     /// Whether the open calls come from a resumed history, and so not from this chat's own steps.
     pub(super) is_resumed: bool,
+    /// Those of the latest answer.
+    pub(super) warnings: Vec<Problem>,
     toolset: PhantomData<fn() -> T>,
 }
 
@@ -94,6 +98,7 @@ impl Client {
             history: History::default(),
             steps: 0,
             is_resumed: false,
+            warnings: Vec::new(),
             toolset: PhantomData,
         }
     }
@@ -248,6 +253,25 @@ impl<T: Toolset> Chat<T> {
         Ok(())
     }
 
+    /// A warning for each row or value that corrections removed from the latest typed answer.
+    ///
+    /// ```
+    /// use deepseek_typed::testing::Mock;
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+    /// let mock = Mock::new().reply(r#"{"items": [4, "a few"]}"#).reply(r#"{"items": [4]}"#);
+    /// let mut chat = mock.client().chat::<()>();
+    /// let counts: Vec<u8> = chat.ask("Four bolts, and a few nuts.", |()| async { Ok::<_, String>(()) }).await?;
+    ///
+    /// assert_eq!(counts, [4]);
+    /// assert_eq!(chat.warnings()[0].message, r#"a correction removed the item "a few""#);
+    /// # Ok(()) }
+    /// ```
+    #[must_use]
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+
     /// The calls that have no result yet, in order.
     ///
     /// A call that was accepted stays here until it is answered, even if the words that it copied
@@ -349,7 +373,8 @@ impl<T: Toolset> Chat<T> {
                     call.id
                 )));
             }
-            rejections.extend(rejection(vec![call.id.clone()], correction(&verdict.problems, 0)));
+            let text = correction(&verdict.problems, 0, Retry::Call);
+            rejections.extend(correction_messages(vec![call.id.clone()], text));
         }
         Ok(self.history.push_all(rejections)?)
     }
@@ -372,6 +397,7 @@ impl<T> Clone for Chat<T> {
             history: self.history.clone(),
             steps: self.steps,
             is_resumed: self.is_resumed,
+            warnings: self.warnings.clone(),
             toolset: PhantomData,
         }
     }

@@ -2,16 +2,17 @@
 
 use super::call::Call;
 use super::conversation::Chat;
-use super::goal::{AnswerChannel, Goal, TypedAnswer};
+use super::goal::{AnswerChannel, AnswerCheck, Goal, TypedAnswer};
+use super::rejected_answers::{baselines_in, is_tool_result};
 use super::tools::fatal_only_if_misconfigured;
 use super::transcript::{Entry, transcript};
-use crate::decode::decode;
 use crate::decode::locate::chat::{Leak, LeakedCall, leak, past_reasoning};
+use crate::decode::{Baselines, Review, decode};
 use crate::outcome::{FinishReason, Problem, Repair, Verdict};
 use crate::protocol::{Assistant, Reply, ToolCall};
 use crate::quote::Source;
 use crate::schema::names;
-use crate::session::{Toolset, correction};
+use crate::session::{Retry, Toolset, correction};
 
 const RAN_AWAY: &str = "the reply ran on in white space until it was cut off";
 const LEAKED_CALL: &str =
@@ -24,7 +25,13 @@ const CALL_MISSING: &str = "no tool was called; call one before you answer";
 pub(super) enum Finding<T, A> {
     /// One outcome for each call of the reply, in order.
     Calls(Vec<CallOutcome<T>>),
-    Answer(A),
+    Answer(FinalAnswer<A>),
+}
+
+pub(super) struct FinalAnswer<A> {
+    pub value: A,
+    /// One for each row or value that the corrections have removed.
+    pub warnings: Vec<Problem>,
 }
 
 pub(super) enum CallOutcome<T> {
@@ -84,13 +91,14 @@ impl<'a, T: Toolset, A> Judge<'a, T, A> {
     }
 
     /// Judges a reply without calls, which is meant as the answer.
-    fn judge_content(&self, content: &str) -> Verdict<A> {
+    fn judge_content(&self, content: &str) -> Verdict<FinalAnswer<A>> {
         if self.lacks_required_call() {
             return Verdict::reject(CALL_MISSING);
         }
         let answer = match self.goal {
             Goal::Text(as_answer) => {
-                return Verdict::accept(as_answer(past_reasoning(content).to_owned()));
+                let value = as_answer(past_reasoning(content).to_owned());
+                return Verdict::accept(FinalAnswer { value, warnings: Vec::new() });
             }
             Goal::Typed(answer) => answer,
         };
@@ -129,7 +137,9 @@ impl<'a, T: Toolset, A> Judge<'a, T, A> {
             let verdict = self.judge_call(call);
             outcomes.push(match verdict.value {
                 Some(valid) => CallOutcome::Valid(valid),
-                None => CallOutcome::Rejected { correction: correction(&verdict.problems, 0) },
+                None => CallOutcome::Rejected {
+                    correction: correction(&verdict.problems, 0, Retry::Call),
+                },
             });
             whole.repairs.join(verdict.repairs);
             whole.problems.extend(verdict.problems);
@@ -156,17 +166,41 @@ impl<'a, T: Toolset, A> Judge<'a, T, A> {
         self.goal.typed().is_some_and(|answer| names::alike(&answer.tool_name, &call.name))
     }
 
-    fn decode_answer(&self, answer: &TypedAnswer<A>, texts: &[&str]) -> Verdict<A> {
-        let decoded = decode(&answer.tool.root, texts, &self.chat.options.decoding(&self.source));
+    fn decode_answer(&self, answer: &TypedAnswer<A>, texts: &[&str]) -> Verdict<FinalAnswer<A>> {
+        let options = self.chat.options.decoding(&self.source);
+        let mut decoded = decode(&answer.tool.root, texts, &options);
+        let warnings = match self.baselines(answer).review(&decoded, None) {
+            Review::Kept { warnings } => warnings,
+            Review::Lost { problems } => {
+                decoded.reject_for(problems);
+                Vec::new()
+            }
+        };
+
         let built = fatal_only_if_misconfigured(decoded.build(answer.deserialize));
+        let built = built.map(|value| FinalAnswer { value, warnings });
         let Some(node) = decoded.verdict.value else {
             return built;
         };
-
-        let checks = self.chat.checks.iter().filter(|check| check.type_id == answer.type_id);
+        let checks = self.checks_of(answer);
         built.check(|_| {
             checks.filter_map(|check| check.find_problem(decoded.tree.at(node))).collect()
         })
+    }
+
+    fn checks_of(&self, answer: &TypedAnswer<A>) -> impl Iterator<Item = &AnswerCheck> {
+        self.chat.checks.iter().filter(|check| check.type_id == answer.type_id)
+    }
+
+    /// The answers of this turn that the next one is held to.
+    fn baselines(&self, answer: &TypedAnswer<A>) -> Baselines {
+        let mut turn = self.chat.history.current_turn();
+        // An answer before the required call was only a guess at its result.
+        if self.chat.requires_call() {
+            turn = &turn[turn.iter().position(is_tool_result).unwrap_or(0)..];
+        }
+        let has_checks = self.checks_of(answer).next().is_some();
+        baselines_in(turn, answer, has_checks, self.chat.options.decoding(&self.source))
     }
 
     /// Whether a call is required before the answer, and this turn has had no valid one.

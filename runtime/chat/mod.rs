@@ -14,6 +14,7 @@ mod history;
 mod import;
 mod judge;
 mod methods;
+mod rejected_answers;
 mod step;
 mod stored;
 mod tool_loop;

@@ -10,10 +10,13 @@ use super::conversation::Chat;
 use super::goal::{AnswerChannel, Goal, TypedAnswer, unused_tool_name};
 use super::judge::{CallOutcome, Finding, Judge};
 use crate::client::{Driver, EventQueue, LostUsage, Sender, Signal, TraceSpan};
-use crate::outcome::{Error, ErrorKind, FinishReason, Result, Verdict};
+use crate::outcome::{Error, ErrorKind, FinishReason, Problem, Result, Verdict};
 use crate::protocol::{Function, Message, Purpose, Reply, Request, RetryOverrides};
 use crate::schema::{Schema, Tool};
-use crate::session::{AskLoop, Extracted, Limit, MAX_TOOLS, Task, Toolset, rejection};
+use crate::session::{
+    AskLoop, Extracted, Limit, MAX_TOOLS, Rejection, Retry, Task, Toolset, correction,
+    correction_messages,
+};
 use crate::stream::{Events, Watch};
 
 const ASK_FOR_JSON: &str =
@@ -55,7 +58,7 @@ impl<T: Toolset> Chat<T> {
         Events::new(Watch::new(None), |events| async {
             let mut turn = self.start_turn(Some(events));
             let step = self.advance(&Goal::TEXT, &mut turn).await?;
-            Ok(turn.finish(step))
+            Ok(turn.finish(step, &self.warnings))
         })
     }
 
@@ -99,6 +102,7 @@ impl<T: Toolset> Chat<T> {
             return Err(Error::config(message));
         }
 
+        self.warnings.clear();
         let events = turn.driver.sender.events.clone();
         let mut task = StepTask::new(self, goal, events)?;
         turn.driver.sender.lost_usage = Some(task.lost_usage.clone());
@@ -117,8 +121,10 @@ impl TurnState {
         self.driver.sender.signal(signal);
     }
 
-    pub(super) fn finish<V>(mut self, value: V) -> Extracted<V> {
-        self.ask_loop.finish(value)
+    pub(super) fn finish<V>(mut self, value: V, warnings: &[Problem]) -> Extracted<V> {
+        let mut extracted = self.ask_loop.finish(value);
+        extracted.warnings.extend_from_slice(warnings);
+        extracted
     }
 }
 
@@ -195,7 +201,7 @@ impl<'a, T: Toolset, A> StepTask<'a, T, A> {
                     valid_calls.push(call);
                 }
                 CallOutcome::Rejected { correction } => {
-                    rejections.extend(rejection(vec![stored.id.clone()], correction));
+                    rejections.extend(correction_messages(vec![stored.id.clone()], correction));
                 }
             }
         }
@@ -213,6 +219,10 @@ impl<T: Toolset, A> Task for StepTask<'_, T, A> {
         &self.chat.options.model
     }
 
+    fn messages(&self) -> &[Message] {
+        self.chat.history.messages()
+    }
+
     fn request(&self) -> Result<Request<'_>> {
         Ok(Request {
             purpose: Purpose::Chat,
@@ -220,13 +230,13 @@ impl<T: Toolset, A> Task for StepTask<'_, T, A> {
             options: &self.chat.options.request,
             system: &self.system,
             examples: &[],
-            conversation: self.chat.history.messages(),
+            conversation: self.messages(),
             functions: &self.functions,
             overrides: RetryOverrides::default(),
         })
     }
 
-    fn judge(&mut self, reply: &mut Reply) -> Verdict<Finding<T, A>> {
+    fn judge(&self, reply: &mut Reply) -> Verdict<Finding<T, A>> {
         Judge::new(self.chat, self.goal).judge(reply)
     }
 
@@ -236,7 +246,8 @@ impl<T: Toolset, A> Task for StepTask<'_, T, A> {
             Finding::Answer(answer) => {
                 let receipts = call_ids.into_iter().map(|id| Message::result(id, ANSWER_RECEIVED));
                 self.chat.history.push_all(receipts)?;
-                Ok(Some(Step::Done(answer)))
+                self.chat.warnings = self.chat.client.secrets().redacted(answer.warnings);
+                Ok(Some(Step::Done(answer.value)))
             }
             Finding::Calls(outcomes) => {
                 let calls = self.open_calls(outcomes)?;
@@ -246,12 +257,13 @@ impl<T: Toolset, A> Task for StepTask<'_, T, A> {
         }
     }
 
-    fn reject(&mut self, mut reply: Reply, correction: String) -> Result<()> {
+    fn reject(&mut self, mut reply: Reply, rejection: &Rejection) -> Result<()> {
         if reply.finish == FinishReason::Length {
             reply.message.trim_runaway();
         }
+        let text = correction(rejection.problems, rejection.repeats, Retry::after(&reply.message));
         let call_ids = self.chat.history.push_reply(reply.message);
-        Ok(self.chat.history.push_all(rejection(call_ids, correction))?)
+        Ok(self.chat.history.push_all(correction_messages(call_ids, text))?)
     }
 
     fn count(&mut self, reply: &Reply) {

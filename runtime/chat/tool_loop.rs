@@ -172,7 +172,7 @@ impl<T: Toolset> Chat<T> {
             self.run_calls(calls, &mut handler, &turn).await?;
             match self.advance(&goal, &mut turn).await? {
                 Step::Calls(next_calls) => calls = next_calls,
-                Step::Done(answer) => return Ok(turn.finish(answer)),
+                Step::Done(answer) => return Ok(turn.finish(answer, &self.warnings)),
             }
         }
     }

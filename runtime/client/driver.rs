@@ -32,7 +32,7 @@ pub(crate) struct Driver {
 impl Driver {
     /// A driver for `ask_loop`, which it tells about the client's secrets and the stream.
     pub(crate) fn new(sender: Sender, ask_loop: &mut AskLoop) -> Self {
-        ask_loop.redact_with(sender.client.shared.secrets.clone());
+        ask_loop.redact_with(sender.client.secrets().clone());
         if sender.events.is_some() {
             ask_loop.ask_for_streams();
         }
@@ -56,7 +56,7 @@ impl Driver {
             Err(error) => error,
         };
 
-        if let Some(output) = AskLoop::fall_back(task, &error) {
+        if let Some(output) = ask_loop.fall_back(task, &error) {
             self.store_replies();
             return Ok(output);
         }

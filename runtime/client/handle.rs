@@ -65,6 +65,10 @@ impl Client {
         self.shared.account.spent()
     }
 
+    pub(crate) fn secrets(&self) -> &Secrets {
+        &self.shared.secrets
+    }
+
     pub(crate) fn dialect(&self) -> Dialect {
         self.shared.endpoint.dialect
     }

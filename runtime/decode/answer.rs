@@ -37,6 +37,7 @@ pub(super) fn find_answer(
     // The same item given twice may be one item or two.
     if state.repairs.has(Repair::LoneItem) && state.repairs.has(Repair::Repeated) {
         let message = "an item is given twice outside a list; give every item in one list";
+        state.conformed = None;
         return Err(state.problems.reject(message));
     }
     Ok(answer)
@@ -190,7 +191,7 @@ fn conform_all_to_one(
         let repeat = conformer.conform_answer(root.shape, *repeat);
         if !repeat.is_ok_and(|repeat| conformer.state.tree.canonical(repeat) == canonical) {
             let message = "the reply holds two different answers; give exactly one";
-            return Err(state.problems.reject_whole(message));
+            return Err(state.reject_whole(message));
         }
     }
     Ok(answer)

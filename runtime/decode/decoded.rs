@@ -1,7 +1,9 @@
 //! The result of decoding: a tree and a verdict on it, from which serde builds the caller's value.
 
+use super::limits::MAX_PROBLEMS_SHOWN;
 use super::options::TextKind;
 use super::problem_log::Trouble;
+use super::state::DecodeState;
 use crate::json::{self, DeserializeError, Node, Segment, Subtree, Tree};
 use crate::outcome::{ErrorKind, Path, Problem, Verdict};
 use crate::quote::Quotes;
@@ -16,6 +18,10 @@ pub(crate) struct Decoded<'a> {
     pub verdict: Verdict<Node>,
     /// The value as the model wrote it, if the reply has exactly one.
     pub(super) written: Option<Node>,
+    /// The value as far as it could be conformed, whether it is valid or not.
+    pub(super) conformed: Option<Node>,
+    /// The texts of a reply that was rejected for its form. They may still hold good rows.
+    pub(super) unread_texts: Vec<String>,
     /// Where the problems are, if there are any.
     pub(super) trouble: Option<Trouble>,
     /// The key around a value that is no object. Every path starts with it.
@@ -23,13 +29,48 @@ pub(crate) struct Decoded<'a> {
     pub(super) kind: TextKind,
 }
 
-impl Decoded<'_> {
+impl<'a> Decoded<'a> {
+    /// The result of decoding `texts`. There is a `value` if the caller can go on with it.
+    pub(super) fn of(state: DecodeState<'_, 'a>, value: Option<Node>, texts: &[&str]) -> Self {
+        let fatal = state.problems.fatal();
+        let trouble = state.problems.into_trouble();
+        let mut problems = Vec::new();
+        if let Some(trouble) = &trouble {
+            // A value with invalid parts comes with every problem. A rejection only needs a few.
+            let shown = if value.is_some() { usize::MAX } else { MAX_PROBLEMS_SHOWN };
+            problems.extend(trouble.problems.iter().take(shown).cloned());
+        }
+        let mut unread_texts = Vec::new();
+        if state.conformed.is_none() && fatal.is_none() {
+            unread_texts.extend(texts.iter().map(|text| (*text).to_owned()));
+        }
+
+        Self {
+            tree: state.tree,
+            verdict: Verdict {
+                value,
+                repairs: state.repairs.applied,
+                fatal,
+                problems,
+                cause: None,
+            },
+            written: state.written,
+            conformed: state.conformed,
+            unread_texts,
+            trouble,
+            wrapper: state.root.wrapper,
+            kind: state.options.kind,
+        }
+    }
+
     /// A reply that was rejected before its text was looked at.
     pub(crate) fn unread(verdict: Verdict<Node>) -> Self {
         Self {
             tree: Tree::default(),
             verdict,
             written: None,
+            conformed: None,
+            unread_texts: Vec::new(),
             trouble: None,
             wrapper: None,
             kind: TextKind::Reply,
@@ -38,7 +79,21 @@ impl Decoded<'_> {
 
     /// Whether the reply holds a readable value, be it valid or not.
     pub(crate) fn has_answer(&self) -> bool {
-        self.written.is_some()
+        self.conformed.is_some()
+    }
+
+    /// The same result, which does not borrow the reply.
+    pub(crate) fn detached(self) -> Decoded<'static> {
+        let Self { tree, verdict, written, conformed, unread_texts, trouble, wrapper, kind } = self;
+        let tree = tree.detached();
+        Decoded { tree, verdict, written, conformed, unread_texts, trouble, wrapper, kind }
+    }
+
+    /// Rejects the reply for `problems`, which go before any that it has already.
+    pub(crate) fn reject_for(&mut self, problems: Vec<Problem>) {
+        self.verdict.value = None;
+        self.verdict.problems.splice(0..0, problems);
+        self.verdict.problems.truncate(MAX_PROBLEMS_SHOWN);
     }
 
     /// The JSON of `value`, inside the object that the model writes around it, if there is one.

@@ -13,8 +13,8 @@
 //! 3. `conform` holds the value to the type's shape and constraints, and coerces it where it can.
 //! 4. `answer` makes sure that all values in the reply are the same one.
 //!
-//! `checked` and `parts` let a value be accepted with some invalid parts. `revise` carries the good
-//! parts of a rejected reply over to the next one.
+//! `checked` and `parts` let a value be accepted with some invalid parts. `revise` holds a reply
+//! to the good parts of the rejected ones before it.
 //!
 //! The stages share a `DecodeState`: the tree, a log of problems and a log of repairs.
 
@@ -51,5 +51,5 @@ pub(crate) use options::{DecodeOptions, TextKind};
 #[cfg(feature = "cache")]
 pub(crate) use pipeline::canonical_json;
 pub(crate) use pipeline::decode;
-pub(crate) use revise::{Draft, PatchReading, Patched};
+pub(crate) use revise::{BadPart, Baselines, Draft, Patch, PatchReading, RejectedAnswer, Review};
 pub(crate) use untyped::untyped;

@@ -37,6 +37,8 @@ pub(crate) struct DecodeOptions<'a> {
     pub may_echo_format: bool,
     /// The lists for fields with `#[deepseek(choices = "..")]`.
     pub choices: &'a [Choices],
+    /// Takes secrets out of what an invalid part shows of the reply.
+    pub redact: &'a dyn Fn(&mut String),
 }
 
 impl<'a> DecodeOptions<'a> {
@@ -51,6 +53,7 @@ impl<'a> DecodeOptions<'a> {
             skip_validate: false,
             may_echo_format: true,
             choices: &[],
+            redact: &|_| {},
         }
     }
 }

@@ -18,6 +18,13 @@ pub(super) struct Parts {
     invalid: BTreeMap<Path, Vec<usize>>,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct PartCounts {
+    /// The parts that the caller would get, valid and with nothing invalid inside.
+    pub good: usize,
+    pub invalid: usize,
+}
+
 impl Parts {
     /// The innermost part that is at `location` or around it.
     pub(super) fn part_around(&self, location: &Path) -> Option<Path> {
@@ -35,8 +42,13 @@ impl Parts {
         self.problems.push(problem);
     }
 
-    pub(super) fn invalid_parts(&self) -> impl Iterator<Item = &Path> {
-        self.invalid.keys()
+    pub(super) fn counts(&self) -> PartCounts {
+        let is_good = |part: &&Path| {
+            let next_invalid = self.invalid.range(*part..).next();
+            let holds_invalid = next_invalid.is_some_and(|(invalid, _)| invalid.is_within(part));
+            !holds_invalid && !part.outwards().any(|outer| self.invalid.contains_key(&outer))
+        };
+        PartCounts { good: self.all.iter().filter(is_good).count(), invalid: self.invalid.len() }
     }
 
     /// The problems of `part` and of the parts inside it, if it was set aside.

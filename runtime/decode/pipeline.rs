@@ -4,7 +4,7 @@ use std::mem;
 
 use super::answer::find_answer;
 use super::decoded::Decoded;
-use super::limits::{MAX_INPUT_BYTES, MAX_PROBLEMS, MAX_REPLY_BYTES};
+use super::limits::{MAX_INPUT_BYTES, MAX_REPLY_BYTES};
 use super::options::DecodeOptions;
 use super::problem_log::Rejected;
 use super::state::DecodeState;
@@ -13,33 +13,16 @@ use super::syntax;
 use crate::json::Node;
 #[cfg(feature = "cache")]
 use crate::json::Tree;
-use crate::outcome::{ErrorKind, Verdict};
+use crate::outcome::ErrorKind;
 use crate::schema::Root;
 
 /// Decodes the one value that `texts` hold, as the type that `root` describes.
 ///
 /// A reply with several calls of one tool has several texts. They must all give the same value.
 pub(crate) fn decode<'a>(root: &Root, texts: &[&'a str], options: &DecodeOptions) -> Decoded<'a> {
-    let mut state = DecodeState::new(texts, options);
+    let mut state = DecodeState::new(root, texts, options);
     let value = run_stages(&mut state, root, texts).ok();
-
-    let fatal = state.problems.fatal();
-    let trouble = state.problems.into_trouble();
-    let mut problems = Vec::new();
-    if let Some(trouble) = &trouble {
-        // A value with invalid parts comes with every problem. A rejection only needs a few.
-        let shown = if value.is_some() { usize::MAX } else { MAX_PROBLEMS };
-        problems.extend(trouble.problems.iter().take(shown).cloned());
-    }
-
-    Decoded {
-        tree: state.tree,
-        verdict: Verdict { value, repairs: state.repairs.applied, fatal, problems, cause: None },
-        written: state.written,
-        trouble,
-        wrapper: root.wrapper,
-        kind: options.kind,
-    }
+    Decoded::of(state, value, texts)
 }
 
 fn run_stages(state: &mut DecodeState, root: &Root, texts: &[&str]) -> Result<Node, Rejected> {
@@ -66,6 +49,7 @@ fn check_sizes(state: &mut DecodeState, texts: &[&str]) -> Result<(), Rejected> 
 fn report_repairs_as_problems(state: &mut DecodeState) {
     for repair in mem::take(&mut state.repairs.applied).iter() {
         state.problems.report(&format!("has {repair}; give plain JSON of the given form"));
+        state.conformed = None;
     }
 }
 

@@ -3,12 +3,12 @@
 //! The log also keeps the path of the value that is being looked at, so that code which finds a
 //! problem only has to say what is wrong.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
-use super::limits::{MAX_PROBLEMS, MAX_PROBLEMS_IN_PARTS};
+use super::limits::{MAX_PROBLEMS, MAX_PROBLEMS_SHOWN};
 use super::options::TextKind;
-use super::parts::Parts;
-use crate::json::{self, Segment};
+use super::parts::{PartCounts, Parts};
+use crate::json::{self, Node, Segment};
 use crate::outcome::{ErrorKind, Path, Problem};
 
 /// The error of a step that has logged why the reply cannot be used.
@@ -24,11 +24,11 @@ pub(super) struct Checkpoint {
 /// Where the problems of a reply are.
 pub(super) struct Trouble {
     pub problems: Vec<Problem>,
-    /// Every `Checked` part of the answer.
-    pub parts: BTreeSet<Path>,
-    pub invalid_parts: BTreeSet<Path>,
-    /// Whether the reply was rejected for holding no one answer. No part of it is then good.
-    pub has_no_answer: bool,
+    /// The objects whose parts were not looked at, such as a variant with an unknown tag.
+    pub unread: Vec<Path>,
+    /// Whether the search for problems stopped at its limit.
+    pub may_have_more: bool,
+    pub parts: PartCounts,
 }
 
 struct LoggedProblem {
@@ -44,8 +44,8 @@ pub(super) struct ProblemLog {
     outside_parts: usize,
     /// The `Checked` parts, with the problems that earlier walks have set aside.
     parts: Parts,
-    /// Set by [`Self::reject_whole`].
-    has_no_answer: bool,
+    /// See [`Trouble::unread`].
+    unread: Vec<Path>,
     /// The path from the root to the current value.
     path: Vec<Segment<'static>>,
     /// Set when asking the model again would not help.
@@ -60,7 +60,7 @@ impl ProblemLog {
             problems: Vec::new(),
             outside_parts: 0,
             parts: Parts::default(),
-            has_no_answer: false,
+            unread: Vec::new(),
             path: Vec::new(),
             fatal: None,
             unfinished: kind == TextKind::Unfinished,
@@ -87,7 +87,7 @@ impl ProblemLog {
 
     /// Whether there are so many problems that looking for more is pointless.
     pub(super) fn is_full(&self) -> bool {
-        self.outside_parts >= MAX_PROBLEMS || self.problems.len() >= MAX_PROBLEMS_IN_PARTS
+        self.problems.len() >= MAX_PROBLEMS
     }
 
     /// Whether a problem that is reported now will be kept.
@@ -141,15 +141,35 @@ impl ProblemLog {
         }
     }
 
+    /// Notes that the parts of the current value were not looked at, because of its last problem.
+    pub(super) fn note_unread(&mut self) {
+        self.unread.push(self.current_location());
+    }
+
     /// Says that the current value may be null, to each problem since `checkpoint` that is about
-    /// a value which the input does not have.
-    pub(super) fn offer_null_since(&mut self, checkpoint: Checkpoint) {
+    /// a value which the input does not have. `value` is the current one.
+    ///
+    /// A problem in an inner row gets no offer if that null would take good rows with it.
+    pub(super) fn offer_null_since(&mut self, checkpoint: Checkpoint, value: Node) {
         if !self.has_grown_since(checkpoint) {
             return;
         }
         let nullable_path = self.current_path();
-        for logged in &mut self.problems[checkpoint.problem_count..] {
-            logged.problem.offer_null(&nullable_path);
+        let depth = self.path.len();
+        let problems = &mut self.problems[checkpoint.problem_count..];
+
+        let mut bad_rows = HashSet::new();
+        for logged in problems.iter() {
+            if let Some(Segment::Index(row)) = logged.problem.location.segments().nth(depth) {
+                bad_rows.insert(row);
+            }
+        }
+        let are_all_rows_bad = value.items().is_some_and(|rows| rows.len() == bad_rows.len());
+
+        for logged in problems {
+            if are_all_rows_bad || !has_index(logged.problem.location.segments().skip(depth)) {
+                logged.problem.offer_null(&nullable_path);
+            }
         }
     }
 
@@ -163,7 +183,6 @@ impl ProblemLog {
     pub(super) fn reject_whole(&mut self, message: &str) -> Rejected {
         self.forget_since(Checkpoint { problem_count: 0 });
         self.parts = Parts::default();
-        self.has_no_answer = true;
         self.push(Problem::whole(message));
         Rejected
     }
@@ -194,7 +213,7 @@ impl ProblemLog {
     /// Whether every problem of the reply is known, and lies in some `Checked` part.
     pub(super) fn are_all_in_parts(&self) -> bool {
         let count = self.problems.len() + self.parts.problems.len();
-        self.outside_parts == 0 && self.fatal.is_none() && count < MAX_PROBLEMS_IN_PARTS
+        self.outside_parts == 0 && self.fatal.is_none() && count < MAX_PROBLEMS
     }
 
     /// Marks the part of each problem as invalid, and leaves the log empty for another walk.
@@ -212,21 +231,17 @@ impl ProblemLog {
         if self.problems.is_empty() && self.parts.problems.is_empty() {
             return None;
         }
-        let invalid_parts = self.parts.invalid_parts().cloned().collect();
+        let may_have_more = self.is_full();
+        let parts = self.parts.counts();
 
         // The problems that reject the reply must not be crowded out by those of its parts.
         let mut logged = self.problems;
-        if logged.len() > MAX_PROBLEMS {
+        if logged.len() > MAX_PROBLEMS_SHOWN {
             logged.sort_by_key(|logged| logged.part.is_some());
         }
         let mut problems: Vec<_> = logged.into_iter().map(|logged| logged.problem).collect();
         problems.extend(self.parts.problems);
-        Some(Trouble {
-            problems,
-            parts: self.parts.all,
-            invalid_parts,
-            has_no_answer: self.has_no_answer,
-        })
+        Some(Trouble { problems, unread: self.unread, may_have_more, parts })
     }
 
     fn push(&mut self, problem: Problem) {
@@ -244,6 +259,10 @@ impl ProblemLog {
     fn current_path(&self) -> String {
         json::path(self.path.iter().copied())
     }
+}
+
+fn has_index<'a>(mut segments: impl Iterator<Item = Segment<'a>>) -> bool {
+    segments.any(|segment| matches!(segment, Segment::Index(_)))
 }
 
 #[cfg(test)]
@@ -295,9 +314,9 @@ mod tests {
         log.report("wrong");
         log.enter(Segment::Key("name"));
         log.report_absent_from_input("not found");
-        log.offer_null_since(start);
+        log.offer_null_since(start, Node::True);
         log.leave();
-        log.offer_null_since(start);
+        log.offer_null_since(start, Node::True);
 
         let expected = ["guest: wrong", "guest.name: not found; null is allowed for `guest.name`"];
         assert_eq!(lines(log), expected);

@@ -4,18 +4,20 @@
 
 use super::limits::MAX_REPLY_BYTES;
 use super::options::DecodeOptions;
-use super::problem_log::{Checkpoint, ProblemLog};
+use super::problem_log::{Checkpoint, ProblemLog, Rejected};
 use super::repair_log::RepairLog;
 use super::syntax::{self, SyntaxError};
 use super::{artefact, format_echo};
 use crate::json::{ByteRange, Node, Tree};
 use crate::outcome::Repair;
+use crate::schema::Root;
 
 /// How many times over a reply may be parsed again because its strings hold JSON. Without a limit,
 /// JSON that is encoded again at every level would take quadratic time.
 const MAX_REPARSES: usize = 4;
 
 pub(super) struct DecodeState<'a, 'reply> {
+    pub root: &'a Root,
     pub options: &'a DecodeOptions<'a>,
     pub tree: Tree<'reply>,
     pub problems: ProblemLog,
@@ -24,6 +26,8 @@ pub(super) struct DecodeState<'a, 'reply> {
     pub written: Option<Node>,
     /// Whether the text that the tree points into has a `<`, with which markup would start.
     has_angle_bracket: bool,
+    /// The answer as far as it could be conformed. A reply that is rejected for its form has none.
+    pub conformed: Option<Node>,
     /// How many more bytes [`Self::parse_embedded_json`] may parse.
     embedded_bytes_left: usize,
 }
@@ -36,16 +40,22 @@ pub(super) struct Savepoint {
 }
 
 impl<'a, 'reply> DecodeState<'a, 'reply> {
-    pub(super) fn new(texts: &[&'reply str], options: &'a DecodeOptions<'a>) -> Self {
+    pub(super) fn new(
+        root: &'a Root,
+        texts: &[&'reply str],
+        options: &'a DecodeOptions<'a>,
+    ) -> Self {
         let reply_bytes: usize = texts.iter().map(|text| text.len()).sum();
         let first_text = texts.first().copied().unwrap_or_default();
         Self {
+            root,
             options,
             tree: Tree::over(first_text),
             has_angle_bracket: first_text.contains('<'),
             problems: ProblemLog::new(options.kind),
             repairs: RepairLog { applied: options.applied_repairs, allowed: options.allow_repairs },
             written: None,
+            conformed: None,
             embedded_bytes_left: MAX_REPARSES * reply_bytes.min(MAX_REPLY_BYTES),
         }
     }
@@ -60,6 +70,12 @@ impl<'a, 'reply> DecodeState<'a, 'reply> {
             return false;
         }
         artefact::is_suspect(self.tree.text(span))
+    }
+
+    /// Rejects the reply for holding no one answer, and drops the problems with its parts.
+    pub(super) fn reject_whole(&mut self, message: &str) -> Rejected {
+        self.conformed = None;
+        self.problems.reject_whole(message)
     }
 
     pub(super) fn savepoint(&self) -> Savepoint {

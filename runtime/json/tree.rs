@@ -234,7 +234,6 @@ impl<'a> Tree<'a> {
     }
 
     /// What [`Self::note_original`] was told of `stand_in`.
-    #[cfg(feature = "documents")]
     pub(crate) fn original(&self, stand_in: Node) -> Option<Node> {
         self.originals.get(&stand_in).copied()
     }

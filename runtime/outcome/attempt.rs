@@ -23,9 +23,25 @@ use super::usage::Usage;
 /// assert!(attempt.problems.is_empty());
 /// # Ok::<(), deepseek_typed::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Attempt {
+    /// What the model was told about its last reply before it gave this one.
+    ///
+    /// ```
+    /// use deepseek_typed::Session;
+    ///
+    /// let mut session = Session::<u8>::builder().start("a dozen")?;
+    /// session.request()?;
+    /// session.receive_text(r#"{"value": 1.2}"#)?;
+    /// session.request()?;
+    /// let done = session.receive_text(r#"{"value": 12}"#)?.expect("the reply is valid");
+    ///
+    /// assert_eq!(done.attempts[0].correction, None);
+    /// assert!(done.attempts[1].correction.as_ref().unwrap().contains("got 1.2"));
+    /// # Ok::<(), deepseek_typed::Error>(())
+    /// ```
+    pub correction: Option<String>,
     /// The reply as received: the arguments of its calls, one to a line, or else its content.
     pub raw: String,
     /// The model's reasoning, if it gave any.

@@ -9,6 +9,7 @@ mod kind;
 mod path;
 mod problem;
 mod repair;
+mod stored;
 mod usage;
 mod verdict;
 
@@ -21,5 +22,6 @@ pub(crate) use path::{Path, Segment, path};
 pub use problem::Problem;
 pub use repair::Repair;
 pub(crate) use repair::Repairs;
+pub(crate) use stored::from_text_formats;
 pub use usage::{Prices, Usage};
 pub(crate) use verdict::Verdict;

@@ -87,6 +87,7 @@ impl Path {
     }
 
     /// The steps that lead here from `outer`, which this is within.
+    #[allow(dead_code)]
     pub(crate) fn relative_to(&self, outer: &Self) -> Self {
         Self { steps: self.steps.strip_prefix(&outer.steps[..]).unwrap_or_default().to_vec() }
     }

@@ -71,6 +71,12 @@ impl Problem {
         Self::new("", message)
     }
 
+    /// Applies `redact` to all that the problem shows.
+    pub(crate) fn redact(&mut self, redact: &dyn Fn(&mut String)) {
+        redact(&mut self.path);
+        redact(&mut self.message);
+    }
+
     /// Notes that null at `nullable_path` would remove a value that is absent from the input.
     /// A model that is only told to copy will copy something, so it has to hear that it need not.
     ///

@@ -78,6 +78,19 @@ impl Message {
         Self::Result { id, content: Input::new(correction), correction: true }
     }
 
+    pub(crate) fn is_assistant(&self) -> bool {
+        matches!(self, Self::Assistant(_))
+    }
+
+    /// Our own words, if this is a correction or the result of a call that we rejected.
+    pub(crate) fn correction_text(&self) -> Option<&str> {
+        match self {
+            Self::Correction(text) => Some(text),
+            Self::Result { content, correction: true, .. } => Some(&content.text),
+            _ => None,
+        }
+    }
+
     /// The content of a message whose role may have images and files.
     pub(crate) fn input(&self) -> Option<&Input> {
         match self {

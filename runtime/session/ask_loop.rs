@@ -15,9 +15,10 @@
 
 use std::time::Duration;
 
-use super::correction::correction;
+use super::correction::last_correction;
 use super::extracted::Extracted;
 use super::finish::check_finish_reason;
+use super::revisions::Rejection;
 use super::secrets::Secrets;
 use super::task::Task;
 use crate::decode::format_echo;
@@ -210,7 +211,7 @@ impl AskLoop {
     }
 
     /// Decides what a completed reply amounts to.
-    pub(crate) fn judge<K: Task>(task: &mut K, reply: &mut Reply) -> Verdict<K::Finding> {
+    pub(crate) fn judge<K: Task>(task: &K, reply: &mut Reply) -> Verdict<K::Finding> {
         check_finish_reason(reply).unwrap_or_else(|| task.judge(reply))
     }
 
@@ -232,24 +233,28 @@ impl AskLoop {
         }
         self.add_attempt(task, &reply, &verdict, delivery);
 
-        // The task keeps a finding with invalid parts for `fall_back`, and the reply is rejected.
-        let flawless = verdict.value.and_then(|finding| task.hold_if_flawed(finding));
-        if let Some(finding) = flawless {
+        let is_usable = verdict.value.is_some();
+        if let Some(finding) = verdict.value.filter(K::is_flawless) {
             return match task.accept(reply, finding)? {
                 Some(output) => Ok(Next::Done(output)),
                 None => Ok(Next::Continue),
             };
         }
 
-        if self.attempts_left > 0 {
-            if verdict.fatal.is_none() {
+        let may_ask_again = match verdict.fatal {
+            None => {
                 self.avoids_json_mode |= shows_fault_of_json_mode(&reply.message);
-                task.reject(reply, correction(&verdict.problems, self.count_repeats()))?;
-                return Ok(Next::AskAgain);
+                let repeats = self.count_repeats();
+                task.reject(reply, &Rejection { problems: &verdict.problems, repeats, is_usable })?;
+                self.attempts_left > 0
             }
-            if verdict.fatal == Some(ErrorKind::Truncated) && self.raise_output_limit(task)? {
-                return Ok(Next::AskAgain);
+            Some(ErrorKind::Truncated) => {
+                self.attempts_left > 0 && self.raise_output_limit(task)?
             }
+            Some(_) => false,
+        };
+        if may_ask_again {
+            return Ok(Next::AskAgain);
         }
 
         let kind = verdict.fatal.unwrap_or(ErrorKind::Invalid);
@@ -258,11 +263,25 @@ impl AskLoop {
 
     /// The result to give in place of `error`: an earlier reply with some invalid parts, if the task
     /// has kept one. An error of the program's own is never hidden in this way.
-    pub(crate) fn fall_back<K: Task>(task: &mut K, error: &Error) -> Option<K::Output> {
+    pub(crate) fn fall_back<K: Task>(&self, task: &mut K, error: &Error) -> Option<K::Output> {
         if matches!(error.kind(), ErrorKind::Aborted | ErrorKind::Config) {
             return None;
         }
-        task.fall_back()
+        self.settle_for_best(task, Some(error))
+    }
+
+    /// The best reply that the task has kept. It warns of the `error` that ended the corrections,
+    /// unless that only says that the attempts ran out.
+    pub(super) fn settle_for_best<K: Task>(
+        &self,
+        task: &mut K,
+        error: Option<&Error>,
+    ) -> Option<K::Output> {
+        let error = error.filter(|error| error.kind() != ErrorKind::Invalid);
+        let warning = error.map(|error| {
+            Problem::whole(&format!("an error ended the corrections: {:?}: {error}", error.kind()))
+        });
+        task.fall_back(&self.secrets, warning)
     }
 
     /// Ends the loop with the task's result.
@@ -309,12 +328,8 @@ impl AskLoop {
         attempts.filter(|attempt| !matches!(attempt.finish_reason, FinishReason::Interrupted(_)))
     }
 
-    /// A problem as the caller is shown it. The model is told the real one.
-    fn redacted(&self, problem: &Problem) -> Problem {
-        let mut problem = problem.clone();
-        self.secrets.redact(&mut problem.path);
-        self.secrets.redact(&mut problem.message);
-        problem
+    pub(super) fn secrets(&self) -> &Secrets {
+        &self.secrets
     }
 
     fn add_attempt<V>(
@@ -329,17 +344,19 @@ impl AskLoop {
         let mut raw = raw_text(reply);
         self.secrets.redact(&mut raw);
         let mut reasoning = reply.message.reasoning.clone();
-        if let Some(reasoning) = &mut reasoning {
-            self.secrets.redact(reasoning);
+        let mut correction = last_correction(task.messages());
+        for text in reasoning.iter_mut().chain(&mut correction) {
+            self.secrets.redact(text);
         }
         let model = reply.model.as_deref().unwrap_or(task.model());
 
         self.attempts.push(Attempt {
+            correction,
             raw,
             reasoning,
             finish_reason: reply.finish.clone(),
             repairs: verdict.repairs.iter().collect(),
-            problems: verdict.problems.iter().map(|problem| self.redacted(problem)).collect(),
+            problems: self.secrets.redacted(verdict.problems.clone()),
             usage: reply.usage,
             model: model.to_owned(),
             latency: delivery.latency,

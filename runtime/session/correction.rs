@@ -2,10 +2,10 @@
 
 use crate::json;
 use crate::outcome::Problem;
-use crate::protocol::Message;
+use crate::protocol::{Assistant, Message};
 
 /// The most that a correction takes.
-const MAX_BYTES: usize = 4096;
+pub(super) const MAX_BYTES: usize = 4096;
 
 /// Kept free for "and 12 more" and for the words that introduce the nulls.
 const RESERVED_BYTES: usize = 128;
@@ -21,14 +21,33 @@ const REPEATED_OPENINGS: [&str; 2] = [
     "Your reply was rejected once more. Check each point before you write:",
 ];
 
-const CLOSING: &str = "Give the whole answer again, corrected. Do not invent anything";
+/// What the model is asked to do once more.
+#[derive(Clone, Copy)]
+pub(crate) enum Retry {
+    Answer,
+    Call,
+}
+
+impl Retry {
+    pub(crate) fn after(rejected: &Assistant) -> Self {
+        if rejected.calls.is_empty() { Self::Answer } else { Self::Call }
+    }
+
+    fn closing(self) -> &'static str {
+        match self {
+            Self::Answer => "Give the whole answer again, corrected. Do not invent anything",
+            Self::Call => "Make the call again, corrected and in full. Do not invent anything",
+        }
+    }
+}
 
 /// Models pass over an offer of null unless it comes last, spelled as it should be written.
 const NULL_OFFER: &str = ": copy the text's words, or else write ";
 
 /// The text of a correction. `repeats` counts the replies just before this one that had the same
 /// problems.
-pub(crate) fn correction(problems: &[Problem], repeats: usize) -> String {
+pub(crate) fn correction(problems: &[Problem], repeats: usize, retry: Retry) -> String {
+    let closing = retry.closing();
     let mut text = opening(repeats).to_owned();
     let mut nulls = NullOffers::default();
 
@@ -38,7 +57,7 @@ pub(crate) fn correction(problems: &[Problem], repeats: usize) -> String {
         let nullable = problem.nearest_nullable().filter(|path| path.len() < line.len());
 
         let offer_len = nullable.map_or(0, str::len);
-        let needed = line.len() + offer_len + nulls.text.len() + CLOSING.len() + RESERVED_BYTES;
+        let needed = line.len() + offer_len + nulls.text.len() + closing.len() + RESERVED_BYTES;
         if text.len() + needed > MAX_BYTES {
             text += &format!("\n- and {} more", problems.len() - index);
             break;
@@ -50,7 +69,7 @@ pub(crate) fn correction(problems: &[Problem], repeats: usize) -> String {
     }
 
     let ending = if nulls.text.is_empty() { "." } else { &nulls.text };
-    format!("{text}\n{CLOSING}{ending}")
+    format!("{text}\n{closing}{ending}")
 }
 
 fn opening(repeats: usize) -> &'static str {
@@ -94,7 +113,7 @@ fn null_at(path: &str) -> String {
 /// The messages that follow a rejected reply, whose calls have `call_ids`.
 ///
 /// They are only ever appended, so the server's cache of all before them still applies.
-pub(crate) fn rejection(call_ids: Vec<String>, correction: String) -> Vec<Message> {
+pub(crate) fn correction_messages(call_ids: Vec<String>, correction: String) -> Vec<Message> {
     let mut call_ids = call_ids.into_iter();
     let Some(first_id) = call_ids.next() else {
         return vec![Message::Correction(correction)];
@@ -108,9 +127,26 @@ pub(crate) fn rejection(call_ids: Vec<String>, correction: String) -> Vec<Messag
     messages
 }
 
+/// What `messages` end by telling the model about its last reply, if anything.
+pub(super) fn last_correction(messages: &[Message]) -> Option<String> {
+    let last_reply = messages.iter().rposition(Message::is_assistant)?;
+    let mut texts = Vec::new();
+    for message in &messages[last_reply + 1..] {
+        if let Message::User(_) = message {
+            return None;
+        }
+        texts.extend(message.correction_text());
+    }
+    if texts.is_empty() { None } else { Some(texts.join("\n\n")) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn correction(problems: &[Problem], repeats: usize) -> String {
+        super::correction(problems, repeats, Retry::Answer)
+    }
 
     fn absent_quote(path: &str, nullable: &str) -> Problem {
         let mut problem = Problem::new(path, "not in the text");

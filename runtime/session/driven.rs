@@ -60,6 +60,8 @@ pub struct Session<T> {
     pub(crate) ask_loop: AskLoop,
     pub(crate) extraction: Extraction<T>,
     state: SessionState,
+    /// The server's error for the request that is open, if it has sent one.
+    last_failure: Option<Error>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -209,7 +211,8 @@ impl<T: DeserializeOwned> Session<T> {
         if self.state == SessionState::Ended {
             return None;
         }
-        let answer = self.extraction.fall_back()?;
+        let answer =
+            self.ask_loop.settle_for_best(&mut self.extraction, self.last_failure.as_ref())?;
         Some(self.finish(answer))
     }
 
@@ -220,16 +223,18 @@ impl<T: DeserializeOwned> Session<T> {
     }
 
     pub(super) fn new(ask_loop: AskLoop, extraction: Extraction<T>) -> Self {
-        Self { ask_loop, extraction, state: SessionState::Ready }
+        Self { ask_loop, extraction, state: SessionState::Ready, last_failure: None }
     }
 
     /// Ends the session with the answer that its loop has accepted.
     pub(crate) fn finish(&mut self, answer: Answer<T>) -> Extracted<T> {
         self.state = SessionState::Ended;
         let mut extracted = self.ask_loop.finish(answer.value);
+        let secrets = self.ask_loop.secrets();
         extracted.quotes = answer.quotes;
-        extracted.problems = answer.problems;
-        extracted.warnings = answer.warnings;
+        extracted.problems = secrets.redacted(answer.problems);
+        extracted.warnings =
+            secrets.redacted([answer.correction_warnings, answer.quote_warnings].concat());
         extracted
     }
 
@@ -254,7 +259,8 @@ impl<T: DeserializeOwned> Session<T> {
     }
 
     fn take_reply(&mut self, mut reply: Reply) -> Result<Option<Extracted<T>>> {
-        let verdict = AskLoop::judge(&mut self.extraction, &mut reply);
+        self.last_failure = None;
+        let verdict = AskLoop::judge(&self.extraction, &mut reply);
         match self.ask_loop.record(&mut self.extraction, reply, verdict, Delivery::default()) {
             Ok(Next::Done(answer)) => Ok(Some(self.finish(answer))),
             Ok(Next::Continue | Next::AskAgain) => {
@@ -268,7 +274,7 @@ impl<T: DeserializeOwned> Session<T> {
     /// Ends the session with an earlier reply that has some invalid parts, or else with `error`.
     fn end_with(&mut self, error: Error) -> Result<Option<Extracted<T>>> {
         self.state = SessionState::Ended;
-        match AskLoop::fall_back(&mut self.extraction, &error) {
+        match self.ask_loop.fall_back(&mut self.extraction, &error) {
             Some(answer) => Ok(Some(self.finish(answer))),
             None => Err(error),
         }
@@ -281,7 +287,11 @@ impl<T: DeserializeOwned> Session<T> {
                 Ok(None)
             }
             // The request stays open, so that the caller can send it again.
-            Ok(false) => Err(failure.into_error(self.extraction.model(), 1)),
+            Ok(false) => {
+                let error = failure.into_error(self.extraction.model(), 1);
+                self.last_failure = Some(error.clone());
+                Err(error)
+            }
             Err(error) => self.end_with(error),
         }
     }

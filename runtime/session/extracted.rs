@@ -1,7 +1,5 @@
 //! The result of a successful extraction.
 
-use serde::{Deserialize, Serialize};
-
 use crate::outcome::{Attempt, Problem, Usage};
 use crate::quote::{Quote, Quotes};
 
@@ -20,7 +18,7 @@ use crate::quote::{Quote, Quotes};
 /// assert_eq!(done.attempts.len(), 1);
 /// # Ok::<(), deepseek_typed::Error>(())
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Extracted<T> {
     /// The value.
@@ -30,18 +28,14 @@ pub struct Extracted<T> {
     /// Every reply that the model gave. The last one completes the value, unless that has
     /// [`problems`](Self::problems).
     pub attempts: Vec<Attempt>,
-    // Migration: earlier releases stored a result without some of the fields below.
-    #[serde(default)]
     pub(crate) quotes: Quotes,
-    #[serde(default, skip_serializing_if = "Vec::is_empty", with = "in_text_formats")]
     pub(crate) problems: Vec<Problem>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty", with = "in_text_formats")]
     pub(crate) warnings: Vec<Problem>,
 }
 
 impl<T> Extracted<T> {
     /// The problems of every [`Checked`](crate::Checked) part that stayed invalid, with their full
-    /// paths. It is empty if the whole value is valid. It is stored in text formats only.
+    /// paths. It is empty if the whole value is valid.
     #[must_use]
     pub fn problems(&self) -> &[Problem] {
         &self.problems
@@ -60,13 +54,12 @@ impl<T> Extracted<T> {
         &self.quotes
     }
 
-    /// The items that a person should look at, each with its path and the reason.
+    /// What a person should look at, each with its path and the reason. A warning never causes a
+    /// retry, because the value may be right. There is one for each of these:
     ///
-    /// An item is named if it repeats every span of an earlier one, or if some of its quotes lie in
-    /// another item's row. A warning never causes a retry, because the item may be right. Quotes
-    /// without spans give none.
-    ///
-    /// Warnings are stored in JSON and other text formats, but not in binary ones.
+    /// - A row or a value that a correction removed. The warning shows what was there.
+    /// - An error that ended the corrections, so that some `Checked` parts stayed invalid.
+    /// - An item that repeats every span of an earlier one, or has quotes in another item's row.
     ///
     /// ```
     /// use deepseek_typed::{Quote, Session};
@@ -81,33 +74,5 @@ impl<T> Extracted<T> {
     #[must_use]
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings
-    }
-}
-
-/// Stores a list of problems in text formats only. A format such as bincode has no optional fields, so one
-/// more would keep it from opening what earlier releases wrote. A unit takes no bytes there.
-mod in_text_formats {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    use crate::outcome::Problem;
-
-    pub(super) fn serialize<S: Serializer>(
-        problems: &[Problem],
-        serializer: S,
-    ) -> Result<S::Ok, S::Error> {
-        if serializer.is_human_readable() {
-            return problems.serialize(serializer);
-        }
-        serializer.serialize_unit()
-    }
-
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(
-        deserializer: D,
-    ) -> Result<Vec<Problem>, D::Error> {
-        if deserializer.is_human_readable() {
-            return Vec::deserialize(deserializer);
-        }
-        <()>::deserialize(deserializer)?;
-        Ok(Vec::new())
     }
 }

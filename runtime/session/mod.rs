@@ -7,6 +7,7 @@
 mod ask_loop;
 mod builder;
 mod correction;
+mod dialogue;
 mod driven;
 mod echo;
 mod extracted;
@@ -18,6 +19,7 @@ mod payload;
 mod prompt;
 mod revisions;
 mod secrets;
+mod stored;
 mod task;
 mod tools;
 
@@ -34,9 +36,10 @@ pub use tools::{
 #[cfg(feature = "client")]
 pub(crate) use {
     ask_loop::{AskLoop, Delivery, Next},
-    correction::{correction, rejection},
+    correction::{Retry, correction, correction_messages},
     extraction::{Answer, ExtractionInput, KeptItems},
     options::{DEFAULT_MODEL, Options, option_setters},
+    revisions::Rejection,
     secrets::Secrets,
     task::{Limit, Task},
     tools::{KnownTool, MAX_TOOLS, decode_call, find_tool, result_text, unknown_tool},

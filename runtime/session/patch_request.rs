@@ -1,32 +1,40 @@
 //! Words the correction that asks for the bad parts of a long reply alone.
 
-use crate::decode::Draft;
+use super::correction::MAX_BYTES;
+use crate::decode::BadPart;
 use crate::json;
+use crate::outcome::excerpt;
 
-/// The most that the request takes, as for any correction.
-const MAX_BYTES: usize = 4096;
+/// How much of a row is shown. Its start is enough to tell which one is meant.
+const MAX_ROW_CHARS: usize = 200;
 
-/// The request for a patch of `draft`. `None` if it has too many problems to name them all.
-pub(super) fn patch_request(draft: &Draft) -> Option<String> {
+/// The request for a patch. `None` if there are too many `bad_parts` to name them all.
+pub(super) fn patch_request(bad_parts: &[BadPart]) -> Option<String> {
     let mut text = "Your reply was rejected:".to_owned();
-    for problem in draft.problems() {
-        text += &format!("\n- {problem}");
+    let mut shown_row = None;
+    for part in bad_parts {
+        // Models miscount, so a path alone may lead one to mend the row beside it.
+        if let Some(row) = &part.row
+            && shown_row != Some(&row.path)
+        {
+            text += &format!("\n{} is {}", row.path, excerpt(&row.json, MAX_ROW_CHARS));
+            shown_row = Some(&row.path);
+        }
+        for problem in &part.problems {
+            text += &format!("\n- {problem}");
+        }
     }
 
-    let paths = draft.rejected_paths();
-    let members: Vec<_> = paths.iter().map(|path| format!("{}: …", json::quote(path))).collect();
-    text += "\nThe rest is right; do not repeat it. Reply with one json object that maps these \
-             paths to their corrected values, and has no other key: ";
+    let member = |part: &BadPart| format!("{}: …", json::quote(&part.path.to_string()));
+    let members: Vec<String> = bad_parts.iter().map(member).collect();
+    text += "\nThe rest is right; do not repeat it.";
+    if let Some(row) = bad_parts.iter().find_map(|part| part.row.as_ref()) {
+        let key = json::quote(&row.path.to_string());
+        text += &format!(" For an item that the text does not have, write {key}: null instead.");
+    }
+    text += " Do not invent anything. Look up each value in the text, and reply with only this \
+             json object, filled in: ";
     text += &format!("{{{}}}", members.join(", "));
-
-    if let Some(item) = draft.first_rejected_item() {
-        text += &format!(
-            "\nA key may instead be the list item around a path, such as {}, with the whole item as \
-             its value. Give null for an item that the text does not have.",
-            json::quote(&item)
-        );
-    }
-    text += "\nDo not invent anything.";
 
     if text.len() <= MAX_BYTES { Some(text) } else { None }
 }

@@ -1,134 +1,121 @@
-//! What an extraction remembers of its rejected replies, so that their good parts are not lost.
+//! What an extraction remembers of its rejected replies.
 //!
-//! It decides three things: whether to ask for a patch or for the whole answer, whether a new reply
-//! has lost good parts of the last, and which reply the caller gets if no reply is wholly valid.
-//!
-//! `extraction.rs` calls it in this order for each reply:
-//!
-//! 1. `read_patch`, to learn whether the reply is a patch or a whole answer.
-//! 2. `note_patched` or `note_whole`, once that has been decoded. A whole answer is also held to the
-//!    earlier ones, with `find_loss_in` and `graft`.
-//! 3. `keep_current`, if its only problems are inside `Checked` parts. Those are the parts that the
-//!    caller's type allows to be invalid, so such a reply is of use as it is.
-//! 4. `reject_current`, if the model is to be asked again.
-//!
-//! When the attempts run out, `take_best` gives the reply to fall back on.
+//! From them it knows what the next reply has to keep, whether that may be a patch, and which reply
+//! the caller gets if none is wholly valid. Only [`Revisions::add`] changes any of it.
 
 use super::patch_request::patch_request;
-use crate::decode::{Decoded, Draft, PatchReading, Patched};
+use crate::decode::{Baselines, Decoded, Draft, Patch, PatchReading, RejectedAnswer, Review};
 use crate::outcome::Problem;
 use crate::schema::Root;
 
 pub(super) struct Revisions {
+    root: &'static Root,
+    baselines: Baselines,
+    /// The problems of the latest baseline. A reply that could not take its place leaves them open.
+    open_problems: Vec<Problem>,
     /// Whether a correction may ask for a patch. It is turned off for good by a patch that is
     /// unusable, that mends nothing, or that removes an item.
     may_request_patch: bool,
-    /// The draft of the reply that is being judged, until it has been accepted or rejected. A reply
-    /// has none if it is valid, or if it cannot be read.
-    current: Option<Draft>,
-    /// The latest rejected answer. The model was told what is wrong with it, so the next reply has
-    /// to keep its good parts.
-    baseline: Option<Baseline>,
-    /// The best answer so far whose only problems are in `Checked` parts. It may be older than the
-    /// baseline. Good parts are put back from it, since it is what the caller would get otherwise.
-    best: Option<Draft>,
+    /// The latest baseline, if a patch of it was asked for and the model has given no answer since.
+    awaiting_patch: Option<Draft>,
+    best: Option<UsableAnswer>,
 }
 
-struct Baseline {
-    draft: Draft,
-    /// Whether the model was ever asked for a patch of it. If so, a patch is still read after a
-    /// later correction has asked for the whole answer.
-    takes_patch: bool,
+/// An answer whose only problems are in `Checked` parts, so that the caller may have it as it is.
+pub(super) struct UsableAnswer {
+    pub draft: Draft,
+    /// What the corrections before it removed.
+    pub warnings: Vec<Problem>,
+}
+
+/// Why a reply was not accepted.
+pub(crate) struct Rejection<'a> {
+    pub problems: &'a [Problem],
+    /// How many replies just before this one had the same problems.
+    pub repeats: usize,
+    /// Whether it has passed every check, and only some of its `Checked` parts are invalid.
+    pub is_usable: bool,
 }
 
 impl Revisions {
-    pub(super) fn new(may_request_patch: bool) -> Self {
-        Self { may_request_patch, current: None, baseline: None, best: None }
-    }
-
-    /// Reads `content` as a patch, if one was asked for.
-    pub(super) fn read_patch(&self, content: &str, root: &Root) -> PatchReading {
-        match &self.baseline {
-            Some(baseline) if baseline.takes_patch => baseline.draft.read_patch(content, root),
-            _ => PatchReading::SomethingElse,
+    pub(super) fn new(root: &'static Root, may_request_patch: bool) -> Self {
+        Self {
+            root,
+            baselines: Baselines::new(root),
+            open_problems: Vec::new(),
+            may_request_patch,
+            awaiting_patch: None,
+            best: None,
         }
     }
 
-    /// Takes the result of decoding a patched draft.
-    pub(super) fn note_patched(&mut self, patched: &Patched, decoded: &Decoded) {
-        self.current = Draft::of(decoded);
-        let problems_before = self.baseline.as_ref().map_or(0, |old| old.draft.problem_count());
-        let is_no_better =
-            self.current.as_ref().is_some_and(|draft| draft.problem_count() >= problems_before);
-        // After a removal, a path would no longer name the row that the model wrote there.
-        if is_no_better || patched.has_moved_items {
-            self.may_request_patch = false;
-        }
-        self.forget_baseline_if_valid(decoded);
-    }
-
-    /// Takes the result of decoding a whole answer.
-    pub(super) fn note_whole(&mut self, decoded: &Decoded) {
-        self.current = Draft::of(decoded);
-        self.forget_baseline_if_valid(decoded);
-    }
-
-    /// If one of the caller's checks rejects a valid answer, any part of it may have to go.
-    fn forget_baseline_if_valid(&mut self, decoded: &Decoded) {
-        if decoded.verdict.value.is_some() && decoded.verdict.problems.is_empty() {
-            self.baseline = None;
+    /// Reads `content` as a patch, if one is awaited.
+    pub(super) fn read_patch(&self, content: &str) -> PatchReading {
+        match &self.awaiting_patch {
+            Some(draft) => draft.read_patch(content, self.root),
+            None => PatchReading::SomethingElse,
         }
     }
 
-    /// What a whole answer has lost of the baseline's good parts, if anything.
-    pub(super) fn find_loss_in(&self, decoded: &Decoded) -> Option<Problem> {
-        self.baseline.as_ref()?.draft.find_loss_in(decoded)
-    }
-
-    /// The problems that a reply which could not be used has left as they were.
-    pub(super) fn open_problems(&self) -> Vec<Problem> {
-        self.baseline.as_ref().map(|baseline| baseline.draft.problems()).unwrap_or_default()
-    }
-
-    /// The JSON of a whole answer, with the parts put back that an earlier answer had right.
-    pub(super) fn graft(&self, decoded: &Decoded) -> Option<String> {
-        let best = self.best.as_ref()?;
-        Draft::of(decoded)?.graft_from(best)
-    }
-
-    /// Keeps the current reply for the caller, unless an earlier one was at least as good.
-    pub(super) fn keep_current(&mut self) {
-        let Some(current) = &self.current else {
-            return;
-        };
-        if self.best.as_ref().is_none_or(|best| current.is_better_than(best)) {
-            self.best = Some(current.clone());
+    /// Rejects `decoded` if it has lost good parts. Otherwise gives the warnings of what it removed.
+    pub(super) fn review(&self, decoded: &mut Decoded, patch: Option<&Patch>) -> Vec<Problem> {
+        match self.baselines.review(decoded, patch) {
+            Review::Kept { warnings } if decoded.has_answer() => return warnings,
+            Review::Kept { .. } => {}
+            Review::Lost { problems } => decoded.reject_for(problems),
         }
+        for problem in &self.open_problems {
+            if !decoded.verdict.problems.contains(problem) {
+                decoded.verdict.problems.push(problem.clone());
+            }
+        }
+        Vec::new()
     }
 
-    pub(super) fn take_best(&mut self) -> Option<Draft> {
-        self.best.take()
-    }
+    /// Remembers a rejected answer. Gives the request for a patch, if that is the way to ask again.
+    pub(super) fn add(&mut self, answer: RejectedAnswer, rejection: &Rejection) -> Option<String> {
+        let RejectedAnswer { decoded, patch, .. } = answer;
+        let review = self.baselines.add(answer);
+        let draft = Draft::of(decoded);
 
-    /// Notes that the current reply is rejected. Gives the request for a patch, if that is the way
-    /// to ask again.
-    pub(super) fn reject_current(&mut self) -> Option<String> {
-        let Some(draft) = self.current.take() else {
-            // The model was asked for a patch, and gave nothing that could be used.
-            if self.baseline.as_ref().is_some_and(|baseline| baseline.takes_patch) {
-                self.may_request_patch = false;
+        let Some(Review::Kept { warnings }) = review else {
+            self.may_request_patch &= self.awaiting_patch.is_none();
+            // The paths of a later patch would mean this answer's rows, and not the baseline's.
+            if decoded.has_answer() {
+                self.awaiting_patch = None;
             }
             return None;
         };
+        if decoded.has_answer() {
+            self.open_problems = rejection.problems.to_vec();
+        }
+        let patched = self.awaiting_patch.take();
+        let draft = draft?;
 
-        let mut request = None;
-        if self.may_request_patch && draft.suits_a_patch() {
-            request = patch_request(&draft);
+        if let Some(patch) = patch
+            && let Some(patched) = patched
+        {
+            let is_better = draft.problems.len() < patched.problems.len();
+            // After a removal, a path would no longer name the row that the model wrote there.
+            self.may_request_patch &= is_better && !patch.removes_items();
         }
-        // Without a patch or a `Checked` part, each reply stands on its own.
-        if request.is_some() || self.baseline.is_some() || self.best.is_some() {
-            self.baseline = Some(Baseline { draft, takes_patch: request.is_some() });
+        if rejection.is_usable
+            && self.best.as_ref().is_none_or(|best| draft.is_better_than(&best.draft))
+        {
+            self.best = Some(UsableAnswer { draft: draft.clone(), warnings });
         }
-        request
+
+        // A patch cannot mend what a check objects to.
+        let has_only_its_own_problems = rejection.problems == draft.problems;
+        if !self.may_request_patch || !has_only_its_own_problems {
+            return None;
+        }
+        let request = patch_request(&draft.bad_parts()?)?;
+        self.awaiting_patch = Some(draft);
+        Some(request)
+    }
+
+    pub(super) fn take_best(&mut self) -> Option<UsableAnswer> {
+        self.best.take()
     }
 }

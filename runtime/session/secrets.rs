@@ -7,6 +7,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::outcome::Problem;
+
+/// A message shows only the start of a long value. This much of a secret is too much to show.
+const MIN_CUT_SECRET_CHARS: usize = 8;
+
 /// JSON inside a JSON string doubles the backslashes. This many allow for three such levels.
 const MAX_BACKSLASHES: usize = 8;
 
@@ -37,6 +42,14 @@ impl Secrets {
         self.all.iter().any(|secret| !secret.find_all(text).is_empty())
     }
 
+    /// Problems as the caller is shown them. The model is told the real ones.
+    pub(crate) fn redacted(&self, mut problems: Vec<Problem>) -> Vec<Problem> {
+        for problem in &mut problems {
+            problem.redact(&|text| self.redact(text));
+        }
+        problems
+    }
+
     /// Replaces each secret in `text` by words that say what stood there.
     pub(crate) fn redact(&self, text: &mut String) {
         for secret in self.all.iter() {
@@ -59,7 +72,7 @@ impl Secrets {
 impl Secret {
     /// Where `text` has this secret, in any spelling. The ranges are in order and do not overlap.
     fn find_all(&self, text: &str) -> Vec<Range<usize>> {
-        if !text.contains('\\') && !text.contains(&self.text) {
+        if !text.contains(['\\', '…']) && !text.contains(&self.text) {
             return Vec::new();
         }
         let mut found: Vec<Range<usize>> = Vec::new();
@@ -72,9 +85,16 @@ impl Secret {
         found
     }
 
-    /// What follows this secret, if `text` starts with it.
+    /// What follows this secret, if `text` starts with it, or with as much of it as an excerpt left.
     fn strip_from<'a>(&self, text: &'a str) -> Option<&'a str> {
-        self.text.chars().try_fold(text, strip_char)
+        let mut rest = text;
+        for (matched, ch) in self.text.chars().enumerate() {
+            if matched >= MIN_CUT_SECRET_CHARS && rest.starts_with('…') {
+                break;
+            }
+            rest = strip_char(rest, ch)?;
+        }
+        Some(rest)
     }
 }
 

@@ -61,7 +61,7 @@ async fn a_later_reply_loses_nothing_that_an_earlier_one_gave() {
         ("worse", ["4, 5, 300", "4, 500, 300", "400, 500, 300"], "4 5 !300"),
         ("unreadable", ["4, 5, 300", "4, 5,,", "}"], "4 5 !300"),
         ("only the corrected row", ["4, 5, 300", "30", "30"], "4 5 !300"),
-        ("one mended and one spoilt", ["4, 5, 300", "4, 500, 30", ""], "4 5 30"),
+        ("one mended and one spoilt", ["4, 5, 300", "4, 500, 30", ""], "4 5 !300"),
         ("better", ["4, 500, 300", "4, 5, 300", "4, 500, 300"], "4 5 !300"),
         ("rows that have moved", ["4, 300", "300, 4", "300, 4"], "4 !300"),
         ("the bad row dropped", ["4, 5, 300", "4, 5", ""], "4 5"),

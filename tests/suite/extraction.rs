@@ -118,7 +118,7 @@ async fn the_error_after_the_last_attempt_has_the_problem_the_attempts_and_their
 
     assert_eq!(
         error.to_string(),
-        "reply rejected after 3 attempts: count: expected a whole number from 0 to 255, got 300"
+        "reply rejected after 3 attempts: count: expected a whole number from 0 to 99, got 300"
     );
     assert_eq!(error.kind(), ErrorKind::Invalid);
     assert!(!error.is_transient());

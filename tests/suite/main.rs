@@ -21,6 +21,8 @@ mod common;
 mod composed_replies;
 mod config;
 mod connections;
+mod correction_properties;
+mod corrections;
 mod declared_shapes;
 mod decoding;
 mod derives;

@@ -71,13 +71,14 @@ fn a_patch_mends_a_field_and_an_item() {
         correction.contains(r#"{"lines[17].quantity": …, "lines[41].quantity": …}"#),
         "{correction}"
     );
+    assert!(correction.contains(&format!("lines[17] is {}", invoice(&[17])["lines"][17])));
     assert!(!correction.contains(ASKS_FOR_WHOLE));
 
-    let patch = json!({"lines[17].quantity": 2, "lines[41]": {"part": "bolt", "quantity": 4}});
+    let patch = json!({"lines[17].quantity": 2, "lines[41]": {"part": "part 41", "quantity": 4}});
     let mended = exchange.reply(format!("```json\n{patch}\n```")).unwrap();
     assert_eq!(mended.lines.len(), ROWS);
     assert_eq!(mended.lines[17], Line { part: "part 17".to_owned(), quantity: 2 });
-    assert_eq!(mended.lines[41], Line { part: "bolt".to_owned(), quantity: 4 });
+    assert_eq!(mended.lines[41], Line { part: "part 41".to_owned(), quantity: 4 });
     assert_eq!(mended.customer.as_deref(), Some("Ada"));
 }
 
@@ -171,7 +172,7 @@ fn a_whole_answer_is_taken_unless_it_drops_good_parts() {
     let only_the_row = json!({"customer": "Ada", "total": 100, "lines": [line(3)]});
     let mut exchange = with_bad_rows(&[3]);
     assert!(exchange.reply(&only_the_row).is_none());
-    assert!(exchange.correction().contains("lines: has 1 of the 59 items that were already right"));
+    assert!(exchange.correction().contains("lines: has 0 of the 59 items that were already right"));
     assert!(exchange.reply(&only_the_row).is_none());
 }
 
@@ -213,7 +214,15 @@ fn random_patch(rng: &mut fastrand::Rng, bad: &[usize]) -> Vec<(String, Value)> 
             10 => format!("items[{index}].part"),
             _ => "items".to_owned(),
         };
-        let values = [json!(null), json!(7), json!(0.5), json!("7"), line(999), json!([line(999)])];
+        let values = [
+            json!(null),
+            json!(7),
+            json!(0.5),
+            json!("7"),
+            line(index),
+            line(999),
+            json!([line(999)]),
+        ];
         members.push((key, values[rng.usize(..values.len())].clone()));
     }
     members

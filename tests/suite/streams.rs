@@ -160,7 +160,7 @@ async fn the_items_since_the_last_discard_are_the_final_list() {
     let cases: [(&str, &[&str]); 5] = [
         ("valid JSON", &[r#"{"items": [1, 2,3]}"#]),
         ("items that need a repair", &["[1, +2, '3']"]),
-        ("an invalid item", &["[1, 300, 4]", "[1, 2, 3]"]),
+        ("an invalid item", &["[1, 300, 3]", "[1, 2, 3]"]),
         ("a draft before the answer", &["Maybe [9, 9]? </think> [1, 2, 3]"]),
         ("a list in a string", &[r#"{"items": "[1, 2, 3]"}"#]),
     ];
@@ -175,7 +175,7 @@ async fn the_items_since_the_last_discard_are_the_final_list() {
                 Event::Discarded(_) => items.clear(),
                 _ => {}
             }
-            assert!(!items.contains(&4), "an item after an invalid one was not held back");
+            assert!(items != [1, 3], "an item after an invalid one was not held back");
         }
         assert_eq!(items, [1, 2, 3], "{name}");
     }

@@ -46,6 +46,13 @@ impl InvalidPart {
         Self { json, problems }
     }
 
+    pub(crate) fn redact(&mut self, redact: &dyn Fn(&mut String)) {
+        redact(&mut self.json);
+        for problem in &mut self.problems {
+            problem.redact(redact);
+        }
+    }
+
     /// Adds the part to `tree` in its stored form, from which serde builds a `Checked::Invalid`.
     pub(crate) fn add_to(&self, tree: &mut Tree) -> Node {
         let mut problems = Vec::new();

@@ -55,7 +55,7 @@ fn enforce_within(
     }
 
     if state.problems.has_grown_since(start) && shape.takes_null() {
-        state.problems.offer_null_since(start);
+        state.problems.offer_null_since(start, node);
     }
 }
 

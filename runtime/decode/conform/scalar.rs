@@ -18,6 +18,8 @@ use crate::quote::Escapes;
 use crate::schema::choices::Choices;
 use crate::schema::format::Format;
 use crate::schema::names;
+use crate::schema::position::Position;
+use crate::schema::rules::Rules;
 use crate::schema::shape::{Integer, Shape, Syntax};
 use crate::schema::view::View;
 
@@ -108,7 +110,7 @@ pub(super) fn integer(state: &mut DecodeState, integer: &Integer, node: Node) ->
     let written = state.tree.text(span);
     let digits = number::whole(written)?;
     if !integer.takes(&digits) {
-        state.problems.report(&mismatch(&describe_range(integer), &state.tree, node));
+        report_out_of_range(state, integer, node);
         return None;
     }
 
@@ -122,9 +124,25 @@ pub(super) fn integer(state: &mut DecodeState, integer: &Integer, node: Node) ->
     Some(Node::Number(state.tree.add_text(&respelled)))
 }
 
-fn describe_range(integer: &Integer) -> String {
-    let range = format!("a whole number from {} to {}", integer.min, integer.max);
-    if integer.nonzero && integer.min < 0 { format!("{range} other than 0") } else { range }
+/// Names the field's own `range`. Told that of the Rust type, a model may answer within it and be
+/// rejected again.
+#[cold]
+fn report_out_of_range(state: &mut DecodeState, integer: &Integer, node: Node) {
+    if !state.problems.is_recording() {
+        return;
+    }
+    let position = Position::root(state.root.object).at(state.problems.path().iter().copied());
+    let is_integer = |shape: &Shape| matches!(shape, Shape::Integer(_));
+    let view = position.as_ref().and_then(|position| position.only_view(is_integer));
+    let rules = view.map_or(Rules::NONE, |view| view.rules);
+
+    let range = rules.integer_range(integer);
+    let max = if rules.max.is_some() { range.max.to_string() } else { integer.max.to_string() };
+    let mut expected = format!("a whole number from {} to {max}", range.min);
+    if integer.nonzero && range.min < 0 {
+        expected += " other than 0";
+    }
+    state.problems.report(&mismatch(&expected, &state.tree, node));
 }
 
 /// Reads a number that is finite as an `F`, which is `f32` or `f64`.

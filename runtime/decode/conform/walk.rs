@@ -68,6 +68,7 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
             } else {
                 self.conform(shape, node, None)
             };
+            self.state.conformed = Some(answer);
             if self.state.problems.is_empty() {
                 hook::check_serde_cost(self.state, &mut self.serde, shape, answer)?;
                 return Ok(answer);
@@ -141,6 +142,8 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
         if !self.state.problems.has_grown_since(start) {
             let message = mismatch(&describe_shape(shape), &self.state.tree, node);
             self.state.problems.report(&message);
+        } else if matches!(node, Node::Object(_)) {
+            self.state.problems.note_unread();
         }
     }
 
@@ -173,7 +176,7 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
         }
         let start = self.state.problems.checkpoint();
         let conformed = self.conform(shape, node, choices);
-        self.state.problems.offer_null_since(start);
+        self.state.problems.offer_null_since(start, conformed);
         conformed
     }
 
@@ -221,7 +224,8 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
             return self.conform(inner, node, choices);
         }
         if let Some(problems) = self.state.problems.enter_part() {
-            let part = InvalidPart::new(self.state.tree.json(node), problems);
+            let mut part = InvalidPart::new(self.state.tree.json(node), problems);
+            part.redact(self.state.options.redact);
             let stand_in = part.add_to(&mut self.state.tree);
             let original = self.conformed_parts.get(&node).copied().unwrap_or(node);
             self.state.tree.note_original(stand_in, original);

@@ -26,6 +26,10 @@ pub(in crate::decode) struct LocateError {
     pub cause: ScanError,
     /// The offset at which the scan stopped.
     pub at: usize,
+    /// Where the piece that has the error starts.
+    pub piece_start: usize,
+    /// The values that were complete by then.
+    pub values_before: Vec<Node>,
 }
 
 /// Parses every value in `text` into `tree`. The type of `root` decides what could be a value.
@@ -69,7 +73,11 @@ fn scan_text<'a>(
         Ok(()) => {
             Ok(Located { candidates: scanner.scan.candidates, repairs: scanner.scan.repairs })
         }
-        Err(cause) => Err(LocateError { cause, at: scanner.scan.at }),
+        Err(cause) => {
+            let values_before = scanner.scan.candidates.iter().map(|found| found.node).collect();
+            let piece_start = scanner.piece_start;
+            Err(LocateError { cause, at: scanner.scan.at, piece_start, values_before })
+        }
     }
 }
 

@@ -1,15 +1,26 @@
-//! Carries the good parts of one reply over to the next.
+//! Holds a corrected reply to the rejected ones before it.
 //!
-//! A reply with problems leaves a [`Draft`]. With that, the next reply can be a `patch` of the bad
-//! parts alone. If it is a whole answer, `losses` notices when it leaves good parts out, and `graft`
-//! puts back those that it has spoilt. All of it works on JSON text, and whatever comes out is
-//! decoded like any other reply.
+//! Two rules hold. Nothing is invented: a result is one reply, with at most the patches that the
+//! model gave for it. And nothing good is lost: [`Baselines`] rejects an answer that leaves out what
+//! an earlier one had right, and warns of each bad row or value that was withdrawn.
+//!
+//! - `marked` says which parts of an answer are good, and `salvage` finds the answer in a reply
+//!   that could not be read.
+//! - `pairing` finds each earlier row among the later ones, by their `resemblance`. Then
+//!   `comparison` says what became of it.
+//! - `draft` keeps a rejected answer as JSON. `patch` reads a patch of it, and `edit` applies that.
 
+mod baselines;
+mod comparison;
 mod draft;
 mod edit;
-mod graft;
-mod losses;
+mod marked;
+mod marking;
+mod pairing;
 mod patch;
+mod resemblance;
+mod salvage;
 
+pub(crate) use baselines::{Baselines, RejectedAnswer, Review};
 pub(crate) use draft::Draft;
-pub(crate) use patch::{PatchReading, Patched};
+pub(crate) use patch::{BadPart, Patch, PatchReading};

@@ -12,4 +12,4 @@ mod string;
 
 pub(super) use chars::{is_literal, is_quote, to_ascii_punctuation, word_len};
 pub(super) use error::SyntaxError;
-pub(super) use parser::{Parsed, TreeText, parse_at, parse_whole};
+pub(super) use parser::{Parsed, TreeText, parse_at, parse_until_error, parse_whole};

@@ -46,6 +46,20 @@ pub(in crate::decode) fn parse_at(
     Ok(Parsed { node: node?, repairs: parser.cursor.repairs })
 }
 
+/// The lists and objects that are open at the error in the value that starts at `at`, innermost
+/// first. Each holds the elements that were complete, and then the open one inside it.
+pub(in crate::decode) fn parse_until_error(
+    text: TreeText,
+    at: usize,
+    tree: &mut Tree,
+) -> Vec<Node> {
+    let mut parser = Parser::new(text, at, tree);
+    match parser.value(Position::Root, 0) {
+        Ok(_) => Vec::new(),
+        Err(_) => parser.unfinished,
+    }
+}
+
 /// Parses a text that is one value and nothing else. The value will stand `depth` levels inside
 /// another.
 pub(in crate::decode) fn parse_whole(
@@ -73,6 +87,12 @@ enum Next {
     End,
 }
 
+/// An item or a member's value. After an error, `value` is as much of it as is sure.
+struct Element {
+    value: Option<Node>,
+    next: Result<Next, SyntaxError>,
+}
+
 struct Parser<'a, 'reply> {
     cursor: Cursor<'a>,
     /// Where the tree holds the cursor's text.
@@ -82,6 +102,8 @@ struct Parser<'a, 'reply> {
     open_items: Vec<Node>,
     /// The members so far of all open objects, outermost first.
     open_members: Vec<Member>,
+    /// The lists and objects that an error has left open so far, innermost first.
+    unfinished: Vec<Node>,
     string_buffer: String,
 }
 
@@ -94,6 +116,7 @@ impl<'a, 'reply> Parser<'a, 'reply> {
             tree,
             open_items: Vec::new(),
             open_members: Vec::with_capacity(USUAL_OPEN_MEMBERS),
+            unfinished: Vec::new(),
             string_buffer: String::new(),
         }
     }
@@ -126,36 +149,75 @@ impl<'a, 'reply> Parser<'a, 'reply> {
 
     fn object(&mut self, depth: usize) -> Result<Node, SyntaxError> {
         let first = self.open_members.len();
+        let outcome = self.members(depth);
+
+        let object = self.tree.add_object(&self.open_members[first..]);
+        self.open_members.truncate(first);
+        self.close(object, outcome)
+    }
+
+    #[inline(always)]
+    fn members(&mut self, depth: usize) -> Result<(), SyntaxError> {
         let mut next = self.skip_opener_or_comma('}')?;
         while next == Next::Element {
             let key = match self.plain_key_and_colon() {
                 Some(key) => key,
                 None => self.any_key_and_colon()?,
             };
-            let value = self.value(Position::Member, depth)?;
-            self.open_members.push(Member { key, value });
-            next = self.after_element(value, '}')?;
+            let element = self.element(Position::Member, depth, '}');
+            if let Some(value) = element.value {
+                self.open_members.push(Member { key, value });
+            }
+            next = element.next?;
         }
-
-        let object = self.tree.add_object(&self.open_members[first..]);
-        self.open_members.truncate(first);
-        Ok(object)
+        Ok(())
     }
 
     fn list(&mut self, depth: usize) -> Result<Node, SyntaxError> {
         let first = self.open_items.len();
         self.cursor.open_lists += 1;
-        let mut next = self.skip_opener_or_comma(']')?;
-        while next == Next::Element {
-            let item = self.value(Position::Item, depth)?;
-            self.open_items.push(item);
-            next = self.after_element(item, ']')?;
-        }
+        let outcome = self.items(depth);
         self.cursor.open_lists -= 1;
 
         let list = self.tree.add_array(&self.open_items[first..]);
         self.open_items.truncate(first);
-        Ok(list)
+        self.close(list, outcome)
+    }
+
+    #[inline(always)]
+    fn items(&mut self, depth: usize) -> Result<(), SyntaxError> {
+        let mut next = self.skip_opener_or_comma(']')?;
+        while next == Next::Element {
+            let element = self.element(Position::Item, depth, ']');
+            if let Some(item) = element.value {
+                self.open_items.push(item);
+            }
+            next = element.next?;
+        }
+        Ok(())
+    }
+
+    /// Parses a value in a list or an object that ends with `closer`, and moves past what follows.
+    #[inline(always)]
+    fn element(&mut self, position: Position, depth: usize, closer: char) -> Element {
+        let value = match self.value(position, depth) {
+            Ok(value) => value,
+            Err(error) => {
+                return Element { value: self.unfinished.last().copied(), next: Err(error) };
+            }
+        };
+        let next = self.after_element(value, closer);
+        // In `[4, 12 000]`, the 12 is only the start of a value.
+        let is_complete = next.is_ok() || matches!(value, Node::Array(_) | Node::Object(_));
+        Element { value: is_complete.then_some(value), next }
+    }
+
+    #[inline(always)]
+    fn close(&mut self, node: Node, outcome: Result<(), SyntaxError>) -> Result<Node, SyntaxError> {
+        if outcome.is_err() {
+            self.unfinished.push(node);
+        }
+        outcome.map(|()| node)
     }
 
     /// Moves past an opening bracket or a comma, and past `closer` if that comes next.

@@ -1,0 +1,122 @@
+//! What a type says about the value at one path in it.
+//!
+//! A path does not say which variant of an enum it leads through. So a position holds every shape
+//! that the value may have there.
+
+use super::rules::Rules;
+use super::shape::{Field, Shape};
+use super::view::View;
+use crate::outcome::Segment;
+
+#[derive(Clone, Default)]
+pub(crate) struct Position {
+    /// An enum is followed by its variants, and an object by what is flattened into it.
+    views: Vec<View>,
+    /// Whether null stands for the default of a field here.
+    is_defaulted: bool,
+}
+
+impl Position {
+    /// The position of a whole value of `shape`.
+    pub(crate) fn root(shape: &'static Shape) -> Self {
+        let mut position = Self::default();
+        position.add(shape, &Rules::NONE);
+        position
+    }
+
+    /// The position of an item or a field. `None` if the type has no such part.
+    pub(crate) fn child(&self, segment: Segment) -> Option<Self> {
+        let mut child = Self::default();
+        for view in &self.views {
+            match (view.core, segment) {
+                (Shape::List { item, .. }, Segment::Index(_)) => {
+                    child.add(item, &view.rules.for_items());
+                }
+                (Shape::Object(fields), Segment::Key(key)) => {
+                    for field in own_fields(fields).filter(|field| field.key.raw == key) {
+                        let rules = if field.inherits_rules { &view.rules } else { &Rules::NONE };
+                        child.add(field.shape, rules);
+                        child.is_defaulted |= field.defaulted;
+                    }
+                }
+                _ => {}
+            }
+        }
+        if child.views.is_empty() { None } else { Some(child) }
+    }
+
+    /// The position that `path` leads to from here.
+    pub(crate) fn at<'a>(self, path: impl IntoIterator<Item = Segment<'a>>) -> Option<Self> {
+        path.into_iter().try_fold(self, |position, segment| position.child(segment))
+    }
+
+    /// The fields that an object here may have. Several variants may each have one of a name.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = &'static Field> {
+        self.views.iter().flat_map(|view| match view.core {
+            Shape::Object(fields) => own_fields(fields),
+            _ => own_fields(&[]),
+        })
+    }
+
+    pub(crate) fn takes_null(&self) -> bool {
+        let is_null = |view: &View| view.nullable || matches!(view.core, Shape::Null);
+        self.is_defaulted || self.views.iter().any(is_null)
+    }
+
+    pub(crate) fn may_be_object(&self) -> bool {
+        self.views.iter().any(|view| matches!(view.core, Shape::Object(_)))
+    }
+
+    /// Whether a string here is in the model's own words, and not a choice, a copy or a code.
+    pub(crate) fn is_free_text(&self) -> bool {
+        self.views.iter().any(|View { core, rules, .. }| {
+            let is_bound = rules.verbatim
+                || rules.choices.is_some()
+                || rules.pattern.is_some()
+                || rules.format.is_some();
+            matches!(core, Shape::String(None)) && !is_bound
+        })
+    }
+
+    /// The one view here that is `wanted`. There is none if the variants of an enum offer several.
+    pub(crate) fn only_view(&self, wanted: fn(&Shape) -> bool) -> Option<&View> {
+        let mut views = self.views.iter().filter(|view| wanted(view.core));
+        let first = views.next()?;
+        if views.next().is_none() { Some(first) } else { None }
+    }
+
+    fn add(&mut self, shape: &'static Shape, rules: &Rules) {
+        let view = View::of(shape, rules, &[]);
+        let is_known = self.views.iter().any(|known| is_same(known, &view));
+        if is_known {
+            return;
+        }
+        self.views.push(view);
+
+        match view.core {
+            Shape::Recur { resolve, .. } => self.add(resolve(), &view.rules),
+            Shape::Union { variants, .. } => {
+                for variant in *variants {
+                    self.add(variant.shape, &view.rules);
+                }
+            }
+            Shape::Object(fields) => {
+                for field in fields.iter().filter(|field| field.flattened) {
+                    self.add(field.shape, &Rules::NONE);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Whether two views are of the same derived type. The variants of a recursive enum lead to the
+/// same types again and again, which would otherwise double the views at each level.
+fn is_same(first: &View, second: &View) -> bool {
+    let has_parts = !first.core.parts().is_empty();
+    has_parts && std::ptr::eq(first.core, second.core) && first.nullable == second.nullable
+}
+
+fn own_fields(fields: &'static [Field]) -> impl Iterator<Item = &'static Field> {
+    fields.iter().filter(|field| !field.flattened)
+}
