@@ -24,6 +24,7 @@ mod protocol;
 mod quote;
 mod schema;
 mod session;
+mod source;
 #[cfg(feature = "client")]
 mod stream;
 
@@ -80,6 +81,7 @@ pub mod __private {
         call_of,
     };
     pub use crate::json::{DeserializeError, Subtree};
+    pub use crate::quote::new_search;
     pub use crate::schema::check::*;
     pub use crate::schema::constants::*;
     pub use crate::schema::format::Format;

@@ -17,11 +17,11 @@ use crate::client::Client;
 use crate::decode::DecodeOptions;
 use crate::outcome::{Error, Problem, Result, Usage};
 use crate::protocol::{Input, Message};
-use crate::quote::Source;
 use crate::schema::Schema;
 use crate::session::{
     Options, Retry, Toolset, correction, correction_messages, option_setters, result_text,
 };
+use crate::source::Source;
 
 const DEFAULT_MAX_STEPS: u32 = 10;
 

@@ -11,8 +11,8 @@ use std::fmt;
 use super::transcript::{Entry, transcript};
 use crate::outcome::{Error, Usage, excerpt};
 use crate::protocol::{Assistant, Input, Message, ToolCall};
-use crate::quote::{Source, SourceCoverage};
 use crate::schema::names::alike;
+use crate::source::{Source, SourceCoverage};
 
 /// How much of an unknown id an error shows.
 const SHOWN_ID_LENGTH: usize = 80;

@@ -10,9 +10,9 @@ use crate::decode::locate::chat::{Leak, LeakedCall, leak, past_reasoning};
 use crate::decode::{Baselines, Review, decode};
 use crate::outcome::{FinishReason, Problem, Repair, Verdict};
 use crate::protocol::{Assistant, Reply, ToolCall};
-use crate::quote::Source;
 use crate::schema::names;
 use crate::session::{Retry, Toolset, correction};
+use crate::source::Source;
 
 const RAN_AWAY: &str = "the reply ran on in white space until it was cut off";
 const LEAKED_CALL: &str =

@@ -7,8 +7,8 @@ use std::collections::HashSet;
 
 use super::format_echo;
 use super::locate::holds_special_token;
-use crate::quote::{Source, SourceCoverage};
 use crate::schema::format::PLACEHOLDER;
+use crate::source::{Source, SourceCoverage};
 
 /// The example's `<string>` without its closing bracket, so that it covers `<string or null>` too.
 const PLACEHOLDER_START: &str = PLACEHOLDER.split_at(PLACEHOLDER.len() - 1).0;

@@ -6,7 +6,7 @@ use super::problem_log::Trouble;
 use super::state::DecodeState;
 use crate::json::{self, DeserializeError, Node, Segment, Subtree, Tree};
 use crate::outcome::{ErrorKind, Path, Problem, Verdict};
-use crate::quote::Quotes;
+use crate::source::QuoteRecord;
 
 const MISDECLARED_ADVICE: &str =
     "the reply has the declared form, so correct `#[deepseek(as = ..)]`";
@@ -106,8 +106,8 @@ impl<'a> Decoded<'a> {
     }
 
     /// Every quote in the value, with its path.
-    pub(crate) fn quotes(&self) -> Quotes {
-        let mut quotes = Quotes::new();
+    pub(crate) fn quotes(&self) -> Vec<(String, QuoteRecord)> {
+        let mut quotes = Vec::new();
         let Some(value) = self.verdict.value else {
             return quotes;
         };

@@ -1,8 +1,8 @@
 //! What a caller can tell the decoder, apart from the type and the reply.
 
 use crate::outcome::Repairs;
-use crate::quote::Source;
 use crate::schema::choices::Choices;
+use crate::source::Source;
 
 /// What kind of text is being decoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

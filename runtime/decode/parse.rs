@@ -5,8 +5,8 @@ use serde::de::DeserializeOwned;
 use super::options::DecodeOptions;
 use super::pipeline::decode;
 use crate::outcome::Error;
-use crate::quote::{Source, SourceCoverage};
 use crate::schema::{Root, Schema};
+use crate::source::{Source, SourceCoverage};
 
 /// Decodes the text of a reply that you fetched yourself, with the same repairs and checks as
 /// `extract`.

@@ -10,7 +10,7 @@ use super::options::DecodeOptions;
 use super::syntax;
 use crate::json::{Tree, number};
 use crate::outcome::{Repair, Verdict};
-use crate::quote::Escapes;
+use crate::source::Escapes;
 
 const NOT_AN_OBJECT: &str = "expected one valid JSON object, with no key twice";
 
@@ -70,7 +70,7 @@ fn strings_in(value: &mut Value) -> Vec<&mut String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::quote::Source;
+    use crate::source::Source;
 
     #[test]
     fn an_untyped_value_must_be_a_strict_object_without_repeated_keys() {

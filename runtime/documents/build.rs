@@ -7,8 +7,8 @@ use super::places::Placed;
 use super::value::ItemValue;
 use crate::decode::{DecodeOptions, decode};
 use crate::json::Tree;
-use crate::quote::Source;
 use crate::schema::{Root, Schema};
+use crate::source::Source;
 
 /// Builds an item from the halves that two chunks gave, if it passes the checks of its type. Only
 /// the parts that were invalid already may have problems.

@@ -11,6 +11,7 @@ use std::ops::Range;
 use super::value::{Field, InvalidValue, ItemValue, QuotesAlike, contains};
 use crate::json::number::Exact;
 use crate::quote::{Quote, overlap};
+use crate::source::QuoteRecord;
 
 /// How far the two quotes of one field may differ.
 #[derive(Clone, Copy, PartialEq)]
@@ -140,7 +141,7 @@ impl Combiner<'_> {
         }
         if self.are_both_cut_short(&earlier_span, &later_span) {
             let whole = earlier_span.start..later_span.end;
-            return Some(Quote::found(&self.text[whole.clone()], Some(whole), 1));
+            return Some(QuoteRecord::found(&self.text[whole.clone()], Some(whole), 1).into());
         }
 
         let had_a_choice = earlier.occurrences() > 1 || later.occurrences() > 1;

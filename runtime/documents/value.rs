@@ -255,7 +255,10 @@ pub(super) fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
 impl ItemValue {
     pub(super) fn quoting(text: &str, span: Range<usize>) -> Self {
         let words = &text[span.clone()];
-        Self::Quote(Quote::found(words, Some(span), text.matches(words).count()))
+        Self::Quote(
+            crate::source::QuoteRecord::found(words, Some(span), text.matches(words).count())
+                .into(),
+        )
     }
 
     pub(super) fn number(digits: &str) -> Self {

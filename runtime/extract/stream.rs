@@ -6,9 +6,9 @@ use super::extractor::{Extractor, Job};
 use crate::decode::{DecodeOptions, TextKind, decode};
 use crate::json::{Node, Tree};
 use crate::protocol::Input;
-use crate::quote::Source;
 use crate::schema::Schema;
 use crate::session::{ExtractionInput, Mode, SessionBuilder};
+use crate::source::Source;
 use crate::stream::{
     DecodedItem, Events, Fingerprint, ItemReader, SnapshotTarget, ValueLocation, Watch,
 };

@@ -12,7 +12,7 @@ use std::ops::Range;
 /// Two nodes are equal if they point to the same place. To compare values, compare the texts
 /// from `Tree::canonical`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Node {
+pub enum Node {
     Null,
     False,
     True,
@@ -56,7 +56,7 @@ pub(crate) struct Member {
 /// word of payload. The decoder's limits on the size of a reply and on JSON nested in strings keep
 /// both far below 4 GiB.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct ByteRange(u64);
+pub struct ByteRange(u64);
 
 impl ByteRange {
     #[inline]

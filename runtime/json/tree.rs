@@ -24,7 +24,7 @@ const MAX_RESERVED_NODES: usize = 1024;
 /// Text is addressed as if `added` followed `reply`. Most strings and numbers need no change, so
 /// they point into the reply and are never copied.
 #[derive(Default)]
-pub(crate) struct Tree<'a> {
+pub struct Tree<'a> {
     reply: &'a str,
     /// Text that the reply does not have, such as a string with its escapes resolved.
     added: String,
@@ -270,6 +270,12 @@ impl<'a> Tree<'a> {
             unreachable!("only `add_embedded` makes such a node, and it stores the string first");
         };
         EmbeddedParts { text, value }
+    }
+
+    /// The stored form of `node`, if that is a quote.
+    pub(crate) fn stored_quote(&self, node: Node) -> Option<&str> {
+        let Node::Quote(parts) = node else { return None };
+        Some(self.text(self.quote_parts(parts).stored))
     }
 
     /// The path and the stored form of each quote in `node`, in the order written.

@@ -5,9 +5,13 @@ use std::ops::Range;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use super::text_search::new_search;
+use crate::decode::partial::{Partial, so_far, whole};
+use crate::json::Subtree;
 use crate::schema::Schema;
 use crate::schema::format::Format;
 use crate::schema::shape::{Shape, Syntax, field};
+use crate::source::QuoteRecord;
 
 /// Words of the input, with their place in it.
 ///
@@ -29,38 +33,31 @@ use crate::schema::shape::{Shape, Syntax, field};
 /// assert!(parse_against::<Quote>(r#"{"value": "Acme Inc"}"#, "Sold by ACME\nLtd.").is_err());
 /// # Ok::<(), deepseek_typed::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub struct Quote {
-    /// The start and the end. A `Range` has no order, and would be stored in another form.
-    span: Option<(usize, usize)>,
-    text: String,
-    occurrences: usize,
-}
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(transparent)]
+pub struct Quote(pub(super) QuoteRecord);
 
 /// Each quote of a value, with its path.
 pub(crate) type Quotes = Vec<(String, Quote)>;
 
+#[doc(hidden)]
+impl From<QuoteRecord> for Quote {
+    fn from(record: QuoteRecord) -> Self {
+        Self(record)
+    }
+}
+
 impl Quote {
-    /// Words that the input has in `occurrences` places.
-    pub(crate) fn found(text: &str, span: Option<Range<usize>>, occurrences: usize) -> Self {
-        Self { span: span.map(|span| (span.start, span.end)), text: text.to_owned(), occurrences }
-    }
-
-    /// The model's own words, for when there is no complete input to check them against.
-    pub(super) fn unchecked(text: &str) -> Self {
-        Self::found(text, None, 0)
-    }
-
     /// The input's own characters. With no input, or with images, it may be the model's copy.
     #[must_use]
     pub fn text(&self) -> &str {
-        &self.text
+        &self.0.text
     }
 
     /// Where it stands in the input, in bytes. `None` with no input, with images, and in a chat.
     #[must_use]
     pub fn span(&self) -> Option<Range<usize>> {
-        self.span.map(|(start, end)| start..end)
+        self.0.span()
     }
 
     /// How often the input has these words. Over 1, the span is one of several; 0 means unchecked.
@@ -73,7 +70,7 @@ impl Quote {
     /// ```
     #[must_use]
     pub fn occurrences(&self) -> usize {
-        self.occurrences
+        self.0.occurrences
     }
 }
 
@@ -99,8 +96,11 @@ pub struct Cited<T> {
 }
 
 impl Schema for Quote {
-    const __SHAPE: &'static Shape =
-        &Shape::String(Some(&Syntax { format: Format::Quote, read: |text| Ok(text.into()) }));
+    const __SHAPE: &'static Shape = &Shape::String(Some(&Syntax {
+        format: Format::Quote,
+        read: |text| Ok(text.into()),
+        search: Some(new_search),
+    }));
 }
 
 impl<T: Schema> Schema for Cited<T> {
@@ -110,15 +110,46 @@ impl<T: Schema> Schema for Cited<T> {
     ]);
 }
 
+impl Partial for Quote {
+    type Begun = Self;
+    type SoFar = Option<Self>;
+
+    fn __begun(value: Subtree<'_>) -> Option<Self> {
+        whole(value)
+    }
+}
+
+/// It begins with its quote, and its value may follow.
+impl<T: Partial> Partial for Cited<T> {
+    type Begun = Cited<T::SoFar>;
+    type SoFar = Option<Self::Begun>;
+
+    fn __begun(cited: Subtree<'_>) -> Option<Self::Begun> {
+        let quote = whole(cited.get("quote")?)?;
+        let value = so_far::<T>(cited.get("value"));
+        Some(Cited { quote, value })
+    }
+}
+
+impl fmt::Debug for Quote {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Quote")
+            .field("span", &self.span().map(|span| (span.start, span.end)))
+            .field("text", &self.text())
+            .field("occurrences", &self.occurrences())
+            .finish()
+    }
+}
+
 impl fmt::Display for Quote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.text)
+        f.pad(&self.0.text)
     }
 }
 
 impl AsRef<str> for Quote {
     fn as_ref(&self) -> &str {
-        &self.text
+        &self.0.text
     }
 }
 
@@ -128,18 +159,9 @@ impl<'de> Deserialize<'de> for Quote {
         if deserializer.is_human_readable() {
             deserializer.deserialize_any(AnyForm)
         } else {
-            StoredQuote::deserialize(deserializer)
+            QuoteRecord::deserialize(deserializer).map(Quote)
         }
     }
-}
-
-/// Reads the fields that a [`Quote`] serialises.
-#[derive(Deserialize)]
-#[serde(remote = "Quote", rename = "Quote")]
-struct StoredQuote {
-    span: Option<(usize, usize)>,
-    text: String,
-    occurrences: usize,
 }
 
 /// Reads a quote in any of its forms.
@@ -153,15 +175,15 @@ impl<'de> de::Visitor<'de> for AnyForm {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Quote, E> {
-        Ok(Quote::unchecked(text))
+        Ok(Quote(QuoteRecord::unchecked(text)))
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, fields: A) -> Result<Quote, A::Error> {
-        StoredQuote::deserialize(de::value::MapAccessDeserializer::new(fields))
+        QuoteRecord::deserialize(de::value::MapAccessDeserializer::new(fields)).map(Quote)
     }
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, fields: A) -> Result<Quote, A::Error> {
-        StoredQuote::deserialize(de::value::SeqAccessDeserializer::new(fields))
+        QuoteRecord::deserialize(de::value::SeqAccessDeserializer::new(fields)).map(Quote)
     }
 
     /// The decoder hands over a placed quote as bytes, which no JSON reply can forge: one byte that

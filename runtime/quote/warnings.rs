@@ -10,6 +10,7 @@ use std::ops::Range;
 use super::rows::Rows;
 use super::types::Quote;
 use crate::outcome::Problem;
+use crate::source::QuoteRecord;
 
 /// One item of a list, at any depth.
 struct Item<'a> {
@@ -41,14 +42,15 @@ struct RowOwner<'a> {
 /// `offset` of the text that their spans are in.
 #[allow(dead_code, reason = "not every build has a user of this")]
 pub(crate) fn warnings(text: &str, offset: usize, quotes: &[(String, Quote)]) -> Vec<Problem> {
-    warnings_by_rows(&Rows::new(text), offset, quotes)
+    let quotes = quotes.iter().map(|(path, quote)| (path.as_str(), &quote.0));
+    warnings_by_rows(&Rows::new(text), offset, &Vec::from_iter(quotes))
 }
 
 /// The warnings about `quotes`, for a text with these `rows` that starts at the byte `offset`.
 pub(super) fn warnings_by_rows(
     rows: &Rows,
     offset: usize,
-    quotes: &[(String, Quote)],
+    quotes: &[(&str, &QuoteRecord)],
 ) -> Vec<Problem> {
     let items = items(offset, quotes);
     let owners = row_owners(&items, rows);
@@ -75,7 +77,7 @@ pub(super) fn warnings_by_rows(
 }
 
 /// Each item that has a quote with a span, an outer one before those inside it.
-fn items(offset: usize, quotes: &[(String, Quote)]) -> Vec<Item<'_>> {
+fn items<'a>(offset: usize, quotes: &[(&'a str, &QuoteRecord)]) -> Vec<Item<'a>> {
     let mut items: Vec<Item> = Vec::new();
     let mut indices = HashMap::new();
     for (path, quote) in quotes {
@@ -97,7 +99,7 @@ fn items(offset: usize, quotes: &[(String, Quote)]) -> Vec<Item<'_>> {
                 path,
                 field,
                 span: span.clone(),
-                occurrences: quote.occurrences(),
+                occurrences: quote.occurrences,
             });
         }
     }

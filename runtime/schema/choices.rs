@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::const_eval::{each, same_text};
+use super::plain_form::{PlainForm, for_any_names};
 use super::root::Root;
 use super::shape::Shape;
 use crate::json;
@@ -74,6 +75,8 @@ impl<C: Choice + ?Sized> Choice for &C {
 pub(crate) struct Choices {
     pub name: String,
     pub values: Vec<String>,
+    /// How a reply's value is compared with them.
+    pub plain_form: PlainForm,
     /// The same values, as the model is shown them.
     pub(super) shown: Vec<ShownChoice>,
     /// Whether any value has a description.
@@ -108,7 +111,13 @@ impl Choices {
         }
 
         let has_descriptions = shown.iter().any(|choice| choice.description.is_some());
-        Self { name: name.trim().to_owned(), values, shown, has_descriptions }
+        Self {
+            name: name.trim().to_owned(),
+            values,
+            plain_form: for_any_names,
+            shown,
+            has_descriptions,
+        }
     }
 
     /// The list that a field's rules name, if they name one and it is among `lists`.

@@ -14,6 +14,7 @@ macro_rules! parsed_strings {
             const __SHAPE: &'static Shape = &Shape::String(Some(&Syntax {
                 format: $format,
                 read: |text| $read(text, $format),
+                search: None,
             }));
         }
     )*};
@@ -31,6 +32,7 @@ impl<Zone: chrono::TimeZone> Schema for chrono::DateTime<Zone> {
     const __SHAPE: &'static Shape = &Shape::String(Some(&Syntax {
         format: Format::DateTime,
         read: |text| read::<chrono::DateTime<chrono::FixedOffset>>(text, Format::DateTime),
+        search: None,
     }));
 }
 

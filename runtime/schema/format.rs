@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 use super::{grammar, loose_date};
 use crate::json::number;
+use crate::source::NewSearch;
 
 /// What stands for free text in an example. The decoder rejects an answer that echoes it.
 pub(crate) const PLACEHOLDER: &str = "<string>";
@@ -16,6 +17,8 @@ pub struct Syntax {
     pub format: Format,
     /// Checks a string from the model.
     pub read: fn(&str) -> Reading<'_>,
+    /// The search of the input text, if the string is a quote.
+    pub search: Option<NewSearch>,
 }
 
 /// The string as the type's `Deserialize` wants it.

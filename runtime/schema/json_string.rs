@@ -19,7 +19,7 @@ pub struct JsonString<T>(PhantomData<T>);
 #[diagnostic::do_not_recommend]
 impl<T: DeserializeOwned> Schema for JsonString<T> {
     const __SHAPE: &'static Shape =
-        &Shape::String(Some(&Syntax { format: Format::Json, read: read::<T> }));
+        &Shape::String(Some(&Syntax { format: Format::Json, read: read::<T>, search: None }));
 }
 
 /// Checks that `text` is strict JSON from which serde can read a `T`.

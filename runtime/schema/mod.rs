@@ -7,8 +7,8 @@
 //! The folder has these parts, each of which imports only from those listed before it:
 //!
 //! 1. [`const_eval`] has the loops and collections that const code lacks.
-//! 2. [`shape`] is the descriptor. [`rules`], [`format`](mod@format), [`pattern`], [`hook`] and
-//!    [`map_keys`] are what it holds. [`view`], [`finite`], [`root`], [`position`], [`names`] and
+//! 2. [`shape`] is the descriptor. [`rules`], [`format`](mod@format), [`pattern`], [`hook`],
+//!    [`plain_form`] and [`map_keys`] are what it holds. [`view`], [`finite`], [`root`], [`position`], [`names`] and
 //!    [`choices`] answer questions about it. [`constants`] fills it from the constants in attributes.
 //! 3. [`check`] turns a descriptor that cannot work into a compile error, and [`render`] turns one
 //!    into text. Neither imports the other.
@@ -39,6 +39,7 @@ mod loose_date;
 pub(crate) mod map_keys;
 pub(crate) mod names;
 pub(crate) mod pattern;
+pub(crate) mod plain_form;
 pub(crate) mod position;
 pub(crate) mod render;
 mod root;

@@ -3,10 +3,7 @@
 //! A model often writes `InProgress` or `in progress` for `in_progress`. The decoder repairs such a
 //! name when it can mean only one thing, and these functions decide when that is.
 
-use std::borrow::Cow;
-
-use unicode_normalization::UnicodeNormalization;
-
+use super::plain_form::{PlainForm, for_ascii_names};
 use super::shape::{Field, Shape};
 use crate::json;
 
@@ -87,13 +84,14 @@ pub(crate) fn find_variant(variants: &[Field], name: &str) -> Option<usize> {
     }
     let with_index =
         |(index, variant): (usize, &Field)| variant.names().map(move |name| (index, name));
-    find_loosely(variants.iter().enumerate().flat_map(with_index), name)
+    find_loosely(variants.iter().enumerate().flat_map(with_index), plain_form_for(variants), name)
 }
 
 /// The index of the only choice that looks the same as `written`, or else of the only one that
 /// differs just in letter case. A choice may have several names.
 pub(crate) fn find_loosely<'a>(
     names: impl Iterator<Item = (usize, &'a str)>,
+    plain_form: PlainForm,
     written: &str,
 ) -> Option<usize> {
     let written = plain_form(written.trim());
@@ -122,28 +120,14 @@ fn only_index(indices: &[usize]) -> Option<usize> {
     others.iter().all(|other| other == first).then_some(*first)
 }
 
-/// `name` with its accents composed, its quotes straight, and its full-width forms at their usual
-/// width. Other compatibility forms stay, since `10²` is not `102`.
-pub(crate) fn plain_form(name: &str) -> Cow<'_, str> {
-    if name.is_ascii() {
-        return Cow::Borrowed(name);
-    }
-    let mut plain = String::with_capacity(name.len());
-    for ch in name.chars() {
-        match ch {
-            '‘' | '’' | '‚' | '‛' | 'ʼ' => plain.push('\''),
-            '“' | '”' | '„' | '‟' => plain.push('"'),
-            '\u{a0}' | '\u{3000}' => plain.push(' '),
-            // Unicode's block of half-width and full-width forms.
-            '\u{ff00}'..='\u{ffef}' => plain.extend(std::iter::once(ch).nfkc()),
-            _ => plain.push(ch),
-        }
-    }
-    Cow::Owned(plain.nfc().collect())
+/// The form in which a name is compared with those of `variants`.
+pub(crate) fn plain_form_for(variants: &[Field]) -> PlainForm {
+    variants.iter().find_map(|variant| variant.plain_form).unwrap_or(for_ascii_names)
 }
 
 /// Whether an unknown `name` may be a try at one of `variants`, as `High.` and `very high` are.
 pub(crate) fn resembles(variants: &[Field], name: &str) -> bool {
+    let plain_form = plain_form_for(variants);
     let name = &*plain_form(name);
     let whole = letters(name);
     let words: Vec<String> = name.split(|ch: char| !ch.is_alphanumeric()).map(letters).collect();

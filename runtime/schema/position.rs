@@ -70,7 +70,7 @@ impl Position {
     /// Whether a string here is in the model's own words, and not a choice, a copy or a code.
     pub(crate) fn is_free_text(&self) -> bool {
         self.views.iter().any(|View { core, rules, .. }| {
-            let is_bound = rules.verbatim
+            let is_bound = rules.verbatim.is_some()
                 || rules.choices.is_some()
                 || rules.pattern.is_some()
                 || rules.format.is_some();

@@ -9,6 +9,7 @@ use super::hook::Hook;
 use super::map_keys::KeyCheck;
 use super::pattern::Expression;
 pub use super::pattern::Regex;
+use crate::source::NewSearch;
 
 /// The constraints on one value.
 #[derive(Clone, Copy)]
@@ -33,8 +34,8 @@ pub struct Rules {
     pub pattern_sample: Option<&'static str>,
     /// The format that a string must have.
     pub format: Option<Format>,
-    /// Whether the value must occur in the input text.
-    pub verbatim: bool,
+    /// The search of the input text, if the value must occur there.
+    pub verbatim: Option<NewSearch>,
     /// The name of the run-time list that a string must be in.
     pub choices: Option<&'static str>,
     /// How to compare the keys of each map in the value.
@@ -145,7 +146,7 @@ impl Rules {
         pattern: None,
         pattern_sample: None,
         format: None,
-        verbatim: false,
+        verbatim: None,
         choices: None,
         key_checks: &[],
         validate: None,
@@ -189,7 +190,7 @@ impl Rules {
                 None => inner.pattern_sample,
             },
             format: outer_or_inner!(format),
-            verbatim: self.verbatim || inner.verbatim,
+            verbatim: outer_or_inner!(verbatim),
             choices: outer_or_inner!(choices),
             key_checks: self.key_checks,
             validate: None,

@@ -16,6 +16,7 @@ pub use super::const_eval::{Text, hash, mix};
 use super::format::Format;
 pub use super::format::{Reading, Syntax};
 pub use super::hook::{Hook, HookError, Validation, probe, validate_field};
+use super::plain_form::{PlainForm, for_any_names};
 pub use super::rules::Integer;
 use super::rules::Rules;
 
@@ -124,6 +125,8 @@ pub struct Field {
     /// Whether the constraints on the enclosing object are meant for this field. That is so for
     /// the `value` of a `Cited` and of a map's entry.
     pub inherits_rules: bool,
+    /// How a name is compared with this variant's, if one of those is not all ASCII.
+    pub plain_form: Option<PlainForm>,
 }
 
 /// A field with no flags, whose key and doc need no escapes.
@@ -141,6 +144,7 @@ pub const fn field(key: &'static str, doc: &'static str, shape: &'static Shape) 
         closed: false,
         buffered: false,
         inherits_rules: false,
+        plain_form: None,
     }
 }
 
@@ -180,6 +184,11 @@ impl Field {
         self.key.plain = false;
         self.doc.plain = false;
         self
+    }
+
+    /// Says that the key or an alias is not all ASCII.
+    pub const fn beyond_ascii(self) -> Self {
+        Self { plain_form: Some(for_any_names), ..self }
     }
 
     /// Sets the aliases.

@@ -29,7 +29,11 @@ macro_rules! shapes {
 /// The shape of a type that takes every string of one format as it is.
 macro_rules! formatted {
     ($format:expr) => {
-        &Shape::String(Some(&Syntax { format: $format, read: |text| $format.read(text) }))
+        &Shape::String(Some(&Syntax {
+            format: $format,
+            read: |text| $format.read(text),
+            search: None,
+        }))
     };
 }
 

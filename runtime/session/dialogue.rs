@@ -14,7 +14,7 @@ use super::secrets::Secrets;
 use crate::decode::{DecodeOptions, Decoded, Patch, PatchReading, RejectedAnswer, decode};
 use crate::outcome::{Problem, Repairs, Result, Verdict};
 use crate::protocol::{Message, Reply, Request};
-use crate::quote::Source;
+use crate::source::Source;
 
 pub(super) struct Dialogue {
     pub settings: Arc<PromptSettings>,

@@ -13,7 +13,8 @@ use crate::decode::Decoded;
 use crate::json::{Node, Tree};
 use crate::outcome::{Problem, Result, Verdict};
 use crate::protocol::{Input, Message, Reply, Request};
-use crate::quote::{Quotes, Source, SourceCoverage};
+use crate::quote::Quotes;
+use crate::source::{Source, SourceCoverage};
 
 /// One of the caller's tests of a finished value.
 pub(super) type Check<T> = Arc<dyn Fn(&T) -> Result<(), Problem> + Send + Sync>;
@@ -118,7 +119,7 @@ impl<T: DeserializeOwned> Extraction<T> {
                     .collect(),
                 correction_warnings: reviewed.warnings,
                 quote_warnings: self.dialogue.source.warnings(&quotes),
-                quotes,
+                quotes: quotes.into_iter().map(|(path, quote)| (path, quote.into())).collect(),
                 items: if self.keep_items { KeptItems::of(decoded) } else { None },
             }
         })

@@ -8,8 +8,8 @@ use serde_json::Value;
 use crate::decode::DecodeOptions;
 use crate::outcome::{Error, Result};
 use crate::protocol::RequestOptions;
-use crate::quote::Source;
 use crate::schema::choices::Choices;
+use crate::source::Source;
 
 pub(crate) const DEFAULT_MODEL: &str = "deepseek-v4-pro";
 

@@ -15,10 +15,10 @@ use crate::outcome::{Error, Result};
 use crate::protocol::{
     Assistant, Dialect, Function, Input, Message, Purpose, Request, RetryOverrides, ToolCall,
 };
-use crate::quote::Source;
 use crate::schema::choices::Choices;
 use crate::schema::render::{self, ONE_LINE, OPENING};
 use crate::schema::{Root, Schema, Tool};
+use crate::source::Source;
 
 /// How the model is asked for a value. Any type works in any mode.
 ///

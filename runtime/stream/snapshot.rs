@@ -14,7 +14,7 @@ use crate::decode::partial::{Partial, so_far};
 use crate::decode::{DecodeOptions, Decoded, TextKind, decode};
 use crate::lock::lock;
 use crate::outcome::Error;
-use crate::quote::Source;
+use crate::source::Source;
 
 /// A streamed value as far as it had arrived, for showing it while the model writes.
 ///

@@ -96,7 +96,7 @@ pub fn each(rules: &Rules) -> Vec<RuleTokens> {
         add("format", format.span, quote!(format: __d::Some(__d::Format::#variant),));
     }
     if let Some(span) = rules.verbatim {
-        add("verbatim", span, quote!(verbatim: true,));
+        add("verbatim", span, quote!(verbatim: __d::Some(__d::new_search),));
     }
     if let Some(choices) = &rules.choices {
         let name = &choices.value;

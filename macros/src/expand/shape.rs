@@ -224,6 +224,9 @@ fn named_entry(names: &Names, doc: &Doc, shape: TokenStream) -> TokenStream {
         let aliases = names.aliases.iter().map(|alias| &alias.text);
         entry.extend(quote!(.aliases(&[#(#aliases),*])));
     }
+    if names.aliases.iter().any(|alias| !alias.text.is_ascii()) {
+        entry.extend(quote!(.beyond_ascii()));
+    }
     if let Some(name) = &names.written_as {
         entry.extend(quote!(.written_as(#name)));
     }
@@ -234,6 +237,9 @@ fn entry(name: &str, doc: &Doc, shape: TokenStream) -> TokenStream {
     let mut entry = quote!(__d::field(#name, #doc, #shape));
     if needs_escapes(name) || doc_needs_escapes(doc) {
         entry.extend(quote!(.escaped()));
+    }
+    if !name.is_ascii() {
+        entry.extend(quote!(.beyond_ascii()));
     }
     entry
 }

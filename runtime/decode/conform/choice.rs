@@ -10,6 +10,7 @@ use crate::json::{Node, Tree};
 use crate::outcome::{Repair, excerpt};
 use crate::schema::choices::Choices;
 use crate::schema::names;
+use crate::schema::plain_form::PlainForm;
 use crate::schema::shape::Field;
 
 /// How much of a list of choices a message shows.
@@ -52,7 +53,12 @@ pub(super) fn unit_variant(
         return Some(Node::String(state.tree.add_text(variants[other].key.raw)));
     }
 
-    report_wrong_choice(state, variants.iter().map(|variant| variant.key.raw), node);
+    report_wrong_choice(
+        state,
+        variants.iter().map(|variant| variant.key.raw),
+        names::plain_form_for(variants),
+        node,
+    );
     None
 }
 
@@ -74,21 +80,24 @@ pub(super) fn run_time_choice(
     if let Some(value) = values.clone().find(|value| *value == written) {
         return respell(state, node, value, Spelling::Exact);
     }
-    if let Some(index) = names::find_loosely(values.clone().enumerate(), written) {
+    if let Some(index) =
+        names::find_loosely(values.clone().enumerate(), choices.plain_form, written)
+    {
         return respell(state, node, &choices.values[index], Spelling::Loose);
     }
 
-    report_wrong_choice(state, values, node);
+    report_wrong_choice(state, values, choices.plain_form, node);
     None
 }
 
 fn report_wrong_choice<'a>(
     state: &mut DecodeState,
     choices: impl Iterator<Item = &'a str>,
+    plain_form: PlainForm,
     written: Node,
 ) {
     if state.problems.is_recording() {
-        state.problems.report(&wrong_choice(&state.tree, choices, written));
+        state.problems.report(&wrong_choice(&state.tree, choices, plain_form, written));
     }
 }
 
@@ -97,6 +106,7 @@ fn report_wrong_choice<'a>(
 pub(super) fn wrong_choice<'a>(
     tree: &Tree,
     choices: impl Iterator<Item = &'a str>,
+    plain_form: PlainForm,
     written: Node,
 ) -> String {
     let choices: Vec<_> = choices.collect();
@@ -104,7 +114,7 @@ pub(super) fn wrong_choice<'a>(
     let is_long = choices.len() > names::MAX_LISTED || listed.chars().count() > MAX_LIST_SHOWN;
 
     if is_long && let Some(text) = tree.scalar(written) {
-        let nearest = nearest(&choices, text);
+        let nearest = nearest(&choices, plain_form, text);
         if !nearest.is_empty() {
             let problem = mismatch(&format!("one of the {} choices", choices.len()), tree, written);
             return format!("{problem}; the nearest are {}", names::quoted(nearest.into_iter()));

@@ -4,7 +4,8 @@
 
 use std::collections::HashSet;
 
-use crate::schema::names::{letters, plain_form};
+use crate::schema::names::letters;
+use crate::schema::plain_form::PlainForm;
 
 /// How many names are suggested.
 const MAX_SUGGESTIONS: usize = 5;
@@ -16,10 +17,12 @@ const MAX_COMPARED_CHARS: usize = 64;
 const EDGE: char = ' ';
 
 /// The names that are most like `written`, best first. A name with nothing in common is left out.
-pub(super) fn nearest<'a>(names: &[&'a str], written: &str) -> Vec<&'a str> {
-    let written = letter_pairs(written);
-    let mut scored: Vec<_> =
-        names.iter().map(|name| (likeness(&letter_pairs(name), &written), *name)).collect();
+pub(super) fn nearest<'a>(names: &[&'a str], plain_form: PlainForm, written: &str) -> Vec<&'a str> {
+    let written = letter_pairs(written, plain_form);
+    let mut scored: Vec<_> = names
+        .iter()
+        .map(|name| (likeness(&letter_pairs(name, plain_form), &written), *name))
+        .collect();
     scored.retain(|(score, _)| *score > 0.0);
     scored.sort_by(|(first, _), (second, _)| second.total_cmp(first));
     scored.into_iter().take(MAX_SUGGESTIONS).map(|(_, name)| name).collect()
@@ -27,7 +30,7 @@ pub(super) fn nearest<'a>(names: &[&'a str], written: &str) -> Vec<&'a str> {
 
 /// Each two neighbouring letters or digits of `name`. Unlike an edit distance, pairs also find a
 /// name whose words are in another order, or that is a part of the other.
-fn letter_pairs(name: &str) -> HashSet<[char; 2]> {
+fn letter_pairs(name: &str, plain_form: PlainForm) -> HashSet<[char; 2]> {
     let start: String = name.chars().take(MAX_COMPARED_CHARS).collect();
     let mut pairs = HashSet::new();
     let mut previous = EDGE;
@@ -48,17 +51,19 @@ fn likeness(first: &HashSet<[char; 2]>, second: &HashSet<[char; 2]>) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::nearest;
+    use crate::schema::plain_form::for_any_names;
 
     const PLACES: &[&str] = &["Nauru", "Norway", "Korea, South", "Kosovo", "北京市", "南京市"];
 
     #[test]
     fn a_misspelled_shortened_or_reordered_name_comes_first() {
-        let firsts = ["norwey", "South Korea", "北京"].map(|written| nearest(PLACES, written)[0]);
+        let firsts = ["norwey", "South Korea", "北京"]
+            .map(|written| nearest(PLACES, for_any_names, written)[0]);
         assert_eq!(firsts, ["Norway", "Korea, South", "北京市"]);
     }
 
     #[test]
     fn nothing_is_suggested_for_a_name_that_is_like_none() {
-        assert!(nearest(PLACES, "1234").is_empty());
+        assert!(nearest(PLACES, for_any_names, "1234").is_empty());
     }
 }

@@ -15,7 +15,7 @@ use crate::decode::options::TextKind;
 use crate::decode::state::DecodeState;
 use crate::json::Node;
 use crate::outcome::{ErrorKind, Path};
-use crate::quote::{Matches, Quote, Unplaced};
+use crate::source::{Matches, NewSearch, QuoteRecord, Unplaced};
 
 /// Finds the quotes of one reply.
 #[derive(Default)]
@@ -78,12 +78,18 @@ impl QuoteFinder {
     }
 
     /// The quote for the string `node`, or `None` if it is no string or the input does not have it.
-    pub(super) fn find(&mut self, state: &mut DecodeState, node: Node) -> Option<Node> {
+    pub(super) fn find(
+        &mut self,
+        state: &mut DecodeState,
+        new_search: NewSearch,
+        node: Node,
+    ) -> Option<Node> {
         let words = written_words(state, node)?;
         let words = state.tree.string(words)?;
         let source = state.options.source;
+        let search = source.search(new_search);
 
-        if let Some(matches) = source.find(words) {
+        if let Some(matches) = search.find(words) {
             return self.add_found(state, matches);
         }
         if let Some(quote) = source.unchecked_quote(words) {
@@ -91,7 +97,7 @@ impl QuoteFinder {
         }
 
         let mut message = mismatch("words copied verbatim from the text", &state.tree, node);
-        if let Some(near_miss) = source.near_miss(words) {
+        if let Some(near_miss) = search.near_miss(words) {
             message = format!("{message}; {near_miss}");
         }
         state.problems.report_absent_from_input(&message);
@@ -125,14 +131,14 @@ impl QuoteFinder {
         matches[0].clone()
     }
 
-    fn add(&mut self, state: &mut DecodeState, quote: &Quote) -> Option<Node> {
-        self.quoted_bytes += quote.text().len();
+    fn add(&mut self, state: &mut DecodeState, quote: &QuoteRecord) -> Option<Node> {
+        self.quoted_bytes += quote.text.len();
         if self.quoted_bytes > MAX_QUOTED_BYTES {
             state.problems.give_up(ErrorKind::TooLarge, "the quotes take over 64 MiB");
             return None;
         }
         let stored = serde_json::to_string(quote).ok()?;
-        Some(state.tree.add_quote(quote.text(), &stored))
+        Some(state.tree.add_quote(&quote.text, &stored))
     }
 }
 

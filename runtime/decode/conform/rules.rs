@@ -43,15 +43,15 @@ fn enforce_within(
     }
 
     if let Some(contents) = Contents::of(&state.tree, rules, shape, node) {
-        let own_quote = if rules.verbatim { CitedQuote::of(&state.tree, node) } else { None };
+        let own_quote = rules.verbatim.and_then(|_| CitedQuote::of(&state.tree, node));
         let cited_quote = own_quote.as_ref().or(cited_quote);
         for (segment, value) in contents.values {
             state.problems.enter(segment);
             enforce_within(state, &contents.rules, contents.shape, value, cited_quote);
             state.problems.leave();
         }
-    } else if rules.verbatim {
-        verbatim::check(state, shape, node, cited_quote);
+    } else if let Some(new_search) = rules.verbatim {
+        verbatim::check(state, new_search, shape, node, cited_quote);
     }
 
     if state.problems.has_grown_since(start) && shape.takes_null() {

@@ -14,7 +14,6 @@ use crate::decode::options::TextKind;
 use crate::decode::state::DecodeState;
 use crate::json::{ByteRange, Node, Tree, number};
 use crate::outcome::{Repair, Segment};
-use crate::quote::Escapes;
 use crate::schema::choices::Choices;
 use crate::schema::format::Format;
 use crate::schema::names;
@@ -22,6 +21,7 @@ use crate::schema::position::Position;
 use crate::schema::rules::Rules;
 use crate::schema::shape::{Integer, Shape, Syntax};
 use crate::schema::view::View;
+use crate::source::Escapes;
 
 /// A number of fewer digits than this, with no exponent, is finite even as an `f32`.
 const SURELY_FINITE_DIGITS: usize = 30;

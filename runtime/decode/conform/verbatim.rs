@@ -1,17 +1,15 @@
 //! Enforces `#[deepseek(verbatim)]`: a string or a number must occur in the text that it is from.
 
-use serde::Deserialize;
-
 use super::mismatch::mismatch;
 use crate::decode::state::DecodeState;
 use crate::json::{Node, Tree};
-use crate::quote::{Quote, Source, SourceCoverage};
 use crate::schema::format::Format;
 use crate::schema::shape::Shape;
+use crate::source::{NewSearch, QuoteRecord, Source, SourceCoverage};
 
 /// The quote of a `Cited`, in which its value must occur.
 pub(super) struct CitedQuote {
-    quote: Quote,
+    quote: QuoteRecord,
     /// The quote's words, as a text of their own.
     words: Source<'static>,
 }
@@ -21,17 +19,17 @@ impl CitedQuote {
     pub(super) fn of(tree: &Tree, node: Node) -> Option<Self> {
         let node = tree.get(node, "quote")?;
         let words = Source::new(tree.string(node)?.to_owned(), SourceCoverage::Messages);
-        let quote = Quote::deserialize(tree.at(node)).ok()?;
+        let quote = serde_json::from_str(tree.stored_quote(node)?).ok()?;
         Some(Self { quote, words })
     }
 
     /// A number is read where it stands in the input, if that is known. Alone, the `12,40` of
     /// `bolt,12,40` would read as 12.4.
-    fn holds_number(&self, input: &Source, digits: &str) -> bool {
-        if self.quote.occurrences() == 0 {
-            return self.words.may_hold_number(digits);
+    fn holds_number(&self, input: &Source, new_search: NewSearch, digits: &str) -> bool {
+        if self.quote.occurrences == 0 {
+            return self.words.may_hold_number(new_search, digits);
         }
-        input.has_number_in(&self.quote, digits)
+        input.has_number_in(new_search, &self.quote, digits)
     }
 }
 
@@ -39,6 +37,7 @@ impl CitedQuote {
 /// it. A value outside any `Cited` must occur in the input.
 pub(super) fn check(
     state: &mut DecodeState,
+    new_search: NewSearch,
     shape: &'static Shape,
     node: Node,
     cited_quote: Option<&CitedQuote>,
@@ -49,10 +48,10 @@ pub(super) fn check(
     let input = state.options.source;
     let is_number = matches!(node, Node::Number(_)) || shape.present().is(Format::Decimal);
     let occurs = match cited_quote {
-        Some(cited) if is_number => cited.holds_number(input, text),
-        Some(cited) => cited.words.may_hold(text),
-        None if is_number => input.may_hold_number(text),
-        None => input.may_hold(text),
+        Some(cited) if is_number => cited.holds_number(input, new_search, text),
+        Some(cited) => cited.words.may_hold(new_search, text),
+        None if is_number => input.may_hold_number(new_search, text),
+        None => input.may_hold(new_search, text),
     };
     if occurs {
         return;

@@ -23,7 +23,7 @@ use crate::decode::state::DecodeState;
 use crate::json::{ByteRange, Member, Node, Segment};
 use crate::outcome::Repair;
 use crate::schema::choices::Choices;
-use crate::schema::format::Format;
+use crate::schema::format::Syntax;
 use crate::schema::hook::Hook;
 use crate::schema::names;
 use crate::schema::rules::Rules;
@@ -110,7 +110,12 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
             Shape::Integer(integer) => scalar::integer(self.state, integer, node),
             Shape::Float { single: true } => scalar::float::<f32>(self.state, node),
             Shape::Float { single: false } => scalar::float::<f64>(self.state, node),
-            Shape::String(_) if self.is_quote_to_find(shape) => self.quotes.find(self.state, node),
+            // A quote that is still arriving is read as a plain string.
+            Shape::String(Some(Syntax { search: Some(new_search), .. }))
+                if self.state.options.kind != TextKind::Unfinished =>
+            {
+                self.quotes.find(self.state, *new_search, node)
+            }
             Shape::String(syntax) => match choices {
                 Some(choices) => choice::run_time_choice(self.state, choices, node),
                 None => scalar::string(self.state, *syntax, node),
@@ -145,11 +150,6 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
         } else if matches!(node, Node::Object(_)) {
             self.state.problems.note_unread();
         }
-    }
-
-    /// A quote that is still arriving is read as a plain string.
-    fn is_quote_to_find(&self, shape: &Shape) -> bool {
-        shape.is(Format::Quote) && self.state.options.kind != TextKind::Unfinished
     }
 
     fn option(&mut self, inner: &'static Shape, node: Node, choices: ActiveChoices) -> Node {
@@ -193,7 +193,7 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
         let mut conformed = self.conform(inner, node, outer_choices.or(own_choices));
         // A value that must be copied keeps the spelling of the input.
         if let Some(format) = rules.format
-            && !rules.verbatim
+            && rules.verbatim.is_none()
         {
             conformed = rules::respell(self.state, format, inner, conformed);
         }

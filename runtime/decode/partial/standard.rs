@@ -1,4 +1,4 @@
-//! Implements [`Partial`] for the standard library's types, and for [`Quote`] and [`Cited`].
+//! Implements [`Partial`] for the standard library's types.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
@@ -14,14 +14,13 @@ use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
 
-use super::traits::{Partial, so_far, whole, without_parts};
+use super::traits::{Partial, whole, without_parts};
 use crate::decode::checked::Checked;
 use crate::json::Subtree;
-use crate::quote::{Cited, Quote};
 use crate::schema::json_string::JsonString;
 use crate::schema::standard::SameType;
 
-without_parts!((), bool, f32, f64, char, str, String, Path, PathBuf, Quote);
+without_parts!((), bool, f32, f64, char, str, String, Path, PathBuf);
 without_parts!(IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6);
 without_parts!(Duration, SystemTime);
 
@@ -93,18 +92,6 @@ impl<T: Partial> Partial for Checked<T> {
 
     fn __begun(value: Subtree<'_>) -> Option<Self::Begun> {
         T::__begun(value)
-    }
-}
-
-/// It begins with its quote, and its value may follow.
-impl<T: Partial> Partial for Cited<T> {
-    type Begun = Cited<T::SoFar>;
-    type SoFar = Option<Self::Begun>;
-
-    fn __begun(cited: Subtree<'_>) -> Option<Self::Begun> {
-        let quote = whole(cited.get("quote")?)?;
-        let value = so_far::<T>(cited.get("value"));
-        Some(Cited { quote, value })
     }
 }
 

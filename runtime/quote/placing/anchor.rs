@@ -11,8 +11,8 @@ use super::claims::{Claims, Owner};
 use super::cost::{FAR_COST, LINE_COST, cost_of, direction};
 use super::nearest::{Pivot, indices_in};
 use super::outline::Term;
-use crate::quote::matches::MatchesId;
 use crate::quote::rows::{Rows, gap_between};
+use crate::source::MatchesId;
 
 /// The most matches that one sweep ranks, which keeps the cost of an item constant. A list in the
 /// text's order finds its row among the first few.

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::outline::{FieldId, Term};
-use crate::quote::matches::MatchesId;
 use crate::quote::rows::overlap;
+use crate::source::MatchesId;
 
 /// Overlapping quotes compete for a place unless one is more than this many times as long. `York`
 /// and `New York` compete, but `Tenant` is welcome inside the quote of its whole clause.

@@ -24,6 +24,4 @@ mod nearest;
 mod outline;
 mod placer;
 
-pub(super) use outline::Lookup;
-pub(crate) use outline::Unplaced;
-pub(super) use placer::{Placed, Placer};
+pub(super) use placer::Placer;

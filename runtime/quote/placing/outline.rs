@@ -2,27 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::json::{Node, Tree};
-use crate::quote::matches::Matches;
+use crate::json::Node;
+use crate::source::{Matches, Search, Unplaced};
 
 /// The most hints that one object gives. More would cost time and tell nothing new.
 const MAX_HINTS: usize = 12;
-
-/// A value whose quotes have been found in the text, and not yet placed.
-pub(crate) struct Unplaced<'a> {
-    pub tree: &'a Tree<'a>,
-    pub root: Node,
-    /// The matches of each quote's node. There is at least one.
-    pub matches: &'a HashMap<Node, Matches>,
-}
-
-/// Finds a value's plain words and numbers in the text.
-pub(crate) trait Lookup {
-    /// The places that have `words`, if any do.
-    fn words(&self, words: &str) -> Option<Matches>;
-    /// The places that have a number of the value that `digits` have, if any do.
-    fn number(&self, digits: &str) -> Option<Matches>;
-}
 
 /// A field of the type. The same field of all the items of a list has one id.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -106,7 +90,7 @@ struct Scalar {
 /// Builds the groups of one value.
 pub(super) struct Outliner<'a> {
     pub value: &'a Unplaced<'a>,
-    pub lookup: &'a dyn Lookup,
+    pub search: &'a dyn Search,
     pub fields: &'a mut FieldIds,
     /// How many scalars have been read.
     pub order: usize,
@@ -183,8 +167,8 @@ impl Outliner<'_> {
         let text = self.value.tree.scalar(scalar.node)?;
         // A `Decimal` is a string, and `"1234.5"` may be written `1,234.50`.
         let matches = match scalar.node {
-            Node::Number(_) => self.lookup.number(text)?,
-            _ => self.lookup.number(text).or_else(|| self.lookup.words(text))?,
+            Node::Number(_) => self.search.find_number(text)?,
+            _ => self.search.find_number(text).or_else(|| self.search.find(text))?,
         };
 
         if let [quote] = quotes

@@ -1,15 +1,13 @@
 //! Walks the groups of a value from the outside in, and gives each quote its span.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use super::anchor::{Evidence, Sequence, find_pivot};
 use super::claims::Claims;
 use super::nearest::{Level, Pivot, Surroundings};
-use super::outline::{Child, FieldId, FieldIds, Group, Lookup, Outliner, Term, Unplaced};
-use crate::json::Node;
-use crate::quote::matches::MatchesId;
+use super::outline::{Child, FieldId, FieldIds, Group, Outliner, Term};
 use crate::quote::rows::Rows;
+use crate::source::{MatchesId, Placed, Search, Unplaced};
 
 /// The most quotes that help to find one row, besides the anchor.
 const MAX_EVIDENCE: usize = 12;
@@ -17,9 +15,6 @@ const MAX_EVIDENCE: usize = 12;
 const MAX_CONFINED_QUOTES: usize = 32;
 
 const WHOLE_TEXT: Range<usize> = 0..usize::MAX;
-
-/// The span of each quote's node.
-pub(crate) type Placed = HashMap<Node, Range<usize>>;
 
 /// What the quotes that were placed so far have left behind. A new value needs a new placer.
 #[derive(Default)]
@@ -36,10 +31,10 @@ impl Placer {
         &mut self,
         text: &str,
         rows: &Rows,
-        lookup: &dyn Lookup,
+        search: &dyn Search,
         value: &Unplaced,
     ) -> Placed {
-        let mut outliner = Outliner { value, lookup, fields: &mut self.fields, order: 0 };
+        let mut outliner = Outliner { value, search, fields: &mut self.fields, order: 0 };
         let Some(root) = outliner.group(value.root, FieldId::default()) else {
             return Placed::new();
         };

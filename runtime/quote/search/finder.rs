@@ -12,7 +12,7 @@ use super::near_miss::NearMiss;
 use super::view::{Query, View, Wanted};
 use crate::quote::edges::Tokenized;
 use crate::quote::markup::Rendered;
-use crate::quote::matches::Matches;
+use crate::source::Matches;
 
 /// The marks that a model adds to make a sentence of its quote. A question mark is absent, because
 /// it would change what the words say.

@@ -14,4 +14,3 @@ mod near_miss;
 mod view;
 
 pub(super) use finder::Finder;
-pub(crate) use near_miss::NearMiss;

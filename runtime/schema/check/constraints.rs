@@ -140,7 +140,7 @@ const fn check_format(rules: &Rules, plain_item: &View) -> CheckResult {
 const fn check_verbatim(rules: &Rules, item: &View) -> CheckResult {
     let can_occur_in_text =
         matches!(item.core, Shape::String(_) | Shape::Integer(_) | Shape::Float { .. });
-    if rules.verbatim && !can_occur_in_text {
+    if rules.verbatim.is_some() && !can_occur_in_text {
         return Err("`verbatim` needs a string, a number or a list of these");
     }
     Ok(())

@@ -85,7 +85,7 @@ pub(super) const fn describe(notes: &mut Description, view: &View) {
         _ => {}
     }
 
-    if rules.verbatim {
+    if rules.verbatim.is_some() {
         describe_verbatim(notes, view.core);
     }
 

@@ -6,7 +6,7 @@ use super::set::Set;
 use crate::decode::DecodeOptions;
 use crate::json::DeserializeError;
 use crate::outcome::Error;
-use crate::quote::Source;
+use crate::source::Source;
 
 /// A set of tools, whose value is one call of one of them.
 ///

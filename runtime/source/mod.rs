@@ -1,0 +1,17 @@
+//! The text that the model read, as the decoder sees it.
+//!
+//! A [`Source`] answers the cheap questions that any reply raises, such as whether a string has a
+//! backslash too many (`escapes`). For quotes and `verbatim` values it asks a [`Search`], which
+//! only the descriptor of such a value can start. So a plain struct links no search.
+
+mod escapes;
+mod matches;
+mod record;
+mod search;
+mod text;
+
+pub(crate) use escapes::Escapes;
+pub(crate) use matches::{Matches, MatchesId};
+pub(crate) use record::QuoteRecord;
+pub(crate) use search::{NewSearch, Placed, Search, Unplaced};
+pub(crate) use text::{Source, SourceCoverage};

@@ -1,0 +1,153 @@
+//! The text that the model read, against which quotes and `verbatim` values are checked.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::escapes::{EscapeIndex, Escapes};
+use super::matches::Matches;
+use super::record::QuoteRecord;
+use super::search::{NewSearch, Placed, Search, Unplaced};
+use crate::outcome::Problem;
+
+/// How many places of a quote with no span are searched for a number. It keeps the cost linear.
+const MAX_PLACES_WITHOUT_SPAN: usize = 64;
+
+/// How much of what the model read the text is.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum SourceCoverage {
+    /// None of it, as in `parse`.
+    #[default]
+    Nothing,
+    /// The model also saw images.
+    Part,
+    /// All of it, joined from several messages, so that an offset would mean nothing.
+    Messages,
+    /// All of it, and the text starts at this offset of the caller's.
+    Whole(usize),
+}
+
+/// The text that the model read. Nothing is worked out about it until a question needs it, so a
+/// type without quotes pays nothing.
+#[derive(Default)]
+pub(crate) struct Source<'a> {
+    pub text: Cow<'a, str>,
+    pub reach: SourceCoverage,
+    /// What would be an artefact in a reply, had the text not had it.
+    pub oddities: OnceLock<HashSet<String>>,
+    has_backslash: OnceLock<bool>,
+    escapes: OnceLock<EscapeIndex>,
+    /// There is none until a value has a quote or is `verbatim`.
+    search: OnceLock<Box<dyn Search>>,
+}
+
+impl<'a> Source<'a> {
+    pub(crate) fn new(text: impl Into<Cow<'a, str>>, reach: SourceCoverage) -> Self {
+        Self { text: text.into(), reach, ..Self::default() }
+    }
+
+    /// Whether what the text lacks is surely absent from what the model read.
+    fn is_complete(&self) -> bool {
+        matches!(self.reach, SourceCoverage::Messages | SourceCoverage::Whole(_))
+    }
+
+    /// The search of this text. The first call starts it with `new_search`.
+    pub(crate) fn search(&self, new_search: NewSearch) -> &dyn Search {
+        self.search.get_or_init(|| new_search(&self.text)).as_ref()
+    }
+
+    /// The quote at `span`, which is one of `matches`.
+    pub(crate) fn quote_at(&self, span: Range<usize>, matches: &Matches) -> QuoteRecord {
+        let in_callers_text = match self.reach {
+            SourceCoverage::Whole(offset) => Some(offset + span.start..offset + span.end),
+            _ => None,
+        };
+        QuoteRecord::found(&self.text[span], in_callers_text, matches.len())
+    }
+
+    /// The quote for words that the text lacks, if the model may have read them somewhere else.
+    pub(crate) fn unchecked_quote(&self, written: &str) -> Option<QuoteRecord> {
+        if self.is_complete() || written.trim().is_empty() {
+            return None;
+        }
+        Some(QuoteRecord::unchecked(written))
+    }
+
+    /// What the text shows about the backslashes and control characters in a string of a reply.
+    pub(crate) fn check_escapes(&self, value: &str) -> Escapes {
+        if self.text.is_empty() {
+            return Escapes::AsMeant;
+        }
+        let index = || self.escapes.get_or_init(|| EscapeIndex::new(&self.text));
+
+        if value.contains(char::is_control) {
+            let has_backslash = *self.has_backslash.get_or_init(|| self.text.contains('\\'));
+            return if has_backslash {
+                index().restore_backslashes(value)
+            } else {
+                Escapes::AsMeant
+            };
+        }
+        if value.contains('\\')
+            && let Some(unescaped) = index().unescape(value)
+        {
+            return Escapes::Mended(unescaped);
+        }
+        Escapes::AsMeant
+    }
+
+    /// Starts a new value, whose quotes have taken no place yet.
+    pub(crate) fn restart(&self) {
+        if let Some(search) = self.search.get() {
+            search.restart();
+        }
+    }
+
+    /// Chooses one match for each quote of a value, as [`Search::place`] does.
+    pub(crate) fn place(&self, value: &Unplaced) -> Placed {
+        self.search.get().map(|search| search.place(value)).unwrap_or_default()
+    }
+
+    /// The items among `quotes` that a person should look at. The quotes were found in this text.
+    pub(crate) fn warnings(&self, quotes: &[(String, QuoteRecord)]) -> Vec<Problem> {
+        match (self.reach, self.search.get()) {
+            (SourceCoverage::Whole(offset), Some(search)) if !quotes.is_empty() => {
+                search.warnings(offset, quotes)
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether `written` may be from the input, though perhaps as a part of a word.
+    pub(crate) fn may_hold(&self, new_search: NewSearch, written: &str) -> bool {
+        !self.is_complete() || self.search(new_search).contains(written)
+    }
+
+    /// Whether the input may have a number of the value that `digits` have.
+    pub(crate) fn may_hold_number(&self, new_search: NewSearch, digits: &str) -> bool {
+        !self.is_complete() || self.search(new_search).find_number(digits).is_some()
+    }
+
+    /// Whether `quote`, which was found in this text, has a number of the value that `digits` have.
+    pub(crate) fn has_number_in(
+        &self,
+        new_search: NewSearch,
+        quote: &QuoteRecord,
+        digits: &str,
+    ) -> bool {
+        let search = self.search(new_search);
+        let Some(numbers) = search.find_number(digits) else {
+            return false;
+        };
+        let has_number = |span: &Range<usize>| !numbers.overlapping(span).is_empty();
+        if let SourceCoverage::Whole(offset) = self.reach
+            && let Some(span) = quote.span()
+        {
+            return has_number(&(span.start - offset..span.end - offset));
+        }
+        // Without a span, any place that has its words will do.
+        let places = search.find(&quote.text);
+        places.is_some_and(|places| places.iter().take(MAX_PLACES_WITHOUT_SPAN).any(has_number))
+    }
+}
