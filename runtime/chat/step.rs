@@ -124,6 +124,7 @@ impl TurnState {
     pub(super) fn finish<V>(mut self, value: V, warnings: &[Problem]) -> Extracted<V> {
         let mut extracted = self.ask_loop.finish(value);
         extracted.warnings.extend_from_slice(warnings);
+        extracted.warnings.extend(self.driver.take_warning());
         extracted
     }
 }

@@ -4,21 +4,19 @@
 //! polled on the caller's thread, so a chat's handler runs there, and may block or extract too.
 
 use std::pin::pin;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
 use std::thread::{self, Thread};
 
-use tokio::runtime::{Builder, Handle};
+use tokio::runtime::Handle;
 use tokio::task::coop;
 
-use crate::lock::lock;
+use super::background::background_runtime;
 use crate::outcome::{Error, Result};
 
 /// Polls `future` on this thread until it is ready.
 pub(crate) fn block_on<T>(future: impl Future<Output = Result<T>>) -> Result<T> {
-    let runtime = background_runtime().map_err(|error| {
-        Error::config(format!("cannot start the thread for blocking calls: {error}"))
-    })?;
+    let runtime = background_runtime()?;
 
     // To block an async task of the caller's would hold up the other tasks on its thread.
     let is_in_callers_runtime =
@@ -73,23 +71,4 @@ impl Wake for ThreadWaker {
     fn wake(self: Arc<Self>) {
         self.thread.unpark();
     }
-}
-
-/// The runtime of the background thread, which is started on first use. A start that fails is
-/// tried again by the next call.
-fn background_runtime() -> std::io::Result<Handle> {
-    static RUNNING: Mutex<Option<Handle>> = Mutex::new(None);
-
-    let mut running = lock(&RUNNING);
-    if let Some(handle) = &*running {
-        return Ok(handle.clone());
-    }
-
-    let runtime = Builder::new_current_thread().enable_all().build()?;
-    let handle = runtime.handle().clone();
-    let run_forever = move || runtime.block_on(std::future::pending::<()>());
-    thread::Builder::new().name("deepseek-typed".to_owned()).spawn(run_forever)?;
-
-    *running = Some(handle.clone());
-    Ok(handle)
 }

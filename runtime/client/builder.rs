@@ -155,8 +155,9 @@ impl ClientBuilder {
     /// A header for every request. It replaces an earlier one of that name.
     ///
     /// A header with the name of a credential, such as `Authorization`, `X-Api-Key` or
-    /// `X-Auth-Token`, counts as a [`secret_header`](Self::secret_header). Any other is a setting: it
-    /// is not redacted, and each value of it has its own entries in a cache.
+    /// `X-Auth-Token`, counts as a [`secret_header`](Self::secret_header). With any other name, each
+    /// value has its own entries in a cache. The value is still redacted if the name says that it may
+    /// be secret, as `X-Gateway-Key` does.
     pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.headers.push(Parameter::new(name.into().trim(), value.into().trim()));
         self
@@ -171,7 +172,7 @@ impl ClientBuilder {
     /// use deepseek_typed::{Client, testing::Mock};
     ///
     /// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
-    /// let settings = Client::builder().secret_header("X-Gate-Pass", "open-sesame");
+    /// let settings = Client::builder().secret_header("X-Gate", "open-sesame");
     /// let client = Mock::new().error(401, "open-sesame has expired").client_with(settings)?;
     ///
     /// let error = client.extractor::<u8>().extract("a dozen").await.unwrap_err();
@@ -189,10 +190,12 @@ impl ClientBuilder {
     /// [`Budget`](crate::ErrorKind::Budget) error, and a batch ends. Replies that are on their way
     /// are still delivered, and a cache still answers.
     ///
-    /// Each request in flight reserves its worst case, which is its input and all of its
-    /// `max_tokens`. Others wait while there is no room. So the limit is passed by about the cost of
-    /// one request, at any concurrency. The first request is sent alone. A lower `max_tokens` lets
-    /// more requests run at once.
+    /// A request starts when its worst case fits beside those in flight, or when no other is in
+    /// flight. The worst case is its input and all of its `max_tokens`. So the limit is passed by one
+    /// request at most, and a lower `max_tokens` lets more requests run at once.
+    ///
+    /// Each request runs in a task of its own, so it ends even if nobody polls its future or reads its
+    /// stream. Dropping those still cancels it.
     ///
     /// One list of prices serves every model, so give those of the dearest that you use. OCR is
     /// billed by the page and is not counted, but it too is refused once the budget is spent.
@@ -260,6 +263,9 @@ impl ClientBuilder {
     /// Replies that led to no value are kept for [`replay`](Self::replay) alone, so a rerun asks
     /// again. Several processes may share the folder. Clients with different API keys then share its
     /// entries too.
+    ///
+    /// [`build`](Self::build) fails if the folder cannot be written. A write that fails later is among
+    /// the [`warnings`](crate::Extracted::warnings) of its result.
     #[cfg(feature = "cache")]
     pub fn cache(mut self, folder: impl AsRef<std::path::Path>) -> Self {
         let folder = folder.as_ref().to_owned();

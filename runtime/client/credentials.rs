@@ -39,6 +39,20 @@ const CREDENTIAL_NAMES: [&str; 17] = [
 /// These are credentials only without a prefix. Azure uses `code` and `sig` in a query.
 const BARE_CREDENTIAL_NAMES: [&str; 3] = ["code", "key", "sig"];
 
+/// A name may be a secret's if a word of it starts or ends with one of these, as in `X-Gateway-Key`
+/// and `X-Passphrase`. Its value is redacted. But it may also decide the answer, as `X-Routing-Key`
+/// does, so it stays in the cache key.
+const SECRET_STEMS: [&str; 15] = [
+    "access", "auth", "bearer", "cookie", "cred", "hmac", "jwt", "key", "pass", "password", "pwd",
+    "secret", "session", "sig", "token",
+];
+
+/// These words only look as if they had such a stem.
+const ORDINARY_WORDS: [&str; 6] = ["author", "credit", "credits", "keyword", "keywords", "signal"];
+
+/// A name that ends in one of these words describes a secret and holds none, as `X-Token-Limit`.
+const DESCRIBING_WORDS: [&str; 7] = ["count", "limit", "method", "mode", "ttl", "type", "version"];
+
 /// A header that the caller added, or a parameter of the base URL's query.
 #[derive(Clone)]
 pub(super) struct Parameter {
@@ -60,7 +74,8 @@ impl Parameter {
 
     /// The strings in the value that must not be shown.
     fn secrets(&self) -> Vec<&str> {
-        if !self.is_credential || self.value.len() < MIN_CREDENTIAL_BYTES {
+        let is_secret = self.is_credential || may_be_secret_name(&self.name);
+        if !is_secret || self.value.len() < MIN_CREDENTIAL_BYTES {
             return Vec::new();
         }
         let mut secrets = vec![self.value.as_str()];
@@ -78,6 +93,17 @@ fn is_credential_name(name: &str) -> bool {
         None => false,
     };
     CREDENTIAL_NAMES.iter().any(is_known) || BARE_CREDENTIAL_NAMES.contains(&name.as_str())
+}
+
+fn may_be_secret_name(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let words: Vec<&str> = name.split(|ch: char| !ch.is_ascii_alphabetic()).collect();
+    if words.last().is_some_and(|last| DESCRIBING_WORDS.contains(last)) {
+        return false;
+    }
+    let has_stem =
+        |word: &str| SECRET_STEMS.iter().any(|stem| word.starts_with(stem) || word.ends_with(stem));
+    words.iter().any(|word| has_stem(word) && !ORDINARY_WORDS.contains(word))
 }
 
 /// All that a client with these settings must keep out of what it shows and stores.
@@ -126,6 +152,17 @@ mod tests {
         }
         for name in ["X-Country-Code", "X-Routing-Key", "X-Author", "X-Token-Limit", "X-Design"] {
             assert!(!is_credential_name(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_value_is_redacted_if_its_name_may_be_a_secrets() {
+        let shown = |name| redacted(&[Parameter::new(name, "abcd")], "http://host", "abcd");
+        for name in ["X-Gateway-Key", "XGatewayKey", "X-Gate-Pass", "x_token_2", "X-Access-Code"] {
+            assert_eq!(shown(name), "[a secret]", "{name}");
+        }
+        for name in ["X-Country-Code", "X-Author", "X-Token-Limit", "X-Design", "X-Auth-Type"] {
+            assert_eq!(shown(name), "abcd", "{name}");
         }
     }
 

@@ -10,9 +10,9 @@ use super::cache::{Lookup, PendingWrites};
 use super::endpoint::Endpoint;
 use super::events::Signal;
 use super::sender::{Operation, Received, Recovery, Sender};
-use super::spending::worst_case;
+use super::spending::Estimate;
 use super::transport::HttpRequest;
-use crate::outcome::{Error, Problem, Result, Usage, Verdict};
+use crate::outcome::{Error, Problem, Result, Verdict};
 use crate::protocol::RequestFailure;
 use crate::session::{AskLoop, Next, Task};
 
@@ -37,9 +37,24 @@ impl Driver {
             ask_loop.ask_for_streams();
         }
         Self {
-            sender,
             #[cfg(feature = "cache")]
-            pending_writes: PendingWrites::default(),
+            pending_writes: PendingWrites::new(sender.client.clone()),
+            sender,
+        }
+    }
+
+    /// Says that the caller halves the text if it proves too long. That outcome is then a step
+    /// towards a value, and a rerun finds it in the cache.
+    pub(crate) fn expect_halving(&mut self) {
+        #[cfg(feature = "cache")]
+        self.pending_writes.expect_halving();
+    }
+
+    /// What the caller should know about a result although it is valid: that it was not stored.
+    pub(crate) fn take_warning(&mut self) -> Option<Problem> {
+        cfg_select! {
+            feature = "cache" => self.pending_writes.take_warning(),
+            _ => None,
         }
     }
 
@@ -109,7 +124,7 @@ impl Driver {
             Lookup::Hit(received) => return Ok(*received),
             Lookup::Miss(key) => {
                 let mut outcome = self.ask_server(ask_loop, task).await;
-                self.pending_writes.hold(key, &mut outcome, &self.sender.client);
+                self.pending_writes.hold(key, &mut outcome);
                 return outcome;
             }
             Lookup::NoCache => {}
@@ -144,13 +159,13 @@ impl Driver {
     /// Stores the replies that have led to an accepted one.
     fn store_replies(&mut self) {
         #[cfg(feature = "cache")]
-        self.pending_writes.store(&self.sender.client);
+        self.pending_writes.store();
     }
 
     /// Stores the replies of a task that has ended in an error.
     fn store_replies_after(&mut self, _error: &Error) {
         #[cfg(feature = "cache")]
-        self.pending_writes.store_after(_error, &self.sender.client);
+        self.pending_writes.store_after(_error);
     }
 }
 
@@ -178,9 +193,9 @@ impl<K: Task> Operation for Question<'_, K> {
         Ok(HttpRequest { url: endpoint.url(encoded.route), body: encoded.body, upload_type: None })
     }
 
-    fn worst_case(&self, sent: &HttpRequest) -> Option<Usage> {
+    fn estimate(&self, sent: &HttpRequest) -> Option<Estimate> {
         let request = self.ask_loop.request(self.task).ok()?;
-        Some(worst_case(&request, sent.body.len()))
+        Some(Estimate::of(&request, &sent.body))
     }
 
     fn read(&mut self, received: Received) -> Result<Received, RequestFailure> {

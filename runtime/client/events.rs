@@ -1,10 +1,12 @@
 //! The queue through which running requests tell a stream what is happening.
 //!
 //! A stream polls the same future that serves a plain request. That future pushes [`Signal`]s here,
-//! and `stream/` turns them into the caller's events.
+//! and `stream/` turns them into the caller's events. With a budget, a request pushes them from a
+//! task of its own.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
+use std::task::Waker;
 
 use crate::lock::lock;
 use crate::outcome::excerpt;
@@ -36,16 +38,42 @@ pub(crate) enum Signal {
 /// Clones share one queue.
 #[derive(Clone, Default)]
 pub(crate) struct EventQueue {
-    signals: Arc<Mutex<VecDeque<Signal>>>,
+    state: Arc<Mutex<QueueState>>,
+}
+
+#[derive(Default)]
+struct QueueState {
+    signals: VecDeque<Signal>,
+    /// The stream's reader, if it is waiting for a signal.
+    reader: Option<Waker>,
 }
 
 impl EventQueue {
     pub(crate) fn pop(&self) -> Option<Signal> {
-        lock(&self.signals).pop_front()
+        let mut state = lock(&self.state);
+        state.reader = None;
+        state.signals.pop_front()
+    }
+
+    /// Wakes `reader` as soon as there is a signal.
+    pub(crate) fn wake_on_signal(&self, reader: &Waker) {
+        let mut state = lock(&self.state);
+        if state.signals.is_empty() {
+            state.reader = Some(reader.clone());
+        } else {
+            drop(state);
+            reader.wake_by_ref();
+        }
     }
 
     pub(crate) fn push(&self, signal: Signal) {
-        lock(&self.signals).push_back(signal);
+        let mut state = lock(&self.state);
+        state.signals.push_back(signal);
+        let reader = state.reader.take();
+        drop(state);
+        if let Some(reader) = reader {
+            reader.wake();
+        }
     }
 
     /// Passes on a piece of a reply, unless it is empty.

@@ -55,9 +55,9 @@ impl Client {
     /// The tokens that this client and its clones have been billed for so far.
     ///
     /// It includes rejected replies, and requests that were cancelled or broke off. It leaves out
-    /// replies from the client's cache. Where the service reported no usage, it has an estimate of
-    /// one token for every three bytes sent and received, and 1,024 for each image. What the server
-    /// wrote after a request was cancelled cannot be known, and is missing.
+    /// replies from the client's cache. Where the service reported no usage, it has
+    /// [an estimate](crate::guide::batches#see-what-was-spent) that errs on the high side. A request
+    /// that timed out counts all of its `max_tokens`.
     ///
     /// [`ClientBuilder::budget`](crate::ClientBuilder::budget) has an example.
     #[must_use]
@@ -83,6 +83,17 @@ impl Client {
     pub(crate) fn only_replays(&self) -> bool {
         cfg_select! {
             feature = "cache" => self.shared.cache.as_ref().is_some_and(Cache::only_replays),
+            _ => false,
+        }
+    }
+
+    /// Whether the cache may still answer some texts once the budget is spent.
+    pub(crate) fn may_answer_past_budget(&self) -> bool {
+        cfg_select! {
+            feature = "cache" => {
+                self.shared.account.has_budget()
+                    && self.shared.cache.as_ref().is_some_and(Cache::has_entries)
+            }
             _ => false,
         }
     }

@@ -59,9 +59,15 @@ struct LimiterState {
     denials_in_a_row: usize,
 }
 
-/// The right to have one request in flight. Dropping it gives the right back.
-pub(super) struct Permit<'a> {
+/// The right to send one request. Dropping it gives the right back.
+pub(super) struct Turn<'a> {
     limiter: &'a ConcurrencyLimiter,
+}
+
+/// A turn whose request is in flight. One that still waits for the budget says nothing about what
+/// the server takes, so it is not counted.
+pub(super) struct Permit<'a> {
+    turn: Turn<'a>,
     /// The request's place in the order of sending.
     number: u64,
     /// How many requests were in flight when it was sent, itself included.
@@ -91,19 +97,20 @@ impl ConcurrencyLimiter {
     }
 
     /// Waits until a request may be sent. Once the limiter is closed, it gives that error instead.
-    pub(super) async fn acquire(&self) -> Result<Permit<'_>> {
+    pub(super) async fn wait_for_turn(&self) -> Result<Turn<'_>> {
         if let Ok(permit) = self.semaphore.acquire().await {
-            // Our own `Permit` decides whether to give it back.
+            // Our own `Turn` decides whether to give it back.
             permit.forget();
         }
-        if let Some(error) = self.closed_by.get() {
-            return Err(error.clone());
-        }
+        self.check_open()?;
+        Ok(Turn { limiter: self })
+    }
 
-        let mut state = lock(&self.state);
-        state.in_flight += 1;
-        state.sent += 1;
-        Ok(Permit { limiter: self, number: state.sent, in_flight_when_sent: state.in_flight })
+    fn check_open(&self) -> Result<()> {
+        match self.closed_by() {
+            Some(error) => Err(error.clone()),
+            None => Ok(()),
+        }
     }
 
     /// Makes every request that has not been sent yet fail with `error`.
@@ -122,8 +129,9 @@ impl ConcurrencyLimiter {
         }
     }
 
-    pub(crate) fn is_closed(&self) -> bool {
-        self.closed_by.get().is_some()
+    /// The error that every further request would fail with, if there is one.
+    pub(crate) fn closed_by(&self) -> Option<&Error> {
+        self.closed_by.get()
     }
 
     fn widen(&self, state: &mut LimiterState) {
@@ -156,10 +164,21 @@ impl LimiterState {
     }
 }
 
+impl<'a> Turn<'a> {
+    /// Counts the request as sent, unless the limiter has been closed meanwhile.
+    pub(super) fn start(self) -> Result<Permit<'a>> {
+        self.limiter.check_open()?;
+        let mut state = lock(&self.limiter.state);
+        state.in_flight += 1;
+        state.sent += 1;
+        Ok(Permit { turn: self, number: state.sent, in_flight_when_sent: state.in_flight })
+    }
+}
+
 impl Permit<'_> {
     /// Reports that the request was answered.
     pub(super) fn succeeded(self) {
-        let mut state = lock(&self.limiter.state);
+        let mut state = lock(&self.turn.limiter.state);
         state.denials_in_a_row = 0;
         state.successes_since_change += 1;
         if let Some(proven) = &mut state.proven_limit {
@@ -167,24 +186,24 @@ impl Permit<'_> {
         }
 
         let has_been_calm = state.successes_since_change >= state.limit + SUCCESSES_BEFORE_WIDENING;
-        if has_been_calm && state.limit < self.limiter.max_limit {
-            self.limiter.widen(&mut state);
+        if has_been_calm && state.limit < self.turn.limiter.max_limit {
+            self.turn.limiter.widen(&mut state);
         }
     }
 
     /// Reports that the request got a 429. Gives the number of other requests still in flight.
     pub(super) fn rate_limited(self) -> usize {
-        let mut state = lock(&self.limiter.state);
+        let mut state = lock(&self.turn.limiter.state);
         let others_in_flight = state.in_flight - 1;
 
         state.refused.insert(self.number);
         if state.shows_a_limit(self.number) {
-            self.limiter.narrow(&mut state, others_in_flight);
+            self.turn.limiter.narrow(&mut state, others_in_flight);
         } else if let Some(proven) = state.proven_limit
             && self.in_flight_when_sent > proven
         {
             // A try at a wider limit has failed.
-            self.limiter.narrow(&mut state, proven);
+            self.turn.limiter.narrow(&mut state, proven);
         }
         if state.refused.len() > REMEMBERED_REFUSALS {
             state.refused.pop_first();
@@ -195,8 +214,13 @@ impl Permit<'_> {
 
 impl Drop for Permit<'_> {
     fn drop(&mut self) {
+        lock(&self.turn.limiter.state).in_flight -= 1;
+    }
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
         let mut state = lock(&self.limiter.state);
-        state.in_flight -= 1;
         if state.permits > state.limit {
             state.permits -= 1;
         } else {
@@ -214,7 +238,7 @@ mod tests {
 
     /// Every permit that can be had without waiting.
     fn take_all(limiter: &ConcurrencyLimiter) -> Vec<Permit<'_>> {
-        std::iter::from_fn(|| limiter.acquire().now_or_never()?.ok()).collect()
+        std::iter::from_fn(|| limiter.wait_for_turn().now_or_never()?.ok()?.start().ok()).collect()
     }
 
     /// A limiter of 10 whose server took only 6 of the first round.
@@ -256,11 +280,11 @@ mod tests {
         let limiter = ConcurrencyLimiter::new(2);
         let denied = Error::new(ErrorKind::Auth, "HTTP 403");
         for _ in 0..2 + DENIALS_BEYOND_A_ROUND {
-            assert!(!limiter.is_closed());
+            assert!(limiter.closed_by().is_none());
             limiter.count_denial(&denied);
         }
 
-        let error = limiter.acquire().now_or_never().unwrap().err().unwrap();
+        let error = limiter.wait_for_turn().now_or_never().unwrap().err().unwrap();
         assert_eq!(error.kind(), ErrorKind::Auth);
     }
 }

@@ -3,11 +3,13 @@
 //! From the top down:
 //!
 //! - [`Driver`] runs the ask-again loop of `session/`, with the cache in front of it.
-//! - [`Sender`] gets one request answered, through retries and within the deadline and the budget.
+//! - [`Sender`] gets one request answered, through retries and within the deadline.
+//! - `flight` sends it once, when the limiter and the budget allow.
 //! - `transport/` carries bytes, over HTTP or from a mock's script.
 //!
 //! [`Client`] holds the settings and the connections that they all share.
 
+mod background;
 mod backoff;
 #[cfg(feature = "blocking")]
 mod blocking;
@@ -18,6 +20,7 @@ mod credentials;
 mod driver;
 mod endpoint;
 mod events;
+mod flight;
 mod handle;
 mod incoming;
 mod limiter;
@@ -40,7 +43,6 @@ pub(crate) use meter::LostUsage;
 #[cfg(feature = "testing")]
 pub use mock::Mock;
 pub(crate) use sender::Sender;
-pub(crate) use spending::Lane;
 pub(crate) use trace::TraceSpan;
 #[cfg(feature = "documents")]
 pub(crate) use {

@@ -3,23 +3,22 @@
 //! What is sent, and what a response means, is up to an [`Operation`]: asking a model, or OCR.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::backoff::RetryState;
 use super::endpoint::Endpoint;
 use super::events::{EventQueue, Signal};
+use super::flight::Flight;
 use super::handle::Client;
-use super::incoming::Incoming;
-use super::limiter::{ConcurrencyLimiter, Permit};
-use super::meter::{LostUsage, Meter};
-use super::spending::{Account, Charge, Lane};
+use super::limiter::ConcurrencyLimiter;
+use super::meter::LostUsage;
+use super::spending::Estimate;
 use super::trace::TraceSpan;
 use super::transport::HttpRequest;
-use crate::outcome::{Error, ErrorKind, FinishReason, Result, Usage, excerpt};
+use crate::outcome::{Error, ErrorKind, Result};
 use crate::protocol::{Reply, RequestFailure};
-use crate::session::{Delivery, Secrets};
+use crate::session::Delivery;
 
-const MAX_TRACE_ID_LENGTH: usize = 128;
 const PAYMENT_REQUIRED: u16 = 402;
 
 /// A request that may have to be sent more than once.
@@ -32,8 +31,8 @@ pub(crate) trait Operation {
     /// The request to send now.
     fn request<'e>(&mut self, endpoint: &'e Endpoint) -> Result<HttpRequest<'e>>;
 
-    /// The most tokens that `request` should use. `None` for a service that bills in another unit.
-    fn worst_case(&self, _request: &HttpRequest) -> Option<Usage> {
+    /// The tokens that `request` may use. `None` for a service that bills in another unit.
+    fn estimate(&self, _request: &HttpRequest) -> Option<Estimate> {
         None
     }
 
@@ -68,13 +67,11 @@ pub(crate) struct Received {
 pub(crate) struct Sender {
     pub(super) client: Client,
     /// The parent of each request's span.
-    pub(super) span: TraceSpan,
+    pub(super) span: Arc<TraceSpan>,
     /// Set if the caller watches a stream.
     pub events: Option<EventQueue>,
     /// Set in a batch, and for the chunks of a long text.
     pub limiter: Option<Arc<ConcurrencyLimiter>>,
-    /// Set in a batch, whose requests wait for the budget apart from all others.
-    pub batch_lane: Option<Arc<Lane>>,
     /// Set in a chat, which counts even the requests that gave no reply.
     pub lost_usage: Option<LostUsage>,
     /// Only requests and waits use it up, so the caller's own checks and tools do not.
@@ -88,10 +85,9 @@ impl Sender {
         let time_left = client.shared.deadline;
         Self {
             client,
-            span,
+            span: Arc::new(span),
             events: None,
             limiter: None,
-            batch_lane: None,
             lost_usage: None,
             time_left,
             trace_id: None,
@@ -157,77 +153,39 @@ impl Sender {
         operation: &mut impl Operation,
         state: &mut RetryState,
     ) -> Result<Result<Received, RequestFailure>> {
-        let shared = &*self.client.shared;
-        let request = operation.request(&shared.endpoint)?;
-        let worst_case = operation.worst_case(&request);
-        let lane = match &self.batch_lane {
-            Some(lane) => lane,
-            None if self.events.is_some() => &shared.account.stream_lane,
-            None => &shared.account.awaited_lane,
+        let request = operation.request(&self.client.shared.endpoint)?;
+        let flight = Flight {
+            client: self.client.clone(),
+            estimate: operation.estimate(&request),
+            url: request.url.clone(),
+            body: request.body,
+            upload_type: request.upload_type,
+            model: operation.model().to_owned(),
+            time_left: self.time_left,
+            parent_span: Arc::clone(&self.span),
+            events: self.events.clone(),
+            limiter: self.limiter.clone(),
+            lost_usage: self.lost_usage.clone(),
         };
-        let charge = wait_for_budget(
-            &shared.account,
-            lane,
-            worst_case.unwrap_or_default(),
-            self.limiter.as_deref(),
-        )
-        .await?;
-        let permit = match &self.limiter {
-            Some(limiter) => Some(limiter.acquire().await?),
-            None => None,
+        let landing = flight.run().await?;
+
+        let delivery = Delivery {
+            latency: landing.latency,
+            resends: state.sends,
+            trace_id: landing.trace_id.clone(),
+            cached: false,
         };
-
-        let mut incoming = Incoming::new(shared.endpoint.dialect.api, self.events.as_ref());
-        if let Some(worst_case) = worst_case {
-            incoming.measure_with(Meter::start(
-                charge,
-                worst_case.input(),
-                self.lost_usage.as_ref(),
-            ));
-        }
-        if request.upload_type.is_some() {
-            incoming.leave_unparsed();
-        }
-        #[cfg(feature = "cache")]
-        if shared.cache.is_some() {
-            incoming.copy = Some(Vec::new());
-        }
-
-        self.signal(|| Signal::Begin);
-        let span = self.span.request(&shared.endpoint, operation.model());
-        let started = Instant::now();
-        let carried = shared.transport.send(request, self.time_left, &mut incoming).await;
-
-        let retry_after = incoming.head().retry_after;
-        self.trace_id = incoming.head().trace_id.clone().map(|id| shown_id(id, &shared.secrets));
-        #[cfg(feature = "cache")]
-        let body = incoming.copy.take();
-        let outcome = incoming.finish(carried);
-
-        let latency = started.elapsed();
-        self.time_left = self.time_left.saturating_sub(latency);
-        let resends = state.sends;
+        self.trace_id = landing.trace_id;
+        self.time_left = self.time_left.saturating_sub(landing.latency);
         state.sends = state.sends.saturating_add(1);
-        state.crowded_out = permit.is_some_and(|permit| report_to_limiter(permit, &outcome));
+        state.crowded_out = landing.crowded_out;
 
-        Ok(match outcome {
-            Ok(mut reply) => {
-                redact_metadata(&mut reply, &shared.secrets);
-                span.answered(&reply);
-                let trace_id = self.trace_id.clone();
-                Ok(Received {
-                    reply,
-                    delivery: Delivery { latency, resends, trace_id, cached: false },
-                    #[cfg(feature = "cache")]
-                    body,
-                })
-            }
-            Err(mut failure) => {
-                span.failed(failure.kind);
-                failure.retry_after = retry_after;
-                Err(failure)
-            }
-        })
+        Ok(landing.outcome.map(|reply| Received {
+            reply,
+            delivery,
+            #[cfg(feature = "cache")]
+            body: landing.body,
+        }))
     }
 
     fn announce_resend(&self, failure: &RequestFailure, wait: Duration) {
@@ -257,54 +215,4 @@ impl Sender {
         }
         error
     }
-}
-
-/// Waits until the budget has room for a request. A budget that is spent ends the whole batch.
-async fn wait_for_budget<'a>(
-    account: &'a Account,
-    lane: &'a Lane,
-    worst_case: Usage,
-    limiter: Option<&ConcurrencyLimiter>,
-) -> Result<Charge<'a>> {
-    let admitted = account.admit(lane, worst_case).await;
-    if let Err(error) = &admitted
-        && let Some(limiter) = limiter
-    {
-        limiter.close(error);
-    }
-    admitted
-}
-
-/// Tells the limiter how a request went. Says whether its own batch may have crowded it out.
-fn report_to_limiter(permit: Permit, outcome: &Result<Reply, RequestFailure>) -> bool {
-    match outcome {
-        Ok(_) => {
-            permit.succeeded();
-            false
-        }
-        Err(failure) if failure.kind == ErrorKind::RateLimited => {
-            let others_in_flight = permit.rate_limited();
-            others_in_flight > 0
-        }
-        Err(_) => false,
-    }
-}
-
-/// A trace id in a form that may be shown.
-fn shown_id(mut id: String, secrets: &Secrets) -> String {
-    secrets.redact(&mut id);
-    excerpt(&id, MAX_TRACE_ID_LENGTH)
-}
-
-/// Removes secrets from what the server added to a reply. The model's own words stay as they are,
-/// since the value comes from them.
-fn redact_metadata(reply: &mut Reply, secrets: &Secrets) {
-    reply.message.extra.retain(|_, value| value.is_null() || !secrets.occur_in(&value.to_string()));
-    if let FinishReason::Interrupted(reason) | FinishReason::Other(reason) = &mut reply.finish {
-        secrets.redact(reason);
-    }
-    if let Some(model) = &mut reply.model {
-        secrets.redact(model);
-    }
-    secrets.redact(&mut reply.refusal);
 }

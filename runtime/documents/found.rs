@@ -79,6 +79,12 @@ impl<I> Found<I> {
         Self { items, quotes, warnings, problems, failures, tokens }
     }
 
+    /// Adds warnings that came with the chunks' results.
+    pub(super) fn with_warnings(mut self, warnings: Vec<Problem>) -> Self {
+        self.warnings.extend(warnings);
+        self
+    }
+
     /// The result for a text of which nothing was sent.
     pub(super) fn failed(text: &str, error: Error) -> Self {
         Self::new(text, Vec::new(), vec![(0..text.len(), error)], Tokens::default())

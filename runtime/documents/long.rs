@@ -5,7 +5,6 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
@@ -20,10 +19,9 @@ use super::merge::merge;
 use super::places::{ChunkItems, Item};
 use super::tables::find_tables;
 use super::value::ItemValue;
-use crate::client::ConcurrencyLimiter;
 use crate::extract::{Extractor, Job, RunningJobs};
 use crate::json::Segment;
-use crate::outcome::{Error, ErrorKind};
+use crate::outcome::{Error, Problem};
 use crate::protocol::Input;
 use crate::schema::Schema;
 use crate::session::{ChunkPosition, ExtractionInput};
@@ -72,21 +70,30 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
         let mut lists = Vec::new();
         let mut failures = Vec::new();
         let mut tokens = Tokens::default();
+        let mut warnings = Vec::new();
         loop {
             while running.has_room()
                 && let Some(chunk) = queue.waiting.pop_front()
             {
                 let input = queue.input_for(&chunk);
-                running.start(|limiter| read_chunk(self.clone(), chunk, input, limiter));
+                let job = Job { can_be_halved: queue.halves(&chunk).is_some(), ..Job::new(input) };
+                running.start(|limiter| {
+                    read_chunk(self.clone(), chunk, Job { limiter: Some(limiter), ..job })
+                });
             }
             let Some(ended) = running.next().await else { break };
 
             tokens.usage += ended.tokens.usage;
             tokens.paid += ended.tokens.paid;
+            for warning in ended.warnings {
+                if !warnings.contains(&warning) {
+                    warnings.push(warning);
+                }
+            }
             match ended.items {
                 Ok(items) => lists.push(ChunkItems { range: ended.chunk.range, items }),
                 Err(error) => {
-                    if is_too_long(&error) && queue.push_halves(&ended.chunk) {
+                    if error.is_too_long() && queue.push_halves(&ended.chunk) {
                         continue;
                     }
                     failures.push((ended.chunk.range, error));
@@ -99,7 +106,7 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
 
         let mut merged = merge(text, lists, build_item::<I>);
         renumber_problems(&mut merged);
-        Found::new(text, merged, failures, tokens)
+        Found::new(text, merged, failures, tokens).with_warnings(warnings)
     }
 }
 
@@ -137,12 +144,17 @@ impl<'a> ChunkQueue<'a> {
         ExtractionInput { input, chunk: Some(position), keep_items: true }
     }
 
+    /// The halves of `chunk`, if it may be halved.
+    fn halves(&self, chunk: &Chunk) -> Option<Vec<Range<usize>>> {
+        if chunk.halvings == MAX_HALVINGS {
+            return None;
+        }
+        self.cutter.halves(&chunk.range)
+    }
+
     /// Queues the halves of `chunk`, and says whether it could be halved.
     fn push_halves(&mut self, chunk: &Chunk) -> bool {
-        if chunk.halvings == MAX_HALVINGS {
-            return false;
-        }
-        let Some(halves) = self.cutter.halves(&chunk.range) else {
+        let Some(halves) = self.halves(chunk) else {
             return false;
         };
 
@@ -158,33 +170,29 @@ struct EndedChunk<I> {
     chunk: Chunk,
     items: Result<Vec<Item<I>>, Error>,
     tokens: Tokens,
+    /// The warnings that are about no item, such as that of a reply which the cache did not store.
+    warnings: Vec<Problem>,
 }
 
 async fn read_chunk<I: Schema + DeserializeOwned>(
     extractor: Extractor<Vec<I>>,
     chunk: Chunk,
-    input: ExtractionInput,
-    limiter: Arc<ConcurrencyLimiter>,
+    job: Job,
 ) -> EndedChunk<I> {
-    let job = Job { limiter: Some(limiter), ..Job::new(input) };
     let (done, kept) = match extractor.run_keeping_items(job).await {
         Ok(finished) => finished,
         Err(error) => {
             let tokens = Tokens { usage: error.usage(), paid: error.paid() };
-            return EndedChunk { chunk, items: Err(error), tokens };
+            return EndedChunk { chunk, items: Err(error), tokens, warnings: Vec::new() };
         }
     };
 
     let tokens = Tokens { usage: done.usage, paid: done.paid() };
+    let warnings = done.warnings.into_iter().filter(|warning| warning.path.is_empty()).collect();
     let mut items = Vec::new();
     for (typed, node) in done.value.into_iter().zip(&kept.nodes) {
         let mut path = vec![Segment::Key(LIST_KEY), Segment::Index(items.len())];
         items.push(Item { typed, value: ItemValue::from_tree(&kept.tree, *node, &mut path) });
     }
-    EndedChunk { chunk, items: Ok(items), tokens }
-}
-
-/// Whether a shorter chunk might succeed.
-fn is_too_long(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::Truncated | ErrorKind::ContextTooLong)
+    EndedChunk { chunk, items: Ok(items), tokens, warnings }
 }

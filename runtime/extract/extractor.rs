@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::async_check::{AsyncChecks, Reject};
 use crate::client::{
-    AsyncCheck, Client, ConcurrencyLimiter, Driver, EventQueue, Lane, Sender, Signal, TraceSpan,
+    AsyncCheck, Client, ConcurrencyLimiter, Driver, EventQueue, Sender, Signal, TraceSpan,
 };
 use crate::outcome::{Error, Result};
 use crate::protocol::Input;
@@ -50,7 +50,7 @@ use crate::session::{
 /// ```
 #[must_use]
 pub struct Extractor<T> {
-    client: Client,
+    pub(super) client: Client,
     pub(super) settings: SessionBuilder<T>,
     async_checks: Option<AsyncChecks<T>>,
 }
@@ -60,8 +60,8 @@ pub(crate) struct Job {
     pub input: ExtractionInput,
     /// Set in a batch, and for the chunks of a long text.
     pub limiter: Option<Arc<ConcurrencyLimiter>>,
-    /// Set in a batch.
-    pub batch_lane: Option<Arc<Lane>>,
+    /// Whether the caller halves the text if it proves too long.
+    pub can_be_halved: bool,
     /// Set if the caller watches a stream.
     pub events: Option<EventQueue>,
 }
@@ -74,7 +74,7 @@ impl Job {
 
     /// An extraction that runs on its own, and that nobody watches.
     pub(crate) fn new(input: ExtractionInput) -> Self {
-        Self { input, limiter: None, batch_lane: None, events: None }
+        Self { input, limiter: None, can_be_halved: false, events: None }
     }
 }
 
@@ -188,11 +188,13 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         let span = TraceSpan::extraction(self.settings.root().name, &self.settings.options().model);
         let mut sender = Sender::new(self.client, span);
         sender.limiter = job.limiter;
-        sender.batch_lane = job.batch_lane;
         sender.events = job.events;
 
         let mut session = self.settings.start_with(job.input)?;
         let mut driver = Driver::new(sender, &mut session.ask_loop);
+        if job.can_be_halved {
+            driver.expect_halving();
+        }
         let async_checks = self.async_checks.as_ref().map(|checks| checks as &dyn AsyncCheck<_>);
         let mut answer =
             driver.run(&mut session.ask_loop, &mut session.extraction, async_checks).await?;
@@ -202,7 +204,9 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
             let copy = || KeptItems { tree: tree.detached(), nodes: nodes.clone() };
             driver.sender.signal(|| Signal::Items(copy()));
         }
-        Ok((session.finish(answer), items.unwrap_or_default()))
+        let mut extracted = session.finish(answer);
+        extracted.warnings.extend(driver.take_warning());
+        Ok((extracted, items.unwrap_or_default()))
     }
 
     /// The default extractor in JSON Output, for which the compiler renders no tool schema.

@@ -7,6 +7,7 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
 use crate::client::ConcurrencyLimiter;
+use crate::outcome::Error;
 
 /// The extractions that have been started and have not ended yet.
 ///
@@ -36,9 +37,9 @@ impl<F: Future> RunningJobs<F> {
         self.len() < self.concurrency
     }
 
-    /// Whether a failure such as a bad key has shown that every further job would fail.
-    pub(crate) fn is_closed(&self) -> bool {
-        self.limiter.is_closed()
+    /// The failure, such as a bad key, which has shown that every further request would fail.
+    pub(crate) fn closed_by(&self) -> Option<&Error> {
+        self.limiter.closed_by()
     }
 
     /// Starts the job that `make_job` makes. It must send its requests through the limiter.

@@ -145,6 +145,12 @@ impl Error {
         error
     }
 
+    /// Whether a shorter input might succeed.
+    #[cfg(any(feature = "cache", feature = "documents"))]
+    pub(crate) fn is_too_long(&self) -> bool {
+        matches!(self.kind(), ErrorKind::Truncated | ErrorKind::ContextTooLong)
+    }
+
     pub(crate) fn with_status(mut self, status: Option<u16>) -> Self {
         self.details.status = status;
         self

@@ -1,7 +1,8 @@
 //! The `Stream` that users read. A request's future goes in, and its [`Event`]s come out.
 //!
-//! No task is spawned. The future runs only while the stream is polled, and only once every earlier
-//! event has been read, so a slow reader slows the request and a dropped stream cancels it.
+//! The future runs only while the stream is polled, and only once every earlier event has been read,
+//! so a slow reader slows the request and a dropped stream cancels it. With a budget, a reply that
+//! has been asked for arrives at its own pace, and its signals wait in the queue.
 
 use std::collections::VecDeque;
 use std::convert::Infallible;
@@ -111,7 +112,7 @@ impl<T, I> Stream for Events<'_, T, I> {
             return Poll::Ready(Some(Ok(event)));
         }
         if this.request.is_some() {
-            // The request has just been polled, so it will wake this task.
+            this.signals.wake_on_signal(context.waker());
             return Poll::Pending;
         }
 

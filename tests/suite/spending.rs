@@ -126,7 +126,7 @@ async fn a_reply_without_usage_is_estimated() {
 
     assert_eq!(done.usage, Usage::default());
     assert!((5000..5300).contains(&client.spent().cache_miss), "{:?}", client.spent());
-    assert_eq!(client.spent().output, 4);
+    assert_eq!(client.spent().output, 8);
 }
 
 #[tokio::test]

@@ -1,8 +1,9 @@
 //! Answers a task's requests from the cache, and holds new replies until their worth is known.
 //!
 //! Replies are stored for reruns once they have led to a value, the rejected ones on the way
-//! included. So they are if the task was only interrupted, say by an outage. If the replies
-//! themselves led to a failure, they are stored for `replay` alone, and a rerun asks again.
+//! included. So they are if the task was only interrupted, say by an outage, or was dropped. If
+//! the replies themselves led to a failure, they are stored for `replay` alone, and a rerun asks
+//! again.
 
 use std::time::Duration;
 
@@ -14,7 +15,7 @@ use crate::client::events::Signal;
 use crate::client::handle::Client;
 use crate::client::incoming::Incoming;
 use crate::client::sender::{Received, Sender};
-use crate::outcome::{Error, ErrorKind, Result, excerpt};
+use crate::outcome::{Error, ErrorKind, Problem, Result, excerpt};
 use crate::protocol::{Assistant, Reply, Request, RequestFailure, ResponseHead};
 use crate::session::{AskLoop, Delivery, Secrets, Task};
 
@@ -30,12 +31,16 @@ pub(crate) enum Lookup {
 }
 
 /// The replies since the last one that was accepted.
-#[derive(Default)]
 pub(crate) struct PendingWrites {
+    client: Client,
     /// Those that came from the cache.
     hits: Vec<CacheKey>,
     /// Those that came from the server.
     fresh: Vec<FreshReply>,
+    /// Whether the caller halves a text that proves too long.
+    expects_halving: bool,
+    /// Says why a reply was not stored.
+    warning: Option<Problem>,
 }
 
 struct FreshReply {
@@ -53,12 +58,24 @@ struct StoredError {
 }
 
 impl PendingWrites {
+    pub(crate) fn new(client: Client) -> Self {
+        Self { client, hits: Vec::new(), fresh: Vec::new(), expects_halving: false, warning: None }
+    }
+
+    pub(crate) fn expect_halving(&mut self) {
+        self.expects_halving = true;
+    }
+
+    pub(crate) fn take_warning(&mut self) -> Option<Problem> {
+        self.warning.take()
+    }
+
     /// Looks for the reply to the loop's next request.
     ///
     /// # Errors
     ///
     /// If the client only replays: the error that the request was recorded with, or `Config` if
-    /// there is no recording.
+    /// there is no recording. Otherwise only a stored error that leads to halving.
     pub(crate) fn look_up(
         &mut self,
         sender: &Sender,
@@ -85,6 +102,12 @@ impl PendingWrites {
             Err(reason) => reason,
         };
         if !cache.only_replays() {
+            if self.expects_halving
+                && let Some(error) = find_error(cache, &keys.canonical)
+                && error.is_too_long()
+            {
+                return Err(error);
+            }
             return Ok(Lookup::Miss(keys.canonical));
         }
 
@@ -126,15 +149,16 @@ impl PendingWrites {
 
     /// Takes the outcome of the request that `key` stands for. An error is stored at once, and a
     /// reply later.
-    pub(crate) fn hold(&mut self, key: CacheKey, outcome: &mut Result<Received>, client: &Client) {
+    pub(crate) fn hold(&mut self, key: CacheKey, outcome: &mut Result<Received>) {
         let received = match outcome {
             Ok(received) => received,
-            Err(error) => return store_error(&key, error, client),
+            Err(error) => return store_error(&key, error, &self.client),
         };
 
         // To redact the model's own words would change the value, so such a reply is not stored.
-        let secrets = &client.shared.secrets;
+        let secrets = &self.client.shared.secrets;
         if repeats_a_secret(&received.reply.message, secrets) {
+            self.warning = Some(not_stored("it repeats the API key or a secret header's value"));
             return;
         }
         if let Some(body) = received.body.take() {
@@ -145,30 +169,49 @@ impl PendingWrites {
     }
 
     /// Stores the fresh replies for reruns.
-    pub(crate) fn store(&mut self, client: &Client) {
-        let replies = std::mem::take(self);
-        if let Some(cache) = writable_cache(client) {
-            for reply in replies.fresh {
-                cache.put(&reply.key, EntryKind::Reply, reply.body);
-            }
-        }
+    pub(crate) fn store(&mut self) {
+        self.hits.clear();
+        self.write_fresh(EntryKind::Reply);
     }
 
     /// Stores the replies of a task that has ended in `error`.
-    pub(crate) fn store_after(&mut self, error: &Error, client: &Client) {
-        if is_interruption(error) {
-            return self.store(client);
+    pub(crate) fn store_after(&mut self, error: &Error) {
+        if is_interruption(error) || (self.expects_halving && error.is_too_long()) {
+            return self.store();
         }
-        let replies = std::mem::take(self);
-        if let Some(cache) = writable_cache(client) {
-            for key in &replies.hits {
-                cache.mark_failed(key);
+        if let Some(cache) = writable_cache(&self.client) {
+            for key in self.hits.drain(..) {
+                cache.mark_failed(&key);
             }
-            for reply in replies.fresh {
-                cache.put(&reply.key, EntryKind::FailedReply, reply.body);
+        }
+        self.write_fresh(EntryKind::FailedReply);
+    }
+
+    /// A write that fails must not cost the answer, so it is only a warning.
+    fn write_fresh(&mut self, kind: EntryKind) {
+        let Some(cache) = writable_cache(&self.client) else {
+            return;
+        };
+        for reply in self.fresh.drain(..) {
+            if let Err(error) = cache.put(&reply.key, kind, reply.body) {
+                let folder = cache.folder().display();
+                self.warning = Some(not_stored(&format!("{error}, in {folder}")));
             }
         }
     }
+}
+
+/// A task that is dropped has paid for its replies so far, and a rerun can go on from them.
+impl Drop for PendingWrites {
+    fn drop(&mut self) {
+        self.store();
+    }
+}
+
+fn not_stored(reason: &str) -> Problem {
+    Problem::whole(&format!(
+        "a reply was not stored in the `cache`, so a rerun pays again: {reason}"
+    ))
 }
 
 /// Whether `error` has a cause outside the replies, so that a rerun may get further with the same.
@@ -191,7 +234,8 @@ fn store_error(key: &CacheKey, error: &Error, client: &Client) {
     if let Some(cache) = writable_cache(client)
         && let Ok(body) = serde_json::to_string(&stored)
     {
-        cache.put(key, EntryKind::Error, body);
+        // The caller gets `error` itself, and nothing that was paid for is lost.
+        cache.put(key, EntryKind::Error, body).ok();
     }
 }
 

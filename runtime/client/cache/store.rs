@@ -3,7 +3,7 @@
 //! The file is a stored format. The folders `tests/fixtures/cache-*` pin it.
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
 use serde::{Deserialize, Serialize};
@@ -69,15 +69,44 @@ impl fmt::Display for ReadError {
 }
 
 impl Cache {
-    /// Opens the folder, and creates it unless it is only replayed.
+    /// Opens the folder. Unless it is only replayed, it is created, and must take a file.
     pub(in crate::client) fn open(settings: CacheSettings, headers: &[Parameter]) -> Result<Self> {
-        if settings.mode == CacheMode::ReadAndWrite {
-            fs::create_dir_all(&settings.folder).map_err(|error| {
-                let folder = settings.folder.display();
-                Error::config(format!("cannot make the `cache` folder {folder}: {error}"))
-            })?;
+        let cache = Self { settings, headers: KeyHeaders::new(headers) };
+        if cache.only_replays() {
+            return Ok(cache);
         }
-        Ok(Self { settings, headers: KeyHeaders::new(headers) })
+
+        let folder = cache.folder().display();
+        fs::create_dir_all(cache.folder()).map_err(|error| {
+            Error::config(format!("cannot make the `cache` folder {folder}: {error}"))
+        })?;
+        cache.try_a_write().map_err(|error| {
+            Error::config(format!(
+                "cannot write to the `cache` folder {folder}: {error}; to only read it, use `replay`"
+            ))
+        })?;
+        Ok(cache)
+    }
+
+    fn try_a_write(&self) -> io::Result<()> {
+        let draft = self.draft_path();
+        let written = fs::write(&draft, "{}");
+        let removed = fs::remove_file(draft);
+        written.and(removed)
+    }
+
+    /// A name that no other thread or process writes to.
+    fn draft_path(&self) -> PathBuf {
+        let unique = RandomState::new().hash_one(std::process::id());
+        self.folder().join(format!(".{unique:x}.part"))
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        &self.settings.folder
+    }
+
+    pub(crate) fn has_entries(&self) -> bool {
+        fs::read_dir(self.folder()).is_ok_and(|mut entries| entries.next().is_some())
     }
 
     pub(crate) fn only_replays(&self) -> bool {
@@ -105,15 +134,13 @@ impl Cache {
         Ok(file.body)
     }
 
-    /// Stores `body` under `key`, in place of any failure that was stored there. A write that fails
-    /// must not cost the answer, so it is ignored.
-    pub(super) fn put(&self, key: &CacheKey, kind: EntryKind, body: String) {
+    /// Stores `body` under `key`, in place of any failure that was stored there.
+    pub(super) fn put(&self, key: &CacheKey, kind: EntryKind, body: String) -> io::Result<()> {
         let file = CacheFile { version: VERSION, digest: file_digest(key, &body), body };
         let json = serde_json::to_vec(&file).unwrap_or_default();
 
         // The file is written under another name and renamed, so a reader sees all of it or none.
-        let unique = RandomState::new().hash_one(std::process::id());
-        let draft = self.settings.folder.join(format!(".{unique:x}.part"));
+        let draft = self.draft_path();
         let written =
             fs::write(&draft, json).and_then(|()| fs::rename(&draft, self.path(key, kind)));
         if written.is_err() {
@@ -125,6 +152,7 @@ impl Cache {
                 fs::remove_file(self.path(key, older)).ok();
             }
         }
+        written
     }
 
     /// Turns the reply under `key` into a failed one, so that a rerun asks again.

@@ -1,153 +1,173 @@
 //! What has been spent, what is reserved for the requests in flight, and who may send next.
+//!
+//! A request starts when its worst case fits beside those in flight, or when no other is in flight.
+//! So the limit is passed by one request at most.
+//!
+//! Requests wait for each other here, and one that is admitted holds money at once. Each must
+//! therefore run whether or not its caller polls it, which `client/background.rs` sees to.
 
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use tokio::sync::Notify;
+use tokio::sync::oneshot;
 
 use super::budget::Budget;
 use crate::lock::lock;
-use crate::outcome::{Prices, Result, Usage};
+use crate::outcome::{Result, Usage};
 
-/// A group of requests that wait for each other when the budget has no room.
-///
-/// A batch or a stream stands still while nobody reads it, and keeps its reservations. If the code
-/// that reads it sent a request and waited for those, neither would ever move. So a request waits
-/// only while its own lane has another in flight. The price is that each lane may pass the limit by
-/// one request, which is why there are few lanes: the account's two, and one for each batch.
-#[derive(Default)]
-pub(crate) struct Lane {
-    /// Only the request that holds this lock waits for room. The others queue behind it.
-    queue: tokio::sync::Mutex<()>,
-    /// It changes only while the account's balance is locked.
-    in_flight: AtomicUsize,
-}
+/// A request that does not fit lets later ones go first, but only this many. Otherwise a large
+/// request would wait for as long as small ones keep coming.
+const MAX_OVERTAKERS: u64 = 256;
+
+/// Some hosts ignore `max_tokens`. Until a reply has shown how this one bills, each request
+/// reserves at least this much output.
+const OUTPUT_BEFORE_FIRST_REPLY: u64 = 8192;
 
 pub(crate) struct Account {
     budget: Option<Budget>,
     balance: Mutex<Balance>,
-    request_ended: Notify,
-    /// The lane of every call that is simply awaited, such as `extract` or `extract_long`.
-    pub awaited_lane: Lane,
-    /// The lane of every stream of events. They share one, because a web service has thousands. So
-    /// near the limit, a stream that its caller neither reads nor drops holds up the others.
-    pub stream_lane: Lane,
 }
+
+/// A request's place in the order of arrival.
+type Ticket = u64;
 
 #[derive(Default)]
 struct Balance {
     spent: Usage,
-    /// The money set aside for the requests in flight.
+    next_ticket: Ticket,
+    waiting: BTreeMap<Ticket, Waiter>,
+    /// The money set aside for each request in flight.
+    reservations: HashMap<Ticket, f64>,
+    /// The sum of `reservations`.
     reserved: f64,
-    /// How many requests are in flight, in all lanes.
-    in_flight: usize,
-    /// How many requests have ended with some usage, reported or estimated.
-    bills: u64,
-    /// The cost of the dearest of those.
-    highest_cost: f64,
+    /// The most by which a reply has cost more than its worst case. `None` before the first reply.
+    overrun: Option<f64>,
 }
 
-impl Balance {
-    /// What will have been spent if each request in flight costs as much as the average so far.
-    fn expected_total(&self, prices: Prices) -> f64 {
-        let spent = self.spent.cost(prices);
-        let average = spent / self.bills.max(1) as f64;
-        spent + average * self.in_flight as f64
-    }
+struct Waiter {
+    worst_case: Usage,
+    /// Tells the request to look at the balance again, where it is admitted or finds nothing left.
+    wake: oneshot::Sender<()>,
 }
 
 /// One request's claim on the account. Dropping it books `usage` and frees the reservation, so a
 /// request that is cancelled is counted too.
 pub(crate) struct Charge<'a> {
     account: &'a Account,
-    lane: &'a Lane,
-    reserved: f64,
-    /// What the request has used so far, as reported or as estimated. The request's `Meter` sets it.
+    /// `None` without a budget.
+    ticket: Option<Ticket>,
+    worst_case: Usage,
+    /// What the request has used, as reported or as estimated. The request's `Meter` sets it.
     pub usage: Usage,
+    /// Whether `usage` is that of a whole reply.
+    pub is_answered: bool,
 }
 
 impl Account {
     pub(crate) fn new(budget: Option<Budget>) -> Self {
-        Self {
-            budget,
-            balance: Mutex::default(),
-            request_ended: Notify::new(),
-            awaited_lane: Lane::default(),
-            stream_lane: Lane::default(),
-        }
+        Self { budget, balance: Mutex::default() }
+    }
+
+    pub(crate) fn has_budget(&self) -> bool {
+        self.budget.is_some()
     }
 
     pub(crate) fn spent(&self) -> Usage {
         lock(&self.balance).spent
     }
 
-    /// Waits until the budget has room for a request that may use `worst_case`, or until `lane`
-    /// has nothing in flight. So the limit is soft: the last request may pass it.
+    /// Fails with `ErrorKind::Budget` once the budget is spent.
+    pub(crate) fn check_not_spent(&self) -> Result<()> {
+        match &self.budget {
+            Some(budget) if budget.is_used_up_by(self.spent()) => Err(budget.used_up(self.spent())),
+            _ => Ok(()),
+        }
+    }
+
+    /// Waits until a request that may use `worst_case` can start.
     ///
     /// # Errors
     ///
-    /// `ErrorKind::Budget` once the budget is spent, or will be by the requests of other lanes.
-    pub(crate) async fn admit<'a>(
-        &'a self,
-        lane: &'a Lane,
-        worst_case: Usage,
-    ) -> Result<Charge<'a>> {
+    /// `ErrorKind::Budget` if the budget is spent before then.
+    pub(crate) async fn admit(&self, worst_case: Usage) -> Result<Charge<'_>> {
+        let mut charge = Charge {
+            account: self,
+            ticket: None,
+            worst_case,
+            usage: Usage::default(),
+            is_answered: false,
+        };
         let Some(budget) = &self.budget else {
-            return Ok(self.open_charge(&mut lock(&self.balance), lane, 0.0));
+            return Ok(charge);
         };
 
-        let _first_in_queue = lane.queue.lock().await;
-        loop {
-            // It is made before the balance is read, so that no ending in between is missed.
-            let request_ended = self.request_ended.notified();
-            if let Some(charge) = self.try_admit(budget, lane, worst_case)? {
-                return Ok(charge);
+        let (wake, woken) = oneshot::channel();
+        let ticket = lock(&self.balance).enqueue(Waiter { worst_case, wake }, budget);
+        charge.ticket = Some(ticket);
+        woken.await.ok();
+
+        let is_admitted = lock(&self.balance).reservations.contains_key(&ticket);
+        if is_admitted { Ok(charge) } else { Err(budget.used_up(self.spent())) }
+    }
+}
+
+impl Balance {
+    fn enqueue(&mut self, waiter: Waiter, budget: &Budget) -> Ticket {
+        let ticket = self.next_ticket;
+        self.next_ticket += 1;
+        self.waiting.insert(ticket, waiter);
+        self.serve_waiters(budget);
+        ticket
+    }
+
+    /// Admits each waiting request that may start, or refuses them all if nothing is left.
+    fn serve_waiters(&mut self, budget: &Budget) {
+        if budget.is_used_up_by(self.spent) {
+            for waiter in std::mem::take(&mut self.waiting).into_values() {
+                waiter.wake.send(()).ok();
             }
-            request_ended.await;
+            return;
+        }
+        while let Some(ticket) = self.next_to_start(budget)
+            && let Some(waiter) = self.waiting.remove(&ticket)
+        {
+            let reservation = self.reservation_for(waiter.worst_case, budget);
+            self.reservations.insert(ticket, reservation);
+            self.reserved += reservation;
+            waiter.wake.send(()).ok();
         }
     }
 
-    fn try_admit<'a>(
-        &'a self,
-        budget: &Budget,
-        lane: &'a Lane,
-        worst_case: Usage,
-    ) -> Result<Option<Charge<'a>>> {
-        let mut balance = lock(&self.balance);
-        let spent = balance.spent.cost(budget.prices);
-        if spent >= budget.limit {
-            return Err(budget.used_up(spent));
+    fn next_to_start(&self, budget: &Budget) -> Option<Ticket> {
+        let oldest = *self.waiting.keys().next()?;
+        if self.reservations.is_empty() {
+            return Some(oldest);
         }
-
-        // A host may count more tokens than we estimate. So a request reserves at least the highest
-        // cost so far, and nothing fits until there is one. Streams do not wait for that, or the
-        // reader of a client's first stream could never start a second.
-        let reservation = worst_case.cost(budget.prices).max(balance.highest_cost);
-        let is_trusted = balance.bills > 0 || std::ptr::eq(lane, &self.stream_lane);
-        let fits = is_trusted && spent + balance.reserved + reservation <= budget.limit;
-
-        if !fits {
-            if lane.in_flight.load(Ordering::Relaxed) > 0 {
-                return Ok(None);
-            }
-            // The request may not wait for other lanes. Nor may it take the money that they need.
-            if balance.expected_total(budget.prices) >= budget.limit {
-                return Err(budget.taken_by_requests_in_flight(spent));
-            }
-        }
-        Ok(Some(self.open_charge(&mut balance, lane, reservation)))
+        let room = budget.limit - self.spent.cost(budget.prices) - self.reserved;
+        let mut candidates = self.waiting.range(..=oldest + MAX_OVERTAKERS);
+        let (ticket, _) =
+            candidates.find(|(_, it)| self.reservation_for(it.worst_case, budget) <= room)?;
+        Some(*ticket)
     }
 
-    fn open_charge<'a>(
-        &'a self,
-        balance: &mut Balance,
-        lane: &'a Lane,
-        reserved: f64,
-    ) -> Charge<'a> {
-        balance.reserved += reserved;
-        balance.in_flight += 1;
-        lane.in_flight.fetch_add(1, Ordering::Relaxed);
-        Charge { account: self, lane, reserved, usage: Usage::default() }
+    fn reservation_for(&self, worst_case: Usage, budget: &Budget) -> f64 {
+        match self.overrun {
+            Some(overrun) => worst_case.cost(budget.prices) + overrun,
+            None => {
+                let output = worst_case.output.max(OUTPUT_BEFORE_FIRST_REPLY);
+                Usage { output, ..worst_case }.cost(budget.prices)
+            }
+        }
+    }
+
+    /// Forgets a request, whether it was waiting or in flight.
+    fn release(&mut self, ticket: Ticket) {
+        self.waiting.remove(&ticket);
+        self.reserved -= self.reservations.remove(&ticket).unwrap_or_default();
+        if self.reservations.is_empty() {
+            // Rounding errors must not add up.
+            self.reserved = 0.0;
+        }
     }
 }
 
@@ -155,20 +175,16 @@ impl Drop for Charge<'_> {
     fn drop(&mut self) {
         let mut balance = lock(&self.account.balance);
         balance.spent += self.usage;
-        balance.reserved -= self.reserved;
-        balance.in_flight -= 1;
-        self.lane.in_flight.fetch_sub(1, Ordering::Relaxed);
 
-        let Some(budget) = &self.account.budget else {
+        let (Some(budget), Some(ticket)) = (&self.account.budget, self.ticket) else {
             return;
         };
-        if self.usage != Usage::default() {
-            let cost = self.usage.cost(budget.prices);
-            balance.highest_cost = balance.highest_cost.max(cost);
-            balance.bills += 1;
+        if self.is_answered {
+            let overrun = self.usage.cost(budget.prices) - self.worst_case.cost(budget.prices);
+            balance.overrun = Some(balance.overrun.unwrap_or_default().max(overrun));
         }
-        drop(balance);
-        self.account.request_ended.notify_waiters();
+        balance.release(ticket);
+        balance.serve_waiters(budget);
     }
 }
 
@@ -177,68 +193,82 @@ mod tests {
     use futures_util::FutureExt;
 
     use super::*;
-    use crate::outcome::ErrorKind;
+    use crate::outcome::{ErrorKind, Prices};
 
-    /// A million output tokens, which cost 1 in these tests.
-    const ONE: Usage = Usage { cache_hit: 0, cache_miss: 0, output: 1_000_000, reasoning: 0 };
+    /// The usage that costs `amount` in these tests.
+    fn costing(amount: u64) -> Usage {
+        Usage { output: amount * 1_000_000, ..Usage::default() }
+    }
 
     fn account_of(limit: f64) -> Account {
         Account::new(Some(Budget { limit, prices: Prices { output: 1.0, ..Prices::default() } }))
     }
 
-    /// Every charge that can be had without waiting.
-    fn admit_all<'a>(account: &'a Account, lane: &'a Lane) -> Vec<Charge<'a>> {
-        std::iter::from_fn(|| account.admit(lane, ONE).now_or_never()?.ok()).collect()
+    fn admit_now(account: &Account, amount: u64) -> Option<Charge<'_>> {
+        account.admit(costing(amount)).now_or_never()?.ok()
     }
 
-    fn pay_for_one(account: &Account) {
-        admit_all(account, &account.awaited_lane)[0].usage = ONE;
+    /// Every charge of 1 that can be had without waiting.
+    fn admit_all(account: &Account) -> Vec<Charge<'_>> {
+        std::iter::from_fn(|| admit_now(account, 1)).collect()
+    }
+
+    fn pay(mut charge: Charge, amount: u64) {
+        charge.usage = costing(amount);
+        charge.is_answered = true;
     }
 
     #[test]
-    fn the_first_request_goes_alone_and_then_as_many_as_the_budget_covers() {
+    fn as_many_requests_start_as_the_rest_of_the_budget_covers() {
+        let account = account_of(9.0);
+        assert_eq!(admit_all(&account).len(), 9);
+
+        pay(admit_now(&account, 5).unwrap(), 5);
+        assert_eq!(admit_all(&account).len(), 4);
+    }
+
+    #[test]
+    fn a_request_that_does_not_fit_goes_alone() {
         let account = account_of(5.0);
-        assert_eq!(admit_all(&account, &account.awaited_lane).len(), 1);
+        let small = admit_now(&account, 1);
+        assert!(admit_now(&account, 6).is_none());
 
-        pay_for_one(&account);
-        assert_eq!(admit_all(&account, &account.awaited_lane).len(), 4);
+        drop(small);
+        let _large = admit_now(&account, 6).unwrap();
+        assert!(admit_all(&account).is_empty());
     }
 
     #[test]
-    fn single_requests_go_on_beside_an_unread_batch_until_they_would_take_its_money() {
-        let account = account_of(11.0);
-        pay_for_one(&account);
-
-        // Each of these reserves 5, and so they hold all that is left. They will cost 1 each.
-        let batch_lane = Lane::default();
-        let five = Usage { output: 5 * ONE.output, ..ONE };
-        let admit = || account.admit(&batch_lane, five).now_or_never().unwrap().unwrap();
-        let mut batch = [admit(), admit()];
-
-        while let Ok(mut charge) = account.admit(&account.awaited_lane, ONE).now_or_never().unwrap()
-        {
-            charge.usage = ONE;
-        }
-        for charge in &mut batch {
-            charge.usage = ONE;
-        }
-        drop(batch);
-        assert_eq!(account.spent().output, 11 * ONE.output);
+    fn a_bill_above_its_worst_case_raises_later_reservations() {
+        let account = account_of(9.0);
+        pay(admit_now(&account, 1).unwrap(), 3);
+        assert_eq!(admit_all(&account).len(), 2);
     }
 
     #[test]
-    fn streams_do_not_wait_for_the_first_bill() {
+    fn small_requests_pass_a_waiting_large_one_but_not_for_ever() {
         let account = account_of(5.0);
-        assert_eq!(admit_all(&account, &account.stream_lane).len(), 5);
+        let first = admit_now(&account, 1);
+        let mut large = Box::pin(account.admit(costing(5)));
+        assert!(large.as_mut().now_or_never().is_none());
+
+        let overtakers = std::iter::from_fn(|| admit_now(&account, 1)).take(1000).count();
+        assert_eq!(overtakers as u64, MAX_OVERTAKERS);
+
+        drop(first);
+        assert!(large.now_or_never().unwrap().is_ok());
     }
 
     #[test]
-    fn a_spent_budget_admits_nothing() {
+    fn a_spent_budget_refuses_those_that_wait_and_those_that_come() {
         let account = account_of(1.0);
-        pay_for_one(&account);
+        let first = admit_now(&account, 1).unwrap();
+        let mut waiting = Box::pin(account.admit(costing(1)));
+        assert!(waiting.as_mut().now_or_never().is_none());
 
-        let error =
-            account.admit(&account.awaited_lane, ONE).now_or_never().unwrap().err().unwrap();
-        assert_eq!(error.kind(), ErrorKind::Budget);
+        pay(first, 1);
+        for outcome in [waiting.now_or_never(), account.admit(costing(1)).now_or_never()] {
+            assert_eq!(outcome.unwrap().err().unwrap().kind(), ErrorKind::Budget);
+        }
     }
 }

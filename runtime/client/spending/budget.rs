@@ -1,6 +1,6 @@
 //! The caller's limit on spending.
 
-use crate::outcome::{Error, ErrorKind, Prices, Result};
+use crate::outcome::{Error, ErrorKind, Prices, Result, Usage};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Budget {
@@ -22,18 +22,14 @@ impl Budget {
         Ok(())
     }
 
-    pub(super) fn used_up(&self, spent: f64) -> Error {
-        let message = format!(
-            "the client has spent {spent:.4} of its `budget` of {}; build one with a higher budget",
-            self.limit
-        );
-        Error::new(ErrorKind::Budget, message)
+    pub(super) fn is_used_up_by(&self, spent: Usage) -> bool {
+        spent.cost(self.prices) >= self.limit
     }
 
-    pub(super) fn taken_by_requests_in_flight(&self, spent: f64) -> Error {
+    pub(super) fn used_up(&self, spent: Usage) -> Error {
+        let spent = spent.cost(self.prices);
         let message = format!(
-            "the client has spent {spent:.4} of its `budget` of {}, and the requests in flight need \
-             the rest; build one with a higher budget",
+            "the client has spent {spent:.4} of its `budget` of {}; build one with a higher budget",
             self.limit
         );
         Error::new(ErrorKind::Budget, message)

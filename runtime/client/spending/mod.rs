@@ -8,7 +8,6 @@ mod account;
 mod budget;
 mod estimate;
 
-pub(crate) use account::Lane;
 pub(super) use account::{Account, Charge};
 pub(super) use budget::Budget;
-pub(super) use estimate::{tokens_in, worst_case};
+pub(super) use estimate::{Estimate, TextSize};
