@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use deepseek_typed::ErrorKind;
 use deepseek_typed::testing::Mock;
+use deepseek_typed::{Checked, ErrorKind};
 use futures_util::{StreamExt, stream};
 use serde_json::json;
 
@@ -169,6 +169,22 @@ async fn an_empty_account_ends_the_batch_with_what_was_in_flight() {
     assert_eq!(count_successes(&outcomes), 10);
     assert!(outcomes.iter().any(|outcome| outcome.result == Err(ErrorKind::Balance)));
     assert!(server.requests().len() <= 10 + 4);
+}
+
+#[tokio::test]
+async fn a_batch_gives_the_error_that_ended_it_even_if_that_text_has_a_best_reply() {
+    for concurrency in [1, 4] {
+        let mock = Mock::new().reply(r#"{"items": [4]}"#).reply(r#"{"items": [4, 2.5]}"#);
+        let client = mock.error(402, "Insufficient Balance").client();
+        let texts = (0..1000).map(|key| (key, "four"));
+
+        let batch = client.extractor::<Vec<Checked<u8>>>().batch(texts, concurrency);
+        let results: Vec<_> = batch.map(|(_, result)| result).collect().await;
+
+        assert!(results[0].is_ok() && results[1].is_ok());
+        assert_eq!(results.last().unwrap().as_ref().unwrap_err().kind(), ErrorKind::Balance);
+        assert!(results.len() <= 2 + concurrency);
+    }
 }
 
 #[tokio::test]

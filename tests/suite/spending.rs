@@ -6,9 +6,10 @@ use deepseek_typed::documents::Chunks;
 use deepseek_typed::prelude::*;
 use deepseek_typed::testing::Mock;
 use deepseek_typed::{ErrorKind, Event, Prices, Usage};
-use futures_util::StreamExt;
+use futures_util::{FutureExt, StreamExt};
 use serde_json::json;
 
+use crate::budget_hangs::{PRO, must_end};
 use crate::server::{Piece, Response, Server, delta};
 use crate::{Count, THREE, deepseek_at};
 
@@ -65,6 +66,93 @@ async fn a_host_that_counts_far_more_than_we_estimate_is_held_to_the_limit_too()
         task.await.unwrap().ok();
     }
     assert_eq!(client.spent(), output(10_000));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_hundred_batches_pass_the_limit_by_one_request_at_most() {
+    let server = Server::start(|_| slow_reply(8000, 2));
+    let client = deepseek_at(&server).budget(1.0, PRO).build().unwrap();
+
+    let batch = |_| client.extractor::<Count>().batch((0..20).map(|key| (key, "three")), 8);
+    let tasks: Vec<_> = (0..100).map(batch).map(|batch| tokio::spawn(batch.count())).collect();
+    for task in tasks {
+        must_end(task).await.unwrap();
+    }
+    let cost = client.spent().cost(PRO);
+    assert!((1.0..1.0 + output(8000).cost(PRO)).contains(&cost), "spent {cost}");
+}
+
+/// A reply that bills `input` tokens.
+fn reply_to_input(input: usize) -> Response {
+    let choice = json!({"message": {"content": THREE}, "finish_reason": "stop"});
+    let usage = json!({"prompt_tokens": input, "completion_tokens": 5});
+    let response = Response::new(200, json!({"choices": [choice], "usage": usage}));
+    response.after(Piece::Pause(Duration::from_millis(5)))
+}
+
+#[tokio::test]
+async fn tables_with_a_token_for_each_byte_are_held_to_the_limit() {
+    let table = "1,2,3\t4,5\t".repeat(10_000);
+    let tokens = table.len();
+    let server = Server::start(move |_| reply_to_input(tokens));
+    let client = deepseek_at(&server).budget(1.0, PRO).build().unwrap();
+
+    let texts = (0..50).map(|key| (key, &table));
+    must_end(client.extractor::<Count>().batch(texts, 50).count()).await;
+
+    // Each costs 13.2 cents, so the eighth passes the limit.
+    assert_eq!(client.spent().cache_miss, 8 * tokens as u64);
+}
+
+#[tokio::test]
+async fn a_large_text_takes_neither_money_nor_concurrency_from_later_ones() {
+    let server = Server::recording(|request| match request.raw.len() {
+        _ if request.raw.contains("\"hang\"") => Response::pieces(vec![Piece::Hang]),
+        bytes => reply_to_input(bytes / 4),
+    });
+    let client = deepseek_at(&server).budget(1.0, PRO).build().unwrap();
+    let extractor = client.extractor::<Count>();
+    extractor.extract("word ".repeat(240_000)).await.unwrap();
+
+    // 60 cents are left, which cover the worst case of 17 requests.
+    let mut hanging: Vec<_> = (0..15).map(|_| Box::pin(extractor.extract("hang"))).collect();
+    assert!(hanging.iter_mut().all(|request| request.now_or_never().is_none()));
+
+    let batch = extractor.batch((0..50).map(|key| (key, "three")), 16);
+    assert_eq!(must_end(batch.map(|(_, result)| result.unwrap()).count()).await, 50);
+}
+
+#[tokio::test]
+async fn a_request_that_is_abandoned_at_its_deadline_counts_all_of_its_output() {
+    let server = Server::recording(|_| Response::pieces(vec![Piece::Hang]));
+    let settings = deepseek_at(&server).deadline(Duration::from_millis(100));
+    let client = settings.budget(1.0, PRICES).build().unwrap();
+    let extractor = client.extractor::<Count>().max_tokens(1000);
+
+    assert_eq!(extractor.extract("three").await.unwrap_err().kind(), ErrorKind::Timeout);
+    assert_eq!(client.spent().output, 1000);
+    assert_eq!(extractor.extract("three").await.unwrap_err().kind(), ErrorKind::Budget);
+}
+
+#[tokio::test]
+async fn a_request_that_is_dropped_before_any_output_is_counted_by_its_time() {
+    let server = Server::recording(|_| Response::pieces(vec![Piece::Hang]));
+    let client = deepseek_at(&server).build().unwrap();
+    let mut request = Box::pin(client.extractor::<Count>().max_tokens(20).extract("three"));
+
+    assert!(request.as_mut().now_or_never().is_none());
+    tokio::time::sleep(Duration::from_millis(50)).await;
+    drop(request);
+    assert_eq!(client.spent().output, 20);
+}
+
+#[tokio::test]
+async fn a_table_without_usage_is_estimated_above_what_tables_take() {
+    let client = Mock::new().reply(THREE).client();
+    let table = "| bolt | 12 | 3.50 | 42.00 |\n".repeat(1000);
+    Count::extract(&client, &table).await.unwrap();
+
+    assert!(client.spent().cache_miss as f64 > table.len() as f64 / 1.7);
 }
 
 #[tokio::test]
