@@ -106,7 +106,7 @@ impl<'a> Decoded<'a> {
     }
 
     /// Every quote in the value, with its path.
-    pub(crate) fn quotes(&self) -> Vec<(String, QuoteRecord)> {
+    pub(crate) fn quotes(&self) -> Vec<(Path, QuoteRecord)> {
         let mut quotes = Vec::new();
         let Some(value) = self.verdict.value else {
             return quotes;

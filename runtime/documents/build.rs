@@ -7,6 +7,7 @@ use super::places::Placed;
 use super::value::ItemValue;
 use crate::decode::{DecodeOptions, decode};
 use crate::json::Tree;
+use crate::outcome::Problem;
 use crate::schema::{Root, Schema};
 use crate::source::Source;
 
@@ -25,8 +26,9 @@ pub(super) fn build_item<I: Schema + DeserializeOwned>(value: &ItemValue) -> Opt
     let verdict = decode(&const { Root::of::<Vec<I>>() }, &[reply.as_str()], &options).verdict;
 
     let known = alone.invalid_parts();
-    let is_known = |path: &str| known.iter().any(|part| part.covers(path));
-    if verdict.value.is_none() || !verdict.problems.iter().all(|problem| is_known(&problem.path)) {
+    let is_known =
+        |problem: &Problem| known.iter().any(|part| problem.location.is_within(&part.path));
+    if verdict.value.is_none() || !verdict.problems.iter().all(is_known) {
         return None;
     }
     deserialize(value)

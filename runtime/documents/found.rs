@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::places::{Placed, Suspicion};
-use super::value::ItemValue;
-use crate::outcome::{Error, Problem, Usage};
+use crate::outcome::{Error, Path, Problem, Segment, Usage};
 use crate::quote::{self, Quote};
 
 /// The key under which a reply holds a list, and so the start of every path.
@@ -76,6 +75,7 @@ impl<I> Found<I> {
 
         failures.sort_by_key(|(range, _)| range.start);
         let items = merged.into_iter().map(|placed| placed.item.typed).collect();
+        let quotes = quotes.into_iter().map(|(path, quote)| (path.to_string(), quote)).collect();
         Self { items, quotes, warnings, problems, failures, tokens }
     }
 
@@ -183,14 +183,10 @@ impl<I> Found<I> {
     }
 }
 
-fn quotes_of<I>(merged: &[Placed<I>]) -> Vec<(String, Quote)> {
+fn quotes_of<I>(merged: &[Placed<I>]) -> Vec<(Path, Quote)> {
     let mut quotes = Vec::new();
     for (index, placed) in merged.iter().enumerate() {
-        placed.item.value.visit(&item_path(index), &mut |path, value| {
-            if let ItemValue::Quote(quote) = value {
-                quotes.push((path.to_owned(), quote.clone()));
-            }
-        });
+        quotes.extend(placed.item.value.quotes(&item_path(index)));
     }
     quotes
 }
@@ -212,11 +208,11 @@ fn suspicions_of<I>(merged: &[Placed<I>]) -> Vec<Problem> {
             }
             None => continue,
         };
-        warnings.push(Problem::new(&item_path(index), message));
+        warnings.push(Problem::at(item_path(index), message));
     }
     warnings
 }
 
-pub(super) fn item_path(index: usize) -> String {
-    format!("{LIST_KEY}[{index}]")
+pub(super) fn item_path(index: usize) -> Path {
+    Path::new([Segment::Key(LIST_KEY), Segment::Index(index)])
 }

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use super::value::{Field, InvalidValue, ItemValue};
 use crate::decode::InvalidPart;
+use crate::outcome::{Path, Problem, Segment};
 
 impl ItemValue {
     /// Its invalid parts, without those inside another.
@@ -37,17 +38,17 @@ impl ItemValue {
     }
 
     /// Gives its invalid parts the paths that they have if this value is at `path`.
-    pub(super) fn move_invalid_parts(&mut self, path: &str) {
+    pub(super) fn move_invalid_parts(&mut self, path: &Path) {
         match self {
             Self::Invalid(invalid) => invalid.move_to(path),
             Self::List(items) | Self::Entries(items) => {
                 for (index, item) in items.iter_mut().enumerate() {
-                    item.move_invalid_parts(&format!("{path}[{index}]"));
+                    item.move_invalid_parts(&path.child(Segment::Index(index)));
                 }
             }
             Self::Object(fields) => {
                 for Field { key, value } in fields {
-                    value.move_invalid_parts(&format!("{path}.{key}"));
+                    value.move_invalid_parts(&path.child(Segment::Key(key)));
                 }
             }
             _ => {}
@@ -82,26 +83,20 @@ impl InvalidValue {
         strings
     }
 
-    fn rejected_paths(&self) -> HashSet<&str> {
-        self.part.problems().iter().map(|problem| problem.path.as_str()).collect()
+    fn rejected_paths(&self) -> HashSet<&Path> {
+        self.part.problems().iter().map(|problem| &problem.location).collect()
     }
 
     /// Gives the part, and each of its problems, the path that it has in another list.
-    fn move_to(&mut self, path: &str) {
-        let mut problems = self.part.problems().to_vec();
-        for problem in &mut problems {
-            if let Some(inner) = problem.path.strip_prefix(&self.path) {
-                problem.path = format!("{path}{inner}");
-            }
+    fn move_to(&mut self, path: &Path) {
+        let mut problems = Vec::new();
+        for problem in self.part.problems() {
+            let inner = problem.location.relative_to(&self.path);
+            let moved = Path::new(path.segments().chain(inner.segments()));
+            problems.push(Problem::at(moved, &problem.message));
         }
         self.part = InvalidPart::new(self.part.json().to_owned(), problems);
-        self.path = path.to_owned();
-    }
-
-    /// Whether `path` is that of this part, or of a value inside it.
-    pub(super) fn covers(&self, path: &str) -> bool {
-        let inner = path.strip_prefix(&self.path);
-        inner.is_some_and(|inner| inner.is_empty() || inner.starts_with(['.', '[']))
+        self.path = path.clone();
     }
 }
 
@@ -130,13 +125,13 @@ fn member<'a>(object: &'a ItemValue, key: &str) -> &'a ItemValue {
     fields.iter().find(|field| field.key == key).map_or(&ItemValue::Null, |field| &field.value)
 }
 
-fn good_values(value: &ItemValue, path: &str, rejected: &HashSet<&str>) -> ItemValue {
+fn good_values(value: &ItemValue, path: &Path, rejected: &HashSet<&Path>) -> ItemValue {
     if rejected.contains(path) {
         return only_quotes(value);
     }
     match value {
         ItemValue::Object(fields) => map_fields(fields, |field| {
-            good_values(&field.value, &format!("{path}.{}", field.key), rejected)
+            good_values(&field.value, &path.child(Segment::Key(&field.key)), rejected)
         }),
         ItemValue::List(items) => ItemValue::List(good_items(items, path, rejected)),
         ItemValue::Entries(entries) => ItemValue::Entries(good_items(entries, path, rejected)),
@@ -144,8 +139,8 @@ fn good_values(value: &ItemValue, path: &str, rejected: &HashSet<&str>) -> ItemV
     }
 }
 
-fn good_items(items: &[ItemValue], path: &str, rejected: &HashSet<&str>) -> Vec<ItemValue> {
-    let good = |(index, item)| good_values(item, &format!("{path}[{index}]"), rejected);
+fn good_items(items: &[ItemValue], path: &Path, rejected: &HashSet<&Path>) -> Vec<ItemValue> {
+    let good = |(index, item)| good_values(item, &path.child(Segment::Index(index)), rejected);
     without_trailing_nulls(items.iter().enumerate().map(good).collect())
 }
 

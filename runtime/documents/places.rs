@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::value::{FieldSpan, ItemValue, contains};
+use crate::outcome::Path;
 use crate::quote::overlap;
 
 /// How many quotes are tried as the twin of one quote. Only a quote that many items share has more.
@@ -99,7 +100,7 @@ impl<I> Placed<I> {
 
 pub(super) fn place_items<I>(chunk: ChunkItems<I>) -> Vec<Placed<I>> {
     let spans: Vec<Vec<FieldSpan>> = chunk.items.iter().map(|item| item.value.spans()).collect();
-    let mut uses: HashMap<(String, Range<usize>), usize> = HashMap::new();
+    let mut uses: HashMap<(Path, Range<usize>), usize> = HashMap::new();
     for at in spans.iter().flatten() {
         *uses.entry((at.field.clone(), at.span.clone())).or_default() += 1;
     }
@@ -155,12 +156,12 @@ pub(super) struct PossibleTwin {
 
 /// The quotes of the open items that have no twin yet. Those of each field are in the text's order.
 pub(super) struct PlaceIndex {
-    by_field: HashMap<String, Vec<PossibleTwin>>,
+    by_field: HashMap<Path, Vec<PossibleTwin>>,
 }
 
 impl PlaceIndex {
     pub(super) fn new<I>(open: &[Placed<I>], has_twin: &[bool]) -> Self {
-        let mut by_field: HashMap<String, Vec<PossibleTwin>> = HashMap::new();
+        let mut by_field: HashMap<Path, Vec<PossibleTwin>> = HashMap::new();
         for (index, placed) in open.iter().enumerate() {
             if has_twin[index] {
                 continue;

@@ -7,7 +7,8 @@
 use std::ops::Range;
 
 use crate::decode::{INVALID_KEY, InvalidPart};
-use crate::json::{self, Member, Node, Segment, Tree};
+use crate::json::{Member, Node, Tree};
+use crate::outcome::{Path, Segment};
 use crate::quote::Quote;
 
 /// A JSON value that owns its parts, keeps its digits, and knows where its quotes stand.
@@ -36,7 +37,7 @@ pub(super) struct InvalidValue {
     /// What the caller gets.
     pub part: InvalidPart,
     /// The path of the part, with which the paths of its problems start.
-    pub path: String,
+    pub path: Path,
     /// The part as far as it was conformed. The quotes that were found have their places.
     pub read: ItemValue,
 }
@@ -50,9 +51,9 @@ pub(super) struct Field {
 
 /// Where one quote of an item stands.
 pub(super) struct FieldSpan {
-    /// The keys that lead to the quote, such as `.total.quote`. Indices are left out, because two
+    /// The keys that lead to the quote, such as `total.quote`. Indices are left out, because two
     /// chunks may see different parts of a list.
-    pub field: String,
+    pub field: Path,
     pub span: Range<usize>,
     pub occurrences: usize,
 }
@@ -70,7 +71,7 @@ impl ItemValue {
         if let Some(original) = tree.original(node) {
             let part = InvalidPart::from_tree(tree, node)
                 .expect("only an invalid part stands in for another value");
-            let path = json::path(at.iter().copied());
+            let path = Path::new(at.iter().copied());
             let read = Self::from_tree(tree, original, at);
             return Self::Invalid(Box::new(InvalidValue { part, path, read }));
         }
@@ -157,36 +158,47 @@ impl ItemValue {
 
     /// Calls `visitor` with this value, which is at `path`, and with each value inside it. An
     /// invalid part is not entered.
-    pub(super) fn visit(&self, path: &str, visitor: &mut dyn FnMut(&str, &Self)) {
+    pub(super) fn visit(&self, path: &Path, visitor: &mut dyn FnMut(&Path, &Self)) {
         visitor(path, self);
         match self {
             Self::List(items) | Self::Entries(items) => {
                 for (index, item) in items.iter().enumerate() {
-                    item.visit(&format!("{path}[{index}]"), visitor);
+                    item.visit(&path.child(Segment::Index(index)), visitor);
                 }
             }
             Self::Object(fields) => {
                 for Field { key, value } in fields {
-                    value.visit(&format!("{path}.{key}"), visitor);
+                    value.visit(&path.child(Segment::Key(key)), visitor);
                 }
             }
             _ => {}
         }
     }
 
+    /// Each quote outside its invalid parts, with its path if this value is at `path`.
+    pub(super) fn quotes(&self, path: &Path) -> Vec<(Path, Quote)> {
+        let mut quotes = Vec::new();
+        self.visit(path, &mut |path, value| {
+            if let Self::Quote(quote) = value {
+                quotes.push((path.clone(), quote.clone()));
+            }
+        });
+        quotes
+    }
+
     /// Where each of its quotes stands, in the order of the fields. Those of invalid parts count.
     pub(super) fn spans(&self) -> Vec<FieldSpan> {
         let mut spans = Vec::new();
-        self.push_spans("", &mut spans);
+        self.push_spans(&Path::default(), &mut spans);
         spans
     }
 
-    fn push_spans(&self, field: &str, spans: &mut Vec<FieldSpan>) {
+    fn push_spans(&self, field: &Path, spans: &mut Vec<FieldSpan>) {
         match self {
             Self::Quote(quote) => {
                 if let Some(span) = quote.span() {
                     let occurrences = quote.occurrences();
-                    spans.push(FieldSpan { field: field.to_owned(), span, occurrences });
+                    spans.push(FieldSpan { field: field.clone(), span, occurrences });
                 }
             }
             Self::List(items) | Self::Entries(items) => {
@@ -196,7 +208,7 @@ impl ItemValue {
             }
             Self::Object(fields) => {
                 for Field { key, value } in fields {
-                    value.push_spans(&format!("{field}.{key}"), spans);
+                    value.push_spans(&field.child(Segment::Key(key)), spans);
                 }
             }
             Self::Invalid(invalid) => invalid.read.push_spans(field, spans),

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::node::{ByteRange, Member, Node};
 use super::number;
-use crate::outcome::{Path, Segment, path};
+use crate::outcome::{Path, Segment};
 
 /// The name under which an entry of a map holds its key. See [`Node::Entries`].
 pub(super) const ENTRY_KEY: &str = "key";
@@ -34,6 +34,8 @@ pub struct Tree<'a> {
     members: Vec<Member>,
     /// For each node that stands in for another value, that value.
     originals: HashMap<Node, Node>,
+    /// For each invalid part, where its problems are. Its stored form has only their text.
+    problem_paths: HashMap<Node, Vec<Path>>,
     /// The digits of the numbers that serde may not be given as a float, unless it asks for one.
     /// They are in ascending order.
     exact_numbers: Vec<ByteRange>,
@@ -51,6 +53,7 @@ impl<'a> Tree<'a> {
             members: Vec::with_capacity(capacity),
             originals: HashMap::new(),
             exact_numbers: Vec::new(),
+            problem_paths: HashMap::new(),
         }
     }
 
@@ -62,6 +65,7 @@ impl<'a> Tree<'a> {
             items: self.items.clone(),
             members: self.members.clone(),
             originals: self.originals.clone(),
+            problem_paths: self.problem_paths.clone(),
             exact_numbers: self.exact_numbers.clone(),
         }
     }
@@ -146,6 +150,11 @@ impl<'a> Tree<'a> {
         let long_integers = self.long_integers(node);
         self.exact_numbers.extend(long_integers);
         debug_assert!(self.exact_numbers.last_chunk::<2>().is_none_or(|pair| pair.is_sorted()));
+    }
+
+    /// Notes the path of each problem of the invalid part `part`.
+    pub(crate) fn note_problem_paths(&mut self, part: Node, paths: Vec<Path>) {
+        self.problem_paths.insert(part, paths);
     }
 
     /// Rewrites an object such as `{"a": 1}` as the list `[{"key": "a", "value": 1}]`.
@@ -238,6 +247,11 @@ impl<'a> Tree<'a> {
         self.originals.get(&stand_in).copied()
     }
 
+    /// What [`Self::note_problem_paths`] was told of `part`.
+    pub(crate) fn problem_paths(&self, part: Node) -> &[Path] {
+        self.problem_paths.get(&part).map_or(&[], Vec::as_slice)
+    }
+
     /// The text of a string, or the words of a quote.
     pub(crate) fn string(&self, node: Node) -> Option<&str> {
         match node {
@@ -285,9 +299,9 @@ impl<'a> Tree<'a> {
         &'a self,
         node: Node,
         at: &mut Vec<Segment<'a>>,
-    ) -> Vec<(String, ByteRange)> {
+    ) -> Vec<(Path, ByteRange)> {
         if let Node::Quote(parts) = node {
-            let path = path(at.iter().copied());
+            let path = Path::new(at.iter().copied());
             return vec![(path, self.quote_parts(parts).stored)];
         }
 
@@ -442,7 +456,10 @@ mod tests {
 
         let quotes = tree.quotes(root, &mut vec![Segment::Key("value")]);
         let listed: Vec<_> =
-            quotes.iter().map(|(path, stored)| (path.as_str(), tree.text(*stored))).collect();
-        assert_eq!(listed, [("value.due", "first"), ("value.names[1]", "second")]);
+            quotes.iter().map(|(path, stored)| (path.to_string(), tree.text(*stored))).collect();
+        assert_eq!(
+            listed,
+            [("value.due".to_owned(), "first"), ("value.names[1]".to_owned(), "second")]
+        );
     }
 }

@@ -87,9 +87,13 @@ impl Path {
     }
 
     /// The steps that lead here from `outer`, which this is within.
-    #[allow(dead_code)]
     pub(crate) fn relative_to(&self, outer: &Self) -> Self {
         Self { steps: self.steps.strip_prefix(&outer.steps[..]).unwrap_or_default().to_vec() }
+    }
+
+    /// Whether any step leads to an item of a list.
+    pub(crate) fn enters_a_list(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Stored::Index(_)))
     }
 
     pub(crate) fn is_list_item(&self) -> bool {

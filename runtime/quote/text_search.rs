@@ -10,7 +10,7 @@ use super::search::Finder;
 use super::warnings::warnings_by_rows;
 use crate::json::number::Exact;
 use crate::lock::lock;
-use crate::outcome::Problem;
+use crate::outcome::{Path, Problem};
 use crate::source::{Matches, Placed, QuoteRecord, Search, Unplaced};
 
 /// Starts a search of `text`. Descriptors point to this function, and so link the search.
@@ -82,8 +82,8 @@ impl Search for TextSearch {
         *lock(&self.placer) = None;
     }
 
-    fn warnings(&self, offset: usize, quotes: &[(String, QuoteRecord)]) -> Vec<Problem> {
-        let quotes = quotes.iter().map(|(path, quote)| (path.as_str(), quote));
+    fn warnings(&self, offset: usize, quotes: &[(Path, QuoteRecord)]) -> Vec<Problem> {
+        let quotes = quotes.iter().map(|(path, quote)| (path, quote));
         warnings_by_rows(self.rows(), offset, &Vec::from_iter(quotes))
     }
 }

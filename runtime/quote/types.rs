@@ -37,7 +37,7 @@ use crate::source::QuoteRecord;
 #[serde(transparent)]
 pub struct Quote(pub(super) QuoteRecord);
 
-/// Each quote of a value, with its path.
+/// Each quote of a value with the text of its path, as users get them.
 pub(crate) type Quotes = Vec<(String, Quote)>;
 
 #[doc(hidden)]

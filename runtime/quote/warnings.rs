@@ -9,23 +9,23 @@ use std::ops::Range;
 
 use super::rows::Rows;
 use super::types::Quote;
-use crate::outcome::Problem;
+use crate::outcome::{Path, Problem, Segment};
 use crate::source::QuoteRecord;
 
 /// One item of a list, at any depth.
 struct Item<'a> {
     /// Such as `lines[2]`.
-    path: &'a str,
+    path: Path,
     /// The path of its list, such as `lines`.
-    list: &'a str,
+    list: Path,
     /// Its quotes at any depth.
     quotes: Vec<ItemQuote<'a>>,
 }
 
 struct ItemQuote<'a> {
-    path: &'a str,
+    path: &'a Path,
     /// The rest of the path after the item's.
-    field: &'a str,
+    field: Path,
     span: Range<usize>,
     occurrences: usize,
 }
@@ -33,7 +33,7 @@ struct ItemQuote<'a> {
 /// The item that a row belongs to.
 #[derive(Clone, Copy)]
 struct RowOwner<'a> {
-    path: &'a str,
+    path: &'a Path,
     /// Whether all its quotes are in that row.
     is_whole: bool,
 }
@@ -41,8 +41,8 @@ struct RowOwner<'a> {
 /// The warnings about `quotes`, which are in the order of the value. `text` starts at the byte
 /// `offset` of the text that their spans are in.
 #[allow(dead_code, reason = "not every build has a user of this")]
-pub(crate) fn warnings(text: &str, offset: usize, quotes: &[(String, Quote)]) -> Vec<Problem> {
-    let quotes = quotes.iter().map(|(path, quote)| (path.as_str(), &quote.0));
+pub(crate) fn warnings(text: &str, offset: usize, quotes: &[(Path, Quote)]) -> Vec<Problem> {
+    let quotes = quotes.iter().map(|(path, quote)| (path, &quote.0));
     warnings_by_rows(&Rows::new(text), offset, &Vec::from_iter(quotes))
 }
 
@@ -50,25 +50,26 @@ pub(crate) fn warnings(text: &str, offset: usize, quotes: &[(String, Quote)]) ->
 pub(super) fn warnings_by_rows(
     rows: &Rows,
     offset: usize,
-    quotes: &[(&str, &QuoteRecord)],
+    quotes: &[(&Path, &QuoteRecord)],
 ) -> Vec<Problem> {
     let items = items(offset, quotes);
     let owners = row_owners(&items, rows);
 
     let mut warnings = Vec::new();
     let mut first_with_spans = HashMap::new();
-    let mut last_repeat: Option<&str> = None;
+    let mut last_repeat: Option<&Path> = None;
     for item in &items {
         // What is inside a repeated item needs no warning of its own.
-        if last_repeat.is_some_and(|outer| item.path.starts_with(outer)) {
+        if last_repeat.is_some_and(|outer| item.path.is_within(outer)) {
             continue;
         }
         let spans: Vec<_> =
-            item.quotes.iter().map(|quote| (quote.field, quote.span.clone())).collect();
-        let first = *first_with_spans.entry((item.list, spans)).or_insert(item.path);
-        if first != item.path {
-            warnings.push(Problem::new(item.path, &format!("repeats every span of `{first}`")));
-            last_repeat = Some(item.path);
+            item.quotes.iter().map(|quote| (&quote.field, quote.span.clone())).collect();
+        let first = *first_with_spans.entry((&item.list, spans)).or_insert(&item.path);
+        if *first != item.path {
+            warnings
+                .push(Problem::at(item.path.clone(), &format!("repeats every span of `{first}`")));
+            last_repeat = Some(&item.path);
         } else if let Some(warning) = stray_quote(item, rows, &owners) {
             warnings.push(warning);
         }
@@ -77,7 +78,7 @@ pub(super) fn warnings_by_rows(
 }
 
 /// Each item that has a quote with a span, an outer one before those inside it.
-fn items<'a>(offset: usize, quotes: &[(&'a str, &QuoteRecord)]) -> Vec<Item<'a>> {
+fn items<'a>(offset: usize, quotes: &[(&'a Path, &QuoteRecord)]) -> Vec<Item<'a>> {
     let mut items: Vec<Item> = Vec::new();
     let mut indices = HashMap::new();
     for (path, quote) in quotes {
@@ -86,14 +87,19 @@ fn items<'a>(offset: usize, quotes: &[(&'a str, &QuoteRecord)]) -> Vec<Item<'a>>
         };
         let span = span.start.saturating_sub(offset)..span.end.saturating_sub(offset);
 
-        for (bracket, _) in path.match_indices(']') {
-            let (item_path, field) = path.split_at(bracket + 1);
-            let Some((list, _)) = item_path.rsplit_once('[') else {
+        let mut item_path = Path::default();
+        for segment in path.segments() {
+            let Segment::Index(_) = segment else {
+                item_path.push(segment);
                 continue;
             };
-            let index = *indices.entry(item_path).or_insert(items.len());
+            let list = item_path.clone();
+            item_path.push(segment);
+
+            let field = path.relative_to(&item_path);
+            let index = *indices.entry(item_path.clone()).or_insert(items.len());
             if index == items.len() {
-                items.push(Item { path: item_path, list, quotes: Vec::new() });
+                items.push(Item { path: item_path.clone(), list, quotes: Vec::new() });
             }
             items[index].quotes.push(ItemQuote {
                 path,
@@ -109,7 +115,7 @@ fn items<'a>(offset: usize, quotes: &[(&'a str, &QuoteRecord)]) -> Vec<Item<'a>>
 impl Item<'_> {
     /// The quotes that are not in a list of their own, each with the start of its row.
     fn own_quotes(&self, rows: &Rows) -> Vec<(&ItemQuote<'_>, usize)> {
-        let own = self.quotes.iter().filter(|quote| !quote.field.contains('['));
+        let own = self.quotes.iter().filter(|quote| !quote.field.enters_a_list());
         own.map(|quote| (quote, rows.row_around(&quote.span).start)).collect()
     }
 }
@@ -123,7 +129,7 @@ fn home_row(quotes: &[(&ItemQuote, usize)]) -> Option<usize> {
 }
 
 /// Under each list and row, the first item that is wholly there, or else the first at home there.
-fn row_owners<'a>(items: &[Item<'a>], rows: &Rows) -> HashMap<(&'a str, usize), RowOwner<'a>> {
+fn row_owners<'a>(items: &'a [Item], rows: &Rows) -> HashMap<(&'a Path, usize), RowOwner<'a>> {
     let mut owners: HashMap<_, RowOwner> = HashMap::new();
     for item in items {
         let quotes = item.own_quotes(rows);
@@ -131,8 +137,8 @@ fn row_owners<'a>(items: &[Item<'a>], rows: &Rows) -> HashMap<(&'a str, usize), 
             continue;
         };
         let candidate =
-            RowOwner { path: item.path, is_whole: quotes.iter().all(|(_, row)| *row == home) };
-        let owner = owners.entry((item.list, home)).or_insert(candidate);
+            RowOwner { path: &item.path, is_whole: quotes.iter().all(|(_, row)| *row == home) };
+        let owner = owners.entry((&item.list, home)).or_insert(candidate);
         if candidate.is_whole && !owner.is_whole {
             *owner = candidate;
         }
@@ -145,7 +151,7 @@ fn row_owners<'a>(items: &[Item<'a>], rows: &Rows) -> HashMap<(&'a str, usize), 
 fn stray_quote(
     item: &Item,
     rows: &Rows,
-    owners: &HashMap<(&str, usize), RowOwner>,
+    owners: &HashMap<(&Path, usize), RowOwner>,
 ) -> Option<Problem> {
     let quotes = item.own_quotes(rows);
     let home = home_row(&quotes)?;
@@ -155,12 +161,12 @@ fn stray_quote(
 
     for (quote, row) in &quotes {
         // A heading that several items quote is the home of each, and belongs to none.
-        if let Some(owner) = owners.get(&(item.list, *row))
-            && owner.path != item.path
+        if let Some(owner) = owners.get(&(&item.list, *row))
+            && *owner.path != item.path
             && (owner.is_whole || *row != home)
         {
             let message = format!("`{}` lies in the row of `{}`", quote.path, owner.path);
-            return Some(Problem::new(item.path, &message));
+            return Some(Problem::at(item.path.clone(), &message));
         }
     }
     None

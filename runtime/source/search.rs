@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::matches::Matches;
 use super::record::QuoteRecord;
 use crate::json::{Node, Tree};
-use crate::outcome::Problem;
+use crate::outcome::{Path, Problem};
 
 /// Starts a search of a text. The descriptor of a quote or of a `verbatim` value holds one.
 pub type NewSearch = fn(&str) -> Box<dyn Search>;
@@ -34,7 +34,7 @@ pub trait Search: Send + Sync {
 
     /// The items among `quotes` that a person should look at. The text starts at the byte `offset`
     /// of the one that their spans are in.
-    fn warnings(&self, offset: usize, quotes: &[(String, QuoteRecord)]) -> Vec<Problem>;
+    fn warnings(&self, offset: usize, quotes: &[(Path, QuoteRecord)]) -> Vec<Problem>;
 }
 
 /// A value whose quotes have been found in the text, and not yet placed.

@@ -9,7 +9,7 @@ use super::escapes::{EscapeIndex, Escapes};
 use super::matches::Matches;
 use super::record::QuoteRecord;
 use super::search::{NewSearch, Placed, Search, Unplaced};
-use crate::outcome::Problem;
+use crate::outcome::{Path, Problem};
 
 /// How many places of a quote with no span are searched for a number. It keeps the cost linear.
 const MAX_PLACES_WITHOUT_SPAN: usize = 64;
@@ -110,7 +110,7 @@ impl<'a> Source<'a> {
     }
 
     /// The items among `quotes` that a person should look at. The quotes were found in this text.
-    pub(crate) fn warnings(&self, quotes: &[(String, QuoteRecord)]) -> Vec<Problem> {
+    pub(crate) fn warnings(&self, quotes: &[(Path, QuoteRecord)]) -> Vec<Problem> {
         match (self.reach, self.search.get()) {
             (SourceCoverage::Whole(offset), Some(search)) if !quotes.is_empty() => {
                 search.warnings(offset, quotes)

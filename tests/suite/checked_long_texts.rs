@@ -168,3 +168,25 @@ async fn the_page_shows_invalid_parts_as_text() {
         assert_eq!(html.matches(r#"<li class="warned""#).count(), 2);
     }
 }
+
+#[tokio::test]
+async fn a_problem_whose_path_is_too_long_to_show_still_finds_its_value() {
+    #[derive(Debug, Deserialize, Schema)]
+    struct Wide {
+        payee: Quote,
+        #[serde(
+            rename = "sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_sum_"
+        )]
+        amount: u32,
+    }
+    let reply =
+        |amount: f64| json!({"items": [{"payee": "Ada", "sum_".repeat(55): amount}]}).to_string();
+    let client = Mock::new().reply(reply(0.5)).reply(reply(5.0)).client();
+    let extractor = client.extractor::<Vec<Checked<Wide>>>().max_attempts(1);
+
+    // Both chunks have Ada's sentence. The first reads it wrongly, and the second mends it.
+    let found = extractor.extract_long(TEXT, Chunks::new(48).overlap(22).concurrency(1)).await;
+
+    let [Checked::Valid(item)] = found.items() else { panic!("{found:?}") };
+    assert_eq!((item.payee.text(), item.amount), ("Ada", 5));
+}

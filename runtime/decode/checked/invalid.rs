@@ -65,20 +65,28 @@ impl InvalidPart {
         let problems = tree.add_array(&problems);
 
         let part = add_object(tree, &[("json", json), ("problems", problems)]);
-        add_object(tree, &[(INVALID_KEY, part)])
+        let node = add_object(tree, &[(INVALID_KEY, part)]);
+
+        let paths = self.problems.iter().map(|problem| problem.location.clone());
+        tree.note_problem_paths(node, paths.collect());
+        node
     }
 
     /// The reverse of [`Self::add_to`].
-    #[cfg(feature = "documents")]
+    #[allow(dead_code, reason = "not every build has a user of this")]
     pub(crate) fn from_tree(tree: &Tree, node: Node) -> Option<Self> {
         let [only] = tree.members_of(node) else {
             return None;
         };
-        Self::deserialize(tree.at(only.value)).ok()
+        let mut part = Self::deserialize(tree.at(only.value)).ok()?;
+        for (problem, path) in part.problems.iter_mut().zip(tree.problem_paths(node)) {
+            problem.location = path.clone();
+        }
+        Some(part)
     }
 
     /// The part that `json` is the stored form of, if it is one.
-    #[cfg(feature = "eval")]
+    #[allow(dead_code, reason = "not every build has a user of this")]
     pub(crate) fn from_stored(json: &serde_json::Value) -> Option<Self> {
         let object = json.as_object().filter(|object| object.len() == 1)?;
         Self::deserialize(object.get(INVALID_KEY)?).ok()

@@ -7,13 +7,13 @@ use std::collections::HashMap;
 
 use crate::decode::InvalidPart;
 use crate::documents::value::ItemValue;
-use crate::outcome::Problem;
+use crate::outcome::{Path, Problem, Segment};
 use crate::quote::Quote;
 
 /// One item, with all that the page says about it.
 pub(super) struct Card<'a> {
-    /// Such as `lines[2]`. It is empty for the values that belong to no item.
-    pub path: String,
+    /// Such as `lines[2]`. It is the root for the values that belong to no item.
+    pub path: Path,
     pub rows: Vec<Row<'a>>,
     pub warnings: Vec<&'a Problem>,
 }
@@ -21,21 +21,21 @@ pub(super) struct Card<'a> {
 /// One value of an item. It has a plain value, a quote, both if it is `Cited`, or neither if it is
 /// null, empty or invalid.
 pub(super) struct Row<'a> {
-    /// Its path inside the item. It is empty if the item is only this value.
-    pub name: String,
+    /// Its path inside the item. It is the root if the item is only this value.
+    pub name: Path,
     pub value: Option<&'a str>,
     pub quote: Option<&'a Quote>,
     pub invalid: Option<&'a InvalidPart>,
 }
 
 impl Row<'_> {
-    fn empty(name: String) -> Self {
+    fn empty(name: Path) -> Self {
         Self { name, value: None, quote: None, invalid: None }
     }
 }
 
 impl Card<'_> {
-    fn new(path: String) -> Self {
+    fn new(path: Path) -> Self {
         Self { path, rows: Vec::new(), warnings: Vec::new() }
     }
 
@@ -52,22 +52,20 @@ impl Card<'_> {
 /// The cards of `value`, whose own path is `root_path`: `items` for a list, as in its warnings.
 pub(super) fn cards<'a>(
     value: &'a ItemValue,
-    root_path: &str,
+    root_path: &Path,
     warnings: &'a [Problem],
 ) -> Vec<Card<'a>> {
-    let mut rest = Card::new(String::new());
+    let mut rest = Card::new(Path::default());
     let mut items = Vec::new();
     match value {
         ItemValue::List(elements) => push_items(elements, root_path, &mut items),
         _ => split(value, root_path, &mut rest, &mut items),
     }
 
-    let by_path: HashMap<String, usize> =
+    let by_path: HashMap<Path, usize> =
         items.iter().enumerate().map(|(index, item)| (item.path.clone(), index)).collect();
     for warning in warnings {
-        // Items are found through objects only, so the first index in a path is the item's.
-        let item_path = warning.path.split_inclusive(']').next().unwrap_or_default();
-        match by_path.get(item_path) {
+        match warning.location.outwards().find_map(|path| by_path.get(&path)) {
             Some(&index) => items[index].warnings.push(warning),
             None => rest.warnings.push(warning),
         }
@@ -80,7 +78,7 @@ pub(super) fn cards<'a>(
 }
 
 /// Adds the lists of items in `value` to `items`, and everything else to `rest`.
-fn split<'a>(value: &'a ItemValue, path: &str, rest: &mut Card<'a>, items: &mut Vec<Card<'a>>) {
+fn split<'a>(value: &'a ItemValue, path: &Path, rest: &mut Card<'a>, items: &mut Vec<Card<'a>>) {
     let is_item =
         |element: &ItemValue| *element != ItemValue::Null && plain_text(element).is_none();
     match value {
@@ -89,23 +87,23 @@ fn split<'a>(value: &'a ItemValue, path: &str, rest: &mut Card<'a>, items: &mut 
         }
         ItemValue::Object(fields) if !fields.is_empty() && plain_cited(value).is_none() => {
             for field in fields {
-                split(&field.value, &joined(path, &field.key), rest, items);
+                split(&field.value, &path.child(Segment::Key(&field.key)), rest, items);
             }
         }
-        _ => push_rows(value, path.to_owned(), &mut rest.rows),
+        _ => push_rows(value, path.clone(), &mut rest.rows),
     }
 }
 
-fn push_items<'a>(elements: &'a [ItemValue], list_path: &str, items: &mut Vec<Card<'a>>) {
+fn push_items<'a>(elements: &'a [ItemValue], list_path: &Path, items: &mut Vec<Card<'a>>) {
     for (index, element) in elements.iter().enumerate() {
-        let mut card = Card::new(format!("{list_path}[{index}]"));
-        push_rows(element, String::new(), &mut card.rows);
+        let mut card = Card::new(list_path.child(Segment::Index(index)));
+        push_rows(element, Path::default(), &mut card.rows);
         items.push(card);
     }
 }
 
 /// Adds a row for each value inside `value`, at any depth.
-fn push_rows<'a>(value: &'a ItemValue, name: String, rows: &mut Vec<Row<'a>>) {
+fn push_rows<'a>(value: &'a ItemValue, name: Path, rows: &mut Vec<Row<'a>>) {
     if let Some(plain) = plain_text(value) {
         return rows.push(Row { value: Some(plain), ..Row::empty(name) });
     }
@@ -120,12 +118,12 @@ fn push_rows<'a>(value: &'a ItemValue, name: String, rows: &mut Vec<Row<'a>>) {
         }
         ItemValue::List(elements) if !elements.is_empty() => {
             for (index, element) in elements.iter().enumerate() {
-                push_rows(element, format!("{name}[{index}]"), rows);
+                push_rows(element, name.child(Segment::Index(index)), rows);
             }
         }
         ItemValue::Object(fields) if !fields.is_empty() => {
             for field in fields {
-                push_rows(&field.value, joined(&name, &field.key), rows);
+                push_rows(&field.value, name.child(Segment::Key(&field.key)), rows);
             }
         }
         _ => rows.push(Row::empty(name)),
@@ -155,18 +153,15 @@ fn plain_cited(value: &ItemValue) -> Option<(&str, &Quote)> {
     None
 }
 
-fn joined(path: &str, key: &str) -> String {
-    if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::outcome::Segment::{Index, Key};
 
     const QUOTE: &str = r#"{"span": [0, 2], "text": "£5", "occurrences": 1}"#;
 
     /// Each card as `path: name=value“quote” !warning`.
-    fn described(json: &str, root_path: &str, warnings: &[Problem]) -> Vec<String> {
+    fn described(json: &str, wrapper: Option<&str>, warnings: &[Problem]) -> Vec<String> {
         let value = crate::documents::review::serialized::read(serde_json::from_str(json).unwrap())
             .unwrap();
         let describe = |card: &Card| {
@@ -180,7 +175,7 @@ mod tests {
             }
             line
         };
-        cards(&value, root_path, warnings).iter().map(describe).collect()
+        cards(&value, &Path::new(wrapper.map(Key)), warnings).iter().map(describe).collect()
     }
 
     #[test]
@@ -189,7 +184,7 @@ mod tests {
             r#"[{{"z": 0.10, "a": {{"b": [true, null]}}, "sum": {{"quote": {QUOTE}, "value": 5}}}}, "x"]"#
         );
         assert_eq!(
-            described(&json, "items", &[]),
+            described(&json, Some("items"), &[]),
             ["items[0]: z=0.10 a.b[0]=true a.b[1]= sum=5“£5”", "items[1]: =x"]
         );
     }
@@ -198,14 +193,17 @@ mod tests {
     fn the_values_outside_any_item_come_first() {
         let json =
             format!(r#"{{"lines": [{{"n": 1}}], "tags": ["a"], "due": [], "sum": {QUOTE}}}"#);
-        assert_eq!(described(&json, "", &[]), [": tags[0]=a due= sum=“£5”", "lines[0]: n=1"]);
+        assert_eq!(described(&json, None, &[]), [": tags[0]=a due= sum=“£5”", "lines[0]: n=1"]);
     }
 
     #[test]
     fn a_warning_goes_to_its_item_or_else_to_the_first_card() {
-        let warnings = [Problem::new("lines[1].n[0]", "inner"), Problem::new("gone[7]", "lost")];
+        let warnings = [
+            Problem::at(Path::new([Key("lines"), Index(1), Key("n"), Index(0)]), "inner"),
+            Problem::at(Path::new([Key("gone"), Index(7)]), "lost"),
+        ];
         assert_eq!(
-            described(r#"{"lines": [{"n": 1}, {"n": [2]}]}"#, "", &warnings),
+            described(r#"{"lines": [{"n": 1}, {"n": [2]}]}"#, None, &warnings),
             [": !lost", "lines[0]: n=1", "lines[1]: n[0]=2 !inner"]
         );
     }

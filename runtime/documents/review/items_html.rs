@@ -36,7 +36,7 @@ pub(super) fn render(content: ItemsContent) -> String {
         let needs_attention = card.needs_attention();
         for row in &card.rows {
             let Some(quote) = row.quote else { continue };
-            let colour = palette.add(&row.name);
+            let colour = palette.add(&row.name.to_string());
             if let Some(span) = span_in(content.text, quote) {
                 let link = Link::Card { index: card_index, needs_attention };
                 highlights.push(Highlight { span, colour, link });
@@ -82,7 +82,7 @@ impl fmt::Display for CardList<'_> {
 impl CardList<'_> {
     fn write_summary(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let ItemsContent { cards, failures, .. } = self.content;
-        let items = cards.iter().filter(|card| !card.path.is_empty()).count();
+        let items = cards.iter().filter(|card| !card.path.is_root()).count();
         let warnings: usize = cards.iter().map(|card| card.warnings.len()).sum();
         let invalid_parts: usize = cards.iter().map(Card::invalid_part_count).sum();
 
@@ -123,7 +123,8 @@ impl CardList<'_> {
 
     fn write_card(&self, f: &mut Formatter<'_>, card: &Card) -> fmt::Result {
         let class = if card.needs_attention() { r#" class="warned""# } else { "" };
-        let name = if card.path.is_empty() { "Document" } else { &card.path };
+        let path = card.path.to_string();
+        let name = if card.path.is_root() { "Document" } else { &path };
         write!(f, r#"<li{class} tabindex="0"><h2>{}"#, Escaped(name))?;
         if let Some(pages) = self.extent(card).and_then(|extent| self.page_numbers(&extent)) {
             write!(f, " <span>{pages}</span>")?;
@@ -132,7 +133,7 @@ impl CardList<'_> {
 
         for row in &card.rows {
             match row.invalid {
-                Some(part) => write_invalid(f, &card.path, &row.name, part)?,
+                Some(part) => write_invalid(f, &path, &row.name.to_string(), part)?,
                 None => self.write_row(f, row)?,
             }
         }
@@ -140,14 +141,14 @@ impl CardList<'_> {
 
         for warning in &card.warnings {
             f.write_str(r#"<p class="warning">"#)?;
-            write_problem(f, &card.path, warning)?;
+            write_problem(f, &path, warning)?;
             f.write_str("</p>")?;
         }
         f.write_str("</li>\n")
     }
 
     fn write_row(&self, f: &mut Formatter<'_>, row: &Row) -> fmt::Result {
-        write!(f, r#"<dt>{}</dt><dd dir="auto">"#, Escaped(&row.name))?;
+        write!(f, r#"<dt>{}</dt><dd dir="auto">"#, Escaped(&row.name.to_string()))?;
         if let Some(value) = row.value {
             write!(f, "{}", Escaped(value))?;
             if row.quote.is_some() {
@@ -159,7 +160,7 @@ impl CardList<'_> {
             let words = Escaped(quote.text());
             match span_in(self.content.text, quote) {
                 Some(Range { start, end }) => {
-                    let colour = self.palette.colour_of(&row.name);
+                    let colour = self.palette.colour_of(&row.name.to_string());
                     write!(f, r#"<q class="f{colour}" data-span="{start} {end}">{words}</q>"#)?;
                 }
                 None => write!(f, "<q>{words}</q> <i>no span in this text</i>")?,

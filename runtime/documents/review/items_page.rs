@@ -1,14 +1,18 @@
 //! The public builder of the page of items. It gathers what the page shows, and `items_html`
 //! writes that.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
-use super::cards::cards;
+use super::cards::{Card, cards};
 use super::items_html::{ItemsContent, render};
 use super::serialized;
 use crate::documents::found::{Failure, Found, LIST_KEY};
 use crate::documents::pages::Pages;
-use crate::outcome::{Error, Problem};
+use crate::documents::value::ItemValue;
+use crate::outcome::{Error, Path, Segment};
+use crate::quote;
 use crate::schema::{Root, Schema};
 use crate::session::Extracted;
 
@@ -73,7 +77,9 @@ impl<'a> ItemsPage<'a> {
     ///
     /// [`Config`](crate::ErrorKind::Config) if the items cannot be serialized as JSON.
     pub fn render_found<I: Serialize>(&self, found: &Found<I>) -> Result<String, Error> {
-        self.render(found.items(), LIST_KEY, found.warnings(), found.failures())
+        let items = read_value(found.items())?;
+        let list_path = Path::new([Segment::Key(LIST_KEY)]);
+        Ok(self.render(&cards(&items, &list_path, found.warnings()), found.failures()))
     }
 
     /// Gives the HTML for the result of [`extract`](crate::Extractor::extract).
@@ -101,33 +107,36 @@ impl<'a> ItemsPage<'a> {
     where
         T: Schema + Serialize,
     {
-        let root_path = const { Root::of::<T>() }.wrapper.unwrap_or_default();
-        self.render(
-            &done.value,
-            root_path,
-            &crate::quote::warnings(self.text, 0, done.quotes()),
-            &[],
-        )
+        let wrapper = const { Root::of::<T>() }.wrapper;
+        let root_path = Path::new(wrapper.map(Segment::Key));
+        let value = read_value(&done.value)?;
+
+        let mut warnings = done.warnings().to_vec();
+        // A result that was stored has lost the places of its warnings, or in a binary format the
+        // warnings themselves. So they are found again.
+        if warnings.iter().all(|warning| warning.location.is_root()) {
+            let found = quote::warnings(self.text, 0, &value.quotes(&root_path));
+            let known: HashSet<&str> = found.iter().map(|warning| warning.path.as_str()).collect();
+            warnings.retain(|warning| !known.contains(warning.path.as_str()));
+            warnings.extend(found);
+        }
+        Ok(self.render(&cards(&value, &root_path, &warnings), &[]))
     }
 
-    fn render(
-        &self,
-        value: &(impl Serialize + ?Sized),
-        root_path: &str,
-        warnings: &[Problem],
-        failures: &[Failure],
-    ) -> Result<String, Error> {
-        let json = serde_json::value::to_raw_value(value);
-        let shown = json.and_then(|json| serialized::read(&json)).map_err(|why| {
-            Error::config(format!("the page cannot show a value that does not serialize: {why}"))
-        })?;
-
-        Ok(render(ItemsContent {
+    fn render(&self, cards: &[Card], failures: &[Failure]) -> String {
+        render(ItemsContent {
             title: &self.title,
             text: self.text,
             pages: self.pages,
-            cards: &cards(&shown, root_path, warnings),
+            cards,
             failures,
-        }))
+        })
     }
+}
+
+fn read_value(value: &(impl Serialize + ?Sized)) -> Result<ItemValue, Error> {
+    let json = serde_json::value::to_raw_value(value);
+    json.and_then(|json| serialized::read(&json)).map_err(|why| {
+        Error::config(format!("the page cannot show a value that does not serialize: {why}"))
+    })
 }

@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 
 use crate::decode::INVALID_KEY;
 use crate::documents::value::{Field, InvalidValue, ItemValue};
+use crate::outcome::Path;
 
 pub(super) fn read(json: &RawValue) -> serde_json::Result<ItemValue> {
     let text = json.get();
@@ -42,7 +43,7 @@ fn read_object(text: &str) -> serde_json::Result<ItemValue> {
         && let Ok(part) = serde_json::from_str(value.get())
     {
         // The stored form has only what the caller gets, and the page shows no more.
-        let invalid = InvalidValue { part, path: Default::default(), read: ItemValue::Null };
+        let invalid = InvalidValue { part, path: Path::default(), read: ItemValue::Null };
         return Ok(ItemValue::Invalid(Box::new(invalid)));
     }
 
