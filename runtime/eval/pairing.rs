@@ -2,8 +2,8 @@
 //!
 //! A model may give the right rows in another order, so items cannot be compared by position. They
 //! are paired so that their total *likeness* is greatest. Likeness is first the number of fields
-//! that are right. Among pairings that tie, it is the number of parts that both items have. Only
-//! the longer list has items left.
+//! that are right. Among pairings that tie, it is the number of parts that both items have. Every
+//! item of the shorter list is paired.
 //!
 //! In scoring, the left list is the label and the right list is the model's answer. The pairing is
 //! the best possible at any size, or else it is refused. Each shortcut here is one that provably

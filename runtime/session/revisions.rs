@@ -1,7 +1,7 @@
 //! What an extraction remembers of its rejected replies.
 //!
 //! From them it knows what the next reply has to keep, whether that may be a patch, and which reply
-//! the caller gets if none is wholly valid. Only [`Revisions::add`] changes any of it.
+//! the caller gets if none is wholly valid. Only [`Revisions::add`] records anything.
 
 use super::patch_request::patch_request;
 use crate::decode::{Baselines, Decoded, Draft, Patch, PatchReading, RejectedAnswer, Review};
@@ -14,7 +14,8 @@ pub(super) struct Revisions {
     /// The problems of the latest baseline. A reply that could not take its place leaves them open.
     open_problems: Vec<Problem>,
     /// Whether a correction may ask for a patch. It is turned off for good by a patch that is
-    /// unusable, that mends nothing, or that removes an item.
+    /// unusable, that mends nothing or that removes an item, and by a reply in its place that is
+    /// unreadable or loses good rows.
     may_request_patch: bool,
     /// The latest baseline, if a patch of it was asked for and the model has given no answer since.
     awaiting_patch: Option<Draft>,
@@ -57,7 +58,8 @@ impl Revisions {
         }
     }
 
-    /// Rejects `decoded` if it has lost good parts. Otherwise gives the warnings of what it removed.
+    /// Rejects `decoded` if it has lost good parts. Gives a warning for each thing it has removed,
+    /// of which a rejected reply has none.
     pub(super) fn review(&self, decoded: &mut Decoded, patch: Option<&Patch>) -> Vec<Problem> {
         match self.baselines.review(decoded, patch) {
             Review::Kept { warnings } if decoded.has_answer() => return warnings,
@@ -79,7 +81,9 @@ impl Revisions {
         let draft = Draft::of(decoded);
 
         let Some(Review::Kept { warnings }) = review else {
-            self.may_request_patch &= self.awaiting_patch.is_none();
+            if self.awaiting_patch.is_some() {
+                self.may_request_patch = false;
+            }
             // The paths of a later patch would mean this answer's rows, and not the baseline's.
             if decoded.has_answer() {
                 self.awaiting_patch = None;
@@ -89,15 +93,17 @@ impl Revisions {
         if decoded.has_answer() {
             self.open_problems = rejection.problems.to_vec();
         }
-        let patched = self.awaiting_patch.take();
+        let before_patch = self.awaiting_patch.take();
         let draft = draft?;
 
         if let Some(patch) = patch
-            && let Some(patched) = patched
+            && let Some(before_patch) = before_patch
         {
-            let is_better = draft.problems.len() < patched.problems.len();
+            let is_better = draft.problems.len() < before_patch.problems.len();
             // After a removal, a path would no longer name the row that the model wrote there.
-            self.may_request_patch &= is_better && !patch.removes_items();
+            if !is_better || patch.removes_items() {
+                self.may_request_patch = false;
+            }
         }
         if rejection.is_usable
             && self.best.as_ref().is_none_or(|best| draft.is_better_than(&best.draft))

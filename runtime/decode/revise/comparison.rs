@@ -2,10 +2,14 @@
 //!
 //! | The earlier part | The later answer |
 //! |---|---|
-//! | A good row | Has it with the same facts. In a list that has become shorter, unchanged |
+//! | A good row | Has it with the same facts. In a list that has become shorter, with the same texts too |
 //! | A good value | Does not make it null. A patch does not change it at all |
 //! | A bad row or value | Mends it or removes it |
 //! | Doubtful rows | Removes one, or more if it keeps an earlier row unchanged |
+//! | An unfinished row | Completes it, or removes it if it holds no good row |
+//!
+//! A row is *doubtful* if a check rejected what is around it, and *unfinished* if a syntax error
+//! lies inside it.
 //!
 //! To break a rule is a *loss*. To take out what the rules allow is a *removal*.
 
@@ -94,22 +98,22 @@ impl Comparison<'_> {
                     let place = place.field(field.key);
                     match new.field(field.key) {
                         Some(new_value) => self.values(&field.value, new_value, &place),
-                        None => self.left_with_its_variant(&field.value, &place),
+                        None => self.variant_changed(&field.value, &place),
                     }
                 }
             }
             _ if new.is_blank() => self.made_null(old, place),
             _ if old.scalar().is_some() => self.replaced_scalar(old, new, place),
-            _ => self.left_with_its_variant(old, place),
+            _ => self.variant_changed(old, place),
         }
     }
 
     fn made_null(&mut self, old: &Marked, place: &Place) {
         let may_go = old.mark == Mark::Doubtful || is_spoilt(old);
         if may_go && !old.has_list(has_good_row) && !old.has_list(has_several_doubtful_rows) {
-            self.remove_value(old, place);
+            self.report_removed_value(old, place);
         } else {
-            self.lose_value(old, place);
+            self.report_lost_value(old, place);
         }
     }
 
@@ -118,22 +122,22 @@ impl Comparison<'_> {
             return;
         }
         if place.changes == Changes::Forbidden {
-            self.lose_value(old, place);
+            self.report_lost_value(old, place);
         } else if place.is_in_row && !agree(old, new) {
-            self.remove_value(old, place);
+            self.report_removed_value(old, place);
         }
     }
 
     /// The later answer has chosen another variant of an enum, which has no place for `old`.
-    fn left_with_its_variant(&mut self, old: &Marked, place: &Place) {
+    fn variant_changed(&mut self, old: &Marked, place: &Place) {
         if old.is_blank() {
             return;
         }
         let must_stay = place.changes == Changes::Forbidden && old.mark == Mark::Good;
         if old.has_list(has_good_row) || (must_stay && !is_spoilt(old)) {
-            self.lose_value(old, place);
+            self.report_lost_value(old, place);
         } else {
-            self.remove_value(old, place);
+            self.report_removed_value(old, place);
         }
     }
 
@@ -150,7 +154,7 @@ impl Comparison<'_> {
                 if must_be_kept(row) {
                     lost.push(row);
                 } else {
-                    self.remove_row(row, place);
+                    self.report_removed_row(row, place);
                 }
                 continue;
             };
@@ -164,7 +168,7 @@ impl Comparison<'_> {
             self.check_is_no_copy(old, row, &new[later], &row_place);
         }
 
-        self.lose_rows(&lost, old, place);
+        self.report_lost_rows(&lost, old, place);
         self.check_length_in_doubt(old, new, place);
     }
 
@@ -173,7 +177,7 @@ impl Comparison<'_> {
         if !is_withdrawn {
             self.values(&old.value, &new.value, place);
         } else if !old.value.is_blank() {
-            self.remove_value(&old.value, place);
+            self.report_removed_value(&old.value, place);
         }
     }
 
@@ -237,7 +241,7 @@ impl Comparison<'_> {
         }
     }
 
-    fn lose_rows(&mut self, lost: &[&Row], list: &[Row], place: &Place) {
+    fn report_lost_rows(&mut self, lost: &[&Row], list: &[Row], place: &Place) {
         if lost.len() > MAX_ROWS_SHOWN {
             let good = list.iter().filter(|row| must_be_kept(row)).count();
             let kept = good - lost.len();
@@ -251,12 +255,12 @@ impl Comparison<'_> {
         }
     }
 
-    fn lose_value(&mut self, old: &Marked, place: &Place) {
+    fn report_lost_value(&mut self, old: &Marked, place: &Place) {
         let message = format!("what was right here is missing or changed: {old}");
         self.found.losses.push(Problem::at(place.old.clone(), &message));
     }
 
-    fn remove_row(&mut self, row: &Row, list: &Place) {
+    fn report_removed_row(&mut self, row: &Row, list: &Place) {
         if row.standing == Standing::Unfinished && row.value.is_blank() {
             return;
         }
@@ -264,7 +268,7 @@ impl Comparison<'_> {
         self.found.removals.push(Problem::at(list.new.clone(), &message));
     }
 
-    fn remove_value(&mut self, old: &Marked, place: &Place) {
+    fn report_removed_value(&mut self, old: &Marked, place: &Place) {
         let message = format!("a correction removed the value {old}");
         self.found.removals.push(Problem::at(place.new.clone(), &message));
     }

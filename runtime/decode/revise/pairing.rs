@@ -2,6 +2,8 @@
 //!
 //! Equal rows pair first. Then each good row takes the most alike row that has its facts, and the
 //! other rows share what is left. Each step takes time in proportion to the rows.
+//!
+//! A row's *facts* are its values other than free text, outside the lists inside it.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
@@ -25,6 +27,13 @@ pub(super) fn pair(old: &[Row], new: &[Row]) -> Vec<Option<usize>> {
     pairing.by_key(&good, &old_fingerprint, &new_fingerprint);
     pairing.by_key(&others, &old_fingerprint, &new_fingerprint);
 
+    pair_good_rows(&mut pairing, old, new, &good);
+    pair_other_rows(&mut pairing, old, new, &others);
+    pairing.partners
+}
+
+/// Pairs the `good` old rows that were reworded, or that have a corrected list inside.
+fn pair_good_rows(pairing: &mut Pairing, old: &[Row], new: &[Row], good: &[usize]) {
     let old_own: Vec<OwnValues> = old.iter().map(OwnValues::of).collect();
     let new_own: Vec<OwnValues> = new.iter().map(OwnValues::of).collect();
 
@@ -33,24 +42,34 @@ pub(super) fn pair(old: &[Row], new: &[Row]) -> Vec<Option<usize>> {
     let old_wordings: HashSet<&Words> = old_own.iter().map(|own| &own.words).collect();
     let has_new_wording: Vec<bool> =
         new_own.iter().map(|own| !old_wordings.contains(&own.words)).collect();
-    let may_have_become = |earlier: usize, later: usize| {
-        let (was, is) = (&old_own[earlier], &new_own[later]);
-        let only_adds_or_drops = was.words.is_subset(&is.words) || is.words.is_subset(&was.words);
-        was.facts == is.facts && (has_new_wording[later] || only_adds_or_drops)
+    let may_have_become = |old_row: usize, new_row: usize| {
+        let old_words = &old_own[old_row].words;
+        let new_words = &new_own[new_row].words;
+        let only_adds_or_drops = old_words.is_subset(new_words) || new_words.is_subset(old_words);
+        let has_its_facts = old_own[old_row].facts == new_own[new_row].facts;
+        has_its_facts && (has_new_wording[new_row] || only_adds_or_drops)
     };
-    pairing.by_likeness(old, new, &good, &may_have_become);
-    pairing
-        .by_key(&good, &|index| hash_of(&old_own[index]), &|index| Some(hash_of(&new_own[index])));
-    pairing.by_key(&good, &|index| old_own[index].facts, &|index| {
-        has_new_wording[index].then_some(new_own[index].facts)
-    });
+    pairing.by_likeness(old, new, good, &may_have_become);
 
+    // Among hundreds of rows that are much alike, the few candidates may all have been taken.
+    let new_own_values = |index: usize| Some(hash_of(&new_own[index]));
+    pairing.by_key(good, &|index| hash_of(&old_own[index]), &new_own_values);
+
+    // A text may have been reworded beyond recognition.
+    let new_facts = |index: usize| has_new_wording[index].then_some(new_own[index].facts);
+    pairing.by_key(good, &|index| old_own[index].facts, &new_facts);
+}
+
+/// Pairs the old rows that may have changed in any way.
+fn pair_other_rows(pairing: &mut Pairing, old: &[Row], new: &[Row], others: &[usize]) {
+    // A row that keeps the id counts for more than one that shares many common values.
     let keeps_good_values =
-        |earlier: usize, later: usize| Votes::of(&old[earlier], &new[later]).against == 0;
-    pairing.by_likeness(old, new, &others, &keeps_good_values);
-    pairing.by_likeness(old, new, &others, &|_, _| true);
-    pairing.by_key(&others, &|_| 0, &|_| Some(0));
-    pairing.partners
+        |old_row: usize, new_row: usize| Votes::of(&old[old_row], &new[new_row]).against == 0;
+    pairing.by_likeness(old, new, others, &keeps_good_values);
+    pairing.by_likeness(old, new, others, &|_, _| true);
+
+    // `"a few"` has nothing in common with the 3 that mends it.
+    pairing.in_order(others);
 }
 
 struct Pairing {
@@ -62,8 +81,8 @@ struct Pairing {
 
 /// An old row and a new one that may be the same.
 struct Match {
-    earlier: usize,
-    later: usize,
+    old_row: usize,
+    new_row: usize,
     likeness: usize,
 }
 
@@ -76,14 +95,14 @@ impl Pairing {
         new_key: &dyn Fn(usize) -> Option<u64>,
     ) {
         let mut free: HashMap<u64, VecDeque<usize>> = HashMap::new();
-        for later in self.free_rows() {
-            if let Some(key) = new_key(later) {
-                free.entry(key).or_default().push_back(later);
+        for new_row in self.free_rows() {
+            if let Some(key) = new_key(new_row) {
+                free.entry(key).or_default().push_back(new_row);
             }
         }
-        for earlier in self.without_partner(wanting) {
-            if let Some(later) = free.get_mut(&old_key(earlier)).and_then(VecDeque::pop_front) {
-                self.join(earlier, later);
+        for old_row in self.without_partner(wanting) {
+            if let Some(new_row) = free.get_mut(&old_key(old_row)).and_then(VecDeque::pop_front) {
+                self.join(old_row, new_row);
             }
         }
     }
@@ -103,35 +122,42 @@ impl Pairing {
         let index = FeatureIndex::of(new, self.free_rows());
 
         let mut matches = Vec::new();
-        for earlier in wanting {
-            let features = features(&old[earlier].value);
-            for later in index.candidates(&features) {
-                if may_pair(earlier, later) {
-                    let likeness = likeness(&features, &index.features[&later]);
-                    matches.push(Match { earlier, later, likeness });
+        for old_row in wanting {
+            let features = features(&old[old_row].value);
+            for new_row in index.candidates(&features) {
+                if may_pair(old_row, new_row) {
+                    let likeness = likeness(&features, &index.features[&new_row]);
+                    matches.push(Match { old_row, new_row, likeness });
                 }
             }
         }
 
-        matches.sort_by_key(|found| (Reverse(found.likeness), found.earlier, found.later));
-        for Match { earlier, later, .. } in matches {
-            if self.partners[earlier].is_none() && !self.is_taken[later] {
-                self.join(earlier, later);
+        matches.sort_by_key(|found| (Reverse(found.likeness), found.old_row, found.new_row));
+        for Match { old_row, new_row, .. } in matches {
+            if self.partners[old_row].is_none() && !self.is_taken[new_row] {
+                self.join(old_row, new_row);
             }
         }
     }
 
+    /// Gives each of the old rows in `wanting` the first new row that is free.
+    fn in_order(&mut self, wanting: &[usize]) {
+        for (old_row, new_row) in self.without_partner(wanting).into_iter().zip(self.free_rows()) {
+            self.join(old_row, new_row);
+        }
+    }
+
     fn free_rows(&self) -> Vec<usize> {
-        (0..self.is_taken.len()).filter(|later| !self.is_taken[*later]).collect()
+        (0..self.is_taken.len()).filter(|new_row| !self.is_taken[*new_row]).collect()
     }
 
     fn without_partner(&self, rows: &[usize]) -> Vec<usize> {
-        rows.iter().copied().filter(|earlier| self.partners[*earlier].is_none()).collect()
+        rows.iter().copied().filter(|old_row| self.partners[*old_row].is_none()).collect()
     }
 
-    fn join(&mut self, earlier: usize, later: usize) {
-        self.partners[earlier] = Some(later);
-        self.is_taken[later] = true;
+    fn join(&mut self, old_row: usize, new_row: usize) {
+        self.partners[old_row] = Some(new_row);
+        self.is_taken[new_row] = true;
     }
 }
 
