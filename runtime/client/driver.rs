@@ -198,6 +198,10 @@ impl<K: Task> Operation for Question<'_, K> {
         Some(Estimate::of(&request, &sent.body))
     }
 
+    fn is_streamed(&self) -> bool {
+        self.ask_loop.request(self.task).is_ok_and(|request| request.overrides.stream)
+    }
+
     fn read(&mut self, received: Received) -> Result<Received, RequestFailure> {
         self.ask_loop.check_completed(self.task, &received.reply, &received.delivery)?;
         Ok(received)

@@ -31,6 +31,7 @@ pub(super) struct Flight {
     pub body: Vec<u8>,
     pub upload_type: Option<String>,
     pub model: String,
+    pub is_streamed: bool,
     /// `None` for a service that does not bill by the token.
     pub estimate: Option<Estimate>,
     pub time_left: Duration,
@@ -95,6 +96,7 @@ impl Flight {
             events.push(Signal::Begin);
         }
         let span = self.parent_span.request(&shared.endpoint, &self.model);
+        span.sending(self.is_streamed);
         let started = Instant::now();
         let carried = shared.transport.send(request, self.time_left, &mut incoming).await;
 
@@ -169,6 +171,9 @@ fn redact_metadata(reply: &mut Reply, secrets: &Secrets) {
     reply.message.extra.retain(|_, value| value.is_null() || !secrets.occur_in(&value.to_string()));
     if let FinishReason::Interrupted(reason) | FinishReason::Other(reason) = &mut reply.finish {
         secrets.redact(reason);
+    }
+    if let Some(id) = &mut reply.id {
+        secrets.redact(id);
     }
     if let Some(model) = &mut reply.model {
         secrets.redact(model);

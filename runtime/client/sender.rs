@@ -36,6 +36,11 @@ pub(crate) trait Operation {
         None
     }
 
+    /// Whether the request asks for its reply as a stream.
+    fn is_streamed(&self) -> bool {
+        false
+    }
+
     /// Reads a successful response, which may still turn out to be a failure.
     fn read(&mut self, received: Received) -> Result<Self::Output, RequestFailure>;
 
@@ -161,6 +166,7 @@ impl Sender {
             body: request.body,
             upload_type: request.upload_type,
             model: operation.model().to_owned(),
+            is_streamed: operation.is_streamed(),
             time_left: self.time_left,
             parent_span: Arc::clone(&self.span),
             events: self.events.clone(),

@@ -24,8 +24,8 @@ mod warnings;
 mod words;
 
 pub use text_search::new_search;
-pub use types::{Cited, Quote};
 pub(crate) use types::Quotes;
+pub use types::{Cited, Quote};
 #[allow(unused_imports, reason = "not every build has a user of these")]
 pub(crate) use {
     edges::Tokenized,

@@ -119,7 +119,10 @@ impl<T: DeserializeOwned> Extraction<T> {
                     .collect(),
                 correction_warnings: reviewed.warnings,
                 quote_warnings: self.dialogue.source.warnings(&quotes),
-                quotes: quotes.into_iter().map(|(path, quote)| (path.to_string(), quote.into())).collect(),
+                quotes: quotes
+                    .into_iter()
+                    .map(|(path, quote)| (path.to_string(), quote.into()))
+                    .collect(),
                 items: if self.keep_items { KeptItems::of(decoded) } else { None },
             }
         })

@@ -3,10 +3,13 @@
 use std::io;
 use std::sync::{Arc, Mutex};
 
+use deepseek_typed::Api;
+use serde_json::json;
 use tracing::subscriber::NoSubscriber;
 use tracing_subscriber::fmt::format::FmtSpan;
 
-use crate::server::{Response, Server};
+use crate::common::other_host::streamed;
+use crate::server::{Response, Server, event};
 use crate::{Count, KEY, THREE, deepseek_at};
 
 /// A log in memory. Its clones share it.
@@ -96,4 +99,34 @@ async fn traces_have_counts_and_statuses_but_no_text() {
     }
     assert!(!log.contains("private"), "{log}");
     assert!(!log.contains(KEY), "{log}");
+}
+
+#[tokio::test]
+async fn a_request_says_whether_it_streams_and_has_the_responses_id() {
+    let choice = json!({"message": {"content": THREE}, "finish_reason": "stop"});
+    let completion = |id: &str| json!({"id": id, "choices": [choice]});
+    let item = json!({"type": "message", "content": [{"type": "output_text", "text": THREE}]});
+    let server = Server::script([
+        Response::new(200, completion("whole-1")),
+        Response::pieces(vec![event(completion("stream-2")), event("[DONE]")]),
+        Response::new(200, json!({"id": "resp-3", "output": [item]})),
+        Response::new(200, completion(KEY)),
+    ]);
+    let extractor = |api| deepseek_at(&server).api(api).build().unwrap().extractor::<Count>();
+
+    let lines = request_lines(async {
+        extractor(Api::Chat).extract("three").await.unwrap();
+        streamed(extractor(Api::Chat)).await.unwrap();
+        extractor(Api::Responses).extract("three").await.unwrap();
+        extractor(Api::Chat).extract("three").await.unwrap();
+    })
+    .await;
+
+    assert_eq!(lines.len(), 4, "{lines:?}");
+    let expected = [("whole-1", false), ("stream-2", true), ("resp-3", false)];
+    for (line, (id, is_streamed)) in lines.iter().zip(expected) {
+        assert!(line.contains(&format!("gen_ai.response.id={id:?}")), "{line}");
+        assert!(line.contains(&format!("gen_ai.request.stream={is_streamed}")), "{line}");
+    }
+    assert!(!lines[3].contains(KEY), "{}", lines[3]);
 }

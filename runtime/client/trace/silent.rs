@@ -21,6 +21,8 @@ impl TraceSpan {
         Self
     }
 
+    pub(crate) fn sending(&self, _is_streamed: bool) {}
+
     pub(crate) fn answered(&self, _reply: &Reply) {}
 
     #[cfg(feature = "cache")]

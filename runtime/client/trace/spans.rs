@@ -106,11 +106,20 @@ impl TraceSpan {
             server.address = server.host_str().map(|name| name.trim_matches(['[', ']'])),
             server.port = server.port_or_known_default().map(integer),
             "gen_ai.output.type" = self.work.output_type(),
+            gen_ai.request.stream = Empty,
+            gen_ai.response.id = Empty,
             gen_ai.response.model = Empty,
             gen_ai.response.finish_reasons = Empty,
             cached = Empty,
         );
         Self::new(span, self.work)
+    }
+
+    /// Records on a request's span whether it asks the model for a stream.
+    pub(crate) fn sending(&self, is_streamed: bool) {
+        if self.work != Work::Ocr {
+            self.span.record("gen_ai.request.stream", is_streamed);
+        }
     }
 
     /// Records the server's reply on a request's span.
@@ -172,6 +181,8 @@ impl TraceSpan {
             FinishReason::Interrupted(_) => "error",
         };
         let model = reply.model.as_ref().map(|model| excerpt(model, MAX_NAME_LENGTH));
+        let id = reply.id.as_ref().map(|id| excerpt(id, MAX_NAME_LENGTH));
+        self.span.record("gen_ai.response.id", id);
         self.span.record("gen_ai.response.model", model);
         self.span.record("gen_ai.response.finish_reasons", debug([finish_reason]));
     }
