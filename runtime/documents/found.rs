@@ -1,9 +1,11 @@
 //! The result of `extract_long`. The merged items go in, and get the paths of the joined list.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::places::{Placed, Suspicion};
-use crate::outcome::{Error, Path, Problem, Segment, Usage};
+use crate::outcome::{Attempt, Error, Path, Problem, Segment, Usage};
 use crate::quote::{self, Quote};
 
 /// The key under which a reply holds a list, and so the start of every path.
@@ -50,15 +52,15 @@ pub struct Found<I> {
     warnings: Vec<Problem>,
     problems: Vec<Problem>,
     failures: Vec<Failure>,
-    tokens: Tokens,
+    attempts: Vec<Attempt>,
 }
 
-/// The tokens of some requests.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Tokens {
-    pub usage: Usage,
-    /// `usage` without the replies that came from the client's cache.
-    pub paid: Usage,
+/// What the extraction of one chunk left beside its items.
+pub(super) struct ChunkRecord {
+    pub range: Range<usize>,
+    pub attempts: Vec<Attempt>,
+    /// Those about no item, such as for a row that a correction removed.
+    pub warnings: Vec<Problem>,
 }
 
 impl<I> Found<I> {
@@ -66,28 +68,37 @@ impl<I> Found<I> {
         text: &str,
         merged: Vec<Placed<I>>,
         mut failures: Vec<Failure>,
-        tokens: Tokens,
+        mut records: Vec<ChunkRecord>,
     ) -> Self {
         let problems = problems_of(&merged);
         let quotes = quotes_of(&merged);
         let mut warnings = quote::warnings(text, 0, &quotes);
         warnings.extend(suspicions_of(&merged));
+        warnings.extend(corrections_of(&merged));
+
+        // A chunk that was halved comes before its halves.
+        records.sort_by_key(|record| (record.range.start, Reverse(record.range.end)));
+        let mut attempts = Vec::new();
+        let mut general_messages = HashSet::new();
+        for record in records {
+            attempts.extend(record.attempts);
+            for warning in record.warnings {
+                // One cause, such as a full disk, may give every chunk the same warning.
+                if !warning.path.is_empty() || general_messages.insert(warning.message.clone()) {
+                    warnings.push(warning);
+                }
+            }
+        }
 
         failures.sort_by_key(|(range, _)| range.start);
         let items = merged.into_iter().map(|placed| placed.item.typed).collect();
         let quotes = quotes.into_iter().map(|(path, quote)| (path.to_string(), quote)).collect();
-        Self { items, quotes, warnings, problems, failures, tokens }
-    }
-
-    /// Adds warnings that came with the chunks' results.
-    pub(super) fn with_warnings(mut self, warnings: Vec<Problem>) -> Self {
-        self.warnings.extend(warnings);
-        self
+        Self { items, quotes, warnings, problems, failures, attempts }
     }
 
     /// The result for a text of which nothing was sent.
     pub(super) fn failed(text: &str, error: Error) -> Self {
-        Self::new(text, Vec::new(), vec![(0..text.len(), error)], Tokens::default())
+        Self::new(text, Vec::new(), vec![(0..text.len(), error)], Vec::new())
     }
 
     /// The items, in the text's order. Some may be missing if there are
@@ -148,7 +159,25 @@ impl<I> Found<I> {
     /// client's cache are left out, so a rerun that the cache answers gives zero.
     #[must_use]
     pub fn paid(&self) -> Usage {
-        self.tokens.paid
+        Attempt::total_paid(&self.attempts)
+    }
+
+    /// The replies for every chunk, in the text's order, those of failed and halved chunks included.
+    ///
+    /// ```
+    /// use deepseek_typed::{documents::Chunks, testing::Mock};
+    ///
+    /// # #[tokio::main] async fn main() {
+    /// let client = Mock::new().reply(r#"{"items": [2.5]}"#).reply(r#"{"items": [4]}"#).client();
+    /// let found = client.extractor::<Vec<u8>>().extract_long("Four.", Chunks::new(100)).await;
+    ///
+    /// assert_eq!(found.attempts()[0].raw, r#"{"items": [2.5]}"#);
+    /// assert!(found.attempts()[1].correction.is_some());
+    /// # }
+    /// ```
+    #[must_use]
+    pub fn attempts(&self) -> &[Attempt] {
+        &self.attempts
     }
 
     /// Each chunk that failed, in the text's order.
@@ -160,7 +189,8 @@ impl<I> Found<I> {
     /// Gives the items, the failures, and the tokens of every request.
     #[must_use]
     pub fn into_parts(self) -> (Vec<I>, Vec<Failure>, Usage) {
-        (self.items, self.failures, self.tokens.usage)
+        let usage = self.attempts.iter().map(|attempt| attempt.usage).sum();
+        (self.items, self.failures, usage)
     }
 
     /// Gives the items, if no chunk failed.
@@ -194,6 +224,20 @@ fn quotes_of<I>(merged: &[Placed<I>]) -> Vec<(Path, Quote)> {
 fn problems_of<I>(merged: &[Placed<I>]) -> Vec<Problem> {
     let parts = merged.iter().flat_map(|placed| placed.item.value.invalid_parts());
     parts.flat_map(|invalid| invalid.part.problems()).cloned().collect()
+}
+
+/// The warnings of what corrections removed from each item, with paths in the joined list.
+fn corrections_of<I>(merged: &[Placed<I>]) -> Vec<Problem> {
+    let mut warnings = Vec::new();
+    for (index, placed) in merged.iter().enumerate() {
+        for warning in &placed.item.warnings {
+            let item = item_path(index);
+            let inside_item = warning.location.segments().skip(item.segments().count());
+            let path = Path::new(item.segments().chain(inside_item));
+            warnings.push(Problem::at(path, &warning.message));
+        }
+    }
+    warnings
 }
 
 fn suspicions_of<I>(merged: &[Placed<I>]) -> Vec<Problem> {

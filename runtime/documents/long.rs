@@ -13,7 +13,7 @@ use super::build::{build_item, renumber_problems};
 use super::chunks::Chunks;
 use super::context::Outline;
 use super::cut::{ChunkSizes, Cutter};
-use super::found::{Found, LIST_KEY, Tokens};
+use super::found::{ChunkRecord, Found, LIST_KEY};
 use super::lines::split_lines;
 use super::merge::merge;
 use super::places::{ChunkItems, Item};
@@ -21,7 +21,7 @@ use super::tables::find_tables;
 use super::value::ItemValue;
 use crate::extract::{Extractor, Job, RunningJobs};
 use crate::json::Segment;
-use crate::outcome::{Error, Problem};
+use crate::outcome::Error;
 use crate::protocol::Input;
 use crate::schema::Schema;
 use crate::session::{ChunkPosition, ExtractionInput};
@@ -69,8 +69,7 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
         let mut running = RunningJobs::new(chunks.concurrency);
         let mut lists = Vec::new();
         let mut failures = Vec::new();
-        let mut tokens = Tokens::default();
-        let mut warnings = Vec::new();
+        let mut records = Vec::new();
         loop {
             while running.has_room()
                 && let Some(chunk) = queue.waiting.pop_front()
@@ -83,13 +82,7 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
             }
             let Some(ended) = running.next().await else { break };
 
-            tokens.usage += ended.tokens.usage;
-            tokens.paid += ended.tokens.paid;
-            for warning in ended.warnings {
-                if !warnings.contains(&warning) {
-                    warnings.push(warning);
-                }
-            }
+            records.push(ended.record);
             match ended.items {
                 Ok(items) => lists.push(ChunkItems { range: ended.chunk.range, items }),
                 Err(error) => {
@@ -106,7 +99,7 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
 
         let mut merged = merge(text, lists, build_item::<I>);
         renumber_problems(&mut merged);
-        Found::new(text, merged, failures, tokens).with_warnings(warnings)
+        Found::new(text, merged, failures, records)
     }
 }
 
@@ -169,9 +162,7 @@ impl<'a> ChunkQueue<'a> {
 struct EndedChunk<I> {
     chunk: Chunk,
     items: Result<Vec<Item<I>>, Error>,
-    tokens: Tokens,
-    /// The warnings that are about no item, such as that of a reply which the cache did not store.
-    warnings: Vec<Problem>,
+    record: ChunkRecord,
 }
 
 async fn read_chunk<I: Schema + DeserializeOwned>(
@@ -179,20 +170,33 @@ async fn read_chunk<I: Schema + DeserializeOwned>(
     chunk: Chunk,
     job: Job,
 ) -> EndedChunk<I> {
+    let range = chunk.range.clone();
     let (done, kept) = match extractor.run_keeping_items(job).await {
         Ok(finished) => finished,
         Err(error) => {
-            let tokens = Tokens { usage: error.usage(), paid: error.paid() };
-            return EndedChunk { chunk, items: Err(error), tokens, warnings: Vec::new() };
+            let attempts = error.attempts().to_vec();
+            let record = ChunkRecord { range, attempts, warnings: Vec::new() };
+            return EndedChunk { chunk, items: Err(error), record };
         }
     };
 
-    let tokens = Tokens { usage: done.usage, paid: done.paid() };
-    let warnings = done.warnings.into_iter().filter(|warning| warning.path.is_empty()).collect();
     let mut items = Vec::new();
     for (typed, node) in done.value.into_iter().zip(&kept.nodes) {
         let mut path = vec![Segment::Key(LIST_KEY), Segment::Index(items.len())];
-        items.push(Item { typed, value: ItemValue::from_tree(&kept.tree, *node, &mut path) });
+        let value = ItemValue::from_tree(&kept.tree, *node, &mut path);
+        items.push(Item { typed, value, warnings: Vec::new() });
     }
-    EndedChunk { chunk, items: Ok(items), tokens, warnings }
+
+    let mut record = ChunkRecord { range, attempts: done.attempts, warnings: Vec::new() };
+    for warning in done.warnings {
+        let item = match warning.location.segments().nth(1) {
+            Some(Segment::Index(index)) => items.get_mut(index),
+            _ => None,
+        };
+        match item {
+            Some(item) => item.warnings.push(warning),
+            None => record.warnings.push(warning),
+        }
+    }
+    EndedChunk { chunk, items: Ok(items), record }
 }

@@ -215,7 +215,7 @@ impl<I> Merger<'_, I> {
             return Some(Combined::Later);
         }
         let typed = (self.build)(&value)?;
-        Some(Combined::New(Item { typed, value }))
+        Some(Combined::New(Item { typed, value, warnings: Vec::new() }))
     }
 
     /// Marks the items that have a twin in all but their place, where that place may be wrong.
@@ -271,7 +271,10 @@ enum Combined<I> {
 }
 
 /// Makes `earlier` stand for itself and its twin `later`.
-fn absorb<I>(earlier: &mut Placed<I>, later: Placed<I>, combined: Combined<I>) {
+fn absorb<I>(earlier: &mut Placed<I>, mut later: Placed<I>, combined: Combined<I>) {
+    let mut warnings = std::mem::take(&mut earlier.item.warnings);
+    warnings.append(&mut later.item.warnings);
+
     earlier.read_in.end = earlier.read_in.end.max(later.read_in.end);
     match combined {
         Combined::Earlier => {}
@@ -289,6 +292,7 @@ fn absorb<I>(earlier: &mut Placed<I>, later: Placed<I>, combined: Combined<I>) {
             earlier.quotes.extend(later.quotes);
         }
     }
+    earlier.item.warnings = warnings;
 }
 
 #[cfg(test)]
@@ -306,7 +310,11 @@ mod tests {
     }
 
     fn chunk(range: Range<usize>, values: &[ItemValue]) -> ChunkItems<()> {
-        let items = values.iter().map(|value| Item { typed: (), value: value.clone() });
+        let items = values.iter().map(|value| Item {
+            typed: (),
+            value: value.clone(),
+            warnings: Vec::new(),
+        });
         ChunkItems { range, items: items.collect() }
     }
 

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::value::{FieldSpan, ItemValue, contains};
 use crate::outcome::Path;
+use crate::outcome::Problem;
 use crate::quote::overlap;
 
 /// How many quotes are tried as the twin of one quote. Only a quote that many items share has more.
@@ -16,6 +17,8 @@ pub(super) const MAX_CANDIDATES: usize = 16;
 pub(super) struct Item<I> {
     pub typed: I,
     pub value: ItemValue,
+    /// What corrections removed from it, with the paths of its own chunk.
+    pub warnings: Vec<Problem>,
 }
 
 /// What one chunk gave.

@@ -233,8 +233,7 @@ impl<T: DeserializeOwned> Session<T> {
         let secrets = self.ask_loop.secrets();
         extracted.quotes = answer.quotes;
         extracted.problems = secrets.redacted(answer.problems);
-        extracted.warnings =
-            secrets.redacted([answer.correction_warnings, answer.quote_warnings].concat());
+        extracted.warnings = secrets.redacted(answer.warnings);
         extracted
     }
 

@@ -65,9 +65,7 @@ pub(crate) struct Answer<T> {
     pub quotes: Quotes,
     /// Those of the `Checked` parts that are invalid.
     pub problems: Vec<Problem>,
-    /// Those about the corrections: what they removed, and an error that ended them.
-    pub correction_warnings: Vec<Problem>,
-    pub quote_warnings: Vec<Problem>,
+    pub warnings: Vec<Problem>,
     /// The items of the list, if the input asked to keep them.
     #[cfg_attr(not(feature = "client"), expect(dead_code, reason = "only a client asks to"))]
     pub items: Option<KeptItems>,
@@ -92,6 +90,8 @@ pub(crate) struct Extraction<T> {
     dialogue: Dialogue,
     checks: Vec<Check<T>>,
     keep_items: bool,
+    /// The quotes of a chunk get their warnings later, in the joined list.
+    is_chunk: bool,
 }
 
 impl<T: DeserializeOwned> Extraction<T> {
@@ -101,14 +101,19 @@ impl<T: DeserializeOwned> Extraction<T> {
         input: ExtractionInput,
     ) -> Self {
         let keep_items = input.keep_items;
+        let is_chunk = input.chunk.is_some();
         let dialogue = Dialogue::new(settings, input.source(), input.into_messages());
-        Self { dialogue, checks, keep_items }
+        Self { dialogue, checks, keep_items, is_chunk }
     }
 
     fn build(&self, reviewed: Reviewed) -> Verdict<Answer<T>> {
         let decoded = &reviewed.decoded;
         decoded.build(|value| T::deserialize(value)).map(|value| {
             let quotes = decoded.quotes();
+            let mut warnings = reviewed.warnings;
+            if !self.is_chunk {
+                warnings.extend(self.dialogue.source.warnings(&quotes));
+            }
             Answer {
                 value,
                 problems: decoded
@@ -117,8 +122,7 @@ impl<T: DeserializeOwned> Extraction<T> {
                     .iter()
                     .map(Problem::without_null_offer)
                     .collect(),
-                correction_warnings: reviewed.warnings,
-                quote_warnings: self.dialogue.source.warnings(&quotes),
+                warnings,
                 quotes: quotes
                     .into_iter()
                     .map(|(path, quote)| (path.to_string(), quote.into()))

@@ -1,5 +1,6 @@
 //! What a correction may change, what it may not, and what the caller gets to see of it.
 
+use deepseek_typed::documents::Chunks;
 use deepseek_typed::prelude::*;
 use deepseek_typed::testing::Mock;
 use deepseek_typed::{Checked, ErrorKind, Event, Extracted, Mode, Quote, Session, SessionBuilder};
@@ -266,6 +267,26 @@ async fn a_stream_and_a_batch_keep_the_good_rows() {
         assert_eq!(done.value.len(), 10);
         assert_eq!(warnings(&done), [WITHDRAWN]);
     }
+}
+
+#[tokio::test]
+async fn a_long_text_keeps_the_good_rows_and_shows_every_reply() {
+    let found = scripted().extractor::<Vec<Dose>>().extract_long("doses", Chunks::new(100)).await;
+
+    assert_eq!(found.items().len(), 10);
+    assert_eq!(found.warnings()[0].to_string(), WITHDRAWN);
+    let raw: Vec<&str> = found.attempts().iter().map(|attempt| attempt.raw.as_str()).collect();
+    assert_eq!(raw, script().map(|reply| reply.to_string()));
+}
+
+#[tokio::test]
+async fn a_warning_in_a_long_text_has_the_path_of_the_joined_list() {
+    let mock = Mock::new().reply("[1, 2]").reply(r#"["three"]"#).reply("[null]");
+    let extractor = mock.client().extractor::<Vec<Option<u8>>>();
+    let found = extractor.extract_long("One, two.\n\nThree.", Chunks::new(12).concurrency(1)).await;
+
+    let warning = r#"items[2]: a correction removed the value "three""#;
+    assert_eq!(found.warnings()[0].to_string(), warning);
 }
 
 async fn no_tool(_call: ()) -> Result<(), String> {
