@@ -32,7 +32,7 @@ if [ -z "${DEEPSEEK_API_KEY:-}" ]; then
 fi
 
 if [ "$comparison" = corrections ]; then
-  # The wording of the corrections was chosen on the seed 1.
+  # The wording of the corrections was tried on the seed 1.
   cargo run --quiet --bin corrections -- 2 12
   exit
 fi

@@ -95,6 +95,11 @@ impl ProblemLog {
         !self.unfinished && !self.is_full()
     }
 
+    /// Whether a problem that is reported now is among those that a rejection lists.
+    pub(super) fn is_next_shown(&self) -> bool {
+        self.problems.len() < MAX_PROBLEMS_SHOWN
+    }
+
     pub(super) fn checkpoint(&self) -> Checkpoint {
         Checkpoint { problem_count: self.problems.len() }
     }

@@ -3,6 +3,7 @@
 //! A path does not say which variant of an enum it leads through. So a position holds every shape
 //! that the value may have there.
 
+use super::format::Format;
 use super::rules::Rules;
 use super::shape::{Field, Shape};
 use super::view::View;
@@ -14,6 +15,7 @@ pub(crate) struct Position {
     views: Vec<View>,
     /// Whether null stands for the default of a field here.
     is_defaulted: bool,
+    is_key_of_map: bool,
 }
 
 impl Position {
@@ -37,6 +39,7 @@ impl Position {
                         let rules = if field.inherits_rules { &view.rules } else { &Rules::NONE };
                         child.add(field.shape, rules);
                         child.is_defaulted |= field.defaulted;
+                        child.is_key_of_map |= view.core.is_entry() && !field.inherits_rules;
                     }
                 }
                 _ => {}
@@ -63,6 +66,14 @@ impl Position {
         self.is_defaulted || self.views.iter().any(is_null)
     }
 
+    pub(crate) fn is_set(&self) -> bool {
+        self.views.iter().any(|view| matches!(view.core, Shape::List { unique: true, .. }))
+    }
+
+    pub(crate) fn may_be_quote(&self) -> bool {
+        self.views.iter().any(|view| view.core.is(Format::Quote))
+    }
+
     pub(crate) fn may_be_object(&self) -> bool {
         self.views.iter().any(|view| matches!(view.core, Shape::Object(_)))
     }
@@ -70,7 +81,8 @@ impl Position {
     /// Whether a string here is in the model's own words, and not a choice, a copy or a code.
     pub(crate) fn is_free_text(&self) -> bool {
         self.views.iter().any(|View { core, rules, .. }| {
-            let is_bound = rules.verbatim.is_some()
+            let is_bound = self.is_key_of_map
+                || rules.verbatim.is_some()
                 || rules.choices.is_some()
                 || rules.pattern.is_some()
                 || rules.format.is_some();

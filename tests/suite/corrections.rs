@@ -154,6 +154,9 @@ fn null_in_a_patch_is_null_where_the_type_takes_one() {
     table[7] = json!([1020, "n/a", 1022]);
     let replies = [json!({"items": table}), json!({"items[7][1]": null})];
 
+    let shifted = [replies[0].clone(), json!({"items[7]": [1020, 1022, null]})];
+    assert!(play(Session::<Vec<Vec<Option<u32>>>>::builder(), &shifted).is_none());
+
     let done = play(Session::<Vec<Vec<Option<u32>>>>::builder(), &replies).unwrap();
     assert_eq!(done.value[7], [Some(1020), None, Some(1022)]);
     assert_eq!(warnings(&done), [r#"items[7][1]: a correction removed the value "n/a""#]);
@@ -236,6 +239,41 @@ fn a_value_beside_an_unknown_tag_is_not_taken_for_good() {
     }
     let first = r#"[{"type": "Round", "radius": "wide"}]"#;
     assert!(outcome::<Vec<Figure>>(&[first, r#"[{"type": "Circle", "radius": null}]"#]).is_some());
+}
+
+#[test]
+fn rows_in_the_wrong_place_are_to_be_moved_and_not_dropped() {
+    #[derive(Deserialize, Schema)]
+    #[expect(dead_code, reason = "only the verdicts matter")]
+    struct Chart {
+        doses: Vec<Dose>,
+    }
+    let rows = many_doses(3)["items"].clone();
+    let moved = json!({"doses": rows}).to_string();
+    for first in [json!({"rows": rows}), json!({"patient": {"doses": rows}}), rows.clone()] {
+        let first = first.to_string();
+        assert_eq!(outcome::<Chart>(&[&first, r#"{"doses": []}"#]), None, "{first}");
+        assert_eq!(outcome::<Chart>(&[&first, &moved]), accepted(&[]), "{first}");
+    }
+    assert_eq!(outcome::<Vec<Dose>>(&[&json!({"rows": rows}).to_string(), "[]"]), None);
+}
+
+#[test]
+fn rows_with_like_names_may_not_swap_their_numbers() {
+    let first = doses(&[("milk", json!(3)), ("oat milk", json!(5)), ("tea", json!("x"))]);
+    let swapped = doses(&[("milk", json!(5)), ("oat milk", json!(3)), ("tea", json!(1))]);
+    assert_eq!(outcome::<Vec<Dose>>(&[&first, &swapped]), None);
+}
+
+#[test]
+fn a_set_with_a_repeat_and_a_grid_can_be_mended() {
+    assert_eq!(
+        outcome::<std::collections::BTreeSet<u8>>(&["[3, 3, 300]", "[3, 30]"]),
+        accepted(&[])
+    );
+
+    let grid = [r#"[[0, 0, "x"], [0, 1, "y"]]"#, "[[0, 0, 1], [0, 1, 5]]"];
+    assert_eq!(outcome::<Vec<Vec<u8>>>(&grid), accepted(&[]));
 }
 
 /// Eleven rows with a bad one, the mended row alone, and the other ten.

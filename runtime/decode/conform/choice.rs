@@ -6,7 +6,7 @@ use super::mismatch::mismatch;
 use super::nearest::nearest;
 use crate::decode::artefact::Artefact;
 use crate::decode::state::DecodeState;
-use crate::json::{Node, Tree};
+use crate::json::Node;
 use crate::outcome::{Repair, excerpt};
 use crate::schema::choices::Choices;
 use crate::schema::names;
@@ -97,23 +97,28 @@ fn report_wrong_choice<'a>(
     written: Node,
 ) {
     if state.problems.is_recording() {
-        state.problems.report(&wrong_choice(&state.tree, choices, plain_form, written));
+        state.problems.report(&wrong_choice(state, choices, plain_form, written));
     }
 }
 
 /// The message for a value that is none of `choices`. It lists them all if they fit, and otherwise
 /// those that are nearest to what was written.
 pub(super) fn wrong_choice<'a>(
-    tree: &Tree,
+    state: &DecodeState,
     choices: impl Iterator<Item = &'a str>,
     plain_form: PlainForm,
     written: Node,
 ) -> String {
+    let tree = &state.tree;
     let choices: Vec<_> = choices.collect();
     let listed = names::quoted(choices.iter().copied());
     let is_long = choices.len() > names::MAX_LISTED || listed.chars().count() > MAX_LIST_SHOWN;
 
-    if is_long && let Some(text) = tree.scalar(written) {
+    // Ranking a long list is costly, so only the problems that a correction shows get it.
+    if is_long
+        && state.problems.is_next_shown()
+        && let Some(text) = tree.scalar(written)
+    {
         let nearest = nearest(&choices, plain_form, text);
         if !nearest.is_empty() {
             let problem = mismatch(&format!("one of the {} choices", choices.len()), tree, written);

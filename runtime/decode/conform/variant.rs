@@ -107,7 +107,7 @@ fn by_tag_key(
 
     let tags = variants.iter().map(|variant| variant.key.raw);
     let message = match value {
-        Some(value) => wrong_choice(&state.tree, tags, names::plain_form_for(variants), value),
+        Some(value) => wrong_choice(state, tags, names::plain_form_for(variants), value),
         None => format!("this key is missing; it must be one of {}", names::quoted(tags)),
     };
     state.problems.report_under([Segment::Key(tag)], &message);

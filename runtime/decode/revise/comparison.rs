@@ -189,9 +189,6 @@ impl Comparison<'_> {
         list: &Path,
     ) -> Option<Vec<Option<usize>>> {
         let edits = self.edits?;
-        if list.outwards().any(|outer| edits.contains_key(&outer)) {
-            return None;
-        }
         let mut partners = Vec::new();
         let mut kept = 0;
         for index in 0..old.len() {
@@ -202,7 +199,7 @@ impl Comparison<'_> {
                 kept += 1;
             }
         }
-        // A set may have dropped a row that the patch made equal to another.
+        // Unless the patch has given the whole list again, or a set has dropped an equal row.
         if kept == new.len() { Some(partners) } else { None }
     }
 

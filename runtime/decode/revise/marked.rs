@@ -82,7 +82,8 @@ impl Marked {
     pub(super) fn is_blank(&self) -> bool {
         match &self.content {
             Content::Null => true,
-            Content::Fact(_) | Content::Text(_) => false,
+            Content::Fact(_) => false,
+            Content::Text(text) => text.trim().is_empty(),
             Content::Object(fields) => fields.iter().all(|field| field.value.is_blank()),
             Content::List(rows) => rows.is_empty(),
         }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::marked::{Content, Mark, Marked, MarkedField, Row, Standing, hash_of};
+use super::strays::Strays;
 use crate::decode::decoded::Decoded;
 use crate::json::{Node, Tree};
 use crate::outcome::{Path, Segment};
@@ -24,6 +25,7 @@ pub(super) struct Reservations {
 pub(super) fn mark(decoded: &Decoded, root: &Root, reservations: &Reservations) -> Option<Marked> {
     let mut marker = Marker {
         tree: &decoded.tree,
+        strays: Strays::of(decoded, root),
         reservations,
         rejected: HashSet::new(),
         bad_rows: HashSet::new(),
@@ -46,6 +48,7 @@ pub(super) fn mark(decoded: &Decoded, root: &Root, reservations: &Reservations) 
 
 struct Marker<'a> {
     tree: &'a Tree<'a>,
+    strays: Strays,
     reservations: &'a Reservations,
     /// The paths of the problems.
     rejected: HashSet<&'a Path>,
@@ -65,6 +68,10 @@ impl<'a> Marker<'a> {
         // An invalid `Checked` part still has good values.
         let node = self.tree.original(node).unwrap_or(node);
         let mark = self.mark_at(path, inherited);
+        let node = match mark {
+            Mark::Bad => self.strays.take_in_place_of(node, position, self.tree).unwrap_or(node),
+            Mark::Good | Mark::Doubtful => node,
+        };
         let mark_inside = if mark == Mark::Good { Mark::Good } else { Mark::Doubtful };
 
         let content = match node {
@@ -82,7 +89,13 @@ impl<'a> Marker<'a> {
                     Length::TooLong => Mark::Doubtful,
                     Length::Allowed => mark_inside,
                 };
-                Content::List(self.rows(items, &item_position, path, mark_inside))
+                let mut rows = self.rows(items, &item_position, path, mark_inside);
+                // The decoder drops a set's repeats only once all of its rows are valid.
+                if position.is_set() {
+                    let mut seen = HashSet::new();
+                    rows.retain(|row| seen.insert(row.value.fingerprint));
+                }
+                Content::List(rows)
             }
             Node::String(text) if position.is_free_text() => {
                 Content::Text(self.tree.text(text).to_owned())
@@ -90,11 +103,15 @@ impl<'a> Marker<'a> {
             Node::Embedded(parts) => {
                 Content::Fact(self.tree.canonical(self.tree.embedded_parts(parts).value))
             }
+            // A bare list in place of the object around it.
+            Node::Array(_) if mark == Mark::Bad && position.may_be_object() => {
+                Content::Object(self.stray_fields(position, path))
+            }
             _ => Content::Fact(self.tree.canonical(node)),
         };
 
         self.is_past_objection |= self.reservations.objection.as_ref() == Some(path);
-        let fingerprint = fingerprint(node, &content);
+        let fingerprint = fingerprint(position, &content);
         Marked { content, mark, is_nullable: position.takes_null(), fingerprint }
     }
 
@@ -128,6 +145,22 @@ impl<'a> Marker<'a> {
                 && let Some(position) = position.child(Segment::Key(key))
             {
                 let value = self.value(node, &position, &path, inherited);
+                fields.push(MarkedField { key, value });
+            }
+        }
+        fields
+    }
+
+    /// The fields of an object that is not there, as far as stray lists fit them.
+    fn stray_fields(&mut self, position: &Position, path: &Path) -> Vec<MarkedField> {
+        let mut fields = Vec::new();
+        for field in position.fields() {
+            let key = field.key.raw;
+            if let Some(position) = position.child(Segment::Key(key))
+                && let Some(list) = self.strays.take_in_place_of(Node::Null, &position, self.tree)
+            {
+                let path = path.child(Segment::Key(key));
+                let value = self.value(list, &position, &path, Mark::Doubtful);
                 fields.push(MarkedField { key, value });
             }
         }
@@ -199,13 +232,14 @@ impl Length {
     }
 }
 
-fn fingerprint(node: Node, content: &Content) -> u64 {
+fn fingerprint(position: &Position, content: &Content) -> u64 {
     match content {
         Content::Null => hash_of("null"),
         // The same words may be placed elsewhere in another reply, and take that place's spelling.
-        Content::Fact(json) if matches!(node, Node::Quote(_)) => {
+        Content::Fact(json) if position.may_be_quote() => {
             let one_line = json.replace("\\n", " ").replace("\\r", " ").replace("\\t", " ");
-            hash_of(Vec::from_iter(one_line.to_lowercase().split_whitespace()))
+            let words = one_line.trim_end_matches(['"', '.', ',', ';', ':']).to_lowercase();
+            hash_of(Vec::from_iter(words.split_whitespace()))
         }
         Content::Fact(json) => hash_of(("fact", json)),
         Content::Text(text) => hash_of(("text", text)),

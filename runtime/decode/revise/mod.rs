@@ -5,7 +5,7 @@
 //! an earlier one had right, and warns of each bad row or value that was withdrawn.
 //!
 //! - `marked` says which parts of an answer are good, and `salvage` finds the answer in a reply
-//!   that could not be read.
+//!   that could not be read. `strays` finds the rows that stand in the wrong place.
 //! - `pairing` finds each earlier row among the later ones, by their `resemblance`. Then
 //!   `comparison` says what became of it.
 //! - `draft` keeps a rejected answer as JSON. `patch` reads a patch of it, and `edit` applies that.
@@ -20,6 +20,7 @@ mod pairing;
 mod patch;
 mod resemblance;
 mod salvage;
+mod strays;
 
 pub(crate) use baselines::{Baselines, RejectedAnswer, Review};
 pub(crate) use draft::Draft;

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use super::marked::{Content, Marked, Row, Standing, hash_of};
-use super::resemblance::{Votes, words};
+use super::resemblance::{Votes, is_corrected_in_place, words};
 
 /// With how many later rows an earlier one is compared.
 const MAX_CANDIDATES: usize = 32;
@@ -38,7 +38,7 @@ fn pair_good_rows(pairing: &mut Pairing, old: &[Row], new: &[Row], good: &[usize
     let new_own: Vec<OwnValues> = new.iter().map(OwnValues::of).collect();
 
     // After [aspirin 500, warfarin "unknown"], the row `warfarin 500` is not aspirin reworded.
-    // But `bolt` may become `steel bolt`, even if another row has that name.
+    // Only a row that several facts identify may grow into another row's name.
     let old_wordings: HashSet<&Words> = old_own.iter().map(|own| &own.words).collect();
     let has_new_wording: Vec<bool> =
         new_own.iter().map(|own| !old_wordings.contains(&own.words)).collect();
@@ -46,9 +46,20 @@ fn pair_good_rows(pairing: &mut Pairing, old: &[Row], new: &[Row], good: &[usize
         let old_words = &old_own[old_row].words;
         let new_words = &new_own[new_row].words;
         let only_adds_or_drops = old_words.is_subset(new_words) || new_words.is_subset(old_words);
+        let is_identified = old_own[old_row].fact_count > 1 && only_adds_or_drops;
         let has_its_facts = old_own[old_row].facts == new_own[new_row].facts;
-        has_its_facts && (has_new_wording[new_row] || only_adds_or_drops)
+        has_its_facts && (old_words == new_words || has_new_wording[new_row] || is_identified)
     };
+
+    // The rows of a grid have no values of their own, and only the places of their cells tell.
+    let is_in_place = |old_row: usize, new_row: usize| {
+        may_have_become(old_row, new_row)
+            && is_corrected_in_place(&old[old_row].value, &new[new_row].value)
+    };
+    if old.len() == new.len() {
+        pairing.by_index(good, &is_in_place);
+    }
+    pairing.by_likeness(old, new, good, &is_in_place);
     pairing.by_likeness(old, new, good, &may_have_become);
 
     // Among hundreds of rows that are much alike, the few candidates may all have been taken.
@@ -140,6 +151,15 @@ impl Pairing {
         }
     }
 
+    /// Gives each of the old rows in `wanting` the new row of the same index.
+    fn by_index(&mut self, wanting: &[usize], may_pair: &dyn Fn(usize, usize) -> bool) {
+        for row in self.without_partner(wanting) {
+            if !self.is_taken[row] && may_pair(row, row) {
+                self.join(row, row);
+            }
+        }
+    }
+
     /// Gives each of the old rows in `wanting` the first new row that is free.
     fn in_order(&mut self, wanting: &[usize]) {
         for (old_row, new_row) in self.without_partner(wanting).into_iter().zip(self.free_rows()) {
@@ -165,6 +185,7 @@ impl Pairing {
 #[derive(Default, Hash)]
 struct OwnValues {
     facts: u64,
+    fact_count: usize,
     words: Words,
 }
 
@@ -185,7 +206,10 @@ impl OwnValues {
     /// `place` is a hash of the keys that lead to `value`.
     fn add(&mut self, value: &Marked, place: u64) {
         match &value.content {
-            Content::Fact(_) => self.facts = hash_of((self.facts, place, value.fingerprint)),
+            Content::Fact(_) => {
+                self.facts = hash_of((self.facts, place, value.fingerprint));
+                self.fact_count += 1;
+            }
             Content::Text(text) => {
                 self.words.extend(words(text).iter().map(|word| hash_of((place, word))));
             }

@@ -8,35 +8,75 @@ use super::marked::{Content, Mark, Marked, Row};
 /// counts as a word.
 const FIRST_IDEOGRAPH: char = '\u{2e80}';
 
-/// The runs of letters and digits in `text`, in lower case.
+const STEM_CHARS: usize = 4;
+
+/// The runs of letters and the runs of digits in `text`, in lower case.
 pub(super) fn words(text: &str) -> Vec<String> {
     let mut spaced = String::new();
+    let mut previous = ' ';
     for ch in text.to_lowercase().chars() {
-        if ch >= FIRST_IDEOGRAPH {
-            spaced.extend([' ', ch, ' ']);
-        } else {
-            spaced.push(ch);
+        let is_ideograph = ch.max(previous) >= FIRST_IDEOGRAPH;
+        if is_ideograph || ch.is_ascii_digit() != previous.is_ascii_digit() {
+            spaced.push(' ');
         }
+        spaced.push(ch);
+        previous = ch;
     }
     let words = spaced.split(|ch: char| !ch.is_alphanumeric());
     words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
-/// Whether `new` may say what `old` says. `a steel bolt` may be `Bolt`, but `washer` is not, and
-/// `part 18` is not `part 17`.
+/// What is left of a text when it is reworded.
+#[derive(Default)]
+struct Gist {
+    numbers: HashSet<String>,
+    /// The start of each other word, which `bolt` and `bolts` share.
+    stems: HashSet<String>,
+}
+
+impl Gist {
+    fn of(text: &str) -> Self {
+        let mut gist = Self::default();
+        for word in words(text) {
+            if word.starts_with(|ch: char| ch.is_ascii_digit()) {
+                gist.numbers.insert(word);
+            } else {
+                gist.stems.insert(word.chars().take(STEM_CHARS).collect());
+            }
+        }
+        gist
+    }
+}
+
+/// Whether `new` may say what `old` says. `steel bolts` may be `Bolt`, but `washer` is not, and
+/// `bolt M5` is not `bolt M4`.
 fn may_be_rewording(old: &str, new: &str) -> bool {
-    let old_words: HashSet<String> = words(old).into_iter().collect();
-    let new_words: HashSet<String> = words(new).into_iter().collect();
-    if old_words.is_empty() {
+    let old = Gist::of(old);
+    let new = Gist::of(new);
+    if !old.numbers.is_empty() && !new.numbers.is_empty() {
+        return old.numbers.is_subset(&new.numbers) || new.numbers.is_subset(&old.numbers);
+    }
+    let has_no_words = old.stems.is_empty() && old.numbers.is_empty();
+    has_no_words || !old.stems.is_disjoint(&new.stems)
+}
+
+/// Whether `new` may be `old` with nothing moved: each good value in it, at any depth, is still in
+/// its place.
+pub(super) fn is_corrected_in_place(old: &Marked, new: &Marked) -> bool {
+    if old.mark != Mark::Good {
         return true;
     }
-
-    let is_number = |word: &String| word.starts_with(|ch: char| ch.is_ascii_digit());
-    let mut shared = old_words.intersection(&new_words);
-    if old_words.iter().any(is_number) && new_words.iter().any(is_number) {
-        return shared.any(is_number);
+    match (&old.content, &new.content) {
+        (Content::List(old_rows), Content::List(new_rows)) => {
+            let mut pairs = old_rows.iter().zip(new_rows);
+            old_rows.len() == new_rows.len()
+                && pairs.all(|(old, new)| is_corrected_in_place(&old.value, &new.value))
+        }
+        (Content::Object(fields), _) => fields.iter().all(|field| {
+            new.field(field.key).is_some_and(|new| is_corrected_in_place(&field.value, new))
+        }),
+        _ => agree(old, new),
     }
-    shared.next().is_some()
 }
 
 /// Whether two scalars are equal, or are texts that may say the same.
@@ -92,10 +132,13 @@ mod tests {
 
     #[test]
     fn a_rewording_shares_a_word_and_keeps_a_number() {
-        assert!(may_be_rewording("Bolt", "a steel bolt"));
+        assert!(may_be_rewording("Bolt", "steel bolts"));
         assert!(may_be_rewording("part 17", "item no. 17"));
         assert!(may_be_rewording("螺栓", "钢制螺栓"));
+        assert!(may_be_rewording("500mg", "500 mg"));
         assert!(!may_be_rewording("bolt", "washer"));
+        assert!(!may_be_rewording("bolt M4", "bolt M5"));
+        assert!(!may_be_rewording("INV-2024-17", "INV-2024-18"));
         assert!(!may_be_rewording("part 17", "part 18"));
     }
 }
