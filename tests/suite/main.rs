@@ -66,6 +66,7 @@ mod parallel_calls;
 mod partial_values;
 mod patches;
 mod pending_calls;
+mod prompts;
 mod properties;
 mod published_quotes;
 mod quote_matching;
