@@ -48,13 +48,12 @@ job!(ours, deepseek_typed::JsonOutput, deepseek_typed::Schema);
 job!(peer, rstructor::Instructor, rstructor::Instructor);
 job!(by_hand, schemars::JsonSchema, schemars::JsonSchema);
 
+pub fn our_settings(url: &str) -> deepseek_typed::ClientBuilder {
+    deepseek_typed::Client::builder().base_url(url).host(Host::DeepSeek).api_key("bench")
+}
+
 pub fn our_client(url: &str) -> deepseek_typed::Client {
-    deepseek_typed::Client::builder()
-        .base_url(url)
-        .host(Host::DeepSeek)
-        .api_key("bench")
-        .build()
-        .unwrap()
+    our_settings(url).build().unwrap()
 }
 
 const MODEL: &str = "deepseek-v4-pro";

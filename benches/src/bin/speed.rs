@@ -3,10 +3,10 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use benches::clients::{Contender, our_client};
+use benches::clients::{Contender, our_client, our_settings};
 use benches::replies::{self, Invoice, QuotedReply, workloads};
 use benches::{Remote, median};
-use deepseek_typed::Quote;
+use deepseek_typed::{Client, Prices, Quote};
 
 const CPU_ROUNDS: usize = 21;
 const WALL_TIME_ROUNDS: usize = 3;
@@ -108,9 +108,9 @@ async fn growth_of_streaming() {
     println!("time, 1 MB / 100 KB, streamed: {ratio:.1}");
 }
 
-async fn batch_seconds(url: &str, texts: usize, concurrency: usize) -> f64 {
+async fn batch_seconds(client: Client, texts: usize, concurrency: usize) -> f64 {
     let start = Instant::now();
-    replies::batch(&our_client(url), texts, concurrency).await;
+    replies::batch(&client, texts, concurrency).await;
     start.elapsed().as_secs_f64()
 }
 
@@ -118,15 +118,22 @@ async fn batch_throughput() {
     const TEXTS: usize = 10_000;
     const CONCURRENCY: usize = 500;
     const LATENCY: Duration = Duration::from_millis(200);
+    const PRO: Prices = Prices { cache_hit: 0.044, cache_miss: 1.32, output: 3.96 };
 
     let remote = Remote::start(LATENCY);
     let ideal_seconds = LATENCY.as_secs_f64() * (TEXTS / CONCURRENCY) as f64;
     let mut shares = Vec::new();
+    let mut budget_shares = Vec::new();
     for _ in 0..WALL_TIME_ROUNDS {
-        let seconds = batch_seconds(&remote.url, TEXTS, CONCURRENCY).await;
+        let seconds = batch_seconds(our_client(&remote.url), TEXTS, CONCURRENCY).await;
         shares.push(ideal_seconds / seconds);
+
+        // The worst cases of 500 requests come to about $17.
+        let with_budget = our_settings(&remote.url).budget(20.0, PRO).build().unwrap();
+        budget_shares.push(seconds / batch_seconds(with_budget, TEXTS, CONCURRENCY).await);
     }
     println!("batch throughput / ideal, {CONCURRENCY} at once, {LATENCY:?}: {:.2}", median(shares));
+    println!("batch throughput, a budget with room / none: {:.2}", median(budget_shares));
 }
 
 async fn batch_with_refusals() {
@@ -137,8 +144,8 @@ async fn batch_with_refusals() {
     let refusing_url = format!("{}/refusing", remote.url);
     let mut ratios = Vec::new();
     for _ in 0..WALL_TIME_ROUNDS {
-        let with_refusals = batch_seconds(&refusing_url, TEXTS, CONCURRENCY).await;
-        let without = batch_seconds(&remote.url, TEXTS, CONCURRENCY).await;
+        let with_refusals = batch_seconds(our_client(&refusing_url), TEXTS, CONCURRENCY).await;
+        let without = batch_seconds(our_client(&remote.url), TEXTS, CONCURRENCY).await;
         ratios.push(with_refusals / without);
     }
     println!("batch time, one 429 in ten / none: {:.2}", median(ratios));
