@@ -1,104 +1,123 @@
-#![cfg_attr(feature = "client", doc = include_str!("overview.md"))]
-#![cfg_attr(
-    not(feature = "client"),
-    doc = "The derives, [`parse`] and [`Session`]. The feature `client` adds the rest."
-)]
-#![cfg_attr(docsrs, feature(doc_cfg))]
+//! The runtime of `deepseek-typed`: the text of a reply goes in, and a validated value or its
+//! problems come out.
+//!
+//! **This crate is internal.** Depend on `deepseek-typed`. Anything here may change in any release.
+//!
+//! [`decode()`] takes the [`Root`] of a type, the text, and [`DecodeOptions`]. It gives a [`Decoded`]
+//! reply, from which [`Decoded::build`] has serde build the value. The result is a [`Verdict`].
+//!
+//! ```
+//! use deepseek_typed_runtime::{DecodeOptions, Root, Source, Verdict, decode};
+//! use serde::Deserialize;
+//!
+//! let no_input = Source::default();
+//! let reply = r#"Sure! {"items": ["12", 7]}"#;
+//! let decoded = decode(&Root::of::<Vec<u8>>(), &[reply], &DecodeOptions::new(&no_input));
+//!
+//! let verdict: Verdict<Vec<u8>> = decoded.build(|value| Vec::deserialize(value));
+//! assert_eq!(verdict.value, Some(vec![12, 7]));
+//! ```
+//!
+//! The decoder runs these stages, each a module of `decode`:
+//!
+//! 1. `locate` accounts for every byte of the reply as reasoning, a frame, a value or harmless prose.
+//! 2. `syntax` parses each value into a [`Tree`]. A repair starts only where strict JSON would fail.
+//! 3. `wrappers` takes off what the model put around a value, such as `{"result": ..}`.
+//! 4. `conform` holds the tree to the type's [`Shape`]. It coerces a value that has one reading,
+//!    checks the constraints, and gives each [`Problem`] its [`Path`].
+//! 5. `answer` makes sure that all values in the reply are the same one.
+//!
+//! The folders, each of which imports only from those after it:
+//!
+//! - `decode` is the decoder.
+//! - `schema` is a type's descriptor, and the checks and texts that are made from it at compile time.
+//! - `source` is the text that the model read. The decoder searches it through the trait [`Search`].
+//! - `json` is a tree that keeps every digit and every repeated key, with a `Deserializer`.
+//! - `outcome` is plain data: problems, paths and repairs.
 
-#[cfg(feature = "client")]
-mod chat;
-#[cfg(feature = "client")]
-mod client;
 mod decode;
-#[cfg(feature = "documents")]
-pub mod documents;
-#[cfg(feature = "eval")]
-pub mod eval;
-mod extract;
-#[cfg(any(doc, doctest))]
-pub mod guide;
 mod json;
 mod lock;
 mod outcome;
-mod protocol;
-mod quote;
 mod schema;
-mod session;
 mod source;
-#[cfg(feature = "client")]
-mod stream;
 
-#[cfg(feature = "blocking")]
-pub use chat::{BlockingHandler, run_on_blocking};
-pub use decode::parse::{parse, parse_against, parse_exact};
+// What `deepseek-typed` shows to its users.
 pub use decode::partial::Partial;
 pub use decode::{Checked, InvalidPart};
-pub use deepseek_typed_macros::{DeepSeekTool, JsonOutput, Partial, Schema, Toolset, tools};
-pub use extract::{DeepSeekTool, JsonOutput};
-pub use outcome::{Attempt, Error, ErrorKind, FinishReason, Prices, Problem, Repair, Usage};
-pub use protocol::{Api, Host, Image, Input, Thinking};
-pub use quote::{Cited, Quote};
-/// The version that [`ClientBuilder::http_client`] takes.
-#[cfg(feature = "client")]
-#[doc(no_inline)]
-pub use reqwest;
+pub use outcome::{Problem, Repair};
 pub use schema::Schema;
 pub use schema::choices::Choice;
-pub use session::{
-    Extracted, Mode, RawCall, Session, SessionBuilder, SessionRequest, ToolDefinition, Toolset,
+
+// Decoding a reply.
+pub use decode::partial::{so_far, whole};
+pub use decode::{
+    DecodeOptions, Decoded, Document, INVALID_KEY, MAX_DEPTH, MAX_PROBLEMS_SHOWN, PartCounts,
+    TextKind, canonical_json, decode, untyped,
 };
-#[cfg(feature = "client")]
-pub use {
-    chat::{Call, Chat, Entry, Handler, History, Step, run_on},
-    client::{Client, ClientBuilder},
-    extract::{Extractor, Reject, Texts},
-    stream::{Event, Events, Snapshot},
+pub use outcome::{Fatal, Path, Repairs, Segment, Verdict, excerpt};
+
+// Its tree.
+pub use json::number::Exact;
+pub use json::{ByteRange, DeserializeError, Member, Node, Subtree, Tree, quote as json_string};
+
+// The good and the bad parts of a rejected reply.
+pub use decode::{Content, Mark, Marked, MarkedField, Row, Standing, hash_of, mark, salvage};
+
+// A type's descriptor.
+pub use schema::choices::Choices;
+pub use schema::const_eval::{Buffer, hash};
+pub use schema::format::{Format, PLACEHOLDER, Syntax};
+pub use schema::position::Position;
+pub use schema::shape::{Field, Shape, Tagging, field};
+pub use schema::view::View;
+pub use schema::{Root, Tool};
+
+// The text that the model read.
+pub use lock::lock;
+pub use source::{
+    Matches, MatchesId, NewSearch, Placed, QuoteRecord, Search, Source, SourceCoverage, Unplaced,
 };
 
-/// A scripted client, for testing your own code with no sockets and no waits.
-#[cfg(feature = "testing")]
-pub mod testing {
-    pub use crate::client::Mock;
+/// What a reply may repeat of the request's response format.
+pub mod format_echo {
+    pub use crate::decode::format_echo::{CONTENT_KEY, KEY, VALUE};
 }
 
-/// The client, and the derives with their traits.
-pub mod prelude {
-    #[cfg(feature = "client")]
-    pub use crate::Client;
-    pub use crate::{DeepSeekTool, JsonOutput, Schema, Toolset};
-}
-
-/// What derived code uses. It may change in any release.
-#[doc(hidden)]
-pub mod __private {
-    pub use std::option::Option::{None, Some};
-
-    pub use serde::{self, de::DeserializeOwned};
-
-    pub use crate::decode::partial::*;
-    pub use crate::extract::{
-        DeepSeekTool, JsonOutput, KeepOneDerive_JsonOutputIncludesSchema_DeepSeekToolIncludesBoth,
-        call_of,
+/// Finds reasoning and the markup of tool calls in a text that is not JSON.
+pub mod locate {
+    pub use crate::decode::locate::chat::{
+        Leak, LeakedCall, leak, past_reasoning, reasoning_change,
     };
-    pub use crate::json::{DeserializeError, Subtree};
-    pub use crate::quote::new_search;
+}
+
+/// Compares names.
+pub mod names {
+    pub use crate::schema::names::alike;
+}
+
+/// Reads the digits of numbers.
+pub mod number {
+    pub use crate::json::number::{is_json, without_trailing_zeros};
+}
+
+/// The texts that are made from a descriptor.
+pub mod render {
+    pub use crate::schema::render::{
+        DEFINITION, EXAMPLE, LENIENT_SCHEMA, ONE_LINE, OPENING, PARAMETERS, PROMPT, Rendered,
+        SCHEMA, with_choices,
+    };
+}
+
+/// What derived code builds and checks a descriptor with.
+#[doc(hidden)]
+pub mod derived {
     pub use crate::schema::check::*;
     pub use crate::schema::constants::*;
-    pub use crate::schema::format::Format;
     pub use crate::schema::hints::*;
     pub use crate::schema::json_string::JsonString;
     pub use crate::schema::map_keys::*;
     pub use crate::schema::rules::*;
     pub use crate::schema::shape::*;
     pub use crate::schema::standard::{Entries, Map, Recur};
-    pub use crate::schema::{Schema, Tool};
-    pub use crate::session::{
-        Called, ExclusiveMethods, Plain, RawCall, Returned, ReturnedFuture, ReturnedValue, Set,
-        SharedMethods, ToolResult, Toolset, type_of, unreachable,
-    };
 }
-
-/// Runs the code in the README as doctests.
-#[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-mod readme {}

@@ -2,17 +2,19 @@
 
 use super::limits::MAX_PROBLEMS_SHOWN;
 use super::options::TextKind;
+use super::parts::PartCounts;
 use super::problem_log::Trouble;
 use super::state::DecodeState;
 use crate::json::{self, DeserializeError, Node, Segment, Subtree, Tree};
-use crate::outcome::{ErrorKind, Path, Problem, Verdict};
+use crate::outcome::{Fatal, Path, Problem, Verdict};
 use crate::source::QuoteRecord;
 
 const MISDECLARED_ADVICE: &str =
     "the reply has the declared form, so correct `#[deepseek(as = ..)]`";
 
 /// A reply that has been decoded, whether it was accepted or not.
-pub(crate) struct Decoded<'a> {
+pub struct Decoded<'a> {
+    /// Holds every node of the reply.
     pub tree: Tree<'a>,
     /// Its value is the node in `tree` that serde should read.
     pub verdict: Verdict<Node>,
@@ -47,13 +49,7 @@ impl<'a> Decoded<'a> {
 
         Self {
             tree: state.tree,
-            verdict: Verdict {
-                value,
-                repairs: state.repairs.applied,
-                fatal,
-                problems,
-                cause: None,
-            },
+            verdict: Verdict { value, repairs: state.repairs.applied, fatal, problems },
             written: state.written,
             conformed: state.conformed,
             unread_texts,
@@ -64,10 +60,10 @@ impl<'a> Decoded<'a> {
     }
 
     /// A reply that was rejected before its text was looked at.
-    pub(crate) fn unread(verdict: Verdict<Node>) -> Self {
+    pub fn unread(problem: Problem) -> Self {
         Self {
             tree: Tree::default(),
-            verdict,
+            verdict: Verdict::with_problems(vec![problem]),
             written: None,
             conformed: None,
             unread_texts: Vec::new(),
@@ -78,19 +74,35 @@ impl<'a> Decoded<'a> {
     }
 
     /// Whether the reply holds a readable value, be it valid or not.
-    pub(crate) fn has_answer(&self) -> bool {
+    pub fn has_answer(&self) -> bool {
         self.conformed.is_some()
     }
 
+    /// The answer as the model wrote it, in strict JSON and inside the root's wrapper.
+    pub fn written_json(&self) -> Option<String> {
+        let written = self.written.filter(|_| self.has_answer())?;
+        Some(self.wrapped_json(written))
+    }
+
+    /// Every problem that the decoder found. The verdict on a rejected reply has only the first few.
+    pub fn all_problems(&self) -> &[Problem] {
+        self.trouble.as_ref().map_or(&[], |trouble| &trouble.problems)
+    }
+
+    /// How many `Checked` parts are good and how many invalid, if the decoder found any problem.
+    pub fn part_counts(&self) -> Option<PartCounts> {
+        self.trouble.as_ref().map(|trouble| trouble.parts)
+    }
+
     /// The same result, which does not borrow the reply.
-    pub(crate) fn detached(self) -> Decoded<'static> {
+    pub fn detached(self) -> Decoded<'static> {
         let Self { tree, verdict, written, conformed, unread_texts, trouble, wrapper, kind } = self;
         let tree = tree.detached();
         Decoded { tree, verdict, written, conformed, unread_texts, trouble, wrapper, kind }
     }
 
     /// Rejects the reply for `problems`, which go before any that it has already.
-    pub(crate) fn reject_for(&mut self, problems: Vec<Problem>) {
+    pub fn reject_for(&mut self, problems: Vec<Problem>) {
         self.verdict.value = None;
         self.verdict.problems.splice(0..0, problems);
         self.verdict.problems.truncate(MAX_PROBLEMS_SHOWN);
@@ -106,7 +118,7 @@ impl<'a> Decoded<'a> {
     }
 
     /// Every quote in the value, with its path.
-    pub(crate) fn quotes(&self) -> Vec<(String, QuoteRecord)> {
+    pub fn quotes(&self) -> Vec<(String, QuoteRecord)> {
         let mut quotes = Vec::new();
         let Some(value) = self.verdict.value else {
             return quotes;
@@ -122,10 +134,10 @@ impl<'a> Decoded<'a> {
     }
 
     /// Hands the value to serde. If `deserialize` fails, its error becomes a problem.
-    pub(crate) fn build<T>(
+    pub fn build<T, F: From<Fatal>>(
         &self,
         deserialize: impl FnOnce(Subtree) -> Result<T, DeserializeError>,
-    ) -> Verdict<T> {
+    ) -> Verdict<T, F> {
         let mut misdeclared = false;
         let mut verdict = self.verdict.clone().and_then(|node| {
             deserialize(self.tree.at(node)).map_err(|error| {
@@ -134,9 +146,10 @@ impl<'a> Decoded<'a> {
             })
         });
         if misdeclared {
-            verdict.fatal.get_or_insert(ErrorKind::Config);
+            verdict.fatal.get_or_insert(Fatal::WrongType);
         }
-        verdict
+        let Verdict { value, repairs, problems, fatal } = verdict;
+        Verdict { value, repairs, problems, fatal: fatal.map(F::from) }
     }
 
     /// Whether the type reads another form than it declares, which is the program's mistake. An

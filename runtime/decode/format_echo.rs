@@ -17,10 +17,12 @@ use crate::schema::Root;
 use crate::schema::names;
 use crate::schema::shape::Shape;
 
-pub(crate) const KEY: &str = "type";
-pub(crate) const VALUE: &str = "json_object";
+/// The key of the response format.
+pub const KEY: &str = "type";
+/// The response format of JSON Output.
+pub const VALUE: &str = "json_object";
 /// The key under which an echo that is a wrapper holds the answer.
-pub(crate) const CONTENT_KEY: &str = "content";
+pub const CONTENT_KEY: &str = "content";
 
 /// Whether `member` is `"type": "json_object"`.
 #[inline]

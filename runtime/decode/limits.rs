@@ -10,14 +10,14 @@ pub(super) const MAX_REPLY_BYTES: usize = 16 << 20;
 pub(super) const MAX_INPUT_BYTES: usize = 256 << 20;
 
 /// How deeply lists and objects may nest. Every stage recurses, so this bounds the stack.
-pub(crate) const MAX_DEPTH: usize = 128;
+pub const MAX_DEPTH: usize = 128;
 
 /// The most problems that are recorded for one reply. It takes all of them to know which rows are
 /// good. A reply that reaches this limit is rejected whole.
 pub(super) const MAX_PROBLEMS: usize = 10_000;
 
 /// The most problems that a rejection lists. A correction has no room for more.
-pub(super) const MAX_PROBLEMS_SHOWN: usize = 64;
+pub const MAX_PROBLEMS_SHOWN: usize = 64;
 
 /// How often invalid parts are set aside before a reply is rejected whole. A round after the first
 /// finds only what an inner part had hidden, such as the `validate` of the part around it.

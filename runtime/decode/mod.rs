@@ -13,8 +13,8 @@
 //! 3. `conform` holds the value to the type's shape and constraints, and coerces it where it can.
 //! 4. `answer` makes sure that all values in the reply are the same one.
 //!
-//! `checked` and `parts` let a value be accepted with some invalid parts. `revise` holds a reply
-//! to the good parts of the rejected ones before it.
+//! `checked` and `parts` let a value be accepted with some invalid parts. `marked` says which
+//! parts of a rejected reply are good. `document` and `untyped` read JSON that has no type.
 //!
 //! The stages share a `DecodeState`: the tree, a log of problems and a log of repairs.
 
@@ -23,33 +23,30 @@ mod artefact;
 mod checked;
 mod conform;
 mod decoded;
+mod document;
 mod example_order;
 pub(crate) mod format_echo;
 mod limits;
 pub(crate) mod locate;
+mod marked;
 mod options;
-pub(crate) mod parse;
 pub(crate) mod partial;
 mod parts;
 mod pipeline;
 mod problem_log;
 mod repair_log;
-mod revise;
 mod state;
 mod syntax;
 mod tool_name;
 mod untyped;
 mod wrappers;
 
-#[cfg(feature = "documents")]
-pub(crate) use checked::INVALID_KEY;
-pub use checked::{Checked, InvalidPart};
-pub(crate) use decoded::Decoded;
-#[cfg(feature = "client")]
-pub(crate) use limits::MAX_DEPTH;
-pub(crate) use options::{DecodeOptions, TextKind};
-#[cfg(feature = "cache")]
-pub(crate) use pipeline::canonical_json;
-pub(crate) use pipeline::decode;
-pub(crate) use revise::{BadPart, Baselines, Draft, Patch, PatchReading, RejectedAnswer, Review};
-pub(crate) use untyped::untyped;
+pub use checked::{Checked, INVALID_KEY, InvalidPart};
+pub use decoded::Decoded;
+pub use document::{Document, canonical_json};
+pub use limits::{MAX_DEPTH, MAX_PROBLEMS_SHOWN};
+pub use marked::{Content, Mark, Marked, MarkedField, Row, Standing, hash_of, mark, salvage};
+pub use options::{DecodeOptions, TextKind};
+pub use parts::PartCounts;
+pub use pipeline::decode;
+pub use untyped::untyped;

@@ -6,7 +6,7 @@ use crate::source::Source;
 
 /// What kind of text is being decoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum TextKind {
+pub enum TextKind {
     /// A whole reply.
     Reply,
     /// A value that is still arriving. It is coerced as far as it goes, and nothing is a problem.
@@ -19,13 +19,14 @@ pub(crate) enum TextKind {
 
 /// The settings for decoding one reply.
 #[derive(Clone, Copy)]
-pub(crate) struct DecodeOptions<'a> {
+pub struct DecodeOptions<'a> {
     /// The text that the model read, against which quotes and `verbatim` values are checked.
     pub source: &'a Source<'a>,
     /// Whether damage that has one reading is repaired, or reported as a problem.
     pub allow_repairs: bool,
     /// The repairs that the caller has already made to get at the text.
     pub applied_repairs: Repairs,
+    /// What kind of text it is.
     pub kind: TextKind,
     /// Whether a problem inside a `Checked` makes only that part invalid. The verdict then has both
     /// a value and problems. Otherwise a `Checked<T>` is judged as a plain `T`.
@@ -43,7 +44,7 @@ pub(crate) struct DecodeOptions<'a> {
 
 impl<'a> DecodeOptions<'a> {
     /// The options for a whole reply about `source`, with repairs on and no run-time choices.
-    pub(crate) fn new(source: &'a Source<'a>) -> Self {
+    pub fn new(source: &'a Source<'a>) -> Self {
         Self {
             source,
             allow_repairs: true,

@@ -18,10 +18,12 @@ pub(super) struct Parts {
     invalid: BTreeMap<Path, Vec<usize>>,
 }
 
+/// How the `Checked` parts of an answer have fared.
 #[derive(Clone, Copy)]
-pub(super) struct PartCounts {
+pub struct PartCounts {
     /// The parts that the caller would get, valid and with nothing invalid inside.
     pub good: usize,
+    /// The parts that have a problem.
     pub invalid: usize,
 }
 

@@ -8,18 +8,14 @@ use super::limits::{MAX_INPUT_BYTES, MAX_REPLY_BYTES};
 use super::options::DecodeOptions;
 use super::problem_log::Rejected;
 use super::state::DecodeState;
-#[cfg(feature = "cache")]
-use super::syntax;
 use crate::json::Node;
-#[cfg(feature = "cache")]
-use crate::json::Tree;
-use crate::outcome::ErrorKind;
+use crate::outcome::Fatal;
 use crate::schema::Root;
 
 /// Decodes the one value that `texts` hold, as the type that `root` describes.
 ///
 /// A reply with several calls of one tool has several texts. They must all give the same value.
-pub(crate) fn decode<'a>(root: &Root, texts: &[&'a str], options: &DecodeOptions) -> Decoded<'a> {
+pub fn decode<'a>(root: &Root, texts: &[&'a str], options: &DecodeOptions) -> Decoded<'a> {
     let mut state = DecodeState::new(root, texts, options);
     let value = run_stages(&mut state, root, texts).ok();
     Decoded::of(state, value, texts)
@@ -36,11 +32,11 @@ fn run_stages(state: &mut DecodeState, root: &Root, texts: &[&str]) -> Result<No
 
 fn check_sizes(state: &mut DecodeState, texts: &[&str]) -> Result<(), Rejected> {
     if state.options.source.text.len() > MAX_INPUT_BYTES {
-        return Err(state.problems.give_up(ErrorKind::TooLarge, "the input is over 256 MiB"));
+        return Err(state.problems.give_up(Fatal::TooLarge, "the input is over 256 MiB"));
     }
     let reply_bytes: usize = texts.iter().map(|text| text.len()).sum();
     if reply_bytes > MAX_REPLY_BYTES {
-        return Err(state.problems.give_up(ErrorKind::TooLarge, "the reply is over 16 MiB"));
+        return Err(state.problems.give_up(Fatal::TooLarge, "the reply is over 16 MiB"));
     }
     Ok(())
 }
@@ -51,18 +47,4 @@ fn report_repairs_as_problems(state: &mut DecodeState) {
         state.problems.report(&format!("has {repair}; give plain JSON of the given form"));
         state.conformed = None;
     }
-}
-
-/// `text` with the keys of every object sorted, if it is an object or a list in strict JSON.
-#[cfg(feature = "cache")]
-pub(crate) fn canonical_json(text: &str) -> Option<String> {
-    if !text.starts_with(['{', '[']) || text.len() > MAX_REPLY_BYTES {
-        return None;
-    }
-    let mut tree = Tree::over(text);
-    let parsed = syntax::parse_whole(text, &mut tree, 0).ok()?;
-    if !parsed.repairs.is_empty() {
-        return None;
-    }
-    Some(tree.canonical(parsed.node))
 }

@@ -9,7 +9,7 @@ use super::limits::{MAX_PROBLEMS, MAX_PROBLEMS_SHOWN};
 use super::options::TextKind;
 use super::parts::{PartCounts, Parts};
 use crate::json::{self, Node, Segment};
-use crate::outcome::{ErrorKind, Path, Problem};
+use crate::outcome::{Fatal, Path, Problem};
 
 /// The error of a step that has logged why the reply cannot be used.
 #[derive(Debug)]
@@ -49,7 +49,7 @@ pub(super) struct ProblemLog {
     /// The path from the root to the current value.
     path: Vec<Segment<'static>>,
     /// Set when asking the model again would not help.
-    fatal: Option<ErrorKind>,
+    fatal: Option<Fatal>,
     /// A value that is still arriving lacks keys and items, so its problems are dropped.
     unfinished: bool,
 }
@@ -188,17 +188,17 @@ impl ProblemLog {
     }
 
     /// Logs a problem that no further attempt would solve.
-    pub(super) fn give_up(&mut self, kind: ErrorKind, message: &str) -> Rejected {
-        self.fatal = Some(kind);
+    pub(super) fn give_up(&mut self, reason: Fatal, message: &str) -> Rejected {
+        self.fatal = Some(reason);
         self.reject(message)
     }
 
     pub(super) fn give_up_on_depth(&mut self) -> Rejected {
-        self.give_up(ErrorKind::TooLarge, "the reply nests more than 128 levels deep")
+        self.give_up(Fatal::TooLarge, "the reply nests more than 128 levels deep")
     }
 
     /// The kind of error to fail with, if no further attempt would help.
-    pub(super) fn fatal(&self) -> Option<ErrorKind> {
+    pub(super) fn fatal(&self) -> Option<Fatal> {
         self.fatal
     }
 

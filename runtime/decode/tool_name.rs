@@ -15,12 +15,12 @@ pub(super) fn names_tool(written: &str, tool: &str) -> bool {
 
 impl Root {
     /// Whether `name` is the name of this type, or of its tool.
-    pub(crate) fn is_named(&self, name: &str) -> bool {
+    pub fn is_named(&self, name: &str) -> bool {
         names_tool(name, self.tool) || names_tool(name, self.name)
     }
 
     /// The message for a reply that calls `name` in place of this type's tool.
-    pub(crate) fn wrong_tool(&self, name: &str) -> String {
+    pub fn wrong_tool(&self, name: &str) -> String {
         format!("`{}` is not the tool to call; call `{}`", excerpt(name, MAX_NAME_LEN), self.tool)
     }
 }

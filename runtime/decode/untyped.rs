@@ -15,7 +15,7 @@ use crate::source::Escapes;
 const NOT_AN_OBJECT: &str = "expected one valid JSON object, with no key twice";
 
 /// The object in `text`, unless a `Value` would lose a part of it.
-pub(crate) fn untyped(text: &str, options: &DecodeOptions) -> Verdict<Value> {
+pub fn untyped<F>(text: &str, options: &DecodeOptions) -> Verdict<Value, F> {
     let mut value = match parse_without_loss(text) {
         Ok(value) => value,
         Err(message) => return Verdict::reject(message),
@@ -75,7 +75,7 @@ mod tests {
     #[test]
     fn an_untyped_value_must_be_a_strict_object_without_repeated_keys() {
         let no_input = Source::default();
-        let read = |text| untyped(text, &DecodeOptions::new(&no_input)).value;
+        let read = |text| untyped::<()>(text, &DecodeOptions::new(&no_input)).value;
 
         assert_eq!(read(r#"{"a": 1}"#), Some(serde_json::json!({"a": 1})));
         assert_eq!(read(r#"{"a": 1,}"#), None);

@@ -48,7 +48,7 @@ enum Role {
 impl Tree<'_> {
     /// `node` as a `Deserializer`. A string that holds JSON gives the value of that JSON.
     #[inline]
-    pub(crate) fn at(&self, mut node: Node) -> Subtree<'_> {
+    pub fn at(&self, mut node: Node) -> Subtree<'_> {
         if let Node::Embedded(parts) = node {
             node = self.embedded_parts(parts).value;
         }

@@ -8,22 +8,20 @@
 //! - `write` turns a node back into JSON text.
 //! - `deserialize` is the `Deserializer`, `key` is the one for keys, and `error` is their error.
 //! - `number` reads digits without rounding them.
-//! - `surrogates` reads the strings of a response that has half of a character in them.
 
 mod deserialize;
 mod error;
 mod key;
 mod node;
 pub(crate) mod number;
-pub(crate) mod surrogates;
 mod tree;
 mod write;
 
 pub use deserialize::Subtree;
 pub(crate) use deserialize::UNLESS_OBJECT;
 pub use error::DeserializeError;
-pub(crate) use node::{ByteRange, Member, Node};
-pub(crate) use tree::Tree;
-pub(crate) use write::quote;
+pub use node::{ByteRange, Member, Node};
+pub use tree::Tree;
+pub use write::quote;
 
 pub(crate) use crate::outcome::{Segment, path};

@@ -13,13 +13,17 @@ use std::ops::Range;
 /// from `Tree::canonical`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
+    /// `null`
     Null,
+    /// `false`
     False,
+    /// `true`
     True,
     /// The digits of a number, as text.
     Number(ByteRange),
     /// The text of a string, with its escapes resolved.
     String(ByteRange),
+    /// A list, with the range of its items.
     Array(ByteRange),
     /// The members in the order written. A key may occur more than once.
     Object(ByteRange),
@@ -35,7 +39,7 @@ pub enum Node {
 
 impl Node {
     /// The items, if the node is written as a JSON list.
-    pub(crate) fn items(self) -> Option<ByteRange> {
+    pub fn items(self) -> Option<ByteRange> {
         match self {
             Self::Array(items) | Self::Entries(items) => Some(items),
             _ => None,
@@ -45,8 +49,10 @@ impl Node {
 
 /// One key of an object, with its value.
 #[derive(Clone, Copy)]
-pub(crate) struct Member {
+pub struct Member {
+    /// The text of its key.
     pub key: ByteRange,
+    /// Its value.
     pub value: Node,
 }
 
@@ -69,8 +75,9 @@ impl ByteRange {
         (self.0 >> u32::BITS) as usize
     }
 
+    /// How many bytes, items or members it has.
     #[inline]
-    pub(crate) fn len(self) -> usize {
+    pub fn len(self) -> usize {
         self.0 as u32 as usize
     }
 

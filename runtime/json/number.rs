@@ -19,7 +19,7 @@ pub(crate) const LONG_INTEGER: &str =
 /// The value is `0.digits` times ten to the power of `point`. So 12.5 has the digits `125` and
 /// the point 2, and 0.05 has the digits `5` and the point -1.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Exact {
+pub struct Exact {
     sign: Sign,
     point: i64,
     /// No zero is at either end, so zero itself has no digits.
@@ -35,7 +35,7 @@ enum Sign {
 
 impl Exact {
     /// The value of `text`, which may be a JSON number or a form such as `+1`, `.5` or `007`.
-    pub(crate) fn of(text: &str) -> Option<Self> {
+    pub fn of(text: &str) -> Option<Self> {
         let parts = Parts::of(text)?;
         let all_digits = [parts.whole, parts.fraction].concat();
         let significant = all_digits.trim_start_matches('0');
@@ -161,7 +161,7 @@ fn after_exponent(bytes: &[u8]) -> &[u8] {
 }
 
 /// Whether `text` is a number as JSON writes it.
-pub(crate) fn is_json(text: &str) -> bool {
+pub fn is_json(text: &str) -> bool {
     let unsigned = text.strip_prefix('-').unwrap_or(text);
     let after_whole = match unsigned.as_bytes() {
         [b'0', rest @ ..] => rest,
@@ -172,7 +172,7 @@ pub(crate) fn is_json(text: &str) -> bool {
 }
 
 /// Shortens `1.50` to `1.5` and `2.0` to `2`. The zeros of `100` and `1.5e10` count, so they stay.
-pub(crate) fn without_trailing_zeros(digits: &str) -> &str {
+pub fn without_trailing_zeros(digits: &str) -> &str {
     let ends_in_fraction = digits.contains('.') && !digits.contains(['e', 'E']);
     if !ends_in_fraction {
         return digits;

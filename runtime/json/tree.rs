@@ -55,7 +55,7 @@ impl<'a> Tree<'a> {
     }
 
     /// A copy that does not borrow the reply. Every node of this tree is valid in it.
-    pub(crate) fn detached(&self) -> Tree<'static> {
+    pub fn detached(&self) -> Tree<'static> {
         Tree {
             reply: "",
             added: [self.reply, &self.added].concat(),
@@ -67,7 +67,7 @@ impl<'a> Tree<'a> {
     }
 
     /// Stores `text`. It is copied unless it is a slice of the reply.
-    pub(crate) fn add_text(&mut self, text: &str) -> ByteRange {
+    pub fn add_text(&mut self, text: &str) -> ByteRange {
         if let Some(start) = self.offset_in_reply(text) {
             return ByteRange::new(start, text.len());
         }
@@ -87,7 +87,8 @@ impl<'a> Tree<'a> {
         Some(offset)
     }
 
-    pub(crate) fn add_array(&mut self, items: &[Node]) -> Node {
+    /// Adds a list of `items`.
+    pub fn add_array(&mut self, items: &[Node]) -> Node {
         Node::Array(self.add_items(items))
     }
 
@@ -98,7 +99,8 @@ impl<'a> Tree<'a> {
         ByteRange::new(start, items.len())
     }
 
-    pub(crate) fn add_object(&mut self, members: &[Member]) -> Node {
+    /// Adds an object of `members`.
+    pub fn add_object(&mut self, members: &[Member]) -> Node {
         let start = self.members.len();
         self.members.extend_from_slice(members);
         Node::Object(ByteRange::new(start, members.len()))
@@ -122,14 +124,14 @@ impl<'a> Tree<'a> {
     }
 
     /// Adds a string that was found in the input. `stored` is the JSON of its `Quote`.
-    pub(crate) fn add_quote(&mut self, words: &str, stored: &str) -> Node {
+    pub fn add_quote(&mut self, words: &str, stored: &str) -> Node {
         let words = Node::String(self.add_text(words));
         let stored = Node::String(self.add_text(stored));
         Node::Quote(self.add_items(&[words, stored]))
     }
 
     /// Adds a string that holds JSON. `value` is what `text` was parsed into.
-    pub(crate) fn add_embedded(&mut self, text: &str, value: Node) -> Node {
+    pub fn add_embedded(&mut self, text: &str, value: Node) -> Node {
         let text = Node::String(self.add_text(text));
         Node::Embedded(self.add_items(&[text, value]))
     }
@@ -166,8 +168,9 @@ impl<'a> Tree<'a> {
 
 /// Reading.
 impl<'a> Tree<'a> {
+    /// The text of a string, a number or a key.
     #[inline]
-    pub(crate) fn text(&self, text: ByteRange) -> &str {
+    pub fn text(&self, text: ByteRange) -> &str {
         match text.start().checked_sub(self.reply.len()) {
             None => &self.reply[text.range()],
             Some(start) => &self.added[start..start + text.len()],
@@ -180,19 +183,21 @@ impl<'a> Tree<'a> {
         text.start() < self.reply.len()
     }
 
+    /// The items of a list.
     #[inline]
-    pub(crate) fn items(&self, items: ByteRange) -> &[Node] {
+    pub fn items(&self, items: ByteRange) -> &[Node] {
         &self.items[items.range()]
     }
 
+    /// The members of an object.
     #[inline]
-    pub(crate) fn members(&self, members: ByteRange) -> &[Member] {
+    pub fn members(&self, members: ByteRange) -> &[Member] {
         &self.members[members.range()]
     }
 
     /// The members of `node`. Anything but an object has none.
     #[inline]
-    pub(crate) fn members_of(&self, node: Node) -> &[Member] {
+    pub fn members_of(&self, node: Node) -> &[Member] {
         match node {
             Node::Object(members) => self.members(members),
             _ => &[],
@@ -209,20 +214,20 @@ impl<'a> Tree<'a> {
     }
 
     /// The items of a list, or the values of an object.
-    pub(crate) fn children(&self, node: Node) -> impl Iterator<Item = Node> {
+    pub fn children(&self, node: Node) -> impl Iterator<Item = Node> {
         let items = self.items_of(node).iter().copied();
         let values = self.members_of(node).iter().map(|member| member.value);
         items.chain(values)
     }
 
     /// The first value under `key`, if `node` is an object.
-    pub(crate) fn get(&self, node: Node, key: &str) -> Option<Node> {
+    pub fn get(&self, node: Node, key: &str) -> Option<Node> {
         let member = self.members_of(node).iter().find(|member| self.text(member.key) == key)?;
         Some(member.value)
     }
 
     /// The value at `path` in `root`, if every key is spelled exactly as it is there.
-    pub(crate) fn find(&self, root: Node, path: &Path) -> Option<Node> {
+    pub fn find(&self, root: Node, path: &Path) -> Option<Node> {
         let mut node = root;
         for segment in path.segments() {
             node = match segment {
@@ -234,12 +239,12 @@ impl<'a> Tree<'a> {
     }
 
     /// What [`Self::note_original`] was told of `stand_in`.
-    pub(crate) fn original(&self, stand_in: Node) -> Option<Node> {
+    pub fn original(&self, stand_in: Node) -> Option<Node> {
         self.originals.get(&stand_in).copied()
     }
 
     /// The text of a string, or the words of a quote.
-    pub(crate) fn string(&self, node: Node) -> Option<&str> {
+    pub fn string(&self, node: Node) -> Option<&str> {
         match node {
             Node::String(text) => Some(self.text(text)),
             Node::Quote(parts) => Some(self.text(self.quote_parts(parts).words)),
@@ -249,7 +254,7 @@ impl<'a> Tree<'a> {
     }
 
     /// The text of a string, the words of a quote, or the digits of a number.
-    pub(crate) fn scalar(&self, node: Node) -> Option<&str> {
+    pub fn scalar(&self, node: Node) -> Option<&str> {
         match node {
             Node::Number(digits) => Some(self.text(digits)),
             _ => self.string(node),
@@ -265,7 +270,7 @@ impl<'a> Tree<'a> {
     }
 
     /// The string and the value of a [`Node::Embedded`].
-    pub(crate) fn embedded_parts(&self, parts: ByteRange) -> EmbeddedParts {
+    pub fn embedded_parts(&self, parts: ByteRange) -> EmbeddedParts {
         let [Node::String(text), value] = *self.items(parts) else {
             unreachable!("only `add_embedded` makes such a node, and it stores the string first");
         };
@@ -281,11 +286,7 @@ impl<'a> Tree<'a> {
     /// The path and the stored form of each quote in `node`, in the order written.
     ///
     /// `at` is the path of `node` itself. It is the same again when this returns.
-    pub(crate) fn quotes(
-        &'a self,
-        node: Node,
-        at: &mut Vec<Segment<'a>>,
-    ) -> Vec<(String, ByteRange)> {
+    pub fn quotes(&'a self, node: Node, at: &mut Vec<Segment<'a>>) -> Vec<(String, ByteRange)> {
         if let Node::Quote(parts) = node {
             let path = path(at.iter().copied());
             return vec![(path, self.quote_parts(parts).stored)];
@@ -342,7 +343,7 @@ pub(super) struct QuoteParts {
 }
 
 /// What [`Tree::add_embedded`] was given.
-pub(crate) struct EmbeddedParts {
+pub struct EmbeddedParts {
     pub text: ByteRange,
     pub value: Node,
 }

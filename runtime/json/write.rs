@@ -6,19 +6,19 @@ use super::tree::Tree;
 
 impl Tree<'_> {
     /// Compact JSON, with keys and digits as they were written.
-    pub(crate) fn json(&self, node: Node) -> String {
+    pub fn json(&self, node: Node) -> String {
         Writer::new(self, Style::AsWritten).finish(node)
     }
 
     /// Compact JSON that is the same for values that differ only in the order of their keys or in
     /// zeros at the end of a fraction.
-    pub(crate) fn canonical(&self, node: Node) -> String {
+    pub fn canonical(&self, node: Node) -> String {
         Writer::new(self, Style::Canonical).finish(node)
     }
 }
 
 /// `text` as a JSON string, with its quotation marks and escapes.
-pub(crate) fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     serde_json::to_string(text).expect("a string always serializes")
 }
 

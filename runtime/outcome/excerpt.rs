@@ -2,7 +2,7 @@
 
 /// At most `max_chars` characters of `text`, with each control character replaced by a space. An
 /// ellipsis marks a cut.
-pub(crate) fn excerpt(text: &str, max_chars: usize) -> String {
+pub fn excerpt(text: &str, max_chars: usize) -> String {
     let end = text.char_indices().nth(max_chars).map_or(text.len(), |(end, _)| end);
     let mut excerpt = text[..end].replace(char::is_control, " ");
     if end < text.len() {

@@ -4,8 +4,10 @@ use std::fmt;
 
 /// One step from a value to a part of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Segment<'a> {
+pub enum Segment<'a> {
+    /// To the value of this key.
     Key(&'a str),
+    /// To the item at this index.
     Index(usize),
 }
 
@@ -29,12 +31,13 @@ impl Stored {
 ///
 /// In sorted order, a path comes right before all those inside it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Path {
+pub struct Path {
     steps: Vec<Stored>,
 }
 
 impl Path {
-    pub(crate) fn new<'a>(segments: impl IntoIterator<Item = Segment<'a>>) -> Self {
+    /// The path that `segments` lead along.
+    pub fn new<'a>(segments: impl IntoIterator<Item = Segment<'a>>) -> Self {
         let mut path = Self::default();
         for segment in segments {
             path.push(segment);
@@ -55,34 +58,36 @@ impl Path {
         self.steps.rotate_right(1);
     }
 
-    #[allow(dead_code, reason = "not every build has a user of this")]
-    pub(crate) fn is_root(&self) -> bool {
+    /// Whether it has no steps.
+    pub fn is_root(&self) -> bool {
         self.steps.is_empty()
     }
 
-    pub(crate) fn segments(&self) -> impl DoubleEndedIterator<Item = Segment<'_>> {
+    /// Its steps, from the root.
+    pub fn segments(&self) -> impl DoubleEndedIterator<Item = Segment<'_>> {
         self.steps.iter().map(Stored::segment)
     }
 
-    pub(crate) fn child(&self, segment: Segment) -> Self {
+    /// The path one step further in.
+    pub fn child(&self, segment: Segment) -> Self {
         let mut child = self.clone();
         child.push(segment);
         child
     }
 
     /// The enclosing value, and the step from there to here. The root has neither.
-    pub(crate) fn split_last(&self) -> Option<(Self, Segment<'_>)> {
+    pub fn split_last(&self) -> Option<(Self, Segment<'_>)> {
         let (last, before) = self.steps.split_last()?;
         Some((Self { steps: before.to_vec() }, last.segment()))
     }
 
     /// This path, and then each one around it, out to the root.
-    pub(crate) fn outwards(&self) -> impl Iterator<Item = Self> {
+    pub fn outwards(&self) -> impl Iterator<Item = Self> {
         (0..=self.steps.len()).rev().map(|length| Self { steps: self.steps[..length].to_vec() })
     }
 
     /// Whether this is `outer`, or lies inside it.
-    pub(crate) fn is_within(&self, outer: &Self) -> bool {
+    pub fn is_within(&self, outer: &Self) -> bool {
         self.steps.starts_with(&outer.steps)
     }
 
@@ -92,7 +97,8 @@ impl Path {
         Self { steps: self.steps.strip_prefix(&outer.steps[..]).unwrap_or_default().to_vec() }
     }
 
-    pub(crate) fn is_list_item(&self) -> bool {
+    /// Whether its last step is an index.
+    pub fn is_list_item(&self) -> bool {
         matches!(self.steps.last(), Some(Stored::Index(_)))
     }
 }

@@ -31,7 +31,8 @@ pub struct Problem {
     // so a problem that was read back equals the one that was written.
     /// What `path` shows, as data and never cut short.
     #[serde(skip)]
-    pub(crate) location: Path,
+    #[doc(hidden)]
+    pub location: Path,
     /// Whether the value should have been copied from the input, which does not have it.
     #[serde(skip)]
     pub(crate) absent_from_input: bool,
@@ -50,7 +51,8 @@ struct NullOffer {
 
 impl Problem {
     /// A problem with the value at `path`. Both texts are cut to a length that fits a correction.
-    pub(crate) fn new(path: &str, message: &str) -> Self {
+    #[doc(hidden)]
+    pub fn new(path: &str, message: &str) -> Self {
         Self {
             path: excerpt(path, MAX_PATH_CHARS),
             message: excerpt(message, MAX_MESSAGE_CHARS),
@@ -61,18 +63,21 @@ impl Problem {
     }
 
     /// A problem with the value at `location`.
-    pub(crate) fn at(location: Path, message: &str) -> Self {
+    #[doc(hidden)]
+    pub fn at(location: Path, message: &str) -> Self {
         let problem = Self::new(&location.to_string(), message);
         Self { location, ..problem }
     }
 
     /// A problem with the reply as a whole.
-    pub(crate) fn whole(message: &str) -> Self {
+    #[doc(hidden)]
+    pub fn whole(message: &str) -> Self {
         Self::new("", message)
     }
 
     /// Applies `redact` to all that the problem shows.
-    pub(crate) fn redact(&mut self, redact: &dyn Fn(&mut String)) {
+    #[doc(hidden)]
+    pub fn redact(&mut self, redact: &dyn Fn(&mut String)) {
         redact(&mut self.path);
         redact(&mut self.message);
     }
@@ -91,13 +96,15 @@ impl Problem {
     }
 
     /// The path at which null was offered, if it was.
-    pub(crate) fn nearest_nullable(&self) -> Option<&str> {
+    #[doc(hidden)]
+    pub fn nearest_nullable(&self) -> Option<&str> {
         self.null_offer.as_ref().map(|offer| offer.path.as_str())
     }
 
     /// The problem as it is kept with an invalid part. The model is not asked again, so an offer of
     /// null has no reader, and its path would be wrong once the part moves to another list.
-    pub(crate) fn without_null_offer(&self) -> Self {
+    #[doc(hidden)]
+    pub fn without_null_offer(&self) -> Self {
         let mut problem = self.clone();
         if let Some(offer) = problem.null_offer.take() {
             let len = problem.message.floor_char_boundary(offer.message_len);

@@ -83,7 +83,7 @@ impl fmt::Display for Repair {
 
 /// A set of [`Repair`]s, with one bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Repairs {
+pub struct Repairs {
     bits: u32,
 }
 
@@ -95,25 +95,28 @@ impl Repairs {
         Self { bits: 1 << repair as u32 }
     }
 
-    pub(crate) fn add(&mut self, repair: Repair) {
+    /// Adds `repair` to the set.
+    pub fn add(&mut self, repair: Repair) {
         self.join(Self::of(repair));
     }
 
     /// Adds every repair in `other`.
-    pub(crate) fn join(&mut self, other: Self) {
+    pub fn join(&mut self, other: Self) {
         self.bits |= other.bits;
     }
 
-    pub(crate) fn has(self, repair: Repair) -> bool {
+    /// Whether `repair` is in the set.
+    pub fn has(self, repair: Repair) -> bool {
         self.bits & Self::of(repair).bits != 0
     }
 
-    pub(crate) fn is_empty(self) -> bool {
+    /// Whether nothing was repaired.
+    pub fn is_empty(self) -> bool {
         self.bits == 0
     }
 
     /// The repairs in the order of their declaration.
-    pub(crate) fn iter(self) -> impl Iterator<Item = Repair> {
+    pub fn iter(self) -> impl Iterator<Item = Repair> {
         Repair::ALL.iter().copied().filter(move |repair| self.has(*repair))
     }
 }

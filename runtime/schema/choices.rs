@@ -72,8 +72,10 @@ impl<C: Choice + ?Sized> Choice for &C {
 
 /// One named list of choices.
 #[derive(Clone)]
-pub(crate) struct Choices {
+pub struct Choices {
+    /// The name that fields refer to it by.
     pub name: String,
+    /// The strings that the model may write.
     pub values: Vec<String>,
     /// How a reply's value is compared with them.
     pub plain_form: PlainForm,
@@ -93,7 +95,8 @@ pub(super) struct ShownChoice {
 }
 
 impl Choices {
-    pub(crate) fn new(name: &str, choices: impl IntoIterator<Item = impl Choice>) -> Self {
+    /// The list `name`, of `choices`.
+    pub fn new(name: &str, choices: impl IntoIterator<Item = impl Choice>) -> Self {
         let choices = choices.into_iter();
         let has_no_order = is_from_hash_table(&choices);
         let mut choices: Vec<_> = choices.collect();
@@ -134,7 +137,7 @@ impl Choices {
     /// The names of the lists that `root` uses.
     ///
     /// It is an error if one of them is not among `lists`, is empty or has a value twice.
-    pub(crate) fn used_by(lists: &[Self], root: &Root) -> Result<Vec<&'static str>, String> {
+    pub fn used_by(lists: &[Self], root: &Root) -> Result<Vec<&'static str>, String> {
         let mut names = Vec::new();
         root.shape.visit(&mut |shape| {
             if let Shape::Ruled { rules, .. } = shape

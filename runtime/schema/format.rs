@@ -9,7 +9,7 @@ use crate::json::number;
 use crate::source::NewSearch;
 
 /// What stands for free text in an example. The decoder rejects an answer that echoes it.
-pub(crate) const PLACEHOLDER: &str = "<string>";
+pub const PLACEHOLDER: &str = "<string>";
 
 /// The syntax of a type that is parsed from a string, such as a date.
 pub struct Syntax {
@@ -172,7 +172,7 @@ impl Format {
     }
 
     /// Whether `text` is the made-up value that an example shows for some format.
-    pub(crate) fn is_sample(text: &str) -> bool {
+    pub fn is_sample(text: &str) -> bool {
         // The placeholder and the empty object state no fact.
         let is_empty = text == PLACEHOLDER || text == Self::Json.sample();
         !is_empty && Self::ALL.iter().any(|format| format.sample() == text)
@@ -200,7 +200,7 @@ impl Format {
     }
 
     /// Whether `text` has this format. It is const so that the compiler can check an `example`.
-    pub(crate) const fn accepts(self, text: &str) -> bool {
+    pub const fn accepts(self, text: &str) -> bool {
         let bytes = text.as_bytes();
         match self {
             Self::Email => grammar::is_email(bytes),

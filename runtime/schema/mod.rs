@@ -50,5 +50,5 @@ mod structured;
 mod traits;
 pub(crate) mod view;
 
-pub(crate) use root::Root;
+pub use root::Root;
 pub use traits::{Schema, Tool};

@@ -15,7 +15,7 @@ pub(crate) const MAX_LISTED: usize = 24;
 const MIN_EMBEDDED_NAME: usize = 4;
 
 /// Whether two names differ at most in case, as `in_progress` and `InProgress` do.
-pub(crate) fn alike(first: &str, second: &str) -> bool {
+pub fn alike(first: &str, second: &str) -> bool {
     first == second || folded(first).eq(folded(second))
 }
 

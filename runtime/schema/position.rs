@@ -8,8 +8,9 @@ use super::shape::{Field, Shape};
 use super::view::View;
 use crate::outcome::Segment;
 
+/// What a type allows at one path.
 #[derive(Clone, Default)]
-pub(crate) struct Position {
+pub struct Position {
     /// An enum is followed by its variants, and an object by what is flattened into it.
     views: Vec<View>,
     /// Whether null stands for the default of a field here.
@@ -18,7 +19,7 @@ pub(crate) struct Position {
 
 impl Position {
     /// The position of a whole value of `shape`.
-    pub(crate) fn root(shape: &'static Shape) -> Self {
+    pub fn root(shape: &'static Shape) -> Self {
         let mut position = Self::default();
         position.add(shape, &Rules::NONE);
         position
@@ -46,7 +47,7 @@ impl Position {
     }
 
     /// The position that `path` leads to from here.
-    pub(crate) fn at<'a>(self, path: impl IntoIterator<Item = Segment<'a>>) -> Option<Self> {
+    pub fn at<'a>(self, path: impl IntoIterator<Item = Segment<'a>>) -> Option<Self> {
         path.into_iter().try_fold(self, |position, segment| position.child(segment))
     }
 
@@ -58,7 +59,8 @@ impl Position {
         })
     }
 
-    pub(crate) fn takes_null(&self) -> bool {
+    /// Whether `null` is a value here.
+    pub fn takes_null(&self) -> bool {
         let is_null = |view: &View| view.nullable || matches!(view.core, Shape::Null);
         self.is_defaulted || self.views.iter().any(is_null)
     }

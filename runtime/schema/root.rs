@@ -12,7 +12,7 @@ use super::view::View;
 ///
 /// `Root::of::<T>()`, which is beside the `Schema` trait, makes one.
 #[derive(Clone, Copy)]
-pub(crate) struct Root {
+pub struct Root {
     /// The shape of the type itself.
     pub shape: &'static Shape,
     /// The object that the model writes: `shape`, inside its wrapper if it has one.

@@ -213,18 +213,18 @@ impl Field {
 
     /// Whether null stands for the default. The model must give every key, so null is its only way
     /// to say that the text does not tell. That holds for an `Option` too.
-    pub(crate) fn null_is_default(&self) -> bool {
+    pub fn null_is_default(&self) -> bool {
         self.defaulted
             && (matches!(self.shape.bare(), Shape::Option(_)) || !self.shape.takes_null())
     }
 
     /// The key, then its aliases.
-    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
         std::iter::once(self.key.raw).chain(self.aliases.iter().copied())
     }
 
     /// Whether serde takes `name` for this field.
-    pub(crate) fn answers_to(&self, name: &str) -> bool {
+    pub fn answers_to(&self, name: &str) -> bool {
         self.key.raw == name || self.aliases.contains(&name)
     }
 }
@@ -398,7 +398,7 @@ impl Shape {
     }
 
     /// The shape of `value`, if this is a `Cited` or an entry of a map.
-    pub(crate) const fn inheriting_value(&self) -> Option<&'static Self> {
+    pub const fn inheriting_value(&self) -> Option<&'static Self> {
         match self {
             Self::Object([_, value]) if value.inherits_rules => Some(value.shape),
             _ => None,
@@ -406,13 +406,13 @@ impl Shape {
     }
 
     /// Whether this is an entry of a map, `{"key": .., "value": ..}`.
-    pub(crate) const fn is_entry(&self) -> bool {
+    pub const fn is_entry(&self) -> bool {
         let Self::Object([first, value]) = self else { return false };
         value.inherits_rules && matches!(first.key.raw.as_bytes(), b"key")
     }
 
     /// Whether this is a type that is parsed from a string in `format`.
-    pub(crate) const fn is(&self, format: Format) -> bool {
+    pub const fn is(&self, format: Format) -> bool {
         let Self::String(Some(syntax)) = self else { return false };
         syntax.format as u8 == format as u8
     }
@@ -431,7 +431,7 @@ impl Shape {
     }
 
     /// The shape under any names, rules and `Option`s.
-    pub(crate) fn present(&'static self) -> &'static Self {
+    pub fn present(&'static self) -> &'static Self {
         match self.bare() {
             Self::Option(inner) => inner.present(),
             bare => bare,
@@ -449,7 +449,7 @@ impl Shape {
     }
 
     /// Whether `null` is a value of this shape.
-    pub(crate) fn takes_null(&'static self) -> bool {
+    pub fn takes_null(&'static self) -> bool {
         match self.bare() {
             Self::Option(_) | Self::Null => true,
             Self::Union { variants, .. } => {
@@ -460,7 +460,7 @@ impl Shape {
     }
 
     /// Calls `visitor` with this shape and every shape inside it. Each derived type is entered once.
-    pub(crate) fn visit(&'static self, visitor: &mut dyn FnMut(&'static Self)) {
+    pub fn visit(&'static self, visitor: &mut dyn FnMut(&'static Self)) {
         let mut pending = vec![self];
         let mut entered = BTreeSet::new();
         while let Some(shape) = pending.pop() {

@@ -70,7 +70,7 @@ pub trait Schema {
 impl Root {
     /// `T` as the whole of an answer. In a constant, this also runs the checks that `T`'s derive
     /// could not.
-    pub(crate) const fn of<T: Schema + ?Sized>() -> Self {
+    pub const fn of<T: Schema + ?Sized>() -> Self {
         check::check_root(T::__SHAPE);
         let wrapped = &const { Shape::Object(&const { [wrapper_field(T::__SHAPE)] }) };
         Self::new(T::__SHAPE, wrapped)
@@ -85,13 +85,13 @@ impl<T: Schema + ?Sized> HasRoot for T {
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 pub struct Tool {
-    pub(crate) root: Root,
+    pub root: Root,
     /// The schema of the arguments, in DeepSeek's strict dialect.
-    pub(crate) parameters: &'static str,
+    pub parameters: &'static str,
     /// The same in standard JSON Schema.
-    pub(crate) schema: &'static str,
+    pub schema: &'static str,
     /// The sentence that tells the model not to guess.
-    pub(crate) rule: &'static str,
+    pub rule: &'static str,
 }
 
 impl Tool {

@@ -14,7 +14,7 @@ const MAX_NEWTYPES: usize = 64;
 
 /// A shape with its names, rules and `Option`s taken off.
 #[derive(Clone, Copy)]
-pub(crate) struct View {
+pub struct View {
     /// What is left under the wrappers.
     pub core: &'static Shape,
     /// Whether one of the wrappers was an `Option`.
@@ -58,7 +58,7 @@ impl View {
     }
 
     /// The view of `shape` on its own.
-    pub(crate) const fn bare(shape: &'static Shape) -> Self {
+    pub const fn bare(shape: &'static Shape) -> Self {
         Self::of(shape, &Rules::NONE, &[])
     }
 

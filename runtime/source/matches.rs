@@ -10,15 +10,16 @@ pub struct Matches(Arc<[Range<usize>]>);
 /// Equal for the clones of one [`Matches`], and so for equal words. A source keeps every answer
 /// that it has given, so an id is not used twice.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct MatchesId(usize);
+pub struct MatchesId(usize);
 
 impl Matches {
-    pub(crate) fn id(&self) -> MatchesId {
+    /// Tells equal words from others without comparing them.
+    pub fn id(&self) -> MatchesId {
         MatchesId(Arc::as_ptr(&self.0).addr())
     }
 
     /// The index of the first match that starts at the byte `at` or later.
-    pub(crate) fn first_from(&self, at: usize) -> usize {
+    pub fn first_from(&self, at: usize) -> usize {
         self.partition_point(|span| span.start < at)
     }
 
@@ -28,12 +29,12 @@ impl Matches {
     }
 
     /// The indices of the matches that overlap `bytes`.
-    pub(crate) fn overlapping(&self, bytes: &Range<usize>) -> Range<usize> {
+    pub fn overlapping(&self, bytes: &Range<usize>) -> Range<usize> {
         self.partition_point(|span| span.end <= bytes.start)..self.first_from(bytes.end)
     }
 
     /// Of the matches with these `indices`, the `count` on each side of the byte `at`.
-    pub(crate) fn around(&self, at: usize, count: usize, indices: Range<usize>) -> Range<usize> {
+    pub fn around(&self, at: usize, count: usize, indices: Range<usize>) -> Range<usize> {
         let next = self.first_from(at).clamp(indices.start, indices.end);
         next.saturating_sub(count).max(indices.start)..(next + count).min(indices.end)
     }

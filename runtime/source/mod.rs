@@ -11,7 +11,7 @@ mod search;
 mod text;
 
 pub(crate) use escapes::Escapes;
-pub(crate) use matches::{Matches, MatchesId};
-pub(crate) use record::QuoteRecord;
-pub(crate) use search::{NewSearch, Placed, Search, Unplaced};
-pub(crate) use text::{Source, SourceCoverage};
+pub use matches::{Matches, MatchesId};
+pub use record::QuoteRecord;
+pub use search::{NewSearch, Placed, Search, Unplaced};
+pub use text::{Source, SourceCoverage};

@@ -18,17 +18,17 @@ pub struct QuoteRecord {
 
 impl QuoteRecord {
     /// Words that the input has in `occurrences` places.
-    pub(crate) fn found(text: &str, span: Option<Range<usize>>, occurrences: usize) -> Self {
+    pub fn found(text: &str, span: Option<Range<usize>>, occurrences: usize) -> Self {
         Self { span: span.map(|span| (span.start, span.end)), text: text.to_owned(), occurrences }
     }
 
     /// The model's own words, for when there is no complete input to check them against.
-    pub(crate) fn unchecked(text: &str) -> Self {
+    pub fn unchecked(text: &str) -> Self {
         Self::found(text, None, 0)
     }
 
     /// Where it stands in the caller's text, if that is known.
-    pub(crate) fn span(&self) -> Option<Range<usize>> {
+    pub fn span(&self) -> Option<Range<usize>> {
         self.span.map(|(start, end)| start..end)
     }
 }

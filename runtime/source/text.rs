@@ -16,7 +16,7 @@ const MAX_PLACES_WITHOUT_SPAN: usize = 64;
 
 /// How much of what the model read the text is.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum SourceCoverage {
+pub enum SourceCoverage {
     /// None of it, as in `parse`.
     #[default]
     Nothing,
@@ -31,8 +31,10 @@ pub(crate) enum SourceCoverage {
 /// The text that the model read. Nothing is worked out about it until a question needs it, so a
 /// type without quotes pays nothing.
 #[derive(Default)]
-pub(crate) struct Source<'a> {
+pub struct Source<'a> {
+    /// Its characters.
     pub text: Cow<'a, str>,
+    /// How much of what the model read it is.
     pub reach: SourceCoverage,
     /// What would be an artefact in a reply, had the text not had it.
     pub oddities: OnceLock<HashSet<String>>,
@@ -43,7 +45,8 @@ pub(crate) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub(crate) fn new(text: impl Into<Cow<'a, str>>, reach: SourceCoverage) -> Self {
+    /// The source `text`, of which nothing is worked out yet.
+    pub fn new(text: impl Into<Cow<'a, str>>, reach: SourceCoverage) -> Self {
         Self { text: text.into(), reach, ..Self::default() }
     }
 
@@ -98,7 +101,7 @@ impl<'a> Source<'a> {
     }
 
     /// Starts a new value, whose quotes have taken no place yet.
-    pub(crate) fn restart(&self) {
+    pub fn restart(&self) {
         if let Some(search) = self.search.get() {
             search.restart();
         }
@@ -110,7 +113,7 @@ impl<'a> Source<'a> {
     }
 
     /// The items among `quotes` that a person should look at. The quotes were found in this text.
-    pub(crate) fn warnings(&self, quotes: &[(String, QuoteRecord)]) -> Vec<Problem> {
+    pub fn warnings(&self, quotes: &[(String, QuoteRecord)]) -> Vec<Problem> {
         match (self.reach, self.search.get()) {
             (SourceCoverage::Whole(offset), Some(search)) if !quotes.is_empty() => {
                 search.warnings(offset, quotes)

@@ -7,7 +7,7 @@ use crate::outcome::Problem;
 
 /// An invalid part is written as an object with this one key, both in the decoder's tree and when
 /// it is stored. No Rust field has such a name, so it cannot be mistaken for a valid value.
-pub(crate) const INVALID_KEY: &str = "$invalid";
+pub const INVALID_KEY: &str = "$invalid";
 
 /// What the model wrote for a [`Checked`](crate::Checked) part that is invalid, and what is wrong
 /// with it.
@@ -42,7 +42,9 @@ impl InvalidPart {
         &self.problems
     }
 
-    pub(crate) fn new(json: String, problems: Vec<Problem>) -> Self {
+    /// A part of which the model wrote `json`.
+    #[doc(hidden)]
+    pub fn new(json: String, problems: Vec<Problem>) -> Self {
         Self { json, problems }
     }
 
@@ -54,7 +56,8 @@ impl InvalidPart {
     }
 
     /// Adds the part to `tree` in its stored form, from which serde builds a `Checked::Invalid`.
-    pub(crate) fn add_to(&self, tree: &mut Tree) -> Node {
+    #[doc(hidden)]
+    pub fn add_to(&self, tree: &mut Tree) -> Node {
         let mut problems = Vec::new();
         for problem in &self.problems {
             let path = add_string(tree, &problem.path);
@@ -69,8 +72,8 @@ impl InvalidPart {
     }
 
     /// The reverse of [`Self::add_to`].
-    #[cfg(feature = "documents")]
-    pub(crate) fn from_tree(tree: &Tree, node: Node) -> Option<Self> {
+    #[doc(hidden)]
+    pub fn from_tree(tree: &Tree, node: Node) -> Option<Self> {
         let [only] = tree.members_of(node) else {
             return None;
         };
@@ -78,8 +81,8 @@ impl InvalidPart {
     }
 
     /// The part that `json` is the stored form of, if it is one.
-    #[cfg(feature = "eval")]
-    pub(crate) fn from_stored(json: &serde_json::Value) -> Option<Self> {
+    #[doc(hidden)]
+    pub fn from_stored(json: &serde_json::Value) -> Option<Self> {
         let object = json.as_object().filter(|object| object.len() == 1)?;
         Self::deserialize(object.get(INVALID_KEY)?).ok()
     }

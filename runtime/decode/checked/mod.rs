@@ -8,7 +8,5 @@ mod rewound;
 mod stored;
 mod value;
 
-#[cfg(feature = "documents")]
-pub(crate) use invalid::INVALID_KEY;
-pub use invalid::InvalidPart;
+pub use invalid::{INVALID_KEY, InvalidPart};
 pub use value::Checked;

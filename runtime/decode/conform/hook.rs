@@ -8,7 +8,7 @@ use crate::decode::options::TextKind;
 use crate::decode::problem_log::Rejected;
 use crate::decode::state::DecodeState;
 use crate::json::Node;
-use crate::outcome::ErrorKind;
+use crate::outcome::Fatal;
 use crate::schema::shape::{Hook, HookError, Shape};
 
 /// Runs `hook` on a conformed value of `shape`, and logs what it objects to.
@@ -46,5 +46,5 @@ pub(super) fn check_serde_cost(
     }
     let message = "enums nest too deeply here for serde to read them in linear time; \
                    use externally tagged ones";
-    Err(state.problems.give_up(ErrorKind::TooLarge, message))
+    Err(state.problems.give_up(Fatal::TooLarge, message))
 }

@@ -14,7 +14,7 @@ use crate::decode::limits::MAX_QUOTED_BYTES;
 use crate::decode::options::TextKind;
 use crate::decode::state::DecodeState;
 use crate::json::Node;
-use crate::outcome::{ErrorKind, Path};
+use crate::outcome::{Fatal, Path};
 use crate::source::{Matches, NewSearch, QuoteRecord, Unplaced};
 
 /// Finds the quotes of one reply.
@@ -134,7 +134,7 @@ impl QuoteFinder {
     fn add(&mut self, state: &mut DecodeState, quote: &QuoteRecord) -> Option<Node> {
         self.quoted_bytes += quote.text.len();
         if self.quoted_bytes > MAX_QUOTED_BYTES {
-            state.problems.give_up(ErrorKind::TooLarge, "the quotes take over 64 MiB");
+            state.problems.give_up(Fatal::TooLarge, "the quotes take over 64 MiB");
             return None;
         }
         let stored = serde_json::to_string(quote).ok()?;

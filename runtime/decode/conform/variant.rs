@@ -7,7 +7,7 @@ use super::choice::{is_new_name, wrong_choice};
 use super::serde_model::{Nesting, SerdeModel, SerdeWork, Strictness, takes_unknown_tags};
 use crate::decode::state::DecodeState;
 use crate::json::{Node, Segment, Tree};
-use crate::outcome::ErrorKind;
+use crate::outcome::Fatal;
 use crate::schema::names;
 use crate::schema::shape::{Field, Shape, Tagging};
 
@@ -213,5 +213,5 @@ pub(super) fn confirm(
          keys and sees no `#[deepseek]` constraint; list `{meant}` first, give `{taken}` a \
          `try_from`, or give the enum a tag"
     );
-    state.problems.give_up(ErrorKind::Config, &message);
+    state.problems.give_up(Fatal::WrongType, &message);
 }

@@ -21,7 +21,8 @@ const MAX_REASONING_TAG_BYTES: usize = 32;
 
 /// What a text holds in the way of calls.
 #[derive(Debug, PartialEq)]
-pub(crate) enum Leak {
+pub enum Leak {
+    /// The text has no markup of a call.
     None,
     /// A call that is damaged or incomplete, or stands beside text that leaves doubt about it.
     Torn,
@@ -31,14 +32,15 @@ pub(crate) enum Leak {
 
 /// A call that the model wrote as text.
 #[derive(Debug, PartialEq)]
-pub(crate) struct LeakedCall {
+pub struct LeakedCall {
+    /// The name of the tool.
     pub name: String,
     /// JSON text.
     pub arguments: String,
 }
 
 /// Looks for calls in `text`. Without the markup of a call, only the names of `tools` count.
-pub(crate) fn leak(text: &str, tools: &[&str]) -> Leak {
+pub fn leak(text: &str, tools: &[&str]) -> Leak {
     let has_markup = has_call_markup(text);
     if !has_markup && !has_name_before_brace(text, tools) && !has_keys_of_call(text, tools) {
         return Leak::None;
@@ -136,7 +138,7 @@ fn arguments_text(tree: &Tree, call: &JsonCall) -> String {
 }
 
 /// `text` without the reasoning that some servers leave at its start.
-pub(crate) fn past_reasoning(mut text: &str) -> &str {
+pub fn past_reasoning(mut text: &str) -> &str {
     if let Some(closer) = reasoning::unopened_closer(text)
         && !reasoning::is_mentioned(text, &(closer.start..closer.end()))
     {
@@ -160,7 +162,7 @@ pub(crate) fn past_reasoning(mut text: &str) -> &str {
 
 /// How the depth of reasoning changes at the end of `text`: by 1 if it ends in an opening tag, by
 /// -1 if it ends in a closing one, and otherwise by 0.
-pub(crate) fn reasoning_change(text: &str) -> isize {
+pub fn reasoning_change(text: &str) -> isize {
     let tail = &text[text.ceil_char_boundary(text.len().saturating_sub(MAX_REASONING_TAG_BYTES))..];
     let last_tag = tags_in(tail).find(|found| found.end() == tail.len());
     match last_tag.map(|found| found.tag) {

@@ -12,7 +12,6 @@
 //! readings, which keeps it linear.
 
 mod brackets;
-#[cfg(feature = "client")]
 pub(crate) mod chat;
 mod dsml;
 mod frames;

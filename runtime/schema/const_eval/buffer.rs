@@ -19,7 +19,7 @@ const MAX_MESSAGE: usize = 1024;
 /// - `capacity` is the length of `bytes`.
 /// - While `len <= capacity`, `bytes[..len]` is UTF-8, because only whole strings and ASCII bytes
 ///   are appended, and `len` never falls.
-pub(crate) struct Buffer<Bytes: ?Sized = [u8]> {
+pub struct Buffer<Bytes: ?Sized = [u8]> {
     len: usize,
     capacity: usize,
     bytes: Bytes,
@@ -34,7 +34,7 @@ impl<const CAPACITY: usize> Buffer<[u8; CAPACITY]> {
 impl Buffer {
     /// Fails the compilation with a message made of `pieces`, since const code has no `format!`.
     #[track_caller]
-    pub(crate) const fn fail(pieces: &[&str]) -> ! {
+    pub const fn fail(pieces: &[&str]) -> ! {
         let message: &mut Buffer = &mut Buffer::<[u8; MAX_MESSAGE]>::new();
         each!(piece in pieces => {
             if message.len + piece.len() <= message.capacity {

@@ -3,6 +3,7 @@
 /// `each!(item in slice => body)` is `for item in slice { body }`.
 ///
 /// It advances by a slice pattern, which costs the evaluator no call and no bounds check.
+#[macro_export]
 macro_rules! each {
     ($item:ident in $slice:expr => $body:expr) => {{
         let mut rest: &[_] = $slice;

@@ -16,7 +16,8 @@ mod loops;
 mod stack;
 mod text;
 
-pub(crate) use buffer::{Buffer, MAX_TEXT};
+pub use buffer::Buffer;
+pub(crate) use buffer::MAX_TEXT;
 pub use hash::{hash, mix};
 pub(crate) use id_set::IdSet;
 pub(crate) use loops::{count, each};

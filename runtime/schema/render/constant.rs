@@ -25,7 +25,7 @@ const LARGE: usize = 32 * 1024;
 /// A type that texts can be rendered for. Every `Schema` is one.
 ///
 /// `Schema`'s constants are defined by this module, so this module asks for less than `Schema`.
-pub(crate) trait HasRoot {
+pub trait HasRoot {
     const ROOT: Root;
 }
 
@@ -40,10 +40,11 @@ impl<T: HasRoot + ?Sized> Planned<T> {
 }
 
 /// One text of `T`.
-pub(crate) struct Rendered<T: ?Sized, const KIND: TextKind>(PhantomData<T>);
+pub struct Rendered<T: ?Sized, const KIND: TextKind>(PhantomData<T>);
 
 impl<T: HasRoot + ?Sized, const KIND: TextKind> Rendered<T, KIND> {
-    pub(crate) const TEXT: &'static str = match Self::SIZE {
+    /// The text, which the compiler renders.
+    pub const TEXT: &'static str = match Self::SIZE {
         TINY => Stored::<T, KIND, TINY>::BUFFER.text(),
         SMALL => Stored::<T, KIND, SMALL>::BUFFER.text(),
         DRAFT => Self::DRAFT.text(),

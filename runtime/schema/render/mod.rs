@@ -21,8 +21,9 @@ mod outline;
 mod plan;
 mod texts;
 
-pub(crate) use constant::{HasRoot, Planned, Rendered};
-pub(crate) use texts::{
+pub use constant::Rendered;
+pub(crate) use constant::{HasRoot, Planned};
+pub use texts::{
     DEFINITION, EXAMPLE, LENIENT_SCHEMA, ONE_LINE, OPENING, PARAMETERS, PROMPT, SCHEMA,
     with_choices,
 };

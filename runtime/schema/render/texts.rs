@@ -14,36 +14,32 @@ use crate::schema::view::View;
 pub(crate) type TextKind = u8;
 
 /// Standard JSON Schema.
-pub(crate) const SCHEMA: TextKind = 0;
+pub const SCHEMA: TextKind = 0;
 /// An instance of the schema.
-pub(crate) const EXAMPLE: TextKind = 1;
+pub const EXAMPLE: TextKind = 1;
 /// The system message for JSON Output.
-pub(crate) const PROMPT: TextKind = 2;
+pub const PROMPT: TextKind = 2;
 /// The schema in DeepSeek's strict dialect.
-pub(crate) const PARAMETERS: TextKind = 3;
+pub const PARAMETERS: TextKind = 3;
 /// A whole entry of a request's `tools`.
-pub(crate) const DEFINITION: TextKind = 4;
+pub const DEFINITION: TextKind = 4;
 /// Standard JSON Schema in which a field with an `Option` or a default is not `required`.
-pub(crate) const LENIENT_SCHEMA: TextKind = 5;
+pub const LENIENT_SCHEMA: TextKind = 5;
 
 /// How a prompt begins. DeepSeek refuses JSON Output unless the prompt has the word "json".
-pub(crate) const OPENING: &str = "Reply with one json object";
+pub const OPENING: &str = "Reply with one json object";
 
 /// What stands before the example in a prompt.
 const EXAMPLE_LEAD: &str = "\nExample: ";
 
 /// Asks for no indentation, which would be about a fifth of the output's tokens.
-pub(crate) const ONE_LINE: &str = "\nWrite it on one line. ";
+pub const ONE_LINE: &str = "\nWrite it on one line. ";
 
 /// Renders a text at run time, with the values of `choices` in it.
 ///
 /// It is an error if they make the text too long.
 #[inline(never)] // The buffer must not be on the stack of a caller that has no choices.
-pub(crate) fn with_choices(
-    kind: TextKind,
-    root: &Root,
-    choices: &[Choices],
-) -> Result<String, String> {
+pub fn with_choices(kind: TextKind, root: &Root, choices: &[Choices]) -> Result<String, String> {
     let mut out: Box<Buffer> = Box::new(Buffer::<[u8; MAX_TEXT]>::new());
     let plan = Plan::of(root.object);
     write(&mut out, kind, &Context::new(root, &plan, choices));

@@ -1,0 +1,306 @@
+//! One step of a chat, as a task for the ask-again loop.
+//!
+//! The history changes only between awaits, and each time from one valid state to another. That is
+//! what makes it safe to drop a chat's future at any point.
+
+use deepseek_typed_runtime::{Problem, Schema, Tool};
+use serde::de::DeserializeOwned;
+
+use super::call::{Call, Step};
+use super::conversation::Chat;
+use super::goal::{AnswerChannel, Goal, TypedAnswer, unused_tool_name};
+use super::judge::{CallOutcome, Finding, Judge};
+use crate::client::{Driver, EventQueue, LostUsage, Sender, Signal, TraceSpan};
+use crate::outcome::{Error, ErrorKind, FinishReason, Result, Verdict};
+use crate::protocol::{Function, Message, Purpose, Reply, Request, RetryOverrides};
+use crate::session::{
+    AskLoop, Extracted, Limit, MAX_TOOLS, Rejection, Retry, Task, Toolset, correction,
+    correction_messages,
+};
+use crate::stream::{Events, Watch};
+
+const ASK_FOR_JSON: &str =
+    "Give the final answer to that message as json on one line, with no other text. Its schema:";
+
+/// The result of the call that gave a typed answer. The server wants one for every call.
+const ANSWER_RECEIVED: &str = "Received.";
+
+/// Single steps, between which you run the calls yourself.
+impl<T: Toolset> Chat<T> {
+    /// Asks the model for its next move. [`Step`] has an example.
+    ///
+    /// Invalid calls, blank replies and calls written as text are corrected here, so one step may
+    /// take several requests.
+    ///
+    /// # Errors
+    ///
+    /// - [`Config`](ErrorKind::Config) while a call is open, or if there is nothing to reply to.
+    /// - [`StepLimit`](ErrorKind::StepLimit) and [`Budget`](ErrorKind::Budget) at those limits.
+    /// - The kind of whatever else stopped it.
+    pub async fn step(&mut self) -> Result<Step<T>, Error> {
+        let mut turn = self.start_turn(None);
+        self.advance(&Goal::TEXT, &mut turn).await
+    }
+
+    /// As [`step`](Self::step), towards an answer of the type `A`.
+    ///
+    /// # Errors
+    ///
+    /// As for `step`.
+    pub async fn step_as<A: Schema + DeserializeOwned>(&mut self) -> Result<Step<T, A>, Error> {
+        let goal = self.typed_goal();
+        let mut turn = self.start_turn(None);
+        self.advance(&goal, &mut turn).await
+    }
+
+    /// As [`step`](Self::step), reporting the reply while it arrives.
+    pub fn stream_step(&mut self) -> Events<'_, Step<T>> {
+        Events::new(Watch::new(None), |events| async {
+            let mut turn = self.start_turn(Some(events));
+            let step = self.advance(&Goal::TEXT, &mut turn).await?;
+            Ok(turn.finish(step, &self.warnings))
+        })
+    }
+
+    /// The goal of a turn that ends in an `A`.
+    pub(super) fn typed_goal<A: Schema + DeserializeOwned>(&self) -> Goal<A> {
+        let tool = &const { Tool::of::<A>() };
+        let tool_name = unused_tool_name(tool.root.tool, &self.tools.all_names());
+        let channel = if self.history.last_answer_was_text(&tool_name) {
+            AnswerChannel::Content
+        } else {
+            AnswerChannel::Tool
+        };
+        Goal::Typed(TypedAnswer {
+            tool_name,
+            tool,
+            channel,
+            type_id: A::__ID,
+            deserialize: |value| A::deserialize(value),
+        })
+    }
+
+    pub(super) fn start_turn(&self, events: Option<EventQueue>) -> TurnState {
+        let mut sender =
+            Sender::new(self.client.clone(), TraceSpan::chat_turn(&self.options.model));
+        sender.events = events;
+        // A chat limits its requests by `max_steps` alone.
+        let mut ask_loop = AskLoop::new(self.client.dialect(), u32::MAX);
+        let driver = Driver::new(sender, &mut ask_loop);
+        TurnState { ask_loop, driver }
+    }
+
+    /// Takes one step towards `goal`.
+    pub(super) async fn advance<A>(
+        &mut self,
+        goal: &Goal<A>,
+        turn: &mut TurnState,
+    ) -> Result<Step<T, A>> {
+        self.close_open_calls()?;
+        if matches!(self.history.messages().last(), None | Some(Message::Assistant(_))) {
+            let message = "the model has nothing to reply to; add a message with `user` first";
+            return Err(Error::config(message));
+        }
+
+        self.warnings.clear();
+        let events = turn.driver.sender.events.clone();
+        let mut task = StepTask::new(self, goal, events)?;
+        turn.driver.sender.lost_usage = Some(task.lost_usage.clone());
+        turn.driver.run(&mut turn.ask_loop, &mut task, None).await
+    }
+}
+
+/// What the steps of one turn share: their attempts, their span and their stream.
+pub(super) struct TurnState {
+    ask_loop: AskLoop,
+    driver: Driver,
+}
+
+impl TurnState {
+    pub(super) fn signal(&self, signal: impl FnOnce() -> Signal) {
+        self.driver.sender.signal(signal);
+    }
+
+    pub(super) fn finish<V>(mut self, value: V, warnings: &[Problem]) -> Extracted<V> {
+        let mut extracted = self.ask_loop.finish(value);
+        extracted.warnings.extend_from_slice(warnings);
+        extracted.warnings.extend(self.driver.take_warning());
+        extracted
+    }
+}
+
+struct StepTask<'a, T, A> {
+    chat: &'a mut Chat<T>,
+    goal: &'a Goal<A>,
+    events: Option<EventQueue>,
+    system: String,
+    functions: Vec<Function>,
+    lost_usage: LostUsage,
+}
+
+/// A request that was cancelled or broke off is billed too. If it were not counted, a chat could
+/// escape its `max_total_tokens` by dropping each stream before its end.
+impl<T, A> Drop for StepTask<'_, T, A> {
+    fn drop(&mut self) {
+        self.chat.history.usage += self.lost_usage.take();
+    }
+}
+
+impl<'a, T: Toolset, A> StepTask<'a, T, A> {
+    /// Works out the system message and the tools, which stay the same for the whole step.
+    fn new(chat: &'a mut Chat<T>, goal: &'a Goal<A>, events: Option<EventQueue>) -> Result<Self> {
+        chat.options.check()?;
+        let mut functions = chat.tools.functions(&chat.options.choices)?;
+        let mut paragraphs: Vec<String> = chat.history.system.iter().cloned().collect();
+        if chat.requires_call() {
+            paragraphs.push("Call a tool before you answer.".to_owned());
+        }
+
+        if let Some(answer) = goal.typed() {
+            let function = Function::new(answer.tool, &chat.options.choices)?;
+            match answer.channel {
+                AnswerChannel::Tool => {
+                    let name = &answer.tool_name;
+                    paragraphs.push(format!("Give the final answer by calling `{name}`."));
+                    functions.push(as_answer_tool(function, name));
+                }
+                AnswerChannel::Content => {
+                    let request =
+                        Message::Correction(format!("{ASK_FOR_JSON}\n{}", function.schema));
+                    if !chat.history.current_turn().contains(&request) {
+                        chat.history.push(request)?;
+                    }
+                }
+            }
+        }
+
+        if functions.len() > MAX_TOOLS {
+            let message =
+                format!("a request takes at most {MAX_TOOLS} tools; hide some with `only`");
+            return Err(Error::config(message));
+        }
+        let system = paragraphs.join("\n\n");
+        Ok(Self { chat, goal, events, system, functions, lost_usage: LostUsage::default() })
+    }
+
+    /// Answers the rejected calls of the last reply at once, and gives the valid ones.
+    fn open_calls(&mut self, outcomes: Vec<CallOutcome<T>>) -> Result<Vec<Call<T>>> {
+        let mut valid_calls = Vec::new();
+        let mut rejections = Vec::new();
+        for (stored, outcome) in self.chat.history.open_calls().zip(outcomes) {
+            match outcome {
+                CallOutcome::Valid(mut call) => {
+                    // The history replaces an id that is empty or was used before.
+                    call.id.clone_from(&stored.id);
+                    if let Some(events) = &self.events {
+                        events.push(Signal::Call {
+                            id: call.id.clone(),
+                            name: call.name.clone(),
+                            arguments: stored.json().to_owned(),
+                        });
+                    }
+                    valid_calls.push(call);
+                }
+                CallOutcome::Rejected { correction } => {
+                    rejections.extend(correction_messages(vec![stored.id.clone()], correction));
+                }
+            }
+        }
+        self.chat.history.push_all(rejections)?;
+        self.chat.is_resumed = false;
+        Ok(valid_calls)
+    }
+}
+
+impl<T: Toolset, A> Task for StepTask<'_, T, A> {
+    type Finding = Finding<T, A>;
+    type Output = Step<T, A>;
+
+    fn model(&self) -> &str {
+        &self.chat.options.model
+    }
+
+    fn messages(&self) -> &[Message] {
+        self.chat.history.messages()
+    }
+
+    fn request(&self) -> Result<Request<'_>> {
+        Ok(Request {
+            purpose: Purpose::Chat,
+            model: self.model(),
+            options: &self.chat.options.request,
+            system: &self.system,
+            examples: &[],
+            conversation: self.messages(),
+            functions: &self.functions,
+            overrides: RetryOverrides::default(),
+        })
+    }
+
+    fn judge(&self, reply: &mut Reply) -> Verdict<Finding<T, A>> {
+        Judge::new(self.chat, self.goal).judge(reply)
+    }
+
+    fn accept(&mut self, reply: Reply, finding: Finding<T, A>) -> Result<Option<Step<T, A>>> {
+        let call_ids = self.chat.history.push_reply(reply.message);
+        match finding {
+            Finding::Answer(answer) => {
+                let receipts = call_ids.into_iter().map(|id| Message::result(id, ANSWER_RECEIVED));
+                self.chat.history.push_all(receipts)?;
+                self.chat.warnings = self.chat.client.secrets().redacted(answer.warnings);
+                Ok(Some(Step::Done(answer.value)))
+            }
+            Finding::Calls(outcomes) => {
+                let calls = self.open_calls(outcomes)?;
+                // If every call was rejected, each has its correction and the model must try again.
+                Ok(if calls.is_empty() { None } else { Some(Step::Calls(calls)) })
+            }
+        }
+    }
+
+    fn reject(&mut self, mut reply: Reply, rejection: &Rejection) -> Result<()> {
+        if reply.finish == FinishReason::Length {
+            reply.message.trim_runaway();
+        }
+        let text = correction(rejection.problems, rejection.repeats, Retry::after(&reply.message));
+        let call_ids = self.chat.history.push_reply(reply.message);
+        Ok(self.chat.history.push_all(correction_messages(call_ids, text))?)
+    }
+
+    fn count(&mut self, reply: &Reply) {
+        self.chat.history.usage += reply.usage;
+        if !matches!(reply.finish, FinishReason::Interrupted(_)) {
+            self.chat.steps = self.chat.steps.saturating_add(1);
+        }
+    }
+
+    fn limit_reached(&self) -> Option<Limit> {
+        let policy = self.chat.policy;
+        let usage = self.chat.history.usage;
+        let used = usage.input().saturating_add(usage.output);
+        if used >= policy.max_total_tokens {
+            let message = format!(
+                "{used} tokens are used, and `max_total_tokens` is {}; raise it, and `run` goes on",
+                policy.max_total_tokens
+            );
+            return Some(Limit { kind: ErrorKind::Budget, message });
+        }
+        if self.chat.steps >= policy.max_steps {
+            let steps = policy.max_steps;
+            let message =
+                format!("no answer within `max_steps` ({steps}); `run` grants as many more");
+            return Some(Limit { kind: ErrorKind::StepLimit, message });
+        }
+        None
+    }
+}
+
+/// Describes the answer's type as the tool `name`.
+fn as_answer_tool(function: Function, name: &str) -> Function {
+    let description = format!("Gives the final answer. {}", function.description);
+    Function {
+        name: name.to_owned().into(),
+        description: description.trim_end().to_owned().into(),
+        ..function
+    }
+}

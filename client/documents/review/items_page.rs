@@ -1,0 +1,133 @@
+//! The public builder of the page of items. It gathers what the page shows, and `items_html`
+//! writes that.
+
+use deepseek_typed_runtime::{Problem, Root, Schema};
+use serde::Serialize;
+
+use super::cards::cards;
+use super::items_html::{ItemsContent, render};
+use super::serialized;
+use crate::documents::found::{Failure, Found, LIST_KEY};
+use crate::documents::pages::Pages;
+use crate::outcome::Error;
+use crate::session::Extracted;
+
+/// Makes an HTML page on which a person checks each extracted item against the text.
+///
+/// The page lists every item with all its values, its page number and its warnings. A click on an
+/// item highlights its quotes together. The parts of the text that failed are marked.
+/// An invalid [`Checked`](crate::Checked) part is shown with its JSON and its problems.
+///
+/// It is one file that loads nothing, and it has a light, a dark and a narrow layout. The values
+/// are shown as they serialize, so the type must implement `Serialize`.
+///
+/// ```
+/// use deepseek_typed::documents::{Chunks, ItemsPage, Pages};
+/// use deepseek_typed::{Quote, prelude::*, testing::Mock};
+///
+/// #[derive(serde::Deserialize, serde::Serialize, Schema)]
+/// struct Payment {
+///     payee: Quote,
+///     amount: u32,
+/// }
+///
+/// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+/// let client = Mock::new().reply(r#"{"items": [{"payee": "Ada", "amount": 5}]}"#).client();
+/// let pages = Pages::new(["Accounts for March", "We paid Ada five pounds."]);
+/// let found = client.extractor::<Vec<Payment>>().extract_long(&pages, Chunks::new(8_000)).await;
+///
+/// let html = ItemsPage::with_pages(&pages).title("Payments").render_found(&found)?;
+/// assert!(html.contains("page 2") && html.contains(">Ada</mark>"));
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ItemsPage<'a> {
+    text: &'a str,
+    pages: Option<&'a Pages>,
+    title: String,
+}
+
+impl<'a> ItemsPage<'a> {
+    /// Starts a page for the text that the items were extracted from.
+    ///
+    /// A quote that this text does not have at its span is listed, and says so.
+    pub fn new(text: &'a str) -> Self {
+        Self { text, pages: None, title: "Items to review".to_owned() }
+    }
+
+    /// Starts a page for the text of `pages`. It shows where each page starts, and on which page
+    /// each item stands.
+    pub fn with_pages(pages: &'a Pages) -> Self {
+        Self { pages: Some(pages), ..Self::new(pages.text()) }
+    }
+
+    /// Sets the title, such as the document's name. The default is "Items to review".
+    pub fn title(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
+    /// Gives the HTML for the result of [`extract_long`](crate::Extractor::extract_long).
+    ///
+    /// # Errors
+    ///
+    /// [`Config`](crate::ErrorKind::Config) if the items cannot be serialized as JSON.
+    pub fn render_found<I: Serialize>(&self, found: &Found<I>) -> Result<String, Error> {
+        self.render(found.items(), LIST_KEY, found.warnings(), found.failures())
+    }
+
+    /// Gives the HTML for the result of [`extract`](crate::Extractor::extract).
+    ///
+    /// Each element of a list of objects or quotes is an item, such as a line of an invoice. The
+    /// other values are shown together, before the items.
+    ///
+    /// # Errors
+    ///
+    /// [`Config`](crate::ErrorKind::Config) if the value cannot be serialized as JSON.
+    ///
+    /// ```
+    /// use deepseek_typed::{Quote, documents::ItemsPage, testing::Mock};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+    /// let client = Mock::new().reply(r#"{"items": ["Oslo", "Rome"]}"#).client();
+    /// let text = "We flew from Oslo to Rome.";
+    /// let done = client.extractor::<Vec<Quote>>().extract(text).await?;
+    ///
+    /// let html = ItemsPage::new(text).render_extracted(&done)?;
+    /// assert!(html.contains("2 items"));
+    /// # Ok(()) }
+    /// ```
+    pub fn render_extracted<T>(&self, done: &Extracted<T>) -> Result<String, Error>
+    where
+        T: Schema + Serialize,
+    {
+        let root_path = const { Root::of::<T>() }.wrapper.unwrap_or_default();
+        self.render(
+            &done.value,
+            root_path,
+            &crate::quote::warnings(self.text, 0, done.quotes()),
+            &[],
+        )
+    }
+
+    fn render(
+        &self,
+        value: &(impl Serialize + ?Sized),
+        root_path: &str,
+        warnings: &[Problem],
+        failures: &[Failure],
+    ) -> Result<String, Error> {
+        let json = serde_json::value::to_raw_value(value);
+        let shown = json.and_then(|json| serialized::read(&json)).map_err(|why| {
+            Error::config(format!("the page cannot show a value that does not serialize: {why}"))
+        })?;
+
+        Ok(render(ItemsContent {
+            title: &self.title,
+            text: self.text,
+            pages: self.pages,
+            cards: &cards(&shown, root_path, warnings),
+            failures,
+        }))
+    }
+}

@@ -1,0 +1,168 @@
+//! One extraction as a [`Task`]: it builds the caller's value from each reply, and checks it.
+
+use std::sync::Arc;
+
+use deepseek_typed_runtime::{Decoded, Node, Problem, Source, SourceCoverage, Tree};
+use serde::de::DeserializeOwned;
+
+use super::dialogue::{Dialogue, Reviewed};
+use super::prompt::PromptSettings;
+use super::revisions::Rejection;
+use super::secrets::Secrets;
+use super::task::Task;
+use crate::outcome::{Result, Verdict};
+use crate::protocol::{Input, Message, Reply, Request};
+use crate::quote::Quotes;
+
+/// One of the caller's tests of a finished value.
+pub(super) type Check<T> = Arc<dyn Fn(&T) -> Result<(), Problem> + Send + Sync>;
+
+/// What the model is to read.
+pub(crate) struct ExtractionInput {
+    pub input: Input,
+    /// Set if `input` is one chunk of a longer text.
+    pub chunk: Option<ChunkPosition>,
+    /// Whether the answer is to keep its list as JSON, as a stream of items and a chunk need.
+    pub keep_items: bool,
+}
+
+/// Where a chunk stands in its document.
+pub(crate) struct ChunkPosition {
+    /// The chunk's first byte in the document. Spans count from the document's start.
+    pub offset: usize,
+    /// A message to send before the chunk. The model reads it, but nothing is quoted from it.
+    pub context: Option<String>,
+}
+
+impl ExtractionInput {
+    pub(crate) fn whole(input: Input) -> Self {
+        Self { input, chunk: None, keep_items: false }
+    }
+
+    /// The text that quotes are held against.
+    pub(crate) fn source(&self) -> Source<'static> {
+        let offset = self.chunk.as_ref().map_or(0, |chunk| chunk.offset);
+        let has_images = !self.input.is_only_text();
+        let coverage =
+            if has_images { SourceCoverage::Part } else { SourceCoverage::Whole(offset) };
+        Source::new(self.input.text.clone(), coverage)
+    }
+
+    fn into_messages(self) -> Vec<Message> {
+        let question = Message::User(self.input);
+        match self.chunk.and_then(|chunk| chunk.context) {
+            Some(context) => vec![Message::User(Input::new(context)), question],
+            None => vec![question],
+        }
+    }
+}
+
+/// What an accepted reply holds.
+pub(crate) struct Answer<T> {
+    pub value: T,
+    pub quotes: Quotes,
+    /// Those of the `Checked` parts that are invalid.
+    pub problems: Vec<Problem>,
+    /// Those about the corrections: what they removed, and an error that ended them.
+    pub correction_warnings: Vec<Problem>,
+    pub quote_warnings: Vec<Problem>,
+    /// The items of the list, if the input asked to keep them.
+    #[cfg_attr(not(feature = "client"), expect(dead_code, reason = "only a client asks to"))]
+    pub items: Option<KeptItems>,
+}
+
+/// The items of an accepted list as serde read them: repaired, and with their quotes placed.
+#[derive(Default)]
+#[cfg_attr(not(feature = "client"), expect(dead_code, reason = "only a client asks for them"))]
+pub(crate) struct KeptItems {
+    pub tree: Tree<'static>,
+    pub nodes: Vec<Node>,
+}
+
+impl KeptItems {
+    fn of(decoded: &Decoded) -> Option<Self> {
+        let nodes = decoded.tree.children(decoded.verdict.value?).collect();
+        Some(Self { tree: decoded.tree.detached(), nodes })
+    }
+}
+
+pub(crate) struct Extraction<T> {
+    dialogue: Dialogue,
+    checks: Vec<Check<T>>,
+    keep_items: bool,
+}
+
+impl<T: DeserializeOwned> Extraction<T> {
+    pub(super) fn new(
+        settings: Arc<PromptSettings>,
+        checks: Vec<Check<T>>,
+        input: ExtractionInput,
+    ) -> Self {
+        let keep_items = input.keep_items;
+        let dialogue = Dialogue::new(settings, input.source(), input.into_messages());
+        Self { dialogue, checks, keep_items }
+    }
+
+    fn build(&self, reviewed: Reviewed) -> Verdict<Answer<T>> {
+        let decoded = &reviewed.decoded;
+        decoded.build(|value| T::deserialize(value)).map(|value| {
+            let quotes = decoded.quotes();
+            Answer {
+                value,
+                problems: decoded
+                    .verdict
+                    .problems
+                    .iter()
+                    .map(Problem::without_null_offer)
+                    .collect(),
+                correction_warnings: reviewed.warnings,
+                quote_warnings: self.dialogue.source.warnings(&quotes),
+                quotes: quotes.into_iter().map(|(path, quote)| (path, quote.into())).collect(),
+                items: if self.keep_items { KeptItems::of(decoded) } else { None },
+            }
+        })
+    }
+
+    fn run_checks(&self, value: &T) -> Vec<Problem> {
+        self.checks.iter().filter_map(|check| check(value).err()).collect()
+    }
+}
+
+impl<T: DeserializeOwned> Task for Extraction<T> {
+    type Finding = Answer<T>;
+    type Output = Answer<T>;
+
+    fn model(&self) -> &str {
+        &self.dialogue.settings.options.model
+    }
+
+    fn messages(&self) -> &[Message] {
+        &self.dialogue.messages
+    }
+
+    fn request(&self) -> Result<Request<'_>> {
+        self.dialogue.request()
+    }
+
+    fn judge(&self, reply: &mut Reply) -> Verdict<Answer<T>> {
+        self.build(self.dialogue.review(reply)).check(|answer| self.run_checks(&answer.value))
+    }
+
+    fn is_flawless(answer: &Answer<T>) -> bool {
+        answer.problems.is_empty()
+    }
+
+    fn fall_back(&mut self, secrets: &Secrets, warning: Option<Problem>) -> Option<Answer<T>> {
+        let mut best = self.dialogue.take_best(secrets)?;
+        best.warnings.extend(warning);
+        self.build(best).value
+    }
+
+    fn accept(&mut self, _reply: Reply, answer: Answer<T>) -> Result<Option<Answer<T>>> {
+        Ok(Some(answer))
+    }
+
+    fn reject(&mut self, reply: Reply, rejection: &Rejection) -> Result<()> {
+        self.dialogue.reject(reply, rejection)
+    }
+}

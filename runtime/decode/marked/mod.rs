@@ -1,0 +1,12 @@
+//! Says which parts of a rejected reply are good.
+//!
+//! `marking` makes a [`Marked`] answer of a decoded one, and `salvage` of a reply that could not be
+//! read.
+
+mod marking;
+mod salvage;
+mod value;
+
+pub use marking::mark;
+pub use salvage::salvage;
+pub use value::{Content, Mark, Marked, MarkedField, Row, Standing, hash_of};
