@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Checks the two rules on imports in docs/architecture.md.
+"""Checks the two rules on imports in docs/architecture.md, which hold inside each crate.
 
-A folder of the runtime imports only from folders below it, and no files import each other,
-directly or through others. A re-export is followed to the file that defines the name.
+Cargo keeps the crates in order, but the compiler lets a crate's modules import each other freely.
+So this checks that a folder imports only from folders below it, and that no files import each
+other, directly or through others. A re-export is followed to the file that defines the name.
 """
 
 import re
@@ -12,22 +13,16 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 # From the top down. The members of one layer may not import each other either.
-LAYERS = [
+CLIENT_LAYERS = [
     ["documents", "eval", "guide"],
     ["extract", "chat"],
     ["stream"],
     ["client"],
     ["session"],
-    ["protocol"],
-    ["quote"],
-    ["decode"],
-    ["schema"],
-    ["source"],
-    ["json"],
+    ["protocol", "revise", "parse"],
     ["outcome"],
-    ["lock"],
 ]
-DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer}
+RUNTIME_LAYERS = [["decode"], ["schema"], ["source"], ["json"], ["outcome", "lock"]]
 
 COMMENT = re.compile(r"^\s*//.*$", re.MULTILINE)
 UNIT_TESTS = re.compile(r"^#\[cfg\((all\()?test.*?\]\s*mod \w+ \{.*", re.MULTILINE | re.DOTALL)
@@ -136,23 +131,27 @@ def cycles(crate):
         yield "these files import each other: " + ", ".join(map(crate.name, group))
 
 
-def upward_imports(crate):
+def upward_imports(crate, layers):
+    depth = {folder: index for index, layer in enumerate(layers) for folder in layer}
     for module, targets in crate.graph().items():
         if not module:
             continue
-        if module[0] not in DEPTH:
+        if module[0] not in depth:
             yield f"{crate.name(module)} is in no layer"
             continue
         for target in sorted(targets):
             folder = target[0] if target else None
-            if folder != module[0] and DEPTH.get(folder, -1) <= DEPTH[module[0]]:
+            if folder != module[0] and depth.get(folder, -1) <= depth[module[0]]:
                 yield f"{crate.name(module)} imports {crate.name(target)}, which is not below it"
 
 
 def main():
-    runtime = Crate(ROOT / "runtime")
-    macros = Crate(ROOT / "macros" / "src")
-    faults = [*upward_imports(runtime), *cycles(runtime), *cycles(macros)]
+    client, quotes, runtime, macros = (
+        Crate(ROOT / folder) for folder in ("client", "quotes", "runtime", "macros/src")
+    )
+    faults = [*upward_imports(client, CLIENT_LAYERS), *upward_imports(runtime, RUNTIME_LAYERS)]
+    for crate in (client, quotes, runtime, macros):
+        faults.extend(cycles(crate))
     for fault in faults:
         print(fault)
     return 1 if faults else 0

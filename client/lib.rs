@@ -19,7 +19,6 @@ pub mod guide;
 mod outcome;
 mod parse;
 mod protocol;
-mod quote;
 mod revise;
 mod session;
 #[cfg(feature = "client")]
@@ -29,12 +28,13 @@ mod stream;
 pub use chat::{BlockingHandler, run_on_blocking};
 pub use deepseek_typed_macros::{DeepSeekTool, JsonOutput, Partial, Schema, Toolset, tools};
 #[doc(inline)]
+pub use deepseek_typed_quotes::{Cited, Quote};
+#[doc(inline)]
 pub use deepseek_typed_runtime::{Checked, Choice, InvalidPart, Partial, Problem, Repair, Schema};
 pub use extract::{DeepSeekTool, JsonOutput};
 pub use outcome::{Attempt, Error, ErrorKind, FinishReason, Prices, Usage};
 pub use parse::{parse, parse_against, parse_exact};
 pub use protocol::{Api, Host, Image, Input, Thinking};
-pub use quote::{Cited, Quote};
 /// The version that [`ClientBuilder::http_client`] takes.
 #[cfg(feature = "client")]
 #[doc(no_inline)]
@@ -68,6 +68,7 @@ pub mod prelude {
 pub mod __private {
     pub use std::option::Option::{None, Some};
 
+    pub use deepseek_typed_quotes::new_search;
     pub use deepseek_typed_runtime::derived::*;
     pub use deepseek_typed_runtime::{
         DeserializeError, Format, Partial, Schema, Subtree, Tool, so_far, whole,
@@ -78,7 +79,6 @@ pub mod __private {
         DeepSeekTool, JsonOutput, KeepOneDerive_JsonOutputIncludesSchema_DeepSeekToolIncludesBoth,
         call_of,
     };
-    pub use crate::quote::new_search;
     pub use crate::session::{
         Called, ExclusiveMethods, Plain, RawCall, Returned, ReturnedFuture, ReturnedValue, Set,
         SharedMethods, ToolResult, Toolset, type_of, unreachable,

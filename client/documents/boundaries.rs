@@ -5,9 +5,10 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use deepseek_typed_quotes::{Break, Layout, Tokenized};
+
 use super::lines::Line;
 use super::tables::Table;
-use crate::quote::{Break, Layout, Tokenized};
 
 /// A longer line is taken for a paragraph, which may be cut between its sentences.
 const MAX_ROW_BYTES: usize = 500;

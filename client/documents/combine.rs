@@ -8,10 +8,10 @@
 
 use std::ops::Range;
 
+use deepseek_typed_quotes::{Quote, overlap};
 use deepseek_typed_runtime::{Exact, QuoteRecord};
 
 use super::value::{Field, InvalidValue, ItemValue, QuotesAlike, contains};
-use crate::quote::{Quote, overlap};
 
 /// How far the two quotes of one field may differ.
 #[derive(Clone, Copy, PartialEq)]

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use deepseek_typed_quotes::{Quote, warnings};
 use deepseek_typed_runtime::Problem;
 
 use super::places::{Placed, Suspicion};
 use super::value::ItemValue;
 use crate::outcome::{Error, Usage};
-use crate::quote::{self, Quote};
 
 /// The key under which a reply holds a list, and so the start of every path.
 pub(super) const LIST_KEY: &str = "items";
@@ -73,7 +73,7 @@ impl<I> Found<I> {
     ) -> Self {
         let problems = problems_of(&merged);
         let quotes = quotes_of(&merged);
-        let mut warnings = quote::warnings(text, 0, &quotes);
+        let mut warnings = warnings(text, 0, &quotes);
         warnings.extend(suspicions_of(&merged));
 
         failures.sort_by_key(|(range, _)| range.start);

@@ -3,9 +3,10 @@
 //! Such an item still stands somewhere between its neighbours in the reply: in its gap. Two items
 //! go in, and out comes whether the gap and the words show that they are one.
 
+use deepseek_typed_quotes::overlap;
+
 use super::places::Placed;
 use super::value::{QuotesAlike, contains};
-use crate::quote::overlap;
 
 /// Whether two chunks mean the same row, where one of them or both could not place it.
 pub(super) fn are_one_row<I>(text: &str, earlier: &Placed<I>, later: &Placed<I>) -> bool {

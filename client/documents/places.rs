@@ -5,8 +5,9 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use deepseek_typed_quotes::overlap;
+
 use super::value::{FieldSpan, ItemValue, contains};
-use crate::quote::overlap;
 
 /// How many quotes are tried as the twin of one quote. Only a quote that many items share has more.
 pub(super) const MAX_CANDIDATES: usize = 16;

@@ -6,9 +6,8 @@
 
 use std::ops::Range;
 
+use deepseek_typed_quotes::Quote;
 use deepseek_typed_runtime::{INVALID_KEY, InvalidPart, Member, Node, Path, Segment, Tree};
-
-use crate::quote::Quote;
 
 /// A JSON value that owns its parts, keeps its digits, and knows where its quotes stand.
 #[derive(Clone, Debug, PartialEq)]

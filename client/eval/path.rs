@@ -282,7 +282,7 @@ fn edit_distance(from: &str, to: &str) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::quote::Cited;
+    use deepseek_typed_quotes::Cited;
     use deepseek_typed_runtime::Schema;
 
     #[test]

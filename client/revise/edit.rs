@@ -86,7 +86,7 @@ impl Editor<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use deepseek_typed_runtime::{Index, Key, Segment};
+    use deepseek_typed_runtime::Segment::{self, Index, Key};
 
     fn edited<const N: usize>(json: &str, edits: [(&[Segment], Edit); N]) -> String {
         let edits = edits.map(|(path, edit)| (Path::new(path.iter().copied()), edit));

@@ -1,9 +1,9 @@
 //! The result of a successful extraction.
 
+use deepseek_typed_quotes::{Quote, Quotes};
 use deepseek_typed_runtime::Problem;
 
 use crate::outcome::{Attempt, Usage};
-use crate::quote::{Quote, Quotes};
 
 /// A validated value, with the replies and the tokens that it took.
 ///

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use deepseek_typed_quotes::Quotes;
 use deepseek_typed_runtime::{Decoded, Node, Problem, Source, SourceCoverage, Tree};
 use serde::de::DeserializeOwned;
 
@@ -12,7 +13,6 @@ use super::secrets::Secrets;
 use super::task::Task;
 use crate::outcome::{Result, Verdict};
 use crate::protocol::{Input, Message, Reply, Request};
-use crate::quote::Quotes;
 
 /// One of the caller's tests of a finished value.
 pub(super) type Check<T> = Arc<dyn Fn(&T) -> Result<(), Problem> + Send + Sync>;

@@ -6,12 +6,12 @@
 
 use std::borrow::Cow;
 
+use deepseek_typed_quotes::Quotes;
 use deepseek_typed_runtime::Problem;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::extracted::Extracted;
 use crate::outcome::{Attempt, Usage, from_text_formats};
-use crate::quote::Quotes;
 
 const PROBLEMS_MODEL: &str = "\0problems";
 const WARNINGS_MODEL: &str = "\0warnings";

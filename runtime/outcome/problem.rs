@@ -35,7 +35,8 @@ pub struct Problem {
     pub location: Path,
     /// Whether the value should have been copied from the input, which does not have it.
     #[serde(skip)]
-    pub(crate) absent_from_input: bool,
+    #[doc(hidden)]
+    pub absent_from_input: bool,
     #[serde(skip)]
     null_offer: Option<NullOffer>,
 }
@@ -86,7 +87,8 @@ impl Problem {
     /// A model that is only told to copy will copy something, so it has to hear that it need not.
     ///
     /// The first offer stands, and other kinds of problem get none.
-    pub(crate) fn offer_null(&mut self, nullable_path: &str) {
+    #[doc(hidden)]
+    pub fn offer_null(&mut self, nullable_path: &str) {
         if !self.absent_from_input || self.null_offer.is_some() {
             return;
         }

@@ -14,11 +14,13 @@ pub struct MatchesId(usize);
 
 impl Matches {
     /// Tells equal words from others without comparing them.
+    #[inline]
     pub fn id(&self) -> MatchesId {
         MatchesId(Arc::as_ptr(&self.0).addr())
     }
 
     /// The index of the first match that starts at the byte `at` or later.
+    #[inline]
     pub fn first_from(&self, at: usize) -> usize {
         self.partition_point(|span| span.start < at)
     }
@@ -29,11 +31,13 @@ impl Matches {
     }
 
     /// The indices of the matches that overlap `bytes`.
+    #[inline]
     pub fn overlapping(&self, bytes: &Range<usize>) -> Range<usize> {
         self.partition_point(|span| span.end <= bytes.start)..self.first_from(bytes.end)
     }
 
     /// Of the matches with these `indices`, the `count` on each side of the byte `at`.
+    #[inline]
     pub fn around(&self, at: usize, count: usize, indices: Range<usize>) -> Range<usize> {
         let next = self.first_from(at).clamp(indices.start, indices.end);
         next.saturating_sub(count).max(indices.start)..(next + count).min(indices.end)
@@ -49,6 +53,7 @@ impl From<Vec<Range<usize>>> for Matches {
 impl Deref for Matches {
     type Target = [Range<usize>];
 
+    #[inline]
     fn deref(&self) -> &Self::Target {
         &self.0
     }

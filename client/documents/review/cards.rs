@@ -5,10 +5,10 @@
 
 use std::collections::HashMap;
 
+use deepseek_typed_quotes::Quote;
 use deepseek_typed_runtime::{InvalidPart, Problem};
 
 use crate::documents::value::ItemValue;
-use crate::quote::Quote;
 
 /// One item, with all that the page says about it.
 pub(super) struct Card<'a> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use crate::quote::Quote;
+use deepseek_typed_quotes::Quote;
 
 /// Text that stays text, both inside an element and inside a quoted attribute.
 pub(super) struct Escaped<'a>(pub &'a str);

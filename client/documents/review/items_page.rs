@@ -105,7 +105,7 @@ impl<'a> ItemsPage<'a> {
         self.render(
             &done.value,
             root_path,
-            &crate::quote::warnings(self.text, 0, done.quotes()),
+            &deepseek_typed_quotes::warnings(self.text, 0, done.quotes()),
             &[],
         )
     }

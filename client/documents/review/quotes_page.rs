@@ -7,9 +7,10 @@ use std::cmp::Reverse;
 use std::fmt;
 use std::ops::Range;
 
+use deepseek_typed_quotes::Quote;
+
 use super::html::{Escaped, Palette, counted, span_in};
 use super::page::{Highlight, Link, ReviewPage};
-use crate::quote::Quote;
 
 /// The list shows this many bytes of a quote. The text shows all of it.
 const MAX_LISTED_BYTES: usize = 300;

@@ -1,0 +1,102 @@
+//! Says where a text may be cut without changing what it says.
+//!
+//! A quote may not begin or end inside a word or a number, and neither may a chunk. Words and
+//! numbers are those that a reader sees, so `&minus;5` is one number and `un**safe**` one word.
+
+use std::ops::Range;
+
+use deepseek_typed_runtime::Exact;
+
+use crate::markup::{Position, Rendered};
+use crate::numbers::{chinese_numerals, tokens};
+use crate::words::inside_word;
+
+/// The words and numbers of one text.
+pub struct Tokenized {
+    pub(crate) rendered: Rendered,
+    /// The bytes of each number in the original text, in order.
+    number_spans: Vec<Range<usize>>,
+}
+
+/// One value that a number of the text can have.
+pub(crate) struct NumberReading {
+    pub value: Exact,
+    pub span: Range<usize>,
+}
+
+impl Tokenized {
+    /// Reads the marks and the numbers of `text`.
+    pub fn new(text: &str) -> Self {
+        let rendered = Rendered::new(text);
+        let plain = rendered.text();
+
+        let in_digits = tokens(plain).into_iter().map(|token| token.span);
+        let seen = in_digits.chain(chinese_numerals(plain));
+        let mut number_spans: Vec<_> = seen.map(|span| rendered.original_span(span)).collect();
+        for mark in marks_with_content(&rendered) {
+            for token in tokens(&text[mark.clone()]) {
+                number_spans.push(shifted(token.span, mark.start));
+            }
+        }
+        number_spans.sort_by_key(|span| span.start);
+        Self { rendered, number_spans }
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        self.rendered.original()
+    }
+
+    /// Whether a cut at the byte `at` would part a number from a digit, a separator or its sign.
+    pub fn inside_number(&self, at: usize) -> bool {
+        let started = self.number_spans.partition_point(|span| span.start < at);
+        self.number_spans[..started].last().is_some_and(|span| at < span.end)
+    }
+
+    /// Whether a cut at the byte `at` would part a word.
+    pub fn inside_word(&self, at: usize) -> bool {
+        let text = self.text();
+        match self.rendered.position_of(at) {
+            Position::At(at) => inside_word(self.rendered.text(), at),
+            Position::InsideMark { start } => is_entity(&text[start..]) || inside_word(text, at),
+        }
+    }
+
+    /// Every value of every number in the text.
+    pub(crate) fn number_readings(&self) -> Vec<NumberReading> {
+        let mut readings = Vec::new();
+        let plain = self.rendered.text();
+        for token in tokens(plain) {
+            let span = self.rendered.original_span(token.span.clone());
+            for value in token.values(plain) {
+                readings.push(NumberReading { value, span: span.clone() });
+            }
+        }
+
+        for mark in marks_with_content(&self.rendered) {
+            let content = &self.text()[mark.clone()];
+            for token in tokens(content) {
+                for value in token.values(content) {
+                    readings.push(NumberReading {
+                        value,
+                        span: shifted(token.span.clone(), mark.start),
+                    });
+                }
+            }
+        }
+        readings
+    }
+}
+
+/// The marks that can hold numbers of their own, as a link's target does. The model reads those too.
+fn marks_with_content(rendered: &Rendered) -> impl Iterator<Item = Range<usize>> {
+    rendered.mark_spans().filter(|mark| !is_entity(&rendered.original()[mark.start..]))
+}
+
+/// Whether the mark that `text` starts with is an entity. The 39 of `&#39;` is no number.
+fn is_entity(text: &str) -> bool {
+    text.starts_with('&')
+}
+
+fn shifted(span: Range<usize>, offset: usize) -> Range<usize> {
+    span.start + offset..span.end + offset
+}

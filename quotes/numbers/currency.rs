@@ -1,0 +1,28 @@
+//! Recognises the currency before an amount, which may stand between the amount and its sign.
+
+use crate::unicode::{is_currency, is_word_char};
+
+/// Currencies that are written in letters. Any three capitals would also take in `SKU1 250`.
+const CODES: [&str; 48] = [
+    "AED", "ARS", "AUD", "BRL", "CAD", "CHF", "CLP", "CNY", "COP", "CZK", "DKK", "EGP", "EUR",
+    "GBP", "HKD", "HUF", "IDR", "ILS", "INR", "JPY", "KES", "KRW", "MXN", "MYR", "NGN", "NOK",
+    "NZD", "PHP", "PKR", "PLN", "RMB", "RON", "RUB", "SAR", "SEK", "SGD", "THB", "TRY", "TWD",
+    "UAH", "USD", "VND", "ZAR", "RM", "Rp", "Rs", "Rs.", "kr",
+];
+
+/// The most capitals that qualify a symbol, as in `R$`, `US$` and `MOP$`.
+const MAX_COUNTRY_LETTERS: usize = 3;
+
+/// `text` without the currency at its end, if it ends in one.
+pub(super) fn strip_currency(text: &str) -> Option<&str> {
+    if let Some(rest) = text.strip_suffix(is_currency) {
+        let capitals =
+            rest.bytes().rev().take(MAX_COUNTRY_LETTERS).take_while(u8::is_ascii_uppercase);
+        return Some(&rest[..rest.len() - capitals.count()]);
+    }
+    if !text.ends_with(|ch: char| ch.is_ascii_alphabetic() || ch == '.') {
+        return None;
+    }
+    let mut without_code = CODES.iter().filter_map(|code| text.strip_suffix(code));
+    without_code.find(|rest| !rest.ends_with(is_word_char))
+}
