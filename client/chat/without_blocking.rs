@@ -1,7 +1,7 @@
 //! Stands in for the blocking methods of a chat while the feature `blocking` is off, so that the
 //! error for a call names the feature.
 
-use deepseek_typed_runtime::BlockingFeature;
+use deepseek_typed_runtime::derived::BlockingFeature;
 
 use super::call::Step;
 use super::conversation::Chat;

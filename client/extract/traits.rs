@@ -1,7 +1,7 @@
 //! The two traits that give a derived type its `extract`.
 
 #[cfg(all(feature = "client", not(feature = "blocking")))]
-use deepseek_typed_runtime::BlockingFeature;
+use deepseek_typed_runtime::derived::BlockingFeature;
 use deepseek_typed_runtime::render::Rendered;
 use deepseek_typed_runtime::{DeserializeError, Root, Schema, Tool, hash, render};
 use serde::de::DeserializeOwned;

@@ -3,7 +3,7 @@
 //! The compiler would say only that there is no such method. A call of a stand-in fails too, with an
 //! error that names the feature.
 
-use deepseek_typed_runtime::BlockingFeature;
+use deepseek_typed_runtime::derived::BlockingFeature;
 
 use super::extractor::Extractor;
 use crate::outcome::Result;
