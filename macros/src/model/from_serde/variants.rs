@@ -10,7 +10,7 @@ use crate::model::container::{Body, Payload, Tagging, Variant};
 use crate::tokens::mentions;
 
 /// A variant that serde can produce.
-struct Candidate {
+struct ReadableVariant {
     variant: Variant,
     /// Schemars' `skip`, which asks that the model is not offered the variant.
     skip: Option<Ident>,
@@ -19,33 +19,32 @@ struct Candidate {
 }
 
 pub fn read_enum(reader: &mut FieldReader, all: &[ast::Variant]) -> Option<Body> {
-    let mut candidates = Vec::new();
+    let mut readable = Vec::new();
     for variant in all {
         if variant.attrs.skip_deserializing() {
             reject_attributes_on_skipped(reader, variant);
         } else {
-            candidates.push(read_variant(reader, variant));
+            readable.push(read_variant(reader, variant));
         }
     }
 
-    if candidates.is_empty() {
+    if readable.is_empty() {
         let message = "this enum has no value that could be read; add a variant";
         reader.errors.on(&reader.container.ident, message);
         return None;
     }
-    let variants = without_skipped(reader, candidates);
+    let variants = without_skipped(reader, readable);
     Some(Body::Enum { tagging: tagging(reader.container.attrs.tag()), variants })
 }
 
 /// Leaves out the variants with schemars' `skip`, and warns of those that have to stay.
-fn without_skipped(reader: &mut FieldReader, candidates: Vec<Candidate>) -> Vec<Variant> {
-    let is_offered = |candidate: &Candidate| candidate.skip.is_none();
-    let offers_finite_value =
-        candidates.iter().any(|candidate| is_offered(candidate) && !candidate.is_recursive);
-    let last_offered = candidates.iter().rposition(is_offered);
+fn without_skipped(reader: &mut FieldReader, readable: Vec<ReadableVariant>) -> Vec<Variant> {
+    let is_offered = |entry: &ReadableVariant| entry.skip.is_none();
+    let offers_finite_value = readable.iter().any(|entry| is_offered(entry) && !entry.is_recursive);
+    let last_offered = readable.iter().rposition(is_offered);
 
     let mut variants = Vec::new();
-    for (index, Candidate { variant, skip, .. }) in candidates.into_iter().enumerate() {
+    for (index, ReadableVariant { variant, skip, .. }) in readable.into_iter().enumerate() {
         if let Some(skip) = skip {
             let remedy = if !offers_finite_value {
                 "the model needs a variant that does not hold this enum, so leave one visible"
@@ -79,7 +78,7 @@ fn reject_attributes_on_skipped(reader: &mut FieldReader, variant: &ast::Variant
     }
 }
 
-fn read_variant(reader: &mut FieldReader, variant: &ast::Variant) -> Candidate {
+fn read_variant(reader: &mut FieldReader, variant: &ast::Variant) -> ReadableVariant {
     let serde = &variant.attrs;
     if let Some(function) = serde.deserialize_with() {
         reader.errors.on(
@@ -108,7 +107,7 @@ fn read_variant(reader: &mut FieldReader, variant: &ast::Variant) -> Candidate {
         is_catch_all: serde.other(),
         payload,
     };
-    Candidate { variant, skip: schemars.skip, is_recursive }
+    ReadableVariant { variant, skip: schemars.skip, is_recursive }
 }
 
 fn is_untagged(reader: &FieldReader, variant: &ast::Variant) -> bool {
