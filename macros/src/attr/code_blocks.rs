@@ -15,6 +15,13 @@ const RUST_LABELS: &[&str] =
 /// How the lines of patches, merge conflicts and shell sessions begin, which may quote Rust code.
 const FOREIGN_MARKS: &[&str] = &["***", "@@", "<<<", "===", ">>>", "---", "+++", "$ "];
 
+/// What Rust code is full of, and other languages with calls, loops and semicolons mostly lack.
+const RUST_SIGNS: &[&str] =
+    &["::", "!(", "![", "?;", "(&", " &", "let ", "fn ", ".await", ".unwrap(", ".expect("];
+
+/// Words of JavaScript, which has `let` and `const` too.
+const JAVASCRIPT_SIGNS: &[&str] = &["console.", "function ", "function(", " === ", "= await "];
+
 /// Whether the block with these `lines` is Rust. `language` is what follows its opening fence.
 pub fn is_rust(language: &str, lines: &[&str]) -> bool {
     let labels: Vec<_> = language.split([',', ' ']).filter(|label| !label.is_empty()).collect();
@@ -40,8 +47,31 @@ fn reads_as_rust(lines: &[&str]) -> bool {
     }
 
     let (Some(first), Some(last)) = (code.first(), code.last()) else { return false };
-    let has_statement = code.iter().any(|line| line.ends_with(';'));
-    last.ends_with([';', '}', ')', '?']) && starts_rust(first, has_statement)
+    let has_sign =
+        |signs: &[&str]| code.iter().any(|line| signs.iter().any(|it| line.contains(it)));
+    if has_sign(JAVASCRIPT_SIGNS) || code.iter().any(|line| has_single_quoted_word(line)) {
+        return false;
+    }
+    let block = Block {
+        has_statement: code.iter().any(|line| line.ends_with(';')),
+        has_rust_sign: has_sign(RUST_SIGNS),
+    };
+    last.ends_with([';', '}', ')', '?']) && starts_rust(first, &block)
+}
+
+/// What the lines of a block show together.
+struct Block {
+    has_statement: bool,
+    has_rust_sign: bool,
+}
+
+/// Whether `line` has a string such as `'Ada'` outside double quotes. It is no `char` or lifetime.
+fn has_single_quoted_word(line: &str) -> bool {
+    let is_word = |text: &str| text.chars().count() > 1 && text.chars().all(char::is_alphanumeric);
+    line.split('"').step_by(2).any(|code| {
+        let pieces: Vec<_> = code.split('\'').collect();
+        pieces.windows(3).any(|around| is_word(around[1]))
+    })
 }
 
 fn without_comment(line: &str) -> &str {
@@ -53,24 +83,31 @@ fn without_comment(line: &str) -> &str {
 }
 
 /// Whether Rust code could start with `line`, and other text hardly would.
-fn starts_rust(line: &str, block_has_statement: bool) -> bool {
+fn starts_rust(line: &str, block: &Block) -> bool {
     let is_in_path = |ch: char| ch.is_alphanumeric() || matches!(ch, '_' | ':' | '.');
     let rest = line.trim_start_matches(is_in_path);
     let word = &line[..line.len() - rest.len()];
 
     match word {
         "" => rest.starts_with("#[") || rest.starts_with("#!["),
-        "let" | "const" | "static" => block_has_statement && rest.contains(['=', ':']),
-        "use" | "extern" | "mod" => rest.ends_with([';', '{']),
+        "let" => block.has_statement && rest.contains(['=', ':']),
+        "const" | "static" => {
+            let declared = rest.split_once('=').map_or(rest, |(declared, _)| declared);
+            block.has_statement && declared.contains(':')
+        }
+        "use" => rest.ends_with([';', '{']) && block.has_rust_sign,
+        "extern" | "mod" => rest.ends_with([';', '{']),
         "fn" => rest.contains('('),
         "pub" | "async" | "unsafe" | "struct" | "enum" | "impl" | "trait" => {
             rest.contains(['{', ';'])
         }
-        "for" | "if" | "while" | "loop" | "match" => rest.ends_with('{') && !rest.starts_with(" ("),
+        "for" | "if" | "while" | "loop" | "match" => {
+            rest.ends_with('{') && !rest.starts_with(" (") && block.has_rust_sign
+        }
         _ if rest.starts_with("!(") || rest.starts_with("![") => true,
         _ if word.contains("::") => rest.starts_with(['(', '<']) || rest.starts_with(" {"),
-        // `search("cats")` without a semicolon shows the model a call.
-        _ => rest.starts_with('(') && block_has_statement,
+        // `search("cats");` may show the model a call, as no doctest can make one without a `use`.
+        _ => rest.starts_with('(') && block.has_statement && block.has_rust_sign,
     }
 }
 
@@ -83,13 +120,15 @@ mod tests {
     #[test]
     fn doctests_are_rust() {
         let blocks = [
+            "const MAX: u8 = 3;",
+            "let split: Split<'a, 'b> = text.split('x');",
             "let order = Order::new(); // empty",
             "// Adds.\nassert_eq!(add(1, 2), 3)",
             "# use shop::Order;\n# fn main() {\nrun()\n# }",
             "#[derive(Debug)]\nstruct A;",
             "shop.sell(2)?;",
             "Order::new(\"a\")",
-            "for line in lines {\n    print(line);\n}",
+            "for line in lines {\n    print(&line);\n}",
         ];
         for block in blocks {
             assert!(is_rust("", block) && is_rust("ignore", block), "{block}");
@@ -110,6 +149,12 @@ mod tests {
             "name = \"value\"",
             "SELECT count(*) FROM orders;",
             "search(\"cats\")",
+            "move(3, 4);\nturn(90);",
+            "const total = items.map(x => x.price);",
+            "let user = db.users.find({name: 'Ada'});",
+            "let total = 3;\nconsole.log(total);",
+            "use shop;\nSELECT * FROM orders;",
+            "if x > 3 {\n    stop\n}",
             "use the id (if any)",
             "let me know if it doesn't work",
         ];

@@ -93,6 +93,9 @@ impl<'a> Reader<'a> {
             } else if indentation(line) >= BLOCK_INDENTATION && !self.continues_list(line) {
                 let block = self.take_indented(BLOCK_INDENTATION);
                 self.add_block("", block);
+            } else if starts_table(self.unread) {
+                let rows = self.take_while(|line| line.contains('|'));
+                self.parts.extend(rows.iter().map(|row| Part::Prose(row.trim().to_owned())));
             } else if let Some(title) = heading_title(line) {
                 self.unread = rest;
                 self.parts.push(Part::Heading(title));
@@ -132,6 +135,7 @@ impl<'a> Reader<'a> {
         while let [line, rest @ ..] = self.unread
             && !is_row(first)
             && !starts_part(line)
+            && !starts_table(self.unread)
         {
             let least =
                 if prose.ends_with(':') { INDENTATION_AFTER_COLON } else { BLOCK_INDENTATION };
@@ -170,10 +174,18 @@ fn starts_part(line: &str) -> bool {
         || Definition::read(line).is_some()
 }
 
-/// Whether `line` starts an item of a list, as `- a` and `12. a` do.
+/// Whether `lines` start with the head of a table, whose rows need no bar at their start.
+fn starts_table(lines: &[&str]) -> bool {
+    let [head, rule, ..] = lines else { return false };
+    let is_rule = rule.contains('-') && rule.chars().all(|ch| matches!(ch, '|' | '-' | ':' | ' '));
+    head.contains('|') && rule.contains('|') && is_rule
+}
+
+/// Whether `line` starts an item of a list, as `- a`, `12. a` and `b) a` do.
 fn is_item(line: &str) -> bool {
     let Some((marker, _)) = line.trim_start().split_once(' ') else { return false };
     match marker.strip_suffix(['.', ')']) {
+        Some(letter) if matches!(letter.as_bytes(), [b'a'..=b'h']) => true,
         Some(number) => !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()),
         None => matches!(marker, "-" | "*" | "+" | "•"),
     }
@@ -239,6 +251,8 @@ mod tests {
             ("````\n```\na\n```\n````", "```\na\n```"),
             ("```\nnever closed", "never closed"),
             ("| a |\n|---|\nDone.", "| a |\n|---|\nDone."),
+            ("Keys:\na | b\n--- | ---\n1 | 2\nDone.", "Keys:\na | b\n--- | ---\n1 | 2\nDone."),
+            ("Either:\na) one\nb) two", "Either:\na) one\nb) two"),
             ("# Panics\nAt zero.\n# Units\nCents.", "Units\nCents."),
         ];
         for (comment, expected) in cases {
