@@ -107,6 +107,7 @@ impl Schema for Quote {
         format: Format::Quote,
         read: |text| Ok(text.into()),
         search: Some(new_search),
+        reads_bytes: None,
     }));
 }
 

@@ -74,7 +74,7 @@ impl InvalidValue {
         let rejected = self.rejected_paths();
         let mut strings = Vec::new();
         self.read.visit(&self.path, &mut |path, value| {
-            if let ItemValue::String(text) = value
+            if let ItemValue::String(text) | ItemValue::Bytes(text) = value
                 && rejected.contains(path)
             {
                 strings.push(text.clone());

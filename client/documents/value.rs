@@ -16,6 +16,8 @@ pub(super) enum ItemValue {
     Bool(bool),
     Number(String),
     String(String),
+    /// A string that serde is given as bytes. See [`Node::Bytes`].
+    Bytes(String),
     Quote(Quote),
     /// A string that holds JSON, as a `json_string` field does.
     Embedded {
@@ -80,6 +82,7 @@ impl ItemValue {
             Node::True => Self::Bool(true),
             Node::Number(digits) => Self::Number(tree.text(digits).to_owned()),
             Node::String(text) => Self::String(tree.text(text).to_owned()),
+            Node::Bytes(text) => Self::Bytes(tree.text(text).to_owned()),
             Node::Quote(_) => Self::Quote(
                 serde::Deserialize::deserialize(tree.at(node))
                     .expect("a quote node holds a stored quote"),
@@ -127,6 +130,7 @@ impl ItemValue {
             Self::Bool(true) => Node::True,
             Self::Number(digits) => Node::Number(tree.add_text(digits)),
             Self::String(text) => Node::String(tree.add_text(text)),
+            Self::Bytes(text) => Node::Bytes(tree.add_text(text)),
             Self::Quote(quote) => add_quote(tree, quote, purpose),
             Self::Embedded { text, value } => {
                 let value = value.add_as(tree, purpose);

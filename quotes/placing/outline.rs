@@ -139,7 +139,7 @@ impl Outliner<'_> {
                     group.quotes.push(Term { node, field, matches, order: self.order });
                 }
             }
-            Node::String(_) | Node::Number(_) => {
+            Node::String(_) | Node::Bytes(_) | Node::Number(_) => {
                 scalars.push(Scalar { node, field, order: self.order })
             }
             Node::Object(_) => {

@@ -105,6 +105,7 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
             Node::True => visitor.visit_bool(true),
             Node::Number(digits) => visit_number(tree, digits, visitor),
             Node::String(text) => visitor.visit_borrowed_str(tree.text(text)),
+            Node::Bytes(text) => visitor.visit_borrowed_bytes(tree.text(text).as_bytes()),
             Node::Quote(parts) => {
                 let stored = tree.text(tree.quote_parts(parts).stored);
                 visitor.visit_byte_buf([QUOTE_MARKER, stored.as_bytes()].concat())

@@ -23,6 +23,9 @@ pub enum Node {
     Number(ByteRange),
     /// The text of a string, with its escapes resolved.
     String(ByteRange),
+    /// A string that serde is given as bytes. A `String` reads those, and most dates do not, so it
+    /// gets past an untagged variant that would misread it.
+    Bytes(ByteRange),
     /// A list, with the range of its items.
     Array(ByteRange),
     /// The members in the order written. A key may occur more than once.

@@ -260,7 +260,7 @@ impl<'a> Tree<'a> {
     /// The text of a string, or the words of a quote.
     pub fn string(&self, node: Node) -> Option<&str> {
         match node {
-            Node::String(text) => Some(self.text(text)),
+            Node::String(text) | Node::Bytes(text) => Some(self.text(text)),
             Node::Quote(parts) => Some(self.text(self.quote_parts(parts).words)),
             Node::Embedded(parts) => Some(self.text(self.embedded_parts(parts).text)),
             _ => None,

@@ -51,7 +51,7 @@ impl<'a> Writer<'a> {
             Node::False => self.json.push_str("false"),
             Node::True => self.json.push_str("true"),
             Node::Number(digits) => self.number(tree.text(digits)),
-            Node::String(text) => self.string(tree.text(text)),
+            Node::String(text) | Node::Bytes(text) => self.string(tree.text(text)),
             Node::Quote(parts) => self.string(tree.text(tree.quote_parts(parts).words)),
             Node::Embedded(parts) => self.string(tree.text(tree.embedded_parts(parts).text)),
             Node::Array(items) | Node::Entries(items) => self.list(tree.items(items)),

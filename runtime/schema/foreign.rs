@@ -15,6 +15,7 @@ macro_rules! parsed_strings {
                 format: $format,
                 read: |text| $read(text, $format),
                 search: None,
+                reads_bytes: Some(reads_bytes::<Self>),
             }));
         }
     )*};
@@ -33,6 +34,7 @@ impl<Zone: chrono::TimeZone> Schema for chrono::DateTime<Zone> {
         format: Format::DateTime,
         read: |text| read::<chrono::DateTime<chrono::FixedOffset>>(text, Format::DateTime),
         search: None,
+        reads_bytes: Some(reads_bytes::<chrono::DateTime<chrono::FixedOffset>>),
     }));
 }
 
@@ -82,6 +84,12 @@ fn read<T: serde::de::DeserializeOwned>(text: &str, format: Format) -> Reading<'
     let deserializer = serde::de::value::StrDeserializer::<serde::de::value::Error>::new(text);
     T::deserialize(deserializer).map_err(|error| ReadError::Rejected(error.to_string()))?;
     format.read(text).map_err(|_| ReadError::Misread(None))
+}
+
+fn reads_bytes<T: serde::de::DeserializeOwned>(text: &str) -> bool {
+    use serde::de::value::{BytesDeserializer, Error};
+
+    T::deserialize(BytesDeserializer::<Error>::new(text.as_bytes())).is_ok()
 }
 
 /// Accepts a decimal that fits the type exactly. `Deserialize` would round one with too many digits.

@@ -19,6 +19,8 @@ pub struct Syntax {
     pub read: fn(&str) -> Reading<'_>,
     /// The search of the input text, if the string is a quote.
     pub search: Option<NewSearch>,
+    /// Whether the type reads a string that it is given as bytes. Without this, it is taken to.
+    pub reads_bytes: Option<fn(&str) -> bool>,
 }
 
 /// The string as the type's `Deserialize` wants it.

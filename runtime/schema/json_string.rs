@@ -18,8 +18,12 @@ pub struct JsonString<T>(PhantomData<T>);
 // Otherwise the error for a type without a schema would suggest this hidden type.
 #[diagnostic::do_not_recommend]
 impl<T: DeserializeOwned> Schema for JsonString<T> {
-    const __SHAPE: &'static Shape =
-        &Shape::String(Some(&Syntax { format: Format::Json, read: read::<T>, search: None }));
+    const __SHAPE: &'static Shape = &Shape::String(Some(&Syntax {
+        format: Format::Json,
+        read: read::<T>,
+        search: None,
+        reads_bytes: None,
+    }));
 }
 
 /// Checks that `text` is strict JSON from which serde can read a `T`.

@@ -42,6 +42,8 @@ pub struct Rules {
     pub key_checks: &'static [KeyCheck],
     /// The `validate` of a field. It is about the whole value, so no other rules take it over.
     pub validate: Option<Hook>,
+    /// Whether `as` declares the shape, so that unknown code reads the value. This too stays here.
+    pub has_custom_reader: bool,
     /// The value to show the model.
     pub example: Option<Example>,
     /// Whether any of these came from `#[schemars(..)]`. Such rules are enforced like the others,
@@ -150,6 +152,7 @@ impl Rules {
         choices: None,
         key_checks: &[],
         validate: None,
+        has_custom_reader: false,
         example: None,
         from_schemars: false,
     };
@@ -194,6 +197,7 @@ impl Rules {
             choices: outer_or_inner!(choices),
             key_checks: self.key_checks,
             validate: None,
+            has_custom_reader: false,
             example: outer_or_inner!(example),
             from_schemars: self.from_schemars || inner.from_schemars,
         };

@@ -98,6 +98,19 @@ pub enum Tagging {
     Untagged,
 }
 
+/// What a derive can tell about the default of a field.
+#[derive(Clone, Copy)]
+pub enum DefaultKind {
+    /// A function gives it, or the `Default` of the whole struct. Const code can call neither.
+    Computed,
+    /// It is the `Default` of the type whose shape the field has, which is known for standard types.
+    OfShape,
+    /// It is the `Default` of a type for which `as` declares another shape.
+    OfOtherType,
+    /// It is `None`, which is also what serde makes of null.
+    SameAsNull,
+}
+
 /// A key of an object, a name of a choice, or a variant of a union.
 pub struct Field {
     /// The name as serde spells it.
@@ -114,8 +127,8 @@ pub struct Field {
     pub skippable: bool,
     /// Whether serde has a default for it. The model writes `null` to get that default.
     pub defaulted: bool,
-    /// Whether that default is the `Default` of its type, which is known for the standard ones.
-    pub default_of_type: bool,
+    /// What is known of that default.
+    pub default: DefaultKind,
     /// Whether the keys of its value go into the enclosing object, in place of its own key.
     pub flattened: bool,
     /// Whether serde denies unknown keys beside this one, which tells untagged variants apart.
@@ -139,7 +152,7 @@ pub const fn field(key: &'static str, doc: &'static str, shape: &'static Shape) 
         written_as: None,
         skippable: false,
         defaulted: false,
-        default_of_type: false,
+        default: DefaultKind::Computed,
         flattened: false,
         closed: false,
         buffered: false,
@@ -149,14 +162,9 @@ pub const fn field(key: &'static str, doc: &'static str, shape: &'static Shape) 
 }
 
 impl Field {
-    /// Sets the flag of this name.
-    pub const fn defaulted(self) -> Self {
-        Self { defaulted: true, ..self }
-    }
-
-    /// Sets the flag of this name.
-    pub const fn default_of_type(self) -> Self {
-        Self { default_of_type: true, ..self }
+    /// Says that serde has a default for the field.
+    pub const fn defaulted(self, default: DefaultKind) -> Self {
+        Self { defaulted: true, default, ..self }
     }
 
     /// Sets the flag of this name.
@@ -209,6 +217,12 @@ impl Field {
     /// Whether serde can do without the key.
     pub(crate) fn is_optional(&self) -> bool {
         self.defaulted || matches!(self.shape.bare(), Shape::Option(_))
+    }
+
+    /// Whether serde gives the default only if the key is left out, so that a null has to go.
+    #[inline]
+    pub(crate) fn defaults_by_omission(&self) -> bool {
+        self.defaulted && !matches!(self.default, DefaultKind::SameAsNull)
     }
 
     /// Whether null stands for the default. The model must give every key, so null is its only way

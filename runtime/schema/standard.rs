@@ -33,6 +33,7 @@ macro_rules! formatted {
             format: $format,
             read: |text| $format.read(text),
             search: None,
+            reads_bytes: None,
         }))
     };
 }

@@ -111,6 +111,10 @@ pub(super) struct EscapeIndex {
     /// Every character of the input.
     chars: HashSet<char>,
     has_unicode_escapes: bool,
+    /// Each path that is one word, and surely no string literal with escapes.
+    paths: HashSet<String>,
+    /// The `nas\team` of each path such as `\\nas\team\report`.
+    shares: HashSet<String>,
 }
 
 impl EscapeIndex {
@@ -119,6 +123,7 @@ impl EscapeIndex {
             sites: HashSet::new(),
             chars: input.chars().collect(),
             has_unicode_escapes: input.split("\\u").skip(1).any(starts_with_code_unit),
+            ..Self::default()
         };
         index.add(plain_sites(input), Spelling::Itself);
         index.add(escaped_sites(input), Spelling::Escaped);
@@ -143,7 +148,74 @@ impl EscapeIndex {
             // People type `\n` for a line break even in prose, but `CORP\tom` has no tab.
             let is_no_escape = |site: &Site| is_path || (!may_be_code && site.ch != '\n');
             self.add(escaped_sites(stretch).filter(is_no_escape), Spelling::Coincidence);
+
+            for path in paths_in(stretch) {
+                if let Some(share) = path.strip_prefix(r"\\").and_then(share_of) {
+                    self.shares.insert(share.to_owned());
+                }
+                if is_json || !may_be_code {
+                    self.paths.insert(path.to_owned());
+                }
+            }
         }
+    }
+
+    /// What the input shows about a value that has a backslash or a control character.
+    pub(super) fn check(&self, value: &str) -> Escapes {
+        if let Some(path) = self.path_meant_by(value) {
+            return if path == value { Escapes::AsMeant } else { Escapes::Mended(path) };
+        }
+        let escapes = if value.contains(char::is_control) {
+            self.restore_backslashes(value)
+        } else {
+            self.unescape(value).map_or(Escapes::AsMeant, Escapes::Mended)
+        };
+
+        let text = match &escapes {
+            Escapes::AsMeant => value,
+            Escapes::Mended(text) => text,
+            Escapes::Unclear => return escapes,
+        };
+        self.restore_shares(text).map_or(escapes, Escapes::Mended)
+    }
+
+    /// The path of the input that the whole of `value` is, but for the number of its backslashes.
+    /// That needs no word after a backslash, as `C:\b\n.txt` has none.
+    fn path_meant_by(&self, value: &str) -> Option<String> {
+        if self.paths.is_empty() || value.contains(' ') {
+            return None;
+        }
+        let mut as_written = String::with_capacity(value.len());
+        for ch in value.chars() {
+            match letter_for(ch) {
+                Some(letter) if ch.is_control() => as_written.extend(['\\', letter]),
+                _ => as_written.push(ch),
+            }
+        }
+        // The input may have the value as it is, too.
+        if plain_sites(value).any(|site| site.ch.is_control() && self.has(site, Spelling::Itself)) {
+            return None;
+        }
+        let halved = value.replace(r"\\", r"\");
+        [as_written, halved].into_iter().find(|path| self.paths.contains(path))
+    }
+
+    /// `text` with both backslashes before each network share of the input's. JSON reads them as one.
+    fn restore_shares(&self, text: &str) -> Option<String> {
+        if self.shares.is_empty() {
+            return None;
+        }
+        let mut mended = String::with_capacity(text.len() + 1);
+        for word in text.split_inclusive(|ch: char| ch.is_whitespace() || matches!(ch, '"' | '\''))
+        {
+            let share = word.strip_prefix('\\').and_then(share_of);
+            let is_known = self.paths.contains(trim_punctuation(word));
+            if share.is_some_and(|share| self.shares.contains(share)) && !is_known {
+                mended.push('\\');
+            }
+            mended.push_str(word);
+        }
+        (mended != text).then_some(mended)
     }
 
     /// Whether the input has `site` in this spelling, beside each word that the site has.
@@ -153,12 +225,17 @@ impl EscapeIndex {
     }
 
     /// Puts back each backslash of the input's that JSON has read as the start of an escape.
-    pub(super) fn restore_backslashes(&self, value: &str) -> Escapes {
+    fn restore_backslashes(&self, value: &str) -> Escapes {
         let mut mended = String::with_capacity(value.len());
         let mut is_in_path = false;
         for (at, ch) in value.char_indices() {
             let after = &value[at + ch.len_utf8()..];
             let site = Site { before: &mended, ch, after };
+            // No one means a backspace in a word that has lost a backslash, as in `\bword\b`.
+            if is_in_path && ch == '\u{8}' {
+                mended.push_str(r"\b");
+                continue;
+            }
             let lost_letter = letter_for(ch).filter(|_| {
                 ch.is_control()
                     && after.starts_with(|next: char| next.is_alphanumeric() || next == '_')
@@ -183,7 +260,7 @@ impl EscapeIndex {
     }
 
     /// `value` with its escapes read once more, if the input bears out every one of them.
-    pub(super) fn unescape(&self, value: &str) -> Option<String> {
+    fn unescape(&self, value: &str) -> Option<String> {
         // A bare quote or line break shows that the text was not escaped twice, and fails here.
         let unescaped: String = serde_json::from_str(&format!("\"{value}\"")).ok()?;
 
@@ -214,6 +291,26 @@ fn with_only_true_backslashes(json: &str) -> String {
 /// Whether a word of `text` is a path of Windows.
 fn has_path(text: &str) -> bool {
     text.split_whitespace().filter(|word| word.contains('\\')).any(is_path)
+}
+
+/// The words of `text` that are paths, without the punctuation around them.
+fn paths_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split_whitespace()
+        .map(trim_punctuation)
+        .filter(|word| word.contains('\\') && is_path(word))
+}
+
+fn trim_punctuation(word: &str) -> &str {
+    let word = word.trim_start_matches(['(', '`', '\'']);
+    word.trim_end_matches(|ch: char| !ch.is_alphanumeric() && ch != '\\')
+}
+
+/// The `nas\team` of `nas\team\report`. The literal `"\\d\\w"` has none, as its backslashes are doubled.
+fn share_of(path: &str) -> Option<&str> {
+    let (server, rest) = path.split_once('\\')?;
+    let share_len = rest.find(|ch: char| !ch.is_alphanumeric()).unwrap_or(rest.len());
+    let is_share = server.len() > 1 && share_len > 0;
+    is_share.then(|| &path[..server.len() + 1 + share_len])
 }
 
 fn is_path(word: &str) -> bool {

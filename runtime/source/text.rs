@@ -82,22 +82,15 @@ impl<'a> Source<'a> {
         if self.text.is_empty() {
             return Escapes::AsMeant;
         }
-        let index = || self.escapes.get_or_init(|| EscapeIndex::new(&self.text));
-
-        if value.contains(char::is_control) {
-            let has_backslash = *self.has_backslash.get_or_init(|| self.text.contains('\\'));
-            return if has_backslash {
-                index().restore_backslashes(value)
-            } else {
-                Escapes::AsMeant
-            };
+        let may_be_wrong = if value.contains(char::is_control) {
+            *self.has_backslash.get_or_init(|| self.text.contains('\\'))
+        } else {
+            value.contains('\\')
+        };
+        if !may_be_wrong {
+            return Escapes::AsMeant;
         }
-        if value.contains('\\')
-            && let Some(unescaped) = index().unescape(value)
-        {
-            return Escapes::Mended(unescaped);
-        }
-        Escapes::AsMeant
+        self.escapes.get_or_init(|| EscapeIndex::new(&self.text)).check(value)
     }
 
     /// Starts a new value, whose quotes have taken no place yet.

@@ -49,6 +49,9 @@ fn a_default_is_stated_where_it_is_known() {
     fn yes() -> bool {
         true
     }
+    fn thirty() -> Option<u32> {
+        Some(30)
+    }
     #[derive(Deserialize, Schema)]
     struct Depth(u8);
     impl Default for Depth {
@@ -72,6 +75,8 @@ fn a_default_is_stated_where_it_is_known() {
         by_impl: Depth,
         #[serde(default)]
         limit: Option<u32>,
+        #[serde(default = "thirty")]
+        timeout: Option<u32>,
     }
 
     for (key, default) in [("recursive", "false"), ("skip", "0"), ("name", "\"\""), ("kinds", "[]")]
@@ -83,6 +88,7 @@ fn a_default_is_stated_where_it_is_known() {
     assert_eq!(description::<Find>("by_function"), "null for the default");
     assert_eq!(description::<Find>("by_impl"), "null for the default");
     assert_eq!(description::<Find>("limit"), Value::Null);
+    assert_eq!(description::<Find>("timeout"), "null for the default");
 }
 
 #[test]

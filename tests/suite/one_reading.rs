@@ -24,6 +24,11 @@ fn a_path_of_the_input_keeps_its_backslashes() {
         (r"logs\new.txt", r"See logs\new.txt."),
         (r"CORP\tom", r"Log in as CORP\tom"),
         (r"C:\temp\new", r#"{"saved": "C:\\temp\\new"}"#),
+        (r"\\nas\team\report", r"Open \\nas\team\report."),
+        (r"dir \\nas\team /s", r#"List "\\nas\team"."#),
+        (r"C:\t", r"Open C:\t."),
+        (r"C:\b\n-1\r.txt", r"Open `C:\b\n-1\r.txt`."),
+        (r"\bword\b", r"Search for \bword\b now."),
         (r"2 \times 3", r"What is 2 \times 3?"),
     ] {
         assert_eq!(string(path, input).as_deref(), Some(path), "{input}");
@@ -34,6 +39,21 @@ fn a_path_of_the_input_keeps_its_backslashes() {
 
     let quote: Quote = parse_against(r#"{"value": "C:\temp"}"#, r"Open C:\temp now.").unwrap();
     assert_eq!(quote.span(), Some(5..12));
+}
+
+#[test]
+fn a_path_keeps_its_backslashes_in_free_form_json() {
+    #[derive(Deserialize, Schema)]
+    struct Run {
+        #[deepseek(json_string)]
+        options: Value,
+    }
+    for reply in
+        [r#"{"options": {"in": ["C:\temp"]}}"#, r#"{"options": "{\"in\": [\"C:\\temp\"]}"}"#]
+    {
+        let run: Run = parse_against(reply, r"Run it in C:\temp.").unwrap();
+        assert_eq!(run.options, json!({"in": [r"C:\temp"]}), "{reply}");
+    }
 }
 
 #[test]
@@ -61,7 +81,10 @@ fn escapes_that_were_written_twice_are_read_if_the_input_shows_it() {
         (r"Dear Ada,\\n\\nThanks.", "Dear Ada,\r\n\r\nThanks. Bo", "Dear Ada,\n\nThanks."),
         (r#"say \\\"hi\\\""#, r#"They say "hi" here."#, r#"say "hi""#),
         (r"C:\\\\Users\\\\ada", r"Open C:\Users\ada.", r"C:\Users\ada"),
+        (r"C:\\\\temp", r"Open C:\temp.", r"C:\temp"),
+        (r"\\nas\\Share", r"Open \\nas\Share.", r"\\nas\Share"),
         // In all of these the backslash is meant.
+        (r"\\alpha\\pi", r#"let tex = "\\alpha\\pi";"#, r"\alpha\pi"),
         (r"\\u4e0a", r"上 is \u4e0a", r"\u4e0a"),
         (r"one\\ntwo", "one\\ntwo prints\none\ntwo", r"one\ntwo"),
         (r"one\\ntwo", "Write a string\nwith two lines.", r"one\ntwo"),

@@ -133,7 +133,7 @@ fn push_rows<'a>(value: &'a ItemValue, name: Path, rows: &mut Vec<Row<'a>>) {
 /// A string, the digits of a number, `true` or `false`.
 fn plain_text(value: &ItemValue) -> Option<&str> {
     match value {
-        ItemValue::String(text) | ItemValue::Number(text) => Some(text),
+        ItemValue::String(text) | ItemValue::Bytes(text) | ItemValue::Number(text) => Some(text),
         ItemValue::Bool(true) => Some("true"),
         ItemValue::Bool(false) => Some("false"),
         _ => None,

@@ -219,7 +219,7 @@ impl<'a> Checks<'a> {
 
     fn fields(&mut self, fields: &Fields, parent: Parent) {
         for field in fields.visible.iter().filter(|field| !field.flattened) {
-            if matches!(parent, Parent::Struct) && !field.defaulted {
+            if matches!(parent, Parent::Struct) && field.default.is_none() {
                 self.required(&field.value);
             } else {
                 self.optional(&field.value);

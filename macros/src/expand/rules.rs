@@ -110,6 +110,11 @@ pub fn validated(hook: &TokenStream) -> TokenStream {
     constant(&quote!(validate: __d::Some(|__value| #hook),))
 }
 
+/// The rules that mark a value as read by other code than that of its shape.
+pub fn custom_reader() -> TokenStream {
+    constant(&quote!(has_custom_reader: true,))
+}
+
 fn constant(fields: &TokenStream) -> TokenStream {
     quote!(&const { __d::Rules { #fields ..__d::Rules::NONE } })
 }

@@ -13,7 +13,9 @@ use syn::Type;
 use super::{hooks, rules};
 use crate::attr::Doc;
 use crate::hints;
-use crate::model::{Body, Field, Fields, Names, Payload, Tagging, Value, Variant, entries};
+use crate::model::{
+    Body, Field, FieldDefault, Fields, Names, Payload, Tagging, Value, Variant, entries,
+};
 use crate::tokens::{needs_escapes, option};
 
 pub fn of_body(body: &Body) -> TokenStream {
@@ -37,6 +39,10 @@ fn of_value(value: &Value) -> TokenStream {
     let mut shape = of_constrained_type(value);
     if value.map_type.is_some() {
         let rules = rules::key_checks(&entries::key_types(&value.ty));
+        shape = quote!(&__d::Shape::Ruled { rules: #rules, inner: #shape });
+    }
+    if value.has_custom_reader {
+        let rules = rules::custom_reader();
         shape = quote!(&__d::Shape::Ruled { rules: #rules, inner: #shape });
     }
     if let Some(validation) = &value.validation {
@@ -176,11 +182,14 @@ fn tag_entry(tag: &str, variant: &Variant) -> TokenStream {
 
 pub fn field_entry(field: &Field) -> TokenStream {
     let mut entry = named_entry(&field.names, &field.doc, of_value(&field.value));
-    if field.defaulted {
-        entry.extend(quote!(.defaulted()));
-    }
-    if field.has_default_of_type {
-        entry.extend(quote!(.default_of_type()));
+    if let Some(default) = field.default {
+        let kind = match default {
+            FieldDefault::Computed => quote!(Computed),
+            FieldDefault::OfShape => quote!(OfShape),
+            FieldDefault::OfOtherType => quote!(OfOtherType),
+            FieldDefault::SameAsNull => quote!(SameAsNull),
+        };
+        entry.extend(quote!(.defaulted(__d::DefaultKind::#kind)));
     }
     if field.flattened {
         entry.extend(quote!(.flattened()));

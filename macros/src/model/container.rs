@@ -142,15 +142,22 @@ pub struct Field {
     pub names: Names,
     pub doc: Doc,
     pub value: Value,
-    /// Whether serde fills in a default when the key is missing.
-    pub defaulted: bool,
-    /// Whether that default is the `Default` of the type whose schema the field has.
-    pub has_default_of_type: bool,
+    /// What serde fills in when the key is missing.
+    pub default: Option<FieldDefault>,
     pub flattened: bool,
     /// Whether serde may leave it out when it writes.
     pub skippable: bool,
     /// Whether its container has `deny_unknown_fields`.
     pub denies_unknown_keys: bool,
+}
+
+/// What can be told about the default of a field. The runtime's `DefaultKind` describes each case.
+#[derive(Clone, Copy)]
+pub enum FieldDefault {
+    Computed,
+    OfShape,
+    OfOtherType,
+    SameAsNull,
 }
 
 /// A place that holds a value: a field, or the content of a newtype or a variant.
@@ -165,6 +172,8 @@ pub struct Value {
     /// With `json_string`, the type that the string holds. It needs no schema.
     pub json_content: Option<Type>,
     pub validation: Option<FieldValidation>,
+    /// Whether `ty` comes from `as`, so that other code than its own reads the value.
+    pub has_custom_reader: bool,
 }
 
 /// `validate` on a field, and how to build the value that it takes.
@@ -184,6 +193,7 @@ impl Value {
             map_type: None,
             json_content: None,
             validation: None,
+            has_custom_reader: false,
         }
     }
 

@@ -11,7 +11,7 @@ mod json_string;
 mod tool_name;
 
 pub use container::{
-    Body, Container, Derive, Field, FieldValidation, Fields, Names, Payload, SchemarsRules,
-    Tagging, Value, Variant,
+    Body, Container, Derive, Field, FieldDefault, FieldValidation, Fields, Names, Payload,
+    SchemarsRules, Tagging, Value, Variant,
 };
 pub use from_serde::read;

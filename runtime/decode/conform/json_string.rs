@@ -1,8 +1,9 @@
 //! Conforms a field with `#[deepseek(json_string)]`: a string that holds JSON.
 //!
 //! The string goes in, and a [`Node::Embedded`] comes out, which serde reads as the value inside.
-//! No schema says what that value should be, so nothing in it is repaired.
+//! No schema says what that value should be, so only its escapes are repaired.
 
+use super::escapes;
 use super::mismatch::mismatch;
 use crate::decode::options::TextKind;
 use crate::decode::state::DecodeState;
@@ -51,10 +52,13 @@ fn parse(state: &mut DecodeState, syntax: &Syntax, text: &str) -> Result<Node, S
     let Ok(parsed) = syntax::parse_whole(text, &mut state.tree, depth) else {
         return Err("it nests too deeply".to_owned());
     };
+    let has_escapes = text.contains('\\');
+    let value = if has_escapes { escapes::mend_all(state, parsed.node) } else { parsed.node };
+
     // Serde would keep the last value of a repeated key, and drop the others unseen.
-    if state.tree.repeats_a_key(parsed.node) {
+    if state.tree.repeats_a_key(value) {
         return Err("it has a key twice".to_owned());
     }
-    state.tree.forbid_rounding(parsed.node);
-    Ok(parsed.node)
+    state.tree.forbid_rounding(value);
+    Ok(value)
 }

@@ -7,7 +7,9 @@
 //! `walk` does all of the recursion. The other files each handle one level of one kind of value.
 
 mod choice;
+mod escapes;
 mod flatten;
+mod free_text;
 mod hook;
 mod json_string;
 mod list;

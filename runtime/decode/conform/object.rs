@@ -79,7 +79,8 @@ impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
         value: Node,
     ) {
         if self.copy.is_none() && value == written {
-            self.has_defaults |= value == Node::Null && self.fields[index].borrow().defaulted;
+            self.has_defaults |=
+                value == Node::Null && self.fields[index].borrow().defaults_by_omission();
             return;
         }
         // Without a copy, all members so far were in order, so `index` is also their number.
@@ -197,13 +198,13 @@ fn value_for_serde(state: &mut DecodeState, field: &Field, given: Option<Node>) 
         return None;
     }
     // Serde wants the key of an `Option` that has its own deserializer, so null is spelled out.
-    if field.defaulted { None } else { Some(Node::Null) }
+    if field.defaults_by_omission() { None } else { Some(Node::Null) }
 }
 
 /// Whether `value` is a null that stands for the field's default, which serde fills in.
 #[inline]
 fn means_default(kind: TextKind, field: &Field, value: Node) -> bool {
-    if !field.defaulted || value != Node::Null {
+    if !field.defaults_by_omission() || value != Node::Null {
         return false;
     }
     // Where serde wrote the null, the caller's value is `None`, whatever the default is.

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
+use super::escapes;
 use super::json_string::json_string;
 use super::mismatch::mismatch;
 use crate::decode::artefact::{Artefact, input_names_format};
@@ -21,7 +22,6 @@ use crate::schema::position::Position;
 use crate::schema::rules::Rules;
 use crate::schema::shape::{Integer, Shape, Syntax};
 use crate::schema::view::View;
-use crate::source::Escapes;
 
 /// A number of fewer digits than this, with no exponent, is finite even as an `f32`.
 const SURELY_FINITE_DIGITS: usize = 30;
@@ -222,23 +222,11 @@ pub(super) fn string(state: &mut DecodeState, syntax: Option<&Syntax>, node: Nod
 
 /// Repairs the escapes of a string, and logs any artefact in it.
 #[inline(never)]
-fn suspect_string(state: &mut DecodeState, mut span: ByteRange) -> Node {
-    let source = state.options.source;
-    let escapes = match state.options.kind {
-        TextKind::Serialized => Escapes::AsMeant,
-        _ => source.check_escapes(state.tree.text(span)),
+fn suspect_string(state: &mut DecodeState, span: ByteRange) -> Node {
+    let Some(span) = escapes::mend(state, span) else {
+        return Node::String(span);
     };
-    match escapes {
-        Escapes::AsMeant => {}
-        Escapes::Mended(text) if state.repairs.permit(Repair::Escapes) => {
-            span = state.tree.add_text(&text);
-        }
-        Escapes::Mended(_) | Escapes::Unclear => {
-            state.problems.report(Artefact::WrongEscapes.message());
-            return Node::String(span);
-        }
-    }
-
+    let source = state.options.source;
     let text = state.tree.text(span);
     if is_format_echo(state, text) {
         state.problems.report(Artefact::FormatEcho.message());

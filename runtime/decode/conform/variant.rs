@@ -4,7 +4,9 @@
 //! variant alone, so that the model hears about the problems of the variant which it meant.
 
 use super::choice::{is_new_name, wrong_choice};
+use super::free_text;
 use super::serde_model::{Nesting, SerdeModel, SerdeWork, Strictness, takes_unknown_tags};
+use crate::decode::options::TextKind;
 use crate::decode::state::DecodeState;
 use crate::json::{Node, Segment, Tree};
 use crate::outcome::Fatal;
@@ -29,14 +31,17 @@ pub(super) fn choose(
         Tagging::Key(tag) => by_tag_key(state, tag, variants, node),
         Tagging::Untagged => {
             let best = by_best_fit(&state.tree, serde, variants, node, nesting);
-            misreading_variant(&state.tree, serde, variants, node, best).or(best)
+            let earlier = &variants[..best.unwrap_or(variants.len())];
+            misreading_variant(&state.tree, serde, variants, node, best)
+                .or_else(|| respelling_variant(state, serde, earlier, node))
+                .or(best)
         }
     }
 }
 
 /// The variant before `best` that serde would give a scalar to although it does not fit, as it gives
-/// `05-03-24` to a date. No later variant can get that scalar, so it is held to this one, which
-/// repairs or rejects it.
+/// `2024-3-5` to a date. The scalar is held to this variant, which repairs or rejects it, unless it is
+/// beyond repair and `best` takes it as free text.
 fn misreading_variant(
     tree: &Tree,
     serde: &mut SerdeModel,
@@ -52,7 +57,37 @@ fn misreading_variant(
     }
     let taken = serde.variant_taken(tree, variants, node, Nesting::Own)?;
     let shape = earlier.get(taken)?.shape;
-    (!serde.reads(tree, Strictness::Faithful, shape, node, Nesting::Own)).then_some(taken)
+    if serde.reads(tree, Strictness::Faithful, shape, node, Nesting::Own) {
+        return None;
+    }
+
+    let takes_text = |best: usize| matches!(variants[best].shape.present(), Shape::String(None));
+    let is_free_text = matches!(node, Node::String(_))
+        && best.is_some_and(takes_text)
+        && !serde.reads(tree, Strictness::Repaired, shape, node, Nesting::Own);
+    if is_free_text { None } else { Some(taken) }
+}
+
+/// The first variant that reads a string once it is respelled. So `2026-03-05T19:00Z` is a date and
+/// time, although chrono refuses it and a later `String` would take it as it is.
+fn respelling_variant(
+    state: &DecodeState,
+    serde: &mut SerdeModel,
+    variants: &[Field],
+    node: Node,
+) -> Option<usize> {
+    // In a worked example, serde has written the variant that the caller meant.
+    if !state.options.allow_repairs || state.options.kind == TextKind::Serialized {
+        return None;
+    }
+    let text = state.tree.string(node)?;
+    variants.iter().position(|variant| {
+        let Shape::String(Some(syntax)) = variant.shape.present() else {
+            return false;
+        };
+        syntax.format.respell(text).is_some()
+            && serde.reads(&state.tree, Strictness::Repaired, variant.shape, node, Nesting::Own)
+    })
 }
 
 /// Reads `{"circle": {..}}`, or `"point"` for a unit variant.
@@ -187,7 +222,9 @@ pub(super) fn mark_as_float(tree: &mut Tree, variant_shape: &'static Shape, node
 
 /// Gives up if serde would not read `node` as the `chosen` untagged variant. Serde takes the first
 /// variant that reads, whatever keys it has to drop, and only the program can change that.
-/// If it is a date or the like that leads serde astray, the model can mend it and is told so.
+///
+/// A date or the like that leads serde astray is steered past, or else the model is asked to mend it.
+/// Returns the node that serde should see.
 pub(super) fn confirm(
     state: &mut DecodeState,
     serde: &mut SerdeModel,
@@ -195,16 +232,21 @@ pub(super) fn confirm(
     chosen: usize,
     node: Node,
     nesting: Nesting,
-) {
+) -> Node {
     let Some(taken) = serde.variant_taken(&state.tree, variants, node, nesting) else {
-        return;
+        return node;
     };
     if taken >= chosen {
-        return;
+        return node;
     }
     if !serde.reads(&state.tree, Strictness::Faithful, variants[taken].shape, node, nesting) {
+        if nesting == Nesting::Own
+            && let Some(steered) = free_text::steer(&mut state.tree, serde, variants, chosen, node)
+        {
+            return steered;
+        }
         state.problems.report(LOOSE_VALUE);
-        return;
+        return node;
     }
     let meant = variants[chosen].key.raw;
     let taken = variants[taken].key.raw;
@@ -214,4 +256,5 @@ pub(super) fn confirm(
          `try_from`, or give the enum a tag"
     );
     state.problems.give_up(Fatal::WrongType, &message);
+    node
 }

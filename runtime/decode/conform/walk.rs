@@ -428,7 +428,6 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
             return Some(conformed);
         }
         let value = variant::mark_as_float(&mut self.state.tree, shape, conformed);
-        variant::confirm(self.state, &mut self.serde, variants, chosen, value, Nesting::Own);
-        Some(value)
+        Some(variant::confirm(self.state, &mut self.serde, variants, chosen, value, Nesting::Own))
     }
 }

@@ -106,7 +106,7 @@ impl<'a> Marker<'a> {
                 }
                 Content::List(rows)
             }
-            Node::String(text) if position.is_free_text() => {
+            Node::String(text) | Node::Bytes(text) if position.is_free_text() => {
                 Content::Text(self.tree.text(text).to_owned())
             }
             Node::Embedded(parts) => {

@@ -6,7 +6,8 @@
 use super::context::Context;
 use super::node::Node;
 use crate::schema::const_eval::{Buffer, Text, each};
-use crate::schema::shape::{Field, Shape};
+use crate::schema::format::Format;
+use crate::schema::shape::{DefaultKind, Field, Shape};
 use crate::schema::view::View;
 
 /// Where a description stands.
@@ -64,9 +65,18 @@ impl<'a> Description<'a> {
     pub(super) const fn field_docs(&mut self, node: &Node) {
         self.doc(node.doc);
         if let Some(default) = node.default {
+            self.default(default, node.shape);
+        }
+    }
+
+    /// Says what null gives. For an `Option` whose default is `None`, that goes without saying.
+    const fn default(&mut self, kind: DefaultKind, shape: &'static Shape) {
+        if matches!(kind, DefaultKind::OfShape)
+            && let Some(json) = standard_default(shape)
+        {
             self.note("null for default: ");
-            self.append_user_text(default);
-        } else if node.defaulted && !View::bare(node.shape).nullable {
+            self.append_user_text(json);
+        } else if matches!(kind, DefaultKind::Computed) || !View::bare(shape).nullable {
             self.note("null for the default");
         }
     }
@@ -155,5 +165,20 @@ impl<'a> Description<'a> {
         } else {
             self.append_user_text(text.raw);
         }
+    }
+}
+
+/// The `Default` of a standard type, as JSON. A derived type may have any default.
+const fn standard_default(mut shape: &Shape) -> Option<&'static str> {
+    while let Shape::Ruled { inner, .. } | Shape::Checked { inner, .. } = shape {
+        shape = inner;
+    }
+    match shape {
+        Shape::Bool => Some("false"),
+        Shape::Integer(_) | Shape::Float { .. } => Some("0"),
+        Shape::String(None) => Some(r#""""#),
+        Shape::String(_) if shape.is(Format::Decimal) => Some(r#""0""#),
+        Shape::List { size: None, .. } => Some("[]"),
+        _ => None,
     }
 }

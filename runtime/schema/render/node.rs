@@ -3,19 +3,16 @@
 use super::context::Context;
 use super::plan::Definition;
 use crate::schema::const_eval::Text;
-use crate::schema::format::Format;
 use crate::schema::rules::Rules;
-use crate::schema::shape::{Field, Shape};
+use crate::schema::shape::{DefaultKind, Field, Shape};
 use crate::schema::view::View;
 
 /// A value that is about to be written, with what its place says about it.
 pub(super) struct Node {
     /// The doc comment of its field.
     pub doc: Text,
-    /// Whether its field has a default, which the model gets by writing null.
-    pub defaulted: bool,
-    /// That default as JSON, if it is known.
-    pub default: Option<&'static str>,
+    /// The default of its field, which the model gets by writing null.
+    pub default: Option<DefaultKind>,
     /// The shape with its wrappers, whose doc comments describe the value too.
     pub shape: &'static Shape,
     pub view: View,
@@ -37,14 +34,14 @@ impl Node {
         let rules = if field.inherits_rules { inherited } else { &Rules::NONE };
         let mut view = View::of(field.shape, rules, context.generics);
         view.nullable |= field.defaulted;
-        let default = if field.default_of_type { standard_default(field.shape) } else { None };
-        Self { doc: field.doc, defaulted: field.defaulted, default, shape: field.shape, view }
+        let default = if field.defaulted { Some(field.default) } else { None };
+        Self { doc: field.doc, default, shape: field.shape, view }
     }
 
     /// A value that is no field, such as the item of a list, with `rules` from outside it.
     pub(super) const fn unnamed(shape: &'static Shape, rules: &Rules, context: &Context) -> Self {
         let view = View::of(shape, rules, context.generics);
-        Self { doc: Text::NONE, defaulted: false, default: None, shape, view }
+        Self { doc: Text::NONE, default: None, shape, view }
     }
 
     /// The body of a definition.
@@ -62,20 +59,5 @@ impl Node {
             _ if self.view.nullable => Form::LeafOrNull,
             _ => Form::Leaf,
         }
-    }
-}
-
-/// The `Default` of a standard type, as JSON. A derived type may have any default.
-const fn standard_default(mut shape: &Shape) -> Option<&'static str> {
-    while let Shape::Ruled { inner, .. } | Shape::Checked { inner, .. } = shape {
-        shape = inner;
-    }
-    match shape {
-        Shape::Bool => Some("false"),
-        Shape::Integer(_) | Shape::Float { .. } => Some("0"),
-        Shape::String(None) => Some(r#""""#),
-        Shape::String(_) if shape.is(Format::Decimal) => Some(r#""0""#),
-        Shape::List { size: None, .. } => Some("[]"),
-        _ => None,
     }
 }

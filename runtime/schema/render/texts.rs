@@ -131,7 +131,7 @@ mod tests {
         const LAMP: &Shape = &Shape::Object(&[
             field("dimmed", "", &Shape::Option(&Shape::Bool)),
             field("on", "", &Shape::Bool),
-            field("warm", "", &Shape::Bool).defaulted(),
+            field("warm", "", &Shape::Bool).defaulted(crate::schema::shape::DefaultKind::Computed),
         ]);
         let required = |kind| {
             let text = with_choices(kind, &Root::new(LAMP, LAMP), &[]).unwrap();

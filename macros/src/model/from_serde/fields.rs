@@ -8,7 +8,9 @@ use syn::{Attribute, Error, Type, parse_quote_spanned};
 use super::schemars_rules::{self, Site};
 use crate::attr::{Attrs, Doc, Place, Rules, deepseek_attributes};
 use crate::errors::Errors;
-use crate::model::container::{Derive, Field, FieldValidation, Fields, Name, Names, Value};
+use crate::model::container::{
+    Derive, Field, FieldDefault, FieldValidation, Fields, Name, Names, Value,
+};
 use crate::model::{declared, entries, json_string};
 use crate::schemars::{Schemars, SchemarsReader};
 use crate::tokens::{mentions, spelling, wrapped_type};
@@ -169,9 +171,8 @@ impl FieldReader<'_> {
             vis: field.original.vis.clone(),
             names: read_names(serde.name(), serde.aliases()),
             doc: annotated.attrs.doc.clone(),
-            has_default_of_type: has_default_of_type(field, &annotated.attrs),
+            default: self.has_default(field).then(|| kind_of_default(field, &annotated.attrs)),
             value: self.value(annotated),
-            defaulted: self.has_default(field),
             flattened,
             skippable: serde.skip_serializing() || serde.skip_serializing_if().is_some(),
             denies_unknown_keys: self.container.attrs.deny_unknown_fields(),
@@ -218,6 +219,7 @@ impl FieldReader<'_> {
             return Value::placeholder();
         }
 
+        let has_custom_reader = attrs.has("as") && !field.attrs.flatten();
         let has_entries = attrs.has("entries");
         let is_json_string = attrs.has("json_string");
         // A custom deserializer may not read null. With a default it need not, as null gives that.
@@ -233,7 +235,8 @@ impl FieldReader<'_> {
             ty: field.ty.clone(),
             deserialize_with: field.attrs.deserialize_with().cloned(),
         });
-        let mut value = Value { rules: attrs.rules, validation, ..Value::new(ty) };
+        let mut value =
+            Value { rules: attrs.rules, validation, has_custom_reader, ..Value::new(ty) };
         if has_entries {
             value.map_type = Some(value.ty.clone());
             value.ty = entries::replace_maps(value.ty);
@@ -275,11 +278,16 @@ fn is_none_when_missing(field: &ast::Field) -> bool {
     is_option && field.attrs.deserialize_with().is_none()
 }
 
-/// Whether the field has a bare `#[serde(default)]`, and the schema of its own type. The default of
-/// a function or of the whole struct is not known at compile time.
-fn has_default_of_type(field: &ast::Field, attrs: &Attrs) -> bool {
+/// What is known of the default of a field that has one.
+fn kind_of_default(field: &ast::Field, attrs: &Attrs) -> FieldDefault {
+    if !matches!(field.attrs.default(), attr::Default::Default) {
+        return FieldDefault::Computed;
+    }
+    if is_none_when_missing(field) {
+        return FieldDefault::SameAsNull;
+    }
     let has_own_form = attrs.wire_type.as_ref().is_none_or(|ty| spelling(ty) == spelling(field.ty));
-    matches!(field.attrs.default(), attr::Default::Default) && has_own_form
+    if has_own_form { FieldDefault::OfShape } else { FieldDefault::OfOtherType }
 }
 
 /// Whether `ty` is a reference, or an `Option` or a list of them.

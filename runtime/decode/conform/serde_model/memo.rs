@@ -32,6 +32,15 @@ pub(in crate::decode::conform) enum Nesting {
     Flattened,
 }
 
+/// Whose code reads a value.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum ReadBy {
+    /// The types that the shape names.
+    Shape,
+    /// Perhaps a function of the user's, which may take bytes wherever it takes a string.
+    UserCode,
+}
+
 /// "Which of these untagged variants is the first to read this node?"
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Question {
@@ -40,6 +49,7 @@ pub(super) struct Question {
     node: Node,
     strictness: Strictness,
     nesting: Nesting,
+    read_by: ReadBy,
 }
 
 impl Question {
@@ -48,8 +58,9 @@ impl Question {
         node: Node,
         strictness: Strictness,
         nesting: Nesting,
+        read_by: ReadBy,
     ) -> Self {
-        Self { variants_address: variants.as_ptr().addr(), node, strictness, nesting }
+        Self { variants_address: variants.as_ptr().addr(), node, strictness, nesting, read_by }
     }
 }
 

@@ -4,7 +4,7 @@
 //! accepts more forms than the schema shows, such as a struct written as a list. Those matter
 //! here, because they let an earlier untagged variant take a value that is meant for a later one.
 
-use super::memo::{Finding, Memo, Nesting, Question, Strictness};
+use super::memo::{Finding, Memo, Nesting, Question, ReadBy, Strictness};
 use crate::decode::checked::InvalidPart;
 use crate::decode::conform::rules;
 use crate::decode::conform::scalar::{is_blank, spelled_boolean};
@@ -35,12 +35,13 @@ pub(super) struct Simulation<'a> {
     tree: &'a Tree<'a>,
     memo: &'a mut Memo,
     strictness: Strictness,
+    read_by: ReadBy,
     steps: u64,
 }
 
 impl<'a> Simulation<'a> {
     pub(super) fn new(tree: &'a Tree<'a>, memo: &'a mut Memo, strictness: Strictness) -> Self {
-        Self { tree, memo, strictness, steps: 0 }
+        Self { tree, memo, strictness, read_by: ReadBy::Shape, steps: 0 }
     }
 
     /// The steps that serde would have taken so far.
@@ -70,6 +71,9 @@ impl<'a> Simulation<'a> {
                 Node::String(text) => {
                     syntax.is_none_or(|syntax| self.parses(syntax, self.tree.text(text)))
                 }
+                Node::Bytes(text) => {
+                    syntax.is_none_or(|syntax| self.parses_bytes(syntax, self.tree.text(text)))
+                }
                 // A `Decimal` also reads a number, by way of a float.
                 Node::Number(_) => {
                     self.strictness == Strictness::Serde && shape.is(Format::Decimal)
@@ -77,7 +81,11 @@ impl<'a> Simulation<'a> {
                 Node::Quote(_) => shape.is(Format::Quote),
                 _ => false,
             },
-            Shape::Choice { other: Some(_), .. } if matches!(node, Node::String(_)) => true,
+            Shape::Choice { other: Some(_), .. }
+                if matches!(node, Node::String(_) | Node::Bytes(_)) =>
+            {
+                true
+            }
             Shape::Choice { names, .. } => self.reads_unit_variant(names, node, nesting),
             Shape::List { item, size, .. } => self.reads_list(item, *size, node),
             Shape::Option(inner) => {
@@ -90,6 +98,9 @@ impl<'a> Simulation<'a> {
             },
             Shape::Union { tagging, variants } => {
                 self.reads_enum(*tagging, variants, node, nesting)
+            }
+            Shape::Ruled { rules, inner } if rules.has_custom_reader => {
+                self.reads_by_user_code(inner, node, nesting)
             }
             Shape::Ruled { rules, inner } => {
                 self.reads(inner, node, nesting)
@@ -114,10 +125,11 @@ impl<'a> Simulation<'a> {
             Strictness::CostOnly => Strictness::Serde,
             other => other,
         };
-        let question = Question::new(variants, node, strictness, nesting);
+        let question = Question::new(variants, node, strictness, nesting, self.read_by);
 
         let finding = self.memo.recall(&question).unwrap_or_else(|| {
             let mut trial = Simulation::new(self.tree, self.memo, strictness);
+            trial.read_by = self.read_by;
             trial.count_copy_of(node);
             let variant =
                 variants.iter().position(|variant| trial.reads(variant.shape, node, nesting));
@@ -201,6 +213,22 @@ impl<'a> Simulation<'a> {
         }
     }
 
+    fn parses_bytes(&self, syntax: &Syntax, text: &str) -> bool {
+        match syntax.reads_bytes {
+            Some(reads) if self.read_by == ReadBy::Shape => {
+                reads(text) && (self.strictness == Strictness::Serde || self.parses(syntax, text))
+            }
+            _ => self.parses(syntax, text),
+        }
+    }
+
+    fn reads_by_user_code(&mut self, shape: &'static Shape, node: Node, nesting: Nesting) -> bool {
+        let outer = std::mem::replace(&mut self.read_by, ReadBy::UserCode);
+        let reads = self.reads(shape, node, nesting);
+        self.read_by = outer;
+        reads
+    }
+
     /// Whether `node` stands for null where a value of `shape` is optional.
     fn means_null(&self, shape: &'static Shape, node: Node) -> bool {
         node == Node::Null || (self.repairs() && is_blank(self.tree, shape, node, None))
@@ -227,7 +255,7 @@ impl<'a> Simulation<'a> {
     /// Serde reads a unit variant from `"name"`, and also from `{"name": null}`.
     fn reads_unit_variant(&self, variants: &[Field], node: Node, nesting: Nesting) -> bool {
         let is_name = |name| self.find(variants, self.tree.text(name)).is_some();
-        if let Node::String(name) = node {
+        if let Node::String(name) | Node::Bytes(name) = node {
             return is_name(name);
         }
         let mut members = self.tag_members(node, nesting).iter();
@@ -353,6 +381,7 @@ impl<'a> Simulation<'a> {
             (Shape::Object(fields), Node::Array(items)) if !self.repairs() => {
                 self.reads_list_as_struct(fields, self.tree.items(items))
             }
+            _ if def.hook.is_some() => self.reads_by_user_code(def.shape, node, nesting),
             _ => self.reads(def.shape, node, nesting),
         };
         if !has_the_form {
