@@ -114,6 +114,14 @@ async fn scan(server: &Server) -> deepseek_typed::documents::Pages {
 }
 
 #[tokio::test]
+async fn half_of_an_emoji_does_not_cost_the_document() {
+    let body = r#"{"page_count": 1, "pages": [{"index": 0, "text": "Rent \ud83d"}]}"#;
+    let server = Server::script([Response::new(200, body)]);
+
+    assert_eq!(scan(&server).await.text(), "Rent \u{fffd}");
+}
+
+#[tokio::test]
 async fn block_labels_are_not_part_of_the_text() {
     let block = |label: &str, words: &str| {
         format!("<｜ref｜>{label}<｜/ref｜><｜box｜>[[1, 2, 3, 4]]<｜/box｜>\n{words}\n\n")

@@ -7,6 +7,7 @@ use super::layout::plain_text;
 use crate::outcome::ErrorKind;
 use crate::protocol::RequestFailure;
 use crate::protocol::hosts::contains_any;
+use crate::protocol::surrogates::replace_lone_halves;
 
 /// A timeout has the type `gateway_timeout_error`, and a message such as "OCR did not finish in time".
 const TIMEOUT: &[&str] = &["timeout", "timed out", "did not finish"];
@@ -73,8 +74,8 @@ struct OcrPage {
 /// Reads the body of a 200. The result has one entry for each page of the document, in order,
 /// also for a page that the service left out or gave in several parts.
 pub(crate) fn read(json: &str) -> Result<Vec<PageText>, RequestFailure> {
-    let response: OcrResponse =
-        serde_json::from_str(json).map_err(|error| RequestFailure::unreadable(json, &error))?;
+    let response: OcrResponse = serde_json::from_str(&replace_lone_halves(json))
+        .map_err(|error| RequestFailure::unreadable(json, &error))?;
     if let Some(error) = &response.error {
         return Err(failure_inside_ok(error));
     }
