@@ -111,7 +111,7 @@ pub(super) struct EscapeIndex {
     /// Every character of the input.
     chars: HashSet<char>,
     has_unicode_escapes: bool,
-    /// Each path that is one word, and surely no string literal with escapes.
+    /// Each path that is one word, and surely no string literal with escapes, in lower case.
     paths: HashSet<String>,
     /// The `nas\team` of each path such as `\\nas\team\report`.
     shares: HashSet<String>,
@@ -154,7 +154,7 @@ impl EscapeIndex {
                     self.shares.insert(share.to_owned());
                 }
                 if is_json || !may_be_code {
-                    self.paths.insert(path.to_owned());
+                    self.paths.insert(path.to_ascii_lowercase());
                 }
             }
         }
@@ -197,7 +197,11 @@ impl EscapeIndex {
             return None;
         }
         let halved = value.replace(r"\\", r"\");
-        [as_written, halved].into_iter().find(|path| self.paths.contains(path))
+        [as_written, halved].into_iter().find(|path| self.has_path(path))
+    }
+
+    fn has_path(&self, path: &str) -> bool {
+        self.paths.contains(&path.to_ascii_lowercase())
     }
 
     /// `text` with both backslashes before each network share of the input's. JSON reads them as one.
@@ -209,7 +213,7 @@ impl EscapeIndex {
         for word in text.split_inclusive(|ch: char| ch.is_whitespace() || matches!(ch, '"' | '\''))
         {
             let share = word.strip_prefix('\\').and_then(share_of);
-            let is_known = self.paths.contains(trim_punctuation(word));
+            let is_known = self.has_path(trim_punctuation(word));
             if share.is_some_and(|share| self.shares.contains(share)) && !is_known {
                 mended.push('\\');
             }

@@ -26,6 +26,7 @@ fn a_path_of_the_input_keeps_its_backslashes() {
         (r"C:\temp\new", r#"{"saved": "C:\\temp\\new"}"#),
         (r"\\nas\team\report", r"Open \\nas\team\report."),
         (r"dir \\nas\team /s", r#"List "\\nas\team"."#),
+        (r"C:\temp", r"Open C:\Temp."),
         (r"C:\t", r"Open C:\t."),
         (r"C:\b\n-1\r.txt", r"Open `C:\b\n-1\r.txt`."),
         (r"\bword\b", r"Search for \bword\b now."),
