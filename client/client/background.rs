@@ -10,11 +10,13 @@ use deepseek_typed_runtime::lock;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tokio::runtime::{Builder, Handle, RuntimeFlavor};
+use tokio::sync::oneshot;
 use tokio::task::{JoinHandle, coop};
 
 use crate::outcome::{Error, Result};
 
-/// Runs `work` in a task of its own. Dropping the returned future drops `work` there and then.
+/// Runs `work` in a task of its own. Dropping the returned future drops `work` there and then, or
+/// its outcome if it has ended.
 pub(super) async fn run_in_task<T: Send + 'static>(
     work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
@@ -28,18 +30,26 @@ pub(super) async fn run_in_task<T: Send + 'static>(
         return outcome;
     }
 
+    // An outcome that the task returned could be dropped later, on another thread.
+    let (sender, outcome) = oneshot::channel();
+    let work = work.map(|ended| drop(sender.send(ended))).boxed();
+
     let slot = Arc::new(Mutex::new(Some(work)));
     let tasks_share = SharedWork { slot: Arc::clone(&slot) };
     let handle = runtime.spawn(poll_fn(move |context| tasks_share.poll(context)));
     let mut task = OwnedTask { handle, _work: SharedWork { slot } };
 
     match (&mut task.handle).await {
-        Ok(outcome) => outcome,
+        Ok(()) => outcome.await.unwrap_or_else(|_| Err(shut_down())),
         Err(error) => match error.try_into_panic() {
             Ok(payload) => panic::resume_unwind(payload),
-            Err(_) => Err(Error::config("the Tokio runtime that sent the request has shut down")),
+            Err(_) => Err(shut_down()),
         },
     }
+}
+
+fn shut_down() -> Error {
+    Error::config("the Tokio runtime that sent the request has shut down")
 }
 
 /// Takes `work` as far as it goes without waiting, on the caller's thread. So requests queue in the

@@ -42,10 +42,17 @@ const BARE_CREDENTIAL_NAMES: [&str; 3] = ["code", "key", "sig"];
 /// A name may be a secret's if a word of it starts or ends with one of these, as in `X-Gateway-Key`
 /// and `X-Passphrase`. Its value is redacted. But it may also decide the answer, as `X-Routing-Key`
 /// does, so it stays in the cache key.
-const SECRET_STEMS: [&str; 15] = [
-    "access", "auth", "bearer", "cookie", "cred", "hmac", "jwt", "key", "pass", "password", "pwd",
-    "secret", "session", "sig", "token",
+const SECRET_STEMS: [&str; 18] = [
+    "access", "auth", "bearer", "cookie", "cred", "csrf", "hmac", "jwt", "key", "licence",
+    "license", "otp", "pass", "private", "pwd", "session", "sig", "xsrf",
 ];
+
+/// These count anywhere in a name, as in `X-MyApiKeyValue`.
+const SECRET_WORDS: [&str; 4] = ["apikey", "passw", "secret", "token"];
+
+/// A header with such a value is a switch, whatever its name: `X-Cache-Bypass: true`. To take the
+/// value for a secret would keep every reply that has a boolean out of the cache.
+const SWITCH_VALUES: [&str; 7] = ["auto", "disabled", "enabled", "false", "none", "null", "true"];
 
 /// These words only look as if they had such a stem.
 const ORDINARY_WORDS: [&str; 6] = ["author", "credit", "credits", "keyword", "keywords", "signal"];
@@ -74,13 +81,16 @@ impl Parameter {
 
     /// The strings in the value that must not be shown.
     fn secrets(&self) -> Vec<&str> {
+        // A server never sees the spaces around a header's value.
+        let value = self.value.trim();
         let is_secret = self.is_credential || may_be_secret_name(&self.name);
-        if !is_secret || self.value.len() < MIN_CREDENTIAL_BYTES {
+        let is_switch = SWITCH_VALUES.iter().any(|switch| value.eq_ignore_ascii_case(switch));
+        if !is_secret || is_switch || value.len() < MIN_CREDENTIAL_BYTES {
             return Vec::new();
         }
-        let mut secrets = vec![self.value.as_str()];
-        // A server may repeat only the token of `Bearer abc` or `session=abc; user=def`.
-        let parts = self.value.split([' ', ';', '=']);
+        let mut secrets = vec![value];
+        // A server may repeat only the token of `Bearer abc`, `id="abc"; user=def` or `team:abc`.
+        let parts = value.split([' ', ';', '=', ',', ':', '"']);
         secrets.extend(parts.filter(|part| part.len() >= MIN_TOKEN_BYTES));
         secrets
     }
@@ -100,6 +110,9 @@ fn may_be_secret_name(name: &str) -> bool {
     let words: Vec<&str> = name.split(|ch: char| !ch.is_ascii_alphabetic()).collect();
     if words.last().is_some_and(|last| DESCRIBING_WORDS.contains(last)) {
         return false;
+    }
+    if SECRET_WORDS.iter().any(|word| name.contains(word)) {
+        return true;
     }
     let has_stem =
         |word: &str| SECRET_STEMS.iter().any(|stem| word.starts_with(stem) || word.ends_with(stem));
@@ -163,6 +176,27 @@ mod tests {
         }
         for name in ["X-Country-Code", "X-Author", "X-Token-Limit", "X-Design", "X-Auth-Type"] {
             assert_eq!(shown(name), "abcd", "{name}");
+        }
+    }
+
+    #[test]
+    fn a_name_may_have_its_secret_word_anywhere() {
+        for name in ["X-MyApiKeyValue", "X-Clientsecretvalue", "X-License", "X-OTP", "X-CSRF"] {
+            assert!(may_be_secret_name(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_switch_is_no_secret() {
+        let headers = [Parameter::new("X-Cache-Bypass", "True")];
+        assert_eq!(redacted(&headers, "http://host", "True"), "True");
+    }
+
+    #[test]
+    fn a_token_is_secret_without_what_stands_around_it() {
+        for value in ["\tabcdefgh ", "team:abcdefgh", "abcdefgh,ijklmnop", r#"id="abcdefgh""#] {
+            let headers = [Parameter::new("X-Gateway-Key", value)];
+            assert_eq!(redacted(&headers, "http://host", "abcdefgh"), "[a secret]", "{value}");
         }
     }
 

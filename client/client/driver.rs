@@ -124,6 +124,7 @@ impl Driver {
         match self.pending_writes.look_up(&self.sender, ask_loop, task)? {
             Lookup::Hit(received) => return Ok(*received),
             Lookup::Miss(key) => {
+                self.sender.cache_key = Some(key.clone());
                 let mut outcome = self.ask_server(ask_loop, task).await;
                 self.pending_writes.hold(key, &mut outcome);
                 return outcome;

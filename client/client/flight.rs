@@ -11,6 +11,8 @@ use reqwest::Url;
 use tokio::runtime::Handle;
 
 use super::background::run_in_task;
+#[cfg(feature = "cache")]
+use super::cache::{CacheKey, PendingWrites};
 use super::events::{EventQueue, Signal};
 use super::handle::Client;
 use super::incoming::Incoming;
@@ -40,6 +42,8 @@ pub(super) struct Flight {
     pub events: Option<EventQueue>,
     pub limiter: Option<Arc<ConcurrencyLimiter>>,
     pub lost_usage: Option<LostUsage>,
+    #[cfg(feature = "cache")]
+    pub cache_key: Option<CacheKey>,
 }
 
 /// What came of a request that was sent.
@@ -54,10 +58,51 @@ pub(super) struct Landing {
     pub body: Option<Vec<u8>>,
 }
 
+/// A landing that its caller has not picked up yet.
+///
+/// A flight in a task may end while its caller is busy, and the caller may then drop it. The reply
+/// has been paid for all the same, so it goes to the chat's usage and into the cache.
+struct Unclaimed {
+    flight: Flight,
+    landing: Option<Landing>,
+}
+
+impl Unclaimed {
+    fn claim(mut self) -> Landing {
+        self.landing.take().expect("only `claim` and `drop` take the landing")
+    }
+}
+
+impl Drop for Unclaimed {
+    fn drop(&mut self) {
+        let Some(landing) = self.landing.take() else { return };
+        let Ok(reply) = landing.outcome else { return };
+
+        if let Some(lost_usage) = &self.flight.lost_usage {
+            lost_usage.add(reply.usage);
+        }
+        #[cfg(feature = "cache")]
+        if let Some(key) = self.flight.cache_key.take()
+            && !matches!(reply.finish, FinishReason::Interrupted(_))
+        {
+            let mut writes = PendingWrites::new(self.flight.client.clone());
+            writes.hold_reply(key, &reply, landing.body);
+            writes.store();
+        }
+    }
+}
+
 impl Flight {
     /// Sends the request once. An error means that it could not be sent at all.
-    pub(super) async fn run(self) -> Result<Landing> {
-        if self.needs_a_task() { run_in_task(self.fly()).await } else { self.fly().await }
+    pub(super) async fn run(mut self) -> Result<Landing> {
+        if !self.needs_a_task() {
+            return self.fly().await;
+        }
+        let work = async move {
+            let landing = self.fly().await?;
+            Ok(Unclaimed { flight: self, landing: Some(landing) })
+        };
+        run_in_task(work).await.map(Unclaimed::claim)
     }
 
     fn needs_a_task(&self) -> bool {
@@ -68,7 +113,7 @@ impl Flight {
         shared.account.has_budget() && self.estimate.is_some() && !lacks_a_runtime()
     }
 
-    async fn fly(mut self) -> Result<Landing> {
+    async fn fly(&mut self) -> Result<Landing> {
         let body = std::mem::take(&mut self.body);
         let request = HttpRequest { url: &self.url, body, upload_type: self.upload_type.take() };
         let shared = &*self.client.shared;

@@ -15,14 +15,18 @@ use crate::protocol::{Assistant, Delta, Reply, RequestFailure};
 /// A generous pace for a model, by which output that was never seen is counted.
 const TOKENS_PER_SECOND: f64 = 500.0;
 
-/// The estimated usage of the requests that ended without a reply. No `Attempt` records those.
-/// Clones share the count.
+/// The usage of the requests that gave their caller no reply. No `Attempt` records those. Clones
+/// share the count.
 #[derive(Clone, Default)]
 pub(crate) struct LostUsage {
     usage: Arc<Mutex<Usage>>,
 }
 
 impl LostUsage {
+    pub(super) fn add(&self, usage: Usage) {
+        *lock(&self.usage) += usage;
+    }
+
     pub(crate) fn take(&self) -> Usage {
         std::mem::take(&mut lock(&self.usage))
     }
@@ -84,12 +88,11 @@ impl<'a> Meter<'a> {
 
     /// `status` is that of the response, or 0 if none came.
     pub(super) fn finish_with_failure(mut self, failure: &RequestFailure, status: u16) {
-        let was_taken = (200..300).contains(&status);
         // The server may have been at work, even if it had not answered yet.
-        let may_be_taken = was_taken || (status == 0 && !failed_to_connect(failure));
+        let may_be_taken = (200..300).contains(&status) || (status == 0 && !failure.is_unsent);
         self.ending = match failure.kind {
             ErrorKind::Timeout if may_be_taken => Ending::TimedOut,
-            ErrorKind::Transport | ErrorKind::TooLarge if was_taken => Ending::CutShort,
+            ErrorKind::Transport | ErrorKind::TooLarge if may_be_taken => Ending::CutShort,
             _ if !self.output.is_empty() => Ending::CutShort,
             _ => Ending::NotTaken,
         };
@@ -122,14 +125,9 @@ impl Drop for Meter<'_> {
         if !self.charge.is_answered
             && let Some(lost) = self.lost_usage
         {
-            *lock(&lost.usage) += self.charge.usage;
+            lost.add(self.charge.usage);
         }
     }
-}
-
-fn failed_to_connect(failure: &RequestFailure) -> bool {
-    let cause = failure.cause.as_ref().and_then(|cause| cause.downcast_ref::<reqwest::Error>());
-    cause.is_some_and(reqwest::Error::is_connect)
 }
 
 fn size_of_message(message: &Assistant) -> TextSize {

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::backoff::RetryState;
+#[cfg(feature = "cache")]
+use super::cache::CacheKey;
 use super::endpoint::Endpoint;
 use super::events::{EventQueue, Signal};
 use super::flight::Flight;
@@ -79,6 +81,9 @@ pub(crate) struct Sender {
     pub limiter: Option<Arc<ConcurrencyLimiter>>,
     /// Set in a chat, which counts even the requests that gave no reply.
     pub lost_usage: Option<LostUsage>,
+    /// Where the reply to the next request is stored if the caller is dropped before it sees it.
+    #[cfg(feature = "cache")]
+    pub(super) cache_key: Option<CacheKey>,
     /// Only requests and waits use it up, so the caller's own checks and tools do not.
     time_left: Duration,
     /// The server's id of the latest request.
@@ -94,6 +99,8 @@ impl Sender {
             events: None,
             limiter: None,
             lost_usage: None,
+            #[cfg(feature = "cache")]
+            cache_key: None,
             time_left,
             trace_id: None,
         }
@@ -172,6 +179,8 @@ impl Sender {
             events: self.events.clone(),
             limiter: self.limiter.clone(),
             lost_usage: self.lost_usage.clone(),
+            #[cfg(feature = "cache")]
+            cache_key: self.cache_key.clone(),
         };
         let landing = flight.run().await?;
 

@@ -120,12 +120,16 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     }
 }
 
-/// Decides when a batch stops taking texts, once an error has closed it.
+/// Decides when a batch stops taking texts.
 ///
-/// The text that met the error may still have a result, from an earlier reply with `Checked` parts.
-/// So a batch ends only when its reader has been given that error.
+/// An error that would fail every request, such as a bad key, *closes* the batch: from then on, each
+/// request gets that error and is not sent. The batch does not end at once, for two reasons.
+///
+/// - The text that met the error may still be `Ok`, from an earlier reply with `Checked` parts. So
+///   the batch goes on until its reader has been given the error.
+/// - After a spent budget, the cache may still answer texts for free.
 struct Ending {
-    /// Whether the cache may hold texts that are still to come.
+    /// Whether the client has a budget, and a cache that was not empty when the batch was made.
     is_rerun: bool,
     /// How many of the latest results were the error that closed the batch.
     refusals_in_a_row: usize,
@@ -136,9 +140,10 @@ impl Ending {
         Self { is_rerun, refusals_in_a_row: 0 }
     }
 
+    /// Whether the batch should take another text now.
     fn wants_a_text<F: Future>(&self, running: &RunningJobs<F>) -> bool {
         match running.closed_by() {
-            // One more text is taken only if none that the batch held has given the error.
+            // If all the texts that it held end without the error, one more is taken to give it.
             Some(cause) if !self.looks_for_cached_texts(cause) => running.len() == 0,
             _ => running.has_room(),
         }

@@ -45,16 +45,19 @@ pub async fn must_end<T>(program: impl Future<Output = T>) -> T {
     tokio::time::timeout(Duration::from_secs(30), program).await.expect("it hangs")
 }
 
-async fn until(condition: impl Fn() -> bool) {
+pub async fn until(condition: impl Fn() -> bool) {
     while !condition() {
         tokio::time::sleep(Duration::from_millis(2)).await;
     }
 }
 
+pub fn both_runtimes() -> [Runtime; 2] {
+    [Builder::new_current_thread().enable_all().build().unwrap(), Runtime::new().unwrap()]
+}
+
 /// Runs `program` on both kinds of runtime, with requests that fit side by side and that do not.
 fn must_always_end(program: impl AsyncFn(Extractor<Count>)) {
-    let current_thread = Builder::new_current_thread().enable_all().build().unwrap();
-    for runtime in [current_thread, Runtime::new().unwrap()] {
+    for runtime in both_runtimes() {
         runtime.block_on(must_end(async {
             let server = slow_server();
             program(one_dollar(&server).extractor()).await;

@@ -1,15 +1,16 @@
 //! A rerun does not pay again, or the caller is told that it will.
 
 use std::fs;
+use std::time::Duration;
 
 use deepseek_typed::documents::Chunks;
 use deepseek_typed::prelude::*;
 use deepseek_typed::testing::Mock;
 use deepseek_typed::{ErrorKind, Event, Usage};
-use futures_util::StreamExt;
+use futures_util::{FutureExt, StreamExt};
 use serde_json::json;
 
-use crate::budget_hangs::{PRO, must_end};
+use crate::budget_hangs::{PRO, both_runtimes, must_end, until};
 use crate::caching::{caching_client, entries, fresh_folder};
 use crate::server::{Piece, Response, Server};
 use crate::{Count, THREE, deepseek_at};
@@ -127,4 +128,43 @@ async fn a_header_that_may_be_secret_reaches_neither_an_error_nor_the_disk() {
 
     let [stored_error] = &entries(&folder)[..] else { panic!("expected one entry") };
     assert!(!fs::read_to_string(stored_error).unwrap().contains("open-sesame"));
+}
+
+#[test]
+fn a_batch_that_is_dropped_keeps_the_replies_that_it_has_not_read() {
+    for (name, runtime) in ["unread-1", "unread-2"].into_iter().zip(both_runtimes()) {
+        runtime.block_on(must_end(async {
+            let pause = || Piece::Pause(Duration::from_millis(50));
+            let server = Server::recording(move |_| Response::content(THREE).after(pause()));
+            let settings = deepseek_at(&server).cache(fresh_folder(name));
+            let client = settings.budget(1.0, PRO).build().unwrap();
+            let texts = || (0..8).map(|key| (key, format!("text {key}")));
+
+            let mut results = client.extractor::<Count>().batch(texts(), 8);
+            while server.requests().len() < 8 {
+                results.next().now_or_never();
+                tokio::task::yield_now().await;
+            }
+            until(|| client.spent().output == 8 * 5).await;
+            drop(results);
+
+            assert_eq!(client.extractor::<Count>().batch(texts(), 8).count().await, 8);
+            assert_eq!(server.requests().len(), 8, "{name}");
+        }));
+    }
+}
+
+#[tokio::test]
+async fn a_reply_that_redaction_would_damage_is_not_stored_in_silence() {
+    for value in ["8765", "stop", "content"] {
+        let folder = fresh_folder(&format!("damaged-by-{value}"));
+        let choice = json!({"message": {"content": THREE}, "finish_reason": "stop"});
+        let mock = Mock::new().response(200, json!({"created": 1798765432, "choices": [choice]}));
+        let settings = Client::builder().cache(&folder).header("X-Session-Id", value);
+        let extractor = mock.client_with(settings).unwrap().extractor::<Count>();
+
+        let done = extractor.extract("three").await.unwrap();
+        assert!(done.warnings()[0].message.contains("not stored in the"), "{value}");
+        assert!(entries(&folder).is_empty(), "{value}");
+    }
 }

@@ -9,7 +9,7 @@ use deepseek_typed::{ErrorKind, Event, Prices, Usage};
 use futures_util::{FutureExt, StreamExt};
 use serde_json::json;
 
-use crate::budget_hangs::{PRO, must_end};
+use crate::budget_hangs::{PRO, both_runtimes, must_end, until};
 use crate::server::{Piece, Response, Server, delta};
 use crate::{Count, THREE, deepseek_at};
 
@@ -231,6 +231,43 @@ async fn a_chat_cannot_escape_its_limit_by_dropping_streams() {
     assert_eq!(chat.usage().output, 2000);
     assert_eq!(chat.usage(), client.spent());
     assert_eq!(chat.say("Go on.").await.unwrap_err().kind(), ErrorKind::Budget);
+}
+
+#[test]
+fn a_chat_counts_a_reply_that_arrived_whole_before_its_stream_was_dropped() {
+    for runtime in both_runtimes() {
+        runtime.block_on(must_end(async {
+            let server =
+                Server::recording(|_| Response::deltas([json!({"content": "Hi"})], "stop"));
+            let client = deepseek_at(&server).budget(1.0, PRO).build().unwrap();
+            let mut chat = client.chat::<()>();
+
+            let mut events = chat.stream("Hi.", |()| async { Ok::<_, String>(()) });
+            events.recv().await.unwrap().unwrap();
+            until(|| client.spent().output == 5).await;
+            drop(events);
+
+            assert_eq!(chat.usage(), client.spent());
+        }));
+    }
+}
+
+#[tokio::test]
+async fn a_request_whose_connection_closes_before_any_response_is_counted() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let server = std::thread::spawn(move || {
+        let (mut connection, _) = listener.accept().unwrap();
+        std::io::Read::read_exact(&mut connection, &mut [0]).unwrap();
+        std::thread::sleep(Duration::from_millis(50));
+    });
+    let client = Client::builder().base_url(url).model("any").max_retries(0).build().unwrap();
+    let extractor = client.extractor::<Count>().max_tokens(20);
+
+    let error = must_end(extractor.extract("three")).await.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Transport);
+    assert_eq!(client.spent().output, 20);
+    server.join().unwrap();
 }
 
 #[test]

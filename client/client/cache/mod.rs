@@ -7,5 +7,6 @@ mod key;
 mod pending;
 mod store;
 
+pub(super) use key::CacheKey;
 pub(super) use pending::{Lookup, PendingWrites};
 pub(super) use store::{Cache, CacheMode, CacheSettings};

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::key::{CacheKey, RequestKeys};
 use super::store::{Cache, EntryKind};
-use crate::client::events::Signal;
+use crate::client::events::{EventQueue, Signal};
 use crate::client::handle::Client;
 use crate::client::incoming::Incoming;
 use crate::client::sender::{Received, Sender};
@@ -151,21 +151,21 @@ impl PendingWrites {
     /// Takes the outcome of the request that `key` stands for. An error is stored at once, and a
     /// reply later.
     pub(crate) fn hold(&mut self, key: CacheKey, outcome: &mut Result<Received>) {
-        let received = match outcome {
-            Ok(received) => received,
-            Err(error) => return store_error(&key, error, &self.client),
-        };
-
-        // To redact the model's own words would change the value, so such a reply is not stored.
-        let secrets = &self.client.shared.secrets;
-        if repeats_a_secret(&received.reply.message, secrets) {
-            self.warning = Some(not_stored("it repeats the API key or a secret header's value"));
-            return;
+        match outcome {
+            Ok(received) => self.hold_reply(key, &received.reply, received.body.take()),
+            Err(error) => store_error(&key, error, &self.client),
         }
-        if let Some(body) = received.body.take() {
-            let mut body = String::from_utf8_lossy(&body).into_owned();
-            secrets.redact(&mut body);
-            self.fresh.push(FreshReply { key, body });
+    }
+
+    /// Takes the reply to the request that `key` stands for, and the `body` that it came in.
+    pub(crate) fn hold_reply(&mut self, key: CacheKey, reply: &Reply, body: Option<Vec<u8>>) {
+        let Some(body) = body else { return };
+        match without_secrets(&body, reply, &self.client) {
+            Some(body) => self.fresh.push(FreshReply { key, body }),
+            None => {
+                let reason = "it repeats the API key or a secret header's value";
+                self.warning = Some(not_stored(reason));
+            }
         }
     }
 
@@ -251,10 +251,38 @@ fn writable_cache(client: &Client) -> Option<&Cache> {
     client.shared.cache.as_ref().filter(|cache| !cache.only_replays())
 }
 
+/// The `body` of `reply` with its secrets redacted. `None` if that would change the reply.
+fn without_secrets(body: &[u8], reply: &Reply, client: &Client) -> Option<String> {
+    let secrets = client.secrets();
+    if repeats_a_secret(&reply.message, secrets) {
+        return None;
+    }
+    let mut body = String::from_utf8_lossy(body).into_owned();
+    if !secrets.occur_in(&body) {
+        return Some(body);
+    }
+
+    // A short secret may be part of the body's own JSON by chance, as `8765` is of a timestamp.
+    secrets.redact(&mut body);
+    let stored = read_body(&body, client, None).ok()?;
+    let is_same = stored.message.content == reply.message.content
+        && stored.message.calls == reply.message.calls
+        && stored.finish == reply.finish;
+    is_same.then_some(body)
+}
+
 /// Reads a stored body as if the server had just sent it, so that a stream gets its events.
 fn replay(body: &str, sender: &Sender) -> Result<Reply, RequestFailure> {
     sender.signal(|| Signal::Begin);
-    let mut incoming = Incoming::new(sender.client.dialect().api, sender.events.as_ref());
+    read_body(body, &sender.client, sender.events.as_ref())
+}
+
+fn read_body(
+    body: &str,
+    client: &Client,
+    events: Option<&EventQueue>,
+) -> Result<Reply, RequestFailure> {
+    let mut incoming = Incoming::new(client.dialect().api, events);
     incoming.take_head(ResponseHead { status: 200, ..ResponseHead::default() })?;
     let taken = incoming.take_bytes(body.as_bytes());
     incoming.finish(taken.map(drop))

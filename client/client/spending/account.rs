@@ -1,7 +1,9 @@
 //! What has been spent, what is reserved for the requests in flight, and who may send next.
 //!
-//! A request starts when its worst case fits beside those in flight, or when no other is in flight.
-//! So the limit is passed by one request at most.
+//! A request's *worst case* is the most that it can use (see `estimate.rs`). While it is in flight,
+//! that much money is set aside as its *reservation*. It starts when its reservation fits in what is
+//! neither spent nor reserved, or when no other is in flight. So the limit is passed by one request
+//! at most.
 //!
 //! Requests wait for each other here, and one that is admitted holds money at once. Each must
 //! therefore run whether or not its caller polls it, which `client/background.rs` sees to.
@@ -40,14 +42,15 @@ struct Balance {
     reservations: HashMap<Ticket, f64>,
     /// The sum of `reservations`.
     reserved: f64,
-    /// The most by which a reply has cost more than its worst case. `None` before the first reply.
+    /// The most by which a reply has cost more than its worst case, as with a host that ignores
+    /// `max_tokens`. Later reservations add it. `None` before the first reply.
     overrun: Option<f64>,
 }
 
 struct Waiter {
     worst_case: Usage,
-    /// Tells the request to look at the balance again, where it is admitted or finds nothing left.
-    wake: oneshot::Sender<()>,
+    /// Sending admits the request. Dropping it refuses the request.
+    admit: oneshot::Sender<()>,
 }
 
 /// One request's claim on the account. Dropping it books `usage` and frees the reservation, so a
@@ -59,7 +62,7 @@ pub(crate) struct Charge<'a> {
     worst_case: Usage,
     /// What the request has used, as reported or as estimated. The request's `Meter` sets it.
     pub usage: Usage,
-    /// Whether `usage` is that of a whole reply.
+    /// Whether `usage` is that of a whole reply. Only those show how the host bills.
     pub is_answered: bool,
 }
 
@@ -101,13 +104,15 @@ impl Account {
             return Ok(charge);
         };
 
-        let (wake, woken) = oneshot::channel();
-        let ticket = lock(&self.balance).enqueue(Waiter { worst_case, wake }, budget);
+        let (admit, admitted) = oneshot::channel();
+        let ticket = lock(&self.balance).enqueue(Waiter { worst_case, admit }, budget);
+        // The charge has its ticket during the wait, so a request that is dropped leaves the queue.
         charge.ticket = Some(ticket);
-        woken.await.ok();
 
-        let is_admitted = lock(&self.balance).reservations.contains_key(&ticket);
-        if is_admitted { Ok(charge) } else { Err(budget.used_up(self.spent())) }
+        match admitted.await {
+            Ok(()) => Ok(charge),
+            Err(_) => Err(budget.used_up(self.spent())),
+        }
     }
 }
 
@@ -123,9 +128,7 @@ impl Balance {
     /// Admits each waiting request that may start, or refuses them all if nothing is left.
     fn serve_waiters(&mut self, budget: &Budget) {
         if budget.is_used_up_by(self.spent) {
-            for waiter in std::mem::take(&mut self.waiting).into_values() {
-                waiter.wake.send(()).ok();
-            }
+            self.waiting.clear();
             return;
         }
         while let Some(ticket) = self.next_to_start(budget)
@@ -134,10 +137,11 @@ impl Balance {
             let reservation = self.reservation_for(waiter.worst_case, budget);
             self.reservations.insert(ticket, reservation);
             self.reserved += reservation;
-            waiter.wake.send(()).ok();
+            waiter.admit.send(()).ok();
         }
     }
 
+    /// The oldest request that fits. With none in flight, it is the oldest, whether it fits or not.
     fn next_to_start(&self, budget: &Budget) -> Option<Ticket> {
         let oldest = *self.waiting.keys().next()?;
         if self.reservations.is_empty() {
@@ -150,6 +154,7 @@ impl Balance {
         Some(*ticket)
     }
 
+    /// The money to set aside for a request.
     fn reservation_for(&self, worst_case: Usage, budget: &Budget) -> f64 {
         match self.overrun {
             Some(overrun) => worst_case.cost(budget.prices) + overrun,
