@@ -44,7 +44,7 @@ pub use session::{
 };
 #[cfg(feature = "client")]
 pub use {
-    chat::{Call, Chat, Entry, Handler, History, Step, run_on},
+    chat::{Call, Chat, Entry, Handler, History, Step, Turn, run_on},
     client::{Client, ClientBuilder},
     extract::{Extractor, Reject, Texts},
     stream::{Event, Events, Snapshot},
@@ -80,8 +80,9 @@ pub mod __private {
         call_of,
     };
     pub use crate::session::{
-        Called, ExclusiveMethods, Plain, RawCall, Returned, ReturnedFuture, ReturnedValue, Set,
-        SharedMethods, ToolResult, Toolset, type_of, unreachable,
+        Called, ExclusiveMethods, HasNoCauses, MethodOutput, Plain, PointsToError, RawCall,
+        Returned, ReturnedFuture, ReturnedValue, Set, SharedMethods, ToolResult, Toolset, type_of,
+        unreachable,
     };
 }
 

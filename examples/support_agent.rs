@@ -11,10 +11,12 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use deepseek_typed::prelude::*;
+use deepseek_typed::{Call, Chat, Error, ErrorKind, run_on};
 use serde::Serialize;
 
-/// Ends the chat with an error before it can cost much.
-const MAX_TOTAL_TOKENS: u64 = 50_000;
+/// Ends a chat that has run away. Each request counts the whole history again, so this allows about
+/// 60 requests that each add 1,000 tokens.
+const MAX_TOTAL_TOKENS: u64 = 2_000_000;
 
 /// A tool's result is sent to the model as JSON, so the model sees what this serialises.
 #[derive(Serialize)]
@@ -53,7 +55,7 @@ impl Shop {
 
 // Each method becomes a tool, and a variant of the new enum `ShopTools`. The model reads the doc
 // comments. An `Err` goes back to the model, and does not end the chat.
-#[deepseek_typed::tools(ShopTools)]
+#[deepseek_typed::tools(ShopTools, derive(Debug))]
 impl Shop {
     /// Lists a customer's orders.
     fn find_orders(&self, #[deepseek(format = "email")] email: &str) -> Vec<&Order> {
@@ -65,27 +67,23 @@ impl Shop {
         Ok(self.order(order_id)?.parcel_status)
     }
 
-    /// Refunds an order in full, if a person approves.
+    /// Refunds an order in full.
+    #[deepseek(needs_approval)]
     fn refund(
         &self,
         order_id: u32,
         #[deepseek(length(max = 200))] reason: &str,
-    ) -> Result<&str, &str> {
+    ) -> Result<String, &str> {
         let order = self.order(order_id)?;
-        if order.refunded.load(Ordering::Relaxed) {
+        if order.refunded.swap(true, Ordering::Relaxed) {
             return Err("this order has been refunded already");
         }
-        if !confirm(&format!("Refund the {} ({reason:?})?", order.item)) {
-            return Err("the refund was declined");
-        }
-
-        order.refunded.store(true, Ordering::Relaxed);
-        Ok("Refunded.")
+        Ok(format!("Refunded the {}: {reason}", order.item))
     }
 }
 
 #[tokio::main]
-async fn main() -> Result<(), deepseek_typed::Error> {
+async fn main() -> Result<(), Error> {
     let shop = Shop::with_sample_orders();
     let mut chat = Client::from_env()?
         .chat()
@@ -96,11 +94,29 @@ async fn main() -> Result<(), deepseek_typed::Error> {
         if message.is_empty() {
             continue;
         }
-        // `send` runs the tools that the model calls, until the model answers in words.
-        let answer = chat.send(message, |call: ShopTools| call.run(&shop)).await?;
+        let answer = take_turn(&mut chat, &shop, message).await?;
         println!("agent> {answer}");
     }
     Ok(())
+}
+
+/// Runs the tools that the model calls, until it answers in words.
+async fn take_turn(
+    chat: &mut Chat<ShopTools>,
+    shop: &Shop,
+    message: String,
+) -> Result<String, Error> {
+    let mut outcome = chat.send(message, run_on(shop)).await;
+    while outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::NeedsApproval) {
+        let Call { id, args, .. } = chat.pending().remove(0);
+        if confirm(&format!("Allow {args:?}?")) {
+            chat.approve(&id)?;
+        } else {
+            chat.answer(&id, "Error: a person has refused this call")?;
+        }
+        outcome = chat.run(run_on(shop)).await;
+    }
+    outcome
 }
 
 /// Asks a question at the terminal. Anything but a yes is a no.

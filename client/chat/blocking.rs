@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use super::call::Step;
 use super::conversation::Chat;
 use super::goal::Goal;
+use super::turn::Turn;
 use crate::client::block_on;
 use crate::outcome::Result;
 use crate::protocol::Input;
@@ -61,7 +62,7 @@ impl<T: Toolset> Chat<T> {
         text: impl Into<Input>,
         handler: impl BlockingHandler<T>,
     ) -> Result<String> {
-        self.run_turn_blocking(Some(text.into()), Goal::TEXT, handler)
+        self.run_turn_blocking(Turn::New(text.into()), Goal::TEXT, handler)
     }
 
     /// [`ask`](Self::ask) without async.
@@ -70,12 +71,12 @@ impl<T: Toolset> Chat<T> {
         text: impl Into<Input>,
         handler: impl BlockingHandler<T>,
     ) -> Result<A> {
-        self.run_turn_blocking(Some(text.into()), self.typed_goal(), handler)
+        self.run_turn_blocking(Turn::New(text.into()), self.typed_goal(), handler)
     }
 
     /// [`run`](Self::run) without async.
     pub fn run_blocking(&mut self, handler: impl BlockingHandler<T>) -> Result<String> {
-        self.run_turn_blocking(None, Goal::TEXT, handler)
+        self.run_turn_blocking(Turn::Continue, Goal::TEXT, handler)
     }
 
     /// [`run_as`](Self::run_as) without async.
@@ -83,7 +84,7 @@ impl<T: Toolset> Chat<T> {
         &mut self,
         handler: impl BlockingHandler<T>,
     ) -> Result<A> {
-        self.run_turn_blocking(None, self.typed_goal(), handler)
+        self.run_turn_blocking(Turn::Continue, self.typed_goal(), handler)
     }
 
     /// [`step`](Self::step) without async.
@@ -98,12 +99,12 @@ impl<T: Toolset> Chat<T> {
 
     fn run_turn_blocking<A>(
         &mut self,
-        input: Option<Input>,
+        start: Turn,
         goal: Goal<A>,
         mut handler: impl BlockingHandler<T>,
     ) -> Result<A> {
         let async_handler = |call| ready(handler(call));
-        let done = block_on(self.run_turn(input, goal, async_handler, None))?;
+        let done = block_on(self.run_turn(start, goal, async_handler, None))?;
         Ok(done.value)
     }
 }

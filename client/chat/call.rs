@@ -31,11 +31,14 @@ pub struct Call<T> {
     pub name: String,
     /// The tool and its arguments.
     pub args: T,
+    /// Whether the call waits for a person: its tool is marked `#[deepseek(needs_approval)]`, and
+    /// the call is not [approved](crate::Chat::approve). Look at this before you run a call yourself.
+    pub needs_approval: bool,
 }
 
 /// What the model did in one [step](crate::Chat::step) of a chat.
 ///
-/// Take steps yourself to approve calls, or to store the chat between them.
+/// Take steps yourself to run calls in your own way, or to store the chat between them.
 ///
 /// ```
 /// use deepseek_typed::Step;

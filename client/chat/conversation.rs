@@ -1,6 +1,6 @@
 //! [`Chat`]: its state, its settings, and the methods that change the history without sending.
 //!
-//! The methods that send are in `step.rs` and `tool_loop.rs`.
+//! The methods that send are in `step.rs`, `tool_loop.rs` and `streams.rs`.
 
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
@@ -10,9 +10,10 @@ use deepseek_typed_runtime::{DecodeOptions, Problem, Schema, Source};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::approval::{Approvals, waiting_message};
 use super::call::Call;
 use super::goal::AnswerCheck;
-use super::history::History;
+use super::history::{History, OrderError};
 use super::tools::ChatTools;
 use crate::client::Client;
 use crate::outcome::{Error, Result, Usage};
@@ -58,7 +59,8 @@ pub struct Chat<T> {
     pub(super) tools: ChatTools,
     pub(super) checks: Vec<AnswerCheck>,
     pub(super) history: History,
-    /// How many replies the model has given since the user's last message.
+    pub(super) approvals: Approvals,
+    /// How many replies the model has given since the user's last message, or the last `StepLimit`.
     pub(super) steps: u32,
     /// Whether the open calls come from a resumed history, and so not from this chat's own steps.
     pub(super) is_resumed: bool,
@@ -94,6 +96,7 @@ impl Client {
             tools: ChatTools::of::<T>(),
             checks: Vec::new(),
             history: History::default(),
+            approvals: Approvals::default(),
             steps: 0,
             is_resumed: false,
             warnings: Vec::new(),
@@ -113,6 +116,9 @@ impl<T: Toolset> Chat<T> {
     }
 
     /// How many requests one message of the user's may lead to. The default is 10.
+    ///
+    /// One more is a [`StepLimit`](crate::ErrorKind::StepLimit) error. If you then go on with the
+    /// turn, in any way, it has as many again.
     pub fn max_steps(mut self, steps: u32) -> Self {
         self.policy.max_steps = steps;
         self
@@ -122,6 +128,9 @@ impl<T: Toolset> Chat<T> {
     ///
     /// Once it is reached, the next request is a [`Budget`](crate::ErrorKind::Budget) error. So one
     /// request may go past it.
+    ///
+    /// Each request counts the whole history again. A chat that grows by 1,000 tokens with each
+    /// request has used 55,000 after 10 requests, and 2,000,000 after 63.
     pub fn max_total_tokens(mut self, tokens: u64) -> Self {
         self.policy.max_total_tokens = tokens;
         self
@@ -197,14 +206,15 @@ impl<T: Toolset> Chat<T> {
     /// Goes on from a stored history, whose open calls are then [`pending`](Self::pending).
     ///
     /// An open call that no longer fits `T` is answered with its problems, as any invalid call is.
+    /// A history holds no approvals, so each marked call waits for one.
     pub fn resume(mut self, mut history: History) -> Self {
         if let Some(system) = self.history.system {
             history.replace_system(system);
         }
-        let turn = history.current_turn().iter();
-        let replies = turn.filter(|message| matches!(message, Message::Assistant(_))).count();
+        let replies = history.replies_in_turn().skip(history.replies_at_step_limit).count();
         self.steps = u32::try_from(replies).unwrap_or(u32::MAX);
         self.history = history;
+        self.approvals.clear();
         self.is_resumed = true;
         self
     }
@@ -246,7 +256,7 @@ impl<T: Toolset> Chat<T> {
         let input = text.into();
         self.close_open_calls()?;
         self.client.dialect().check_input(&input, &self.options.model)?;
-        self.history.push(Message::User(input))?;
+        self.history.push_user(input)?;
         self.steps = 0;
         Ok(())
     }
@@ -281,14 +291,65 @@ impl<T: Toolset> Chat<T> {
 
         let mut pending = Vec::new();
         for call in self.history.open_calls() {
-            if let Some(valid) = self.tools.decode_call(call, &options).value {
+            if let Some(mut valid) = self.tools.decode_call(call, &options).value {
+                valid.needs_approval &= !self.approvals.has(&valid.id);
                 pending.push(valid);
             }
         }
         pending
     }
 
-    /// Gives a call its result: a string as it is, and anything else as JSON. Any order will do.
+    /// Lets a call of a tool that is marked `#[deepseek(needs_approval)]` run when the turn goes on.
+    /// To refuse the call, [`answer`](Self::answer) it.
+    ///
+    /// An approval lets one call start once. If that call is dropped midway, it waits again. The
+    /// history does not hold approvals, so approve after you [`resume`](Self::resume). A call that
+    /// needs no approval is left as it is.
+    ///
+    /// ```
+    /// use deepseek_typed::testing::Mock;
+    /// use deepseek_typed::{ErrorKind, run_on, tools};
+    ///
+    /// struct Shop {
+    ///     paid: u32,
+    /// }
+    ///
+    /// #[tools(ShopTools)]
+    /// impl Shop {
+    ///     /// Pays money back.
+    ///     #[deepseek(needs_approval)]
+    ///     fn refund(&mut self, cents: u32) {
+    ///         self.paid += cents;
+    ///     }
+    /// }
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), deepseek_typed::Error> {
+    /// let mock = Mock::new().call("refund", r#"{"cents": 900}"#).reply("It is paid.");
+    /// let mut chat = mock.client().chat::<ShopTools>();
+    /// let mut shop = Shop { paid: 0 };
+    ///
+    /// let error = chat.send("My money, please.", run_on(&mut shop)).await.unwrap_err();
+    /// assert_eq!((error.kind(), shop.paid), (ErrorKind::NeedsApproval, 0));
+    ///
+    /// chat.approve(&chat.pending()[0].id)?;
+    /// assert_eq!(chat.run(run_on(&mut shop)).await?, "It is paid.");
+    /// assert_eq!(shop.paid, 900);
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Config`](crate::ErrorKind::Config) if no [pending](Self::pending) call has this id.
+    pub fn approve(&mut self, id: &str) -> Result<(), Error> {
+        if !self.pending().iter().any(|call| call.id == id) {
+            return Err(not_pending(OrderError::NotAnOpenCall { id: id.to_owned() }));
+        }
+        self.approvals.grant(id);
+        Ok(())
+    }
+
+    /// Gives a call its result: a string as it is, `()` as a success, and anything else as JSON. Any
+    /// order will do. This also refuses a call that waits for approval.
     ///
     /// A `Result` is JSON like any other value, `{"Ok":..}` or `{"Err":..}`. To tell the model what
     /// a [`Handler`](crate::Handler) would, give the value itself, or `format!("Error: {why}")`.
@@ -298,7 +359,7 @@ impl<T: Toolset> Chat<T> {
     /// [`Config`](crate::ErrorKind::Config) if no open call has this id, or if `output` does not
     /// serialise.
     pub fn answer(&mut self, id: &str, output: impl Serialize) -> Result<(), Error> {
-        let content = result_text(output).map_err(Error::config)?;
+        let content = result_text(&output).map_err(Error::config)?;
         self.add_result(id.to_owned(), content)
     }
 
@@ -337,7 +398,7 @@ impl<T: Toolset> Chat<T> {
     /// [`Config`](crate::ErrorKind::Config) if no call with this id has a result, or if `output`
     /// does not serialise.
     pub fn replace_result(&mut self, id: &str, output: impl Serialize) -> Result<(), Error> {
-        let content = result_text(output).map_err(Error::config)?;
+        let content = result_text(&output).map_err(Error::config)?;
         Ok(self.history.replace_result(id, content)?)
     }
 
@@ -348,9 +409,7 @@ impl<T: Toolset> Chat<T> {
     }
 
     pub(super) fn add_result(&mut self, id: String, content: String) -> Result<()> {
-        self.history
-            .push(Message::result(id, content))
-            .map_err(|error| Error::config(format!("{error}; `pending` lists those that are open")))
+        self.history.push(Message::result(id, content)).map_err(not_pending)
     }
 
     /// Makes sure that no call is open, as the server demands before any further message.
@@ -361,18 +420,27 @@ impl<T: Toolset> Chat<T> {
         let source = self.history.source_of_open_calls();
         let options = self.open_call_options(&source);
 
+        let mut valid_calls = Vec::new();
         let mut rejections = Vec::new();
         for call in self.history.open_calls() {
             let verdict = self.tools.decode_call::<T>(call, &options);
-            if verdict.value.is_some() {
-                return Err(Error::config(format!(
-                    "the call `{}` has no result yet; `answer` each one that `pending` lists, or \
-                     call `run`",
-                    call.id
-                )));
+            if let Some(valid) = verdict.value {
+                valid_calls.push(valid);
+                continue;
             }
             let text = correction(&verdict.problems, 0, Retry::Call);
             rejections.extend(correction_messages(vec![call.id.clone()], text));
+        }
+
+        let waits = |call: &&Call<T>| call.needs_approval && !self.approvals.has(&call.id);
+        if let Some(call) = valid_calls.iter().find(waits) {
+            return Err(Error::config(waiting_message(&call.id, &call.name)));
+        }
+        if let Some(Call { id, name, .. }) = valid_calls.first() {
+            return Err(Error::config(format!(
+                "the call `{id}` of `{name}` has no result yet; `answer` each one that `pending` \
+                 lists, with its result or a refusal, or execute them with `run`"
+            )));
         }
         Ok(self.history.push_all(rejections)?)
     }
@@ -381,6 +449,10 @@ impl<T: Toolset> Chat<T> {
     pub(super) fn requires_call(&self) -> bool {
         self.policy.require_call && !self.tools.offered_names().is_empty()
     }
+}
+
+fn not_pending(error: OrderError) -> Error {
+    Error::config(format!("{error}; `pending` lists those that are open"))
 }
 
 // Derived impls would demand `T: Clone` and `T: Debug`.
@@ -393,6 +465,7 @@ impl<T> Clone for Chat<T> {
             tools: self.tools.clone(),
             checks: self.checks.clone(),
             history: self.history.clone(),
+            approvals: self.approvals.clone(),
             steps: self.steps,
             is_resumed: self.is_resumed,
             warnings: self.warnings.clone(),

@@ -6,9 +6,10 @@ use serde::Serialize;
 
 /// Runs one call: any function or closure from `T` to a `Send` future of a `Result`. It may borrow.
 ///
-/// `Ok` goes to the model as the call's result, a string as it is and anything else as JSON. **An
-/// `Err` goes to the model too**, as `Error: ` and its `Display` text, and the chat goes on; so keep
-/// secrets out of it. To stop at an error, drive the chat with [`Chat::step`](crate::Chat::step).
+/// `Ok` goes to the model as the call's result: a string as it is, `()` as `The call succeeded.`, and
+/// anything else as JSON. **An `Err` goes to the model too**, and the chat goes on; so keep secrets
+/// out of it. It is written as `Error: {error:#}`, which for anyhow includes the causes. To stop at
+/// an error, drive the chat with [`Chat::step`](crate::Chat::step).
 ///
 /// ```
 /// use deepseek_typed::prelude::*;

@@ -48,6 +48,11 @@ pub struct History {
     pub(super) usage: Usage,
     /// Whether the open calls were imported. Any others passed validation when they were made.
     pub(super) has_unvalidated_calls: bool,
+    /// What a dropped stream had delivered of the next reply. It becomes a message once the user
+    /// replies to it. If the turn goes on instead, a whole reply takes its place.
+    pub(super) unfinished_reply: Option<String>,
+    /// How many replies this turn had when it last ended in `StepLimit`. Steps count from there.
+    pub(super) replies_at_step_limit: usize,
     messages: Vec<Message>,
     /// The id of every call in `messages`.
     call_ids: HashSet<String>,
@@ -100,10 +105,14 @@ impl History {
     /// The conversation to show to a person.
     ///
     /// It leaves out system messages, reminders, reasoning, our corrections, and the replies and
-    /// calls that those rejected.
+    /// calls that those rejected. It has the text that a dropped stream had delivered.
     #[must_use]
     pub fn entries(&self) -> Vec<Entry<'_>> {
-        transcript(&self.messages)
+        let mut entries = transcript(&self.messages);
+        if let Some(text) = &self.unfinished_reply {
+            entries.push(Entry::Assistant { text });
+        }
+        entries
     }
 
     /// How many messages the user has sent.
@@ -123,6 +132,10 @@ impl History {
             0 => self.messages.len(),
             _ => self.turn_starts().nth_back(turns - 1).unwrap_or(0),
         };
+        if turns == 0 {
+            self.unfinished_reply = None;
+            self.replies_at_step_limit = 0;
+        }
         // A reminder belongs to the user's message after it.
         if matches!(self.messages[..first_kept].last(), Some(Message::Reminder(_))) {
             first_kept -= 1;
@@ -152,6 +165,14 @@ impl History {
     pub(super) fn current_turn(&self) -> &[Message] {
         let start = self.turn_starts().next_back().unwrap_or(0);
         &self.messages[start..]
+    }
+
+    /// The model's replies in the current turn.
+    pub(super) fn replies_in_turn(&self) -> impl Iterator<Item = &Assistant> {
+        self.current_turn().iter().filter_map(|message| match message {
+            Message::Assistant(reply) => Some(reply),
+            _ => None,
+        })
     }
 
     /// The calls that have no result yet, in order.
@@ -205,6 +226,16 @@ impl History {
             }
         }
         Source::new(texts.join(MESSAGE_SEPARATOR), coverage)
+    }
+
+    /// Starts a turn with the user's message.
+    pub(super) fn push_user(&mut self, input: Input) -> Result<(), OrderError> {
+        if let Some(content) = self.unfinished_reply.take() {
+            self.push(Message::Assistant(Assistant { content, ..Assistant::default() }))?;
+        }
+        self.push(Message::User(input))?;
+        self.replies_at_step_limit = 0;
+        Ok(())
     }
 
     /// Adds a message, if it can stand here. A result goes to the place of its call.
@@ -267,6 +298,13 @@ impl History {
         let call_ids = reply.claim_ids(&mut self.call_ids);
         self.messages.push(Message::Assistant(reply));
         call_ids
+    }
+
+    /// Whether a reply of the model's could come next.
+    pub(super) fn awaits_reply(&self) -> bool {
+        let has_last_word =
+            matches!(self.messages.last(), Some(Message::Assistant(_) | Message::Reminder(_)));
+        self.has_begun() && !has_last_word && self.open_calls().next().is_none()
     }
 
     /// Whether the user has sent a message.

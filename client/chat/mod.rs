@@ -4,6 +4,7 @@
 //! next move in a turn, which is some calls or an answer. A step is one task for the ask-again
 //! loop, so it may take several requests.
 
+mod approval;
 #[cfg(feature = "blocking")]
 mod blocking;
 mod call;
@@ -17,10 +18,13 @@ mod methods;
 mod rejected_answers;
 mod step;
 mod stored;
+mod streams;
 mod tool_loop;
 mod tool_name;
 mod tools;
 mod transcript;
+mod turn;
+mod unfinished;
 #[cfg(not(feature = "blocking"))]
 mod without_blocking;
 
@@ -34,3 +38,4 @@ pub use methods::run_on;
 #[cfg(feature = "blocking")]
 pub use methods::run_on_blocking;
 pub use transcript::Entry;
+pub use turn::Turn;

@@ -6,13 +6,15 @@
 use deepseek_typed_runtime::{Problem, Schema, Tool};
 use serde::de::DeserializeOwned;
 
+use super::approval::waiting_message;
 use super::call::{Call, Step};
 use super::conversation::Chat;
 use super::goal::{AnswerChannel, Goal, TypedAnswer, unused_tool_name};
 use super::judge::{CallOutcome, Finding, Judge};
+use super::unfinished::words_to_keep;
 use crate::client::{Driver, EventQueue, LostUsage, Sender, Signal, TraceSpan};
 use crate::outcome::{Error, ErrorKind, FinishReason, Result, Verdict};
-use crate::protocol::{Function, Message, Purpose, Reply, Request, RetryOverrides};
+use crate::protocol::{Function, Message, Purpose, Reply, Request, RetryOverrides, ToolCall};
 use crate::session::{
     AskLoop, Extracted, Limit, MAX_TOOLS, Rejection, Retry, Task, Toolset, correction,
     correction_messages,
@@ -30,12 +32,14 @@ impl<T: Toolset> Chat<T> {
     /// Asks the model for its next move. [`Step`] has an example.
     ///
     /// Invalid calls, blank replies and calls written as text are corrected here, so one step may
-    /// take several requests.
+    /// take several requests. No call is run. One that is for a person to decide has
+    /// [`needs_approval`](Call::needs_approval) set.
     ///
     /// # Errors
     ///
     /// - [`Config`](ErrorKind::Config) while a call is open, or if there is nothing to reply to.
     /// - [`StepLimit`](ErrorKind::StepLimit) and [`Budget`](ErrorKind::Budget) at those limits.
+    ///   After a `StepLimit`, the next step has `max_steps` more requests.
     /// - The kind of whatever else stopped it.
     pub async fn step(&mut self) -> Result<Step<T>, Error> {
         let mut turn = self.start_turn(None);
@@ -90,6 +94,12 @@ impl<T: Toolset> Chat<T> {
         TurnState { ask_loop, driver }
     }
 
+    /// Gives the turn `max_steps` more requests, which a resume remembers.
+    pub(super) fn restart_steps(&mut self) {
+        self.steps = 0;
+        self.history.replies_at_step_limit = self.history.replies_in_turn().count();
+    }
+
     /// Takes one step towards `goal`.
     pub(super) async fn advance<A>(
         &mut self,
@@ -106,7 +116,9 @@ impl<T: Toolset> Chat<T> {
         let events = turn.driver.sender.events.clone();
         let mut task = StepTask::new(self, goal, events)?;
         turn.driver.sender.lost_usage = Some(task.lost_usage.clone());
-        turn.driver.run(&mut turn.ask_loop, &mut task, None).await
+        let outcome = turn.driver.run(&mut turn.ask_loop, &mut task, None).await;
+        task.end(outcome.as_ref().err().map(Error::kind));
+        outcome
     }
 }
 
@@ -119,6 +131,17 @@ pub(super) struct TurnState {
 impl TurnState {
     pub(super) fn signal(&self, signal: impl FnOnce() -> Signal) {
         self.driver.sender.signal(signal);
+    }
+
+    /// Tells the stream that the turn stops at `call` of the tool `name`, and gives the error.
+    pub(super) fn stop_for_approval(&self, call: &ToolCall, name: &str) -> Error {
+        self.signal(|| Signal::NeedsApproval {
+            id: call.id.clone(),
+            name: name.to_owned(),
+            arguments: call.json().to_owned(),
+        });
+        let error = Error::new(ErrorKind::NeedsApproval, waiting_message(&call.id, name));
+        error.with_attempts(self.ask_loop.attempts())
     }
 
     pub(super) fn finish<V>(mut self, value: V, warnings: &[Problem]) -> Extracted<V> {
@@ -138,11 +161,19 @@ struct StepTask<'a, T, A> {
     lost_usage: LostUsage,
 }
 
-/// A request that was cancelled or broke off is billed too. If it were not counted, a chat could
-/// escape its `max_total_tokens` by dropping each stream before its end.
 impl<T, A> Drop for StepTask<'_, T, A> {
     fn drop(&mut self) {
+        // A request that was cancelled or broke off is billed too. If it were not counted, a chat
+        // could escape its `max_total_tokens` by dropping each stream before its end.
         self.chat.history.usage += self.lost_usage.take();
+
+        // The user has read this text, and their next message may refer to it.
+        let Some(events) = &self.events else { return };
+        let delivered = events.take_delivered_text();
+        let tools: Vec<&str> = self.functions.iter().map(|function| &*function.name).collect();
+        if let Some(words) = words_to_keep(&delivered, self.goal, &tools) {
+            self.chat.history.unfinished_reply = Some(words.to_owned());
+        }
     }
 }
 
@@ -181,6 +212,17 @@ impl<'a, T: Toolset, A> StepTask<'a, T, A> {
         }
         let system = paragraphs.join("\n\n");
         Ok(Self { chat, goal, events, system, functions, lost_usage: LostUsage::default() })
+    }
+
+    /// Ends a step that was not dropped, and so leaves no unfinished reply.
+    fn end(self, failure: Option<ErrorKind>) {
+        if let Some(events) = &self.events {
+            events.take_delivered_text();
+        }
+        // The caller now knows of the limit, so to go on is to ask for more steps.
+        if failure == Some(ErrorKind::StepLimit) {
+            self.chat.restart_steps();
+        }
     }
 
     /// Answers the rejected calls of the last reply at once, and gives the valid ones.
@@ -242,6 +284,8 @@ impl<T: Toolset, A> Task for StepTask<'_, T, A> {
     }
 
     fn accept(&mut self, reply: Reply, finding: Finding<T, A>) -> Result<Option<Step<T, A>>> {
+        self.chat.approvals.clear();
+        self.chat.history.unfinished_reply = None;
         let call_ids = self.chat.history.push_reply(reply.message);
         match finding {
             Finding::Answer(answer) => {
@@ -280,15 +324,17 @@ impl<T: Toolset, A> Task for StepTask<'_, T, A> {
         let used = usage.input().saturating_add(usage.output);
         if used >= policy.max_total_tokens {
             let message = format!(
-                "{used} tokens are used, and `max_total_tokens` is {}; raise it, and `run` goes on",
+                "{used} tokens are used, and `max_total_tokens` is {}; raise it to go on",
                 policy.max_total_tokens
             );
             return Some(Limit { kind: ErrorKind::Budget, message });
         }
         if self.chat.steps >= policy.max_steps {
             let steps = policy.max_steps;
-            let message =
-                format!("no answer within `max_steps` ({steps}); `run` grants as many more");
+            let message = format!(
+                "no answer within `max_steps` ({steps}); go on with `step` or `run` for as many \
+                 more, or send a new message"
+            );
             return Some(Limit { kind: ErrorKind::StepLimit, message });
         }
         None

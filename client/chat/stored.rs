@@ -4,6 +4,9 @@
 //!
 //! An imported history may also have the roles `system` and `latest_reminder`, and a `content`
 //! that is a list of parts. A release that does not know those refuses the message, and names it.
+//!
+//! `unfinished_reply` and `replies_at_step_limit` are optional. A release that does not know them
+//! ignores them, and still has a valid history.
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -28,6 +31,14 @@ struct StoredHistory<M> {
     /// Written only for an imported history that ends in open calls.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     unvalidated_calls: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unfinished_reply: Option<String>,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    replies_at_step_limit: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 #[derive(Serialize, Deserialize)]
@@ -157,6 +168,8 @@ impl Serialize for History {
             messages: self.messages().iter().cloned().map(StoredMessage::new).collect(),
             usage: self.usage,
             unvalidated_calls: self.has_unvalidated_calls,
+            unfinished_reply: self.unfinished_reply.clone(),
+            replies_at_step_limit: self.replies_at_step_limit,
         };
         stored.serialize(serializer)
     }
@@ -191,6 +204,15 @@ fn load(stored: Value) -> Result<History, String> {
         load_message(&mut history, message, version)
             .map_err(|reason| format!("faulty history at messages[{index}]: {reason}"))?;
     }
+
+    if stored.unfinished_reply.is_some() && !history.awaits_reply() {
+        return Err("faulty history: `unfinished_reply` stands where no reply can".to_owned());
+    }
+    if stored.replies_at_step_limit > history.replies_in_turn().count() {
+        return Err("faulty history: `replies_at_step_limit` is more than the turn has".to_owned());
+    }
+    history.unfinished_reply = stored.unfinished_reply;
+    history.replies_at_step_limit = stored.replies_at_step_limit;
     Ok(history)
 }
 

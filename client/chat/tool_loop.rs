@@ -9,14 +9,14 @@ use serde::de::DeserializeOwned;
 
 use super::call::{Call, Step};
 use super::conversation::Chat;
-use super::goal::{AnswerChannel, Goal};
+use super::goal::Goal;
 use super::handler::Handler;
 use super::step::TurnState;
+use super::turn::Turn;
 use crate::client::{EventQueue, Signal};
 use crate::outcome::Result;
-use crate::protocol::Input;
+use crate::protocol::{Input, ToolCall};
 use crate::session::{Extracted, Returned, Toolset};
-use crate::stream::{Events, SnapshotTarget, ValueLocation, Watch};
 
 impl Chat<()> {
     /// [`send`](Self::send) for a chat without tools, which needs no handler.
@@ -37,12 +37,15 @@ impl<T: Toolset> Chat<T> {
     ///
     /// As for [`user`](Self::user) and [`step`](Self::step). The message stays in the history, so
     /// after a failure go on with [`run`](Self::run), not by sending it again.
+    ///
+    /// [`NeedsApproval`](crate::ErrorKind::NeedsApproval) at a call that waits for a person. The
+    /// calls before it have run. [`approve`](Self::approve) or [`answer`](Self::answer) it, and go on.
     pub async fn send(
         &mut self,
         text: impl Into<Input>,
         handler: impl Handler<T>,
     ) -> Result<String> {
-        let done = self.run_turn(Some(text.into()), Goal::TEXT, handler, None).await?;
+        let done = self.run_turn(Turn::New(text.into()), Goal::TEXT, handler, None).await?;
         Ok(done.value)
     }
 
@@ -57,19 +60,20 @@ impl<T: Toolset> Chat<T> {
         text: impl Into<Input>,
         handler: impl Handler<T>,
     ) -> Result<A> {
-        let done = self.run_turn(Some(text.into()), self.typed_goal(), handler, None).await?;
+        let done = self.run_turn(Turn::New(text.into()), self.typed_goal(), handler, None).await?;
         Ok(done.value)
     }
 
-    /// Goes on with a turn that was resumed, dropped or failed: runs the
+    /// Goes on with a turn that was resumed, dropped or stopped: runs the
     /// [`pending`](Self::pending) calls, then continues as [`send`](Self::send) does. After a
     /// `StepLimit` it has `max_steps` more requests.
     ///
     /// # Errors
     ///
-    /// As for [`step`](Self::step).
+    /// As for [`step`](Self::step), and [`NeedsApproval`](crate::ErrorKind::NeedsApproval) at a
+    /// marked call that is not [approved](Self::approve).
     pub async fn run(&mut self, handler: impl Handler<T>) -> Result<String> {
-        let done = self.run_turn(None, Goal::TEXT, handler, None).await?;
+        let done = self.run_turn(Turn::Continue, Goal::TEXT, handler, None).await?;
         Ok(done.value)
     }
 
@@ -77,80 +81,19 @@ impl<T: Toolset> Chat<T> {
     ///
     /// # Errors
     ///
-    /// As for [`step`](Self::step).
+    /// As for `run`.
     pub async fn run_as<A: Schema + DeserializeOwned>(
         &mut self,
         handler: impl Handler<T>,
     ) -> Result<A> {
-        let done = self.run_turn(None, self.typed_goal(), handler, None).await?;
+        let done = self.run_turn(Turn::Continue, self.typed_goal(), handler, None).await?;
         Ok(done.value)
     }
 
-    /// As [`send`](Self::send), reporting each reply while it arrives.
-    pub fn stream<'a>(
-        &'a mut self,
-        text: impl Into<Input>,
-        handler: impl Handler<T> + 'a,
-    ) -> Events<'a, String>
-    where
-        T: Send,
-    {
-        let input = Some(text.into());
-        Events::new(Watch::new(None), |events| {
-            self.run_turn(input, Goal::TEXT, handler, Some(events))
-        })
-    }
-
-    /// As [`ask`](Self::ask), reporting each reply while it arrives, with snapshots of the answer.
-    pub fn stream_ask<'a, A>(
-        &'a mut self,
-        text: impl Into<Input>,
-        handler: impl Handler<T> + 'a,
-    ) -> Events<'a, A>
-    where
-        T: Send,
-        A: Schema + DeserializeOwned + 'a,
-    {
-        let input = Some(text.into());
-        let goal = self.typed_goal();
-        let target = goal.typed().map(|answer| SnapshotTarget {
-            root: &answer.tool.root,
-            location: match answer.channel {
-                AnswerChannel::Content => ValueLocation::ContentOrCall(answer.tool_name.clone()),
-                AnswerChannel::Tool => ValueLocation::Call(answer.tool_name.clone()),
-            },
-            choices: self.options.choices.clone(),
-        });
-        Events::new(Watch::new(target), |events| self.run_turn(input, goal, handler, Some(events)))
-    }
-
-    /// As [`stream`](Self::stream), but the stream owns the chat, so that a web handler can return
-    /// it. `give_back` gets the chat when the turn has ended or failed, or the stream is dropped.
-    ///
-    /// The turn starts when the stream is first read, so one that is dropped unread adds no message.
-    /// After that the turn may run ahead of the events that you have read. The chat that comes back
-    /// can then hold a tool's result or an answer that your reader never saw.
-    pub fn into_stream<'a>(
-        self,
-        text: impl Into<Input>,
-        handler: impl Handler<T> + 'a,
-        give_back: impl FnOnce(Self) + Send + 'a,
-    ) -> Events<'a, String>
-    where
-        T: Send + 'a,
-    {
-        let input = Some(text.into());
-        let mut lent = LentChat { chat: self, give_back: Some(give_back) };
-        Events::new(Watch::new(None), |events| async move {
-            lent.chat.run_turn(input, Goal::TEXT, handler, Some(events)).await
-        })
-    }
-
-    /// Runs calls and steps in turn until the model answers. With no `input`, it goes on with the
-    /// turn that is under way.
+    /// Runs calls and steps in turn until the model answers.
     pub(super) async fn run_turn<A, F, V, E>(
         &mut self,
-        input: Option<Input>,
+        start: Turn,
         goal: Goal<A>,
         mut handler: impl FnMut(T) -> F,
         events: Option<EventQueue>,
@@ -160,10 +103,11 @@ impl<T: Toolset> Chat<T> {
         V: Serialize,
         E: Display,
     {
-        if let Some(input) = input {
+        if let Turn::New(input) = start {
             self.user(input)?;
-        } else if self.steps >= self.policy.max_steps {
-            self.steps = 0;
+        } else if self.steps >= self.policy.max_steps && !self.follows_a_decision() {
+            // An imported turn, or one that an older release stored, has no record of a `StepLimit`.
+            self.restart_steps();
         }
 
         let mut turn = self.start_turn(events);
@@ -177,8 +121,20 @@ impl<T: Toolset> Chat<T> {
         }
     }
 
-    /// Runs `calls`, up to `parallel` at once. Each result is stored as soon as it is there, so no
-    /// call runs a second time if the future is dropped and the turn is resumed.
+    /// Whether the last reply calls a marked tool. To go on after that asks for no more steps.
+    fn follows_a_decision(&self) -> bool {
+        let is_marked = |call: &ToolCall| {
+            let tool = self.tools.find(&call.name, self.options.allow_repairs);
+            tool.is_some_and(|tool| T::__SET.needs_approval(tool.name))
+        };
+        self.history.replies_in_turn().last().is_some_and(|reply| reply.calls.iter().any(is_marked))
+    }
+
+    /// Runs `calls`, up to `parallel` at once, as far as the first that waits for a person. This is
+    /// the only place where a handler is called.
+    ///
+    /// Each result is stored as soon as it is there, so no call runs a second time if the future is
+    /// dropped and the turn is resumed.
     async fn run_calls<F, V, E>(
         &mut self,
         calls: Vec<Call<T>>,
@@ -190,32 +146,39 @@ impl<T: Toolset> Chat<T> {
         V: Serialize,
         E: Display,
     {
+        // An approval is used up only when its call starts. The mark is read from the toolset, since
+        // a clone of the chat may have used an approval after `calls` was made.
+        let approvals = self.approvals.clone();
+        let mut waiting = None;
+        let admit = |call: Call<T>| {
+            if T::__SET.needs_approval(&call.name) && !approvals.take(&call.id) {
+                waiting = Some(WaitingCall { id: call.id, tool: call.name });
+                return None;
+            }
+            Some(call)
+        };
         let start = |call: Call<T>| {
             let id = call.id;
             handler(call.args).map(|returned| (id, Returned(returned).__text()))
         };
-        let mut results = stream::iter(calls).map(start).buffer_unordered(self.policy.parallel);
+        let admitted = stream::iter(calls.into_iter().map_while(admit).fuse());
+        let mut results = admitted.map(start).buffer_unordered(self.policy.parallel);
 
         while let Some((id, result)) = results.next().await {
             turn.signal(|| Signal::CallResult { id: id.clone(), result: result.clone() });
             let content = result.unwrap_or_else(|error| format!("Error: {error}"));
             self.add_result(id, content)?;
         }
-        Ok(())
+        drop(results);
+
+        let Some(WaitingCall { id, tool }) = waiting else { return Ok(()) };
+        let call = self.history.open_calls().find(|call| call.id == id);
+        Err(turn.stop_for_approval(call.expect("a call that has not run is open"), &tool))
     }
 }
 
-/// A chat that a stream owns. It goes back to the caller however the stream ends.
-struct LentChat<T, F: FnOnce(Chat<T>)> {
-    chat: Chat<T>,
-    /// An `Option` only so that `drop` can take it.
-    give_back: Option<F>,
-}
-
-impl<T, F: FnOnce(Chat<T>)> Drop for LentChat<T, F> {
-    fn drop(&mut self) {
-        if let Some(give_back) = self.give_back.take() {
-            give_back(self.chat.clone());
-        }
-    }
+/// The call at which a turn stops.
+struct WaitingCall {
+    id: String,
+    tool: String,
 }

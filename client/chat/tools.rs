@@ -170,7 +170,9 @@ impl ChatTools {
 
         let verdict = decode_call(tool, called, &call.arguments, options, T::__call);
         let name = tool.name.to_owned();
-        fatal_only_if_misconfigured(verdict).map(|args| Call { id: call.id.clone(), name, args })
+        let needs_approval = T::__SET.needs_approval(&name);
+        let id = call.id.clone();
+        fatal_only_if_misconfigured(verdict).map(|args| Call { id, name, args, needs_approval })
     }
 }
 

@@ -29,6 +29,8 @@ pub(crate) enum Signal {
     Discarded(String),
     /// A chat has accepted a call.
     Call { id: String, name: String, arguments: String },
+    /// A chat stops at this call, which waits for a person.
+    NeedsApproval { id: String, name: String, arguments: String },
     /// A call has ended, with the text of its value or of its error.
     CallResult { id: String, result: Result<String, String> },
     /// The items of the list that was accepted.
@@ -46,13 +48,41 @@ struct QueueState {
     signals: VecDeque<Signal>,
     /// The stream's reader, if it is waiting for a signal.
     reader: Option<Waker>,
+    /// The text that the reader has had of the latest reply.
+    delivered: String,
+    /// How many of the first `signals` are of replies that `take_delivered_text` has closed.
+    closed: usize,
+}
+
+impl QueueState {
+    fn note_delivery(&mut self, signal: &Signal) {
+        if self.closed > 0 {
+            self.closed -= 1;
+            return;
+        }
+        match signal {
+            Signal::Text(piece) => self.delivered += piece,
+            Signal::Begin | Signal::Discarded(_) => self.delivered.clear(),
+            _ => {}
+        }
+    }
 }
 
 impl EventQueue {
     pub(crate) fn pop(&self) -> Option<Signal> {
         let mut state = lock(&self.state);
         state.reader = None;
-        state.signals.pop_front()
+        let signal = state.signals.pop_front()?;
+        state.note_delivery(&signal);
+        Some(signal)
+    }
+
+    /// The text that the reader has had of the latest reply. That closes the reply: what is still
+    /// in the queue will not count as delivered.
+    pub(crate) fn take_delivered_text(&self) -> String {
+        let mut state = lock(&self.state);
+        state.closed = state.signals.len();
+        std::mem::take(&mut state.delivered)
     }
 
     /// Wakes `reader` as soon as there is a signal.

@@ -115,10 +115,16 @@ pub trait DeepSeekTool: Schema + DeserializeOwned {
     /// The entry of `tools` as it is sent: strict, and with `$def` for recursive types.
     const DEFINITION: &'static str = Rendered::<Self, { render::DEFINITION }>::TEXT;
 
+    /// Whether the type is marked `#[deepseek(needs_approval)]`.
+    #[doc(hidden)]
+    const __NEEDS_APPROVAL: bool = false;
+
     extract_methods!(for_tool);
 }
 
-impl<T: DeepSeekTool> DeepSeekTool for Box<T> {}
+impl<T: DeepSeekTool> DeepSeekTool for Box<T> {
+    const __NEEDS_APPROVAL: bool = T::__NEEDS_APPROVAL;
+}
 
 #[diagnostic::do_not_recommend]
 impl<T: DeepSeekTool> Toolset for T {
@@ -135,11 +141,13 @@ impl Set {
         Self::One {
             name: T::NAME,
             name_hash: hash(T::NAME, 1),
+            needs_approval: T::__NEEDS_APPROVAL,
             tool: || const { &Tool::of::<T>() },
             definition: || ToolDefinition {
                 name: T::NAME,
                 description: const { Root::of::<T>().doc.raw },
                 schema: Rendered::<T, { render::LENIENT_SCHEMA }>::TEXT,
+                needs_approval: T::__NEEDS_APPROVAL,
             },
         }
     }

@@ -49,6 +49,8 @@ pub enum ErrorKind {
     Aborted,
     /// The client has spent its `budget`, or a chat has used its `max_total_tokens`.
     Budget,
+    /// A chat has stopped at a call that waits for a person. Its `pending` has that call first.
+    NeedsApproval,
 }
 
 impl ErrorKind {
@@ -78,6 +80,7 @@ impl fmt::Display for ErrorKind {
             Self::StepLimit => "step limit reached",
             Self::Aborted => "aborted by a check",
             Self::Budget => "budget used up",
+            Self::NeedsApproval => "approval needed",
         })
     }
 }

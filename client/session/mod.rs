@@ -30,8 +30,9 @@ pub use extracted::Extracted;
 pub(crate) use extraction::ChunkPosition;
 pub use prompt::Mode;
 pub use tools::{
-    Called, ExclusiveMethods, Plain, RawCall, Returned, ReturnedFuture, ReturnedValue, Set,
-    SharedMethods, ToolDefinition, ToolResult, Toolset, type_of, unreachable,
+    Called, ExclusiveMethods, HasNoCauses, MethodOutput, Plain, PointsToError, RawCall, Returned,
+    ReturnedFuture, ReturnedValue, Set, SharedMethods, ToolDefinition, ToolResult, Toolset,
+    type_of, unreachable,
 };
 #[cfg(feature = "client")]
 pub(crate) use {

@@ -55,6 +55,18 @@ pub enum Event<T, I = Infallible> {
         /// The arguments, as the model wrote them.
         arguments: String,
     },
+    /// A chat stops at this call, which waits for a person. The stream then ends with a
+    /// [`NeedsApproval`](crate::ErrorKind::NeedsApproval) error.
+    /// [`Chat::into_stream`](crate::Chat::into_stream) has an example.
+    #[non_exhaustive]
+    NeedsApproval {
+        /// What to give to the chat's `approve` or `answer`.
+        id: String,
+        /// The name of the tool.
+        name: String,
+        /// The arguments, as the model wrote them.
+        arguments: String,
+    },
     /// A tool call has ended.
     #[non_exhaustive]
     CallResult {

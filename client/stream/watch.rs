@@ -66,6 +66,9 @@ impl<I> Watch<I> {
                 self.on_arguments(position, &tool, &piece)
             }
             Signal::Call { id, name, arguments } => vec![Event::Call { id, name, arguments }],
+            Signal::NeedsApproval { id, name, arguments } => {
+                vec![Event::NeedsApproval { id, name, arguments }]
+            }
             Signal::CallResult { id, result } => vec![Event::CallResult { id, result }],
             Signal::Items(accepted) => self.on_accepted_list(&accepted),
             Signal::Discarded(reason) => match self.reply {

@@ -13,6 +13,7 @@
 //!
 //! `partial`, `toolset` and `tools` each hold one of the other macros.
 
+mod approval;
 mod attr;
 mod check;
 mod errors;
@@ -45,7 +46,8 @@ fn derive(input: TokenStream, derive: Derive) -> TokenStream {
 
     let container = model::read(&input, derive, &mut errors);
     check::container(&container, &mut errors);
-    expand::container(container, derive, &errors).into()
+    let approval_mark = approval::mark(&input, derive, &mut errors);
+    expand::container(container, derive, &approval_mark, &errors).into()
 }
 
 /// Lets an attribute say `Self::MAX`. The descriptor of a type without parameters is in no impl.
@@ -270,6 +272,8 @@ pub fn derive_toolset(input: TokenStream) -> TokenStream {
 /// A method's doc comment is the tool's description, with its sections "Errors" and "Safety". Each
 /// method needs one, or else `#[deepseek(skip)]`, which keeps it from the model. The page of the
 /// derive [`Schema`](macro@Schema#methods-as-tools) has all the rules.
+///
+/// A chat runs a method that is marked `#[deepseek(needs_approval)]` only after its `approve`.
 ///
 /// # Options
 ///

@@ -1,7 +1,7 @@
 //! Limits on a chat's tokens and steps, and its required call, across a resume.
 
-use deepseek_typed::ErrorKind;
 use deepseek_typed::testing::Mock;
+use deepseek_typed::{ErrorKind, History, Usage};
 use serde_json::json;
 
 use crate::common::shop::{Shop, Tools, reloaded, run};
@@ -52,4 +52,74 @@ async fn a_rejected_call_does_not_satisfy_require_call_after_a_resume() {
 
     let mut resumed = mock.client().chat::<Tools>().require_call().resume(reloaded(&chat));
     assert_eq!(resumed.run(|call| run(call, &shop)).await.unwrap(), "Known.");
+}
+
+#[tokio::test]
+async fn a_loop_of_steps_goes_on_after_each_limit_with_or_without_a_resume() {
+    for resumes in [false, true] {
+        let mock = (0..6).fold(Mock::new(), |mock, _| mock.call("type", "{}"));
+        let new_chat = || mock.client().chat::<Tools>().max_steps(2);
+        let mut chat = new_chat();
+        chat.user("..").unwrap();
+
+        let mut limits_after = Vec::new();
+        for _ in 0..9 {
+            if let Err(error) = chat.step().await {
+                assert_eq!(error.kind(), ErrorKind::StepLimit);
+                assert!(error.to_string().contains("`step`"), "{error}");
+                limits_after.push(mock.requests().len());
+            }
+            for call in chat.pending() {
+                chat.answer(&call.id, ()).unwrap();
+            }
+            if resumes {
+                chat = new_chat().resume(reloaded(&chat));
+            }
+        }
+        assert_eq!(limits_after, [2, 4, 6], "resumes: {resumes}");
+    }
+}
+
+#[tokio::test]
+async fn a_new_turn_has_max_steps_whatever_the_last_one_was_granted() {
+    let mock = Mock::new().call("type", "{}").call("type", "{}");
+    let shop = Shop::new();
+    let mut chat = mock.client().chat::<Tools>().max_steps(1);
+    chat.send("..", |call| run(call, &shop)).await.unwrap_err();
+    chat.user("Again.").unwrap();
+    chat.step().await.unwrap();
+    chat.answer(&chat.pending()[0].id, ()).unwrap();
+
+    let mut resumed = mock.client().chat::<Tools>().max_steps(1).resume(reloaded(&chat));
+    assert_eq!(resumed.step().await.unwrap_err().kind(), ErrorKind::StepLimit);
+}
+
+#[tokio::test]
+async fn run_goes_on_with_a_long_turn_that_has_no_record_of_its_limit() {
+    let history = History::from_messages(&json!([
+        {"role": "user", "content": ".."},
+        {"role": "assistant", "tool_calls": [{"id": "a", "function": {"name": "type"}}]},
+    ]));
+    let client = Mock::new().reply("Done.").client();
+    let shop = Shop::new();
+
+    let mut chat = client.chat::<Tools>().max_steps(1).resume(history.unwrap());
+    assert_eq!(chat.run(|call| run(call, &shop)).await.unwrap(), "Done.");
+}
+
+#[tokio::test]
+async fn a_chat_that_grows_by_1000_tokens_lasts_as_long_as_the_guide_says() {
+    let mut history = History::default();
+    for request in 1.. {
+        let mut usage = Usage::default();
+        usage.cache_miss = 1000 * request;
+        let client = Mock::new().reply("Yes.").usage(usage).client();
+        let mut chat = client.chat::<()>().max_total_tokens(2_000_000).resume(history);
+
+        if let Err(error) = chat.say("And then?").await {
+            assert_eq!((error.kind(), request - 1), (ErrorKind::Budget, 63));
+            return;
+        }
+        history = chat.history().clone();
+    }
 }

@@ -1,5 +1,7 @@
 //! The behaviour of the public API. Nothing here needs a key or the network.
 
+mod approval;
+mod approval_streams;
 mod async_checks;
 mod attempts;
 mod batches;
@@ -30,6 +32,7 @@ mod decoding;
 mod derives;
 mod descriptions;
 mod differences;
+mod dropped_streams;
 mod dynamic_tools;
 mod environment;
 mod extraction;
@@ -94,6 +97,7 @@ mod streams;
 mod surrounding_text;
 mod suspect_strings;
 mod timeouts;
+mod tool_results;
 mod traces;
 mod typed_examples;
 

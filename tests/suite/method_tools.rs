@@ -47,7 +47,7 @@ async fn a_valid_call_runs_its_method_and_the_outcome_goes_to_the_model() {
     assert!(failed.starts_with("Error: an error"), "{failed}");
     assert!(invalid.contains("id: expected a number of at least 1"), "{invalid}");
     assert_eq!(refunded, "bent: 1");
-    assert_eq!(unit, "null");
+    assert_eq!(unit, "The call succeeded.");
 }
 
 #[tokio::test]

@@ -24,6 +24,7 @@ pub struct ToolDefinition {
     pub(crate) name: &'static str,
     pub(crate) description: &'static str,
     pub(crate) schema: &'static str,
+    pub(crate) needs_approval: bool,
 }
 
 impl ToolDefinition {
@@ -44,5 +45,23 @@ impl ToolDefinition {
     #[must_use]
     pub fn schema(&self) -> &'static str {
         self.schema
+    }
+
+    /// Whether the tool is marked `#[deepseek(needs_approval)]`. Only a chat waits by itself, so ask
+    /// a person before you run a call of such a tool.
+    ///
+    /// ```
+    /// use deepseek_typed::prelude::*;
+    ///
+    /// /// Deletes every order.
+    /// #[derive(serde::Deserialize, DeepSeekTool)]
+    /// #[deepseek(needs_approval)]
+    /// struct DeleteOrders {}
+    ///
+    /// assert!(DeleteOrders::definitions()[0].needs_approval());
+    /// ```
+    #[must_use]
+    pub fn needs_approval(&self) -> bool {
+        self.needs_approval
     }
 }

@@ -2,6 +2,7 @@
 //! are programs that serve the tools through another framework.
 
 mod call;
+mod causes;
 mod definition;
 mod methods;
 mod result;
@@ -9,6 +10,7 @@ mod set;
 mod toolset;
 
 pub use call::{Called, RawCall};
+pub use causes::{HasNoCauses, MethodOutput, PointsToError};
 pub use definition::ToolDefinition;
 pub use methods::{
     ExclusiveMethods, ReturnedFuture, ReturnedValue, SharedMethods, ToolResult, type_of,

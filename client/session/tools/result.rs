@@ -4,10 +4,18 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-/// A tool's result as the model gets it: a string as it is, and anything else as JSON.
-pub(crate) fn result_text(output: impl Serialize) -> Result<String, String> {
-    let json = serde_json::to_string(&output)
+/// The result of a tool that returns `()`. A model may take `null` for a failure, and call again.
+const SUCCEEDED: &str = "The call succeeded.";
+
+/// A tool's result as the model gets it: a string as it is, `()` as a success, and anything else as
+/// JSON.
+pub(crate) fn result_text<T: Serialize>(output: &T) -> Result<String, String> {
+    let json = serde_json::to_string(output)
         .map_err(|error| format!("the tool's result does not serialise: {error}"))?;
+    // `None` and `Value::Null` are answers, and take room. `()` takes none.
+    if json == "null" && size_of::<T>() == 0 {
+        return Ok(SUCCEEDED.to_owned());
+    }
     if json.starts_with('"') {
         return Ok(serde_json::from_str(&json).unwrap_or(json));
     }
@@ -29,8 +37,9 @@ impl<V, E> Returned<Result<V, E>> {
         E: Display,
     {
         match self.0 {
-            Ok(value) => result_text(value),
-            Err(error) => Err(error.to_string()),
+            Ok(value) => result_text(&value),
+            // In this form, the errors of anyhow and eyre show their causes.
+            Err(error) => Err(format!("{error:#}")),
         }
     }
 }
@@ -43,6 +52,6 @@ pub trait Plain {
 
 impl<T: Serialize> Plain for Returned<T> {
     fn __text(self) -> Result<String, String> {
-        result_text(self.0)
+        result_text(&self.0)
     }
 }

@@ -18,6 +18,8 @@ pub enum Set {
         name: &'static str,
         /// The hash of `name`. Const code compares this, which takes far fewer steps.
         name_hash: u64,
+        /// Whether a call waits for a person.
+        needs_approval: bool,
         /// Gives the tool's texts. It is a function, so that checking names renders none of them.
         tool: fn() -> &'static Tool,
         /// Describes the tool for other frameworks. It is a function for the same reason.
@@ -45,6 +47,16 @@ impl Set {
             Self::One { definition, .. } => vec![definition()],
             Self::Many(sets) => sets.iter().flat_map(Self::definitions).collect(),
             Self::Other => Vec::new(),
+        }
+    }
+
+    /// Whether the tool with exactly this name is marked `needs_approval`.
+    #[cfg(feature = "client")]
+    pub(crate) fn needs_approval(&self, tool: &str) -> bool {
+        match self {
+            Self::One { name, needs_approval, .. } => *needs_approval && *name == tool,
+            Self::Many(sets) => sets.iter().any(|set| set.needs_approval(tool)),
+            Self::Other => false,
         }
     }
 

@@ -14,7 +14,8 @@ use super::syntax::{
 };
 use crate::errors::Errors;
 
-const TYPE_KEYS: &[&str] = &["name", "description", "validate", "as", "crate", "ignore_schemars"];
+const TYPE_KEYS: &[&str] =
+    &["name", "description", "validate", "as", "needs_approval", "crate", "ignore_schemars"];
 const FIELD_KEYS: &[&str] =
     &["description", "validate", "as", "entries", "json_string", "skip", "ignore_schemars"];
 const RULE_KEYS: &[&str] =
@@ -176,7 +177,9 @@ impl Attrs {
             "validate" => self.validate = Some(parse_code(&key, "my_function", input)?),
             "crate" => self.krate = Some(parse_code(&key, "my_crate", input)?),
             "as" => self.wire_type = Some(parse_code(&key, "String", input)?),
-            "entries" | "json_string" | "skip" | "ignore_schemars" => expect_no_value(&key, input)?,
+            "entries" | "json_string" | "skip" | "needs_approval" | "ignore_schemars" => {
+                expect_no_value(&key, input)?;
+            }
             _ => self.rules.parse_item(&key, input)?,
         }
         Ok(())
@@ -191,6 +194,8 @@ impl Attrs {
                 && Place::Field.allowed_keys().contains(&word.as_str())
             {
                 "put it on a field".to_owned()
+            } else if word == "needs_approval" {
+                "put it on the tool: its method, or the type that derives `DeepSeekTool`".to_owned()
             } else if word == "name" && matches!(place, Place::Field | Place::Variant) {
                 "the schema follows serde, so write `#[serde(rename = \"..\")]`".to_owned()
             } else {

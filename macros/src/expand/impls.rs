@@ -19,7 +19,13 @@ use crate::errors::Errors;
 use crate::model::{Container, Derive};
 use crate::tokens::{mentions, private_scope, replace_self};
 
-pub fn container(mut container: Container, derive: Derive, errors: &Errors) -> TokenStream {
+/// `approval_mark` goes into the impl of `DeepSeekTool`.
+pub fn container(
+    mut container: Container,
+    derive: Derive,
+    approval_mark: &TokenStream,
+    errors: &Errors,
+) -> TokenStream {
     let generic = if container.is_generic() {
         Some(generics::prepare(&mut container))
     } else {
@@ -31,7 +37,7 @@ pub fn container(mut container: Container, derive: Derive, errors: &Errors) -> T
         Some(generic) => generic_schema_impl(&container, derive, generic),
         None => plain_schema_impl(&container, derive),
     };
-    let output_impl = output_impl(&container, derive, errors);
+    let output_impl = output_impl(&container, derive, approval_mark, errors);
     let marker_impl = marker_impl(&container);
     let checks = checks::container(&container, generic.as_ref());
     let warnings = &container.warnings;
@@ -116,8 +122,13 @@ fn is_tool_const(derive: Derive) -> TokenStream {
     quote! { const __IS_TOOL: ::core::primitive::bool = true; }
 }
 
-/// Implements the trait that has `extract`, if the derive has one.
-fn output_impl(container: &Container, derive: Derive, errors: &Errors) -> TokenStream {
+/// Implements the trait that has `extract`, if the derive has one, with these `items`.
+fn output_impl(
+    container: &Container,
+    derive: Derive,
+    items: &TokenStream,
+    errors: &Errors,
+) -> TokenStream {
     let name = match derive {
         Derive::Schema => return TokenStream::new(),
         Derive::JsonOutput => quote!(JsonOutput),
@@ -128,11 +139,11 @@ fn output_impl(container: &Container, derive: Derive, errors: &Errors) -> TokenS
     // trait. After a mistake of ours, serde's derive has likely failed and said so.
     let header = impl_header(name, container, &deserializable(container));
     if container.is_generic() || !errors.is_empty() {
-        return quote!(#header {});
+        return quote!(#header { #items });
     }
     let ident = &container.ident;
     let check = quote_spanned!(ident.span()=> __d::NeedsDeserialize<#ident>);
-    quote!(#header {} struct __Check(#check);)
+    quote!(#header { #items } struct __Check(#check);)
 }
 
 /// Two of our derives on one type conflict in this trait, whose name tells the user what to do.

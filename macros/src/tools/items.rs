@@ -179,7 +179,9 @@ impl Items<'_> {
                     self,
                     __target: #reference
                 ) -> ::core::result::Result<::std::string::String, ::std::string::String> #where_clause {
-                    use #krate::__private::{Plain as _, ReturnedFuture as _, ReturnedValue as _};
+                    use #krate::__private::{
+                        HasNoCauses as _, Plain as _, PointsToError as _, ReturnedFuture as _, ReturnedValue as _
+                    };
                     match self { #(#arms),* }
                 }
             }
@@ -242,16 +244,23 @@ impl Items<'_> {
         let span = name.span();
         let call = quote_spanned!(span=> __target.#name(#(#values),*));
 
+        let returned = |value: TokenStream| {
+            let output = quote_spanned!(span=> #private::MethodOutput(#private::Some(#value)));
+            quote_spanned!(span=> #private::Returned(#output.__with_causes()))
+        };
+
         // The name of a type does not show whether it is a future: `Reply` may be one, and
         // `OilFuture` is not. `__into_future` lets the compiler decide.
         let future = if method.is_async {
             call
         } else {
-            quote_spanned!(span=> #private::Returned(#call).__into_future())
+            let returned = returned(call);
+            quote_spanned!(span=> #returned.__into_future())
         };
+        let awaited = returned(quote_spanned!(span=> __future.await));
         let text = quote_spanned! {span=>
             let __future = #future;
-            let __returned = #private::Returned(__future.await);
+            let __returned = #awaited;
             __returned.__text()
         };
 
