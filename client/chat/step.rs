@@ -16,8 +16,8 @@ use crate::client::{Driver, EventQueue, LostUsage, Sender, Signal, TraceSpan};
 use crate::outcome::{Error, ErrorKind, FinishReason, Result, Verdict};
 use crate::protocol::{Function, Message, Purpose, Reply, Request, RetryOverrides, ToolCall};
 use crate::session::{
-    AskLoop, Extracted, Limit, MAX_TOOLS, Rejection, Retry, Task, Toolset, correction,
-    correction_messages,
+    AskLoop, Conversation, Extracted, Limit, MAX_TOOLS, Rejection, Retry, Task, Toolset,
+    correction, correction_messages,
 };
 use crate::stream::{Events, Watch};
 
@@ -254,10 +254,7 @@ impl<'a, T: Toolset, A> StepTask<'a, T, A> {
     }
 }
 
-impl<T: Toolset, A> Task for StepTask<'_, T, A> {
-    type Finding = Finding<T, A>;
-    type Output = Step<T, A>;
-
+impl<T: Toolset, A> Conversation for StepTask<'_, T, A> {
     fn model(&self) -> &str {
         &self.chat.options.model
     }
@@ -278,6 +275,40 @@ impl<T: Toolset, A> Task for StepTask<'_, T, A> {
             overrides: RetryOverrides::default(),
         })
     }
+
+    fn count(&mut self, reply: &Reply) {
+        self.chat.history.usage += reply.usage;
+        if !matches!(reply.finish, FinishReason::Interrupted(_)) {
+            self.chat.steps = self.chat.steps.saturating_add(1);
+        }
+    }
+
+    fn limit_reached(&self) -> Option<Limit> {
+        let policy = self.chat.policy;
+        let usage = self.chat.history.usage;
+        let used = usage.input().saturating_add(usage.output);
+        if used >= policy.max_total_tokens {
+            let message = format!(
+                "{used} tokens are used, and `max_total_tokens` is {}; raise it to go on",
+                policy.max_total_tokens
+            );
+            return Some(Limit { kind: ErrorKind::Budget, message });
+        }
+        if self.chat.steps >= policy.max_steps {
+            let steps = policy.max_steps;
+            let message = format!(
+                "no answer within `max_steps` ({steps}); go on with `step` or `run` for as many \
+                 more, or send a new message"
+            );
+            return Some(Limit { kind: ErrorKind::StepLimit, message });
+        }
+        None
+    }
+}
+
+impl<T: Toolset, A> Task for StepTask<'_, T, A> {
+    type Finding = Finding<T, A>;
+    type Output = Step<T, A>;
 
     fn judge(&self, reply: &mut Reply) -> Verdict<Finding<T, A>> {
         Judge::new(self.chat, self.goal).judge(reply)
@@ -309,35 +340,6 @@ impl<T: Toolset, A> Task for StepTask<'_, T, A> {
         let text = correction(rejection.problems, rejection.repeats, Retry::after(&reply.message));
         let call_ids = self.chat.history.push_reply(reply.message);
         Ok(self.chat.history.push_all(correction_messages(call_ids, text))?)
-    }
-
-    fn count(&mut self, reply: &Reply) {
-        self.chat.history.usage += reply.usage;
-        if !matches!(reply.finish, FinishReason::Interrupted(_)) {
-            self.chat.steps = self.chat.steps.saturating_add(1);
-        }
-    }
-
-    fn limit_reached(&self) -> Option<Limit> {
-        let policy = self.chat.policy;
-        let usage = self.chat.history.usage;
-        let used = usage.input().saturating_add(usage.output);
-        if used >= policy.max_total_tokens {
-            let message = format!(
-                "{used} tokens are used, and `max_total_tokens` is {}; raise it to go on",
-                policy.max_total_tokens
-            );
-            return Some(Limit { kind: ErrorKind::Budget, message });
-        }
-        if self.chat.steps >= policy.max_steps {
-            let steps = policy.max_steps;
-            let message = format!(
-                "no answer within `max_steps` ({steps}); go on with `step` or `run` for as many \
-                 more, or send a new message"
-            );
-            return Some(Limit { kind: ErrorKind::StepLimit, message });
-        }
-        None
     }
 }
 

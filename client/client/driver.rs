@@ -15,7 +15,7 @@ use super::spending::Estimate;
 use super::transport::HttpRequest;
 use crate::outcome::{Error, Result, Verdict};
 use crate::protocol::RequestFailure;
-use crate::session::{AskLoop, Next, Task};
+use crate::session::{AskLoop, Conversation, Next, Task};
 
 /// A check that waits. It holds the verdict meanwhile, so that the future of the loop does not,
 /// and is `Send` even for a value that is not.
@@ -111,11 +111,21 @@ impl Driver {
         }
     }
 
-    /// The reply to the next request, from the cache if it has one.
-    async fn get_reply(
+    /// The reply to the next request. An `async fn` would be compiled again in each crate that
+    /// awaits it, so the future is boxed here.
+    #[inline(never)]
+    fn get_reply<'a>(
+        &'a mut self,
+        ask_loop: &'a mut AskLoop,
+        task: &'a mut dyn Conversation,
+    ) -> BoxFuture<'a, Result<Received>> {
+        Box::pin(self.ask_cache_or_server(ask_loop, task))
+    }
+
+    async fn ask_cache_or_server(
         &mut self,
         ask_loop: &mut AskLoop,
-        task: &mut impl Task,
+        task: &mut dyn Conversation,
     ) -> Result<Received> {
         self.sender.trace_id = None;
         ask_loop.set_refused_fields(self.sender.client.refused_fields(task.model()));
@@ -137,7 +147,7 @@ impl Driver {
     async fn ask_server(
         &mut self,
         ask_loop: &mut AskLoop,
-        task: &mut impl Task,
+        task: &mut dyn Conversation,
     ) -> Result<Received> {
         let refused_before = ask_loop.refused_fields().len();
         let attempts_before = ask_loop.attempts().len();
@@ -178,12 +188,12 @@ fn first_problem(ask_loop: &AskLoop) -> String {
 }
 
 /// The loop's next request, as an operation for the retry loop.
-struct Question<'a, K> {
+struct Question<'a> {
     ask_loop: &'a mut AskLoop,
-    task: &'a mut K,
+    task: &'a mut dyn Conversation,
 }
 
-impl<K: Task> Operation for Question<'_, K> {
+impl Operation for Question<'_> {
     type Output = Received;
 
     fn model(&self) -> &str {

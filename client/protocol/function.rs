@@ -30,8 +30,10 @@ impl Function {
         };
 
         let lists = Choices::used_by(choices, root).map_err(Error::config)?;
-        if !lists.is_empty() {
-            let render = |kind| render::with_choices(kind, root, choices).map_err(Error::config);
+        if !lists.is_empty()
+            && let Some(list) = choices.first()
+        {
+            let render = |kind| (list.render)(kind, root, choices).map_err(Error::config);
             function.schema = render(render::SCHEMA)?.into();
             function.parameters = Some(render(render::PARAMETERS)?.into());
         }

@@ -22,7 +22,7 @@ use super::extracted::Extracted;
 use super::finish::check_finish_reason;
 use super::revisions::Rejection;
 use super::secrets::Secrets;
-use super::task::Task;
+use super::task::{Conversation, Task};
 use crate::outcome::{Attempt, Error, ErrorKind, FatalError, FinishReason, Result, Usage, Verdict};
 use crate::protocol::{
     Assistant, Dialect, EncodedRequest, MAX_OUTPUT, OptionalField, Reply, Request, RequestFailure,
@@ -118,7 +118,7 @@ impl AskLoop {
     }
 
     /// Fails if a limit of the task forbids another request.
-    pub(crate) fn check_limits(&self, task: &impl Task) -> Result<()> {
+    pub(crate) fn check_limits(&self, task: &dyn Conversation) -> Result<()> {
         match task.limit_reached() {
             Some(limit) => Err(self.give_up(limit.kind, &limit.message)),
             None => Ok(()),
@@ -126,7 +126,7 @@ impl AskLoop {
     }
 
     /// The request to send now.
-    pub(crate) fn next_request(&mut self, task: &impl Task) -> Result<EncodedRequest> {
+    pub(crate) fn next_request(&mut self, task: &dyn Conversation) -> Result<EncodedRequest> {
         let mut left_out = self.refused_fields.clone();
         if self.avoids_json_mode {
             left_out.push(OptionalField::JsonMode);
@@ -140,7 +140,7 @@ impl AskLoop {
     }
 
     /// The task's request, with all that has been learnt so far.
-    pub(crate) fn request<'a>(&'a self, task: &'a impl Task) -> Result<Request<'a>> {
+    pub(crate) fn request<'a>(&'a self, task: &'a dyn Conversation) -> Result<Request<'a>> {
         let raised_limit = match self.output_limit {
             OutputLimit::Raised(tokens) => Some(tokens),
             OutputLimit::Default | OutputLimit::Frozen => None,
@@ -197,7 +197,7 @@ impl AskLoop {
     /// is the server's fault, and uses up none of the model's attempts.
     pub(crate) fn check_completed(
         &mut self,
-        task: &mut impl Task,
+        task: &mut dyn Conversation,
         reply: &Reply,
         delivery: &Delivery,
     ) -> Result<(), RequestFailure> {
@@ -300,7 +300,7 @@ impl AskLoop {
     }
 
     /// Raises the limit on output for the next request, and says whether that was possible.
-    fn raise_output_limit(&mut self, task: &impl Task) -> Result<bool> {
+    fn raise_output_limit(&mut self, task: &dyn Conversation) -> Result<bool> {
         if self.output_limit == OutputLimit::Frozen {
             return Ok(false);
         }
@@ -335,7 +335,7 @@ impl AskLoop {
 
     fn add_attempt<V>(
         &mut self,
-        task: &mut impl Task,
+        task: &mut dyn Conversation,
         reply: &Reply,
         verdict: &Verdict<V>,
         delivery: Delivery,

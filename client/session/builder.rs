@@ -12,7 +12,7 @@ use super::driven::Session;
 use super::extraction::{Check, Extraction, ExtractionInput};
 use super::options::{DEFAULT_MODEL, Options, option_setters};
 use super::prompt::{JsonTexts, Mode, ModeTexts, PromptSettings, WorkedExample, wrap};
-use super::task::Task;
+use super::task::Conversation;
 use crate::outcome::{Error, Result};
 use crate::protocol::{Api, Dialect, Host, Input};
 

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::ask_loop::{AskLoop, Delivery, Next};
 use super::extracted::Extracted;
 use super::extraction::{Answer, Extraction};
-use super::task::Task;
+use super::task::Conversation;
 use crate::outcome::{Attempt, Error, Result};
 use crate::protocol::{Assistant, Reply, RequestFailure, ResponseReader, Route};
 

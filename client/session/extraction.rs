@@ -10,7 +10,7 @@ use super::dialogue::{Dialogue, Reviewed};
 use super::prompt::PromptSettings;
 use super::revisions::Rejection;
 use super::secrets::Secrets;
-use super::task::Task;
+use super::task::{Conversation, Task};
 use crate::outcome::{Result, Verdict};
 use crate::protocol::{Input, Message, Reply, Request};
 
@@ -135,10 +135,7 @@ impl<T: DeserializeOwned> Extraction<T> {
     }
 }
 
-impl<T: DeserializeOwned> Task for Extraction<T> {
-    type Finding = Answer<T>;
-    type Output = Answer<T>;
-
+impl<T: DeserializeOwned> Conversation for Extraction<T> {
     fn model(&self) -> &str {
         &self.dialogue.settings.options.model
     }
@@ -150,6 +147,11 @@ impl<T: DeserializeOwned> Task for Extraction<T> {
     fn request(&self) -> Result<Request<'_>> {
         self.dialogue.request()
     }
+}
+
+impl<T: DeserializeOwned> Task for Extraction<T> {
+    type Finding = Answer<T>;
+    type Output = Answer<T>;
 
     fn judge(&self, reply: &mut Reply) -> Verdict<Answer<T>> {
         self.build(self.dialogue.review(reply)).check(|answer| self.run_checks(&answer.value))

@@ -42,6 +42,6 @@ pub(crate) use {
     options::{DEFAULT_MODEL, Options, option_setters},
     revisions::Rejection,
     secrets::Secrets,
-    task::{Limit, Task},
+    task::{Conversation, Limit, Task},
     tools::{KnownTool, MAX_TOOLS, decode_call, find_tool, result_text, unknown_tool},
 };

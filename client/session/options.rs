@@ -134,7 +134,8 @@ macro_rules! option_setters {
             name: &str,
             list: impl IntoIterator<Item: $crate::Choice>,
         ) -> Self {
-            let list = deepseek_typed_runtime::Choices::new(name, list);
+            let render = deepseek_typed_runtime::render::with_choices;
+            let list = deepseek_typed_runtime::Choices::new(name, list, render);
             self.options_mut().set_choices(list);
             self
         }

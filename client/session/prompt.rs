@@ -200,12 +200,12 @@ impl PromptSettings {
     /// The system message of JSON Output, which describes the type and shows an example.
     fn outline_with_example(&self, texts: JsonTexts) -> Result<SystemMessage> {
         let choices = &self.options.choices;
-        if choices.is_empty() {
+        let Some(list) = choices.first() else {
             let shown_example = ShownExample::new(texts.example, self.root);
             return Ok(SystemMessage { text: texts.prompt.into(), shown_example });
-        }
+        };
 
-        let render = |kind| render::with_choices(kind, self.root, choices).map_err(Error::config);
+        let render = |kind| (list.render)(kind, self.root, choices).map_err(Error::config);
         let text = render(render::PROMPT)?.into();
         let shown_example = ShownExample::new(&render(render::EXAMPLE)?, self.root);
         Ok(SystemMessage { text, shown_example })

@@ -7,24 +7,37 @@ use super::secrets::Secrets;
 use crate::outcome::{ErrorKind, Result, Verdict};
 use crate::protocol::{Message, Reply, Request};
 
-/// A conversation with a goal: one extraction, or one step of a chat.
+/// What it takes to send the next request of a [`Task`].
 ///
-/// A task owns the messages and knows what a good reply is. It does not count attempts or
-/// handle replies that were cut off; `AskLoop` does.
-pub(crate) trait Task {
-    /// What a good reply holds.
-    type Finding;
-    /// What the task ends with.
-    type Output;
-
+/// It has no type of the caller's. So the code that sends is compiled once, and not for each type.
+pub(crate) trait Conversation: Send + Sync {
     /// The name of the model that is asked.
     fn model(&self) -> &str;
 
-    /// The conversation as it stands.
+    /// The messages so far.
     fn messages(&self) -> &[Message];
 
     /// The request for the conversation as it stands, with default overrides.
     fn request(&self) -> Result<Request<'_>>;
+
+    /// Called once for each reply that was paid for, whatever becomes of it.
+    fn count(&mut self, _reply: &Reply) {}
+
+    /// A limit of the task's own that forbids another request.
+    fn limit_reached(&self) -> Option<Limit> {
+        None
+    }
+}
+
+/// A conversation with a goal: one extraction, or one step of a chat.
+///
+/// A task owns the messages and knows what a good reply is. It does not count attempts or
+/// handle replies that were cut off; `AskLoop` does.
+pub(crate) trait Task: Conversation {
+    /// What a good reply holds.
+    type Finding;
+    /// What the task ends with.
+    type Output;
 
     /// Decides what a finished reply amounts to. It may change the reply to the form in which the
     /// conversation is to keep it.
@@ -47,14 +60,6 @@ pub(crate) trait Task {
 
     /// Adds a bad reply to the conversation, followed by its correction.
     fn reject(&mut self, reply: Reply, rejection: &Rejection) -> Result<()>;
-
-    /// Called once for each reply that was paid for, whatever becomes of it.
-    fn count(&mut self, _reply: &Reply) {}
-
-    /// A limit of the task's own that forbids another request.
-    fn limit_reached(&self) -> Option<Limit> {
-        None
-    }
 }
 
 /// A limit that has been reached.

@@ -70,6 +70,9 @@ impl<C: Choice + ?Sized> Choice for &C {
     }
 }
 
+/// Renders one kind of text for a type, with the lists of choices in it.
+type Render = fn(u8, &Root, &[Choices]) -> Result<String, String>;
+
 /// One named list of choices.
 #[derive(Clone)]
 pub struct Choices {
@@ -79,6 +82,8 @@ pub struct Choices {
     pub values: Vec<String>,
     /// How a reply's value is compared with them.
     pub plain_form: PlainForm,
+    /// The renderers travel with the list, so that a program without one does not link them.
+    pub render: Render,
     /// The same values, as the model is shown them.
     pub(super) shown: Vec<ShownChoice>,
     /// Whether any value has a description.
@@ -96,7 +101,7 @@ pub(super) struct ShownChoice {
 
 impl Choices {
     /// The list `name`, of `choices`.
-    pub fn new(name: &str, choices: impl IntoIterator<Item = impl Choice>) -> Self {
+    pub fn new(name: &str, choices: impl IntoIterator<Item = impl Choice>, render: Render) -> Self {
         let choices = choices.into_iter();
         let has_no_order = is_from_hash_table(&choices);
         let mut choices: Vec<_> = choices.collect();
@@ -118,6 +123,7 @@ impl Choices {
             name: name.trim().to_owned(),
             values,
             plain_form: for_any_names,
+            render,
             shown,
             has_descriptions,
         }

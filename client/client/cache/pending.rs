@@ -18,7 +18,7 @@ use crate::client::incoming::Incoming;
 use crate::client::sender::{Received, Sender};
 use crate::outcome::{Error, ErrorKind, Result};
 use crate::protocol::{Assistant, Reply, Request, RequestFailure, ResponseHead};
-use crate::session::{AskLoop, Delivery, Secrets, Task};
+use crate::session::{AskLoop, Conversation, Delivery, Secrets};
 
 /// How much of the input an error shows, to say which request has no recording.
 const SHOWN_INPUT_LENGTH: usize = 60;
@@ -81,7 +81,7 @@ impl PendingWrites {
         &mut self,
         sender: &Sender,
         ask_loop: &AskLoop,
-        task: &impl Task,
+        task: &dyn Conversation,
     ) -> Result<Lookup> {
         let shared = &sender.client.shared;
         let Some(cache) = &shared.cache else {
