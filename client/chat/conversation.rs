@@ -261,7 +261,8 @@ impl<T: Toolset> Chat<T> {
         Ok(())
     }
 
-    /// A warning for each row or value that corrections removed from the latest typed answer.
+    /// A warning for each row or value that corrections removed from the latest typed answer,
+    /// and one if a reply of the latest turn or step was not stored in the client's cache.
     ///
     /// ```
     /// use deepseek_typed::testing::Mock;

@@ -91,7 +91,7 @@ impl<T: Toolset> Chat<T> {
         // A chat limits its requests by `max_steps` alone.
         let mut ask_loop = AskLoop::new(self.client.dialect(), u32::MAX);
         let driver = Driver::new(sender, &mut ask_loop);
-        TurnState { ask_loop, driver }
+        TurnState { ask_loop, driver, cache_warning: None }
     }
 
     /// Gives the turn `max_steps` more requests, which a resume remembers.
@@ -118,6 +118,10 @@ impl<T: Toolset> Chat<T> {
         turn.driver.sender.lost_usage = Some(task.lost_usage.clone());
         let outcome = turn.driver.run(&mut turn.ask_loop, &mut task, None).await;
         task.end(outcome.as_ref().err().map(Error::kind));
+        if let Some(warning) = turn.driver.take_warning() {
+            turn.cache_warning = Some(warning);
+        }
+        self.warnings.extend(turn.cache_warning.clone());
         outcome
     }
 }
@@ -126,6 +130,8 @@ impl<T: Toolset> Chat<T> {
 pub(super) struct TurnState {
     ask_loop: AskLoop,
     driver: Driver,
+    /// Set once a reply of any step was not stored in the cache.
+    cache_warning: Option<Problem>,
 }
 
 impl TurnState {
@@ -147,7 +153,6 @@ impl TurnState {
     pub(super) fn finish<V>(mut self, value: V, warnings: &[Problem]) -> Extracted<V> {
         let mut extracted = self.ask_loop.finish(value);
         extracted.warnings.extend_from_slice(warnings);
-        extracted.warnings.extend(self.driver.take_warning());
         extracted
     }
 }

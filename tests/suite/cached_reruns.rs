@@ -12,6 +12,7 @@ use serde_json::json;
 
 use crate::budget_hangs::{PRO, both_runtimes, must_end, until};
 use crate::caching::{caching_client, entries, fresh_folder};
+use crate::chats::{OSLO, Tools};
 use crate::server::{Piece, Response, Server};
 use crate::{Count, THREE, deepseek_at};
 
@@ -167,4 +168,26 @@ async fn a_reply_that_redaction_would_damage_is_not_stored_in_silence() {
         assert!(done.warnings()[0].message.contains("not stored in the"), "{value}");
         assert!(entries(&folder).is_empty(), "{value}");
     }
+}
+
+#[tokio::test]
+async fn a_chat_warns_of_a_write_that_failed_at_any_step_of_its_latest_turn() {
+    let folder = fresh_folder("removed-in-chat");
+    let mock = Mock::new().reply("Hi.").reply("Hi again.").call("weather", OSLO).respond(|_| "Ok.");
+    let mut chat = caching_client(&mock, &folder).chat::<Tools>();
+    let mut plain = caching_client(&mock, &folder).chat::<()>();
+    fs::remove_dir(&folder).unwrap();
+
+    plain.say("Hello.").await.unwrap();
+    assert!(plain.warnings()[0].message.contains("not stored in the"));
+    plain.user("Hello again.").unwrap();
+    plain.step().await.unwrap();
+    assert_eq!(plain.warnings().len(), 1);
+
+    // Only the call is not stored, since the folder is back for the answer.
+    let restore_folder = |_| async { fs::create_dir(&folder) };
+    chat.send("How warm is it?", restore_folder).await.unwrap();
+    assert_eq!(chat.warnings().len(), 1);
+    chat.send("Thanks.", restore_folder).await.unwrap();
+    assert!(chat.warnings().is_empty());
 }
