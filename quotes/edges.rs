@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use deepseek_typed_runtime::Exact;
+use deepseek_typed_runtime::{Exact, sort_by_key};
 
 use crate::markup::{Position, Rendered};
 use crate::numbers::{chinese_numerals, tokens};
@@ -38,7 +38,7 @@ impl Tokenized {
                 number_spans.push(shifted(token.span, mark.start));
             }
         }
-        number_spans.sort_by_key(|span| span.start);
+        sort_by_key(&mut number_spans, |span| span.start);
         Self { rendered, number_spans }
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use deepseek_typed_runtime::{
-    Exact, Matches, Path, Placed, Problem, QuoteRecord, Search, Unplaced, lock,
+    Exact, Matches, Path, Placed, Problem, QuoteRecord, Search, Unplaced, lock, sort_by_key,
 };
 
 use crate::placing::Placer;
@@ -42,7 +42,7 @@ impl TextSearch {
 
     fn read_numbers(&self) -> BTreeMap<Exact, Matches> {
         let mut readings = lock(&self.finder).tokenized.number_readings();
-        readings.sort_by_key(|reading| reading.span.start);
+        sort_by_key(&mut readings, |reading| reading.span.start);
 
         let mut places: BTreeMap<Exact, Vec<Range<usize>>> = BTreeMap::new();
         for reading in readings {

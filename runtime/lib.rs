@@ -40,6 +40,7 @@ mod json;
 mod lock;
 mod outcome;
 mod schema;
+mod sort;
 mod source;
 
 // What `deepseek-typed` shows to its users.
@@ -74,10 +75,13 @@ pub use schema::view::View;
 pub use schema::{Root, Tool};
 
 // The text that the model read.
-pub use lock::lock;
 pub use source::{
     Matches, MatchesId, NewSearch, Placed, QuoteRecord, Search, Source, SourceCoverage, Unplaced,
 };
+
+// Helpers that every crate needs.
+pub use lock::lock;
+pub use sort::sort_by_key;
 
 /// What a reply may repeat of the request's response format.
 pub mod format_echo {

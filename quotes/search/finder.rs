@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use deepseek_typed_runtime::Matches;
+use deepseek_typed_runtime::{Matches, sort_by_key};
 
 use super::fold::Folded;
 use super::gap::{Gap, MatchMode};
@@ -158,6 +158,6 @@ fn merge(
             merged.push(span);
         }
     }
-    merged.sort_by_key(|span| span.start);
+    sort_by_key(&mut merged, |span| span.start);
     merged
 }

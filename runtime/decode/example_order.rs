@@ -7,6 +7,7 @@
 use crate::json::number::Exact;
 use crate::json::{Node, Tree};
 use crate::schema::shape::Shape;
+use crate::sort::sort_by;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum SortKey {
@@ -21,8 +22,12 @@ enum SortKey {
 
 /// `list` with its items sorted. They are the items of a set, or the entries of a map.
 pub(super) fn sorted(tree: &mut Tree, list: Node, item_shape: &'static Shape) -> Node {
-    let mut items: Vec<Node> = tree.children(list).collect();
-    items.sort_by_cached_key(|item| sort_key(tree, *item, item_shape));
+    let mut keyed = Vec::new();
+    for item in tree.children(list) {
+        keyed.push((sort_key(tree, item, item_shape), item));
+    }
+    sort_by(&mut keyed, |(first, _), (second, _)| first.cmp(second));
+    let items = Vec::from_iter(keyed.iter().map(|(_, item)| *item));
     tree.add_array(&items)
 }
 

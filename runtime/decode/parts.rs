@@ -4,14 +4,15 @@
 //! its items afterwards. So an answer is first walked as if it had no `Checked`. If every problem
 //! then lies in some part, those parts are set aside here, and the next walk steps over them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 
 use crate::outcome::{Path, Problem};
+use crate::sort::sort_by_key;
 
 #[derive(Default)]
 pub(super) struct Parts {
     /// Every part that a walk has come to.
-    pub all: BTreeSet<Path>,
+    pub all: HashSet<Path>,
     /// The problems of the parts that were set aside, in the order in which they were found.
     pub problems: Vec<Problem>,
     /// For each part that was set aside, the positions of its own problems in `problems`.
@@ -61,7 +62,7 @@ impl Parts {
         let inside = self.invalid.range(part..).take_while(|(inner, _)| inner.is_within(part));
         let mut positions: Vec<usize> =
             inside.flat_map(|(_, positions)| positions).copied().collect();
-        positions.sort_unstable();
+        sort_by_key(&mut positions, |position| *position);
 
         let problems = positions.into_iter().map(|position| &self.problems[position]);
         Some(problems.map(Problem::without_null_offer).collect())

@@ -10,6 +10,7 @@ use super::options::TextKind;
 use super::parts::{PartCounts, Parts};
 use crate::json::{self, Node, Segment};
 use crate::outcome::{Fatal, Path, Problem};
+use crate::sort::sort_by_key;
 
 /// The error of a step that has logged why the reply cannot be used.
 #[derive(Debug)]
@@ -242,7 +243,7 @@ impl ProblemLog {
         // The problems that reject the reply must not be crowded out by those of its parts.
         let mut logged = self.problems;
         if logged.len() > MAX_PROBLEMS_SHOWN {
-            logged.sort_by_key(|logged| logged.part.is_some());
+            sort_by_key(&mut logged, |logged| logged.part.is_some());
         }
         let mut problems: Vec<_> = logged.into_iter().map(|logged| logged.problem).collect();
         problems.extend(self.parts.problems);

@@ -147,7 +147,7 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
     /// Also takes `{}`, because that is how a tool with no arguments is called.
     fn deserialize_unit_struct<V: Visitor<'de>>(self, _name: &str, visitor: V) -> Result<V::Value> {
         match self.node {
-            Node::Object(members) if members.len() == 0 => visitor.visit_unit(),
+            Node::Object(members) if members.is_empty() => visitor.visit_unit(),
             _ => self.deserialize_any(visitor),
         }
     }

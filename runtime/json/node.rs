@@ -84,6 +84,12 @@ impl ByteRange {
         self.0 as u32 as usize
     }
 
+    /// Whether it has none.
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
     #[inline]
     pub(super) fn range(self) -> Range<usize> {
         self.start()..self.start() + self.len()

@@ -247,7 +247,7 @@ impl<'a> Tree<'a> {
         Some(node)
     }
 
-    /// What [`Self::note_original`] was told of `stand_in`.
+    /// What `note_original` was told of `stand_in`.
     pub fn original(&self, stand_in: Node) -> Option<Node> {
         self.originals.get(&stand_in).copied()
     }

@@ -3,6 +3,7 @@
 use super::node::{Member, Node};
 use super::number::without_trailing_zeros;
 use super::tree::Tree;
+use crate::sort::sort_by_key;
 
 impl Tree<'_> {
     /// Compact JSON, with keys and digits as they were written.
@@ -86,7 +87,7 @@ impl<'a> Writer<'a> {
             Style::AsWritten => self.members_in_order(members),
             Style::Canonical => {
                 let mut sorted = members.to_vec();
-                sorted.sort_by_key(|member| self.tree.text(member.key));
+                sort_by_key(&mut sorted, |member| self.tree.text(member.key));
                 self.members_in_order(&sorted);
             }
         }

@@ -10,7 +10,7 @@ macro_rules! declare_repairs {
     ($($name:ident: $description:literal,)*) => {
         /// A kind of damage that has exactly one reading, and was repaired without asking again.
         ///
-        /// [`Attempt::repairs`](crate::Attempt::repairs) lists those that a reply needed.
+        /// [`Attempt::repairs`](struct.Attempt.html#structfield.repairs) lists those that a reply needed.
         ///
         /// ```
         /// use deepseek_typed::{Repair, Session};

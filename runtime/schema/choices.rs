@@ -13,6 +13,7 @@ use super::root::Root;
 use super::shape::Shape;
 use crate::json;
 use crate::outcome::excerpt;
+use crate::sort::sort_by;
 
 /// How much of a value an error message shows.
 const SHOWN_LENGTH: usize = 64;
@@ -106,7 +107,7 @@ impl Choices {
         let has_no_order = is_from_hash_table(&choices);
         let mut choices: Vec<_> = choices.collect();
         if has_no_order {
-            choices.sort_by(|first, second| first.described().cmp(&second.described()));
+            sort_by(&mut choices, |first, second| first.described().cmp(&second.described()));
         }
 
         let mut values = Vec::new();

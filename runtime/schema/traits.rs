@@ -10,8 +10,8 @@ use super::shape::Shape;
 
 /// A type whose JSON form is known at compile time.
 ///
-/// Each of the derives [`Schema`](macro@crate::Schema), [`JsonOutput`](macro@crate::JsonOutput) and
-/// [`DeepSeekTool`](macro@crate::DeepSeekTool) implements it. It cannot be implemented by hand.
+/// Each of the derives [`Schema`](derive.Schema.html), [`JsonOutput`](derive.JsonOutput.html) and
+/// [`DeepSeekTool`](derive.DeepSeekTool.html) implements it. It cannot be implemented by hand.
 ///
 /// The texts always describe an object. A list is wrapped in one under the key `"items"`, and any
 /// other type that is not an object under `"value"`.

@@ -12,7 +12,7 @@ use crate::schema::shape::Shape;
 ///
 /// The model sees the schema of `T`, unchanged. A part that fails validation is first asked for
 /// again. Only when the attempts run out does it become [`Invalid`](Self::Invalid), and you get the
-/// value with all its good parts. [`parse`](crate::parse) cannot ask again, so there a bad part is
+/// value with all its good parts. [`parse`](fn.parse.html) cannot ask again, so there a bad part is
 /// `Invalid` at once.
 ///
 /// ```

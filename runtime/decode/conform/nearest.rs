@@ -2,10 +2,9 @@
 //!
 //! The ranking only suggests. The decoder never takes a near name for the right one.
 
-use std::collections::HashSet;
-
 use crate::schema::names::letters;
 use crate::schema::plain_form::PlainForm;
+use crate::sort::sort_by;
 
 /// How many names are suggested.
 const MAX_SUGGESTIONS: usize = 5;
@@ -24,27 +23,28 @@ pub(super) fn nearest<'a>(names: &[&'a str], plain_form: PlainForm, written: &st
         .map(|name| (likeness(&letter_pairs(name, plain_form), &written), *name))
         .collect();
     scored.retain(|(score, _)| *score > 0.0);
-    scored.sort_by(|(first, _), (second, _)| second.total_cmp(first));
+    sort_by(&mut scored, |(first, _), (second, _)| second.total_cmp(first));
     scored.into_iter().take(MAX_SUGGESTIONS).map(|(_, name)| name).collect()
 }
 
-/// Each two neighbouring letters or digits of `name`. Unlike an edit distance, pairs also find a
-/// name whose words are in another order, or that is a part of the other.
-fn letter_pairs(name: &str, plain_form: PlainForm) -> HashSet<[char; 2]> {
+/// Each two neighbouring letters or digits of `name`, once. Unlike an edit distance, pairs also
+/// find a name whose words are in another order, or that is a part of the other.
+fn letter_pairs(name: &str, plain_form: PlainForm) -> Vec<[char; 2]> {
     let start: String = name.chars().take(MAX_COMPARED_CHARS).collect();
-    let mut pairs = HashSet::new();
+    let mut pairs = Vec::new();
     let mut previous = EDGE;
-    for ch in letters(&plain_form(&start)).chars() {
-        pairs.insert([previous, ch]);
+    for ch in letters(&plain_form(&start)).chars().chain([EDGE]) {
+        if !pairs.contains(&[previous, ch]) {
+            pairs.push([previous, ch]);
+        }
         previous = ch;
     }
-    pairs.insert([previous, EDGE]);
     pairs
 }
 
 /// The share of their pairs that two names have in common, from 0 to 1 (Dice's coefficient).
-fn likeness(first: &HashSet<[char; 2]>, second: &HashSet<[char; 2]>) -> f64 {
-    let shared = first.intersection(second).count();
+fn likeness(first: &[[char; 2]], second: &[[char; 2]]) -> f64 {
+    let shared = first.iter().filter(|pair| second.contains(pair)).count();
     (2 * shared) as f64 / (first.len() + second.len()) as f64
 }
 

@@ -1,7 +1,5 @@
 //! The loop that reads a reply from start to end, and decides what each piece of it is.
 
-use std::collections::BTreeMap;
-
 use super::prose::{self, placeholder_len};
 use super::reasoning::ReasoningReader;
 use super::reply_shape::ReplyShape;
@@ -105,7 +103,7 @@ struct Scanner<'a, 's, 'reply> {
     shape: ReplyShape,
     reasoning: ReasoningReader,
     /// For each kind of opening quote, how far the last look ahead for its closing one went.
-    quote_searches: BTreeMap<char, usize>,
+    quote_searches: Vec<(char, usize)>,
     tree: &'s mut Tree<'reply>,
     tree_text: TreeText<'a>,
 }
@@ -119,7 +117,7 @@ impl<'a, 's, 'reply> Scanner<'a, 's, 'reply> {
             lone_echo,
             shape: ReplyShape::new(root),
             reasoning: ReasoningReader::default(),
-            quote_searches: BTreeMap::new(),
+            quote_searches: Vec::new(),
             tree_text: TreeText::new(text, tree),
             tree,
         }
@@ -333,14 +331,16 @@ impl<'a, 's, 'reply> Scanner<'a, 's, 'reply> {
         // A string that starts inside the last one of its kind would end at the same place, and
         // that one was no value. To search again for each would take quadratic time.
         let content_start = self.scan.at + first.len_utf8();
-        if self.quote_searches.get(&first).is_some_and(|searched| content_start < *searched) {
+        let last_search = self.quote_searches.iter().find(|(quote, _)| *quote == first);
+        if last_search.is_some_and(|(_, searched)| content_start < *searched) {
             return None;
         }
 
         let mut end = self.scan.at;
         let value = syntax::parse_at(self.tree_text, &mut end, self.tree);
         if is_quote(first) {
-            self.quote_searches.insert(first, end);
+            self.quote_searches.retain(|(quote, _)| *quote != first);
+            self.quote_searches.push((first, end));
         }
         Some(Scalar { value: value.ok()?, end })
     }

@@ -6,7 +6,7 @@ use crate::json::Subtree;
 
 /// A type that a stream's snapshot can give in part.
 ///
-/// Implement it with [the derive](macro@crate::Partial), on the type that is streamed and on each
+/// Implement it with [the derive](derive.Partial.html), on the type that is streamed and on each
 /// derived type inside it. Strings, numbers and collections have it already: a value is `None` until
 /// it arrives, and a list holds the items that have begun.
 ///
