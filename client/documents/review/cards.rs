@@ -156,7 +156,7 @@ fn plain_cited(value: &ItemValue) -> Option<(&str, &Quote)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::outcome::Segment::{Index, Key};
+    use deepseek_typed_runtime::Segment::{Index, Key};
 
     const QUOTE: &str = r#"{"span": [0, 2], "text": "£5", "occurrences": 1}"#;
 
