@@ -111,8 +111,7 @@ async fn run_goes_on_with_a_long_turn_that_has_no_record_of_its_limit() {
 async fn a_chat_that_grows_by_1000_tokens_lasts_as_long_as_the_guide_says() {
     let mut history = History::default();
     for request in 1.. {
-        let mut usage = Usage::default();
-        usage.cache_miss = 1000 * request;
+        let usage = Usage { cache_miss: 1000 * request, ..Usage::default() };
         let client = Mock::new().reply("Yes.").usage(usage).client();
         let mut chat = client.chat::<()>().max_total_tokens(2_000_000).resume(history);
 
