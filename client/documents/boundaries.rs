@@ -7,14 +7,10 @@ use std::ops::{Range, RangeInclusive};
 
 use deepseek_typed_quotes::{Break, Layout, Tokenized};
 
-use super::lines::Line;
-use super::tables::Table;
+use super::rows::{Outline, ends_mid_sentence};
 
 /// A longer line is taken for a paragraph, which may be cut between its sentences.
 const MAX_ROW_BYTES: usize = 500;
-
-/// Lines are wrapped prose if at least one in so many of their ends is inside a sentence.
-const WRAPPED_ONE_IN: usize = 4;
 
 /// A word in lower case that is longer than `incl` is not taken for an abbreviation.
 const MAX_ABBREVIATION_BYTES: usize = 4;
@@ -51,24 +47,30 @@ pub(super) struct Boundaries<'a> {
 }
 
 impl<'a> Boundaries<'a> {
-    /// `lines` and `tables` are those of `text`. A row of over `chunk_size` bytes has to be cut
-    /// somewhere, so it is rated as prose.
-    pub(super) fn new(text: &'a str, lines: &[Line], tables: &[Table], chunk_size: usize) -> Self {
-        let mut boundaries = Self { text, ratings: rate_as_prose(text) };
+    /// A row of over `chunk_size` bytes has to be cut somewhere: between its lines if it has
+    /// several, or else as prose.
+    pub(super) fn new(outline: &Outline<'a>, chunk_size: usize) -> Self {
+        let mut boundaries = Self { text: outline.text, ratings: rate_as_prose(outline.text) };
 
-        for block in lines.split(Line::is_blank) {
-            if are_rows(block) {
-                for line in block {
-                    let max_bytes = chunk_size.min(MAX_ROW_BYTES);
-                    boundaries.mark_row(&line.span, max_bytes, Boundary::Word);
-                }
+        for (index, block) in outline.blocks.iter().enumerate() {
+            let has_cells = outline.has_cells(block);
+            if !has_cells && !block.is_row() {
+                continue;
             }
-        }
-        for table in tables {
-            boundaries.mark_row(&table.header, chunk_size, Boundary::Forbidden);
-            for row in &table.rows {
-                boundaries.mark_row(row, chunk_size, Boundary::Forbidden);
+
+            // An indented row keeps its spaces, which show its columns.
+            let before_words = boundaries.at(outline.trimmed_span(index).start);
+            let before_row = &mut boundaries.ratings[block.span.start];
+            *before_row = before_words.max(*before_row);
+
+            if !has_cells {
+                boundaries.mark_row(&block.span, chunk_size.min(MAX_ROW_BYTES), Boundary::Word);
+                continue;
             }
+            for line in &outline.lines[block.lines.clone()] {
+                boundaries.mark_row(&line.span, chunk_size, Boundary::Forbidden);
+            }
+            boundaries.mark_row(&block.span, chunk_size, Boundary::Forbidden);
         }
         boundaries
     }
@@ -170,46 +172,14 @@ fn rate_break(kind: Break, before: &str, next: char) -> Boundary {
     }
 }
 
-/// Whether the lines of a paragraph each stand alone, as in a log, and are not wrapped prose.
-fn are_rows(block: &[Line]) -> bool {
-    if block.len() < 2 {
-        return false;
-    }
-    // Wrapped lines may all start with a name. The full stop at the end still gives them away, since
-    // rows end alike.
-    let ends_with_full_stop = block[block.len() - 1].content.trim_end().ends_with('.');
-    let wraps = block.windows(2).filter(|pair| {
-        let line = pair[0].content;
-        is_wrap(line, pair[1].content) || (ends_with_full_stop && ends_mid_sentence(line))
-    });
-    // Rows start alike. Of wrapped lines, some start in lower case and some do not.
-    let starts_lower = |line: &Line| line.content.starts_with(char::is_lowercase);
-    let start_alike = block.iter().all(|line| starts_lower(line) == starts_lower(&block[0]));
-    start_alike && wraps.count() * WRAPPED_ONE_IN < block.len() - 1
-}
-
-/// Whether a sentence seems to run from `line` into `next`.
-fn is_wrap(line: &str, next: &str) -> bool {
-    // A capital says nothing in a text that is all capitals, and Chinese has none.
-    let starts_anew = next.starts_with(char::is_uppercase) && next.contains(char::is_lowercase);
-    ends_mid_sentence(line) && next.starts_with(char::is_alphabetic) && !starts_anew
-}
-
-fn ends_mid_sentence(words: &str) -> bool {
-    words.ends_with(|last: char| last.is_alphabetic() || ",-，、".contains(last))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::documents::lines::split_lines;
-    use crate::documents::tables::find_tables;
 
     /// The rating at the `^` in `marked`, for chunks of 100 bytes.
     fn rating(marked: &str) -> Boundary {
         let text = marked.replace('^', "");
-        let lines = split_lines(&text);
-        let boundaries = Boundaries::new(&text, &lines, &find_tables(&text, &lines), 100);
+        let boundaries = Boundaries::new(&Outline::new(&text), 100);
         boundaries.at(marked.find('^').unwrap())
     }
 

@@ -43,6 +43,7 @@ pub struct Chunks {
     size: usize,
     overlap: Option<usize>,
     pub(super) concurrency: usize,
+    pub(super) second_look: bool,
     progress: Option<Arc<ProgressFn>>,
 }
 
@@ -52,7 +53,13 @@ impl Chunks {
     /// A chunk ends at a paragraph if it can, else at a row, a sentence, a line or a word. A table
     /// row that fits in a chunk is never cut.
     pub fn new(size: usize) -> Self {
-        Self { size, overlap: None, concurrency: DEFAULT_CONCURRENCY, progress: None }
+        Self {
+            size,
+            overlap: None,
+            concurrency: DEFAULT_CONCURRENCY,
+            second_look: true,
+            progress: None,
+        }
     }
 
     /// Sets how many bytes a chunk repeats from the one before, up to half of the size.
@@ -71,8 +78,30 @@ impl Chunks {
         Self { concurrency, ..self }
     }
 
+    /// Sets whether the rows that gave no item are sent again. The default is `true`.
+    ///
+    /// With `false` they are only reported, by [`Found::skipped`](super::Found::skipped). That
+    /// saves requests where the instructions ask for a few rows of a large table.
+    ///
+    /// ```
+    /// use deepseek_typed::{documents::Chunks, testing::Mock};
+    ///
+    /// # #[tokio::main] async fn main() {
+    /// let mock = Mock::new().reply(r#"{"items": ["bolt", "pin"]}"#);
+    /// let text = "part,count\nbolt,4\nnut,2\npin,9";
+    /// let chunks = Chunks::new(8_000).second_look(false);
+    /// let found = mock.client().extractor::<Vec<String>>().extract_long(text, chunks).await;
+    ///
+    /// assert_eq!(&text[found.skipped()[0].clone()], "nut,2");
+    /// assert_eq!(mock.requests().len(), 1);
+    /// # }
+    /// ```
+    pub fn second_look(self, second_look: bool) -> Self {
+        Self { second_look, ..self }
+    }
+
     /// Calls `report` as each chunk ends, with how many have ended and how many there are. The
-    /// second number grows when a chunk is halved.
+    /// second number grows when a chunk is halved, and with each second look.
     pub fn progress(self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
         Self { progress: Some(Arc::new(report)), ..self }
     }
@@ -115,6 +144,7 @@ impl fmt::Debug for Chunks {
             .field("size", &self.size)
             .field("overlap", &self.overlap)
             .field("concurrency", &self.concurrency)
+            .field("second_look", &self.second_look)
             .finish_non_exhaustive()
     }
 }

@@ -74,6 +74,15 @@ impl Cutter<'_> {
         // A chunk is at least half full, and reaches a quarter of its size past its overlap.
         let earliest = (start + (size / 2).max(overlap + size / 4)).max(previous_end + 1);
 
+        // Each further chunk repeats an overlap, so a table does not end early for a paragraph.
+        let last_part = earliest.max(limit - size / 8)..=limit;
+        if overlap > 0
+            && self.boundaries.best_rating(last_part.clone()) >= Boundary::Row
+            && let Some(end) = self.boundaries.last_of_best(last_part)
+        {
+            return end;
+        }
+
         // Rather a short chunk than a cut through a sentence, a row or an item of a list that fits
         // in the next.
         let best = self.boundaries.best_rating(earliest..=limit);
@@ -122,6 +131,11 @@ impl Cutter<'_> {
         let near = back_by(sizes.size / 4);
         let far = back_by(sizes.size / 2);
 
+        // Any row is a good start, so a paragraph is not worth repeating many of them for.
+        let very_near = back_by(sizes.size / 16);
+        if boundaries.best_rating(very_near.clone()) >= Boundary::Row {
+            return boundaries.last_of_best(very_near).unwrap_or(latest);
+        }
         if boundaries.best_rating(near.clone()) >= Boundary::Sentence {
             return boundaries.last_of_best(near).unwrap_or(latest);
         }
@@ -167,12 +181,10 @@ impl Cutter<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::documents::lines::split_lines;
-    use crate::documents::tables::find_tables;
+    use crate::documents::rows::Outline;
 
     fn cutter(text: &str, sizes: ChunkSizes) -> Cutter<'_> {
-        let lines = split_lines(text);
-        let boundaries = Boundaries::new(text, &lines, &find_tables(text, &lines), sizes.size);
+        let boundaries = Boundaries::new(&Outline::new(text), sizes.size);
         Cutter { text, boundaries, sizes }
     }
 

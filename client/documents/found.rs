@@ -54,11 +54,14 @@ pub struct Found<I> {
     warnings: Vec<Problem>,
     problems: Vec<Problem>,
     failures: Vec<Failure>,
+    skipped: Vec<Range<usize>>,
     attempts: Vec<Attempt>,
 }
 
 /// What the extraction of one chunk left beside its items.
 pub(super) struct ChunkRecord {
+    /// 0 for a chunk of the text. The rounds of second looks count from 1.
+    pub round: usize,
     pub range: Range<usize>,
     pub attempts: Vec<Attempt>,
     /// Those about no item, such as for a row that a correction removed.
@@ -69,6 +72,7 @@ impl<I> Found<I> {
     pub(super) fn new(
         text: &str,
         merged: Vec<Placed<I>>,
+        skipped: Vec<Range<usize>>,
         mut failures: Vec<Failure>,
         mut records: Vec<ChunkRecord>,
     ) -> Self {
@@ -79,7 +83,7 @@ impl<I> Found<I> {
         warnings.extend(corrections_of(&merged));
 
         // A chunk that was halved comes before its halves.
-        records.sort_by_key(|record| (record.range.start, Reverse(record.range.end)));
+        records.sort_by_key(|record| (record.round, record.range.start, Reverse(record.range.end)));
         let mut attempts = Vec::new();
         let mut general_messages = HashSet::new();
         for record in records {
@@ -95,12 +99,12 @@ impl<I> Found<I> {
         failures.sort_by_key(|(range, _)| range.start);
         let items = merged.into_iter().map(|placed| placed.item.typed).collect();
         let quotes = quotes.into_iter().map(|(path, quote)| (path.to_string(), quote)).collect();
-        Self { items, quotes, warnings, problems, failures, attempts }
+        Self { items, quotes, warnings, problems, failures, skipped, attempts }
     }
 
     /// The result for a text of which nothing was sent.
     pub(super) fn failed(text: &str, error: Error) -> Self {
-        Self::new(text, Vec::new(), vec![(0..text.len(), error)], Vec::new())
+        Self::new(text, Vec::new(), Vec::new(), vec![(0..text.len(), error)], Vec::new())
     }
 
     /// The items, in the text's order. Some may be missing if there are
@@ -182,7 +186,32 @@ impl<I> Found<I> {
         &self.attempts
     }
 
-    /// Each chunk that failed, in the text's order.
+    /// The bytes of each row that looks like those which gave items, and gave none, even on a
+    /// [second look](super::Chunks::second_look). They are in the text's order.
+    ///
+    /// Most are totals, or rows that the instructions exclude. The rows of a chunk that failed are
+    /// not among them.
+    ///
+    /// ```
+    /// use deepseek_typed::{documents::Chunks, testing::Mock};
+    ///
+    /// # #[tokio::main] async fn main() {
+    /// let mock = Mock::new().reply(r#"{"items": ["bolt"]}"#).reply(r#"{"items": ["nut"]}"#);
+    /// let client = mock.reply(r#"{"items": []}"#).client();
+    /// let text = "part,count\nbolt,4\nnut,2\nTotal,6";
+    /// let found = client.extractor::<Vec<String>>().extract_long(text, Chunks::new(8_000)).await;
+    ///
+    /// assert_eq!(found.items(), ["bolt", "nut"]);
+    /// assert_eq!(&text[found.skipped()[0].clone()], "Total,6");
+    /// # }
+    /// ```
+    #[must_use]
+    pub fn skipped(&self) -> &[Range<usize>] {
+        &self.skipped
+    }
+
+    /// Each chunk that failed, in the text's order. A second look that failed is listed once for
+    /// each run of rows that it asked about.
     #[must_use]
     pub fn failures(&self) -> &[Failure] {
         &self.failures

@@ -1,38 +1,31 @@
 //! [`Extractor::extract_long`]: cuts a text into chunks, extracts a list from each, and joins them.
 //!
-//! Only the loop here does I/O. `cut` and `context` say what to send,
-//! and `merge` joins what comes back.
+//! `reading` sends the requests, `merge` joins what comes back, and `second_look` says which rows
+//! to send again.
 
-use std::collections::VecDeque;
-use std::ops::Range;
-
-use deepseek_typed_runtime::{Schema, Segment};
+use deepseek_typed_runtime::Schema;
 use serde::de::DeserializeOwned;
 
-use super::boundaries::Boundaries;
 use super::build::{build_item, renumber_problems};
 use super::chunks::Chunks;
-use super::context::Outline;
-use super::cut::{ChunkSizes, Cutter};
-use super::found::{ChunkRecord, Found, LIST_KEY};
-use super::lines::split_lines;
+use super::found::{Failure, Found};
 use super::merge::merge;
-use super::places::{ChunkItems, Item};
-use super::tables::find_tables;
-use super::value::ItemValue;
-use crate::extract::{Extractor, Job, RunningJobs};
-use crate::outcome::Error;
-use crate::protocol::Input;
-use crate::session::{ChunkPosition, ExtractionInput};
-
-/// How often a chunk may be halved, which bounds the requests to a model that never finishes.
-const MAX_HALVINGS: u32 = 5;
+use super::places::ChunkItems;
+use super::reading::Reader;
+use super::rows::Outline;
+use super::second_look::{Looked, SecondLook};
+use crate::extract::Extractor;
+use crate::outcome::ErrorKind;
 
 impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
     /// Extracts a list from a text of any length, chunk by chunk. It needs the feature `documents`.
     ///
     /// Spans count from the start of `text`, and `occurrences` within one chunk. A chunk that starts
-    /// below a table's header or a heading is sent after a message that repeats those.
+    /// below a heading, or a table's caption, header or section, is sent after a message that repeats
+    /// those.
+    ///
+    /// Rows that look like those which gave items, and gave none, get a
+    /// [second look](Chunks::second_look). Those that still give none are [`skipped`](Found::skipped).
     ///
     /// Items of two chunks are one if a quote of theirs stands in the same place and no value
     /// differs. A null on one side is filled from the other. An item with no quote is always kept,
@@ -64,138 +57,57 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
             Err(error) => return Found::failed(text, error),
         };
 
-        let mut queue = ChunkQueue::new(text, sizes);
-        let mut running = RunningJobs::new(chunks.concurrency);
+        let outline = Outline::new(text);
+        let mut reader = Reader::new(self, &outline, &chunks, sizes);
         let mut lists = Vec::new();
         let mut failures = Vec::new();
-        let mut records = Vec::new();
-        loop {
-            while running.has_room()
-                && let Some(chunk) = queue.waiting.pop_front()
-            {
-                let input = queue.input_for(&chunk);
-                let job = Job { can_be_halved: queue.halves(&chunk).is_some(), ..Job::new(input) };
-                running.start(|limiter| {
-                    read_chunk(self.clone(), chunk, Job { limiter: Some(limiter), ..job })
-                });
+        for (range, items) in reader.read_chunks().await {
+            match items {
+                Ok(items) => lists.push(ChunkItems { range, items }),
+                Err(error) => failures.push((range, error)),
             }
-            let Some(ended) = running.next().await else { break };
+        }
 
-            records.push(ended.record);
-            match ended.items {
-                Ok(items) => lists.push(ChunkItems { range: ended.chunk.range, items }),
+        let merged = merge(text, lists, build_item::<I>);
+        let failed = failures.iter().map(|(range, _)| range.clone());
+        let mut second_look = SecondLook::new(&outline, merged, failed);
+        if chunks.second_look {
+            failures.extend(look_again(&mut reader, &mut second_look, sizes.size).await);
+        }
+
+        let Looked { mut items, skipped } = second_look.finish();
+        renumber_problems(&mut items);
+        Found::new(text, items, skipped, failures, reader.into_records())
+    }
+}
+
+/// Sends rounds of looks of `size` bytes while they find items, and gives those that failed.
+async fn look_again<I: Schema + DeserializeOwned>(
+    reader: &mut Reader<'_, I>,
+    second_look: &mut SecondLook<'_, I>,
+    size: usize,
+) -> Vec<Failure> {
+    let mut failures = Vec::new();
+    while !reader.is_shut_out() {
+        let excerpts = second_look.next_round(size);
+        if excerpts.is_empty() {
+            break;
+        }
+
+        for (excerpt, items) in reader.read(excerpts).await {
+            match items {
+                Ok(items) => second_look.add(&excerpt, items),
+                // The chunks have shown that the settings are right. So this is a `Mock` whose
+                // script has ended, and which has no more to say about these rows.
+                Err(error) if error.kind() == ErrorKind::Config => {
+                    second_look.add(&excerpt, Vec::new());
+                }
                 Err(error) => {
-                    if error.is_too_long() && queue.push_halves(&ended.chunk) {
-                        continue;
-                    }
-                    failures.push((ended.chunk.range, error));
+                    let ranges = second_look.give_up(&excerpt).into_iter();
+                    failures.extend(ranges.map(|range| (range, error.clone())));
                 }
             }
-
-            let done = lists.len() + failures.len();
-            chunks.report_progress(done, done + running.len() + queue.waiting.len());
-        }
-
-        let mut merged = merge(text, lists, build_item::<I>);
-        renumber_problems(&mut merged);
-        Found::new(text, merged, failures, records)
-    }
-}
-
-/// A part of the text that is sent in one request.
-struct Chunk {
-    range: Range<usize>,
-    /// How often a longer chunk was halved to make this one.
-    halvings: u32,
-}
-
-/// The chunks that are still to be sent.
-struct ChunkQueue<'a> {
-    cutter: Cutter<'a>,
-    outline: Outline<'a>,
-    waiting: VecDeque<Chunk>,
-}
-
-impl<'a> ChunkQueue<'a> {
-    fn new(text: &'a str, sizes: ChunkSizes) -> Self {
-        let lines = split_lines(text);
-        let tables = find_tables(text, &lines);
-        let boundaries = Boundaries::new(text, &lines, &tables, sizes.size);
-        let cutter = Cutter { text, boundaries, sizes };
-
-        let waiting = cutter.chunks().into_iter().map(|range| Chunk { range, halvings: 0 });
-        Self { waiting: waiting.collect(), cutter, outline: Outline::new(text, &lines, tables) }
-    }
-
-    fn input_for(&self, chunk: &Chunk) -> ExtractionInput {
-        let position = ChunkPosition {
-            offset: chunk.range.start,
-            context: self.outline.context_message(&chunk.range),
-        };
-        let input = Input::new(&self.cutter.text[chunk.range.clone()]);
-        ExtractionInput { input, chunk: Some(position), keep_items: true }
-    }
-
-    /// The halves of `chunk`, if it may be halved.
-    fn halves(&self, chunk: &Chunk) -> Option<Vec<Range<usize>>> {
-        if chunk.halvings == MAX_HALVINGS {
-            return None;
-        }
-        self.cutter.halves(&chunk.range)
-    }
-
-    /// Queues the halves of `chunk`, and says whether it could be halved.
-    fn push_halves(&mut self, chunk: &Chunk) -> bool {
-        let Some(halves) = self.halves(chunk) else {
-            return false;
-        };
-
-        for range in halves {
-            self.waiting.push_back(Chunk { range, halvings: chunk.halvings + 1 });
-        }
-        true
-    }
-}
-
-/// What became of one chunk.
-struct EndedChunk<I> {
-    chunk: Chunk,
-    items: Result<Vec<Item<I>>, Error>,
-    record: ChunkRecord,
-}
-
-async fn read_chunk<I: Schema + DeserializeOwned>(
-    extractor: Extractor<Vec<I>>,
-    chunk: Chunk,
-    job: Job,
-) -> EndedChunk<I> {
-    let range = chunk.range.clone();
-    let (done, kept) = match extractor.run_keeping_items(job).await {
-        Ok(finished) => finished,
-        Err(error) => {
-            let attempts = error.attempts().to_vec();
-            let record = ChunkRecord { range, attempts, warnings: Vec::new() };
-            return EndedChunk { chunk, items: Err(error), record };
-        }
-    };
-
-    let mut items = Vec::new();
-    for (typed, node) in done.value.into_iter().zip(&kept.nodes) {
-        let mut path = vec![Segment::Key(LIST_KEY), Segment::Index(items.len())];
-        let value = ItemValue::from_tree(&kept.tree, *node, &mut path);
-        items.push(Item { typed, value, warnings: Vec::new() });
-    }
-
-    let mut record = ChunkRecord { range, attempts: done.attempts, warnings: Vec::new() };
-    for warning in done.warnings {
-        let item = match warning.location.segments().nth(1) {
-            Some(Segment::Index(index)) => items.get_mut(index),
-            _ => None,
-        };
-        match item {
-            Some(item) => item.warnings.push(warning),
-            None => record.warnings.push(warning),
         }
     }
-    EndedChunk { chunk, items: Ok(items), record }
+    failures
 }

@@ -15,13 +15,13 @@
 mod chunks;
 mod found;
 mod long;
+mod reading;
 
 // Cutting a text into chunks.
 mod boundaries;
 mod context;
 mod cut;
-mod lines;
-mod tables;
+mod rows;
 
 // Joining the lists of the chunks.
 mod build;
@@ -31,6 +31,9 @@ mod invalid;
 mod merge;
 mod places;
 mod value;
+
+// Asking again about the rows that gave no item.
+mod second_look;
 
 mod ocr;
 mod pages;

@@ -76,6 +76,17 @@ enum Side {
 }
 
 impl<I> Placed<I> {
+    /// An item that was read from `row`, and is to be merged with no other.
+    pub(super) fn alone(item: Item<I>, row: Range<usize>) -> Self {
+        let order = Order {
+            position: row.start,
+            side: Side::At,
+            chunk_start: row.start,
+            index_in_chunk: 0,
+        };
+        Self { item, quotes: Vec::new(), order, read_in: row.clone(), gap: row, suspicion: None }
+    }
+
     /// Whether it has an invalid part, and no quote of it was found.
     pub(super) fn is_invalid_without_place(&self) -> bool {
         self.quotes.is_empty() && self.item.value.has_invalid_part()

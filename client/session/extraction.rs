@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use deepseek_typed_quotes::Quotes;
-use deepseek_typed_runtime::{Decoded, Node, Problem, Source, SourceCoverage, Tree};
+use deepseek_typed_runtime::{Decoded, Node, Pieces, Problem, Source, SourceCoverage, Tree};
 use serde::de::DeserializeOwned;
 
 use super::dialogue::{Dialogue, Reviewed};
@@ -26,12 +26,17 @@ pub(crate) struct ExtractionInput {
     pub keep_items: bool,
 }
 
-/// Where a chunk stands in its document.
-pub(crate) struct ChunkPosition {
-    /// The chunk's first byte in the document. Spans count from the document's start.
-    pub offset: usize,
-    /// A message to send before the chunk. The model reads it, but nothing is quoted from it.
-    pub context: Option<String>,
+/// Where a chunk stands in its document. Spans count from the document's start.
+pub(crate) enum ChunkPosition {
+    /// It is one stretch of the document.
+    Stretch {
+        /// The chunk's first byte in the document.
+        offset: usize,
+        /// A message to send before the chunk. The model reads it, but nothing is quoted from it.
+        context: Option<String>,
+    },
+    /// It is the excerpt of a second look.
+    Excerpt(Pieces),
 }
 
 impl ExtractionInput {
@@ -41,18 +46,26 @@ impl ExtractionInput {
 
     /// The text that quotes are held against.
     pub(crate) fn source(&self) -> Source<'static> {
-        let offset = self.chunk.as_ref().map_or(0, |chunk| chunk.offset);
-        let has_images = !self.input.is_only_text();
-        let coverage =
-            if has_images { SourceCoverage::Part } else { SourceCoverage::Whole(offset) };
-        Source::new(self.input.text.clone(), coverage)
+        let coverage = match &self.chunk {
+            _ if !self.input.is_only_text() => SourceCoverage::Part,
+            None => SourceCoverage::Whole(0),
+            Some(ChunkPosition::Stretch { offset, .. }) => SourceCoverage::Whole(*offset),
+            Some(ChunkPosition::Excerpt(_)) => SourceCoverage::Messages,
+        };
+        let mut source = Source::new(self.input.text.clone(), coverage);
+        if let Some(ChunkPosition::Excerpt(pieces)) = &self.chunk {
+            source.pieces = pieces.clone();
+        }
+        source
     }
 
     fn into_messages(self) -> Vec<Message> {
         let question = Message::User(self.input);
-        match self.chunk.and_then(|chunk| chunk.context) {
-            Some(context) => vec![Message::User(Input::new(context)), question],
-            None => vec![question],
+        match self.chunk {
+            Some(ChunkPosition::Stretch { context: Some(context), .. }) => {
+                vec![Message::User(Input::new(context)), question]
+            }
+            _ => vec![question],
         }
     }
 }
@@ -67,6 +80,9 @@ pub(crate) struct Answer<T> {
     /// The items of the list, if the input asked to keep them.
     #[cfg_attr(not(feature = "client"), expect(dead_code, reason = "only a client asks to"))]
     pub items: Option<KeptItems>,
+    /// Whether it passes without the caller's checks, as an empty list from a second look does. A
+    /// check that wants items would push the model to add the rows that it left out on purpose.
+    pub skips_checks: bool,
 }
 
 /// The items of an accepted list as serde read them: repaired, and with their quotes placed.
@@ -90,6 +106,7 @@ pub(crate) struct Extraction<T> {
     keep_items: bool,
     /// The quotes of a chunk get their warnings later, in the joined list.
     is_chunk: bool,
+    is_second_look: bool,
 }
 
 impl<T: DeserializeOwned> Extraction<T> {
@@ -100,8 +117,9 @@ impl<T: DeserializeOwned> Extraction<T> {
     ) -> Self {
         let keep_items = input.keep_items;
         let is_chunk = input.chunk.is_some();
+        let is_second_look = matches!(input.chunk, Some(ChunkPosition::Excerpt(_)));
         let dialogue = Dialogue::new(settings, input.source(), input.into_messages());
-        Self { dialogue, checks, keep_items, is_chunk }
+        Self { dialogue, checks, keep_items, is_chunk, is_second_look }
     }
 
     fn build(&self, reviewed: Reviewed) -> Verdict<Answer<T>> {
@@ -112,6 +130,8 @@ impl<T: DeserializeOwned> Extraction<T> {
             if !self.is_chunk {
                 warnings.extend(self.dialogue.source.warnings(&quotes));
             }
+            let items = if self.keep_items { KeptItems::of(decoded) } else { None };
+            let is_empty = items.as_ref().is_some_and(|items| items.nodes.is_empty());
             Answer {
                 value,
                 problems: decoded
@@ -125,13 +145,17 @@ impl<T: DeserializeOwned> Extraction<T> {
                     .into_iter()
                     .map(|(path, quote)| (path.to_string(), quote.into()))
                     .collect(),
-                items: if self.keep_items { KeptItems::of(decoded) } else { None },
+                items,
+                skips_checks: self.is_second_look && is_empty,
             }
         })
     }
 
-    fn run_checks(&self, value: &T) -> Vec<Problem> {
-        self.checks.iter().filter_map(|check| check(value).err()).collect()
+    fn run_checks(&self, answer: &Answer<T>) -> Vec<Problem> {
+        if answer.skips_checks {
+            return Vec::new();
+        }
+        self.checks.iter().filter_map(|check| check(&answer.value).err()).collect()
     }
 }
 
@@ -154,7 +178,7 @@ impl<T: DeserializeOwned> Task for Extraction<T> {
     type Output = Answer<T>;
 
     fn judge(&self, reply: &mut Reply) -> Verdict<Answer<T>> {
-        self.build(self.dialogue.review(reply)).check(|answer| self.run_checks(&answer.value))
+        self.build(self.dialogue.review(reply)).check(|answer| self.run_checks(answer))
     }
 
     fn is_flawless(answer: &Answer<T>) -> bool {

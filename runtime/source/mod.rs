@@ -6,12 +6,14 @@
 
 mod escapes;
 mod matches;
+mod pieces;
 mod record;
 mod search;
 mod text;
 
 pub(crate) use escapes::Escapes;
 pub use matches::{Matches, MatchesId};
+pub use pieces::Pieces;
 pub use record::QuoteRecord;
 pub use search::{NewSearch, Placed, Search, Unplaced};
 pub use text::{Source, SourceCoverage};

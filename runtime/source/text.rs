@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use super::escapes::{EscapeIndex, Escapes};
 use super::matches::Matches;
+use super::pieces::Pieces;
 use super::record::QuoteRecord;
 use super::search::{NewSearch, Placed, Search, Unplaced};
 use crate::outcome::{Path, Problem};
@@ -22,7 +23,7 @@ pub enum SourceCoverage {
     Nothing,
     /// The model also saw images.
     Part,
-    /// All of it, joined from several messages, so that an offset would mean nothing.
+    /// All of it, joined from several messages or pieces, so that an offset would mean nothing.
     Messages,
     /// All of it, and the text starts at this offset of the caller's.
     Whole(usize),
@@ -36,6 +37,8 @@ pub struct Source<'a> {
     pub text: Cow<'a, str>,
     /// How much of what the model read it is.
     pub reach: SourceCoverage,
+    /// If the text is an excerpt, these give its quotes their spans in the caller's text.
+    pub pieces: Pieces,
     /// What would be an artefact in a reply, had the text not had it.
     pub oddities: OnceLock<HashSet<String>>,
     has_backslash: OnceLock<bool>,
@@ -64,7 +67,7 @@ impl<'a> Source<'a> {
     pub(crate) fn quote_at(&self, span: Range<usize>, matches: &Matches) -> QuoteRecord {
         let in_callers_text = match self.reach {
             SourceCoverage::Whole(offset) => Some(offset + span.start..offset + span.end),
-            _ => None,
+            _ => self.pieces.origin_of(&span),
         };
         QuoteRecord::found(&self.text[span], in_callers_text, matches.len())
     }

@@ -53,6 +53,7 @@ mod imported_histories;
 mod items_pages;
 mod json_strings;
 mod limits;
+mod long_text_context;
 mod long_text_merging;
 mod long_text_properties;
 mod long_texts;
@@ -87,6 +88,7 @@ mod review_pages;
 mod schemars_attributes;
 mod scoring;
 mod scoring_rules;
+mod second_look;
 mod served_tools;
 #[path = "../support/server.rs"]
 mod server;

@@ -27,6 +27,7 @@ pub(super) struct ItemsContent<'a> {
     pub pages: Option<&'a Pages>,
     pub cards: &'a [Card<'a>],
     pub failures: &'a [Failure],
+    pub skipped: &'a [Range<usize>],
 }
 
 pub(super) fn render(content: ItemsContent) -> String {
@@ -56,6 +57,7 @@ pub(super) fn render(content: ItemsContent) -> String {
         highlights: &highlights,
         pages: content.pages.map_or(&[], Pages::pages),
         failures: content.failures,
+        skipped: content.skipped,
     };
     page.to_string()
 }
@@ -71,6 +73,7 @@ impl fmt::Display for CardList<'_> {
         writeln!(f, "<h1>{}</h1>", Escaped(self.content.title))?;
         self.write_summary(f)?;
         self.write_failures(f)?;
+        self.write_skipped(f)?;
         writeln!(f, r#"<ol id="cards">"#)?;
         for card in self.content.cards {
             self.write_card(f, card)?;
@@ -119,6 +122,25 @@ impl CardList<'_> {
             writeln!(f, "bytes {range:?}</b> {}</a>", Escaped(&error.to_string()))?;
         }
         Ok(())
+    }
+
+    /// Lists the rows that gave no item. The list starts closed, since most of them are totals.
+    fn write_skipped(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let ItemsContent { text, skipped, .. } = self.content;
+        if skipped.is_empty() {
+            return Ok(());
+        }
+
+        let count = counted(skipped.len(), "skipped row");
+        writeln!(f, r#"<details id="skipped"><summary>{count}</summary>"#)?;
+        for (index, range) in skipped.iter().enumerate() {
+            write!(f, r##"<a href="#skipped-{index}">"##)?;
+            if let Some(pages) = self.page_numbers(range) {
+                write!(f, "<b>{pages}</b> ")?;
+            }
+            writeln!(f, "{}</a>", Escaped(text.get(range.clone()).unwrap_or_default()))?;
+        }
+        writeln!(f, "</details>")
     }
 
     fn write_card(&self, f: &mut Formatter<'_>, card: &Card) -> fmt::Result {

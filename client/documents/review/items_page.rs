@@ -2,6 +2,7 @@
 //! writes that.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use deepseek_typed_runtime::{Path, Root, Schema, Segment};
 use serde::Serialize;
@@ -18,7 +19,8 @@ use crate::session::Extracted;
 /// Makes an HTML page on which a person checks each extracted item against the text.
 ///
 /// The page lists every item with all its values, its page number and its warnings. A click on an
-/// item highlights its quotes together. The parts of the text that failed are marked.
+/// item highlights its quotes together. The parts of the text that failed are marked, and so are
+/// the [skipped](Found::skipped) rows.
 /// An invalid [`Checked`](crate::Checked) part is shown with its JSON and its problems.
 ///
 /// It is one file that loads nothing, and it has a light, a dark and a narrow layout. The values
@@ -78,7 +80,11 @@ impl<'a> ItemsPage<'a> {
     pub fn render_found<I: Serialize>(&self, found: &Found<I>) -> Result<String, Error> {
         let items = read_value(found.items())?;
         let list_path = Path::new([Segment::Key(LIST_KEY)]);
-        Ok(self.render(&cards(&items, &list_path, found.warnings()), found.failures()))
+        Ok(self.render(
+            &cards(&items, &list_path, found.warnings()),
+            found.failures(),
+            found.skipped(),
+        ))
     }
 
     /// Gives the HTML for the result of [`extract`](crate::Extractor::extract).
@@ -118,16 +124,17 @@ impl<'a> ItemsPage<'a> {
             warnings.retain(|warning| !known.contains(warning.path.as_str()));
             warnings.extend(found);
         }
-        Ok(self.render(&cards(&value, &root_path, &warnings), &[]))
+        Ok(self.render(&cards(&value, &root_path, &warnings), &[], &[]))
     }
 
-    fn render(&self, cards: &[Card], failures: &[Failure]) -> String {
+    fn render(&self, cards: &[Card], failures: &[Failure], skipped: &[Range<usize>]) -> String {
         render(ItemsContent {
             title: &self.title,
             text: self.text,
             pages: self.pages,
             cards,
             failures,
+            skipped,
         })
     }
 }

@@ -1,4 +1,5 @@
-//! Writes a review page: a list beside the text, in which quotes, pages and failures are marked.
+//! Writes a review page: a list beside the text, in which quotes, pages, failures and skipped
+//! rows are marked.
 //!
 //! The page of quotes and the page of items differ only in their lists, and in how a highlight is
 //! tied to its entry there.
@@ -29,6 +30,8 @@ pub(super) struct ReviewPage<'a> {
     pub highlights: &'a [Highlight<'a>],
     pub pages: &'a [Page],
     pub failures: &'a [Failure],
+    /// The rows that gave no item.
+    pub skipped: &'a [Range<usize>],
 }
 
 /// The one script that a page may run.
@@ -58,6 +61,7 @@ pub(super) enum Link<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Region {
     Failure(usize),
+    Skipped(usize),
     Highlight(usize),
     /// Only its start matters, so its span is empty.
     PageStart(usize),
@@ -105,6 +109,11 @@ impl ReviewPage<'_> {
                 regions.push((Region::Failure(index), range.clone()));
             }
         }
+        for (index, range) in self.skipped.iter().enumerate() {
+            if self.text.get(range.clone()).is_some() {
+                regions.push((Region::Skipped(index), range.clone()));
+            }
+        }
         for (index, highlight) in self.highlights.iter().enumerate() {
             regions.push((Region::Highlight(index), highlight.span.clone()));
         }
@@ -119,10 +128,14 @@ impl ReviewPage<'_> {
             self.write_start(f, *region)?;
         }
 
-        // Failures sort before highlights, so each is found at its own end of the set.
-        let has_failed = matches!(stretch.covering.first(), Some(Region::Failure(_)));
-        if has_failed {
-            f.write_str(r#"<span class="failed">"#)?;
+        // Failures and skipped rows sort before highlights, so each is at its own end of the set.
+        let background = match stretch.covering.first() {
+            Some(Region::Failure(_)) => Some("failed"),
+            Some(Region::Skipped(_)) => Some("skipped"),
+            _ => None,
+        };
+        if let Some(class) = background {
+            write!(f, r#"<span class="{class}">"#)?;
         }
 
         let words = Escaped(&self.text[stretch.range.clone()]);
@@ -133,7 +146,7 @@ impl ReviewPage<'_> {
             write!(f, "{words}")?;
         }
 
-        if has_failed {
+        if background.is_some() {
             f.write_str("</span>")?;
         }
         Ok(())
@@ -183,6 +196,7 @@ impl ReviewPage<'_> {
             Region::Failure(index) => {
                 write!(f, r#"<span class="failed-start" id="failure-{index}"></span>"#)
             }
+            Region::Skipped(index) => write!(f, r#"<a id="skipped-{index}"></a>"#),
             Region::Highlight(index) => match self.highlights[index].link {
                 Link::Anchor { .. } => write!(f, r#"<a id="q{index}"></a>"#),
                 Link::Card { .. } => Ok(()),

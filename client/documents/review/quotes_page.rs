@@ -89,6 +89,7 @@ pub fn review_page(text: &str, quotes: impl IntoIterator<Item = impl Labelled>) 
         highlights: &Vec::from_iter(listed.iter().map_while(ListedQuote::highlight)),
         pages: &[],
         failures: &[],
+        skipped: &[],
     };
     page.to_string()
 }

@@ -1,0 +1,273 @@
+//! Joins the lines of records that repeat one plan, such as `Payee:`, `Invoice:`, `Amount:`.
+//!
+//! The plans are learnt where records follow each other. They are then applied to the whole text,
+//! so a record that stands alone on its page is found too.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use super::blocks::Block;
+use super::lines::Line;
+use super::roles::Role;
+
+/// The most blocks that a record may have.
+const MAX_RECORD_BLOCKS: usize = 40;
+
+/// The most lines that the footer of one page and the header of the next put inside a record.
+const MAX_INTERRUPTING_LINES: usize = 8;
+
+/// So many letters tell one line of names from another.
+const MAX_NAME_LETTERS: usize = 12;
+
+/// A number that is aligned to the right has at most this many spaces before it.
+const MAX_ALIGNING_SPACES: usize = 8;
+
+/// What tells a line from the others of its record.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Opening<'a> {
+    /// The name of its field.
+    Field(&'a str),
+    /// The first letters of a line that names the cells below it.
+    Names(String),
+    /// The punctuation of the number that a row starts with: `//` for `05/03/19`.
+    Number { marks: String, is_indented: bool },
+    /// How many cells a row has that starts with a word.
+    Cells(usize),
+    /// The pattern of a line of one cell.
+    Pattern(&'a str),
+}
+
+/// A block, as a possible part of a record.
+struct Part<'a> {
+    line: &'a Line<'a>,
+    role: Role,
+    /// Prose, headings and page marks have none.
+    opening: Option<Opening<'a>>,
+    /// Whether it stands directly below the part before it.
+    is_attached: bool,
+    /// Whether it has several lines itself.
+    is_wrapped: bool,
+}
+
+/// For the opening of a record's first line, the openings of its other lines.
+type Plans<'a> = HashMap<Opening<'a>, HashSet<Opening<'a>>>;
+
+/// `blocks`, with those of each record made one row.
+pub(super) fn join_records(lines: &[Line], blocks: &[Block]) -> Vec<Block> {
+    let mut parts = Vec::new();
+    let mut previous_end = None;
+    for block in blocks {
+        let line = &lines[block.main_line];
+        let is_attached = previous_end == Some(block.lines.start);
+        parts.push(Part {
+            line,
+            role: block.role,
+            opening: opening(line, block.role),
+            is_attached,
+            is_wrapped: block.lines.len() > 1,
+        });
+        previous_end = Some(block.lines.end);
+    }
+
+    let mut plans = learn_plans(&parts);
+    drop_chance_plans(&parts, &mut plans);
+
+    let join = |group: Range<usize>| match &blocks[group] {
+        [first, .., last] => Block {
+            span: first.span.start..last.span.end,
+            lines: first.lines.start..last.lines.end,
+            main_line: first.main_line,
+            role: Role::Row,
+        },
+        alone => alone[0].clone(),
+    };
+    groups(&parts, &plans).into_iter().map(join).collect()
+}
+
+fn opening<'a>(line: &'a Line, role: Role) -> Option<Opening<'a>> {
+    if matches!(role, Role::Heading(_) | Role::PageMark) {
+        return None;
+    }
+    if let Some(name) = line.field_name() {
+        return Some(Opening::Field(name));
+    }
+
+    let mut words = line.content.split([' ', '\t', '|', ',', ';']).filter(|word| !word.is_empty());
+    let first_word = words.next()?;
+    match (role, line.form.cells) {
+        (Role::Prose, _) => None,
+        (_, 1) => Some(Opening::Pattern(&line.form.pattern)),
+        (Role::Label, _) if line.form.numbers() == 0 => {
+            Some(Opening::Names(line.letters().take(MAX_NAME_LETTERS).collect()))
+        }
+        _ if line.form.pattern.starts_with('9') => {
+            let marks = first_word.replace(|ch: char| !"/-:".contains(ch), "");
+            let is_indented = line.indent > MAX_ALIGNING_SPACES || line.form.lacks_first_cell;
+            Some(Opening::Number { marks, is_indented })
+        }
+        (_, cells) => Some(Opening::Cells(cells)),
+    }
+}
+
+fn learn_plans<'a>(parts: &[Part<'a>]) -> Plans<'a> {
+    let mut plans = Plans::new();
+    let mut free_since = 0;
+    let mut start = 0;
+    while start < parts.len() {
+        let members = members_at_start_of(&parts[start..]);
+        // A record starts at the first of the lines that repeat.
+        let above = &parts[free_since.max(start.saturating_sub(members.len()))..start];
+        let is_member = |part: &Part| members.iter().any(|it| part.opening.as_ref() == Some(it));
+        if let Some(opening) = &parts[start].opening
+            && !members.is_empty()
+            && !above.iter().any(is_member)
+        {
+            let plan = plans.entry(opening.clone()).or_default();
+            plan.extend(members.into_iter().take(MAX_RECORD_BLOCKS.saturating_sub(plan.len())));
+        }
+
+        let len = record_len(&parts[start..], &plans);
+        start += len;
+        if len > 1 {
+            free_since = start;
+        }
+    }
+    plans
+}
+
+/// The openings that the first two records of `parts` share. There are none if no series of
+/// records starts there.
+fn members_at_start_of<'a>(parts: &[Part<'a>]) -> Vec<Opening<'a>> {
+    let Some(len) = period(parts) else { return Vec::new() };
+    let (record, rest) = parts.split_at(len);
+    let next = match period(rest) {
+        Some(next_len) => &rest[..next_len],
+        // A name that comes twice shows a series. A form must come three times.
+        None if parts[0].is_named() => &rest[..len.min(rest.len())],
+        None => return Vec::new(),
+    };
+
+    if record.iter().any(Part::interrupts) {
+        return Vec::new();
+    }
+    let is_shared = |part: &&Part| next.iter().any(|other| part.is_like(other.opening.as_ref()));
+    record[1..].iter().filter(is_shared).filter_map(|part| part.opening.clone()).collect()
+}
+
+/// How many parts stand before the next that opens as the first does, if they could be one record.
+fn period(parts: &[Part]) -> Option<usize> {
+    let first = parts.first()?.opening.as_ref()?;
+    for (len, part) in parts.iter().enumerate().take(MAX_RECORD_BLOCKS + 1).skip(1) {
+        if part.opening.as_ref() == Some(first) {
+            return (len > 1).then_some(len);
+        }
+        if part.repeats_one_of(&parts[..len]) {
+            return None;
+        }
+    }
+    None
+}
+
+/// Drops the plans that fail where their first line stands in over a third of the cases. A few
+/// short tables in a row look like records, but the long ones show that they are none.
+fn drop_chance_plans<'a>(parts: &[Part<'a>], plans: &mut Plans<'a>) {
+    let mut scores: HashMap<&Opening, isize> = HashMap::new();
+    for group in groups(parts, plans) {
+        if let Some(opening) = &parts[group.start].opening {
+            *scores.entry(opening).or_default() +=
+                if group.len() > 1 || parts[group.start].is_wrapped { 1 } else { -2 };
+        }
+    }
+    plans.retain(|opening, _| scores.get(opening).is_some_and(|score| *score >= 0));
+}
+
+/// The parts of each record, and each other part alone.
+fn groups(parts: &[Part], plans: &Plans) -> Vec<Range<usize>> {
+    let mut groups = Vec::new();
+    let mut start = 0;
+    while start < parts.len() {
+        let end = start + record_len(&parts[start..], plans);
+        groups.push(start..end);
+        start = end;
+    }
+    groups
+}
+
+/// How many parts the record at the start of `parts` has. It is 1 if none starts there.
+fn record_len(parts: &[Part], plans: &Plans) -> usize {
+    let first = &parts[0];
+    let Some(members) = first.opening.as_ref().and_then(|opening| plans.get(opening)) else {
+        return 1;
+    };
+
+    let mut len = 1;
+    let mut has_member = false;
+    let mut is_interrupted = false;
+    for (position, part) in parts.iter().enumerate().take(MAX_RECORD_BLOCKS).skip(1) {
+        let is_next = position == len;
+        if part.opening == first.opening || position - len > MAX_INTERRUPTING_LINES {
+            break;
+        }
+        if part.repeats_one_of(&parts[..position]) {
+            // What looked like a record is a header or a section's name, with its first row.
+            if is_next && first.role != Role::Row && part.role == Role::Row && !part.is_named() {
+                return 1;
+            }
+            break;
+        }
+
+        is_interrupted |= part.interrupts();
+        let is_member = members.iter().any(|member| part.is_like(Some(member)));
+        if is_member && (is_next || part.is_named() || !is_interrupted) {
+            has_member = true;
+            len = position + 1;
+        } else if is_next && part.is_attached && part.may_be_inside_record() {
+            len = position + 1;
+        }
+    }
+    if has_member && parts[..len].iter().any(Part::has_data) { len } else { 1 }
+}
+
+impl Part<'_> {
+    fn is_named(&self) -> bool {
+        matches!(self.opening, Some(Opening::Field(_) | Opening::Names(_)))
+    }
+
+    /// Whether it could be the line with this opening in another record, with more or fewer cells.
+    fn is_like(&self, opening: Option<&Opening>) -> bool {
+        match (self.opening.as_ref(), opening) {
+            (Some(Opening::Cells(_)), Some(Opening::Cells(_))) => self.is_attached,
+            (ours, theirs) => ours == theirs,
+        }
+    }
+
+    fn interrupts(&self) -> bool {
+        matches!(self.role, Role::PageMark | Role::Heading(_)) || self.line.ends_page
+    }
+
+    /// The turns of a dialogue, `Ada: ..` and `Bob: ..`, repeat too, but they are no record.
+    fn has_data(&self) -> bool {
+        let is_sentence = self.line.form.is_wordy() || self.line.content.ends_with(['.', '?', '!']);
+        let is_field = self.line.field_name().is_some();
+        self.line.form.values > 0 || (!is_sentence && (is_field || self.role == Role::Row))
+    }
+
+    /// A label that is in no plan may be the name of the next section.
+    fn may_be_inside_record(&self) -> bool {
+        match self.role {
+            Role::Label => self.line.field_name().is_some() || self.line.form.cells > 2,
+            role => matches!(role, Role::Row | Role::Prose),
+        }
+    }
+
+    /// Whether it is a second row or field of a kind that `record` has already.
+    fn repeats_one_of(&self, record: &[Self]) -> bool {
+        record.iter().any(|earlier| {
+            if self.is_named() || earlier.is_named() {
+                return self.opening == earlier.opening;
+            }
+            let are_rows = earlier.role == Role::Row && self.role == Role::Row;
+            are_rows && earlier.line.form.resembles(&self.line.form)
+        })
+    }
+}

@@ -1,0 +1,149 @@
+//! A chunk that starts inside a table is sent after the lines that give its rows their meaning.
+
+use deepseek_typed::documents::Chunks;
+use deepseek_typed::testing::Mock;
+
+/// `count` rows in which `N` is a number that differs from row to row.
+fn rows(row: &str, count: usize) -> String {
+    (0..count).map(|index| row.replace('N', &(index + 11).to_string())).collect()
+}
+
+/// The lines of the context of the last chunk of `text`, and every chunk.
+async fn last_context_and_chunks(text: &str, size: usize) -> (Vec<String>, Vec<String>) {
+    let mock = Mock::new().respond(|_| r#"{"items": []}"#);
+    let extractor = mock.client().extractor::<Vec<String>>();
+    extractor.extract_long(text, Chunks::new(size).concurrency(1)).await.into_result().unwrap();
+
+    let mut context = Vec::new();
+    let mut chunks = Vec::new();
+    for request in mock.requests() {
+        let messages = &request["messages"].as_array().unwrap()[1..];
+        let texts = Vec::from_iter(messages.iter().map(|it| it["content"].as_str().unwrap()));
+        let (chunk, before) = texts.split_last().unwrap();
+        let lines = before.iter().flat_map(|message| message.lines().skip(2));
+        context = lines.filter(|line| !line.is_empty()).map(str::to_owned).collect();
+        chunks.push((*chunk).to_owned());
+    }
+    (context, chunks)
+}
+
+#[tokio::test]
+async fn the_caption_the_unit_the_header_and_the_section_reach_every_chunk() {
+    let spaced = rows("Shoes        N     1,2N\n", 30);
+    let csv = rows("north,N,N\n", 40);
+    let barred = rows("| bolt | N |\n", 30);
+    let words = rows("Ada Byron | Oslo | clerk\n", 20);
+    let cases: [(&str, String, &[&str]); 13] = [
+        ("spaces", format!("Item      Now   Then\n{spaced}"), &["Item      Now   Then"]),
+        (
+            "a caption and a unit",
+            format!("Revenues\n(In millions)\n\nItem      Now   Then\n{spaced}"),
+            &["Revenues", "(In millions)", "Item      Now   Then"],
+        ),
+        (
+            "two header rows",
+            format!("          May 31,   May 31,\n(In millions)   2024   2023\n{spaced}"),
+            &["          May 31,   May 31,", "(In millions)   2024   2023"],
+        ),
+        (
+            "the nearest section",
+            format!("Item      Now   Then\nEurope:\n{spaced}Asia:\n{spaced}"),
+            &["Item      Now   Then", "Asia:"],
+        ),
+        ("years as names", format!("region,2024,2025\n{csv}"), &["region,2024,2025"]),
+        (
+            "a second header row in Markdown",
+            format!("| part | count |\n|-|-|\n| name | pieces |\n| **Steel** | |\n{barred}"),
+            &["| part | count |", "|-|-|", "| name | pieces |", "| **Steel** | |"],
+        ),
+        (
+            "a next page",
+            format!("Item      Now   Then\nAsia:\n{spaced}\nAcme Ltd.   Page 1\n\u{c}{spaced}"),
+            &["Item      Now   Then", "Asia:"],
+        ),
+        (
+            "a next page that repeats only the header",
+            format!("Unit 7\nItem   Now   Then\n{spaced}\n4\n\u{c}Item   Now   Then\n{spaced}"),
+            &["Unit 7", "Item   Now   Then"],
+        ),
+        (
+            "a next page that OCR made a table of its own",
+            format!("| part | count |\n|-|-|\n{barred}\n| nut | 5 |\n|-|-|\n{barred}"),
+            &["| part | count |", "|-|-|"],
+        ),
+        (
+            "a next page in HTML",
+            "<table><tr><td>part</td><td>count</td></tr>".to_owned()
+                + &format!(
+                    "{0}</table>\n\n<table>{0}",
+                    rows("<tr><td>nut</td><td>N</td></tr>", 20)
+                ),
+            &["<table><tr><td>part</td><td>count</td></tr>"],
+        ),
+        (
+            "a next page of words alone",
+            format!("name | city | role\n{words}\nPage 2\n\n{words}"),
+            &["name | city | role"],
+        ),
+        (
+            "another table",
+            format!("Stock\npart,low,high\n{csv}\nSales\nregion,2024,2025\n{csv}"),
+            &["Sales", "region,2024,2025"],
+        ),
+        (
+            "a box above the table",
+            format!("Insured     Policy\nAcme     SC00928\n\nItem      Now   Then\n{spaced}"),
+            &["Insured     Policy", "Acme     SC00928", "Item      Now   Then"],
+        ),
+    ];
+
+    let mut failures = Vec::new();
+    for (name, text, expected) in cases {
+        let (context, _) = last_context_and_chunks(&text, 200).await;
+        if context != expected {
+            failures.push(format!("{name}: {context:?}"));
+        }
+    }
+    assert!(failures.is_empty(), "{failures:#?}");
+}
+
+#[tokio::test]
+async fn a_record_of_several_lines_is_never_cut() {
+    let records = [
+        "Payee: Ada N\nInvoice: INV-N\nAmount: N\n",
+        "Payee: Ada N\n\nAmount: N\n\n",
+        "05/N/24   Ada   $N.00\n    Paid late. See the letter.\n",
+        "10N   Acme Ltd   05/01/24\nLeeds   due   open   paid $N.00\n",
+        "CLAIM     LOSS\n10N     05/01/24\n\nFIGURES Reserve $N; paid $0.\n\n",
+        "N,\"12 High Street\nLeeds\",5\n",
+        "| N | Acme Trading | 5 |\n|   | of Leeds |   |\n",
+        "Ada Byron\nN High Street\nLeeds LS1 N\n\n",
+    ];
+
+    let mut failures = Vec::new();
+    for record in records {
+        let lines = record.trim_end().lines().count();
+        for size in [150, 173, 211] {
+            let (_, chunks) = last_context_and_chunks(&rows(record, 30), size).await;
+            let is_whole = |chunk: &String| {
+                let per_record = record.lines().count();
+                chunk.trim().lines().count() % per_record == lines % per_record
+            };
+            if !chunks.iter().all(is_whole) {
+                failures.push(format!("{record:?} at {size}"));
+            }
+        }
+    }
+    assert!(failures.is_empty(), "{failures:#?}");
+}
+
+#[tokio::test]
+async fn a_record_is_not_cut_where_its_page_ends() {
+    let records = rows("Payee: Ada N\nAmount: N\n", 6);
+    let text = format!("{records}Payee: Eve\n\nPage 1\n\nAmount: 7\n{records}");
+    for size in (60..240).step_by(7) {
+        let (_, chunks) = last_context_and_chunks(&text, size).await;
+        let with_eve = chunks.iter().find(|chunk| chunk.contains("Eve")).unwrap();
+        assert!(with_eve.contains("Amount: 7"), "size {size}");
+    }
+}
