@@ -120,9 +120,10 @@ pub mod derived {
     pub use crate::schema::check::*;
     pub use crate::schema::constants::*;
     pub use crate::schema::hints::*;
+    pub use crate::schema::hook::{Inside, Validated, Whole};
     pub use crate::schema::json_string::JsonString;
     pub use crate::schema::map_keys::*;
     pub use crate::schema::rules::*;
     pub use crate::schema::shape::*;
-    pub use crate::schema::standard::{Entries, Map, Recur};
+    pub use crate::schema::standard::{Entries, Map, Recur, SameType};
 }
