@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use deepseek_typed_runtime::{MatchesId, Placed, Search, Unplaced, sort_by_key};
+use deepseek_typed_runtime::{MatchesId, Placed, Search, Unplaced};
 
 use super::anchor::{Evidence, Sequence, find_pivot};
 use super::claims::Claims;
@@ -105,7 +105,7 @@ impl Walk<'_> {
         let mut site = Site { group, level, scope, pivot };
 
         let mut waiting: Vec<&Term> = group.quotes.iter().collect();
-        sort_by_key(&mut waiting, |quote| rarity(quote));
+        waiting.sort_by_key(|quote| rarity(quote));
         let mut choices = Vec::new();
 
         // What is in the pivot's row is placed first. The rest waits for the children, so that an
@@ -176,7 +176,7 @@ impl Walk<'_> {
         if quote.matches.len() > 1 {
             let terms = site.group.quotes.iter().chain(&site.group.hints);
             let mut landmarks: Vec<&Term> = terms.filter(|term| term.matches.len() == 1).collect();
-            sort_by_key(&mut landmarks, |term| term.order.abs_diff(quote.order));
+            landmarks.sort_by_key(|term| term.order.abs_diff(quote.order));
             for term in landmarks.into_iter().take(MAX_EVIDENCE) {
                 let pivot =
                     Pivot { span: term.matches[0].clone(), order: term.order, is_certain: true };
@@ -242,10 +242,10 @@ impl Walk<'_> {
         let kind = |choice: &Choice| -> (MatchesId, Option<usize>) {
             (choice.quote.matches.id(), choice.row)
         };
-        sort_by_key(&mut choices, |choice| (kind(choice), choice.quote.order));
+        choices.sort_by_key(|choice| (kind(choice), choice.quote.order));
         for equals in choices.chunk_by(|one, other| kind(one) == kind(other)) {
             let mut spans: Vec<_> = equals.iter().map(|choice| choice.span.clone()).collect();
-            sort_by_key(&mut spans, |span| span.start);
+            spans.sort_by_key(|span| span.start);
             for (choice, span) in equals.iter().zip(spans) {
                 self.placed.insert(choice.quote.node, span);
             }
@@ -262,7 +262,7 @@ fn rarity(quote: &Term) -> impl Ord + use<> {
 /// because its own may be the same in every row. The root has none unless it has terms of its own.
 fn evidence(group: &Group, level: Level) -> Option<Evidence<'_>> {
     let mut quotes: Vec<&Term> = group.quotes.iter().collect();
-    sort_by_key(&mut quotes, |quote| rarity(quote));
+    quotes.sort_by_key(|quote| rarity(quote));
     if level == Level::Nested || (quotes.is_empty() && !group.hints.is_empty()) {
         for child in &group.children {
             quotes.extend(child.first_quotes(MAX_EVIDENCE.saturating_sub(quotes.len())));

@@ -258,6 +258,7 @@ impl<'a> Tree<'a> {
     }
 
     /// The text of a string, or the words of a quote.
+    #[inline]
     pub fn string(&self, node: Node) -> Option<&str> {
         match node {
             Node::String(text) | Node::Bytes(text) => Some(self.text(text)),
@@ -268,6 +269,7 @@ impl<'a> Tree<'a> {
     }
 
     /// The text of a string, the words of a quote, or the digits of a number.
+    #[inline]
     pub fn scalar(&self, node: Node) -> Option<&str> {
         match node {
             Node::Number(digits) => Some(self.text(digits)),
