@@ -10,6 +10,7 @@ usage: cargo run --example live-check -- [OPTIONS]
 
   --budget DOLLARS  the most to spend, in US dollars (default 0.10)
   --only NAME       run only this check; may be repeated
+  --only compare    compare models and settings on a labelled set, in place of the checks
   --save FILE       a new file for the traffic (default target/live-check/TIME.jsonl)
   --replay FILE     answer from saved traffic; needs no key, and sends nothing
 
@@ -22,7 +23,7 @@ const DEFAULT_SERVER: &str = "https://api.deepseek.com";
 pub struct Options {
     /// In US dollars.
     pub budget: f64,
-    /// The names of the checks to run, in lower case. Empty means all.
+    /// The names of the checks to run, in lower case. Empty means the usual ones.
     pub only: Vec<String>,
     pub save: PathBuf,
     pub replay: Option<PathBuf>,

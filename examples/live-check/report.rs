@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::checks::{Check, Finding, Kind, Verdict};
+use crate::checks::{COMPARE, Check, Finding, Kind, Verdict};
 
 /// The rest of a long message is in the saved traffic.
 const MAX_HAPPENED_CHARS: usize = 200;
@@ -51,7 +51,7 @@ impl Row {
         let result = match (self.finding.verdict, self.check.kind) {
             (Verdict::AsExpected, _) => "ok",
             (Verdict::Unexpected, Kind::Assumption) => "FAILED",
-            (Verdict::Unexpected, Kind::Question) => "differs",
+            (Verdict::Unexpected, Kind::Question | Kind::Comparison) => "differs",
             (Verdict::NotChecked, _) => "not checked",
         };
         let Check { name, model, expected, .. } = self.check;
@@ -66,7 +66,9 @@ impl Report {
         }
         let checked_nothing =
             self.rows.iter().all(|row| row.finding.verdict == Verdict::NotChecked);
-        if checked_nothing || self.count(Kind::Assumption, Verdict::NotChecked) > 0 {
+        let left_out = self.count(Kind::Assumption, Verdict::NotChecked)
+            + self.count(Kind::Comparison, Verdict::NotChecked);
+        if checked_nothing || left_out > 0 {
             return Conclusion::Incomplete;
         }
         Conclusion::Held
@@ -74,7 +76,15 @@ impl Report {
 
     pub fn print_summary(&self, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "\n{UNANSWERABLE}\n")?;
-        for (title, kind) in [("Assumptions", Kind::Assumption), ("Questions", Kind::Question)] {
+        let kinds = [
+            ("Assumptions", Kind::Assumption),
+            ("Questions", Kind::Question),
+            ("Comparisons", Kind::Comparison),
+        ];
+        for (title, kind) in kinds {
+            if self.rows.iter().all(|row| row.check.kind != kind) {
+                continue;
+            }
             writeln!(
                 out,
                 "{title}: {} as expected, {} not as expected, {} not checked.",
@@ -103,9 +113,11 @@ pub fn print_plan(checks: &[Check], out: &mut impl Write) -> io::Result<()> {
         let kind = match check.kind {
             Kind::Assumption => "assumption",
             Kind::Question => "question",
+            Kind::Comparison => "comparison",
         };
         print_line([kind, check.name, check.model, check.expected, ""], out)?;
     }
+    writeln!(out, "\n`--only {COMPARE}` compares models and settings on a labelled set.")?;
     writeln!(out, "\n{UNANSWERABLE}")
 }
 

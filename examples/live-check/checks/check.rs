@@ -27,6 +27,8 @@ pub enum Kind {
     Assumption,
     /// The library works whatever the answer is.
     Question,
+    /// It measures a model or a setting, and runs only if it is asked for.
+    Comparison,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -3,24 +3,33 @@
 //! Assumptions come before questions, and the cheaper model first, so that a small budget goes to
 //! what matters most.
 
-use super::check::Kind::{Assumption, Question};
+use super::check::Kind::{Assumption, Comparison, Question};
 use super::check::{Check, Kind, Run};
-use super::{corrections, library, observations, questions};
+use super::{comparisons, corrections, library, observations, questions};
 use crate::budget::{FLASH, PRO};
 
 const NO_MODEL: &str = "";
 
-/// The checks with these names, or all of them if there is no name.
+/// The name that selects every comparison.
+pub const COMPARE: &str = "compare";
+
+/// The checks with these names. With no name, all but the comparisons.
 pub fn select(names: &[String]) -> Result<Vec<Check>, String> {
     let mut checks = all();
-    let is_known = |name: &String| checks.iter().any(|check| check.name == name);
+    let is_known = |name: &String| checks.iter().any(|check| answers_to(check, name));
     if !names.iter().all(is_known) {
         return Err("--only names no check; run the command without a key to list them".to_owned());
     }
-    if !names.is_empty() {
-        checks.retain(|check| names.iter().any(|name| name == check.name));
+    if names.is_empty() {
+        checks.retain(|check| check.kind != Comparison);
+    } else {
+        checks.retain(|check| names.iter().any(|name| answers_to(check, name)));
     }
     Ok(checks)
+}
+
+fn answers_to(check: &Check, name: &str) -> bool {
+    check.name == name || (check.kind == Comparison && name == COMPARE)
 }
 
 /// An async function as a [`Run`].
@@ -98,6 +107,8 @@ fn all() -> Vec<Check> {
         run!(questions::retired_name),
     );
 
+    add_comparisons(&mut checks);
+
     // These read the traffic of all the others, so they come last.
     Group::new(&mut checks, Assumption, NO_MODEL).check(
         "usage",
@@ -108,4 +119,24 @@ fn all() -> Vec<Check> {
         .check("trace-id", "on every reply", run!(observations::trace_id))
         .check("retry-after", "not sent", run!(observations::retry_after));
     checks
+}
+
+fn add_comparisons(checks: &mut Vec<Check>) {
+    const ALL_RIGHT: &str = "every row right";
+    const ALL_KEPT: &str = "every good row survives";
+
+    for model in [FLASH, PRO] {
+        let mut group = Group::new(checks, Comparison, model)
+            .check("objects", ALL_RIGHT, run!(comparisons::objects))
+            .check("rows", ALL_RIGHT, run!(comparisons::rows))
+            .check("temperature-0", ALL_RIGHT, run!(comparisons::at_temperature_zero));
+        if model == FLASH {
+            group = group.check("no-format", ALL_RIGHT, run!(comparisons::without_response_format));
+        }
+        group.check("mend-by-patch", ALL_KEPT, run!(corrections::survival_of_patch)).check(
+            "mend-by-answer",
+            ALL_KEPT,
+            run!(corrections::survival_of_whole_answer),
+        );
+    }
 }

@@ -1,5 +1,6 @@
 //! Runs the whole command against servers on loopback.
 
+mod comparisons;
 mod runs;
 #[path = "../../../tests/support/server.rs"]
 mod server;

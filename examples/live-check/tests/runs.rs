@@ -19,14 +19,14 @@ const KEY: &str = "sk-live/check0123456789";
 const KEY_DIGITS: &str = "0123456789";
 
 /// A finished run. Its file is removed when it is dropped.
-struct Run {
-    report: Report,
-    printed: String,
-    file: PathBuf,
+pub struct Run {
+    pub report: Report,
+    pub printed: String,
+    pub file: PathBuf,
 }
 
 impl Run {
-    async fn against(server: &Server, arguments: &[&str]) -> Self {
+    pub async fn against(server: &Server, arguments: &[&str]) -> Self {
         Self::with_key(Some(KEY), server, arguments).await
     }
 
@@ -44,12 +44,12 @@ impl Run {
     }
 
     /// The checks whose verdict is another than `verdict`.
-    fn other_than(&self, verdict: Verdict) -> Vec<String> {
+    pub fn other_than(&self, verdict: Verdict) -> Vec<String> {
         let others = self.report.rows.iter().filter(|row| row.finding.verdict != verdict);
         others.map(|row| row.check.source()).collect()
     }
 
-    fn findings(&self) -> Vec<&Finding> {
+    pub fn findings(&self) -> Vec<&Finding> {
         self.report.rows.iter().map(|row| &row.finding).collect()
     }
 }
