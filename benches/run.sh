@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs every benchmark; docs/benchmarks.md has the results. Needs Linux, python3, strip and valgrind, and takes
-# about half an hour on two cores, most of it in clean builds.
+# about half an hour on two cores, most of it in clean builds. TABLES may give the absolute path of LongListBench's tables.
 set -euo pipefail
 cd "$(dirname "$0")"
 ulimit -n 4096
@@ -11,6 +11,9 @@ target/python/bin/pip install --quiet --disable-pip-version-check deepseek-recip
 
 target/release/requests | target/python/bin/python tokens.py
 target/release/patches | target/python/bin/python output_tokens.py
+if [ -n "${TABLES:-}" ]; then
+  target/release/rows "$TABLES" | target/python/bin/python output_tokens.py
+fi
 (cd .. && cargo test --quiet --test suite every_case_is_recovered -- --nocapture) | sed -n 's/^\([0-9]* recovered\)/reply cases: \1/p'
 target/release/speed
 target/release/quotes

@@ -7,11 +7,12 @@
 //! 1. [Extract your first value](first_value)
 //! 2. [Extract a table from a long document](long_documents)
 //! 3. [Process many texts on a budget](batches)
-//! 4. [Give a model tools](chats)
-//! 5. [Test and measure](testing)
-//! 6. [Use another host or HTTP client](hosts)
-//! 7. [Move from schemars, rig or rstructor](migrating)
-//! 8. [Understand an error](errors)
+//! 4. [Lower the bill](costs)
+//! 5. [Give a model tools](chats)
+//! 6. [Test and measure](testing)
+//! 7. [Use another host or HTTP client](hosts)
+//! 8. [Move from schemars, rig or rstructor](migrating)
+//! 9. [Understand an error](errors)
 //!
 //! # Reference
 //!
@@ -51,6 +52,7 @@ pages! {
     first_value: "first-value",
     long_documents: "long-documents",
     batches: "batches",
+    costs: "costs",
     chats: "chats",
     testing: "testing",
     hosts: "hosts",

@@ -22,7 +22,8 @@
 //!
 //! 1. `locate` accounts for every byte of the reply as reasoning, a frame, a value or harmless prose.
 //! 2. `syntax` parses each value into a [`Tree`]. A repair starts only where strict JSON would fail.
-//! 3. `wrappers` takes off what the model put around a value, such as `{"result": ..}`.
+//! 3. `wrappers` takes off what the model put around a value, such as `{"result": ..}`. If the
+//!    value is a `table` with a header, it then becomes a list of objects.
 //! 4. `conform` holds the tree to the type's [`Shape`]. It coerces a value that has one reading,
 //!    checks the constraints, and gives each [`Problem`] its [`Path`].
 //! 5. `answer` makes sure that all values in the reply are the same one.
@@ -110,7 +111,7 @@ pub mod number {
 pub mod render {
     pub use crate::schema::render::{
         DEFINITION, EXAMPLE, LENIENT_SCHEMA, ONE_LINE, OPENING, PARAMETERS, PROMPT, Rendered,
-        SCHEMA, with_choices,
+        SCHEMA, TABLE_PROMPT, with_choices,
     };
 }
 

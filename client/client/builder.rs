@@ -9,6 +9,7 @@ use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 #[cfg(feature = "cache")]
 use super::cache::{Cache, CacheMode, CacheSettings};
 use super::credentials::{Parameter, find_secrets};
+use super::deadline::Deadline;
 use super::endpoint::Endpoint;
 use super::handle::{Client, Shared};
 use super::spending::{Account, Budget};
@@ -54,7 +55,7 @@ pub struct ClientBuilder {
     api: Api,
     headers: Vec<Parameter>,
     max_retries: u32,
-    deadline: Duration,
+    deadline: Deadline,
     connect_timeout: Duration,
     stall_timeout: Duration,
     http_client: Option<reqwest::Client>,
@@ -75,7 +76,7 @@ impl Default for ClientBuilder {
             headers: Vec::new(),
             max_retries: 4,
             // This is longer than the 15 minutes for which DeepSeek may queue a request.
-            deadline: Duration::from_secs(20 * 60),
+            deadline: Deadline::Default,
             connect_timeout: Duration::from_secs(10),
             stall_timeout: Duration::from_secs(5 * 60),
             http_client: None,
@@ -228,10 +229,12 @@ impl ClientBuilder {
         self
     }
 
-    /// The time for one extraction or one step of a chat, with all its requests and waits. The
-    /// default is 20 minutes.
+    /// The time for one extraction or one step of a chat, with all its requests and waits.
+    ///
+    /// The default is 20 minutes, and does not count the time in which a reply is being written. One
+    /// that you set counts all of it.
     pub fn deadline(mut self, deadline: Duration) -> Self {
-        self.deadline = deadline;
+        self.deadline = Deadline::Fixed(deadline);
         self
     }
 
@@ -299,7 +302,8 @@ impl ClientBuilder {
         let headers = self.header_map()?;
         let pools = Pools::new(self.http_client.clone(), self.connect_timeout, &endpoint)
             .map_err(|failure| failure.into_error("", 1))?;
-        let http = Http { pools, headers, stall_timeout: self.stall_timeout };
+        let http =
+            Http { pools, headers, stall_timeout: self.stall_timeout, deadline: self.deadline };
         self.build_on(Transport::Http(http))
     }
 

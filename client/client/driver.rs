@@ -220,7 +220,7 @@ impl Operation for Question<'_> {
     }
 
     fn recover(&mut self, failure: &mut RequestFailure) -> Result<Recovery> {
-        let is_changed = self.ask_loop.adapt_to(failure)?;
+        let is_changed = self.ask_loop.adapt_to(self.task, failure)?;
         Ok(if is_changed { Recovery::SendChanged } else { Recovery::Retry })
     }
 }

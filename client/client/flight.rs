@@ -50,6 +50,8 @@ pub(super) struct Flight {
 pub(super) struct Landing {
     pub outcome: Result<Reply, RequestFailure>,
     pub latency: Duration,
+    /// The part of `latency` that counts against the deadline.
+    pub time_used: Duration,
     pub trace_id: Option<String>,
     /// Whether it got a 429 while others of its batch were in flight.
     pub crowded_out: bool,
@@ -143,8 +145,11 @@ impl Flight {
         }
         let span = self.parent_span.request(&shared.endpoint, &self.model);
         span.sending(self.is_streamed);
+        let output_limit = self.estimate.map_or(0, |estimate| estimate.worst_case.output);
+        let time_to_write = shared.deadline.time_to_write(output_limit);
         let started = Instant::now();
-        let carried = shared.transport.send(request, self.time_left, &mut incoming).await;
+        let carried =
+            shared.transport.send(request, self.time_left + time_to_write, &mut incoming).await;
 
         let retry_after = incoming.head().retry_after;
         let trace_id = incoming.head().trace_id.clone().map(|id| shown_id(id, &shared.secrets));
@@ -167,6 +172,7 @@ impl Flight {
         Ok(Landing {
             outcome,
             latency,
+            time_used: latency.saturating_sub(time_to_write),
             trace_id,
             crowded_out,
             #[cfg(feature = "cache")]

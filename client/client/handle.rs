@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use deepseek_typed_runtime::lock;
 
 #[cfg(feature = "cache")]
 use super::cache::Cache;
+use super::deadline::Deadline;
 use super::endpoint::Endpoint;
 use super::spending::Account;
 use super::transport::Transport;
@@ -42,7 +42,7 @@ pub(super) struct Shared {
     pub endpoint: Endpoint,
     pub model: Arc<str>,
     pub max_retries: u32,
-    pub deadline: Duration,
+    pub deadline: Deadline,
     pub secrets: Secrets,
     /// For each model, the optional fields that the server has refused.
     pub refused_fields: Mutex<HashMap<String, HashSet<OptionalField>>>,

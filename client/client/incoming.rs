@@ -19,10 +19,13 @@ struct Listeners<'a> {
     events: Option<&'a EventQueue>,
     /// Set unless the reply comes from the cache, or is not billed by the token.
     meter: Option<Meter<'a>>,
+    /// How many pieces they have been told of.
+    pieces: usize,
 }
 
 impl Listeners<'_> {
     fn tell(&mut self, delta: &Delta) {
+        self.pieces += 1;
         if let Some(meter) = &mut self.meter {
             meter.count(delta);
         }
@@ -36,7 +39,7 @@ impl<'a> Incoming<'a> {
     pub(super) fn new(api: Api, events: Option<&'a EventQueue>) -> Self {
         Self {
             reader: ResponseReader::new(api),
-            listeners: Listeners { events, meter: None },
+            listeners: Listeners { events, meter: None, pieces: 0 },
             copy: None,
         }
     }
@@ -53,6 +56,11 @@ impl<'a> Incoming<'a> {
 
     pub(super) fn head(&self) -> &ResponseHead {
         &self.reader.head
+    }
+
+    /// How many pieces of the model's own writing have arrived. A keep-alive line is none.
+    pub(super) fn pieces(&self) -> usize {
+        self.listeners.pieces
     }
 
     /// Takes the status and the headers, and says how much of the body is needed.

@@ -8,9 +8,9 @@ use std::time::Instant;
 
 use deepseek_typed_runtime::lock;
 
-use super::spending::{Charge, Estimate, TextSize};
+use super::spending::{Charge, Estimate};
 use crate::outcome::{ErrorKind, Usage};
-use crate::protocol::{Assistant, Delta, Reply, RequestFailure};
+use crate::protocol::{Assistant, Delta, Reply, RequestFailure, TextSize};
 
 /// A generous pace for a model, by which output that was never seen is counted.
 const TOKENS_PER_SECOND: f64 = 500.0;

@@ -17,6 +17,7 @@ mod builder;
 #[cfg(feature = "cache")]
 mod cache;
 mod credentials;
+mod deadline;
 mod driver;
 mod endpoint;
 mod events;

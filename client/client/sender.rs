@@ -92,7 +92,7 @@ pub(crate) struct Sender {
 
 impl Sender {
     pub(crate) fn new(client: Client, span: TraceSpan) -> Self {
-        let time_left = client.shared.deadline;
+        let time_left = client.shared.deadline.duration();
         Self {
             client,
             span: Arc::new(span),
@@ -108,7 +108,7 @@ impl Sender {
 
     /// Allows the whole deadline again.
     pub(super) fn restart_clock(&mut self) {
-        self.time_left = self.client.shared.deadline;
+        self.time_left = self.client.shared.deadline.duration();
     }
 
     /// Tells the stream, if there is one.
@@ -191,7 +191,7 @@ impl Sender {
             cached: false,
         };
         self.trace_id = landing.trace_id;
-        self.time_left = self.time_left.saturating_sub(landing.latency);
+        self.time_left = self.time_left.saturating_sub(landing.time_used);
         state.sends = state.sends.saturating_add(1);
         state.crowded_out = landing.crowded_out;
 

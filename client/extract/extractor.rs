@@ -89,6 +89,7 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     option_setters!();
 
     /// How the model is asked. The default is the mode of `T`'s derive.
+    #[inline(always)] // See `SessionBuilder::mode`.
     pub fn mode(mut self, mode: Mode) -> Self {
         self.settings = self.settings.mode(mode);
         self
@@ -129,8 +130,8 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
 
     /// Whether a correction may ask for the bad parts alone. The default is `true`.
     ///
-    /// It does so in [`Mode::Json`], for an answer of 400 bytes or more whose bad parts take up to a
-    /// third of it. With `false`, every correction asks for the whole answer.
+    /// It does so in [`Mode::Json`] and [`Mode::Rows`], for an answer of 400 bytes or more whose bad
+    /// parts take up to a third of it. With `false`, every correction asks for the whole answer.
     pub fn patches(mut self, patches: bool) -> Self {
         self.settings = self.settings.patches(patches);
         self

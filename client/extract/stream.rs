@@ -40,6 +40,8 @@ impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
         let location = match self.settings.chosen_mode() {
             Mode::Tool => ValueLocation::Call(root.tool.to_owned()),
             Mode::Json | Mode::JsonSchema => ValueLocation::Content,
+            // The cursor follows objects, so the items of a table come once it is accepted.
+            Mode::Rows => return Watch::new(None),
         };
         let choices = self.settings.options().choices.clone();
         Watch::new(Some(SnapshotTarget { root, location, choices }))
@@ -55,6 +57,8 @@ impl<T: Schema + DeserializeOwned + 'static> Extractor<T> {
 impl<I: Schema + DeserializeOwned + 'static> Extractor<Vec<I>> {
     /// As [`stream`](Self::stream), with an [`Event::Item`](crate::Event::Item) as soon as each
     /// item closes. The items since the last `Discarded` are those of the final list, in order.
+    ///
+    /// In [`Mode::Rows`] all items come at the end, and there are no snapshots.
     pub fn stream_items(&self, text: impl Into<Input>) -> Events<'static, Vec<I>, I> {
         let input = ExtractionInput { keep_items: true, ..ExtractionInput::whole(text.into()) };
         let reader = ItemDecoder { settings: self.settings.clone(), source: input.source() };

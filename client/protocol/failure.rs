@@ -154,6 +154,19 @@ impl RequestFailure {
         if may_pass_without { Some(field) } else { None }
     }
 
+    /// Whether the same request might pass with a lower limit on output. Many hosts do not say what
+    /// they mind, and OpenRouter answers 402 if the balance would not cover the whole limit.
+    pub(crate) fn may_be_about_output_limit(&self, optional: &[OptionalField]) -> bool {
+        let field = OptionalField::mentioned_in(&self.clues, optional);
+        match self.kind {
+            ErrorKind::BadRequest => matches!(field, None | Some(OptionalField::OutputLimit)),
+            ErrorKind::ContextTooLong => true,
+            ErrorKind::TooLarge => self.status == Some(413),
+            ErrorKind::Balance => field == Some(OptionalField::OutputLimit),
+            _ => false,
+        }
+    }
+
     /// Whether every later request must fail alike. A 403 may be about this request alone.
     #[cfg(feature = "client")]
     pub(crate) fn is_lasting(&self) -> bool {

@@ -29,6 +29,7 @@ mod server;
 mod server_error;
 mod sse;
 mod surrogates;
+mod text_size;
 mod usage;
 
 #[cfg(feature = "client")]
@@ -46,3 +47,5 @@ pub(crate) use reader::ResponseReader;
 pub(crate) use reply::{BodyNeeded, Delta, Emit, Reply};
 pub(crate) use request::{Purpose, Request, RetryOverrides};
 pub use server::{Api, Host};
+#[cfg(feature = "client")]
+pub(crate) use text_size::TextSize;

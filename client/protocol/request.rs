@@ -8,8 +8,12 @@ use super::hosts::THINKING_SWITCHES;
 use super::input::Input;
 use super::message::{Assistant, Message};
 use super::optional_field::OptionalField;
-use super::options::{RequestOptions, Thinking};
+use super::options::{MAX_OUTPUT, RequestOptions, Thinking};
 use super::server::Host;
+use super::text_size::TextSize;
+
+/// A table's rows as JSON objects can take several times the tokens of the table.
+const ANSWER_TOKENS_PER_INPUT_TOKEN: u64 = 3;
 
 /// What a request is for: a chat, or an extraction in one of its modes.
 #[derive(Clone, Copy)]
@@ -41,6 +45,8 @@ pub(crate) struct Request<'a> {
 pub(crate) struct RetryOverrides<'a> {
     /// Replaces the default limit on output, after a reply was cut off.
     pub raised_limit: Option<u32>,
+    /// The most that our limit on output may grow to for the sake of a long input.
+    pub growth_cap: Option<u32>,
     /// The optional fields that the server has refused. They are left out.
     pub refused: &'a [OptionalField],
     /// Whether to ask for a stream. It is turned off after a stream that could not be read.
@@ -99,11 +105,16 @@ impl<'a> Request<'a> {
 
     /// The limit on output to send. `None` leaves it to `extra_body` or to the server.
     pub(super) fn max_tokens(&self) -> Option<u32> {
-        if let Some(tokens) = self.options.max_tokens.or(self.overrides.raised_limit) {
-            return Some(tokens);
-        }
         if self.options.limits_output() {
-            return None;
+            return self.options.max_tokens;
+        }
+        Some(self.grown_with_input(self.usual_limit()?))
+    }
+
+    /// Our limit on output for a short text. `None` leaves it to the server.
+    fn usual_limit(&self) -> Option<u32> {
+        if let Some(tokens) = self.overrides.raised_limit {
+            return Some(tokens);
         }
         let thinking = self.thinking()?;
         if !self.is_extraction() && thinking != Thinking::Off {
@@ -112,20 +123,42 @@ impl<'a> Request<'a> {
         Some(thinking.default_limit())
     }
 
-    /// The limit on output that this request runs under, if we may raise it. We may not if the
-    /// caller chose it, or if the server refuses to be sent one.
+    /// `limit`, with room for the answer to an extraction's input. A limit that was raised gets
+    /// as many times that room.
+    fn grown_with_input(&self, limit: u32) -> u32 {
+        if !self.is_extraction() {
+            return limit;
+        }
+        let mut input = TextSize::default();
+        for message in self.conversation.iter().filter_map(Message::input) {
+            input.add(&message.text);
+        }
+        let answer = input.tokens() * ANSWER_TOKENS_PER_INPUT_TOKEN;
+        let extra = answer.saturating_sub(Thinking::Off.default_limit().into());
+
+        let grown = u64::from(limit) + extra * u64::from(limit) / u64::from(self.default_limit());
+        let cap = self.overrides.growth_cap.unwrap_or(MAX_OUTPUT).clamp(limit, MAX_OUTPUT);
+        u32::try_from(grown).unwrap_or(u32::MAX).min(cap)
+    }
+
+    /// DeepSeek's own limit for the level of thinking.
+    fn default_limit(&self) -> u32 {
+        self.thinking().unwrap_or(Thinking::High).default_limit()
+    }
+
+    /// The limit on output before it has grown with the input, if we may raise it. We may not if
+    /// the caller chose it, or if the server refuses to be sent one.
     pub(crate) fn raisable_limit(&self) -> Option<u32> {
         let is_refused = self.overrides.refused.contains(&OptionalField::OutputLimit);
         if is_refused || self.options.limits_output() {
             return None;
         }
-        Some(self.output_limit())
+        Some(self.usual_limit().unwrap_or(self.default_limit()))
     }
 
     /// The limit on output that this request runs under, whoever has set it.
     pub(crate) fn output_limit(&self) -> u32 {
-        let servers_default = self.thinking().unwrap_or(Thinking::High).default_limit();
-        self.options.extra_limit().or(self.max_tokens()).unwrap_or(servers_default)
+        self.options.extra_limit().or(self.max_tokens()).unwrap_or(self.default_limit())
     }
 
     /// The tool that the model must call. DeepSeek refuses a forced call while it thinks.

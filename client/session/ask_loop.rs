@@ -19,7 +19,7 @@ use deepseek_typed_runtime::{Problem, format_echo};
 
 use super::correction::last_correction;
 use super::extracted::Extracted;
-use super::finish::check_finish_reason;
+use super::finish::{check_finish_reason, trim_loop};
 use super::revisions::Rejection;
 use super::secrets::Secrets;
 use super::task::{Conversation, Task};
@@ -40,6 +40,10 @@ pub(crate) struct AskLoop {
     /// How many more replies may be judged. A reply that the server gave up on is not judged.
     attempts_left: u32,
     output_limit: OutputLimit,
+    /// Set once the server has refused a limit that had grown with the input.
+    growth_cap: Option<u32>,
+    /// The limit at which a reply was last cut off, or 0.
+    cut_off_at: u32,
     streaming: Streaming,
     /// The optional fields of the request that was sent last.
     sent_fields: Vec<OptionalField>,
@@ -93,6 +97,8 @@ impl AskLoop {
             attempts: Vec::new(),
             attempts_left: max_attempts,
             output_limit: OutputLimit::Default,
+            growth_cap: None,
+            cut_off_at: 0,
             streaming: Streaming::Off,
             sent_fields: Vec::new(),
             refused_fields: Vec::new(),
@@ -147,6 +153,7 @@ impl AskLoop {
         };
         let overrides = RetryOverrides {
             raised_limit,
+            growth_cap: self.growth_cap,
             refused: &self.refused_fields,
             stream: self.streaming == Streaming::On,
         };
@@ -158,8 +165,15 @@ impl AskLoop {
     /// # Errors
     ///
     /// `Truncated` if the server refused a limit on output that we had raised.
-    pub(crate) fn adapt_to(&mut self, failure: &RequestFailure) -> Result<bool> {
+    pub(crate) fn adapt_to(
+        &mut self,
+        task: &dyn Conversation,
+        failure: &RequestFailure,
+    ) -> Result<bool> {
         let refused_field = failure.refused_field(&self.sent_fields, self.dialect.host);
+        if failure.may_be_about_output_limit(&self.sent_fields) && self.shrink_output_limit(task)? {
+            return Ok(true);
+        }
         if self.refuses_raised_limit(failure, refused_field) {
             let lead = format!("the server refused a higher `max_tokens` ({failure})");
             return Err(self.give_up(ErrorKind::Truncated, &lead));
@@ -173,6 +187,23 @@ impl AskLoop {
             return Ok(true);
         }
         Ok(false)
+    }
+
+    /// Takes back what a long input has added to the limit on output, and says whether that has
+    /// lowered it. What is left is a limit that a short text could have, and that no reply has filled.
+    fn shrink_output_limit(&mut self, task: &dyn Conversation) -> Result<bool> {
+        let request = self.request(task)?;
+        let Some(mut limit) = request.raisable_limit() else {
+            return Ok(false);
+        };
+        while limit <= self.cut_off_at {
+            limit *= LIMIT_GROWTH;
+        }
+        if limit >= request.output_limit() {
+            return Ok(false);
+        }
+        self.growth_cap = Some(limit);
+        Ok(true)
     }
 
     fn refuses_raised_limit(
@@ -213,7 +244,7 @@ impl AskLoop {
 
     /// Decides what a completed reply amounts to.
     pub(crate) fn judge<K: Task>(task: &K, reply: &mut Reply) -> Verdict<K::Finding> {
-        check_finish_reason(reply).unwrap_or_else(|| task.judge(reply))
+        check_finish_reason(reply, task.messages()).unwrap_or_else(|| task.judge(reply))
     }
 
     /// Records a reply with its verdict, and decides what comes next.
@@ -224,7 +255,7 @@ impl AskLoop {
     pub(crate) fn record<K: Task>(
         &mut self,
         task: &mut K,
-        reply: Reply,
+        mut reply: Reply,
         verdict: Verdict<K::Finding>,
         delivery: Delivery,
     ) -> Result<Next<K::Output>> {
@@ -246,7 +277,9 @@ impl AskLoop {
             None => {
                 self.avoids_json_mode |= shows_fault_of_json_mode(&reply.message);
                 let repeats = self.count_repeats();
-                task.reject(reply, &Rejection { problems: &verdict.problems, repeats, is_usable })?;
+                let is_loop = trim_loop(&mut reply);
+                let problems = &verdict.problems;
+                task.reject(reply, &Rejection { problems, repeats, is_usable, is_loop })?;
                 self.attempts_left > 0
             }
             Some(ErrorKind::Truncated) => {
@@ -304,12 +337,22 @@ impl AskLoop {
         if self.output_limit == OutputLimit::Frozen {
             return Ok(false);
         }
-        let Some(limit) = self.request(task)?.raisable_limit() else {
+        let request = self.request(task)?;
+        let Some(limit) = request.raisable_limit() else {
             return Ok(false);
         };
-        if limit >= MAX_OUTPUT {
+        // The cache's key leaves out the room for the input, so a stored reply may have had none.
+        let had_no_room =
+            |attempt: &Attempt| attempt.cached && attempt.usage.output == u64::from(limit);
+        self.cut_off_at = if self.attempts.last().is_some_and(had_no_room) {
+            limit
+        } else {
+            request.output_limit()
+        };
+        if self.cut_off_at >= MAX_OUTPUT {
             return Ok(false);
         }
+        self.growth_cap = self.growth_cap.map(|cap| cap * LIMIT_GROWTH);
         self.output_limit = OutputLimit::Raised((limit * LIMIT_GROWTH).min(MAX_OUTPUT));
         Ok(true)
     }

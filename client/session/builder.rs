@@ -67,15 +67,16 @@ impl<T: Schema + DeserializeOwned> SessionBuilder<T> {
     option_setters!();
 
     /// How the model is asked. The default is the mode of `T`'s derive.
-    pub fn mode(mut self, mode: Mode) -> Self {
+    #[inline(always)] // With a constant `mode`, the texts of the other modes are then not linked.
+    pub fn mode(self, mode: Mode) -> Self {
         let json = const { JsonTexts::of::<T>() };
         let tool = &const { Tool::of::<T>() };
-        self.settings_mut().texts = match mode {
+        self.with_texts(match mode {
             Mode::Json => ModeTexts::Json(json),
+            Mode::Rows => ModeTexts::Rows(const { JsonTexts::for_table_of::<T>() }),
             Mode::Tool => ModeTexts::Tool(tool),
             Mode::JsonSchema => ModeTexts::JsonSchema { json, tool },
-        };
-        self
+        })
     }
 
     /// Adds your own words to the system message.
@@ -120,8 +121,8 @@ impl<T: Schema + DeserializeOwned> SessionBuilder<T> {
 
     /// Whether a correction may ask for the bad parts alone. The default is `true`.
     ///
-    /// It does so in [`Mode::Json`], for an answer of 400 bytes or more whose bad parts take up to a
-    /// third of it. With `false`, every correction asks for the whole answer.
+    /// It does so in [`Mode::Json`] and [`Mode::Rows`], for an answer of 400 bytes or more whose bad
+    /// parts take up to a third of it. With `false`, every correction asks for the whole answer.
     pub fn patches(mut self, patches: bool) -> Self {
         self.settings_mut().allow_patches = patches;
         self
@@ -194,6 +195,11 @@ impl<T: Schema + DeserializeOwned> SessionBuilder<T> {
         }
         let extraction = Extraction::new(Arc::clone(&self.settings), self.checks.clone(), input);
         Ok(Session::new(ask_loop, extraction))
+    }
+
+    fn with_texts(mut self, texts: ModeTexts) -> Self {
+        self.settings_mut().texts = texts;
+        self
     }
 
     fn add_example(mut self, input: Input, json: String, kind: TextKind) -> Self {

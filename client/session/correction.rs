@@ -25,6 +25,8 @@ const REPEATED_OPENINGS: [&str; 2] = [
 #[derive(Clone, Copy)]
 pub(crate) enum Retry {
     Answer,
+    /// The answer of `Mode::Rows`, whose paths the model has never seen.
+    Table,
     Call,
 }
 
@@ -36,6 +38,10 @@ impl Retry {
     fn closing(self) -> &'static str {
         match self {
             Self::Answer => "Give the whole answer again, corrected. Do not invent anything",
+            Self::Table => {
+                "Give the whole answer again, corrected, as \"columns\" and \"rows\"; items[0] \
+                 means the first row. Do not invent anything"
+            }
             Self::Call => "Make the call again, corrected and in full. Do not invent anything",
         }
     }

@@ -47,7 +47,8 @@ impl Dialogue {
         source: Source<'static>,
         messages: Vec<Message>,
     ) -> Self {
-        let may_request_patch = settings.allow_patches && settings.mode() == Mode::Json;
+        let may_request_patch =
+            settings.allow_patches && matches!(settings.mode(), Mode::Json | Mode::Rows);
         let revisions = Revisions::new(settings.root, may_request_patch);
         Self { settings, source, messages, warned_of_echo: false, revisions }
     }
@@ -64,7 +65,27 @@ impl Dialogue {
 
     /// Adds a rejected reply to the messages, followed by its correction.
     pub(super) fn reject(&mut self, reply: Reply, rejection: &Rejection) -> Result<()> {
-        let reading = self.read(&reply);
+        // The rows of a loop are no good rows, so the next reply is not held to them.
+        let patch_request = if rejection.is_loop { None } else { self.remember(&reply, rejection) };
+
+        let mut message = reply.message;
+        let retry = match Retry::after(&message) {
+            Retry::Answer if self.settings.mode() == Mode::Rows => Retry::Table,
+            retry => retry,
+        };
+        let text = patch_request
+            .unwrap_or_else(|| correction(rejection.problems, rejection.repeats, retry));
+        let call_ids = message.claim_ids(&mut self.call_ids()?);
+        message.trim_runaway();
+
+        self.messages.push(Message::Assistant(message));
+        self.messages.extend(correction_messages(call_ids, text));
+        Ok(())
+    }
+
+    /// Notes what the next reply has to keep. Gives the request for a patch, if one is to be made.
+    fn remember(&mut self, reply: &Reply, rejection: &Rejection) -> Option<String> {
+        let reading = self.read(reply);
         self.warned_of_echo |= reading.is_echo;
 
         // The decoder had a value, so the last problem is that of serde or of a check.
@@ -76,18 +97,7 @@ impl Dialogue {
             objection: objection.map(|problem| problem.location.clone()),
             options: decode_options(&self.settings, &self.source),
         };
-        let patch_request = self.revisions.add(answer, rejection);
-
-        let mut message = reply.message;
-        let retry = Retry::after(&message);
-        let text = patch_request
-            .unwrap_or_else(|| correction(rejection.problems, rejection.repeats, retry));
-        let call_ids = message.claim_ids(&mut self.call_ids()?);
-        message.trim_runaway();
-
-        self.messages.push(Message::Assistant(message));
-        self.messages.extend(correction_messages(call_ids, text));
-        Ok(())
+        self.revisions.add(answer, rejection)
     }
 
     /// The best reply whose only problems are in `Checked` parts, with no secret in those parts.
@@ -154,5 +164,5 @@ impl Dialogue {
 }
 
 fn decode_options<'a>(settings: &'a PromptSettings, source: &'a Source) -> DecodeOptions<'a> {
-    DecodeOptions { keep_good_parts: true, ..settings.options.decoding(source) }
+    DecodeOptions { keep_good_parts: true, ..settings.decoding(source) }
 }

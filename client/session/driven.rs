@@ -280,7 +280,7 @@ impl<T: DeserializeOwned> Session<T> {
     }
 
     fn take_failure(&mut self, failure: RequestFailure) -> Result<Option<Extracted<T>>> {
-        match self.ask_loop.adapt_to(&failure) {
+        match self.ask_loop.adapt_to(&self.extraction, &failure) {
             Ok(true) => {
                 self.state = SessionState::Ready;
                 Ok(None)

@@ -17,9 +17,11 @@ mod options;
 mod patch_request;
 mod payload;
 mod prompt;
+mod repetition;
 mod revisions;
 mod secrets;
 mod stored;
+mod table;
 mod task;
 mod tools;
 

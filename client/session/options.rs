@@ -95,9 +95,9 @@ macro_rules! option_setters {
 
         /// The limit on output tokens, reasoning included.
         ///
-        /// The default is 8,192 without thinking, and is raised if a reply is cut off. A limit that
-        /// you set is never raised: a reply that reaches it is a
-        /// [`Truncated`](crate::ErrorKind::Truncated) error.
+        /// The default is 8,192 without thinking, and more for the extraction of a long text. It is
+        /// raised if a reply is cut off. A limit that you set is never raised: a reply that reaches
+        /// it is a [`Truncated`](crate::ErrorKind::Truncated) error.
         pub fn max_tokens(mut self, tokens: u32) -> Self {
             self.options_mut().request.max_tokens = Some(tokens);
             self

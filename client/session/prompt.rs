@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use deepseek_typed_runtime::render::{ONE_LINE, OPENING};
+use deepseek_typed_runtime::render::{ONE_LINE, OPENING, Rendered};
 use deepseek_typed_runtime::{
     Choices, DecodeOptions, DeserializeError, Node, Root, Schema, Source, Subtree, TextKind, Tool,
     decode, json_string, render,
@@ -15,12 +15,13 @@ use deepseek_typed_runtime::{
 
 use super::echo::ShownExample;
 use super::options::Options;
+use super::table::table_json;
 use crate::outcome::{Error, Result, into_value};
 use crate::protocol::{
     Assistant, Dialect, Function, Input, Message, Purpose, Request, RetryOverrides, ToolCall,
 };
 
-/// How the model is asked for a value. Any type works in any mode.
+/// How the model is asked for a value. Any type works in any mode but [`Rows`](Self::Rows).
 ///
 /// ```
 /// use deepseek_typed::{Mode, Session};
@@ -32,26 +33,51 @@ use crate::protocol::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Mode {
-    /// JSON Output, with [`Schema::PROMPT`] as the system message. It takes the fewest tokens.
+    /// JSON Output, with [`Schema::PROMPT`] as the system message.
     Json,
     /// A call of a strict tool. It is the default for a type that derives `DeepSeekTool`.
     Tool,
     /// The schema as the output format. On DeepSeek it needs
     /// [`Api::Responses`](crate::Api::Responses).
     JsonSchema,
+    /// JSON Output, as a table that names each column once. It takes a list of structs, and about
+    /// half the output tokens. How accurate DeepSeek is in this form has not been measured.
+    ///
+    /// ```
+    /// use deepseek_typed::{Mode, Schema, Session};
+    ///
+    /// #[derive(serde::Deserialize, Schema)]
+    /// struct Line {
+    ///     part: String,
+    ///     quantity: u32,
+    /// }
+    ///
+    /// let mut session = Session::<Vec<Line>>::builder().mode(Mode::Rows).start("4 bolts, 2 nuts")?;
+    /// session.request()?;
+    /// let reply = r#"{"columns": ["part", "quantity"], "rows": [["bolt", 4], ["nut", 2]]}"#;
+    /// let lines = session.receive_text(reply)?.expect("the reply is valid").value;
+    ///
+    /// assert_eq!((lines[1].part.as_str(), lines[1].quantity), ("nut", 2));
+    /// # Ok::<(), deepseek_typed::Error>(())
+    /// ```
+    Rows,
 }
 
 /// The compile-time texts of JSON Output.
 #[derive(Clone, Copy)]
 pub(super) struct JsonTexts {
     prompt: &'static str,
-    /// The example that `prompt` shows.
+    /// The example that `prompt` shows. The rows of a table are objects here.
     example: &'static str,
 }
 
 impl JsonTexts {
     pub(super) const fn of<T: Schema>() -> Self {
         Self { prompt: T::PROMPT, example: T::EXAMPLE }
+    }
+
+    pub(super) const fn for_table_of<T: Schema>() -> Self {
+        Self { prompt: Rendered::<T, { render::TABLE_PROMPT }>::TEXT, example: T::EXAMPLE }
     }
 }
 
@@ -60,6 +86,7 @@ impl JsonTexts {
 #[derive(Clone, Copy)]
 pub(super) enum ModeTexts {
     Json(JsonTexts),
+    Rows(JsonTexts),
     Tool(&'static Tool),
     JsonSchema { json: JsonTexts, tool: &'static Tool },
 }
@@ -109,9 +136,15 @@ impl PromptSettings {
     pub(super) fn mode(&self) -> Mode {
         match self.texts {
             ModeTexts::Json(_) => Mode::Json,
+            ModeTexts::Rows(_) => Mode::Rows,
             ModeTexts::Tool(_) => Mode::Tool,
             ModeTexts::JsonSchema { .. } => Mode::JsonSchema,
         }
+    }
+
+    /// How to decode an answer about `source`.
+    pub(super) fn decoding<'a>(&'a self, source: &'a Source) -> DecodeOptions<'a> {
+        DecodeOptions { reads_tables: self.mode() == Mode::Rows, ..self.options.decoding(source) }
     }
 
     pub(super) fn prompt(&self) -> Result<&Prompt> {
@@ -144,6 +177,7 @@ impl PromptSettings {
 
     fn build(&self) -> Result<Prompt> {
         self.options.check()?;
+        self.check_mode()?;
         self.check_choices()?;
 
         let SystemMessage { text: mut system, shown_example } = self.system_message()?;
@@ -159,12 +193,22 @@ impl PromptSettings {
         }
 
         let function = match self.texts {
-            ModeTexts::Json(_) => None,
+            ModeTexts::Json(_) | ModeTexts::Rows(_) => None,
             ModeTexts::Tool(tool) | ModeTexts::JsonSchema { tool, .. } => {
                 Some(Function::new(tool, &self.options.choices)?)
             }
         };
         Ok(Prompt { system, examples, shown_example, function })
+    }
+
+    fn check_mode(&self) -> Result<()> {
+        if self.mode() == Mode::Rows && self.root.columns().is_none() {
+            return Err(Error::config(
+                "`Mode::Rows` takes a list of structs that all have the same keys, such as \
+                 `Vec<Line>` or `Vec<Checked<Line>>`; use `Mode::Json` for this type",
+            ));
+        }
+        Ok(())
     }
 
     /// Fails unless the lists of choices that were given are exactly those that the type uses.
@@ -190,7 +234,7 @@ impl PromptSettings {
             ModeTexts::JsonSchema { tool, .. } if self.dialect.shows_schema() => {
                 format!("{OPENING}. {}{ONE_LINE}{}", self.root.doc.raw, tool.rule)
             }
-            ModeTexts::Json(json) | ModeTexts::JsonSchema { json, .. } => {
+            ModeTexts::Json(json) | ModeTexts::Rows(json) | ModeTexts::JsonSchema { json, .. } => {
                 return self.outline_with_example(json);
             }
         };
@@ -206,7 +250,8 @@ impl PromptSettings {
         };
 
         let render = |kind| (list.render)(kind, self.root, choices).map_err(Error::config);
-        let text = render(render::PROMPT)?.into();
+        let kind = if self.mode() == Mode::Rows { render::TABLE_PROMPT } else { render::PROMPT };
+        let text = render(kind)?.into();
         let shown_example = ShownExample::new(&render(render::EXAMPLE)?, self.root);
         Ok(SystemMessage { text, shown_example })
     }
@@ -232,14 +277,14 @@ impl PromptSettings {
     }
 
     /// The example's answer as the model should give it. It stays as the caller wrote it, unless it
-    /// needs a repair.
+    /// needs a repair or is to be a table.
     fn example_answer(&self, index: usize, example: &WorkedExample) -> Result<String> {
         let no_input = Source::default();
         let options = DecodeOptions {
             allow_repairs: true,
             kind: example.kind,
             may_echo_format: false,
-            ..self.options.decoding(&no_input)
+            ..self.decoding(&no_input)
         };
         let decoded = decode(self.root, &[&example.json], &options);
 
@@ -248,11 +293,16 @@ impl PromptSettings {
             return Err(Error::config(error.to_string()));
         }
 
+        let value = decoded.verdict.value.unwrap_or(Node::Null);
+        if self.mode() == Mode::Rows
+            && let Some(columns) = self.root.columns()
+        {
+            return Ok(table_json(&columns, &decoded.tree, value));
+        }
         if example.kind == TextKind::Reply && decoded.verdict.repairs.is_empty() {
             return Ok(example.json.trim().to_owned());
         }
-        let value = decoded.tree.json(decoded.verdict.value.unwrap_or(Node::Null));
-        Ok(wrap(self.root, value))
+        Ok(wrap(self.root, decoded.tree.json(value)))
     }
 }
 

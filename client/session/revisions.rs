@@ -36,6 +36,8 @@ pub(crate) struct Rejection<'a> {
     pub repeats: usize,
     /// Whether it has passed every check, and only some of its `Checked` parts are invalid.
     pub is_usable: bool,
+    /// Whether it repeated itself until it was cut off.
+    pub is_loop: bool,
 }
 
 impl Revisions {

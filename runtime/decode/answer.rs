@@ -11,6 +11,7 @@ use super::options::TextKind;
 use super::problem_log::Rejected;
 use super::state::DecodeState;
 use super::syntax::SyntaxError;
+use super::table::Table;
 use super::wrappers::{is_map, unwrap};
 use crate::json::{Node, Segment, Tree};
 use crate::outcome::{Repair, excerpt};
@@ -62,6 +63,9 @@ fn collect_values(
                 return Err(state.problems.reject(&root.wrong_tool(tool)));
             }
             let mut value = unwrap(state, root, candidate.node)?;
+            if let Some(table) = Table::of(state, value) {
+                value = table.read(state)?;
+            }
             if state.options.kind == TextKind::Unfinished {
                 value = without_possible_echo(&mut state.tree, root, value);
             }

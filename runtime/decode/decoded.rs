@@ -5,6 +5,7 @@ use super::options::TextKind;
 use super::parts::PartCounts;
 use super::problem_log::Trouble;
 use super::state::DecodeState;
+use super::table::COLUMNS_KEY;
 use crate::json::{self, DeserializeError, Node, Segment, Subtree, Tree};
 use crate::outcome::{Fatal, Path, Problem, Verdict};
 use crate::source::QuoteRecord;
@@ -20,6 +21,8 @@ pub struct Decoded<'a> {
     pub verdict: Verdict<Node>,
     /// The value as the model wrote it, if the reply has exactly one.
     pub(super) written: Option<Node>,
+    /// The names of the columns, if that value was a table.
+    header: Option<Node>,
     /// The value as far as it could be conformed, whether it is valid or not.
     pub(super) conformed: Option<Node>,
     /// The texts of a reply that was rejected for its form. They may still hold good rows.
@@ -34,6 +37,7 @@ pub struct Decoded<'a> {
 impl<'a> Decoded<'a> {
     /// The result of decoding `texts`. There is a `value` if the caller can go on with it.
     pub(super) fn of(state: DecodeState<'_, 'a>, value: Option<Node>, texts: &[&str]) -> Self {
+        let header = state.header();
         let fatal = state.problems.fatal();
         let trouble = state.problems.into_trouble();
         let mut problems = Vec::new();
@@ -51,6 +55,7 @@ impl<'a> Decoded<'a> {
             tree: state.tree,
             verdict: Verdict { value, repairs: state.repairs.applied, fatal, problems },
             written: state.written,
+            header,
             conformed: state.conformed,
             unread_texts,
             trouble,
@@ -65,6 +70,7 @@ impl<'a> Decoded<'a> {
             tree: Tree::default(),
             verdict: Verdict::with_problems(vec![problem]),
             written: None,
+            header: None,
             conformed: None,
             unread_texts: Vec::new(),
             trouble: None,
@@ -79,9 +85,17 @@ impl<'a> Decoded<'a> {
     }
 
     /// The answer as the model wrote it, in strict JSON and inside the root's wrapper.
+    ///
+    /// The rows of a table are objects. Its header stays beside them, for the rows that did not fit
+    /// it and for those that a patch adds.
     pub fn written_json(&self) -> Option<String> {
         let written = self.written.filter(|_| self.has_answer())?;
-        Some(self.wrapped_json(written))
+        let json = self.wrapped_json(written);
+        let Some(header) = self.header else {
+            return Some(json);
+        };
+        let members = json.strip_prefix('{')?;
+        Some(format!("{{{}:{},{members}", json::quote(COLUMNS_KEY), self.tree.json(header)))
     }
 
     /// Every problem that the decoder found. The verdict on a rejected reply has only the first few.
@@ -96,9 +110,17 @@ impl<'a> Decoded<'a> {
 
     /// The same result, which does not borrow the reply.
     pub fn detached(self) -> Decoded<'static> {
-        let Self { tree, verdict, written, conformed, unread_texts, trouble, wrapper, kind } = self;
-        let tree = tree.detached();
-        Decoded { tree, verdict, written, conformed, unread_texts, trouble, wrapper, kind }
+        Decoded {
+            tree: self.tree.detached(),
+            verdict: self.verdict,
+            written: self.written,
+            header: self.header,
+            conformed: self.conformed,
+            unread_texts: self.unread_texts,
+            trouble: self.trouble,
+            wrapper: self.wrapper,
+            kind: self.kind,
+        }
     }
 
     /// Rejects the reply for `problems`, which go before any that it has already.

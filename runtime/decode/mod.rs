@@ -9,7 +9,8 @@
 //! 1. `locate` finds the JSON values among the reasoning, code fences and prose of the reply. It
 //!    has `syntax` parse each of them into a tree, and `format_echo` take out what only repeats the
 //!    request.
-//! 2. `wrappers` takes off what the model put around a value, such as `{"result": ..}`.
+//! 2. `wrappers` takes off what the model put around a value, such as `{"result": ..}`. If the
+//!    value is a `table` with a header, it then becomes a list of objects.
 //! 3. `conform` holds the value to the type's shape and constraints, and coerces it where it can.
 //! 4. `answer` makes sure that all values in the reply are the same one.
 //!
@@ -37,6 +38,7 @@ mod problem_log;
 mod repair_log;
 mod state;
 mod syntax;
+mod table;
 mod tool_name;
 mod untyped;
 mod wrappers;

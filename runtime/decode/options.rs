@@ -36,6 +36,8 @@ pub struct DecodeOptions<'a> {
     /// Whether `"type": "json_object"` may repeat the request's response format. It cannot in the
     /// call of a chat's tool, or in an example that the caller wrote.
     pub may_echo_format: bool,
+    /// Whether a list of structs may come as `{"columns": [..], "rows": [[..]]}`.
+    pub reads_tables: bool,
     /// The lists for fields with `#[deepseek(choices = "..")]`.
     pub choices: &'a [Choices],
     /// Takes secrets out of what an invalid part shows of the reply.
@@ -53,6 +55,7 @@ impl<'a> DecodeOptions<'a> {
             keep_good_parts: false,
             skip_validate: false,
             may_echo_format: true,
+            reads_tables: false,
             choices: &[],
             redact: &|_| {},
         }

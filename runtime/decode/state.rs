@@ -24,6 +24,8 @@ pub(super) struct DecodeState<'a, 'reply> {
     pub repairs: RepairLog,
     /// The answer before it was conformed, once the reply is known to have one.
     pub written: Option<Node>,
+    /// Each list that was made of a table, with the header of that table.
+    pub headers: Vec<(Node, Node)>,
     /// Whether the text that the tree points into has a `<`, with which markup would start.
     has_angle_bracket: bool,
     /// The answer as far as it could be conformed. A reply that is rejected for its form has none.
@@ -55,9 +57,16 @@ impl<'a, 'reply> DecodeState<'a, 'reply> {
             problems: ProblemLog::new(options.kind),
             repairs: RepairLog { applied: options.applied_repairs, allowed: options.allow_repairs },
             written: None,
+            headers: Vec::new(),
             conformed: None,
             embedded_bytes_left: MAX_REPARSES * reply_bytes.min(MAX_REPLY_BYTES),
         }
+    }
+
+    /// The header of the answer, if that was written as a table.
+    pub(super) fn header(&self) -> Option<Node> {
+        let (_, header) = self.headers.iter().rfind(|(list, _)| Some(*list) == self.written)?;
+        Some(*header)
     }
 
     /// Whether the string at `span` may have an artefact or a wrong escape.

@@ -9,6 +9,7 @@ use super::locate::json_call::{self, ARGUMENTS_KEYS, CALL_KEYS, is_among};
 use super::options::TextKind;
 use super::problem_log::Rejected;
 use super::state::DecodeState;
+use super::table::Table;
 use crate::json::{Member, Node, Tree};
 use crate::outcome::Repair;
 use crate::schema::Root;
@@ -35,6 +36,10 @@ pub(super) fn unwrap(
     mut node: Node,
 ) -> Result<Node, Rejected> {
     for _ in 0..MAX_LAYERS {
+        // A table stands in place of the wrapper that the schema asks for.
+        if Table::of(state, node).is_some() {
+            return Ok(node);
+        }
         if let [only] = state.tree.members_of(node)
             && root.wrapper == Some(state.tree.text(only.key))
         {

@@ -55,11 +55,38 @@ impl Root {
         root
     }
 
+    /// The shape of each item, if the type can be a table: a list of objects with the same keys.
+    pub(crate) const fn row(&self) -> Option<&'static Shape> {
+        let list = View::bare(self.shape);
+        let Shape::List { item, .. } = *list.core else { return None };
+        if list.nullable || item.is_entry() || !View::bare(item).is_single_object() {
+            return None;
+        }
+        Some(item)
+    }
+
+    /// The fields of each item, flattened ones included, if the type can be a table.
+    pub fn columns(&self) -> Option<Vec<&'static Field>> {
+        let mut columns = Vec::new();
+        add_columns(&mut columns, self.row()?);
+        Some(columns)
+    }
+
     /// Whether the type, or each item if it is a list, has a key like `key`.
     pub(crate) fn has_own_key(&self, key: &str) -> bool {
         match self.shape.present() {
             Shape::List { item, .. } => names::has_key(item, key),
             shape => names::has_key(shape, key),
+        }
+    }
+}
+
+fn add_columns(columns: &mut Vec<&'static Field>, object: &'static Shape) {
+    for field in object.present().parts() {
+        if field.flattened {
+            add_columns(columns, field.shape);
+        } else {
+            columns.push(field);
         }
     }
 }

@@ -4,9 +4,12 @@ use std::time::Duration;
 
 use deepseek_typed::ErrorKind;
 use deepseek_typed::prelude::*;
+use serde_json::json;
+use tokio::time::{Instant, sleep};
 
-use crate::server::{Piece, Response, Server, bytes};
-use crate::{Count, deepseek_at};
+use crate::common::other_host::streamed;
+use crate::server::{Piece, Response, Server, bytes, delta};
+use crate::{Count, THREE, deepseek_at};
 
 #[tokio::test]
 async fn the_deadline_ends_a_request_that_is_never_idle() {
@@ -62,4 +65,65 @@ async fn a_body_that_stalls_after_its_headers_is_given_up() {
             kind
         );
     }
+}
+
+const MINUTE: Duration = Duration::from_secs(60);
+
+/// A server that sends a piece every minute, and then `end`. The test's clock must be paused.
+fn slow_server(minutes: usize, piece: fn() -> Piece, mut end: Response) -> Server {
+    // A paused clock jumps to the next timer, which must not be a timeout while bytes are on the way.
+    tokio::spawn(async {
+        loop {
+            sleep(Duration::from_millis(200)).await;
+        }
+    });
+    end.pieces.splice(0..0, (0..minutes).flat_map(|_| [piece(), Piece::Pause(MINUTE)]));
+    Server::script([end])
+}
+
+fn keep_alive() -> Piece {
+    bytes("\n")
+}
+
+fn thought() -> Piece {
+    delta(json!({"reasoning_content": "Hm. "}))
+}
+
+fn streamed_three() -> Response {
+    Response::deltas([json!({"content": THREE})], "stop")
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_default_deadline_leaves_time_to_write_a_long_answer() {
+    let server = slow_server(45, keep_alive, Response::content(THREE));
+    let client = deepseek_at(&server).build().unwrap();
+    let done = client.extractor::<Count>().max_tokens(131_072).extract("three").await.unwrap();
+    assert_eq!(done.value.count, 3);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_default_deadline_does_not_end_a_stream_that_is_being_written() {
+    let server = slow_server(45, thought, streamed_three());
+    let client = deepseek_at(&server).build().unwrap();
+    assert_eq!(streamed(client.extractor()).await.unwrap().0, 3);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_default_deadline_ends_a_request_that_only_waits() {
+    let server = slow_server(45, keep_alive, streamed_three());
+    let client = deepseek_at(&server).max_retries(0).build().unwrap();
+    let start = Instant::now();
+
+    assert_eq!(streamed(client.extractor()).await, Err(ErrorKind::Timeout));
+    assert_eq!(start.elapsed().as_secs() / 60, 24);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_deadline_that_was_set_ends_a_stream_that_is_being_written() {
+    let server = slow_server(45, thought, streamed_three());
+    let client = deepseek_at(&server).deadline(20 * MINUTE).max_retries(0).build().unwrap();
+    let start = Instant::now();
+
+    assert_eq!(streamed(client.extractor()).await, Err(ErrorKind::Timeout));
+    assert_eq!(start.elapsed().as_secs() / 60, 20);
 }

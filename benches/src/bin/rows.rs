@@ -6,7 +6,6 @@
 //! Each reply is what the library shows the model as a worked example in that mode. It is printed
 //! only once a session has accepted it and given the true rows.
 
-use std::fmt::Debug;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -16,7 +15,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-#[derive(Debug, PartialEq, Deserialize, Schema)]
+#[derive(PartialEq, Deserialize, Schema)]
 struct Mileage {
     vehicle: String,
     state: String,
@@ -25,7 +24,7 @@ struct Mileage {
     total_miles: f64,
 }
 
-#[derive(Debug, PartialEq, Deserialize, Schema)]
+#[derive(PartialEq, Deserialize, Schema)]
 struct Tax {
     jurisdiction: String,
     fuel_type: String,
@@ -41,7 +40,7 @@ struct Tax {
     total_due_refund: Option<f64>,
 }
 
-#[derive(Debug, PartialEq, Deserialize, Schema)]
+#[derive(PartialEq, Deserialize, Schema)]
 struct Claim {
     policy_number: String,
     effective_date: String,
@@ -60,7 +59,7 @@ struct Claim {
     driver: String,
 }
 
-#[derive(Debug, PartialEq, Deserialize, Schema)]
+#[derive(PartialEq, Deserialize, Schema)]
 struct Vehicle {
     veh_number: String,
     company_vehicle_number: String,
@@ -86,7 +85,7 @@ fn main() {
 }
 
 /// The reply in `mode` that gives the rows in `file`, which has one object to a line.
-fn reply<T: Schema + DeserializeOwned + PartialEq + Debug>(file: &Path, mode: Mode) -> String {
+fn reply<T: Schema + DeserializeOwned + PartialEq>(file: &Path, mode: Mode) -> String {
     let lines = fs::read_to_string(file).unwrap_or_else(|error| panic!("{file:?}: {error}"));
     let list = format!("[{}]", Vec::from_iter(lines.lines()).join(","));
 
@@ -97,6 +96,6 @@ fn reply<T: Schema + DeserializeOwned + PartialEq + Debug>(file: &Path, mode: Mo
     let reply = request["messages"][2]["content"].as_str().unwrap();
 
     let done = session.receive_text(reply).unwrap().expect("the reply is accepted");
-    assert_eq!(done.value, serde_json::from_str::<Vec<T>>(&list).unwrap());
+    assert!(done.value == deepseek_typed::parse::<Vec<T>>(&list).unwrap(), "{file:?} has changed");
     reply.to_owned()
 }

@@ -89,9 +89,11 @@ impl PendingWrites {
         };
 
         // The key is that of the request with every optional field. A replay is never refused
-        // one, so it could not know which to leave out.
+        // one, so it could not know which to leave out. Neither does the key have the room for a
+        // long input, which follows from that input and may be refused too.
         let mut request = ask_loop.request(task)?;
         request.overrides.refused = &[];
+        request.overrides.growth_cap = Some(0);
         let keys = RequestKeys::new(&request, &shared.endpoint, &cache.headers)?;
 
         let reason = match self.find_reply(cache, &keys, sender) {

@@ -10,4 +10,4 @@ mod estimate;
 
 pub(super) use account::{Account, Charge};
 pub(super) use budget::Budget;
-pub(super) use estimate::{Estimate, TextSize};
+pub(super) use estimate::Estimate;

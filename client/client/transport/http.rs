@@ -1,5 +1,7 @@
 //! Sends one request over HTTP, and reads as much of the response as is needed.
 
+use std::pin::pin;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION, RETRY_AFTER};
@@ -10,6 +12,7 @@ use tokio::time::timeout;
 use super::failure::from_reqwest;
 use super::pools::Pools;
 use crate::client::credentials::public_origin;
+use crate::client::deadline::Deadline;
 use crate::client::incoming::Incoming;
 use crate::outcome::ErrorKind;
 use crate::protocol::hosts::TRACE_HEADERS;
@@ -31,13 +34,14 @@ pub(crate) struct Http {
     pub pools: Pools,
     pub headers: HeaderMap,
     pub stall_timeout: Duration,
+    pub deadline: Deadline,
 }
 
 impl Http {
     pub(super) async fn send(
         &self,
         request: HttpRequest<'_>,
-        time_left: Duration,
+        mut time_left: Duration,
         incoming: &mut Incoming<'_>,
     ) -> Result<(), RequestFailure> {
         let Ok(runtime) = Handle::try_current() else {
@@ -49,17 +53,26 @@ impl Http {
 
         // DeepSeek sends keep-alive lines while it queues a request. The connection is then never
         // idle, so only the deadline ends the wait.
-        match timeout(time_left, self.exchange(&pool, request, incoming)).await {
-            Ok(outcome) => outcome,
-            Err(_) => Err(timed_out("no reply within the client's `deadline`")),
+        let has_written = AtomicBool::new(false);
+        let mut exchange = pin!(self.exchange(&pool, request, incoming, &has_written));
+        loop {
+            if let Ok(outcome) = timeout(time_left, &mut exchange).await {
+                return outcome;
+            }
+            if self.deadline != Deadline::Default || !has_written.swap(false, Ordering::Relaxed) {
+                return Err(timed_out("no reply within the client's `deadline`"));
+            }
+            time_left = self.stall_timeout;
         }
     }
 
+    /// Sets `has_written` whenever more of a streamed reply arrives.
     async fn exchange(
         &self,
         pool: &reqwest::Client,
         request: HttpRequest<'_>,
         incoming: &mut Incoming<'_>,
+        has_written: &AtomicBool,
     ) -> Result<(), RequestFailure> {
         let url = request.url;
         let mut headers = self.headers.clone();
@@ -74,7 +87,9 @@ impl Http {
         while needed != BodyNeeded::Nothing {
             let failure = match timeout(self.stall_timeout, response.chunk()).await {
                 Ok(Ok(Some(bytes))) => {
+                    let pieces_before = incoming.pieces();
                     needed = incoming.take_bytes(&bytes)?;
+                    has_written.fetch_or(incoming.pieces() > pieces_before, Ordering::Relaxed);
                     continue;
                 }
                 Ok(Ok(None)) => return Ok(()),

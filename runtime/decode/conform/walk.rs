@@ -20,6 +20,7 @@ use crate::decode::limits::MAX_ROUNDS_OF_PARTS;
 use crate::decode::options::TextKind;
 use crate::decode::problem_log::{Checkpoint, Rejected};
 use crate::decode::state::DecodeState;
+use crate::decode::table;
 use crate::json::{ByteRange, Member, Node, Segment};
 use crate::outcome::Repair;
 use crate::schema::choices::Choices;
@@ -145,7 +146,8 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
     #[cold]
     fn report_unless_explained(&mut self, shape: &'static Shape, node: Node, start: Checkpoint) {
         if !self.state.problems.has_grown_since(start) {
-            let message = mismatch(&describe_shape(shape), &self.state.tree, node);
+            let message = table::problem_with_row(self.state, node)
+                .unwrap_or_else(|| mismatch(&describe_shape(shape), &self.state.tree, node));
             self.state.problems.report(&message);
         } else if matches!(node, Node::Object(_)) {
             self.state.problems.note_unread();

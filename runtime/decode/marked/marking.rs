@@ -112,9 +112,14 @@ impl<'a> Marker<'a> {
             Node::Embedded(parts) => {
                 Content::Fact(self.tree.canonical(self.tree.embedded_parts(parts).value))
             }
-            // A bare list in place of the object around it.
+            // A bare list in place of the object around it, or the cells of a row that did not fit.
             Node::Array(_) if mark == Mark::Bad && position.may_be_object() => {
-                Content::Object(self.stray_fields(position, path))
+                let fields = self.stray_fields(position, path);
+                if fields.is_empty() {
+                    Content::Fact(self.tree.canonical(node))
+                } else {
+                    Content::Object(fields)
+                }
             }
             _ => Content::Fact(self.tree.canonical(node)),
         };

@@ -12,6 +12,7 @@ use crate::decode::locate::{ScanError, locate};
 use crate::decode::options::DecodeOptions;
 use crate::decode::state::DecodeState;
 use crate::decode::syntax::{self, TreeText};
+use crate::decode::table::Table;
 use crate::decode::wrappers::unwrap;
 use crate::json::{Node, Tree};
 use crate::outcome::{Path, Segment};
@@ -28,7 +29,14 @@ pub fn salvage(decoded: &Decoded, root: &Root, options: &DecodeOptions) -> Optio
         found.add_values_in(text, root, &mut state.tree);
     }
     let start = state.problems.checkpoint();
-    let values = Vec::from_iter(found.values.iter().map(|value| unwrapped(&mut state, *value)));
+    let mut values = Vec::new();
+    for value in found.values {
+        let value = unwrapped(&mut state, value);
+        match Table::of(&state, value) {
+            Some(table) => values.push(table.salvage(&mut state.tree, &mut found.open)),
+            None => values.push(value),
+        }
+    }
     state.problems.forget_since(start);
 
     let values = without_repeats(&state.tree, values);

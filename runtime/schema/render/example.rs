@@ -16,8 +16,14 @@ use crate::schema::view::View;
 const MAX_SHOWN_DEPTH: usize = 6;
 
 pub(super) const fn write(out: &mut Buffer, context: &Context) {
-    let mut writer = ExampleWriter { out, choices: context.choices, shown: IdSet::new() };
+    let mut writer = ExampleWriter::new(out, context, ObjectForm::Members);
     writer.value(context.root.object, &Rules::NONE, &Ancestors::NONE);
+}
+
+/// Writes the root's list with the same values as [`write`], and each item as a row of a table.
+pub(super) const fn write_rows(out: &mut Buffer, context: &Context) {
+    let mut writer = ExampleWriter::new(out, context, ObjectForm::Cells);
+    writer.value(context.root.shape, &Rules::NONE, &Ancestors::NONE);
 }
 
 struct ExampleWriter<'a> {
@@ -25,6 +31,16 @@ struct ExampleWriter<'a> {
     choices: &'a [Choices],
     /// The structs and enums that have been shown in a place where they could have been left out.
     shown: IdSet,
+    /// How the next object is written.
+    form: ObjectForm,
+}
+
+#[derive(Clone, Copy)]
+enum ObjectForm {
+    /// `{"part":"bolt","quantity":4}`
+    Members,
+    /// `["bolt",4]`
+    Cells,
 }
 
 /// An object that is being written.
@@ -32,9 +48,14 @@ struct ExampleWriter<'a> {
 struct OpenObject {
     /// The length of the text just after the `{`. A member that starts there needs no comma.
     start: usize,
+    form: ObjectForm,
 }
 
-impl ExampleWriter<'_> {
+impl<'a> ExampleWriter<'a> {
+    const fn new(out: &'a mut Buffer, context: &Context<'a>, form: ObjectForm) -> Self {
+        Self { out, choices: context.choices, shown: IdSet::new(), form }
+    }
+
     /// Writes a value of `shape`. `rules` are those of the wrappers that have been passed.
     const fn value(&mut self, shape: &'static Shape, rules: &Rules, ancestors: &Ancestors) {
         if self.out.is_over_limit() {
@@ -62,12 +83,7 @@ impl ExampleWriter<'_> {
                 }
             }
             Shape::List { item, size, .. } => self.list(item, *size, rules, ancestors),
-            Shape::Object(fields) => {
-                self.out.push_ascii(b'{');
-                let object = OpenObject { start: self.out.len() };
-                self.members(object, fields, rules, ancestors);
-                self.out.push_ascii(b'}');
-            }
+            Shape::Object(fields) => self.object(fields, rules, ancestors),
             Shape::Union { variants, .. } => {
                 self.value(first_finite(variants, ancestors), &Rules::NONE, ancestors);
             }
@@ -144,6 +160,20 @@ impl ExampleWriter<'_> {
         self.out.push_ascii(b']');
     }
 
+    const fn object(&mut self, fields: &[Field], rules: &Rules, ancestors: &Ancestors) {
+        let form = self.form;
+        let [opening, closing] = match form {
+            ObjectForm::Members => *b"{}",
+            ObjectForm::Cells => *b"[]",
+        };
+        self.out.push_ascii(opening);
+        // An object in a cell keeps its keys.
+        self.form = ObjectForm::Members;
+        self.members(OpenObject { start: self.out.len(), form }, fields, rules, ancestors);
+        self.form = form;
+        self.out.push_ascii(closing);
+    }
+
     /// Writes `fields` into `object`. `rules` are for a field that inherits them.
     const fn members(
         &mut self,
@@ -161,8 +191,10 @@ impl ExampleWriter<'_> {
             if self.out.len() > object.start {
                 self.out.push_ascii(b',');
             }
-            self.out.push_quoted(field.key);
-            self.out.push_ascii(b':');
+            if let ObjectForm::Members = object.form {
+                self.out.push_quoted(field.key);
+                self.out.push_ascii(b':');
+            }
 
             let rules = if field.inherits_rules { rules } else { &Rules::NONE };
             if field.defaulted {

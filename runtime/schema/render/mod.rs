@@ -25,5 +25,5 @@ pub use constant::Rendered;
 pub(crate) use constant::{HasRoot, Planned};
 pub use texts::{
     DEFINITION, EXAMPLE, LENIENT_SCHEMA, ONE_LINE, OPENING, PARAMETERS, PROMPT, SCHEMA,
-    with_choices,
+    TABLE_PROMPT, with_choices,
 };

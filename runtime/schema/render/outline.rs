@@ -30,8 +30,21 @@ use crate::schema::view::View;
 pub(super) const fn write(out: &mut Buffer, context: &Context) {
     let mut writer = OutlineWriter { out, context, open_objects: 0 };
     writer.single_object(&Node::unnamed(context.root.object, &Rules::NONE, context));
-    each!(definition in context.recursive => writer.definition(definition));
-    each!(definition in context.repeated => writer.definition(definition));
+    writer.definitions();
+}
+
+/// Writes the end of a table, what its columns hold, and then the definitions that those refer to.
+/// `row` is the item of the root's list.
+pub(super) const fn write_rows(out: &mut Buffer, context: &Context, row: &'static Shape) {
+    let [wrapper] = context.root.object.parts() else { return };
+    let list = Node::field(wrapper, &Rules::NONE, context);
+
+    let mut writer = OutlineWriter { out, context, open_objects: 0 };
+    writer.describe_leaf(&list, Placement::Before);
+    writer.out.push("[row]}\nA row is a list with one value for each column, in their order. ");
+    writer.out.push("The columns hold: ");
+    writer.single_object(&Node::unnamed(row, &list.view.rules.for_items(), context));
+    writer.definitions();
 }
 
 struct OutlineWriter<'a> {
@@ -42,6 +55,11 @@ struct OutlineWriter<'a> {
 }
 
 impl OutlineWriter<'_> {
+    const fn definitions(&mut self) {
+        each!(definition in self.context.recursive => self.definition(definition));
+        each!(definition in self.context.repeated => self.definition(definition));
+    }
+
     const fn definition(&mut self, definition: &Definition) {
         self.out.push_ascii(b'\n');
         definition.write_name(self.out);

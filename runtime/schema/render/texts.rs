@@ -5,7 +5,7 @@ use super::json_schema::{self, SchemaFlavour};
 use super::plan::Plan;
 use super::{example, outline};
 use crate::schema::choices::Choices;
-use crate::schema::const_eval::{Buffer, MAX_TEXT, Text};
+use crate::schema::const_eval::{Buffer, MAX_TEXT, Text, each};
 use crate::schema::root::Root;
 use crate::schema::shape::Shape;
 use crate::schema::view::View;
@@ -25,6 +25,8 @@ pub const PARAMETERS: TextKind = 3;
 pub const DEFINITION: TextKind = 4;
 /// Standard JSON Schema in which a field with an `Option` or a default is not `required`.
 pub const LENIENT_SCHEMA: TextKind = 5;
+/// The system message that asks for a list as a table. It is empty for a type that cannot be one.
+pub const TABLE_PROMPT: TextKind = 6;
 
 /// How a prompt begins. DeepSeek refuses JSON Output unless the prompt has the word "json".
 pub const OPENING: &str = "Reply with one json object";
@@ -59,6 +61,7 @@ pub(super) const fn write(out: &mut Buffer, kind: TextKind, context: &Context) {
         PARAMETERS => json_schema::write(out, context, SchemaFlavour::Strict),
         DEFINITION => write_definition(out, context),
         LENIENT_SCHEMA => json_schema::write(out, context, SchemaFlavour::Lenient),
+        TABLE_PROMPT => write_table_prompt(out, context),
         _ => panic!("there is no such kind of text"),
     }
 }
@@ -72,8 +75,7 @@ pub(super) const fn rule_against_guessing(plan: &Plan) -> &'static str {
     }
 }
 
-const fn write_prompt(out: &mut Buffer, context: &Context) {
-    let root = context.root;
+const fn write_opening(out: &mut Buffer, root: &Root) {
     out.push(OPENING);
     out.push(":");
     if !root.doc.is_empty() {
@@ -81,7 +83,11 @@ const fn write_prompt(out: &mut Buffer, context: &Context) {
         out.push(root.doc.raw);
     }
     out.push("\n");
+}
 
+const fn write_prompt(out: &mut Buffer, context: &Context) {
+    let root = context.root;
+    write_opening(out, root);
     outline::write(out, context);
 
     out.push(EXAMPLE_LEAD);
@@ -96,6 +102,45 @@ const fn write_prompt(out: &mut Buffer, context: &Context) {
         out.push_quoted(key);
         out.push(".");
     }
+}
+
+const fn write_table_prompt(out: &mut Buffer, context: &Context) {
+    let Some(row) = context.root.row() else { return };
+    write_opening(out, context.root);
+
+    write_table_start(out, row);
+    outline::write_rows(out, context, row);
+
+    out.push(EXAMPLE_LEAD);
+    write_table_start(out, row);
+    example::write_rows(out, context);
+    out.push("}");
+
+    out.push(ONE_LINE);
+    out.push(rule_against_guessing(context.plan));
+    out.push("\n\nFor the user's text, give only \"columns\" and \"rows\".");
+}
+
+/// Writes a table up to its list of rows.
+const fn write_table_start(out: &mut Buffer, row: &'static Shape) {
+    out.push(r#"{"columns":["#);
+    let start = out.len();
+    write_columns(out, row, start);
+    out.push(r#"],"rows":"#);
+}
+
+/// Writes the keys of `object` into a list, whose first item is to stand at `start`.
+const fn write_columns(out: &mut Buffer, object: &'static Shape, start: usize) {
+    each!(field in View::bare(object).core.parts() => {
+        if field.flattened {
+            write_columns(out, field.shape, start);
+            continue;
+        }
+        if out.len() > start {
+            out.push_ascii(b',');
+        }
+        out.push_quoted(field.key);
+    });
 }
 
 const fn lone_required_key(root: &Root) -> Option<Text> {
