@@ -18,7 +18,7 @@
 //!
 //! - [Types and attributes](types)
 //! - [Modes and options](modes)
-//! - [Quotes and numbers](quotes)
+//! - [Quotes, numbers and dates](quotes)
 //! - [Repairs](repairs)
 //! - [Corrections, checked parts and patches](good_parts)
 //! - [Streams](streams)

@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use deepseek_typed_runtime::{Exact, sort_by_key};
+use deepseek_typed_runtime::sort_by_key;
 
 use crate::markup::{Position, Rendered};
-use crate::numbers::{chinese_numerals, tokens};
+use crate::numbers::{NumberReading, chinese_numerals, tokens, values};
 use crate::words::inside_word;
 
 /// The words and numbers of one text.
@@ -16,12 +16,6 @@ pub struct Tokenized {
     pub(crate) rendered: Rendered,
     /// The bytes of each number in the original text, in order.
     number_spans: Vec<Range<usize>>,
-}
-
-/// One value that a number of the text can have.
-pub(crate) struct NumberReading {
-    pub value: Exact,
-    pub span: Range<usize>,
 }
 
 impl Tokenized {
@@ -63,24 +57,13 @@ impl Tokenized {
 
     /// Every value of every number in the text.
     pub(crate) fn number_readings(&self) -> Vec<NumberReading> {
-        let mut readings = Vec::new();
-        let plain = self.rendered.text();
-        for token in tokens(plain) {
-            let span = self.rendered.original_span(token.span.clone());
-            for value in token.values(plain) {
-                readings.push(NumberReading { value, span: span.clone() });
-            }
+        let mut readings = values(self.rendered.text());
+        for reading in &mut readings {
+            reading.span = self.rendered.original_span(reading.span.clone());
         }
-
         for mark in marks_with_content(&self.rendered) {
-            let content = &self.text()[mark.clone()];
-            for token in tokens(content) {
-                for value in token.values(content) {
-                    readings.push(NumberReading {
-                        value,
-                        span: shifted(token.span.clone(), mark.start),
-                    });
-                }
+            for NumberReading { value, span } in values(&self.text()[mark.clone()]) {
+                readings.push(NumberReading { value, span: shifted(span, mark.start) });
             }
         }
         readings

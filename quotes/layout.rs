@@ -95,7 +95,7 @@ impl Layout {
 }
 
 /// The bytes of each line that is not blank, without the white space around it.
-fn lines(text: &str) -> Vec<Range<usize>> {
+pub(crate) fn lines(text: &str) -> Vec<Range<usize>> {
     let mut lines = Vec::new();
     let mut start = 0;
     for line in text.split_inclusive(LINE_ENDS) {

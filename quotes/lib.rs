@@ -1,4 +1,4 @@
-//! Finds the words and numbers of a reply in the text that the model read.
+//! Finds the words, numbers and dates of a reply in the text that the model read.
 //!
 //! **This crate is internal.** Depend on `deepseek-typed`. Anything here may change in any release.
 //!
@@ -8,15 +8,18 @@
 //!
 //! - `search` finds every place that has some words.
 //! - `markup` removes Markdown's marks and the like, which a model leaves out of its quotes.
-//! - `numbers` and `words` read the text's tokens, and `edges` says where it may be cut.
+//! - `reflow` follows words down a column, and past a page's footer.
+//! - `dates`, `numbers` and `words` read the text's tokens, and `edges` says where it may be cut.
 //! - `layout` finds its sentences and paragraphs, and `rows` the row of an item.
 //! - `placing` chooses one place for each quote, and `warnings` names the doubtful items.
 
+mod dates;
 mod edges;
 mod layout;
 mod markup;
 mod numbers;
 mod placing;
+mod reflow;
 mod rows;
 mod search;
 mod text_search;
@@ -35,4 +38,7 @@ pub use text_search::new_search;
 pub use edges::Tokenized;
 pub use layout::{Break, Layout};
 pub use rows::overlap;
-pub use types::{Quotes, warnings};
+pub use types::Quotes;
+
+// For telling whether an input is blank, and how wide a table is.
+pub use unicode::{is_invisible, is_wide};

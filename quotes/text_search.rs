@@ -5,13 +5,14 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use deepseek_typed_runtime::{
-    Exact, Matches, Path, Placed, Problem, QuoteRecord, Search, Unplaced, lock, sort_by_key,
+    Exact, Finished, Matches, Placed, Problem, Search, Unplaced, lock, sort_by_key,
 };
 
+use crate::dates::DateIndex;
 use crate::placing::Placer;
 use crate::rows::Rows;
-use crate::search::Finder;
-use crate::warnings::warnings_by_rows;
+use crate::search::{Finder, InterruptedFinder};
+use crate::warnings::warnings;
 
 /// Starts a search of `text`. Descriptors point to this function, and so link the search.
 pub fn new_search(text: &str) -> Box<dyn Search> {
@@ -19,7 +20,9 @@ pub fn new_search(text: &str) -> Box<dyn Search> {
     Box::new(TextSearch {
         text: Arc::clone(finder.tokenized.rendered.original()),
         finder: Mutex::new(finder),
+        interrupted: OnceLock::new(),
         numbers: OnceLock::new(),
+        dates: OnceLock::new(),
         rows: OnceLock::new(),
         placer: Mutex::new(None),
     })
@@ -28,8 +31,11 @@ pub fn new_search(text: &str) -> Box<dyn Search> {
 struct TextSearch {
     text: Arc<str>,
     finder: Mutex<Finder>,
+    /// There is none until some words are not found in one piece.
+    interrupted: OnceLock<Mutex<InterruptedFinder>>,
     /// The places of each value that a number in the text can have.
     numbers: OnceLock<BTreeMap<Exact, Matches>>,
+    dates: OnceLock<DateIndex>,
     rows: OnceLock<Rows>,
     /// There is none until a value has a quote.
     placer: Mutex<Option<Placer>>,
@@ -38,6 +44,15 @@ struct TextSearch {
 impl TextSearch {
     fn rows(&self) -> &Rows {
         self.rows.get_or_init(|| Rows::new(&self.text))
+    }
+
+    fn interrupted(&self) -> &Mutex<InterruptedFinder> {
+        self.interrupted.get_or_init(|| Mutex::new(InterruptedFinder::new(&self.text)))
+    }
+
+    fn read_dates(&self) -> DateIndex {
+        let interrupted = lock(self.interrupted());
+        DateIndex::new(&lock(&self.finder).tokenized.rendered, interrupted.copies())
     }
 
     fn read_numbers(&self) -> BTreeMap<Exact, Matches> {
@@ -57,8 +72,20 @@ impl TextSearch {
 
 impl Search for TextSearch {
     fn find(&self, words: &str) -> Option<Matches> {
-        let matches = lock(&self.finder).find_all(words);
+        let mut matches = lock(&self.finder).find_all(words);
+        if matches.is_empty() {
+            matches = lock(self.interrupted()).find_all(words);
+        }
         if matches.is_empty() { None } else { Some(matches) }
+    }
+
+    fn words_at(&self, span: &Range<usize>, matches: &Matches) -> String {
+        if let Some(interrupted) = self.interrupted.get()
+            && let Some(words) = lock(interrupted).words_at(span, matches)
+        {
+            return words.to_owned();
+        }
+        self.text[span.clone()].to_owned()
     }
 
     fn find_number(&self, digits: &str) -> Option<Matches> {
@@ -66,8 +93,14 @@ impl Search for TextSearch {
         self.numbers.get_or_init(|| self.read_numbers()).get(&value).cloned()
     }
 
+    fn find_date(&self, value: &str) -> Option<Matches> {
+        self.dates.get_or_init(|| self.read_dates()).find(value)
+    }
+
     fn contains(&self, words: &str) -> bool {
-        lock(&self.finder).contains(words)
+        let is_in_one_piece = lock(&self.finder).contains(words);
+        // Spaces count in a column, so that the cells `12` and `34` do not hold `1234`.
+        is_in_one_piece || !lock(self.interrupted()).find_all(words).is_empty()
     }
 
     fn near_miss(&self, words: &str) -> Option<String> {
@@ -82,8 +115,7 @@ impl Search for TextSearch {
         *lock(&self.placer) = None;
     }
 
-    fn warnings(&self, offset: usize, quotes: &[(Path, QuoteRecord)]) -> Vec<Problem> {
-        let quotes = quotes.iter().map(|(path, quote)| (path, quote));
-        warnings_by_rows(self.rows(), offset, &Vec::from_iter(quotes))
+    fn warnings(&self, value: &Finished, offset: usize) -> Vec<Problem> {
+        warnings(value, offset, self.rows(), self)
     }
 }

@@ -4,14 +4,11 @@ use std::fmt;
 use std::ops::Range;
 
 use deepseek_typed_runtime::{
-    Format, Partial, Path, Problem, QuoteRecord, Schema, Shape, Subtree, Syntax, field, so_far,
-    whole,
+    Format, Partial, QuoteRecord, Schema, Shape, Subtree, Syntax, field, so_far, whole,
 };
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::rows::Rows;
 use crate::text_search::new_search;
-use crate::warnings::warnings_by_rows;
 
 /// Words of the input, with their place in it.
 ///
@@ -40,13 +37,6 @@ pub struct Quote(pub(crate) QuoteRecord);
 /// Each quote of a value, with the text of its path, as users get them.
 pub type Quotes = Vec<(String, Quote)>;
 
-/// The items among `quotes` that a person should look at. `text` starts at the byte `offset` of the
-/// text that their spans are in.
-pub fn warnings(text: &str, offset: usize, quotes: &[(Path, Quote)]) -> Vec<Problem> {
-    let quotes = quotes.iter().map(|(path, quote)| (path, &quote.0));
-    warnings_by_rows(&Rows::new(text), offset, &Vec::from_iter(quotes))
-}
-
 #[doc(hidden)]
 impl From<QuoteRecord> for Quote {
     fn from(record: QuoteRecord) -> Self {
@@ -56,12 +46,16 @@ impl From<QuoteRecord> for Quote {
 
 impl Quote {
     /// The input's own characters. With no input, or with images, it may be the model's copy.
+    ///
+    /// Where another column or a page's footer interrupts the words, a line break stands for that.
     #[must_use]
     pub fn text(&self) -> &str {
         &self.0.text
     }
 
     /// Where it stands in the input, in bytes. `None` with no input, with images, and in a chat.
+    ///
+    /// It runs from the first character to the last, so it includes what interrupts them.
     #[must_use]
     pub fn span(&self) -> Option<Range<usize>> {
         self.0.span()

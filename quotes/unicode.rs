@@ -43,7 +43,7 @@ pub(crate) fn is_currency(ch: char) -> bool {
 }
 
 /// Whether `ch` shows nothing (the property `Default_Ignorable_Code_Point`).
-pub(crate) fn is_invisible(ch: char) -> bool {
+pub fn is_invisible(ch: char) -> bool {
     matches!(ch, '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}'..='\u{1160}' | '\u{17b4}'..='\u{17b5}' | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fff8}' | '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
@@ -86,6 +86,11 @@ pub(crate) fn is_word_char(ch: char) -> bool {
     let is_subscript = matches!(ch, '₀'..='₉');
     !is_in_unspaced_script(ch)
         && (ch.is_alphabetic() || is_digit(ch) || is_accent(ch) || is_subscript)
+}
+
+/// Whether `ch` is a Chinese, Japanese or Korean character, which a terminal gives two columns.
+pub fn is_wide(ch: char) -> bool {
+    matches!(u32::from(ch), 0x2e80..0xd7a4 | 0xf900..0xfb00 | 0xff01..0xff61 | 0x20000..0x40000)
 }
 
 fn is_in_unspaced_script(ch: char) -> bool {

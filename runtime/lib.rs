@@ -77,8 +77,8 @@ pub use schema::{Root, Tool};
 
 // The text that the model read.
 pub use source::{
-    Matches, MatchesId, NewSearch, Pieces, Placed, QuoteRecord, Search, Source, SourceCoverage,
-    Unplaced,
+    Declarations, Finished, Literal, Matches, MatchesId, NewSearch, Pieces, Placed, QuoteRecord,
+    Search, Source, SourceCoverage, Unplaced,
 };
 
 // Helpers that every crate needs.

@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use deepseek_typed_quotes::{Quote, warnings};
-use deepseek_typed_runtime::{Path, Problem, Segment};
+use deepseek_typed_quotes::Quote;
+use deepseek_typed_runtime::{Path, Problem, Root, Schema, Segment};
 
 use super::places::{Placed, Suspicion};
+use super::value::ItemValue;
 use crate::outcome::{Attempt, Error, Usage};
 
 /// The key under which a reply holds a list, and so the start of every path.
@@ -68,7 +69,7 @@ pub(super) struct ChunkRecord {
     pub warnings: Vec<Problem>,
 }
 
-impl<I> Found<I> {
+impl<I: Schema> Found<I> {
     pub(super) fn new(
         text: &str,
         merged: Vec<Placed<I>>,
@@ -78,7 +79,8 @@ impl<I> Found<I> {
     ) -> Self {
         let problems = problems_of(&merged);
         let quotes = quotes_of(&merged);
-        let mut warnings = warnings(text, 0, &quotes);
+        let list = ItemValue::List(merged.iter().map(|placed| placed.item.value.clone()).collect());
+        let mut warnings = list.warnings(text, &const { Root::of::<Vec<I>>() });
         warnings.extend(suspicions_of(&merged));
         warnings.extend(corrections_of(&merged));
 
@@ -106,7 +108,9 @@ impl<I> Found<I> {
     pub(super) fn failed(text: &str, error: Error) -> Self {
         Self::new(text, Vec::new(), Vec::new(), vec![(0..text.len(), error)], Vec::new())
     }
+}
 
+impl<I> Found<I> {
     /// The items, in the text's order. Some may be missing if there are
     /// [`failures`](Self::failures).
     #[must_use]

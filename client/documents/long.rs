@@ -16,6 +16,7 @@ use super::rows::Outline;
 use super::second_look::{Looked, SecondLook};
 use crate::extract::Extractor;
 use crate::outcome::ErrorKind;
+use crate::protocol::{blank_input, is_blank};
 
 impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
     /// Extracts a list from a text of any length, chunk by chunk. It needs the feature `documents`.
@@ -52,6 +53,9 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
     /// ```
     pub async fn extract_long(&self, text: impl AsRef<str>, chunks: Chunks) -> Found<I> {
         let text = text.as_ref();
+        if is_blank(text) {
+            return Found::failed(text, blank_input());
+        }
         let sizes = match chunks.sizes_for::<I>() {
             Ok(sizes) => sizes,
             Err(error) => return Found::failed(text, error),

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::protocol::is_blank;
 use crate::protocol::ocr::{PageState, PageText};
 
 const PAGE_SEPARATOR: &str = "\n\n";
@@ -40,21 +41,23 @@ pub struct Page {
     pub number: usize,
     /// Its bytes in [`Pages::text`].
     pub span: Range<usize>,
-    /// `false` if the service read only a part of it, left it out, or found no words on it.
+    /// `false` if it is blank, or if OCR read only a part of it or left it out.
     pub complete: bool,
-    /// Whether the service reported success and found no words on it, even when asked again.
+    /// Whether it has no words. OCR is asked twice before a page counts as blank.
     pub blank: bool,
 }
 
 impl Pages {
     /// Joins the texts of a document's pages, such as a PDF library gives.
     ///
-    /// The texts are not changed, and each page counts as complete. Include empty pages, so that
-    /// the numbers stay right.
+    /// The texts are not changed. Include empty pages, so that the numbers stay right. They are
+    /// reported as [`blank`](Self::blank), since a scanned page has no text.
     pub fn new(page_texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut pages = Vec::new();
         for text in page_texts {
-            pages.push(PageText { text: text.as_ref().to_owned(), state: PageState::Complete });
+            let text = text.as_ref().to_owned();
+            let state = if is_blank(&text) { PageState::Blank } else { PageState::Complete };
+            pages.push(PageText { text, state });
         }
         Self::join(pages)
     }
@@ -98,8 +101,8 @@ impl Pages {
         &self.pages
     }
 
-    /// The numbers of the scanned pages that stayed blank. Look at them: such a page may be empty or
-    /// hold only a picture, or the service may have missed its words.
+    /// The numbers of the pages that have no words. Look at them: such a page may be empty, hold only
+    /// a picture, or be a scan whose words were not read.
     ///
     /// ```
     /// use deepseek_typed::testing::Mock;
@@ -139,6 +142,6 @@ mod tests {
         let pages = Pages::new(["One", "", "Three"]);
         assert_eq!(pages.text(), "One\n\n\n\nThree");
         assert_eq!([2, 7, 12].map(|offset| pages.page_of(offset)), [Some(1), Some(3), None]);
-        assert!(pages.incomplete().is_empty());
+        assert_eq!(pages.blank(), [2]);
     }
 }

@@ -6,8 +6,10 @@
 
 use std::ops::Range;
 
-use deepseek_typed_quotes::Quote;
-use deepseek_typed_runtime::{INVALID_KEY, InvalidPart, Member, Node, Path, Segment, Tree};
+use deepseek_typed_quotes::{Quote, new_search};
+use deepseek_typed_runtime::{
+    Finished, INVALID_KEY, InvalidPart, Member, Node, Path, Problem, Root, Segment, Tree,
+};
 
 /// A JSON value that owns its parts, keeps its digits, and knows where its quotes stand.
 #[derive(Clone, Debug, PartialEq)]
@@ -186,6 +188,14 @@ impl ItemValue {
             }
         });
         quotes
+    }
+
+    /// The parts that a person should look at, if this is a whole `root` that came from `text`.
+    pub(super) fn warnings(&self, text: &str, root: &Root) -> Vec<Problem> {
+        let mut tree = Tree::default();
+        let node = self.add_to(&mut tree);
+        let value = Finished { tree: &tree, node, wrapper: root.wrapper, declared: root };
+        new_search(text).warnings(&value, 0)
     }
 
     /// Where each of its quotes stands, in the order of the fields. Those of invalid parts count.

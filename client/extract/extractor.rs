@@ -170,7 +170,9 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     ///
     /// [`Config`](crate::ErrorKind::Config) for a wrong option, as `extract` would give.
     pub fn request(&self, text: impl Into<Input>) -> Result<serde_json::Value> {
-        let mut session = self.settings.start(text)?;
+        // Nothing is sent, so a blank text may show the prompt alone.
+        let mut session =
+            self.settings.start_checking_settings(ExtractionInput::whole(text.into()))?;
         let refused_fields = self.client.refused_fields(&self.settings.options().model);
         session.ask_loop.set_refused_fields(refused_fields);
 
@@ -191,6 +193,7 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         sender.limiter = job.limiter;
         sender.events = job.events;
 
+        job.input.check_not_blank()?;
         let mut session = self.settings.start_with(job.input)?;
         let mut driver = Driver::new(sender, &mut session.ask_loop);
         if job.can_be_halved {

@@ -4,6 +4,8 @@
 
 use std::fmt;
 
+use deepseek_typed_quotes::is_invisible;
+
 use super::Host;
 use super::content::{ImageUrl, Part};
 use crate::outcome::{Error, ErrorKind};
@@ -70,6 +72,11 @@ impl Input {
         self.parts.is_empty()
     }
 
+    /// Whether it has neither an image nor any text to read.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.is_only_text() && is_blank(&self.text)
+    }
+
     /// The content in order, unless it [is only text](Self::is_only_text).
     pub(crate) fn parts(&self) -> &[Part] {
         &self.parts
@@ -79,6 +86,19 @@ impl Input {
     pub(crate) fn attachments(&self) -> impl Iterator<Item = &str> {
         self.parts.iter().filter_map(Part::attachment)
     }
+}
+
+/// Whether `text` shows nothing. For a scanned page, a PDF library gives a form feed.
+pub(crate) fn is_blank(text: &str) -> bool {
+    text.chars().all(|ch| ch.is_whitespace() || ch.is_control() || is_invisible(ch))
+}
+
+/// The error for a blank input. A model would answer that with an empty list, or make one up.
+pub(crate) fn blank_input() -> Error {
+    Error::config(
+        "the input is blank; if it is the text of a scanned PDF, read the file with OCR \
+         (`Client::ocr`), or send its pages as images",
+    )
 }
 
 impl<T: AsRef<str>> From<T> for Input {

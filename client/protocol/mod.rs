@@ -38,6 +38,9 @@ pub(crate) use dialect::{Dialect, EncodedRequest, Route};
 pub(crate) use failure::RequestFailure;
 pub(crate) use function::Function;
 pub(crate) use head::ResponseHead;
+pub(crate) use input::blank_input;
+#[cfg(feature = "documents")]
+pub(crate) use input::is_blank;
 pub use input::{Image, Input};
 pub(crate) use message::{Assistant, MAX_CALLS, Message, ToolCall};
 pub(crate) use optional_field::OptionalField;

@@ -141,9 +141,16 @@ impl<T: Schema + DeserializeOwned> SessionBuilder<T> {
     ///
     /// # Errors
     ///
-    /// [`Config`](crate::ErrorKind::Config), naming the setting that is wrong.
+    /// [`Config`](crate::ErrorKind::Config), naming the setting that is wrong, or if `text` is blank.
     pub fn start(&self, text: impl Into<Input>) -> Result<Session<T>, Error> {
-        let session = self.start_with(ExtractionInput::whole(text.into()))?;
+        let input = ExtractionInput::whole(text.into());
+        input.check_not_blank()?;
+        self.start_checking_settings(input)
+    }
+
+    /// Starts a session, and fails at once for a setting that its first request would fail for.
+    pub(crate) fn start_checking_settings(&self, input: ExtractionInput) -> Result<Session<T>> {
+        let session = self.start_with(input)?;
         self.settings.dialect.check(&session.extraction.request()?)?;
         Ok(session)
     }

@@ -61,7 +61,8 @@ impl<T> Extracted<T> {
     ///
     /// - A row or a value that a correction removed. The warning shows what was there.
     /// - An error that ended the corrections, so that some `Checked` parts stayed invalid.
-    /// - An item that repeats every span of an earlier one, or has quotes in another item's row.
+    /// - An item that repeats an earlier one, or has a quote or a `verbatim` number from another's row.
+    /// - A quote that the text has in several places, with nothing to choose one by.
     ///
     /// ```
     /// use deepseek_typed::{Quote, Session};

@@ -12,7 +12,7 @@ use super::revisions::Rejection;
 use super::secrets::Secrets;
 use super::task::{Conversation, Task};
 use crate::outcome::{Result, Verdict};
-use crate::protocol::{Input, Message, Reply, Request};
+use crate::protocol::{Input, Message, Reply, Request, blank_input};
 
 /// One of the caller's tests of a finished value.
 pub(super) type Check<T> = Arc<dyn Fn(&T) -> Result<(), Problem> + Send + Sync>;
@@ -42,6 +42,14 @@ pub(crate) enum ChunkPosition {
 impl ExtractionInput {
     pub(crate) fn whole(input: Input) -> Self {
         Self { input, chunk: None, keep_items: false }
+    }
+
+    /// Fails if there is nothing to read. A long text is checked as a whole, and not by the chunk.
+    pub(crate) fn check_not_blank(&self) -> Result<()> {
+        if self.chunk.is_none() && self.input.is_blank() {
+            return Err(blank_input());
+        }
+        Ok(())
     }
 
     /// The text that quotes are held against.
@@ -128,7 +136,8 @@ impl<T: DeserializeOwned> Extraction<T> {
             let quotes = decoded.quotes();
             let mut warnings = reviewed.warnings;
             if !self.is_chunk {
-                warnings.extend(self.dialogue.source.warnings(&quotes));
+                warnings
+                    .extend(decoded.warnings(self.dialogue.settings.root, &self.dialogue.source));
             }
             let items = if self.keep_items { KeptItems::of(decoded) } else { None };
             let is_empty = items.as_ref().is_some_and(|items| items.nodes.is_empty());

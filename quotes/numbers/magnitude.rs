@@ -1,8 +1,7 @@
 //! Reads the word after a number that multiplies it, as in `2.5 million` and `500万`.
 
-use super::currency::strip_currency;
-use super::notation::ascii_digits;
-use crate::unicode::{SEAM, is_digit, is_word_char};
+use super::currency::{is_money, strip_currency};
+use crate::unicode::{SEAM, is_dash, is_word_char};
 
 /// Each word with its power of ten. Letter case does not matter.
 const WORDS: [(&str, u32); 22] = [
@@ -31,16 +30,16 @@ const WORDS: [(&str, u32); 22] = [
 ];
 
 /// Letters that are a magnitude only in an amount of money: `$5m` is millions, and `5m` is metres.
-const MONEY_LETTERS: [(&str, u32); 4] = [("m", 6), ("mm", 6), ("b", 9), ("tn", 12)];
+const MONEY_LETTERS: [(&str, u32); 5] = [("m", 6), ("mm", 6), ("b", 9), ("t", 12), ("tn", 12)];
+
+/// What stands between the two numbers of a range, apart from a dash.
+const RANGE_WORDS: [&str; 11] = ["to", "and", "or", "bis", "à", "a", "~", "～", "〜", "至", "到"];
 
 /// The longest of the words above, in bytes.
 const MAX_WORD_LEN: usize = 10;
 
 /// The most characters of a Chinese magnitude, as in `千万亿`.
 const MAX_CHINESE_LEN: usize = 3;
-
-/// The smallest part of an amount in several parts.
-const MIN_PART: u128 = 100;
 
 /// The power of ten of the magnitude at the start of `after`, for a number that follows `before`.
 pub(super) fn magnitude(before: &str, after: &str) -> Option<u32> {
@@ -55,41 +54,22 @@ pub(super) fn magnitude(before: &str, after: &str) -> Option<u32> {
     if rest.starts_with(is_word_char) {
         return None;
     }
-    let is_money = strip_currency(before.trim_end_matches(' ')).is_some();
-    let letters = if is_money { MONEY_LETTERS.as_slice() } else { &[] };
+    let letters = if is_money(before, rest) { MONEY_LETTERS.as_slice() } else { &[] };
     let (_, power) =
         WORDS.iter().chain(letters).find(|(name, _)| name.eq_ignore_ascii_case(word))?;
     Some(*power)
 }
 
-/// The sum of the amount in several parts that `text` starts with, such as `1亿2000万` or `3万5000`.
-pub(super) fn sum_of_parts(text: &str) -> Option<u128> {
-    let mut sum: u128 = 0;
-    let mut parts = 0;
-    let mut previous_unit = u128::MAX;
-    let mut rest = text;
-    while rest.starts_with(is_digit) && previous_unit > 1 {
-        let after_digits = rest.trim_start_matches(is_digit);
-        let count: u128 = ascii_digits(&rest[..rest.len() - after_digits.len()])?.parse().ok()?;
-        let unit = 10_u128.pow(chinese_magnitude(after_digits).unwrap_or(0));
-        let part = count.checked_mul(unit)?;
-        // Each part is smaller than the unit before it. `1万5` is speech for 15,000, and not 10,005.
-        if part >= previous_unit || unit >= previous_unit || part < MIN_PART {
-            return None;
-        }
-
-        sum = sum.checked_add(part)?;
-        parts += 1;
-        previous_unit = unit;
-        rest = after_digits.trim_start_matches(|ch| power_of_unit(ch).is_some());
-    }
-    (parts > 1).then_some(sum)
+/// Whether `between` makes a range of the numbers around it. A currency may be repeated in it.
+pub(super) fn is_range(between: &str) -> bool {
+    let link = strip_currency(between.trim_end()).unwrap_or(between).trim_matches(' ');
+    link.strip_prefix(is_dash) == Some("") || RANGE_WORDS.contains(&link)
 }
 
 fn chinese_magnitude(after: &str) -> Option<u32> {
-    // In `70千克`, `千` is the kilo of the unit.
+    // In `70千克`, `千` is the kilo of the unit, and in `5兆瓦`, `兆` is its mega.
     if after
-        .strip_prefix('千')
+        .strip_prefix(['千', '兆'])
         .is_some_and(|unit| unit.starts_with(['克', '米', '瓦', '卡', '焦', '帕', '伏', '赫']))
     {
         return None;
@@ -107,6 +87,7 @@ pub(super) fn power_of_unit(ch: char) -> Option<u32> {
         '千' | '仟' | '천' => Some(3),
         '万' | '萬' | '만' => Some(4),
         '亿' | '億' | '억' => Some(8),
+        '兆' | '조' => Some(12),
         _ => None,
     }
 }

@@ -4,9 +4,12 @@
 //! The same tokens decide what `verbatim` accepts, where a quote may end and where a chunk is cut.
 //!
 //! `digits` finds the digits and separators that form one number. `sign` and `magnitude` read what
-//! stands before and after them, and `token` puts these together.
+//! stands before and after them, and `token` puts these together. `compound` adds up an amount in
+//! several parts, and `convention` says which mark starts a fraction in the text.
 
 mod chinese;
+mod compound;
+mod convention;
 mod currency;
 mod digits;
 mod magnitude;
@@ -15,5 +18,6 @@ mod sign;
 mod token;
 
 pub(super) use chinese::chinese_numerals;
+pub(crate) use currency::is_currency_code;
 pub(super) use sign::Sign;
-pub(super) use token::{Token, tokens};
+pub(super) use token::{NumberReading, Token, tokens, values};

@@ -1,6 +1,6 @@
 //! Turns written digits and separators, such as `1.234,50`, into plain digits.
 //!
-//! A text does not say which convention it follows, so `1,234` has two readings. Digits with no
+//! By themselves, the digits `1,234` have two readings. Digits with no
 //! reading, such as `8,10,12`, are not one number.
 
 use crate::unicode::ascii_digit;
@@ -49,7 +49,8 @@ pub(super) fn readings(written: &str) -> Vec<String> {
     readings
 }
 
-fn read_with(written: &str, decimal_mark: Separator) -> Option<String> {
+/// `written` as [`readings`] gives it, if `decimal_mark` can be what starts a fraction in it.
+pub(super) fn read_with(written: &str, decimal_mark: Separator) -> Option<String> {
     let Some((whole, fraction)) = written.split_once(|ch| decimal_mark.is(ch)) else {
         return ungrouped(written);
     };

@@ -4,8 +4,11 @@ use std::ops::Range;
 
 use deepseek_typed_runtime::Exact;
 
+use super::compound::compound;
+use super::convention::Convention;
+use super::currency::is_money;
 use super::digits::{digit_spans, ends_with_bare_point};
-use super::magnitude::{magnitude, sum_of_parts};
+use super::magnitude::{is_range, magnitude};
 use super::notation::{ascii_digits, readings};
 use super::sign::{Sign, read_sign};
 use crate::unicode::is_word_char;
@@ -35,22 +38,34 @@ enum Suffix {
     },
     /// The `½` of `1½`.
     Fraction(char),
+    /// The other parts of `1億2,000万`, and the sum of all.
+    Parts {
+        sum: u128,
+        len: usize,
+    },
 }
 
 /// The numbers of `text` that are written in digits, in order. Their spans do not overlap.
 pub(crate) fn tokens(text: &str) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::new();
-    for mut digits in digit_spans(text) {
+    let all_digits = digit_spans(text);
+    for (index, mut digits) in all_digits.iter().cloned().enumerate() {
         let previous_end = tokens.last().map_or(0, |token| token.span.end);
         if digits.start < previous_end {
-            // These digits are the exponent of the token before.
+            // These digits are the exponent of the token before, or one of its parts.
             continue;
         }
         if ends_with_bare_point(&text[..digits.start]) {
             digits.start -= 1;
         }
 
-        let suffix = Suffix::read(text, &digits);
+        let later = &all_digits[index..];
+        let suffix = match compound(text, later.iter().cloned()) {
+            Some(amount) => {
+                Suffix::Parts { sum: amount.value, len: later[amount.parts - 1].end - digits.end }
+            }
+            None => Suffix::read(text, &digits),
+        };
         let signed = read_sign(text, digits.start..digits.end + suffix.len());
         let span = signed.span.start.max(previous_end)..signed.span.end;
         tokens.push(Token { span, digits, sign: signed.sign, suffix });
@@ -58,32 +73,39 @@ pub(crate) fn tokens(text: &str) -> Vec<Token> {
     tokens
 }
 
+/// One value that a number of a text can have.
+pub(crate) struct NumberReading {
+    pub value: Exact,
+    pub span: Range<usize>,
+}
+
+/// Every value of every number in `text`, in order.
+pub(crate) fn values(text: &str) -> Vec<NumberReading> {
+    let tokens = tokens(text);
+    let mut convention = Convention::default();
+    for token in &tokens {
+        let has_currency = is_money(&text[..token.digits.start], &text[token.span.end..]);
+        convention.observe(&text[token.digits.clone()], has_currency);
+    }
+
+    let mut readings = Vec::new();
+    for (index, token) in tokens.iter().enumerate() {
+        for value in token.values(text, tokens.get(index + 1), &convention) {
+            readings.push(NumberReading { value, span: token.span.clone() });
+        }
+    }
+    readings
+}
+
 impl Token {
-    /// Each value that this token can have in `text`, the text in which it was found.
-    pub(crate) fn values(&self, text: &str) -> Vec<Exact> {
+    /// Each value that this token can have in `text`, where `next` is the token after it.
+    fn values(&self, text: &str, next: Option<&Self>, convention: &Convention) -> Vec<Exact> {
         let signs: &[&str] = match self.sign {
             Sign::Positive => &[""],
             Sign::Negative => &["-"],
             Sign::Either => &["", "-"],
         };
-        let exponent = match self.suffix {
-            Suffix::Exponent { power, .. } => i64::from(power),
-            _ => 0,
-        };
-        let mut powers = vec![exponent];
-        if let Some(power) = magnitude(&text[..self.digits.start], &text[self.span.end..]) {
-            powers.push(exponent + i64::from(power));
-        }
-
-        let mut unsigned = Vec::new();
-        for digits in self.unsigned_readings(text) {
-            for power in &powers {
-                unsigned.push(format!("{digits}e{power}"));
-            }
-        }
-        if let Some(sum) = sum_of_parts(&text[self.digits.start..]) {
-            unsigned.push(sum.to_string());
-        }
+        let unsigned = self.unsigned_values(text, next, convention);
 
         let mut values = Vec::new();
         for sign in signs {
@@ -93,7 +115,43 @@ impl Token {
         values
     }
 
-    fn unsigned_readings(&self, text: &str) -> Vec<String> {
+    fn unsigned_values(
+        &self,
+        text: &str,
+        next: Option<&Self>,
+        convention: &Convention,
+    ) -> Vec<String> {
+        let exponent = match self.suffix {
+            Suffix::Parts { sum, .. } => return vec![sum.to_string()],
+            Suffix::Exponent { power, .. } => i64::from(power),
+            _ => 0,
+        };
+        let own_magnitude = magnitude(&text[..self.digits.start], &text[self.span.end..]);
+        let magnitude = own_magnitude.or_else(|| self.magnitude_of_range(text, next?, convention));
+
+        let mut values = Vec::new();
+        for digits in self.unsigned_readings(text, convention) {
+            values.push(format!("{digits}e{exponent}"));
+            if let Some(power) = magnitude {
+                values.push(format!("{digits}e{}", exponent + i64::from(power)));
+            }
+        }
+        values
+    }
+
+    /// The million of `$5-7 million`. That of `$500 to $2 million` belongs to the 2 alone.
+    fn magnitude_of_range(&self, text: &str, end: &Self, convention: &Convention) -> Option<u32> {
+        if !is_range(&text[self.span.end..end.digits.start]) {
+            return None;
+        }
+        let size = |token: &Self| Exact::of(token.unsigned_readings(text, convention).first()?);
+        if size(self)? >= size(end)? {
+            return None;
+        }
+        magnitude(&text[..self.digits.start], &text[end.span.end..])
+    }
+
+    fn unsigned_readings(&self, text: &str, convention: &Convention) -> Vec<String> {
         let written = &text[self.digits.clone()];
         if let Suffix::Fraction(fraction) = self.suffix {
             let decimals = match fraction {
@@ -104,7 +162,7 @@ impl Token {
             };
             return readings(written).iter().map(|whole| format!("{whole}.{decimals}")).collect();
         }
-        dotted_date_parts(written).unwrap_or_else(|| readings(written))
+        dotted_date_parts(written).unwrap_or_else(|| convention.readings(written))
     }
 }
 
@@ -145,7 +203,7 @@ impl Suffix {
     fn len(self) -> usize {
         match self {
             Self::None => 0,
-            Self::Exponent { len, .. } => len,
+            Self::Exponent { len, .. } | Self::Parts { len, .. } => len,
             Self::Fraction(fraction) => fraction.len_utf8(),
         }
     }
@@ -162,7 +220,7 @@ mod tests {
         let mut failures = Vec::new();
         for (text, expected) in cases {
             let found: BTreeSet<_> =
-                tokens(text).iter().flat_map(|token| token.values(text)).collect();
+                values(text).into_iter().map(|reading| reading.value).collect();
             let wanted: BTreeSet<_> = expected.split_whitespace().filter_map(Exact::of).collect();
             if found != wanted {
                 failures.push(text);
@@ -268,10 +326,47 @@ mod tests {
     }
 
     #[test]
+    fn an_amount_in_parts_has_only_its_sum() {
+        assert_values(&[
+            ("1亿2000万", "1.2e8"),
+            ("-1億2,000万円", "-1.2e8"),
+            ("１億２，０００万円", "1.2e8"),
+            ("1兆2,345億6,789万100円", "1234567890100"),
+            ("1億2千5百万", "1.25e8"),
+            ("2千500万", "2.5e7"),
+            ("1万5千", "15000"),
+            ("3万5000", "35000"),
+            ("1억 2,000만 원", "1.2e8"),
+            ("3万5万", "3 3e4 5 5e4"),
+            ("3万 5000", "3 3e4 5000"),
+        ]);
+    }
+
+    #[test]
+    fn other_amounts_settle_a_separator() {
+        assert_values(&[
+            ("$1,250 and $4.90", "1250 4.9"),
+            ("1,250 and 4.90", "1250 4.9"),
+            ("1.250 € und 4,90 €", "1250 4.9"),
+            ("1,250 kg zu 4,90 €", "1.25 4.9"),
+            ("1.250 kg at $4.90", "1.25 4.9"),
+            ("1.250 € um 14.30", "1250 1.25 14.3"),
+            ("1,250 in section 4.1", "1250 1.25 4.1"),
+            ("1,250 or $4.90 or 4,50 €", "1250 1.25 4.9 4.5"),
+        ]);
+    }
+
+    #[test]
     fn a_magnitude_gives_a_second_value() {
         assert_values(&[
             ("500万", "500 5e6"),
-            ("1亿2000万", "1 1e8 2000 2e7 1.2e8"),
+            ("$5-7 million", "5 5e6 7 7e6"),
+            ("$5 to $7m", "5 5e6 7 7e6"),
+            ("500-800万", "500 5e6 800 8e6"),
+            ("$500 to $2 million", "500 2 2e6"),
+            ("$1.2T", "1.2 1.2e12"),
+            ("1.2T", "1.2"),
+            ("5M €", "5 5e6"),
             ("1万5", "1 1e4 5"),
             ("1.2万亿", "1.2 1.2e12"),
             ("-2.5 Million", "-2.5 -2.5e6"),

@@ -82,6 +82,12 @@ impl Claims {
         owner
     }
 
+    /// Whether a quote has exactly this place. One address in two columns has two that overlap.
+    pub(crate) fn is_taken_exactly(&self, span: &Range<usize>) -> bool {
+        let first = Claim { start: span.start, end: span.end, field: FieldId::default() };
+        self.taken.range(first..).next().is_some_and(|claim| (claim.start..claim.end) == *span)
+    }
+
     /// Whether `span` is part of a longer quote of the same field, as `York` is of `New York`.
     pub(super) fn is_shadowed(&self, field: FieldId, span: &Range<usize>) -> bool {
         let outer = self.fields.get(&field).and_then(|field| field.around(span));

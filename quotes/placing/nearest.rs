@@ -41,6 +41,7 @@ pub(super) struct Distance {
     in_other_paragraph: bool,
     pub in_other_row: bool,
     is_taken: bool,
+    is_taken_exactly: bool,
     is_shadowed: bool,
     /// The cost of the breaks on the way.
     breaks: usize,
@@ -96,6 +97,7 @@ impl Surroundings<'_> {
             in_other_paragraph: apart.paragraphs > 0,
             in_other_row,
             is_taken: owner != Owner::Nobody,
+            is_taken_exactly: self.claims.is_taken_exactly(span),
             is_shadowed: self.claims.is_shadowed(quote.field, span),
             breaks: cost_of(apart, direction),
             in_other_phrase: in_other_row || parts_phrases(&self.text[gap.clone()]),

@@ -8,7 +8,8 @@ use super::state::DecodeState;
 use super::table::COLUMNS_KEY;
 use crate::json::{self, DeserializeError, Node, Segment, Subtree, Tree};
 use crate::outcome::{Fatal, Path, Problem, Verdict};
-use crate::source::QuoteRecord;
+use crate::schema::Root;
+use crate::source::{Finished, QuoteRecord, Source};
 
 const MISDECLARED_ADVICE: &str =
     "the reply has the declared form, so correct `#[deepseek(as = ..)]`";
@@ -153,6 +154,14 @@ impl<'a> Decoded<'a> {
             }
         }
         quotes
+    }
+
+    /// The parts of the value that a person should look at. It was decoded as `root`, against `source`.
+    pub fn warnings(&self, root: &Root, source: &Source) -> Vec<Problem> {
+        let Some(node) = self.verdict.value else {
+            return Vec::new();
+        };
+        source.warnings(&Finished { tree: &self.tree, node, wrapper: root.wrapper, declared: root })
     }
 
     /// Hands the value to serde. If `deserialize` fails, its error becomes a problem.

@@ -294,7 +294,7 @@ impl<'a> Tree<'a> {
     }
 
     /// The stored form of `node`, if that is a quote.
-    pub(crate) fn stored_quote(&self, node: Node) -> Option<&str> {
+    pub fn stored_quote(&self, node: Node) -> Option<&str> {
         let Node::Quote(parts) = node else { return None };
         Some(self.text(self.quote_parts(parts).stored))
     }

@@ -97,11 +97,6 @@ impl Path {
         Self { steps: self.steps.strip_prefix(&outer.steps[..]).unwrap_or_default().to_vec() }
     }
 
-    /// Whether any step leads to an item of a list.
-    pub fn enters_a_list(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step, Stored::Index(_)))
-    }
-
     /// Whether its last step is an index.
     pub fn is_list_item(&self) -> bool {
         matches!(self.steps.last(), Some(Stored::Index(_)))

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use super::{grammar, loose_date};
 use crate::json::number;
-use crate::source::NewSearch;
+use crate::source::{Literal, NewSearch};
 
 /// What stands for free text in an example. The decoder rejects an answer that echoes it.
 pub const PLACEHOLDER: &str = "<string>";
@@ -122,6 +122,17 @@ impl Format {
             Self::Ipv6 => Some("ipv6"),
             Self::Uuid => Some("uuid"),
             _ => None,
+        }
+    }
+
+    /// How `verbatim` compares a string of this format with the input.
+    pub(crate) const fn literal(self) -> Literal {
+        match self {
+            Self::Decimal => Literal::Number,
+            Self::Date | Self::DateTime | Self::LocalDateTime | Self::ZonedDateTime => {
+                Literal::Date
+            }
+            _ => Literal::Words,
         }
     }
 

@@ -4,10 +4,12 @@
 //! that the value may have there.
 
 use super::format::Format;
+use super::root::Root;
 use super::rules::Rules;
 use super::shape::{Field, Shape};
 use super::view::View;
 use crate::outcome::Segment;
+use crate::source::{Declarations, Literal};
 
 /// What a type allows at one path.
 #[derive(Clone, Default)]
@@ -121,6 +123,18 @@ impl Position {
             }
             _ => {}
         }
+    }
+}
+
+impl Declarations for Root {
+    fn literal_at(&self, path: &[Segment]) -> Literal {
+        let position = Position::root(self.shape).at(path.iter().copied()).unwrap_or_default();
+        position.views.iter().find_map(View::format).map_or(Literal::Words, Format::literal)
+    }
+
+    fn is_verbatim_at(&self, path: &[Segment]) -> bool {
+        let position = Position::root(self.shape).at(path.iter().copied()).unwrap_or_default();
+        position.views.iter().any(|view| view.rules.verbatim.is_some())
     }
 }
 

@@ -1,9 +1,12 @@
 //! The places at which a text has some words or a number.
 
+use std::cmp::Reverse;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-/// Byte ranges of a text, in order. They do not overlap. A clone shares them.
+/// Byte ranges of a text, in order of their starts and of their ends. A clone shares them.
+///
+/// They overlap only where words run down two columns of the same lines.
 #[derive(Clone)]
 pub struct Matches(Arc<[Range<usize>]>);
 
@@ -13,6 +16,13 @@ pub struct Matches(Arc<[Range<usize>]>);
 pub struct MatchesId(usize);
 
 impl Matches {
+    /// Sorts `spans`, and drops each that lies inside another.
+    pub fn in_order(mut spans: Vec<Range<usize>>) -> Self {
+        spans.sort_by_key(|span| (span.start, Reverse(span.end)));
+        spans.dedup_by(|span, kept| span.end <= kept.end);
+        spans.into()
+    }
+
     /// Tells equal words from others without comparing them.
     #[inline]
     pub fn id(&self) -> MatchesId {

@@ -5,6 +5,7 @@
 //! only the descriptor of such a value can start. So a plain struct links no search.
 
 mod escapes;
+mod finished;
 mod matches;
 mod pieces;
 mod record;
@@ -12,6 +13,7 @@ mod search;
 mod text;
 
 pub(crate) use escapes::Escapes;
+pub use finished::{Declarations, Finished, Literal};
 pub use matches::{Matches, MatchesId};
 pub use pieces::Pieces;
 pub use record::QuoteRecord;

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::finished::Finished;
 use super::matches::Matches;
-use super::record::QuoteRecord;
 use crate::json::{Node, Tree};
-use crate::outcome::{Path, Problem};
+use crate::outcome::Problem;
 
 /// Starts a search of a text. The descriptor of a quote or of a `verbatim` value holds one.
 pub type NewSearch = fn(&str) -> Box<dyn Search>;
@@ -16,8 +16,14 @@ pub trait Search: Send + Sync {
     /// Every place where the text has `words` as whole words, if it has any.
     fn find(&self, words: &str) -> Option<Matches>;
 
+    /// The words at `span`, which is one of `matches`, without anything that interrupts them.
+    fn words_at(&self, span: &Range<usize>, matches: &Matches) -> String;
+
     /// Every place where the text has a number of the value that `digits` have, if it has any.
     fn find_number(&self, digits: &str) -> Option<Matches>;
+
+    /// Every place where the text has the date of `value`, which is in the form of RFC 3339.
+    fn find_date(&self, value: &str) -> Option<Matches>;
 
     /// Whether the text has the characters of `words`, though perhaps as part of a word.
     fn contains(&self, words: &str) -> bool;
@@ -32,9 +38,9 @@ pub trait Search: Send + Sync {
     /// Starts a new value, whose quotes have taken no place yet.
     fn restart(&self);
 
-    /// The items among `quotes` that a person should look at. The text starts at the byte `offset`
-    /// of the one that their spans are in.
-    fn warnings(&self, offset: usize, quotes: &[(Path, QuoteRecord)]) -> Vec<Problem>;
+    /// The parts of `value` that a person should look at. The text starts at the byte `offset`
+    /// of the one that its spans are in.
+    fn warnings(&self, value: &Finished, offset: usize) -> Vec<Problem>;
 }
 
 /// A value whose quotes have been found in the text, and not yet placed.

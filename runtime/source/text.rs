@@ -6,13 +6,14 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::escapes::{EscapeIndex, Escapes};
+use super::finished::{Finished, Literal};
 use super::matches::Matches;
 use super::pieces::Pieces;
 use super::record::QuoteRecord;
 use super::search::{NewSearch, Placed, Search, Unplaced};
-use crate::outcome::{Path, Problem};
+use crate::outcome::Problem;
 
-/// How many places of a quote with no span are searched for a number. It keeps the cost linear.
+/// How many places of a quote with no span are searched for a value. It keeps the cost linear.
 const MAX_PLACES_WITHOUT_SPAN: usize = 64;
 
 /// How much of what the model read the text is.
@@ -64,12 +65,17 @@ impl<'a> Source<'a> {
     }
 
     /// The quote at `span`, which is one of `matches`.
-    pub(crate) fn quote_at(&self, span: Range<usize>, matches: &Matches) -> QuoteRecord {
+    pub(crate) fn quote_at(
+        &self,
+        search: &dyn Search,
+        span: Range<usize>,
+        matches: &Matches,
+    ) -> QuoteRecord {
         let in_callers_text = match self.reach {
             SourceCoverage::Whole(offset) => Some(offset + span.start..offset + span.end),
             _ => self.pieces.origin_of(&span),
         };
-        QuoteRecord::found(&self.text[span], in_callers_text, matches.len())
+        QuoteRecord::found(&search.words_at(&span, matches), in_callers_text, matches.len())
     }
 
     /// The quote for words that the text lacks, if the model may have read them somewhere else.
@@ -108,45 +114,37 @@ impl<'a> Source<'a> {
         self.search.get().map(|search| search.place(value)).unwrap_or_default()
     }
 
-    /// The items among `quotes` that a person should look at. The quotes were found in this text.
-    pub fn warnings(&self, quotes: &[(Path, QuoteRecord)]) -> Vec<Problem> {
+    /// The parts of `value` that a person should look at. It was checked against this text.
+    pub fn warnings(&self, value: &Finished) -> Vec<Problem> {
         match (self.reach, self.search.get()) {
-            (SourceCoverage::Whole(offset), Some(search)) if !quotes.is_empty() => {
-                search.warnings(offset, quotes)
-            }
+            (SourceCoverage::Whole(offset), Some(search)) => search.warnings(value, offset),
             _ => Vec::new(),
         }
     }
 
-    /// Whether `written` may be from the input, though perhaps as a part of a word.
-    pub(crate) fn may_hold(&self, new_search: NewSearch, written: &str) -> bool {
-        !self.is_complete() || self.search(new_search).contains(written)
-    }
-
-    /// Whether the input may have a number of the value that `digits` have.
-    pub(crate) fn may_hold_number(&self, new_search: NewSearch, digits: &str) -> bool {
-        !self.is_complete() || self.search(new_search).find_number(digits).is_some()
-    }
-
-    /// Whether `quote`, which was found in this text, has a number of the value that `digits` have.
-    pub(crate) fn has_number_in(
-        &self,
-        new_search: NewSearch,
-        quote: &QuoteRecord,
-        digits: &str,
-    ) -> bool {
+    /// Whether `written` may be from the input. Words may be a part of a longer word there.
+    pub(crate) fn may_hold(&self, new_search: NewSearch, literal: Literal, written: &str) -> bool {
+        if !self.is_complete() {
+            return true;
+        }
         let search = self.search(new_search);
-        let Some(numbers) = search.find_number(digits) else {
-            return false;
-        };
-        let has_number = |span: &Range<usize>| !numbers.overlapping(span).is_empty();
+        match literal {
+            Literal::Words => search.contains(written),
+            Literal::Number => search.find_number(written).is_some(),
+            Literal::Date => search.find_date(written).is_some(),
+        }
+    }
+
+    /// The bytes of this text that `quote` may stand for. Without a span, that is any place that
+    /// has its words.
+    pub(crate) fn places_of(&self, search: &dyn Search, quote: &QuoteRecord) -> Vec<Range<usize>> {
         if let SourceCoverage::Whole(offset) = self.reach
             && let Some(span) = quote.span()
         {
-            return has_number(&(span.start - offset..span.end - offset));
+            return Vec::from_iter(Some(span.start - offset..span.end - offset));
         }
-        // Without a span, any place that has its words will do.
         let places = search.find(&quote.text);
-        places.is_some_and(|places| places.iter().take(MAX_PLACES_WITHOUT_SPAN).any(has_number))
+        let places = places.as_deref().unwrap_or_default();
+        places.iter().take(MAX_PLACES_WITHOUT_SPAN).cloned().collect()
     }
 }

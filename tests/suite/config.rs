@@ -64,7 +64,7 @@ async fn requested_path(url_ending: &str, host: Host, api: Api, mode: Mode) -> S
         .model("m\n");
     let client = builder.host(host).api(api).build().unwrap();
 
-    client.extractor::<Count>().mode(mode).extract("").await.unwrap_err();
+    client.extractor::<Count>().mode(mode).extract("three").await.unwrap_err();
 
     let request = server.requests().pop().unwrap();
     assert_eq!(request.header("authorization").unwrap(), format!("Bearer {KEY}"));

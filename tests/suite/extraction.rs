@@ -391,7 +391,7 @@ async fn clients_extractors_and_futures_are_send_even_for_a_value_that_is_not() 
 
     let client = shareable(Mock::new().reply(THREE).client());
     let extractor = shareable(client.extractor::<NotSend>());
-    extractor.mode(Mode::Json).max_attempts(1).extract("").await.unwrap();
+    extractor.mode(Mode::Json).max_attempts(1).extract("three").await.unwrap();
 
     // The mock's script is used up, so the task ends with the mock's own error.
     let task = tokio::spawn(async move {

@@ -67,7 +67,6 @@ async fn cuts_fall_at_paragraphs_then_sentences_and_without_quotes_nothing_overl
         ("One two three. Four, e.g. five.", 28, &["One two three. ", "Four, e.g. five."]),
         ("他来了。她说：“好。”我们走吧，好吗", 40, &["他来了。她说：“好。”", "我们走吧，好吗"]),
         ("ééééé", 5, &["éé", "éé", "é"]),
-        (" \n", 8, &[]),
     ] {
         let mock = Mock::new().respond(|request| json!({"items": [piece(request)]}));
         let found =

@@ -10,6 +10,14 @@ struct Number(#[deepseek(verbatim)] f64);
 #[derive(Deserialize, Schema)]
 struct Words(#[deepseek(verbatim)] String);
 
+#[derive(Deserialize, Schema)]
+struct Date(#[deepseek(verbatim, format = "date")] String);
+
+fn holds_date(date: &str, text: &str) -> bool {
+    let read = parse_against(&json!({"value": date}).to_string(), text);
+    read.is_ok_and(|Date(value)| value == date)
+}
+
 fn find(written: &str, text: &str) -> Option<Quote> {
     parse_against(&json!({"value": written}).to_string(), text).ok()
 }
@@ -31,6 +39,7 @@ fn every_case_of_the_fixture_passes() {
         text: String,
         quote: Option<String>,
         number: Option<String>,
+        date: Option<String>,
         found: bool,
     }
 
@@ -38,15 +47,16 @@ fn every_case_of_the_fixture_passes() {
     let mut failures = Vec::new();
     for line in lines.clone() {
         let case: Case = serde_json::from_str(line).unwrap();
-        let found = match case.quote {
-            Some(quote) => find(&quote, &case.text).is_some(),
-            None => holds_number(&case.number.unwrap(), &case.text),
+        let found = match (case.quote, case.date) {
+            (Some(quote), _) => find(&quote, &case.text).is_some(),
+            (None, Some(date)) => holds_date(&date, &case.text),
+            (None, None) => holds_number(&case.number.unwrap(), &case.text),
         };
         if found != case.found {
             failures.push(line);
         }
     }
-    assert!(lines.count() > 70);
+    assert!(lines.count() > 90);
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 

@@ -1,9 +1,10 @@
 //! The warnings that name the items which a person should look at.
 
+use deepseek_typed::documents::{Chunks, ItemsPage};
 use deepseek_typed::testing::Mock;
-use deepseek_typed::{Extracted, Quote, Schema};
-use serde::Deserialize;
+use deepseek_typed::{Cited, Extracted, Quote, Schema};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 #[derive(Deserialize, Schema)]
@@ -77,6 +78,104 @@ async fn the_items_of_an_inner_list_are_compared_with_each_other() {
     let items = [json!(["aspirin"]), json!(["aspirin", "lisinopril", "lisinopril"])];
     let found = warnings::<Vec<Quote>>(&items, TEXT).await;
     assert_eq!(found, ["items[1][2]: repeats every span of `items[1][1]`"]);
+}
+
+#[derive(Deserialize, Serialize, Schema)]
+struct Line<Name> {
+    name: Name,
+    #[deepseek(verbatim)]
+    price: f64,
+}
+
+const PRICES: &str =
+    "Item     Price\nBolt      4.90\nNut       1.20\nWasher    1.20\n\nPostage is 3.00.";
+
+fn lines(prices: [f64; 3]) -> Vec<Value> {
+    let names = ["Bolt", "Nut", "Washer"].into_iter();
+    names.zip(prices).map(|(name, price)| json!({"name": name, "price": price})).collect()
+}
+
+#[tokio::test]
+async fn a_verbatim_number_from_another_row_is_named_with_or_without_a_quote() {
+    let slipped = lines([1.2, 1.2, 1.2]);
+    let expected = ["items[0]: `items[0].price` stands only in the row of `items[1]`"];
+    assert_eq!(warnings::<Line<Quote>>(&slipped, PRICES).await, expected);
+    assert_eq!(warnings::<Line<String>>(&slipped, PRICES).await, expected);
+}
+
+#[tokio::test]
+async fn a_number_from_its_own_row_or_from_no_row_gets_no_warning() {
+    for items in [lines([4.9, 1.2, 1.2]), lines([3.0, 1.2, 1.2])] {
+        assert_eq!(warnings::<Line<Quote>>(&items, PRICES).await, [""; 0]);
+        assert_eq!(warnings::<Line<String>>(&items, PRICES).await, [""; 0]);
+    }
+}
+
+#[tokio::test]
+async fn a_long_text_and_the_review_page_have_the_warning_about_a_number_too() {
+    let client = Mock::new().respond(|_| json!({"items": lines([4.9, 4.9, 1.2])})).client();
+    let extractor = client.extractor::<Vec<Line<Quote>>>();
+    let message = "`items[1].price` stands only in the row of `items[0]`";
+
+    let found = extractor.extract_long(PRICES, Chunks::new(1_000)).await;
+    assert_eq!(found.warnings()[0].message, message);
+
+    let done = extractor.extract(PRICES).await.unwrap();
+    assert!(ItemsPage::new(PRICES).render_extracted(&done).unwrap().contains(message));
+}
+
+#[tokio::test]
+async fn items_that_share_a_label_and_differ_in_their_values_are_no_repeats() {
+    let text = "           2024     2023\nRevenues   12.3     13.4\nCosts       6.9      7.4";
+    let cell = |name: &str, price: f64| json!({"name": name, "price": price});
+    let mut items = vec![
+        cell("Revenues", 12.3),
+        cell("Revenues", 13.4),
+        cell("Costs", 6.9),
+        cell("Costs", 7.4),
+    ];
+    assert_eq!(warnings::<Line<Quote>>(&items, text).await, [""; 0]);
+
+    items.push(cell("Costs", 6.9));
+    let found = warnings::<Line<Quote>>(&items, text).await;
+    assert_eq!(found, ["items[4]: repeats every span of `items[2]`"]);
+}
+
+#[derive(Deserialize, Schema)]
+#[expect(dead_code, reason = "the tests read the warnings")]
+struct Contract {
+    buyer: Quote,
+    law: Cited<String>,
+}
+
+async fn contract_warnings(law: &str, text: &str) -> Vec<String> {
+    let reply = json!({"buyer": "Acme", "law": {"quote": law, "value": "New York"}});
+    let done = Mock::new().reply(reply).client().extractor::<Contract>().extract(text).await;
+    done.unwrap().warnings().iter().map(ToString::to_string).collect()
+}
+
+#[tokio::test]
+async fn a_quote_whose_place_is_a_guess_is_named() {
+    let filler = "It is agreed.\n\n".repeat(5);
+    let text =
+        format!("Acme buys.\n\n{filler}Banks in New York.\n\n{filler}The law of New York applies.");
+
+    let expected =
+        "law.quote: the text has these words in 2 places, and nothing shows which is meant";
+    assert_eq!(contract_warnings("New York", &text).await, [expected]);
+    assert_eq!(contract_warnings("law of New York", &text).await, [""; 0]);
+
+    let beside_buyer = format!("Banks in New York.\n\n{filler}Acme submits to New York law.");
+    assert_eq!(contract_warnings("New York", &beside_buyer).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_list_shows_the_place_by_its_order_or_by_taking_every_place() {
+    let text = "Oslo is cold. Rome is warm. Oslo is dark. Bern is small.";
+    for items in [["Rome", "Oslo", "Bern"], ["Oslo", "Rome", "Oslo"]] {
+        assert_eq!(warnings::<Quote>(&items.map(|city| json!(city)), text).await, [""; 0]);
+    }
+    assert_eq!(warnings::<Quote>(&[json!("Oslo")], text).await.len(), 1);
 }
 
 #[test]

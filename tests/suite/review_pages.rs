@@ -19,3 +19,12 @@ fn the_review_page_marks_overlaps_and_escapes_everything() {
     assert!(html.contains("href=\"#q1\"") && main.contains("id=\"q1\"") && !html.contains("#q2"));
     assert_eq!(html.matches("<li class=\"f0\">").count(), 2);
 }
+
+#[test]
+fn only_a_text_with_a_table_gets_fixed_columns() {
+    let page = |text: &str| review_page(text, Vec::<(&str, Quote)>::new());
+    assert!(
+        page("Prices\nBolt     5\nNut     12").contains(r#"class="aligned" style="--columns: 10""#)
+    );
+    assert!(!page("Bolts cost 5.  Nuts cost 12.").contains(r#"class="aligned""#));
+}

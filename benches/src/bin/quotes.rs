@@ -98,6 +98,32 @@ fn scattered_rows(rows: usize) -> Case {
     Case::accepted((0..rows).map(paragraph).collect(), (0..rows).rev().map(item))
 }
 
+fn wrapped_cells(rows: usize) -> Case {
+    let row = |row| {
+        format!(
+            "Steel shelf bracket {row:<8}       2     42.00\nzinc plated, in a pack of ten, with screws and plugs\n"
+        )
+    };
+    let quote = |row| json!(format!("Steel shelf bracket {row} zinc plated"));
+    Case::accepted((0..rows).map(row).collect(), (0..rows).map(quote))
+}
+
+#[derive(Deserialize, Schema)]
+#[expect(dead_code, reason = "only the time to read it matters")]
+struct Date(#[deepseek(verbatim, format = "date")] String);
+
+fn worded_dates(rows: usize) -> Case {
+    let year = |row: usize| 1000 + row % 5000;
+    let sentence = |row| {
+        format!(
+            "The goods of this order left the depot by road on September 5, {}, and have been paid for.\n",
+            year(row)
+        )
+    };
+    let date = |row| json!(format!("{}-09-05", year(row)));
+    Case::accepted((0..rows).map(sentence).collect(), (0..rows).map(date))
+}
+
 fn report<T: Schema + DeserializeOwned>(name: &str, case: fn(usize) -> Case) {
     let small = case(SMALL_ROWS);
     let large = case(10 * SMALL_ROWS);
@@ -112,4 +138,6 @@ fn main() {
     report::<Quote>("quotes that differ only in case", case_variants);
     report::<Payment>("equal rows of a Markdown table", equal_rows);
     report::<Payment>("items of three sentences, in reverse", scattered_rows);
+    report::<Quote>("cells that wrap", wrapped_cells);
+    report::<Date>("dates in words", worded_dates);
 }

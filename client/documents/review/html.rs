@@ -1,10 +1,7 @@
-//! The small parts of a review page: escaping, the colours of fields and the check of a span.
+//! The small parts of a review page: escaping, counts and the colours of fields.
 
 use std::collections::HashMap;
 use std::fmt::{self, Write};
-use std::ops::Range;
-
-use deepseek_typed_quotes::Quote;
 
 /// Text that stays text, both inside an element and inside a quoted attribute.
 pub(super) struct Escaped<'a>(pub &'a str);
@@ -20,16 +17,6 @@ impl fmt::Display for Escaped<'_> {
 /// A number with its noun, as in `1 quote` and `3 quotes`.
 pub(super) fn counted(count: usize, noun: &str) -> String {
     if count == 1 { format!("1 {noun}") } else { format!("{count} {noun}s") }
-}
-
-/// The span of `quote`, if `text` has its words there. A quote from another text gives `None`.
-pub(super) fn span_in(text: &str, quote: &Quote) -> Option<Range<usize>> {
-    let span = quote.span()?;
-    let words = text.get(span.clone())?;
-    if words.is_empty() || words != quote.text() {
-        return None;
-    }
-    Some(span)
 }
 
 /// Gives each field a colour, which a page applies with the class `f0`, `f1` and so on.

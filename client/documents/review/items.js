@@ -23,10 +23,13 @@ function firstMarkFrom(offset) {
   return low;
 }
 
-// A quote has several marks where another quote starts or ends inside it.
+// A quote has several marks where another quote starts or ends inside it, and several
+// pieces where another column interrupts it.
 function marksOf(quote) {
-  const [start, end] = quote.dataset.span.split(" ").map(Number);
-  return marks.slice(firstMarkFrom(start), firstMarkFrom(end));
+  return quote.dataset.span.split(",").flatMap((piece) => {
+    const [start, end] = piece.split(" ").map(Number);
+    return marks.slice(firstMarkFrom(start), firstMarkFrom(end));
+  });
 }
 
 // Highlights a card and all its quotes, and returns their marks.

@@ -1,6 +1,6 @@
 //! Writes the list of the page of items: a card for each, which `items.js` joins to the text.
 //!
-//! It does so by byte offsets. Each quote in a card has its span in `data-span`, and each highlight
+//! It does so by byte offsets. Each quote in a card has its pieces in `data-span`, and each highlight
 //! in the text has its start in `data-at`. So the page grows with the number of quotes, however
 //! they overlap.
 
@@ -11,14 +11,15 @@ use std::ops::Range;
 use deepseek_typed_runtime::{InvalidPart, Problem};
 
 use super::cards::{Card, Row};
-use super::html::{Escaped, Palette, counted, span_in};
+use super::html::{Escaped, Palette, counted};
 use super::page::{Highlight, Link, ReviewPage, Script};
+use super::pieces::pieces_in;
 use crate::documents::found::Failure;
 use crate::documents::pages::Pages;
 
 /// A test gives the new hash after a change.
 const SCRIPT: Script =
-    Script { code: include_str!("items.js"), hash: "AN85DI0UruVx6bG+J3KFzLq47CCgjIUngdIm1JG6+ZQ=" };
+    Script { code: include_str!("items.js"), hash: "xZFlB0T7Tqa2eBhTQptoMCFfc6ThZ11HUvWIu0Epa5c=" };
 
 /// All that the page shows.
 pub(super) struct ItemsContent<'a> {
@@ -38,14 +39,16 @@ pub(super) fn render(content: ItemsContent) -> String {
         for row in &card.rows {
             let Some(quote) = row.quote else { continue };
             let colour = palette.add(&row.name.to_string());
-            if let Some(span) = span_in(content.text, quote) {
+            let pieces = pieces_in(content.text, quote);
+            if !pieces.is_empty() {
                 let link = Link::Card { index: card_index, needs_attention };
-                highlights.push(Highlight { span, colour, link });
+                highlights.push(Highlight { pieces, colour, link });
             }
         }
     }
     // Where quotes overlap, the last in this order gives the colour: the innermost.
-    highlights.sort_by_key(|highlight| (highlight.span.start, Reverse(highlight.span.end)));
+    highlights
+        .sort_by_key(|highlight| (highlight.pieces[0].start, Reverse(highlight.pieces[0].end)));
 
     let page = ReviewPage {
         title: content.title,
@@ -180,12 +183,14 @@ impl CardList<'_> {
 
         if let Some(quote) = row.quote {
             let words = Escaped(quote.text());
-            match span_in(self.content.text, quote) {
-                Some(Range { start, end }) => {
-                    let colour = self.palette.colour_of(&row.name.to_string());
-                    write!(f, r#"<q class="f{colour}" data-span="{start} {end}">{words}</q>"#)?;
-                }
-                None => write!(f, "<q>{words}</q> <i>no span in this text</i>")?,
+            let pieces = pieces_in(self.content.text, quote);
+            if pieces.is_empty() {
+                write!(f, "<q>{words}</q> <i>no span in this text</i>")?;
+            } else {
+                let colour = self.palette.colour_of(&row.name.to_string());
+                let ends = |piece: &Range<usize>| format!("{} {}", piece.start, piece.end);
+                let spans = Vec::from_iter(pieces.iter().map(ends)).join(",");
+                write!(f, r#"<q class="f{colour}" data-span="{spans}">{words}</q>"#)?;
             }
         } else if row.value.is_none() {
             f.write_str("<i>none</i>")?;
@@ -195,7 +200,11 @@ impl CardList<'_> {
 
     /// From the start of a card's first quote to the end of its last.
     fn extent(&self, card: &Card) -> Option<Range<usize>> {
-        let spans = card.rows.iter().filter_map(|row| span_in(self.content.text, row.quote?));
+        let spans = card
+            .rows
+            .iter()
+            .filter_map(|row| row.quote)
+            .flat_map(|quote| pieces_in(self.content.text, quote));
         spans.reduce(|all, span| all.start.min(span.start)..all.end.max(span.end))
     }
 

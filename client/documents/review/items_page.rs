@@ -112,14 +112,14 @@ impl<'a> ItemsPage<'a> {
     where
         T: Schema + Serialize,
     {
-        let wrapper = const { Root::of::<T>() }.wrapper;
-        let root_path = Path::new(wrapper.map(Segment::Key));
+        let root = const { Root::of::<T>() };
+        let root_path = Path::new(root.wrapper.map(Segment::Key));
         let value = read_value(&done.value)?;
 
         let mut warnings = done.warnings().to_vec();
         // A result that was stored has lost the places of its warnings, so they are found again.
         if warnings.iter().all(|warning| warning.location.is_root()) {
-            let found = deepseek_typed_quotes::warnings(self.text, 0, &value.quotes(&root_path));
+            let found = value.warnings(self.text, &root);
             let known: HashSet<&str> = found.iter().map(|warning| warning.path.as_str()).collect();
             warnings.retain(|warning| !known.contains(warning.path.as_str()));
             warnings.extend(found);

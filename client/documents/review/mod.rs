@@ -5,11 +5,13 @@
 //!
 //! `page` writes both kinds of page. `quotes_page` and `items_html` each give it a list.
 
+mod alignment;
 mod cards;
 mod html;
 mod items_html;
 mod items_page;
 mod page;
+mod pieces;
 mod quotes_page;
 mod serialized;
 mod stretches;

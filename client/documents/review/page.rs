@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 use std::ops::Range;
 
+use super::alignment::table_width;
 use super::html::{Escaped, Palette};
 use super::stretches::{Stretch, write_stretches};
 use crate::documents::found::Failure;
@@ -43,7 +44,8 @@ pub(super) struct Script {
 
 /// A quote that stands in the text.
 pub(super) struct Highlight<'a> {
-    pub span: Range<usize>,
+    /// There is at least one, and several if something interrupts the quote.
+    pub pieces: Vec<Range<usize>>,
     pub colour: usize,
     pub link: Link<'a>,
 }
@@ -115,17 +117,26 @@ impl ReviewPage<'_> {
             }
         }
         for (index, highlight) in self.highlights.iter().enumerate() {
-            regions.push((Region::Highlight(index), highlight.span.clone()));
+            for piece in &highlight.pieces {
+                regions.push((Region::Highlight(index), piece.clone()));
+            }
         }
 
         f.write_str("<main>")?;
+        let table_width = table_width(self.text);
+        if let Some(width) = table_width {
+            write!(f, r#"<div class="aligned" style="--columns: {width}">"#)?;
+        }
         write_stretches(self.text.len(), regions, |stretch| self.write_stretch(f, stretch))?;
+        if table_width.is_some() {
+            f.write_str("</div>")?;
+        }
         f.write_str("</main>\n")
     }
 
     fn write_stretch(&self, f: &mut Formatter<'_>, stretch: Stretch<Region>) -> fmt::Result {
         for region in stretch.starting {
-            self.write_start(f, *region)?;
+            self.write_start(f, *region, stretch.range.start)?;
         }
 
         // Failures and skipped rows sort before highlights, so each is at its own end of the set.
@@ -185,8 +196,8 @@ impl ReviewPage<'_> {
         names
     }
 
-    /// Marks the start of a region. CSS shows any label, so a copy of the text lacks it.
-    fn write_start(&self, f: &mut Formatter<'_>, region: Region) -> fmt::Result {
+    /// Marks the start of a region, `at` a byte of the text. CSS shows any label, so a copy of the text lacks it.
+    fn write_start(&self, f: &mut Formatter<'_>, region: Region, at: usize) -> fmt::Result {
         match region {
             Region::PageStart(index) => {
                 let page = &self.pages[index];
@@ -198,8 +209,10 @@ impl ReviewPage<'_> {
             }
             Region::Skipped(index) => write!(f, r#"<a id="skipped-{index}"></a>"#),
             Region::Highlight(index) => match self.highlights[index].link {
-                Link::Anchor { .. } => write!(f, r#"<a id="q{index}"></a>"#),
-                Link::Card { .. } => Ok(()),
+                Link::Anchor { .. } if self.highlights[index].pieces[0].start == at => {
+                    write!(f, r#"<a id="q{index}"></a>"#)
+                }
+                _ => Ok(()),
             },
         }
     }

@@ -9,8 +9,9 @@ use std::ops::Range;
 
 use deepseek_typed_quotes::Quote;
 
-use super::html::{Escaped, Palette, counted, span_in};
+use super::html::{Escaped, Palette, counted};
 use super::page::{Highlight, Link, ReviewPage};
+use super::pieces::pieces_in;
 
 /// The list shows this many bytes of a quote. The text shows all of it.
 const MAX_LISTED_BYTES: usize = 300;
@@ -70,13 +71,13 @@ pub fn review_page(text: &str, quotes: impl IntoIterator<Item = impl Labelled>) 
     for labelled in &quotes {
         let (name, quote) = labelled.labelled();
         let colour = palette.add(name);
-        listed.push(ListedQuote { name, quote, colour, span: span_in(text, quote) });
+        listed.push(ListedQuote { name, quote, colour, pieces: pieces_in(text, quote) });
     }
 
     // The text's order, an outer quote before an inner one, and quotes without a span last.
-    listed.sort_by_key(|listed| match &listed.span {
-        Some(span) => (span.start, Reverse(span.end)),
-        None => (usize::MAX, Reverse(0)),
+    listed.sort_by_key(|listed| match listed.quote.span() {
+        Some(span) if !listed.pieces.is_empty() => (span.start, Reverse(span.end)),
+        _ => (usize::MAX, Reverse(0)),
     });
 
     let page = ReviewPage {
@@ -98,14 +99,20 @@ struct ListedQuote<'a> {
     name: &'a str,
     quote: &'a Quote,
     colour: usize,
-    /// `None` unless the text has the quote there.
-    span: Option<Range<usize>>,
+    /// Empty unless the text has the quote at its span.
+    pieces: Vec<Range<usize>>,
 }
 
 impl ListedQuote<'_> {
     fn highlight(&self) -> Option<Highlight<'_>> {
-        let span = self.span.clone()?;
-        Some(Highlight { span, colour: self.colour, link: Link::Anchor { name: self.name } })
+        if self.pieces.is_empty() {
+            return None;
+        }
+        Some(Highlight {
+            pieces: self.pieces.clone(),
+            colour: self.colour,
+            link: Link::Anchor { name: self.name },
+        })
     }
 }
 
@@ -124,13 +131,13 @@ impl fmt::Display for QuoteList<'_> {
 
 fn write_list_entry(f: &mut fmt::Formatter<'_>, index: usize, listed: &ListedQuote) -> fmt::Result {
     write!(f, r#"<li class="f{}"><a"#, listed.colour)?;
-    if listed.span.is_some() {
+    if !listed.pieces.is_empty() {
         write!(f, r##" href="#q{index}""##)?;
     }
 
     write!(f, "><b>{}</b> <i>", Escaped(listed.name))?;
     let occurrences = listed.quote.occurrences();
-    if listed.span.is_none() {
+    if listed.pieces.is_empty() {
         f.write_str("no span in this text")?;
     } else if occurrences > 1 {
         write!(f, "one of {occurrences} places")?;

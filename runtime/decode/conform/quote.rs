@@ -15,7 +15,7 @@ use crate::decode::options::TextKind;
 use crate::decode::state::DecodeState;
 use crate::json::Node;
 use crate::outcome::{Fatal, Path};
-use crate::source::{Matches, NewSearch, QuoteRecord, Unplaced};
+use crate::source::{Matches, NewSearch, QuoteRecord, Search, Unplaced};
 
 /// Finds the quotes of one reply.
 #[derive(Default)]
@@ -90,7 +90,7 @@ impl QuoteFinder {
         let search = source.search(new_search);
 
         if let Some(matches) = search.find(words) {
-            return self.add_found(state, matches);
+            return self.add_found(state, search, matches);
         }
         if let Some(quote) = source.unchecked_quote(words) {
             return self.add(state, &quote);
@@ -104,10 +104,15 @@ impl QuoteFinder {
         None
     }
 
-    fn add_found(&mut self, state: &mut DecodeState, matches: Matches) -> Option<Node> {
+    fn add_found(
+        &mut self,
+        state: &mut DecodeState,
+        search: &dyn Search,
+        matches: Matches,
+    ) -> Option<Node> {
         let quoted_bytes_before = self.quoted_bytes;
         let span = self.chosen_span(state, &matches);
-        let node = self.add(state, &state.options.source.quote_at(span, &matches))?;
+        let node = self.add(state, &state.options.source.quote_at(search, span, &matches))?;
 
         let new_draft = || Walk::Draft(FirstWalk { quoted_bytes_before, ..FirstWalk::default() });
         if let Walk::Draft(draft) = self.walk.get_or_insert_with(new_draft) {

@@ -51,7 +51,11 @@ fn enforce_within(
             state.problems.leave();
         }
     } else if let Some(new_search) = rules.verbatim {
-        verbatim::check(state, new_search, shape, node, cited_quote);
+        let format = match shape.present() {
+            Shape::String(Some(syntax)) => Some(syntax.format),
+            _ => rules.format,
+        };
+        verbatim::check(state, new_search, format, node, cited_quote);
     }
 
     if state.problems.has_grown_since(start) && shape.takes_null() {

@@ -1,11 +1,10 @@
-//! Enforces `#[deepseek(verbatim)]`: a string or a number must occur in the text that it is from.
+//! Enforces `#[deepseek(verbatim)]`: a string, a number or a date must occur in the text that it is from.
 
 use super::mismatch::mismatch;
 use crate::decode::state::DecodeState;
 use crate::json::{Node, Tree};
 use crate::schema::format::Format;
-use crate::schema::shape::Shape;
-use crate::source::{NewSearch, QuoteRecord, Source, SourceCoverage};
+use crate::source::{Literal, NewSearch, QuoteRecord, Source, SourceCoverage};
 
 /// The quote of a `Cited`, in which its value must occur.
 pub(super) struct CitedQuote {
@@ -23,13 +22,29 @@ impl CitedQuote {
         Some(Self { quote, words })
     }
 
-    /// A number is read where it stands in the input, if that is known. Alone, the `12,40` of
-    /// `bolt,12,40` would read as 12.4.
-    fn holds_number(&self, input: &Source, new_search: NewSearch, digits: &str) -> bool {
-        if self.quote.occurrences == 0 {
-            return self.words.may_hold_number(new_search, digits);
+    /// A number or a date is read where it stands in the input, if that is known. Alone, the `12,40`
+    /// of `bolt,12,40` would read as 12.4.
+    fn holds(&self, input: &Source, new_search: NewSearch, literal: Literal, value: &str) -> bool {
+        let is_in_words = || self.words.may_hold(new_search, literal, value);
+        if literal == Literal::Words || self.quote.occurrences == 0 {
+            return is_in_words();
         }
-        input.has_number_in(new_search, &self.quote, digits)
+        let search = input.search(new_search);
+        let found = match literal {
+            Literal::Date => search.find_date(value),
+            _ => search.find_number(value),
+        };
+        let Some(found) = found else {
+            return false;
+        };
+
+        input.places_of(search, &self.quote).iter().any(|place| {
+            // The span of an interrupted quote has other columns too, and a quote may end in the
+            // middle of a date.
+            let span_settles_it =
+                literal == Literal::Number && place.len() == self.quote.text.len();
+            !found.overlapping(place).is_empty() && (span_settles_it || is_in_words())
+        })
     }
 }
 
@@ -38,7 +53,7 @@ impl CitedQuote {
 pub(super) fn check(
     state: &mut DecodeState,
     new_search: NewSearch,
-    shape: &'static Shape,
+    format: Option<Format>,
     node: Node,
     cited_quote: Option<&CitedQuote>,
 ) {
@@ -46,18 +61,23 @@ pub(super) fn check(
         return;
     };
     let input = state.options.source;
-    let is_number = matches!(node, Node::Number(_)) || shape.present().is(Format::Decimal);
+    let literal = match node {
+        Node::Number(_) => Literal::Number,
+        _ => format.map_or(Literal::Words, Format::literal),
+    };
     let occurs = match cited_quote {
-        Some(cited) if is_number => cited.holds_number(input, new_search, text),
-        Some(cited) => cited.words.may_hold(new_search, text),
-        None if is_number => input.may_hold_number(new_search, text),
-        None => input.may_hold(new_search, text),
+        Some(cited) => cited.holds(input, new_search, literal, text),
+        None => input.may_hold(new_search, literal, text),
     };
     if occurs {
         return;
     }
 
-    let expected = if is_number { "a number that stands in" } else { "words copied verbatim from" };
+    let expected = match literal {
+        Literal::Words => "words copied verbatim from",
+        Literal::Number => "a number that stands in",
+        Literal::Date => "a date that stands in",
+    };
     if cited_quote.is_some() {
         let message = mismatch(&format!("{expected} the quote"), &state.tree, node);
         state.problems.report(&message);

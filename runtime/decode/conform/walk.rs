@@ -29,6 +29,7 @@ use crate::schema::hook::Hook;
 use crate::schema::names;
 use crate::schema::rules::Rules;
 use crate::schema::shape::{Def, Field, Shape, Tagging};
+use crate::source::Literal;
 
 /// The run-time list that a string must come from. An attribute on a field sets it for the strings
 /// in that field's options and lists.
@@ -193,9 +194,9 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
         let start = self.state.problems.checkpoint();
         let own_choices = Choices::find(self.state.options.choices, rules.choices);
         let mut conformed = self.conform(inner, node, outer_choices.or(own_choices));
-        // A value that must be copied keeps the spelling of the input.
+        // Words that must be copied keep the spelling of the input.
         if let Some(format) = rules.format
-            && rules.verbatim.is_none()
+            && (rules.verbatim.is_none() || format.literal() != Literal::Words)
         {
             conformed = rules::respell(self.state, format, inner, conformed);
         }

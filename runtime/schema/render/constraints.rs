@@ -10,6 +10,7 @@ use crate::schema::format::Format;
 use crate::schema::rules::{Integer, Rules};
 use crate::schema::shape::Shape;
 use crate::schema::view::View;
+use crate::source::Literal;
 
 /// The ends of a range of whole numbers, both included. An end that is not stated is `None`.
 #[derive(Clone, Copy)]
@@ -86,7 +87,7 @@ pub(super) const fn describe(notes: &mut Description, view: &View) {
     }
 
     if rules.verbatim.is_some() {
-        describe_verbatim(notes, view.core);
+        describe_verbatim(notes, view);
     }
 
     // The example was written before the choices were known, and may not be one of them.
@@ -135,13 +136,16 @@ const fn describe_string(notes: &mut Description, view: &View) {
     describe_range(notes, rules);
 }
 
-const fn describe_verbatim(notes: &mut Description, core: &Shape) {
+const fn describe_verbatim(notes: &mut Description, view: &View) {
+    let core = view.core;
     // The format of a quote has said it already.
     if core.is(Format::Quote) {
         return;
     }
 
-    if core.is(Format::Decimal) || matches!(core, Shape::Integer(_) | Shape::Float { .. }) {
+    let is_compared_by_value =
+        matches!(view.format(), Some(format) if !matches!(format.literal(), Literal::Words));
+    if is_compared_by_value || matches!(core, Shape::Integer(_) | Shape::Float { .. }) {
         notes.note("as stated, not computed");
     } else if let Shape::String(_) = core {
         notes.note(Format::Quote.words());

@@ -1,0 +1,303 @@
+//! Finds the lines that belong to a page and not to its text: headers, footers and page numbers.
+//!
+//! A quote may skip these lines, so each needs evidence. It numbers its page, or a neighbouring
+//! page has it too. Being the first or the last line of a page is not enough.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::lines::{Line, continues_sentence};
+
+/// The most lines of one header or footer.
+const MAX_MARGIN_LINES: usize = 12;
+/// A margin is compared with those of so many pages on each side. Odd and even pages may differ.
+const NEARBY_PAGES: usize = 2;
+/// So many blank lines set a line further apart than a paragraph is.
+const WIDE_SPACE: usize = 2;
+const MAX_PAGE_DIGITS: usize = 4;
+/// The most bytes of a label such as `Página 12 de 120`.
+const MAX_LABEL_LEN: usize = 40;
+
+const PAGE_WORDS: [&str; 14] = [
+    "page", "pg.", "p.", "seite", "blatt", "página", "pagina", "pág.", "pag.", "strona", "strana",
+    "sida", "side", "стр.",
+];
+const OF_WORDS: [&str; 11] = ["/", "of", "von", "de", "sur", "di", "van", "z", "av", "af", "из"];
+
+/// Says for each of `lines` whether it is in a margin.
+pub(super) fn in_margins(lines: &[Line]) -> Vec<bool> {
+    let mut pages = Pages::new(lines);
+    for page in 0..pages.starts.len() - 1 {
+        pages.mark_margin(page, Edge::Top);
+        pages.mark_margin(page, Edge::Bottom);
+    }
+    pages.mark_interruptions();
+    pages.in_margin
+}
+
+#[derive(Clone, Copy)]
+enum Edge {
+    Top,
+    Bottom,
+}
+
+struct Pages<'a> {
+    lines: &'a [Line<'a>],
+    /// The first line of each page, and then the number of lines.
+    starts: Vec<usize>,
+    /// The lines that have a blank line above and below.
+    lone_lines: HashSet<RunningLine<'a>>,
+    in_margin: Vec<bool>,
+}
+
+impl<'a> Pages<'a> {
+    fn new(lines: &'a [Line<'a>]) -> Self {
+        let lone = (0..lines.len()).filter(|index| stands_alone(lines, *index));
+        let mut pages = Self {
+            lines,
+            starts: vec![0],
+            lone_lines: lone.map(|index| RunningLine::of(lines[index].words)).collect(),
+            in_margin: vec![false; lines.len()],
+        };
+
+        pages.starts.extend((1..lines.len()).filter(|index| lines[*index].follows_form_feed));
+        // Pages that were joined with blank lines end where their numbers stand.
+        if pages.starts.len() == 1 {
+            for index in 0..lines.len() {
+                if pages.shows_page_end(index) {
+                    pages.in_margin[index] = true;
+                    pages.starts.push(index + 1);
+                }
+            }
+        }
+        pages.starts.push(lines.len());
+        pages
+    }
+
+    fn shows_page_end(&self, index: usize) -> bool {
+        let line = &self.lines[index];
+        let is_alone = stands_alone(self.lines, index);
+        if let Some(label) = page_label(line.words) {
+            // A table of contents has `Fees    Page 3` too.
+            return is_alone || label == Label::WithTotal || whole_label(line.words).is_some();
+        }
+        let running = RunningLine::of(line.words);
+        if !is_alone || !running.is_only_number() {
+            return false;
+        }
+        let is_counted = self.has_next_or_previous(&running);
+        let is_out_of_place = line.blank_lines_above >= WIDE_SPACE || self.parts_sentence(index);
+        line.blank_lines_above > WIDE_SPACE || (is_counted && is_out_of_place)
+    }
+
+    /// The line that is `depth` lines from the `edge` of `page`.
+    fn line_at(&self, page: usize, edge: Edge, depth: usize) -> Option<usize> {
+        let mut indices = *self.starts.get(page)?..*self.starts.get(page + 1)?;
+        match edge {
+            Edge::Top => indices.nth(depth),
+            Edge::Bottom => indices.nth_back(depth),
+        }
+    }
+
+    fn mark_margin(&mut self, page: usize, edge: Edge) {
+        let from_edge = (0..MAX_MARGIN_LINES).map_while(|depth| self.line_at(page, edge, depth));
+        let mut margin: Vec<usize> = from_edge.collect();
+        let body_depth = (0..margin.len()).find(|depth| {
+            let index = margin[*depth];
+            !self.in_margin[index]
+                && !self.numbers_page(index, page, edge)
+                && !self.is_repeated(index, page, edge, *depth)
+        });
+        // Where the pages are copies of each other, only a blank line shows where the body starts.
+        let blank_depth =
+            || (1..margin.len()).find(|depth| self.is_set_off(margin[depth - 1], edge));
+        let len = body_depth.or_else(blank_depth).unwrap_or(0);
+
+        margin.truncate(len);
+        for index in margin {
+            self.in_margin[index] = true;
+        }
+    }
+
+    /// Whether a blank line parts a line at the `edge` of a page from the rest of that page.
+    fn is_set_off(&self, index: usize, edge: Edge) -> bool {
+        self.blank_lines_inwards(index, edge) > 0
+    }
+
+    fn blank_lines_inwards(&self, index: usize, edge: Edge) -> usize {
+        let lower = match edge {
+            Edge::Top => index + 1,
+            Edge::Bottom => index,
+        };
+        self.lines.get(lower).map_or(0, |line| line.blank_lines_above)
+    }
+
+    /// The `30` of `within⏎30⏎days` is no page number, even as the last line of its page.
+    fn numbers_page(&self, index: usize, page: usize, edge: Edge) -> bool {
+        let words = self.lines[index].words;
+        let running = RunningLine::of(words);
+        if !running.is_only_number() {
+            return page_label(words).is_some();
+        }
+        let is_this_page = running.number == Some(page + 1) && self.is_set_off(index, edge);
+        is_this_page || self.blank_lines_inwards(index, edge) >= WIDE_SPACE
+    }
+
+    /// Whether a nearby page has the same line in the same place, but for its page number.
+    fn is_repeated(&self, index: usize, page: usize, edge: Edge, depth: usize) -> bool {
+        let words = self.lines[index].words;
+        if continues_sentence(words) {
+            return false;
+        }
+        let own = RunningLine::of(words);
+        let mut nearby = page.saturating_sub(NEARBY_PAGES)..=page + NEARBY_PAGES;
+        nearby.any(|other_page| {
+            let Some(other) = self.line_at(other_page, edge, depth).filter(|other| *other != index)
+            else {
+                return false;
+            };
+            let other = RunningLine::of(self.lines[other].words);
+            let counts_pages = own.number.map(|number| number + other_page)
+                == other.number.map(|number| number + page);
+            own.words == other.words && (counts_pages || own.number == other.number)
+        })
+    }
+
+    /// Marks each lone line in the middle of a sentence that recurs, or that stands wide apart
+    /// after a margin. The first is a footer in a text with no sign of its pages. The second is a
+    /// header in a chunk that has only one page break.
+    fn mark_interruptions(&mut self) {
+        let mut seen_once = HashSet::new();
+        let mut recurring = HashSet::new();
+        let lone = (0..self.lines.len()).filter(|index| stands_alone(self.lines, *index));
+        let lone: Vec<usize> = lone.collect();
+        for &index in &lone {
+            if let Some(again) = seen_once.replace(RunningLine::of(self.lines[index].words)) {
+                recurring.insert(again);
+            }
+        }
+
+        for index in lone {
+            let running = RunningLine::of(self.lines[index].words);
+            if running.is_only_number() || !self.parts_sentence(index) {
+                continue;
+            }
+            let is_header = self.in_margin[index - 1]
+                && self.blank_lines_inwards(index, Edge::Top) >= WIDE_SPACE;
+            if is_header || recurring.contains(&running) || self.has_next_or_previous(&running) {
+                self.in_margin[index] = true;
+            }
+        }
+    }
+
+    /// Whether a lone line is the same as `running`, with a number that is one more or one less.
+    fn has_next_or_previous(&self, running: &RunningLine<'a>) -> bool {
+        let Some(number) = running.number else {
+            return false;
+        };
+        [number.wrapping_sub(1), number + 1].into_iter().any(|number| {
+            self.lone_lines.contains(&RunningLine { number: Some(number), ..running.clone() })
+        })
+    }
+
+    /// Whether a sentence starts above the line `index` and goes on below it, but not in it.
+    fn parts_sentence(&self, index: usize) -> bool {
+        let body_words = |index: usize| (!self.in_margin[index]).then_some(self.lines[index].words);
+        let above: Range<usize> = index.saturating_sub(MAX_MARGIN_LINES)..index;
+        let below = (index + 1..self.lines.len()).take(MAX_MARGIN_LINES).find_map(body_words);
+        let is_unfinished = |words: &str| !words.ends_with(['.', '!', '?', ':', ';']);
+
+        !continues_sentence(self.lines[index].words)
+            && above.rev().find_map(body_words).is_some_and(is_unfinished)
+            && below.is_some_and(continues_sentence)
+    }
+}
+
+fn stands_alone(lines: &[Line], index: usize) -> bool {
+    let is_apart = |line: &Line| line.blank_lines_above > 0 || line.follows_form_feed;
+    (index == 0 || is_apart(&lines[index])) && lines.get(index + 1).is_none_or(is_apart)
+}
+
+/// A line as it would be on every page: its words, and apart from them a number at either end.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct RunningLine<'a> {
+    words: Vec<&'a str>,
+    number: Option<usize>,
+}
+
+impl<'a> RunningLine<'a> {
+    fn of(line: &'a str) -> Self {
+        let has_content = |word: &&str| word.contains(char::is_alphanumeric);
+        let mut words: Vec<&str> = line.split_whitespace().filter(has_content).collect();
+        for position in [words.len().saturating_sub(1), 0] {
+            if let Some(number) = words.get(position).and_then(|word| page_number(word)) {
+                words.remove(position);
+                return Self { words, number: Some(number) };
+            }
+        }
+        Self { words, number: None }
+    }
+
+    fn is_only_number(&self) -> bool {
+        self.words.is_empty() && self.number.is_some()
+    }
+}
+
+/// The 3 of `3`, `-3-`, `[3]` and `3/5`.
+fn page_number(word: &str) -> Option<usize> {
+    let word = word.trim_matches(['-', '–', '—', '[', ']']);
+    let (page, total) = word.split_once('/').unwrap_or((word, word));
+    if page.len() > MAX_PAGE_DIGITS || total.parse::<usize>().is_err() {
+        return None;
+    }
+    page.parse().ok()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Label {
+    /// `Page 3`
+    Plain,
+    /// `Page 3 of 5`
+    WithTotal,
+}
+
+/// The label that stands apart in `line`, as in `Lease    Page 3`. `as on page 3` has none.
+fn page_label(line: &str) -> Option<Label> {
+    let cells = line.split("  ").flat_map(|cell| cell.split(" - "));
+    let mut parts = cells.flat_map(|cell| cell.split(['\t', '|', '·', '•', '–', '—']));
+    let at_end = || {
+        let label = whole_label(&line[line.rfind(" Page ")?..]);
+        label.filter(|label| *label == Label::WithTotal)
+    };
+    parts.find_map(whole_label).or_else(at_end)
+}
+
+fn whole_label(words: &str) -> Option<Label> {
+    let words = words.trim_matches(|ch: char| !ch.is_alphanumeric());
+    if words.len() > MAX_LABEL_LEN || !words.contains(|ch: char| ch.is_ascii_digit()) {
+        return None;
+    }
+    // `Page: 12 of 30` becomes `page#of#`.
+    let mut pattern = String::new();
+    for ch in words.chars().filter(|ch| !ch.is_whitespace() && !matches!(ch, ':' | '，')) {
+        if !ch.is_ascii_digit() {
+            pattern.extend(ch.to_lowercase());
+        } else if !pattern.ends_with('#') {
+            pattern.push('#');
+        }
+    }
+
+    match pattern.as_str() {
+        "第#页" | "第#頁" | "#ページ" => return Some(Label::Plain),
+        "第#页共#页" | "第#页/共#页" | "第#頁共#頁" => return Some(Label::WithTotal),
+        _ => {}
+    }
+    let (page_word, rest) = pattern.split_once('#')?;
+    if !PAGE_WORDS.contains(&page_word) {
+        return None;
+    }
+    if rest.is_empty() {
+        return Some(Label::Plain);
+    }
+    OF_WORDS.contains(&rest.strip_suffix('#')?).then_some(Label::WithTotal)
+}
