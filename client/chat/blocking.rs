@@ -71,7 +71,9 @@ impl<T: Toolset> Chat<T> {
         text: impl Into<Input>,
         handler: impl BlockingHandler<T>,
     ) -> Result<A> {
-        self.run_turn_blocking(Turn::New(text.into()), self.typed_goal(), handler)
+        let turn = Turn::New(text.into());
+        let goal = self.typed_goal(&turn);
+        self.run_turn_blocking(turn, goal, handler)
     }
 
     /// [`run`](Self::run) without async.
@@ -84,7 +86,7 @@ impl<T: Toolset> Chat<T> {
         &mut self,
         handler: impl BlockingHandler<T>,
     ) -> Result<A> {
-        self.run_turn_blocking(Turn::Continue, self.typed_goal(), handler)
+        self.run_turn_blocking(Turn::Continue, self.typed_goal(&Turn::Continue), handler)
     }
 
     /// [`step`](Self::step) without async.

@@ -12,6 +12,7 @@ use deepseek_typed_runtime::names::alike;
 use deepseek_typed_runtime::{Source, SourceCoverage, excerpt};
 
 use super::transcript::{Entry, transcript};
+use super::turn::Turn;
 use crate::outcome::{Error, Usage};
 use crate::protocol::{Assistant, Input, Message, ToolCall};
 
@@ -181,10 +182,15 @@ impl History {
     }
 
     /// Whether the latest answer came as text, and not as a call of `answer_tool`.
-    pub(super) fn last_answer_was_text(&self, answer_tool: &str) -> bool {
+    pub(super) fn last_answer_was_text(&self, answer_tool: &str, turn: &Turn) -> bool {
         // Text is an answer if it ends its turn. Other text only stands beside calls.
         let mut at_end_of_turn = true;
-        for entry in self.entries().iter().rev() {
+        // The text of a dropped stream is an answer only once the user has replied to it.
+        let entries = match turn {
+            Turn::New(_) => self.entries(),
+            Turn::Continue => transcript(&self.messages),
+        };
+        for entry in entries.iter().rev() {
             match entry {
                 Entry::Call { name, .. } if alike(name, answer_tool) => return false,
                 Entry::Assistant { .. } if at_end_of_turn => return true,

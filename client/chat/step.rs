@@ -11,6 +11,7 @@ use super::call::{Call, Step};
 use super::conversation::Chat;
 use super::goal::{AnswerChannel, Goal, TypedAnswer, unused_tool_name};
 use super::judge::{CallOutcome, Finding, Judge};
+use super::turn::Turn;
 use super::unfinished::words_to_keep;
 use crate::client::{Driver, EventQueue, LostUsage, Sender, Signal, TraceSpan};
 use crate::outcome::{Error, ErrorKind, FinishReason, Result, Verdict};
@@ -52,7 +53,7 @@ impl<T: Toolset> Chat<T> {
     ///
     /// As for `step`.
     pub async fn step_as<A: Schema + DeserializeOwned>(&mut self) -> Result<Step<T, A>, Error> {
-        let goal = self.typed_goal();
+        let goal = self.typed_goal(&Turn::Continue);
         let mut turn = self.start_turn(None);
         self.advance(&goal, &mut turn).await
     }
@@ -67,10 +68,10 @@ impl<T: Toolset> Chat<T> {
     }
 
     /// The goal of a turn that ends in an `A`.
-    pub(super) fn typed_goal<A: Schema + DeserializeOwned>(&self) -> Goal<A> {
+    pub(super) fn typed_goal<A: Schema + DeserializeOwned>(&self, turn: &Turn) -> Goal<A> {
         let tool = &const { Tool::of::<A>() };
         let tool_name = unused_tool_name(tool.root.tool, &self.tools.all_names());
-        let channel = if self.history.last_answer_was_text(&tool_name) {
+        let channel = if self.history.last_answer_was_text(&tool_name, turn) {
             AnswerChannel::Content
         } else {
             AnswerChannel::Tool

@@ -36,7 +36,7 @@ impl<T: Toolset + Send> Chat<T> {
         handler: impl Handler<T> + 'a,
     ) -> Events<'a, A> {
         let turn = turn.into();
-        let goal = self.typed_goal();
+        let goal = self.typed_goal(&turn);
         Events::new(self.watch_for(&goal), |events| {
             self.run_turn(turn, goal, handler, Some(events))
         })
@@ -117,8 +117,9 @@ impl<T: Toolset + Send> Chat<T> {
     where
         T: 'a,
     {
-        let goal = self.typed_goal();
-        self.lend_to_stream(turn.into(), goal, handler, give_back)
+        let turn = turn.into();
+        let goal = self.typed_goal(&turn);
+        self.lend_to_stream(turn, goal, handler, give_back)
     }
 
     fn lend_to_stream<'a, A: 'a>(

@@ -60,7 +60,9 @@ impl<T: Toolset> Chat<T> {
         text: impl Into<Input>,
         handler: impl Handler<T>,
     ) -> Result<A> {
-        let done = self.run_turn(Turn::New(text.into()), self.typed_goal(), handler, None).await?;
+        let turn = Turn::New(text.into());
+        let goal = self.typed_goal(&turn);
+        let done = self.run_turn(turn, goal, handler, None).await?;
         Ok(done.value)
     }
 
@@ -86,7 +88,8 @@ impl<T: Toolset> Chat<T> {
         &mut self,
         handler: impl Handler<T>,
     ) -> Result<A> {
-        let done = self.run_turn(Turn::Continue, self.typed_goal(), handler, None).await?;
+        let goal = self.typed_goal(&Turn::Continue);
+        let done = self.run_turn(Turn::Continue, goal, handler, None).await?;
         Ok(done.value)
     }
 
@@ -105,8 +108,9 @@ impl<T: Toolset> Chat<T> {
     {
         if let Turn::New(input) = start {
             self.user(input)?;
-        } else if self.steps >= self.policy.max_steps && !self.follows_a_decision() {
+        } else if self.steps >= self.policy.max_steps && !self.last_reply_has_marked_call() {
             // An imported turn, or one that an older release stored, has no record of a `StepLimit`.
+            // So to go on grants more steps, but not after a decision: approvals must not lift the limit.
             self.restart_steps();
         }
 
@@ -121,8 +125,7 @@ impl<T: Toolset> Chat<T> {
         }
     }
 
-    /// Whether the last reply calls a marked tool. To go on after that asks for no more steps.
-    fn follows_a_decision(&self) -> bool {
+    fn last_reply_has_marked_call(&self) -> bool {
         let is_marked = |call: &ToolCall| {
             let tool = self.tools.find(&call.name, self.options.allow_repairs);
             tool.is_some_and(|tool| T::__SET.needs_approval(tool.name))
@@ -146,7 +149,7 @@ impl<T: Toolset> Chat<T> {
         V: Serialize,
         E: Display,
     {
-        // An approval is used up only when its call starts. The mark is read from the toolset, since
+        // An approval is used up when its call goes to the handler. The mark is read from the toolset, since
         // a clone of the chat may have used an approval after `calls` was made.
         let approvals = self.approvals.clone();
         let mut waiting = None;

@@ -3,7 +3,7 @@
 
 use deepseek_typed_runtime::locate::{Leak, leak, past_reasoning};
 
-use super::goal::{AnswerChannel, Goal};
+use super::goal::Goal;
 
 /// The part of the `delivered` text to keep, if any. `tools` has the names that the model may call.
 pub(super) fn words_to_keep<'a, A>(
@@ -12,12 +12,10 @@ pub(super) fn words_to_keep<'a, A>(
     tools: &[&str],
 ) -> Option<&'a str> {
     let mut text = past_reasoning(delivered);
-    if let Some(answer) = goal.typed() {
-        if answer.channel == AnswerChannel::Content {
-            return None;
-        }
-        // A model may write the answer in its text although a call was asked for.
-        text = text.split('{').next().unwrap_or_default();
+    if goal.typed().is_some() {
+        // The answer may start here, even if a call was asked for.
+        text = text.split(['{', '[']).next().unwrap_or_default();
+        text = text.split("```").next().unwrap_or_default();
     }
     if !tools.is_empty() {
         text = before_leaked_call(text, tools);
@@ -31,6 +29,7 @@ fn before_leaked_call<'a>(text: &'a str, tools: &[&str]) -> &'a str {
     if has_no_call(text) {
         return text;
     }
+    // A text that holds a call still holds it when it is longer, so the openings can be bisected.
     let openings: Vec<usize> = text.match_indices(['<', '{']).map(|(at, _)| at).collect();
     let up_to_the_call = openings.partition_point(|&at| has_no_call(&text[..at]));
     let end = openings[..up_to_the_call].last().copied().unwrap_or(0);

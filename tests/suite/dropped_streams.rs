@@ -116,6 +116,29 @@ async fn no_half_of_a_typed_answer_is_kept() {
 }
 
 #[tokio::test]
+async fn a_typed_turn_keeps_its_words_and_goes_on_with_the_same_request() {
+    for is_after_text in [false, true] {
+        let greeting = is_after_text.then(|| Response::content("Hello."));
+        let turn = [stalling([text(OPTIONS)]), Response::content(r#"{"value": 2}"#)];
+        let server = Server::script(greeting.into_iter().chain(turn));
+        let mut chat = chat_with(&server);
+        if is_after_text {
+            chat.send("Hi.", run).await.unwrap();
+        }
+
+        stop_after(chat.stream_ask::<u8>("Which one?", run), OPTIONS).await;
+        assert_eq!(said(&chat).last(), Some(&OPTIONS));
+        assert_eq!(chat.run_as::<u8>(run).await.unwrap(), 2);
+
+        let [.., stopped, repeated] = &server.bodies()[..] else {
+            panic!("two requests were sent")
+        };
+        assert_eq!(stopped["messages"], repeated["messages"]);
+        assert_eq!(stopped["tools"], repeated["tools"]);
+    }
+}
+
+#[tokio::test]
 async fn text_that_was_discarded_is_not_kept() {
     let leaked = Response::deltas([text("weather{\"city\": \"Oslo\"}")], "stop");
     let server = Server::script([leaked, stalling([text(OPTIONS)])]);
