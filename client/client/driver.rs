@@ -10,7 +10,8 @@ use futures_util::future::BoxFuture;
 use super::cache::{Lookup, PendingWrites};
 use super::endpoint::Endpoint;
 use super::events::Signal;
-use super::sender::{Operation, Received, Recovery, Sender};
+use super::received::Received;
+use super::sender::{Operation, Recovery, Sender};
 use super::spending::Estimate;
 use super::transport::HttpRequest;
 use crate::outcome::{Error, Result, Verdict};
@@ -131,7 +132,12 @@ impl Driver {
         ask_loop.set_refused_fields(self.sender.client.refused_fields(task.model()));
 
         #[cfg(feature = "cache")]
-        match self.pending_writes.look_up(&self.sender, ask_loop, task)? {
+        match self.pending_writes.look_up(
+            &self.sender.span,
+            self.sender.events.as_ref(),
+            ask_loop,
+            task,
+        )? {
             Lookup::Hit(received) => return Ok(*received),
             Lookup::Miss(key) => {
                 self.sender.cache_key = Some(key.clone());

@@ -28,6 +28,7 @@ mod limiter;
 mod meter;
 #[cfg(feature = "testing")]
 mod mock;
+mod received;
 mod sender;
 mod spending;
 mod trace;
@@ -48,6 +49,7 @@ pub(crate) use trace::TraceSpan;
 #[cfg(feature = "documents")]
 pub(crate) use {
     endpoint::Endpoint,
-    sender::{Operation, Received, Recovery},
+    received::Received,
+    sender::{Operation, Recovery},
     transport::HttpRequest,
 };

@@ -14,11 +14,12 @@ use super::flight::Flight;
 use super::handle::Client;
 use super::limiter::ConcurrencyLimiter;
 use super::meter::LostUsage;
+use super::received::Received;
 use super::spending::Estimate;
 use super::trace::TraceSpan;
 use super::transport::HttpRequest;
 use crate::outcome::{Error, ErrorKind, Result};
-use crate::protocol::{Reply, RequestFailure};
+use crate::protocol::RequestFailure;
 use crate::session::Delivery;
 
 const PAYMENT_REQUIRED: u16 = 402;
@@ -59,15 +60,6 @@ pub(crate) enum Recovery {
     /// Report the failure, even if it is transient.
     #[cfg(feature = "documents")]
     GiveUp,
-}
-
-/// A response that holds a reply.
-pub(crate) struct Received {
-    pub reply: Reply,
-    pub delivery: Delivery,
-    /// The body as it came, if the client has a cache to store it in.
-    #[cfg(feature = "cache")]
-    pub body: Option<Vec<u8>>,
 }
 
 /// Sends the requests of one extraction, one turn of a chat, or one OCR.

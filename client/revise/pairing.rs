@@ -8,7 +8,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
-use deepseek_typed_runtime::{Content, Marked, Row, Standing, hash_of};
+use deepseek_typed_runtime::{Content, Marked, Row, Standing, hash_of, sort_by_key};
 
 use super::resemblance::{Votes, is_corrected_in_place, words};
 
@@ -144,7 +144,7 @@ impl Pairing {
             }
         }
 
-        matches.sort_by_key(|found| (Reverse(found.likeness), found.old_row, found.new_row));
+        sort_by_key(&mut matches, |found| (Reverse(found.likeness), found.old_row, found.new_row));
         for Match { old_row, new_row, .. } in matches {
             if self.partners[old_row].is_none() && !self.is_taken[new_row] {
                 self.join(old_row, new_row);
@@ -294,7 +294,7 @@ impl FeatureIndex {
                 groups.push((rows.len(), *feature));
             }
         }
-        groups.sort_unstable();
+        sort_by_key(&mut groups, |group| *group);
 
         let mut candidates = Vec::new();
         for row in groups.iter().flat_map(|(_, feature)| &self.rows_with[feature]) {

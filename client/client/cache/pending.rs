@@ -5,6 +5,7 @@
 //! the replies themselves led to a failure, they are stored for `replay` alone, and a rerun asks
 //! again.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use deepseek_typed_runtime::{Problem, excerpt};
@@ -15,7 +16,8 @@ use super::store::{Cache, EntryKind};
 use crate::client::events::{EventQueue, Signal};
 use crate::client::handle::Client;
 use crate::client::incoming::Incoming;
-use crate::client::sender::{Received, Sender};
+use crate::client::received::Received;
+use crate::client::trace::TraceSpan;
 use crate::outcome::{Error, ErrorKind, Result};
 use crate::protocol::{Assistant, Reply, Request, RequestFailure, ResponseHead};
 use crate::session::{AskLoop, Conversation, Delivery, Secrets};
@@ -79,11 +81,12 @@ impl PendingWrites {
     /// there is no recording. Otherwise only a stored error that leads to halving.
     pub(crate) fn look_up(
         &mut self,
-        sender: &Sender,
+        span: &TraceSpan,
+        events: Option<&EventQueue>,
         ask_loop: &AskLoop,
         task: &dyn Conversation,
     ) -> Result<Lookup> {
-        let shared = &sender.client.shared;
+        let shared = Arc::clone(&self.client.shared);
         let Some(cache) = &shared.cache else {
             return Ok(Lookup::NoCache);
         };
@@ -96,9 +99,9 @@ impl PendingWrites {
         request.overrides.growth_cap = Some(0);
         let keys = RequestKeys::new(&request, &shared.endpoint, &cache.headers)?;
 
-        let reason = match self.find_reply(cache, &keys, sender) {
+        let reason = match self.find_reply(cache, &keys, events) {
             Ok(reply) => {
-                sender.span.request(&shared.endpoint, request.model).answered_from_cache(&reply);
+                span.request(&shared.endpoint, request.model).answered_from_cache(&reply);
                 let delivery = Delivery { cached: true, ..Delivery::default() };
                 return Ok(Lookup::Hit(Box::new(Received { reply, delivery, body: None })));
             }
@@ -128,7 +131,7 @@ impl PendingWrites {
         &mut self,
         cache: &Cache,
         keys: &RequestKeys,
-        sender: &Sender,
+        events: Option<&EventQueue>,
     ) -> Result<Reply, String> {
         let mut key = &keys.canonical;
         let mut body = cache.get(key, EntryKind::Reply);
@@ -145,7 +148,7 @@ impl PendingWrites {
         }
 
         let body = body.map_err(|error| error.to_string())?;
-        let reply = replay(&body, sender).map_err(|failure| failure.to_string())?;
+        let reply = replay(&body, &self.client, events).map_err(|failure| failure.to_string())?;
         self.hits.push(key.clone());
         Ok(reply)
     }
@@ -274,9 +277,15 @@ fn without_secrets(body: &[u8], reply: &Reply, client: &Client) -> Option<String
 }
 
 /// Reads a stored body as if the server had just sent it, so that a stream gets its events.
-fn replay(body: &str, sender: &Sender) -> Result<Reply, RequestFailure> {
-    sender.signal(|| Signal::Begin);
-    read_body(body, &sender.client, sender.events.as_ref())
+fn replay(
+    body: &str,
+    client: &Client,
+    events: Option<&EventQueue>,
+) -> Result<Reply, RequestFailure> {
+    if let Some(events) = events {
+        events.push(Signal::Begin);
+    }
+    read_body(body, client, events)
 }
 
 fn read_body(
