@@ -66,6 +66,11 @@ impl Client {
         self.shared.account.spent()
     }
 
+    #[cfg(feature = "documents")]
+    pub(crate) fn is_mock(&self) -> bool {
+        !matches!(self.shared.transport, Transport::Http(_))
+    }
+
     pub(crate) fn secrets(&self) -> &Secrets {
         &self.shared.secrets
     }

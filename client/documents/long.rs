@@ -101,9 +101,8 @@ async fn look_again<I: Schema + DeserializeOwned>(
         for (excerpt, items) in reader.read(excerpts).await {
             match items {
                 Ok(items) => second_look.add(&excerpt, items),
-                // The chunks have shown that the settings are right. So this is a `Mock` whose
-                // script has ended, and which has no more to say about these rows.
-                Err(error) if error.kind() == ErrorKind::Config => {
+                // The script of a `Mock` has ended, so it has no more to say about these rows.
+                Err(error) if error.kind() == ErrorKind::Config && reader.asks_a_mock() => {
                     second_look.add(&excerpt, Vec::new());
                 }
                 Err(error) => {

@@ -87,6 +87,10 @@ impl<'a, I: Schema + DeserializeOwned> Reader<'a, I> {
         self.is_shut_out
     }
 
+    pub(super) fn asks_a_mock(&self) -> bool {
+        self.extractor.client.is_mock()
+    }
+
     pub(super) fn into_records(self) -> Vec<ChunkRecord> {
         self.records
     }

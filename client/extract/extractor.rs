@@ -50,7 +50,7 @@ use crate::session::{
 /// ```
 #[must_use]
 pub struct Extractor<T> {
-    pub(super) client: Client,
+    pub(crate) client: Client,
     pub(super) settings: SessionBuilder<T>,
     async_checks: Option<AsyncChecks<T>>,
 }

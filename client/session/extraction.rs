@@ -27,6 +27,7 @@ pub(crate) struct ExtractionInput {
 }
 
 /// Where a chunk stands in its document. Spans count from the document's start.
+#[cfg_attr(not(feature = "documents"), expect(dead_code, reason = "only a long text has chunks"))]
 pub(crate) enum ChunkPosition {
     /// It is one stretch of the document.
     Stretch {

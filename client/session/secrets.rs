@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use deepseek_typed_runtime::{Problem, sort_by_key};
+use deepseek_typed_runtime::Problem;
 
 /// A message shows only the start of a long value. This much of a secret is too much to show.
 const MIN_CUT_SECRET_CHARS: usize = 8;
@@ -33,7 +33,9 @@ impl Secrets {
         let others = others.into_iter().map(|text| Secret { text, replacement: "[a secret]" });
 
         let mut all: Vec<Secret> = api_key.into_iter().chain(others).collect();
-        sort_by_key(&mut all, |secret| std::cmp::Reverse(secret.text.len()));
+        deepseek_typed_runtime::sort_by_key(&mut all, |secret| {
+            std::cmp::Reverse(secret.text.len())
+        });
         Self { all: all.into() }
     }
 

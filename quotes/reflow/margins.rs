@@ -179,7 +179,9 @@ impl<'a> Pages<'a> {
 
         for index in lone {
             let running = RunningLine::of(self.lines[index].words);
-            if running.is_only_number() || !self.parts_sentence(index) {
+            // An amount such as `$500` may recur too, and no quote may skip it.
+            let has_a_word = self.lines[index].words.contains(char::is_alphabetic);
+            if !has_a_word || !self.parts_sentence(index) {
                 continue;
             }
             let is_header = self.in_margin[index - 1]

@@ -261,3 +261,11 @@ fn no_layout_panics_or_gives_words_that_were_not_quoted() {
     }
     assert!(interrupted > 0);
 }
+
+#[test]
+fn an_amount_that_recurs_on_a_line_of_its_own_is_no_footer() {
+    let text =
+        "The tenant shall pay\n\n$500\n\nper month.\n\nThe guest shall pay\n\n$500\n\nper week.";
+    let reply = r#"{"value": "shall pay per month"}"#;
+    assert!(deepseek_typed::parse_against::<deepseek_typed::Quote>(reply, text).is_err());
+}

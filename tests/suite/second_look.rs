@@ -472,3 +472,37 @@ async fn the_review_page_marks_the_rows_that_stay_skipped() {
     assert!(html.contains(r#"<span class="skipped">Total      306</span>"#), "{html}");
     assert!(html.contains("1 skipped row") && html.contains(r##"href="#skipped-0""##));
 }
+
+#[tokio::test]
+async fn a_row_that_looks_like_a_footer_or_a_header_is_still_a_row() {
+    let cases = [
+        ("Part       Count\nHome page  1200\nBasket     35\nSearch     17\n", "Home page"),
+        ("part,count\nbolt,2000\nBasket,35\nSearch,17\n", "bolt"),
+    ];
+    for (text, missed) in cases {
+        let rows = json!([{"part": "Basket", "count": 35}, {"part": "Search", "count": 17}]);
+        let extractor = Mock::new().reply(rows).client().extractor::<Vec<Stock<String>>>();
+        let found = extractor.extract_long(text, Chunks::new(500).second_look(false)).await;
+
+        let [skipped] = found.skipped() else { panic!("{text}: {:?}", found.skipped()) };
+        assert!(text[skipped.clone()].starts_with(missed), "{text}");
+    }
+}
+
+#[tokio::test]
+async fn a_look_that_a_replay_lacks_is_a_failure() {
+    let text = "part,count\nbolt,20\nnut,35\npin,17\n";
+    let rows = json!([{"part": "nut", "count": 35}, {"part": "pin", "count": 17}]);
+    let server = Server::script([Response::content(&rows.to_string())]);
+    let folder = fresh_folder("look-that-a-replay-lacks");
+
+    let recording = deepseek_at(&server).cache(&folder).build().unwrap();
+    let without_look = Chunks::new(500).second_look(false);
+    let found = recording.extractor::<Vec<Stock<String>>>().extract_long(text, without_look).await;
+    assert_eq!(found.into_result().unwrap().len(), 2);
+
+    let replaying = deepseek_at(&server).replay(&folder).build().unwrap();
+    let found =
+        replaying.extractor::<Vec<Stock<String>>>().extract_long(text, Chunks::new(500)).await;
+    assert_eq!(found.into_result().unwrap_err().kind(), ErrorKind::Config);
+}

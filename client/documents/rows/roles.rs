@@ -42,6 +42,7 @@ impl Role {
 /// The role of each of `lines`.
 pub(super) fn find_roles(lines: &[Line]) -> Vec<Role> {
     let mut roles: Vec<Role> = lines.iter().map(role_by_itself).collect();
+    mark_rows_that_name_a_page(lines, &mut roles);
     mark_headings(lines, &mut roles);
     mark_page_numbers(lines, &mut roles);
     for paragraph in paragraphs(lines) {
@@ -88,6 +89,21 @@ pub(super) fn names_a_page(line: &str) -> bool {
     let mut pairs = words.clone().zip(words.skip(1));
     pairs.any(|(word, next)| next.starts_with(char::is_numeric) && is_page(word))
         || (line.starts_with('第') && line.ends_with('页'))
+}
+
+/// `Home page   1200` is no footer if it stands right beside a row of its form.
+fn mark_rows_that_name_a_page(lines: &[Line], roles: &mut [Role]) {
+    for index in 0..lines.len() {
+        let form = &lines[index].form;
+        let is_like_row = |other: usize| {
+            roles.get(other) == Some(&Role::Row) && lines[other].form.pattern == form.pattern
+        };
+        let has_row_beside =
+            is_like_row(index + 1) || index.checked_sub(1).is_some_and(is_like_row);
+        if roles[index] == Role::PageMark && form.cells > 1 && has_row_beside {
+            roles[index] = Role::Row;
+        }
+    }
 }
 
 /// A `#` in a fenced block of code starts a comment, and one before other cells names a column.
@@ -378,7 +394,11 @@ fn mark_headers_with_values(lines: &[Line], filled: &[usize], roles: &mut [Role]
         let is_like_a_neighbour = above
             .is_some_and(|above| roles[above] == Role::Row && has_only_years(above))
             || rows.get(position + 1).is_none_or(|&below| has_only_years(below));
-        let starts_table = above.is_none() || lines[index].form.years > 1;
+        // In `bolt,2000` under `part,count`, the one number is no year of a header.
+        let has_header = index.checked_sub(1).is_some_and(|before| {
+            roles[before] == Role::Label && lines[before].form.cells == lines[index].form.cells
+        });
+        let starts_table = (above.is_none() && !has_header) || lines[index].form.years > 1;
 
         let names_years = has_only_years(index) && starts_table && !is_like_a_neighbour;
         // OCR makes each page a table of its own, and its first row the header.
