@@ -98,7 +98,10 @@ fn text_is_asked_for_again_if_an_earlier_variant_would_misread_its_bytes_too() {
     assert_eq!(read::<OrText<Day>>("05-03-24"), Err(ErrorKind::Invalid));
 
     // `Uuid` reads any 16 bytes.
-    assert_eq!(read::<OrText<uuid::Uuid>>("sixteen letters!"), Ok(OrText::Text("sixteen letters!".into())));
+    assert_eq!(
+        read::<OrText<uuid::Uuid>>("sixteen letters!"),
+        Ok(OrText::Text("sixteen letters!".into()))
+    );
     #[derive(Debug, PartialEq, Deserialize, Schema)]
     #[serde(untagged)]
     enum Reference {
