@@ -167,8 +167,7 @@ fn check_columns(state: &mut DecodeState, columns: &[ByteRange]) -> Result<(), R
 fn object_or_self(tree: &mut Tree, columns: &[ByteRange], row: Node) -> Node {
     match row {
         Node::Array(cells) if cells.len() == columns.len() => {
-            let names = columns.iter().map(|name| Node::String(*name));
-            if repeats_header(tree, names, row) { row } else { object_of(tree, columns, cells) }
+            if repeats_header(tree, columns, row) { row } else { object_of(tree, columns, cells) }
         }
         _ => row,
     }
@@ -180,12 +179,14 @@ fn object_of(tree: &mut Tree, columns: &[ByteRange], cells: ByteRange) -> Node {
     tree.add_object(&members)
 }
 
-/// Whether `row` only has the `names` of the columns again, which would pass for a row of strings.
-/// One cell may well equal its column's name, as in a list of words.
-fn repeats_header(tree: &Tree, names: impl Iterator<Item = Node>, row: Node) -> bool {
-    let mut pairs = names.zip(tree.children(row));
-    tree.children(row).nth(1).is_some()
-        && pairs.all(|(name, cell)| tree.string(name) == tree.string(cell))
+/// Whether `row` has the names of the `columns` again, in any order or letter case, which would
+/// pass for a row of strings. One cell may well equal its column's name, as in a list of words.
+fn repeats_header(tree: &Tree, columns: &[ByteRange], row: Node) -> bool {
+    let is_in_row = |column: &ByteRange| {
+        let mut cells = tree.children(row).filter_map(|cell| tree.string(cell));
+        cells.any(|cell| names::alike(cell, tree.text(*column)))
+    };
+    columns.len() > 1 && columns.iter().all(is_in_row)
 }
 
 /// What is wrong with the current value, if it is a row of a table that could not become an object.

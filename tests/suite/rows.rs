@@ -186,6 +186,15 @@ fn a_row_that_does_not_fit_the_header_is_bad_by_itself() {
 }
 
 #[test]
+fn a_header_among_the_rows_is_rejected_in_any_order_or_letter_case() {
+    for header in [r#"["Part","Note"]"#, r#"["note","part"]"#] {
+        let reply = format!(r#"{{"columns":["part","note"],"rows":[{header},["bolt","part"]]}}"#);
+        let error = read::<Vec<Line>>(&reply).unwrap_err();
+        assert_eq!(error.problems()[0].message, "this repeats the header, and is no row");
+    }
+}
+
+#[test]
 fn a_required_field_without_a_column_is_missing() {
     let error = read::<Vec<Line>>(r#"{"columns":["part"],"rows":[["bolt"]]}"#).unwrap_err();
     assert_eq!(error.problems()[0].to_string(), "items[0].quantity: this key is missing");
