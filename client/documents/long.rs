@@ -92,7 +92,7 @@ async fn look_again<I: Schema + DeserializeOwned>(
     size: usize,
 ) -> Vec<Failure> {
     let mut failures = Vec::new();
-    while !reader.is_shut_out() {
+    loop {
         let excerpts = second_look.next_round(size);
         if excerpts.is_empty() {
             break;

@@ -37,7 +37,8 @@ pub(super) struct Reader<'a, I> {
     round: usize,
     /// How many passages have ended, in all rounds.
     ended: usize,
-    is_shut_out: bool,
+    /// The failure, such as a bad key, which has shown that every further request would fail.
+    closed_by: Option<Error>,
 }
 
 /// The text, and what is known about its rows and its places for a cut.
@@ -73,18 +74,13 @@ impl<'a, I: Schema + DeserializeOwned> Reader<'a, I> {
             records: Vec::new(),
             round: 0,
             ended: 0,
-            is_shut_out: false,
+            closed_by: None,
         }
     }
 
     /// Reads the whole text, and gives each chunk with its items.
     pub(super) async fn read_chunks(&mut self) -> Vec<(Range<usize>, Items<I>)> {
         self.read(self.document.cutter.chunks()).await
-    }
-
-    /// Whether a failure, such as a bad key, has shown that every further request would fail.
-    pub(super) fn is_shut_out(&self) -> bool {
-        self.is_shut_out
     }
 
     pub(super) fn asks_a_mock(&self) -> bool {
@@ -97,6 +93,10 @@ impl<'a, I: Schema + DeserializeOwned> Reader<'a, I> {
 
     /// Reads one round. The result is in the text's order, whichever request ended first.
     pub(super) async fn read<P: Passage>(&mut self, passages: Vec<P>) -> Vec<(P, Items<I>)> {
+        if let Some(error) = &self.closed_by {
+            return passages.into_iter().map(|passage| (passage, Err(error.clone()))).collect();
+        }
+
         let document = &self.document;
         let mut waiting: VecDeque<(P, u32)> =
             passages.into_iter().map(|whole| (whole, 0)).collect();
@@ -136,7 +136,7 @@ impl<'a, I: Schema + DeserializeOwned> Reader<'a, I> {
         }
 
         self.round += 1;
-        self.is_shut_out = running.closed_by().is_some();
+        self.closed_by = running.closed_by().cloned();
         read.sort_by_key(|(passage, _)| {
             let extent = passage.extent(document);
             (extent.start, Reverse(extent.end))

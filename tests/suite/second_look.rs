@@ -466,6 +466,52 @@ async fn a_budget_that_ends_before_the_look_is_an_error_and_no_short_list() {
 }
 
 #[tokio::test]
+async fn a_budget_that_ends_in_a_correction_still_fails_the_rows_that_get_no_look() {
+    let prices = Prices { cache_hit: 0.0, cache_miss: 0.0, output: 1e6 };
+    let mut reply = rows(&[("Bolt Ma", 101), ("Nut La", 102)]);
+    reply["items"][1]["count"] = json!(-102);
+    let server = Server::script([Response::content(reply)]);
+    let client = deepseek_at(&server).budget(1.0, prices).build().unwrap();
+    let extractor = client.extractor::<Vec<Checked<Stock<String>>>>();
+    let found = extractor.extract_long(SMALL, Chunks::new(1_500)).await;
+
+    assert_eq!(found.items().len(), 2);
+    assert_eq!(found.into_result().unwrap_err().kind(), ErrorKind::Budget);
+    assert_eq!(server.requests().len(), 1);
+}
+
+#[tokio::test]
+async fn an_item_whose_number_was_scaled_is_not_added_by_each_look() {
+    let text = "(In thousands)\npart,count\nNut La,1\nNut La,2\nNut La,3\nNut La,4\nNut La,5\n";
+    let mock = Mock::new().respond(|request| {
+        let lines = last_message(request).lines();
+        let counts = lines.filter_map(|line| line.strip_prefix("Nut La,")?.parse::<u32>().ok());
+        let wanted = counts.filter(|count| *count > 3);
+        rows(&Vec::from_iter(wanted.map(|count| ("Nut La", count * 1_000))))
+    });
+    assert_eq!(counts(&extract(&mock, text).await), [4_000, 5_000]);
+}
+
+#[tokio::test]
+async fn an_invalid_item_does_not_hide_a_missed_row_of_the_same_name() {
+    let text = "part,count\nPin Ma,100\nNut La,101\nNut La,102\nBolt Ma,103\n";
+    let mock = Mock::new().respond(|request| {
+        let mut rows = read(request);
+        if rows.len() == 4 {
+            rows.remove(1);
+        }
+        for row in rows.iter_mut().filter(|row| row["count"] == 102) {
+            row["count"] = json!("many");
+        }
+        json!({"items": rows})
+    });
+    let extractor = mock.client().extractor::<Vec<Checked<Stock<String>>>>();
+    let found = extractor.max_attempts(1).extract_long(text, Chunks::new(1_500)).await;
+    let counts = found.items().iter().map(|row| row.valid().map(|row| row.count));
+    assert_eq!(Vec::from_iter(counts), [Some(100), Some(101), None, Some(103)]);
+}
+
+#[tokio::test]
 async fn the_review_page_marks_the_rows_that_stay_skipped() {
     let found = extract::<Stock<Quote>>(&faultless(), SMALL).await;
     let html = ItemsPage::new(SMALL).render_found(&found).unwrap();

@@ -6,6 +6,7 @@
 //! there two.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use deepseek_typed_runtime::Path;
 
@@ -14,12 +15,17 @@ use crate::documents::places::{Item, Placed};
 use crate::documents::rows::Outline;
 use crate::documents::value::{ItemValue, QuotesAlike};
 
+/// The rows that one look asked about, in order.
+pub(super) type Look = Arc<[usize]>;
+
 pub(super) struct Ledger<'a, I> {
     outline: &'a Outline<'a>,
     /// The items of the chunks, in their order.
     first: Vec<Entry<I>>,
     /// The items of the looks, each with its row.
     found: Vec<(usize, Item<I>)>,
+    /// The last look that gave each item whose numbers do not show its row, by the item's words.
+    unsure: HashMap<String, Look>,
     /// How many items each block gave.
     counts: Vec<usize>,
     /// It is made when a look first needs it.
@@ -51,7 +57,14 @@ enum Standing {
 impl<'a, I> Ledger<'a, I> {
     pub(super) fn new(outline: &'a Outline<'a>) -> Self {
         let counts = vec![0; outline.blocks.len()];
-        Self { outline, first: Vec::new(), found: Vec::new(), counts, equals: None }
+        Self {
+            outline,
+            first: Vec::new(),
+            found: Vec::new(),
+            unsure: HashMap::new(),
+            counts,
+            equals: None,
+        }
     }
 
     pub(super) fn has_item_from(&self, block: usize) -> bool {
@@ -100,9 +113,14 @@ impl<'a, I> Ledger<'a, I> {
     }
 
     /// Adds an item of a look, unless it only repeats one. Says whether it was added.
-    pub(super) fn add_found(&mut self, mut item: Item<I>, location: Location) -> bool {
-        let equals = self.equals.get_or_insert_with(|| Equals::among(&self.first));
+    pub(super) fn add_found(&mut self, mut item: Item<I>, location: Location, look: &Look) -> bool {
         let words = item.value.identity(QuotesAlike::ByWords);
+        // Its true row may have stayed open after an earlier look, and would give it every time.
+        if self.unsure.get(&words).is_some_and(|earlier| repeats_a_row(earlier, look)) {
+            return false;
+        }
+
+        let equals = self.equals.get_or_insert_with(|| Equals::among(&self.first));
         if let Some(twins) = equals.indices_by_words.get(&words) {
             let twins = nearest(twins, &self.first, self.outline.blocks[location.block].span.start);
             if self.is_mere_repeat(&item.value, &location, &twins) {
@@ -116,6 +134,9 @@ impl<'a, I> Ledger<'a, I> {
 
         for &block in &location.blocks {
             self.counts[block] += 1;
+        }
+        if location.lacks_number {
+            self.unsure.insert(words, Arc::clone(look));
         }
         self.found.push((location.block, item));
         true
@@ -131,7 +152,9 @@ impl<'a, I> Ledger<'a, I> {
 
         // A list of the payees names each once, however many rows it has.
         let has_repeats = self.equals.as_ref().is_some_and(|equals| equals.has_repeats);
-        !has_number(value) && !self.outline.are_copies(twin.block, location.block) && !has_repeats
+        !may_have_number(value)
+            && !self.outline.are_copies(twin.block, location.block)
+            && !has_repeats
     }
 
     /// Frees the rows of the `twins` that may have come from `row`, and gives one of those twins.
@@ -216,8 +239,16 @@ fn nearest<I>(twins: &[usize], entries: &[Entry<I>], at: usize) -> Vec<usize> {
     [&twins[first]].into_iter().chain(others).copied().collect()
 }
 
-fn has_number(value: &ItemValue) -> bool {
+/// Whether `look` is another than `earlier`, and asks about one of its rows again.
+fn repeats_a_row(earlier: &Look, look: &Look) -> bool {
+    !Arc::ptr_eq(earlier, look) && look.iter().any(|row| earlier.binary_search(row).is_ok())
+}
+
+/// An invalid part may be a number that could not be read.
+fn may_have_number(value: &ItemValue) -> bool {
     let mut found = false;
-    value.visit(&Path::default(), &mut |_, part| found |= matches!(part, ItemValue::Number(_)));
+    value.visit(&Path::default(), &mut |_, part| {
+        found |= matches!(part, ItemValue::Number(_) | ItemValue::Invalid(_));
+    });
     found
 }

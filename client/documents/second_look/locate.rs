@@ -35,6 +35,8 @@ pub(super) struct Location {
     pub score: usize,
     /// Whether so much of it is there that blocks of this form may be expected to give items.
     pub is_convincing: bool,
+    /// Whether it has a number that its blocks lack, such as one that the model scaled.
+    pub lacks_number: bool,
 }
 
 /// Locates items, one after the other, among some blocks of a text.
@@ -64,6 +66,8 @@ struct Content {
 struct Evidence<'v> {
     /// A null has an empty place here, so that each field keeps its index.
     values: Vec<Keys>,
+    /// The indices of the values that are numbers.
+    numbers: Vec<usize>,
     quotes: Vec<Range<usize>>,
     /// The quotes whose words stand nowhere else in their chunk.
     sure_quotes: Vec<Range<usize>>,
@@ -155,7 +159,11 @@ impl<'a> Locator<'a> {
 
         let given = evidence.values.iter().filter(|value| !value.words.is_empty()).count();
         let is_convincing = fit.has_quote || 3 * fit.score >= WHOLE * given;
-        Some(Location { block, blocks, rows, score: fit.score, is_convincing })
+        let mut known = self.context_of(block);
+        known.extend(blocks.iter().filter_map(|block| self.contents.get(block)));
+        let mut numbers = evidence.numbers.iter().map(|index| &evidence.values[*index]);
+        let lacks_number = numbers.any(|number| !known.iter().any(|content| content.has(number)));
+        Some(Location { block, blocks, rows, score: fit.score, is_convincing, lacks_number })
     }
 
     /// The blocks with a quote of the item, and those near the last item with a rare word of it.
@@ -325,7 +333,11 @@ impl<'v> Evidence<'v> {
             ItemValue::Null | ItemValue::Bool(_) | ItemValue::Bytes(_) => {
                 self.values.push(Keys::default())
             }
-            ItemValue::Number(text) | ItemValue::String(text) => self.values.push(Keys::of(text)),
+            ItemValue::Number(text) => {
+                self.numbers.push(self.values.len());
+                self.values.push(Keys::of(text));
+            }
+            ItemValue::String(text) => self.values.push(Keys::of(text)),
             ItemValue::Quote(quote) => {
                 self.values.push(Keys::of(&with_tabs(quote.text())));
                 self.quotes.extend(quote.span());

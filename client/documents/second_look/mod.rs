@@ -21,7 +21,7 @@ use std::ops::Range;
 use deepseek_typed_runtime::Path;
 
 pub(super) use self::excerpt::Excerpt;
-use self::ledger::Ledger;
+use self::ledger::{Ledger, Look};
 use self::locate::{Location, Locator};
 use super::places::{Item, Placed};
 use super::rows::Outline;
@@ -98,6 +98,7 @@ impl<'a, I> SecondLook<'a, I> {
         let within = 0..self.outline.blocks.len();
         let mut locator = Locator::new(self.outline, blocks.into_iter());
 
+        let look = Look::from(excerpt.rows.as_slice());
         let mut has_found = false;
         for item in items {
             // A quote has no span if its words stand together only in the excerpt.
@@ -110,7 +111,7 @@ impl<'a, I> SecondLook<'a, I> {
             let Some(location) = locator.locate(&item.value, &within) else { continue };
             if excerpt.rows.binary_search(&location.block).is_ok() {
                 self.want_rows_like(&location);
-                has_found |= self.ledger.add_found(item, location);
+                has_found |= self.ledger.add_found(item, location, &look);
             }
         }
         if !has_found {
