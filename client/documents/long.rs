@@ -13,7 +13,7 @@ use super::merge::merge;
 use super::places::ChunkItems;
 use super::reading::Reader;
 use super::rows::Outline;
-use super::second_look::{Looked, SecondLook};
+use super::second_look::{FixedCount, Looked, SecondLook};
 use crate::extract::Extractor;
 use crate::outcome::ErrorKind;
 use crate::protocol::{blank_input, is_blank};
@@ -72,11 +72,15 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
             }
         }
 
+        let counts: Vec<usize> = lists.iter().map(|list| list.items.len()).collect();
+        let fixed_count = FixedCount::of(&counts).filter(|_| self.has_instructions());
+
         let merged = merge(text, lists, build_item::<I>);
         let failed = failures.iter().map(|(range, _)| range.clone());
         let mut second_look = SecondLook::new(&outline, merged, failed);
         if chunks.second_look {
-            failures.extend(look_again(&mut reader, &mut second_look, sizes.size).await);
+            failures
+                .extend(look_again(&mut reader, &mut second_look, sizes.size, fixed_count).await);
         }
 
         let Looked { mut items, skipped } = second_look.finish();
@@ -90,6 +94,7 @@ async fn look_again<I: Schema + DeserializeOwned>(
     reader: &mut Reader<'_, I>,
     second_look: &mut SecondLook<'_, I>,
     size: usize,
+    mut fixed_count: Option<FixedCount>,
 ) -> Vec<Failure> {
     let mut failures = Vec::new();
     loop {
@@ -98,7 +103,18 @@ async fn look_again<I: Schema + DeserializeOwned>(
             break;
         }
 
-        for (excerpt, items) in reader.read(excerpts).await {
+        let looks = reader.read(excerpts).await;
+        let picks_again = looks.iter().any(|(excerpt, items)| match (fixed_count, items) {
+            (Some(count), Ok(items)) => count.is_picked_again(items.len(), excerpt),
+            _ => false,
+        });
+        if picks_again {
+            break;
+        }
+        // A later round may find that many by chance.
+        fixed_count = None;
+
+        for (excerpt, items) in looks {
             match items {
                 Ok(items) => second_look.add(&excerpt, items),
                 // The script of a `Mock` has ended, so it has no more to say about these rows.

@@ -227,6 +227,11 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         Self { client: client.clone(), settings, async_checks: None }
     }
 
+    #[cfg(feature = "documents")]
+    pub(crate) fn has_instructions(&self) -> bool {
+        self.settings.has_instructions()
+    }
+
     fn options_mut(&mut self) -> &mut Options {
         self.settings.options_mut()
     }

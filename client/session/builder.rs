@@ -255,6 +255,11 @@ impl<T> SessionBuilder<T> {
         &self.settings.options
     }
 
+    #[cfg(feature = "documents")]
+    pub(crate) fn has_instructions(&self) -> bool {
+        !self.settings.instructions.is_empty()
+    }
+
     pub(crate) fn chosen_mode(&self) -> Mode {
         self.settings.mode()
     }

@@ -552,3 +552,16 @@ async fn a_look_that_a_replay_lacks_is_a_failure() {
         replaying.extractor::<Vec<Stock<String>>>().extract_long(text, Chunks::new(500)).await;
     assert_eq!(found.into_result().unwrap_err().kind(), ErrorKind::Config);
 }
+
+#[tokio::test]
+async fn instructions_that_pick_the_largest_row_get_no_other() {
+    let rows: String = (1..=40).map(|count| format!("part{count},{count}\n")).collect();
+    let largest = |count: u32| json!([{"part": format!("part{count}"), "count": count}]);
+    let mock = Mock::new().reply(largest(40)).reply(largest(39)).reply(largest(38));
+    let extractor = mock.client().extractor::<Vec<Stock<String>>>();
+    let extractor = extractor.instructions("Give only the row with the largest count.");
+
+    let found = extractor.extract_long(format!("part,count\n{rows}"), Chunks::new(5000)).await;
+    assert_eq!(Vec::from_iter(found.items().iter().map(|stock| stock.count)), [40]);
+    assert_eq!(mock.requests().len(), 2);
+}

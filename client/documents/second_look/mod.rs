@@ -9,11 +9,13 @@
 //! - `keys` and `locate` find the row of an item.
 //! - `excerpt` writes the text of a look.
 //! - `ledger` holds the items, and sees to it that none is doubled.
+//! - `selection` notices instructions that a look would defeat.
 
 mod excerpt;
 mod keys;
 mod ledger;
 mod locate;
+mod selection;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -23,6 +25,7 @@ use deepseek_typed_runtime::Path;
 pub(super) use self::excerpt::Excerpt;
 use self::ledger::{Ledger, Look};
 use self::locate::{Location, Locator};
+pub(super) use self::selection::FixedCount;
 use super::places::{Item, Placed};
 use super::rows::Outline;
 

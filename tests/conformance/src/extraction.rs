@@ -186,7 +186,7 @@ async fn images_batches_and_blocking_calls_are_accepted() {
         let extractor = extractor.model("deepseek-flash");
         let inputs = stream::iter([
             (0, input.clone()),
-            (1, "".into()),
+            (1, "?".into()),
             (2, Image::url("http://example.com/b.gif").into()),
         ]);
         assert_eq!(
