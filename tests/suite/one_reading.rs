@@ -263,6 +263,9 @@ fn a_long_id_is_exact_or_rejected() {
     assert_eq!(event.free, Some(json!([u64::MAX, 1e24])));
     assert_eq!(event.typed, Some((ID, ID as f64)));
 
-    let error = Remote::parse_call("get", &format!(r#"{{"ids": [{ID}]}}"#)).unwrap_err();
-    assert!(error.to_string().contains("give its digits as a string"), "{error}");
+    // With serde_json's feature `arbitrary_precision`, a `Value` holds every digit.
+    match Remote::parse_call("get", &format!(r#"{{"ids": [{ID}]}}"#)) {
+        Ok(call) => assert!(format!("{call:?}").contains(&ID.to_string()), "{call:?}"),
+        Err(error) => assert!(error.to_string().contains("give its digits as a string"), "{error}"),
+    }
 }

@@ -58,7 +58,14 @@ where
 
     let mut text = format!("POST {}\n", request.path());
     for (name, value) in fields {
-        writeln!(text, "{name}: {value}").unwrap();
+        if name == "tool_choice" {
+            // The order of its keys depends on serde_json's feature `preserve_order`.
+            let mut choice: Value = serde_json::from_str(value.get()).unwrap();
+            choice.sort_all_objects();
+            writeln!(text, "{name}: {choice}").unwrap();
+        } else {
+            writeln!(text, "{name}: {value}").unwrap();
+        }
     }
     for message in messages {
         let role = message["role"].as_str().unwrap();
