@@ -539,7 +539,7 @@ async fn a_row_that_looks_like_a_footer_or_a_header_is_still_a_row() {
 async fn a_look_that_a_replay_lacks_is_a_failure() {
     let text = "part,count\nbolt,20\nnut,35\npin,17\n";
     let rows = json!([{"part": "nut", "count": 35}, {"part": "pin", "count": 17}]);
-    let server = Server::script([Response::content(&rows.to_string())]);
+    let server = Server::script([Response::content(rows.to_string())]);
     let folder = fresh_folder("look-that-a-replay-lacks");
 
     let recording = deepseek_at(&server).cache(&folder).build().unwrap();
