@@ -66,9 +66,11 @@ impl Client {
         self.shared.account.spent()
     }
 
+    /// Whether `error` says that a `Mock` has no reply left.
     #[cfg(feature = "documents")]
-    pub(crate) fn is_mock(&self) -> bool {
-        !matches!(self.shared.transport, Transport::Http(_))
+    pub(crate) fn is_end_of_script(&self, error: &crate::Error) -> bool {
+        let is_mock = !matches!(self.shared.transport, Transport::Http(_));
+        is_mock && error.kind() == crate::ErrorKind::Config
     }
 
     pub(crate) fn secrets(&self) -> &Secrets {

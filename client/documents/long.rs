@@ -8,14 +8,13 @@ use serde::de::DeserializeOwned;
 
 use super::build::{build_item, renumber_problems};
 use super::chunks::Chunks;
-use super::found::{Failure, Found};
+use super::found::Found;
 use super::merge::merge;
 use super::places::ChunkItems;
 use super::reading::Reader;
 use super::rows::Outline;
-use super::second_look::{FixedCount, Looked, SecondLook};
+use super::second_look::{ChunkCount, Looked, SecondLook, Vetting};
 use crate::extract::Extractor;
-use crate::outcome::ErrorKind;
 use crate::protocol::{blank_input, is_blank};
 
 impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
@@ -64,69 +63,48 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
         let outline = Outline::new(text);
         let mut reader = Reader::new(self, &outline, &chunks, sizes);
         let mut lists = Vec::new();
+        let mut counts = Vec::new();
         let mut failures = Vec::new();
         for (range, items) in reader.read_chunks().await {
             match items {
-                Ok(items) => lists.push(ChunkItems { range, items }),
+                Ok(items) => {
+                    counts.push(ChunkCount { range: range.clone(), count: items.len() });
+                    lists.push(ChunkItems { range, items });
+                }
                 Err(error) => failures.push((range, error)),
             }
         }
 
-        let counts: Vec<usize> = lists.iter().map(|list| list.items.len()).collect();
-        let fixed_count = FixedCount::of(&counts).filter(|_| self.has_instructions());
-
         let merged = merge(text, lists, build_item::<I>);
-        let failed = failures.iter().map(|(range, _)| range.clone());
-        let mut second_look = SecondLook::new(&outline, merged, failed);
+        let vetting = Vetting::new(&outline, self.given_instructions(), counts);
+        let mut second_look = SecondLook::new(&outline, merged, failures, vetting);
         if chunks.second_look {
-            failures
-                .extend(look_again(&mut reader, &mut second_look, sizes.size, fixed_count).await);
+            look_again(&mut reader, &mut second_look, sizes.size).await;
         }
 
-        let Looked { mut items, skipped } = second_look.finish();
+        let Looked { mut items, skipped, failures } = second_look.finish();
         renumber_problems(&mut items);
         Found::new(text, items, skipped, failures, reader.into_records())
     }
 }
 
-/// Sends rounds of looks of `size` bytes while they find items, and gives those that failed.
+/// Sends rounds of looks of `size` bytes while they find items.
 async fn look_again<I: Schema + DeserializeOwned>(
     reader: &mut Reader<'_, I>,
     second_look: &mut SecondLook<'_, I>,
     size: usize,
-    mut fixed_count: Option<FixedCount>,
-) -> Vec<Failure> {
-    let mut failures = Vec::new();
+) {
     loop {
-        let excerpts = second_look.next_round(size);
-        if excerpts.is_empty() {
-            break;
+        let looks = second_look.next_looks(size);
+        if looks.is_empty() {
+            return;
         }
-
-        let looks = reader.read(excerpts).await;
-        let picks_again = looks.iter().any(|(excerpt, items)| match (fixed_count, items) {
-            (Some(count), Ok(items)) => count.is_picked_again(items.len(), excerpt),
-            _ => false,
-        });
-        if picks_again {
-            break;
+        for (look, items) in reader.read_again(looks).await {
+            second_look.add_look(&look, items);
         }
-        // A later round may find that many by chance.
-        fixed_count = None;
-
-        for (excerpt, items) in looks {
-            match items {
-                Ok(items) => second_look.add(&excerpt, items),
-                // The script of a `Mock` has ended, so it has no more to say about these rows.
-                Err(error) if error.kind() == ErrorKind::Config && reader.asks_a_mock() => {
-                    second_look.add(&excerpt, Vec::new());
-                }
-                Err(error) => {
-                    let ranges = second_look.give_up(&excerpt).into_iter();
-                    failures.extend(ranges.map(|range| (range, error.clone())));
-                }
-            }
+        for (control, items) in reader.read_again(second_look.controls()).await {
+            second_look.add_control(&control, items);
         }
+        second_look.end_round();
     }
-    failures
 }

@@ -228,8 +228,8 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     }
 
     #[cfg(feature = "documents")]
-    pub(crate) fn has_instructions(&self) -> bool {
-        self.settings.has_instructions()
+    pub(crate) fn given_instructions(&self) -> &[String] {
+        self.settings.given_instructions()
     }
 
     fn options_mut(&mut self) -> &mut Options {

@@ -256,8 +256,8 @@ impl<T> SessionBuilder<T> {
     }
 
     #[cfg(feature = "documents")]
-    pub(crate) fn has_instructions(&self) -> bool {
-        !self.settings.instructions.is_empty()
+    pub(crate) fn given_instructions(&self) -> &[String] {
+        &self.settings.instructions
     }
 
     pub(crate) fn chosen_mode(&self) -> Mode {

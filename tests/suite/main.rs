@@ -95,6 +95,7 @@ mod schemars_attributes;
 mod scoring;
 mod scoring_rules;
 mod second_look;
+mod second_look_controls;
 mod served_tools;
 #[path = "../support/server.rs"]
 mod server;

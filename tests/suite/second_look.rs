@@ -426,7 +426,8 @@ async fn a_look_whose_reply_is_cut_off_is_halved() {
     let extractor = deepseek_at(&server).build().unwrap().extractor::<Vec<Stock<String>>>();
     let found = extractor.extract_long(&text, Chunks::new(8_000)).await;
     assert_eq!(found.into_result().unwrap(), all_stock());
-    assert_eq!(server.requests().len(), 1 + 1 + 2 + 4);
+    // The chunk, the look, its halves, their halves, and a control for the parts that recur.
+    assert_eq!(server.requests().len(), 1 + 1 + 2 + 4 + 1);
 }
 
 #[tokio::test]
@@ -489,7 +490,9 @@ async fn an_item_whose_number_was_scaled_is_not_added_by_each_look() {
         let wanted = counts.filter(|count| *count > 3);
         rows(&Vec::from_iter(wanted.map(|count| ("Nut La", count * 1_000))))
     });
-    assert_eq!(counts(&extract(&mock, text).await), [4_000, 5_000]);
+    let found = extract(&mock, text).await;
+    assert_eq!(counts(&found), [4_000, 5_000]);
+    assert_eq!(skipped(&found, text), ["Nut La,1", "Nut La,2", "Nut La,3"]);
 }
 
 #[tokio::test]
@@ -551,17 +554,4 @@ async fn a_look_that_a_replay_lacks_is_a_failure() {
     let found =
         replaying.extractor::<Vec<Stock<String>>>().extract_long(text, Chunks::new(500)).await;
     assert_eq!(found.into_result().unwrap_err().kind(), ErrorKind::Config);
-}
-
-#[tokio::test]
-async fn instructions_that_pick_the_largest_row_get_no_other() {
-    let rows: String = (1..=40).map(|count| format!("part{count},{count}\n")).collect();
-    let largest = |count: u32| json!([{"part": format!("part{count}"), "count": count}]);
-    let mock = Mock::new().reply(largest(40)).reply(largest(39)).reply(largest(38));
-    let extractor = mock.client().extractor::<Vec<Stock<String>>>();
-    let extractor = extractor.instructions("Give only the row with the largest count.");
-
-    let found = extractor.extract_long(format!("part,count\n{rows}"), Chunks::new(5000)).await;
-    assert_eq!(Vec::from_iter(found.items().iter().map(|stock| stock.count)), [40]);
-    assert_eq!(mock.requests().len(), 2);
 }

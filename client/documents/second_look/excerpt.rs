@@ -9,10 +9,10 @@ use deepseek_typed_runtime::Pieces;
 use crate::documents::rows::Outline;
 
 /// Some rows of a text, with their context.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(in crate::documents) struct Excerpt {
     pub text: String,
-    /// The blocks that it asks about, in order.
+    /// The blocks that it asks about, in its own order. That of a look is the text's.
     pub(super) rows: Vec<usize>,
     pub pieces: Pieces,
     /// Every block in it, the context included.
@@ -45,16 +45,25 @@ impl Excerpt {
         excerpts
     }
 
+    /// One excerpt with all of `rows`, in that order.
+    pub(super) fn of(outline: &Outline, rows: &[usize]) -> Self {
+        let mut excerpt = Self::default();
+        for &row in rows {
+            excerpt.push_row(outline, row, outline.context_of(row));
+        }
+        excerpt
+    }
+
     /// Two excerpts with half of its rows each, if it has several.
     pub(in crate::documents) fn split_in_two(&self, outline: &Outline) -> Option<Vec<Self>> {
         let (first, second) = self.rows.split_at(self.rows.len() / 2);
-        let halves = [first, second].map(|rows| Self::pack(outline, rows, usize::MAX));
-        (!first.is_empty()).then(|| halves.concat())
+        (!first.is_empty()).then(|| vec![Self::of(outline, first), Self::of(outline, second)])
     }
 
     /// Where it stands in the whole text.
     pub(in crate::documents) fn first_to_last_row(&self, outline: &Outline) -> Range<usize> {
-        let (first, last) = (self.rows[0], self.rows[self.rows.len() - 1]);
+        let first = self.rows.iter().copied().min().unwrap_or_default();
+        let last = self.rows.iter().copied().max().unwrap_or_default();
         outline.blocks[first].span.start..outline.blocks[last].span.end
     }
 

@@ -8,6 +8,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 /// The hash of a word in lower case, or of a number's digits.
 pub(super) type Key = u64;
 
+/// How many zeros a unit may add to a cell's digits, the likeliest first: those of thousands, of
+/// millions, of billions, of 万 and of 亿, and then those that decimals leave of them.
+const ADDED_ZEROS: [usize; 9] = [3, 6, 9, 4, 8, 2, 1, 5, 7];
+
 /// The keys of a value, or of a cell.
 #[derive(Default)]
 pub(super) struct Keys {
@@ -31,6 +35,17 @@ impl Keys {
             rest = &rest[len..];
         }
         keys
+    }
+
+    /// The keys that a cell may have if its unit makes it the whole number `digits`.
+    pub(super) fn unscaled(digits: &str) -> impl Iterator<Item = Self> {
+        let whole = digits.strip_suffix(".0").unwrap_or(digits);
+        let zeros = whole.len() - whole.trim_end_matches('0').len();
+        let possible = ADDED_ZEROS.into_iter().filter(move |added| *added <= zeros);
+        possible.map(move |added| Self {
+            words: vec![number_key(&whole[..whole.len() - added])],
+            other_readings: Vec::new(),
+        })
     }
 
     /// One key for all of its words.

@@ -5,7 +5,8 @@
 //! and the old one's row is asked about in the next round. Only if that gives the item too are
 //! there two.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use deepseek_typed_runtime::Path;
@@ -13,7 +14,7 @@ use deepseek_typed_runtime::Path;
 use super::locate::Location;
 use crate::documents::places::{Item, Placed};
 use crate::documents::rows::Outline;
-use crate::documents::value::{ItemValue, QuotesAlike};
+use crate::documents::value::{ItemValue, QuotesAlike, contains};
 
 /// The rows that one look asked about, in order.
 pub(super) type Look = Arc<[usize]>;
@@ -22,8 +23,9 @@ pub(super) struct Ledger<'a, I> {
     outline: &'a Outline<'a>,
     /// The items of the chunks, in their order.
     first: Vec<Entry<I>>,
-    /// The items of the looks, each with its row.
-    found: Vec<(usize, Item<I>)>,
+    /// The items of the looks of earlier rounds, and of this one.
+    found: Vec<Find<I>>,
+    new: Vec<Find<I>>,
     /// The last look that gave each item whose numbers do not show its row, by the item's words.
     unsure: HashMap<String, Look>,
     /// How many items each block gave.
@@ -45,6 +47,30 @@ struct Entry<I> {
     standing: Standing,
 }
 
+struct Find<I> {
+    item: Item<I>,
+    location: Location,
+    /// The index of the chunks' equal item whose place it has taken.
+    replaces: Option<usize>,
+}
+
+/// The items whose rows are known, each list in the text's order.
+pub(super) struct Holdings<'a> {
+    /// Those that stood before this round.
+    pub listed: Vec<Traced<'a>>,
+    /// Those by which this round makes the list longer.
+    pub new: Vec<Traced<'a>>,
+}
+
+/// An item, and where it stands.
+#[derive(Clone, Copy)]
+pub(super) struct Traced<'a> {
+    pub value: &'a ItemValue,
+    location: &'a Location,
+    /// What the chunks that gave it cover. `None` if a look gave it.
+    read_in: Option<&'a Range<usize>>,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Standing {
     Trusted,
@@ -61,6 +87,7 @@ impl<'a, I> Ledger<'a, I> {
             outline,
             first: Vec::new(),
             found: Vec::new(),
+            new: Vec::new(),
             unsure: HashMap::new(),
             counts,
             equals: None,
@@ -112,23 +139,24 @@ impl<'a, I> Ledger<'a, I> {
         }
     }
 
-    /// Adds an item of a look, unless it only repeats one. Says whether it was added.
-    pub(super) fn add_found(&mut self, mut item: Item<I>, location: Location, look: &Look) -> bool {
+    /// Adds an item of a look, unless it only repeats one.
+    pub(super) fn add_found(&mut self, item: Item<I>, location: Location, look: &Look) {
         let words = item.value.identity(QuotesAlike::ByWords);
         // Its true row may have stayed open after an earlier look, and would give it every time.
         if self.unsure.get(&words).is_some_and(|earlier| repeats_a_row(earlier, look)) {
-            return false;
+            return;
         }
 
+        let mut replaces = None;
         let equals = self.equals.get_or_insert_with(|| Equals::among(&self.first));
         if let Some(twins) = equals.indices_by_words.get(&words) {
             let twins = nearest(twins, &self.first, self.outline.blocks[location.block].span.start);
             if self.is_mere_repeat(&item.value, &location, &twins) {
-                return false;
+                return;
             }
-            if let Some(replaced) = self.doubt(&twins, location.block) {
+            replaces = self.doubt(&twins, location.block);
+            if let Some(replaced) = replaces {
                 self.first[replaced].standing = Standing::Replaced;
-                item.warnings.append(&mut self.first[replaced].placed.item.warnings);
             }
         }
 
@@ -138,8 +166,56 @@ impl<'a, I> Ledger<'a, I> {
         if location.lacks_number {
             self.unsure.insert(words, Arc::clone(look));
         }
-        self.found.push((location.block, item));
-        true
+        self.new.push(Find { item, location, replaces });
+    }
+
+    pub(super) fn holdings(&self) -> Holdings<'_> {
+        let mut listed = Vec::new();
+        for entry in self.first.iter().filter(|entry| entry.standing != Standing::Replaced) {
+            let Some(location) = &entry.location else { continue };
+            let Placed { item, read_in, .. } = &entry.placed;
+            listed.push(Traced { value: &item.value, location, read_in: Some(read_in) });
+        }
+        listed.extend(self.found.iter().map(Find::traced));
+
+        let mut new = Vec::new();
+        for find in &self.new {
+            let list = if find.replaces.is_some() { &mut listed } else { &mut new };
+            list.push(find.traced());
+        }
+        listed.sort_by_key(Traced::row);
+        new.sort_by_key(Traced::row);
+        Holdings { listed, new }
+    }
+
+    /// Takes back the items that this round has added for some rows.
+    pub(super) fn withdraw_new(&mut self, is_withdrawn: impl Fn(usize) -> bool) {
+        self.withdraw(|find| find.replaces.is_none() && is_withdrawn(find.location.block));
+    }
+
+    /// Gives every item of the chunks its own place back.
+    pub(super) fn withdraw_replacements(&mut self) {
+        self.withdraw(|find| find.replaces.is_some());
+        for find in self.found.extract_if(.., |find| find.replaces.is_some()) {
+            uncount(&mut self.counts, &find.location);
+        }
+        for entry in self.first.iter_mut().filter(|entry| entry.standing == Standing::Replaced) {
+            entry.standing = Standing::Doubted;
+        }
+        self.trust_doubted();
+    }
+
+    fn withdraw(&mut self, is_withdrawn: impl Fn(&Find<I>) -> bool) {
+        for find in self.new.extract_if(.., |find| is_withdrawn(find)) {
+            uncount(&mut self.counts, &find.location);
+        }
+    }
+
+    /// Keeps what is left of this round's items, and gives their rows.
+    pub(super) fn end_round(&mut self) -> HashSet<usize> {
+        let rows = self.new.iter().map(|find| find.location.block).collect();
+        self.found.append(&mut self.new);
+        rows
     }
 
     /// Whether an item that equals the `twins` is surely no further row.
@@ -183,8 +259,9 @@ impl<'a, I> Ledger<'a, I> {
     }
 
     /// Gives the items that nothing has replaced their rows back.
-    pub(super) fn end_doubts(&mut self) {
-        for entry in self.first.iter().filter(|entry| entry.standing == Standing::Doubted) {
+    pub(super) fn trust_doubted(&mut self) {
+        for entry in self.first.iter_mut().filter(|entry| entry.standing == Standing::Doubted) {
+            entry.standing = Standing::Trusted;
             for &block in entry.location.iter().flat_map(|location| &location.blocks) {
                 self.counts[block] += 1;
             }
@@ -193,10 +270,15 @@ impl<'a, I> Ledger<'a, I> {
 
     /// All items. Each that a look found stands before the first item of a later row.
     pub(super) fn into_items(mut self) -> Vec<Placed<I>> {
-        self.found.sort_by_key(|(row, _)| *row);
+        for find in &mut self.found {
+            if let Some(replaced) = find.replaces {
+                find.item.warnings.append(&mut self.first[replaced].placed.item.warnings);
+            }
+        }
+        self.found.sort_by_key(|find| find.location.block);
         let mut found = self.found.into_iter().peekable();
-        let place = |(row, item): (usize, Item<I>)| {
-            Placed::alone(item, self.outline.blocks[row].span.clone())
+        let place = |find: Find<I>| {
+            Placed::alone(find.item, self.outline.blocks[find.location.block].span.clone())
         };
 
         let mut items = Vec::new();
@@ -205,7 +287,7 @@ impl<'a, I> Ledger<'a, I> {
                 Some(location) => location.block,
                 None => self.outline.blocks_in(&entry.placed.read_in).start,
             };
-            while let Some(earlier) = found.next_if(|(row, _)| *row < own) {
+            while let Some(earlier) = found.next_if(|find| find.location.block < own) {
                 items.push(place(earlier));
             }
             if entry.standing != Standing::Replaced {
@@ -214,6 +296,32 @@ impl<'a, I> Ledger<'a, I> {
         }
         items.extend(found.map(place));
         items
+    }
+}
+
+impl<I> Find<I> {
+    fn traced(&self) -> Traced<'_> {
+        Traced { value: &self.item.value, location: &self.location, read_in: None }
+    }
+}
+
+impl Traced<'_> {
+    /// The block that has the most of it.
+    pub(super) fn row(&self) -> usize {
+        self.location.block
+    }
+
+    /// Whether only chunks other than `chunk` gave it, as one may that overlaps it.
+    pub(super) fn is_foreign_to(&self, chunk: &Range<usize>) -> bool {
+        self.read_in.is_some_and(|read_in| !contains(read_in, chunk))
+    }
+
+    /// That block, and the other rows that gave a part of it.
+    pub(super) fn rows(&self) -> impl Iterator<Item = usize> {
+        let mut rows = [&[self.row()], &self.location.rows[..]].concat();
+        rows.sort_unstable();
+        rows.dedup();
+        rows.into_iter()
     }
 }
 
@@ -228,6 +336,12 @@ impl Equals {
             indices.push(index);
         }
         equals
+    }
+}
+
+fn uncount(counts: &mut [usize], location: &Location) {
+    for &block in &location.blocks {
+        counts[block] -= 1;
     }
 }
 

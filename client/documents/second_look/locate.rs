@@ -35,7 +35,7 @@ pub(super) struct Location {
     pub score: usize,
     /// Whether so much of it is there that blocks of this form may be expected to give items.
     pub is_convincing: bool,
-    /// Whether it has a number that its blocks lack, such as one that the model scaled.
+    /// Whether it has a number that its blocks lack, such as one that the model worked out.
     pub lacks_number: bool,
 }
 
@@ -66,13 +66,18 @@ struct Content {
 struct Evidence<'v> {
     /// A null has an empty place here, so that each field keeps its index.
     values: Vec<Keys>,
-    /// The indices of the values that are numbers.
-    numbers: Vec<usize>,
+    numbers: Vec<Number<'v>>,
     quotes: Vec<Range<usize>>,
     /// The quotes whose words stand nowhere else in their chunk.
     sure_quotes: Vec<Range<usize>>,
     /// The elements of its lists, each of which may have a row of its own.
     elements: Vec<&'v ItemValue>,
+}
+
+/// One of the values that is a number.
+struct Number<'v> {
+    index: usize,
+    digits: &'v str,
 }
 
 /// How well a block fits an item. The fields are in the order of their weight.
@@ -106,7 +111,8 @@ impl<'a> Locator<'a> {
 
     /// Where `item` stands among the blocks `within`. `None` if none has a value of it.
     pub(super) fn locate(&mut self, item: &ItemValue, within: &Range<usize>) -> Option<Location> {
-        let evidence = Evidence::of(item);
+        let mut evidence = Evidence::of(item);
+        self.unscale_numbers(&mut evidence, within);
         let mut location = self.locate_values(&evidence, within);
 
         for element in &evidence.elements {
@@ -132,6 +138,33 @@ impl<'a> Locator<'a> {
             }
         }
         location
+    }
+
+    /// Where `item` stands among all of its blocks.
+    pub(super) fn locate_anywhere(&mut self, item: &ItemValue) -> Option<Location> {
+        self.locate(item, &(0..self.outline.blocks.len()))
+    }
+
+    /// Takes the zeros off a number that the text has only in thousands, millions or the like.
+    fn unscale_numbers(&self, evidence: &mut Evidence, within: &Range<usize>) {
+        let is_in_text = |keys: &Keys| self.blocks_with(&keys.words[0], within).is_some();
+        for Number { index, digits } in &evidence.numbers {
+            let value = &mut evidence.values[*index];
+            if !value.words.is_empty()
+                && !is_in_text(value)
+                && let Some(unscaled) = Keys::unscaled(digits).find(is_in_text)
+            {
+                *value = unscaled;
+            }
+        }
+    }
+
+    /// The blocks `within` that have `key`, if any has.
+    fn blocks_with(&self, key: &Key, within: &Range<usize>) -> Option<&[usize]> {
+        let all = self.blocks_by_key.get(key)?;
+        let first = all.partition_point(|block| *block < within.start);
+        let blocks = &all[first..all.partition_point(|block| *block < within.end)];
+        (!blocks.is_empty()).then_some(blocks)
     }
 
     fn locate_values(&mut self, evidence: &Evidence, within: &Range<usize>) -> Option<Location> {
@@ -161,19 +194,14 @@ impl<'a> Locator<'a> {
         let is_convincing = fit.has_quote || 3 * fit.score >= WHOLE * given;
         let mut known = self.context_of(block);
         known.extend(blocks.iter().filter_map(|block| self.contents.get(block)));
-        let mut numbers = evidence.numbers.iter().map(|index| &evidence.values[*index]);
+        let mut numbers = evidence.numbers.iter().map(|number| &evidence.values[number.index]);
         let lacks_number = numbers.any(|number| !known.iter().any(|content| content.has(number)));
         Some(Location { block, blocks, rows, score: fit.score, is_convincing, lacks_number })
     }
 
     /// The blocks with a quote of the item, and those near the last item with a rare word of it.
     fn candidates(&self, evidence: &Evidence, within: &Range<usize>) -> Vec<usize> {
-        let blocks_with = |key: &Key| {
-            let all = self.blocks_by_key.get(key)?;
-            let first = all.partition_point(|block| *block < within.start);
-            let blocks = &all[first..all.partition_point(|block| *block < within.end)];
-            (!blocks.is_empty()).then_some(blocks)
-        };
+        let blocks_with = |key: &Key| self.blocks_with(key, within);
         let rarest_of = |value: &Keys| {
             value.words.iter().filter_map(blocks_with).min_by_key(|blocks| blocks.len())
         };
@@ -284,6 +312,12 @@ impl<'a> Locator<'a> {
     }
 }
 
+/// One key for each plain value of `item`, in the order of its fields. A null has none.
+pub(super) fn field_keys(item: &ItemValue) -> Vec<Option<Key>> {
+    let values = Evidence::of(item).values.into_iter();
+    values.map(|value| (!value.words.is_empty()).then(|| value.whole())).collect()
+}
+
 impl Content {
     fn of(outline: &Outline, block: usize) -> Self {
         let mut content = Self::default();
@@ -334,7 +368,7 @@ impl<'v> Evidence<'v> {
                 self.values.push(Keys::default())
             }
             ItemValue::Number(text) => {
-                self.numbers.push(self.values.len());
+                self.numbers.push(Number { index: self.values.len(), digits: text });
                 self.values.push(Keys::of(text));
             }
             ItemValue::String(text) => self.values.push(Keys::of(text)),

@@ -9,69 +9,89 @@
 //! - `keys` and `locate` find the row of an item.
 //! - `excerpt` writes the text of a look.
 //! - `ledger` holds the items, and sees to it that none is doubled.
-//! - `selection` notices instructions that a look would defeat.
+//! - `doubts` and `rivals` notice new items that the model may have left out on purpose. `control`
+//!   tests them, and `vetting` keeps the results.
 
+mod control;
+mod doubts;
 mod excerpt;
 mod keys;
 mod ledger;
 mod locate;
-mod selection;
+mod rivals;
+mod vetting;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use deepseek_typed_runtime::Path;
 
+pub(super) use self::control::Control;
+use self::doubts::Doubt;
 pub(super) use self::excerpt::Excerpt;
 use self::ledger::{Ledger, Look};
 use self::locate::{Location, Locator};
-pub(super) use self::selection::FixedCount;
+pub(super) use self::vetting::{ChunkCount, Vetting};
+use super::found::Failure;
 use super::places::{Item, Placed};
 use super::rows::Outline;
+use crate::outcome::{Error, Result};
 
 /// The items of one text, and what is known about its rows.
+///
+/// A round is [`next_looks`](Self::next_looks) and their replies, then [`controls`](Self::controls)
+/// and theirs, and then [`end_round`](Self::end_round).
 pub(super) struct SecondLook<'a, I> {
     outline: &'a Outline<'a>,
     ledger: Ledger<'a, I>,
+    vetting: Vetting<'a>,
     /// For each block, whether it is still to be asked about if it has no item.
     states: Vec<RowState>,
     /// The tables that gave items, and the patterns of their rows.
     wanted_tables: HashSet<usize>,
     wanted_patterns: HashSet<&'a str>,
+    /// The looks of this round that were answered.
+    answered: Vec<Look>,
+    failures: Vec<Failure>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum RowState {
     Open,
-    /// It was in a look that found nothing, or that failed.
+    /// It was in a look that found nothing or that failed, or its item was withdrawn.
     GivenUp,
     /// It is in a chunk that failed, and is reported with that.
     Unread,
 }
 
-/// The items in the text's order, and the rows that gave none.
+/// The items in the text's order, the rows that gave none, and all requests that failed.
 pub(super) struct Looked<I> {
     pub items: Vec<Placed<I>>,
     pub skipped: Vec<Range<usize>>,
+    pub failures: Vec<Failure>,
 }
 
 impl<'a, I> SecondLook<'a, I> {
-    /// `items` are the joined items of the chunks, and `failed` the chunks that gave none.
+    /// `items` are the joined items of the chunks, and `failures` the chunks that gave none.
     pub(super) fn new(
         outline: &'a Outline<'a>,
         items: Vec<Placed<I>>,
-        failed: impl Iterator<Item = Range<usize>>,
+        failures: Vec<Failure>,
+        vetting: Vetting<'a>,
     ) -> Self {
         let mut states = vec![RowState::Open; outline.blocks.len()];
-        for range in failed {
-            states[outline.blocks_in(&range)].fill(RowState::Unread);
+        for (range, _) in &failures {
+            states[outline.blocks_in(range)].fill(RowState::Unread);
         }
         let mut this = Self {
             outline,
             ledger: Ledger::new(outline),
+            vetting,
             states,
             wanted_tables: HashSet::new(),
             wanted_patterns: HashSet::new(),
+            answered: Vec::new(),
+            failures,
         };
 
         let has_rows = outline.blocks.iter().any(|block| block.is_row());
@@ -89,20 +109,21 @@ impl<'a, I> SecondLook<'a, I> {
     }
 
     /// The looks of the next round, each of about `size` bytes. There are none when all is done.
-    pub(super) fn next_round(&self, size: usize) -> Vec<Excerpt> {
+    pub(super) fn next_looks(&self, size: usize) -> Vec<Excerpt> {
         let mut rows = self.rows_without_item();
         rows.retain(|row| self.states[*row] == RowState::Open);
         Excerpt::pack(self.outline, &rows, size)
     }
 
-    /// Takes the `items` that `excerpt` gave.
-    pub(super) fn add(&mut self, excerpt: &Excerpt, items: Vec<Item<I>>) {
-        let blocks = excerpt.sorted_blocks();
-        let within = 0..self.outline.blocks.len();
-        let mut locator = Locator::new(self.outline, blocks.into_iter());
+    /// Takes what the look `excerpt` gave.
+    pub(super) fn add_look(&mut self, excerpt: &Excerpt, items: Result<Vec<Item<I>>>) {
+        let items = match items {
+            Ok(items) => items,
+            Err(error) => return self.fail(&excerpt.rows, &error),
+        };
 
+        let mut locator = Locator::new(self.outline, excerpt.sorted_blocks().into_iter());
         let look = Look::from(excerpt.rows.as_slice());
-        let mut has_found = false;
         for item in items {
             // A quote has no span if its words stand together only in the excerpt.
             let quotes = item.value.quotes(&Path::default());
@@ -111,32 +132,77 @@ impl<'a, I> SecondLook<'a, I> {
             }
 
             // An item from the context, or from nowhere, is none of the rows that were missed.
-            let Some(location) = locator.locate(&item.value, &within) else { continue };
-            if excerpt.rows.binary_search(&location.block).is_ok() {
+            let Some(location) = locator.locate_anywhere(&item.value) else { continue };
+            if look.binary_search(&location.block).is_ok() {
                 self.want_rows_like(&location);
-                has_found |= self.ledger.add_found(item, location, &look);
+                self.ledger.add_found(item, location, &look);
             }
         }
-        if !has_found {
-            self.give_up(excerpt);
-        }
+        self.answered.push(look);
     }
 
-    /// Asks no more about the rows of `excerpt`, and gives the bytes of each run of them.
-    pub(super) fn give_up(&mut self, excerpt: &Excerpt) -> Vec<Range<usize>> {
-        for &row in &excerpt.rows {
-            self.states[row] = RowState::GivenUp;
+    /// The requests that are to test the doubtful items of this round.
+    pub(super) fn controls(&mut self) -> Vec<Control> {
+        self.vetting.controls(&self.ledger.holdings(), &self.rows_without_item())
+    }
+
+    /// Takes what `control` gave.
+    pub(super) fn add_control(&mut self, control: &Control, items: Result<Vec<Item<I>>>) {
+        let mut locator = Locator::new(self.outline, control.excerpt.sorted_blocks().into_iter());
+        let locate = |items: Vec<Item<I>>| {
+            items.iter().filter_map(|item| locator.locate_anywhere(&item.value)).collect()
+        };
+        self.vetting.add(control, items.map(locate));
+    }
+
+    /// Withdraws the new items that did not stand their test. A look that is then left with none
+    /// is not followed by another.
+    pub(super) fn end_round(&mut self) {
+        for withdrawal in self.vetting.end_round() {
+            self.ledger.withdraw_new(|row| withdrawal.rows.binary_search(&row).is_ok());
+            match &withdrawal.error {
+                Some(error) => self.fail(&withdrawal.rows, error),
+                None => self.give_up(&withdrawal.rows),
+            }
         }
-        let blocks = &self.outline.blocks;
-        let runs = excerpt.rows.chunk_by(|row, next| row + 1 == *next);
-        runs.map(|run| blocks[run[0]].span.start..blocks[run[run.len() - 1]].span.end).collect()
+        let is_ranked = self.vetting.has_confirmed(Doubt::Ranked);
+        if is_ranked {
+            self.ledger.withdraw_new(|_| true);
+        }
+        // That a second row gives an item is then no sign that the first was the wrong one.
+        if is_ranked || self.vetting.has_confirmed(Doubt::Grouped) {
+            self.ledger.withdraw_replacements();
+        }
+
+        let fruitful = self.ledger.end_round();
+        for look in std::mem::take(&mut self.answered) {
+            if !look.iter().any(|row| fruitful.contains(row)) {
+                self.give_up(&look);
+            }
+        }
     }
 
     pub(super) fn finish(mut self) -> Looked<I> {
-        self.ledger.end_doubts();
+        self.ledger.trust_doubted();
         let rows = self.rows_without_item().into_iter();
         let skipped = rows.map(|row| self.outline.trimmed_span(row)).collect();
-        Looked { items: self.ledger.into_items(), skipped }
+        Looked { items: self.ledger.into_items(), skipped, failures: self.failures }
+    }
+
+    fn give_up(&mut self, rows: &[usize]) {
+        for &row in rows {
+            self.states[row] = RowState::GivenUp;
+        }
+    }
+
+    /// Reports each run of `rows` as a failure.
+    fn fail(&mut self, rows: &[usize], error: &Error) {
+        self.give_up(rows);
+        let blocks = &self.outline.blocks;
+        for run in rows.chunk_by(|row, next| row + 1 == *next) {
+            let range = blocks[run[0]].span.start..blocks[run[run.len() - 1]].span.end;
+            self.failures.push((range, error.clone()));
+        }
     }
 
     fn want_rows_like(&mut self, location: &Location) {
