@@ -36,6 +36,7 @@
 //! - `json` is a tree that keeps every digit and every repeated key, with a `Deserializer`.
 //! - `outcome` is plain data: problems, paths and repairs.
 
+mod boxed;
 mod decode;
 mod json;
 mod lock;
@@ -82,6 +83,7 @@ pub use source::{
 };
 
 // Helpers that every crate needs.
+pub use boxed::Boxed;
 pub use lock::lock;
 pub use sort::sort_by_key;
 

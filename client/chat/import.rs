@@ -102,6 +102,7 @@ impl History {
     ///
     /// [`Config`](crate::ErrorKind::Config), naming the first message that could not be sent. That
     /// includes content other than text, images and files.
+    #[inline]
     pub fn from_messages(messages: &Value) -> Result<Self, Error> {
         let Some(messages) = messages.as_array() else {
             return Err(Error::config(
@@ -135,6 +136,7 @@ struct Import {
 }
 
 impl Import {
+    #[inline]
     fn add(&mut self, message: &Value) -> Result<(), String> {
         let message = match ImportedMessage::deserialize(message)
             .map_err(|error| error.to_string())?
@@ -164,6 +166,7 @@ impl Import {
         Ok(())
     }
 
+    #[inline]
     fn read_reply(&mut self, imported: ImportedReply) -> Result<Assistant, String> {
         if imported.function_call.is_some() {
             return Err("`function_call` is obsolete; give the call in `tool_calls`".to_owned());
@@ -220,6 +223,7 @@ impl ImportedCall {
 }
 
 impl Content {
+    #[inline]
     fn into_input(self) -> Result<Input, String> {
         let imported = match self {
             Self::Text(text) => return Ok(Input::new(text)),
@@ -236,6 +240,7 @@ impl Content {
     }
 }
 
+#[inline]
 fn read_part(imported: &Value) -> Result<Part, String> {
     if imported["type"] == "refusal"
         && let Some(refusal) = imported["refusal"].as_str()
@@ -257,6 +262,7 @@ fn read_part(imported: &Value) -> Result<Part, String> {
     Ok(part)
 }
 
+#[inline]
 fn input_or_empty(content: Option<Content>) -> Result<Input, String> {
     content.map_or(Ok(Input::default()), Content::into_input)
 }

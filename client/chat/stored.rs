@@ -182,6 +182,7 @@ impl<'de> Deserialize<'de> for History {
     }
 }
 
+#[inline]
 fn load(stored: Value) -> Result<History, String> {
     // The version is read first, since it says what the rest should look like.
     let Some(version) = stored["version"].as_u64() else {
@@ -216,6 +217,7 @@ fn load(stored: Value) -> Result<History, String> {
     Ok(history)
 }
 
+#[inline]
 fn load_message(history: &mut History, stored: Value, version: u64) -> Result<(), String> {
     let stored = StoredMessage::deserialize(stored).map_err(|error| error.to_string())?;
     if matches!(&stored, StoredMessage::Assistant(reply) if reply.calls.len() > MAX_CALLS) {

@@ -10,42 +10,40 @@ use deepseek_typed_runtime::lock;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tokio::runtime::{Builder, Handle, RuntimeFlavor};
-use tokio::sync::oneshot;
 use tokio::task::{JoinHandle, coop};
 
 use crate::outcome::{Error, Result};
 
-/// Runs `work` in a task of its own. Dropping the returned future drops `work` there and then, or
-/// its outcome if it has ended.
-pub(super) async fn run_in_task<T: Send + 'static>(
-    work: impl Future<Output = Result<T>> + Send + 'static,
-) -> Result<T> {
+/// The type of [`run_in_task`]. A client has the pointer only if it has a budget, and the functions
+/// here are `#[inline]`. So other programs neither compile nor link the task and the thread.
+pub(super) type RunInTask = fn(Work) -> BoxFuture<'static, Result<()>>;
+
+type Work = BoxFuture<'static, ()>;
+
+/// Runs `work` in a task of its own. Dropping the returned future drops `work` there and then.
+#[inline]
+pub(super) fn run_in_task(work: Work) -> BoxFuture<'static, Result<()>> {
     // A subscriber may be set for the caller's thread alone.
     #[cfg(feature = "tracing")]
-    let work = tracing::instrument::WithSubscriber::with_current_subscriber(work);
-    let mut work = work.boxed();
+    let work = tracing::instrument::WithSubscriber::with_current_subscriber(work).boxed();
+    Box::pin(start_and_wait(work))
+}
 
+async fn start_and_wait(mut work: Work) -> Result<()> {
     let runtime = runtime_that_never_idles()?;
-    if let Poll::Ready(outcome) = start_on(&runtime, &mut work) {
-        return outcome;
+    if start_on(&runtime, &mut work).is_ready() {
+        return Ok(());
     }
-
-    // An outcome that the task returned could be dropped later, on another thread.
-    let (sender, outcome) = oneshot::channel();
-    let work = work.map(|ended| drop(sender.send(ended))).boxed();
 
     let slot = Arc::new(Mutex::new(Some(work)));
     let tasks_share = SharedWork { slot: Arc::clone(&slot) };
     let handle = runtime.spawn(poll_fn(move |context| tasks_share.poll(context)));
     let mut task = OwnedTask { handle, _work: SharedWork { slot } };
 
-    match (&mut task.handle).await {
-        Ok(()) => outcome.await.unwrap_or_else(|_| Err(shut_down())),
-        Err(error) => match error.try_into_panic() {
-            Ok(payload) => panic::resume_unwind(payload),
-            Err(_) => Err(shut_down()),
-        },
-    }
+    (&mut task.handle).await.map_err(|error| match error.try_into_panic() {
+        Ok(payload) => panic::resume_unwind(payload),
+        Err(_) => shut_down(),
+    })
 }
 
 fn shut_down() -> Error {
@@ -54,7 +52,8 @@ fn shut_down() -> Error {
 
 /// Takes `work` as far as it goes without waiting, on the caller's thread. So requests queue in the
 /// order of their calls, and a mock answers in that order too.
-fn start_on<T>(runtime: &Handle, work: &mut BoxFuture<'static, T>) -> Poll<T> {
+#[inline]
+fn start_on(runtime: &Handle, work: &mut Work) -> Poll<()> {
     let _entered = runtime.enter();
     Pin::new(&mut coop::unconstrained(work)).poll(&mut Context::from_waker(Waker::noop()))
 }
@@ -63,12 +62,12 @@ fn start_on<T>(runtime: &Handle, work: &mut BoxFuture<'static, T>) -> Poll<T> {
 ///
 /// To abort the task is not enough, since Tokio drops its future later. A request that is cancelled
 /// must be in `Client::spent`, and in its chat's usage, by the time that `drop` returns.
-struct SharedWork<T> {
-    slot: Arc<Mutex<Option<BoxFuture<'static, T>>>>,
+struct SharedWork {
+    slot: Arc<Mutex<Option<Work>>>,
 }
 
-impl<T> SharedWork<T> {
-    fn poll(&self, context: &mut Context<'_>) -> Poll<T> {
+impl SharedWork {
+    fn poll(&self, context: &mut Context<'_>) -> Poll<()> {
         match &mut *lock(&self.slot) {
             Some(work) => work.poll_unpin(context),
             // The owner has let go, and has aborted the task.
@@ -77,19 +76,19 @@ impl<T> SharedWork<T> {
     }
 }
 
-impl<T> Drop for SharedWork<T> {
+impl Drop for SharedWork {
     fn drop(&mut self) {
         *lock(&self.slot) = None;
     }
 }
 
 /// A task that ends when it is dropped.
-struct OwnedTask<T> {
-    handle: JoinHandle<T>,
-    _work: SharedWork<T>,
+struct OwnedTask {
+    handle: JoinHandle<()>,
+    _work: SharedWork,
 }
 
-impl<T> Drop for OwnedTask<T> {
+impl Drop for OwnedTask {
     fn drop(&mut self) {
         self.handle.abort();
     }
@@ -97,6 +96,7 @@ impl<T> Drop for OwnedTask<T> {
 
 /// The caller's runtime if that has threads of its own, and otherwise ours. A current-thread
 /// runtime stands still between two calls of its `block_on`.
+#[inline]
 fn runtime_that_never_idles() -> Result<Handle> {
     match Handle::try_current() {
         Ok(current) if current.runtime_flavor() == RuntimeFlavor::MultiThread => Ok(current),
@@ -106,6 +106,7 @@ fn runtime_that_never_idles() -> Result<Handle> {
 
 /// The runtime of the one background thread, which is started on first use. A start that fails is
 /// tried again by the next call.
+#[inline]
 pub(super) fn background_runtime() -> Result<Handle> {
     static RUNNING: Mutex<Option<Handle>> = Mutex::new(None);
 
@@ -120,6 +121,7 @@ pub(super) fn background_runtime() -> Result<Handle> {
     Ok(handle)
 }
 
+#[inline]
 fn start_thread() -> std::io::Result<Handle> {
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let handle = runtime.handle().clone();

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 
+use super::background::{RunInTask, run_in_task};
 #[cfg(feature = "cache")]
 use super::cache::{Cache, CacheMode, CacheSettings};
 use super::credentials::{Parameter, find_secrets};
@@ -15,7 +16,7 @@ use super::handle::{Client, Shared};
 use super::spending::{Account, Budget};
 use super::transport::{Http, Pools, Transport};
 use crate::outcome::{Error, Prices, Result};
-use crate::protocol::{Api, Host};
+use crate::protocol::{Api, Codec, Host};
 use crate::session::DEFAULT_MODEL;
 
 const KEY_VARIABLE: &str = "DEEPSEEK_API_KEY";
@@ -52,7 +53,7 @@ pub struct ClientBuilder {
     base_url_setting: &'static str,
     model: String,
     host: Option<Host>,
-    api: Api,
+    codec: &'static Codec,
     headers: Vec<Parameter>,
     max_retries: u32,
     deadline: Deadline,
@@ -60,6 +61,7 @@ pub struct ClientBuilder {
     stall_timeout: Duration,
     http_client: Option<reqwest::Client>,
     budget: Option<Budget>,
+    run_in_task: Option<RunInTask>,
     #[cfg(feature = "cache")]
     cache: Option<CacheSettings>,
 }
@@ -72,7 +74,7 @@ impl Default for ClientBuilder {
             base_url_setting: URL_SETTER,
             model: DEFAULT_MODEL.to_owned(),
             host: None,
-            api: Api::Chat,
+            codec: Codec::CHAT,
             headers: Vec::new(),
             max_retries: 4,
             // This is longer than the 15 minutes for which DeepSeek may queue a request.
@@ -81,6 +83,7 @@ impl Default for ClientBuilder {
             stall_timeout: Duration::from_secs(5 * 60),
             http_client: None,
             budget: None,
+            run_in_task: None,
             #[cfg(feature = "cache")]
             cache: None,
         }
@@ -122,6 +125,7 @@ impl ClientBuilder {
     }
 
     /// The API key. Only [`Host::DeepSeek`] needs one.
+    #[inline]
     pub fn api_key(mut self, key: impl Into<String>) -> Self {
         self.api_key = key.into().trim().to_owned();
         self
@@ -142,8 +146,9 @@ impl ClientBuilder {
     }
 
     /// The API to use. The default is [`Api::Chat`].
+    #[inline]
     pub fn api(mut self, api: Api) -> Self {
-        self.api = api;
+        self.codec = Codec::of(api);
         self
     }
 
@@ -218,8 +223,10 @@ impl ClientBuilder {
     /// assert_eq!(extractor.extract("12").await.unwrap_err().kind(), ErrorKind::Budget);
     /// # Ok(()) }
     /// ```
+    #[inline]
     pub fn budget(mut self, limit: f64, prices: Prices) -> Self {
         self.budget = Some(Budget { limit, prices });
+        self.run_in_task = Some(run_in_task);
         self
     }
 
@@ -321,6 +328,7 @@ impl ClientBuilder {
             deadline: self.deadline,
             refused_fields: Mutex::default(),
             account: Account::new(self.budget),
+            run_in_task: self.run_in_task,
             transport,
             #[cfg(feature = "cache")]
             cache: self.cache.map(|settings| Cache::open(settings, &self.headers)).transpose()?,
@@ -339,7 +347,7 @@ impl ClientBuilder {
         if self.model.is_empty() {
             return Err(Error::config("`model` is empty"));
         }
-        Endpoint::new(&self.base_url, self.host, self.api).map_err(|reason| {
+        Endpoint::new(&self.base_url, self.host, self.codec).map_err(|reason| {
             let setting = self.base_url_setting;
             Error::config(format!("{setting} {reason}; expected one like https://api.deepseek.com"))
         })
@@ -385,7 +393,7 @@ impl ClientBuilder {
 impl fmt::Debug for ClientBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ClientBuilder")
-            .field("api", &self.api)
+            .field("api", &self.codec.api)
             .field("model", &self.model)
             .finish_non_exhaustive()
     }

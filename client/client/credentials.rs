@@ -133,7 +133,10 @@ pub(super) fn find_secrets(api_key: &str, headers: &[Parameter], url: &Url) -> S
     let login = url.password().unwrap_or(url.username());
     parameters.push(Parameter::credential("login", login));
 
-    let others = parameters.iter().flat_map(Parameter::secrets).map(str::to_owned).collect();
+    let mut others = Vec::new();
+    for parameter in &parameters {
+        others.extend(parameter.secrets().into_iter().map(str::to_owned));
+    }
     let api_key = (api_key.len() >= MIN_TOKEN_BYTES).then(|| api_key.to_owned());
     Secrets::new(api_key, others)
 }

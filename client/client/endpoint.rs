@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use reqwest::Url;
 
 use super::credentials::public_origin;
-use crate::protocol::{Api, Dialect, Host, Route};
+use crate::protocol::{Codec, Dialect, Host, Route};
 
 const DEEPSEEK_DOMAIN: &str = "api.deepseek.com";
 
@@ -43,7 +43,11 @@ impl std::fmt::Display for BadUrl {
 
 impl Endpoint {
     /// With no `host`, the URL's domain decides which it is.
-    pub(super) fn new(base_url: &str, host: Option<Host>, api: Api) -> Result<Self, BadUrl> {
+    pub(super) fn new(
+        base_url: &str,
+        host: Option<Host>,
+        codec: &'static Codec,
+    ) -> Result<Self, BadUrl> {
         let base = Url::parse(base_url.trim()).map_err(BadUrl::Malformed)?;
         if !matches!(base.scheme(), "http" | "https") {
             return Err(BadUrl::NotHttp);
@@ -63,7 +67,7 @@ impl Endpoint {
             url
         };
         Ok(Self {
-            dialect: Dialect { host, api },
+            dialect: Dialect { host, codec },
             chat: url_with(&format!("{root}{version}"), Route::Chat.path()),
             beta_chat: url_with(root, Route::BetaChat.path()),
             responses: url_with(root, Route::Responses.path()),
@@ -137,7 +141,7 @@ mod tests {
     use super::*;
 
     fn endpoint(base_url: &str) -> Endpoint {
-        Endpoint::new(base_url, None, Api::Chat).unwrap()
+        Endpoint::new(base_url, None, Codec::CHAT).unwrap()
     }
 
     #[test]

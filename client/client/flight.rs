@@ -3,14 +3,13 @@
 //! A flight owns all that it needs, and gives back its permit and its reservation before it ends.
 //! With a budget it runs in a task, so nothing that others wait for depends on its caller.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use deepseek_typed_runtime::excerpt;
+use deepseek_typed_runtime::{excerpt, lock};
 use reqwest::Url;
 use tokio::runtime::Handle;
 
-use super::background::run_in_task;
 #[cfg(feature = "cache")]
 use super::cache::{CacheKey, PendingWrites};
 use super::events::{EventQueue, Signal};
@@ -97,22 +96,31 @@ impl Drop for Unclaimed {
 impl Flight {
     /// Sends the request once. An error means that it could not be sent at all.
     pub(super) async fn run(mut self) -> Result<Landing> {
-        if !self.needs_a_task() {
+        let Some(run_in_task) = self.client.shared.run_in_task.filter(|_| self.needs_a_task())
+        else {
             return self.fly().await;
-        }
-        let work = async move {
-            let landing = self.fly().await?;
-            Ok(Unclaimed { flight: self, landing: Some(landing) })
         };
-        run_in_task(work).await.map(Unclaimed::claim)
+
+        // An outcome that the task returned could be dropped later, on another thread.
+        let outcome = Arc::new(Mutex::new(None));
+        let slot = Arc::clone(&outcome);
+        let work = async move {
+            let landed = self.fly().await;
+            let unclaimed =
+                landed.map(|landing| Unclaimed { flight: self, landing: Some(landing) });
+            *lock(&slot) = Some(unclaimed);
+        };
+        run_in_task(Box::pin(work)).await?;
+
+        let unclaimed = lock(&outcome).take().expect("work that has ended has left its outcome");
+        unclaimed.map(Unclaimed::claim)
     }
 
     fn needs_a_task(&self) -> bool {
-        let shared = &self.client.shared;
         // The transport then fails at once, and names the remedy.
-        let lacks_a_runtime =
-            || matches!(shared.transport, Transport::Http(_)) && Handle::try_current().is_err();
-        shared.account.has_budget() && self.estimate.is_some() && !lacks_a_runtime()
+        let lacks_a_runtime = matches!(self.client.shared.transport, Transport::Http(_))
+            && Handle::try_current().is_err();
+        self.estimate.is_some() && !lacks_a_runtime
     }
 
     async fn fly(&mut self) -> Result<Landing> {
@@ -128,7 +136,7 @@ impl Flight {
         let charge = self.wait_for_budget().await?;
         let permit = turn.map(|turn| turn.start()).transpose()?;
 
-        let mut incoming = Incoming::new(shared.endpoint.dialect.api, self.events.as_ref());
+        let mut incoming = Incoming::new(shared.endpoint.dialect.codec, self.events.as_ref());
         if let (Some(charge), Some(estimate)) = (charge, self.estimate) {
             incoming.measure_with(Meter::start(charge, estimate, self.lost_usage.as_ref()));
         }
@@ -220,7 +228,11 @@ fn shown_id(mut id: String, secrets: &Secrets) -> String {
 /// Removes secrets from what the server added to a reply. The model's own words stay as they are,
 /// since the value comes from them.
 fn redact_metadata(reply: &mut Reply, secrets: &Secrets) {
-    reply.message.extra.retain(|_, value| value.is_null() || !secrets.occur_in(&value.to_string()));
+    for (key, value) in std::mem::take(&mut reply.message.extra) {
+        if value.is_null() || !secrets.occur_in(&value.to_string()) {
+            reply.message.extra.insert(key, value);
+        }
+    }
     if let FinishReason::Interrupted(reason) | FinishReason::Other(reason) = &mut reply.finish {
         secrets.redact(reason);
     }

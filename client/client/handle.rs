@@ -1,11 +1,11 @@
 //! [`Client`]: a cheap handle on the settings and connections that all requests share.
 
-use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use deepseek_typed_runtime::lock;
 
+use super::background::RunInTask;
 #[cfg(feature = "cache")]
 use super::cache::Cache;
 use super::deadline::Deadline;
@@ -44,9 +44,11 @@ pub(super) struct Shared {
     pub max_retries: u32,
     pub deadline: Deadline,
     pub secrets: Secrets,
-    /// For each model, the optional fields that the server has refused.
-    pub refused_fields: Mutex<HashMap<String, HashSet<OptionalField>>>,
+    /// Each optional field that the server has refused, after the model that it was refused for.
+    pub refused_fields: Mutex<Vec<(String, OptionalField)>>,
     pub account: Account,
+    /// Set with a budget.
+    pub run_in_task: Option<RunInTask>,
     pub transport: Transport,
     #[cfg(feature = "cache")]
     pub cache: Option<Cache>,
@@ -108,15 +110,18 @@ impl Client {
 
     /// The optional fields that the server is known to refuse for `model`.
     pub(crate) fn refused_fields(&self, model: &str) -> Vec<OptionalField> {
-        match lock(&self.shared.refused_fields).get(model) {
-            Some(fields) => fields.iter().copied().collect(),
-            None => Vec::new(),
-        }
+        let refused = lock(&self.shared.refused_fields);
+        refused.iter().filter(|(own, _)| own == model).map(|(_, field)| *field).collect()
     }
 
     pub(super) fn remember_refused_fields(&self, model: &str, fields: &[OptionalField]) {
-        let mut by_model = lock(&self.shared.refused_fields);
-        by_model.entry(model.to_owned()).or_default().extend(fields);
+        let mut refused = lock(&self.shared.refused_fields);
+        for field in fields {
+            let refusal = (model.to_owned(), *field);
+            if !refused.contains(&refusal) {
+                refused.push(refusal);
+            }
+        }
     }
 }
 
@@ -125,7 +130,7 @@ impl fmt::Debug for Client {
         f.debug_struct("Client")
             .field("server", &self.shared.endpoint.origin())
             .field("host", &self.dialect().host)
-            .field("api", &self.dialect().api)
+            .field("api", &self.dialect().codec.api)
             .field("model", &self.shared.model)
             .finish_non_exhaustive()
     }

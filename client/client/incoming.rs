@@ -3,7 +3,7 @@
 use super::events::EventQueue;
 use super::meter::Meter;
 use crate::protocol::{
-    Api, BodyNeeded, Delta, Reply, RequestFailure, ResponseHead, ResponseReader,
+    BodyNeeded, Codec, Delta, Reply, RequestFailure, ResponseHead, ResponseReader,
 };
 
 pub(super) struct Incoming<'a> {
@@ -36,9 +36,9 @@ impl Listeners<'_> {
 }
 
 impl<'a> Incoming<'a> {
-    pub(super) fn new(api: Api, events: Option<&'a EventQueue>) -> Self {
+    pub(super) fn new(codec: &'static Codec, events: Option<&'a EventQueue>) -> Self {
         Self {
-            reader: ResponseReader::new(api),
+            reader: ResponseReader::new(codec),
             listeners: Listeners { events, meter: None, pieces: 0 },
             copy: None,
         }

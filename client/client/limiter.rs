@@ -4,7 +4,6 @@
 //! A real limit shows in the order of sending: once it is reached, one request after another is
 //! refused. The limiter then narrows to what is in flight, and widens again while all goes well.
 
-use std::collections::BTreeSet;
 use std::sync::{Mutex, OnceLock};
 
 use deepseek_typed_runtime::lock;
@@ -54,8 +53,8 @@ struct LimiterState {
     proven_limit: Option<usize>,
     /// How many requests were sent. Each is numbered by this count.
     sent: u64,
-    /// The numbers of the latest requests that got a 429.
-    refused: BTreeSet<u64>,
+    /// The numbers of the latest requests that got a 429, in ascending order.
+    refused: Vec<u64>,
     denials_in_a_row: usize,
 }
 
@@ -85,7 +84,7 @@ impl ConcurrencyLimiter {
             widening_step: 1,
             proven_limit: None,
             sent: 0,
-            refused: BTreeSet::new(),
+            refused: Vec::new(),
             denials_in_a_row: 0,
         };
         Self {
@@ -159,7 +158,8 @@ impl LimiterState {
     fn shows_a_limit(&self, number: u64) -> bool {
         SIGNS_OF_A_LIMIT.iter().any(|pattern| {
             let first = number.saturating_sub(pattern.among - 1);
-            self.refused.range(first..=number).count() >= pattern.refusals
+            let close = self.refused.iter().filter(|refused| (first..=number).contains(refused));
+            close.count() >= pattern.refusals
         })
     }
 }
@@ -196,7 +196,8 @@ impl Permit<'_> {
         let mut state = lock(&self.turn.limiter.state);
         let others_in_flight = state.in_flight - 1;
 
-        state.refused.insert(self.number);
+        let place = state.refused.partition_point(|earlier| *earlier < self.number);
+        state.refused.insert(place, self.number);
         if state.shows_a_limit(self.number) {
             self.turn.limiter.narrow(&mut state, others_in_flight);
         } else if let Some(proven) = state.proven_limit
@@ -206,7 +207,7 @@ impl Permit<'_> {
             self.turn.limiter.narrow(&mut state, proven);
         }
         if state.refused.len() > REMEMBERED_REFUSALS {
-            state.refused.pop_first();
+            state.refused.remove(0);
         }
         others_in_flight
     }

@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use deepseek_typed_runtime::Schema;
+use deepseek_typed_runtime::{Boxed, Schema};
+use futures_util::future::BoxFuture;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -182,7 +183,9 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
 
     /// Runs one extraction, whether it is plain, streamed, blocking or part of a batch.
     pub(crate) async fn run(self, job: Job) -> Result<Extracted<T>> {
-        let (extracted, _) = self.run_keeping_items(job).await?;
+        // Without the box, a runtime's `block_on` gets several copies of the whole future's code.
+        let running: BoxFuture<'_, _> = Box::pin(self.run_keeping_items(job));
+        let (extracted, _) = running.await?;
         Ok(extracted)
     }
 
@@ -195,7 +198,7 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
 
         job.input.check_not_blank()?;
         let mut session = self.settings.start_with(job.input)?;
-        let mut driver = Driver::new(sender, &mut session.ask_loop);
+        let mut driver = Boxed::new(Driver::new(sender, &mut session.ask_loop));
         if job.can_be_halved {
             driver.expect_halving();
         }

@@ -5,7 +5,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
-use deepseek_typed_runtime::Problem;
+use deepseek_typed_runtime::{Boxed, Problem};
 
 use super::attempt::Attempt;
 use super::kind::ErrorKind;
@@ -33,7 +33,7 @@ const PROBLEMS_IN_MESSAGE: usize = 3;
 #[derive(Clone)]
 pub struct Error {
     /// Boxed, so that a `Result` is hardly larger than its value.
-    details: Box<Details>,
+    details: Boxed<Details>,
 }
 
 #[derive(Clone)]
@@ -122,7 +122,7 @@ impl Error {
             trace_id: None,
             cause: None,
         };
-        Self { details: Box::new(details) }
+        Self { details: Boxed::new(details) }
     }
 
     /// An error about a setting, or about a method that was called out of turn.

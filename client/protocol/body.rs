@@ -4,8 +4,8 @@
 //! in the caller's `extra_body` replaces ours. An optional field is left out once the server has
 //! refused it.
 
+use deepseek_typed_runtime::json_string;
 use serde::Serialize;
-use serde_json::Value;
 
 use super::json_writer::JsonWriter;
 use super::{Function, Host, OptionalField, Request};
@@ -46,17 +46,13 @@ impl<'a> RequestBody<'a> {
         }
     }
 
-    /// Writes a field that the request can do without, unless the server has refused it.
-    pub(super) fn optional_field(
-        &mut self,
-        field: OptionalField,
-        key: &str,
-        value: impl Serialize,
-    ) {
+    /// Writes a field that the request can do without, unless the server has refused it. `json` is
+    /// its value as JSON text.
+    pub(super) fn optional_field(&mut self, field: OptionalField, key: &str, json: &str) {
         if self.is_set_by_caller(key) || self.request.overrides.refused.contains(&field) {
             return;
         }
-        self.json.member(key, value);
+        self.json.key(key).raw(json);
         self.optional_fields.push(field);
     }
 
@@ -68,21 +64,25 @@ impl<'a> RequestBody<'a> {
         if self.request.options.max_tokens.is_some() {
             self.field(key, tokens);
         } else {
-            self.optional_field(OptionalField::OutputLimit, key, tokens);
+            self.optional_field(OptionalField::OutputLimit, key, &tokens.to_string());
         }
     }
 
-    /// Forces the call of a tool, if the request has one to force. `by_name` gives the API's way to
-    /// name that tool.
-    pub(super) fn tool_choice(&mut self, host: Host, by_name: fn(&str) -> Value) {
+    /// Forces the call of a tool, if the request has one to force. `by_name` takes that tool's name
+    /// as a JSON string, and gives the API's way to choose it.
+    pub(super) fn tool_choice(&mut self, host: Host, by_name: fn(&str) -> String) {
         let Some(name) = self.request.forced() else {
             return;
         };
         if host == Host::DeepSeek {
-            self.optional_field(OptionalField::ToolChoice, "tool_choice", by_name(name));
+            self.optional_field(
+                OptionalField::ToolChoice,
+                "tool_choice",
+                &by_name(&json_string(name)),
+            );
         } else {
             // llama.cpp, for one, ignores a choice by name.
-            self.optional_field(OptionalField::ToolChoice, "tool_choice", "required");
+            self.optional_field(OptionalField::ToolChoice, "tool_choice", r#""required""#);
         }
     }
 

@@ -7,7 +7,7 @@ use super::content::{FileFields, Part};
 use super::input::{Input, check_image};
 use super::message::Message;
 use super::request::{Purpose, Request};
-use super::{Api, Host, OptionalField, chat, responses};
+use super::{Api, Codec, Host, OptionalField};
 use crate::outcome::{Error, ErrorKind, Result};
 
 /// The largest body that DeepSeek takes.
@@ -17,10 +17,10 @@ const MAX_BODY_BYTES: usize = 48 << 20;
 const MAX_IMAGES: usize = 600;
 
 /// A host and one of its APIs, which together decide how a request is spelled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(crate) struct Dialect {
     pub host: Host,
-    pub api: Api,
+    pub codec: &'static Codec,
 }
 
 /// Where on the server a request goes.
@@ -56,10 +56,7 @@ impl Dialect {
     /// Writes the body of a request, unless the server would refuse or misread it.
     pub(crate) fn encode(self, request: &Request) -> Result<EncodedRequest> {
         self.check(request)?;
-        let body = match self.api {
-            Api::Chat => chat::encode(request, self.host),
-            Api::Responses => responses::encode(request, self.host),
-        };
+        let body = (self.codec.encode)(request, self.host);
         if self.host == Host::DeepSeek && body.bytes.len() > MAX_BODY_BYTES {
             let message = "the request is over 48 MiB, the most that DeepSeek takes; send less";
             return Err(Error::new(ErrorKind::TooLarge, message));
@@ -116,7 +113,7 @@ impl Dialect {
         }
         // That API has one part for an image and one for a document, and an id does not say which it
         // names. DeepSeek's validator shows the model a placeholder for the second.
-        if self.host == Host::DeepSeek && self.api == Api::Responses {
+        if self.host == Host::DeepSeek && self.codec.api == Api::Responses {
             return Err(Error::config(
                 "a `file` part cannot be sent through DeepSeek's Responses API; build the client \
                  with `.api(Api::Chat)`",
@@ -141,7 +138,7 @@ impl Dialect {
 
     fn route(self, request: &Request) -> Route {
         let has_strict_tools = !request.functions.is_empty() && request.strict();
-        match self.api {
+        match self.codec.api {
             Api::Responses => Route::Responses,
             Api::Chat if has_strict_tools && self.is_deepseek_chat() => Route::BetaChat,
             Api::Chat => Route::Chat,
@@ -149,7 +146,7 @@ impl Dialect {
     }
 
     fn is_deepseek_chat(self) -> bool {
-        self.host == Host::DeepSeek && self.api == Api::Chat
+        self.host == Host::DeepSeek && self.codec.api == Api::Chat
     }
 }
 

@@ -3,14 +3,36 @@
 //! The collector of each API understands the events. This module decides when the stream is over,
 //! and keeps what is held in memory within bounds.
 
-use super::chat::ChatCollector;
 use super::reply::MAX_REPLY_BYTES;
-use super::responses::ResponsesCollector;
 use super::sse::EventSplitter;
-use super::{Api, BodyNeeded, Emit, Reply, RequestFailure};
+use super::{BodyNeeded, Emit, Reply, RequestFailure};
 
 /// How much of the start of a body is kept to be shown in an error.
 const MAX_START_BYTES: usize = 1024;
+
+/// Builds a reply from the events of one API.
+pub(crate) trait Collector: Send + Sync {
+    /// Takes one event. Gives the reply if that was the last.
+    fn add_event(&mut self, json: &str, emit: Emit) -> Result<Option<Reply>, RequestFailure>;
+
+    /// Roughly the memory that the reply takes so far.
+    fn held_bytes(&self) -> usize;
+
+    /// Whether the last event is `[DONE]`, and not one that holds the reply.
+    fn ends_with_done(&self) -> bool {
+        false
+    }
+
+    /// Whether the reply is whole before the last event. Only its usage may then still come.
+    fn is_whole(&self) -> bool {
+        false
+    }
+
+    /// The reply so far, if it is whole.
+    fn take_reply(&mut self) -> Result<Reply, RequestFailure> {
+        Err(RequestFailure::stream_ended_early())
+    }
+}
 
 pub(super) struct EventStream {
     splitter: EventSplitter,
@@ -20,18 +42,14 @@ pub(super) struct EventStream {
 }
 
 enum StreamState {
-    Chat(ChatCollector),
-    Responses(ResponsesCollector),
+    Open(Box<dyn Collector>),
     /// The last event has come. Anything after it is ignored.
     Done(Reply),
 }
 
 impl EventStream {
-    pub(super) fn new(api: Api) -> Self {
-        let state = match api {
-            Api::Chat => StreamState::Chat(ChatCollector::default()),
-            Api::Responses => StreamState::Responses(ResponsesCollector::default()),
-        };
+    pub(super) fn new(collector: Box<dyn Collector>) -> Self {
+        let state = StreamState::Open(collector);
         Self { splitter: EventSplitter::default(), state, start: Vec::new() }
     }
 
@@ -60,8 +78,10 @@ impl EventStream {
         match self.state {
             StreamState::Done(reply) => return Ok(reply),
             // After the finish reason the reply is whole, even if the last event was torn.
-            StreamState::Chat(chat) if chat.has_finish_reason() => return chat.finish(),
-            StreamState::Chat(_) | StreamState::Responses(_) => {}
+            StreamState::Open(mut collector) if collector.is_whole() => {
+                return collector.take_reply();
+            }
+            StreamState::Open(_) => {}
         }
 
         let start = String::from_utf8_lossy(&self.start);
@@ -75,8 +95,8 @@ impl EventStream {
     fn needed(&self) -> BodyNeeded {
         match &self.state {
             StreamState::Done(_) => BodyNeeded::Nothing,
-            StreamState::Chat(chat) if chat.has_finish_reason() => BodyNeeded::Optional,
-            StreamState::Chat(_) | StreamState::Responses(_) => BodyNeeded::All,
+            StreamState::Open(collector) if collector.is_whole() => BodyNeeded::Optional,
+            StreamState::Open(_) => BodyNeeded::All,
         }
     }
 
@@ -84,28 +104,20 @@ impl EventStream {
         check_size(data.len())?;
         let data = str::from_utf8(data).map_err(|_| RequestFailure::not_utf8())?.trim();
 
+        let StreamState::Open(collector) = &mut self.state else { return Ok(()) };
+
+        if data == "[DONE]" && collector.ends_with_done() {
+            self.state = StreamState::Done(collector.take_reply()?);
+            return Ok(());
+        }
         // Gateways send pings such as `data: keep-alive`. No piece of a reply is without braces.
-        let is_json = data.contains(['{', '}']);
-        match &mut self.state {
-            StreamState::Chat(chat) if data == "[DONE]" => {
-                if !chat.has_finish_reason() {
-                    return Err(RequestFailure::stream_ended_early());
-                }
-                let reply = std::mem::take(chat).finish()?;
-                self.state = StreamState::Done(reply);
-            }
-            StreamState::Chat(chat) if is_json => {
-                chat.add_chunk(data, emit)?;
-                check_size(chat.held_bytes())?;
-            }
-            StreamState::Responses(responses) if is_json => {
-                let reply = responses.add_event(data, emit)?;
-                check_size(responses.emitted_bytes())?;
-                if let Some(reply) = reply {
-                    self.state = StreamState::Done(reply);
-                }
-            }
-            _ => {}
+        if !data.contains(['{', '}']) {
+            return Ok(());
+        }
+        let reply = collector.add_event(data, emit)?;
+        check_size(collector.held_bytes())?;
+        if let Some(reply) = reply {
+            self.state = StreamState::Done(reply);
         }
         Ok(())
     }

@@ -28,9 +28,10 @@ impl JsonWriter {
     }
 
     /// Writes the key of a member. The next call must write its value.
+    #[inline(never)]
     pub(super) fn key(&mut self, key: &str) -> &mut Self {
         self.value(key);
-        self.bytes.push(b':');
+        self.push(b':');
         self
     }
 
@@ -40,6 +41,7 @@ impl JsonWriter {
     }
 
     /// Writes a string, a number, a `bool` or a `Value`.
+    #[inline(never)]
     pub(super) fn value(&mut self, value: impl Serialize) {
         self.separate();
         let written = serde_json::to_writer(&mut self.bytes, &value);
@@ -47,29 +49,33 @@ impl JsonWriter {
     }
 
     /// Writes a value that is JSON text already.
+    #[inline(never)]
     pub(super) fn raw(&mut self, json: &str) {
         self.separate();
         self.bytes.extend_from_slice(json.as_bytes());
     }
 
     pub(super) fn object(&mut self, write_members: impl FnOnce(&mut Self)) {
-        self.separate();
-        self.bytes.push(b'{');
+        self.raw("{");
         write_members(self);
-        self.bytes.push(b'}');
+        self.push(b'}');
     }
 
     pub(super) fn array(&mut self, write_items: impl FnOnce(&mut Self)) {
-        self.separate();
-        self.bytes.push(b'[');
+        self.raw("[");
         write_items(self);
-        self.bytes.push(b']');
+        self.push(b']');
+    }
+
+    #[inline(never)]
+    fn push(&mut self, byte: u8) {
+        self.bytes.push(byte);
     }
 
     /// Writes a comma, unless what follows is the first thing in its container or a key's value.
     fn separate(&mut self) {
         if !matches!(self.bytes.last(), Some(b'{' | b'[' | b':')) {
-            self.bytes.push(b',');
+            self.push(b',');
         }
     }
 }

@@ -6,6 +6,7 @@
 
 mod body;
 mod chat;
+mod codec;
 mod content;
 mod dialect;
 mod event_stream;
@@ -32,6 +33,7 @@ mod surrogates;
 mod text_size;
 mod usage;
 
+pub(crate) use codec::Codec;
 #[cfg(feature = "client")]
 pub(crate) use content::Part;
 pub(crate) use dialect::{Dialect, EncodedRequest, Route};

@@ -5,7 +5,7 @@
 
 use super::hosts::{JSON_MODE, OUTPUT_LIMIT, contains_any};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum OptionalField {
     /// `response_format` or `text`, where it asks for any JSON object. The prompt does so too.
     JsonMode,

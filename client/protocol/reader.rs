@@ -3,10 +3,11 @@
 //! The body's first bytes decide how it is read, and not the request or the content type. A host may
 //! answer a request for a stream with one JSON body, and the other way round.
 
+use deepseek_typed_runtime::Boxed;
+
 use super::event_stream::EventStream;
 use super::reply::MAX_REPLY_BYTES;
-use super::{Api, Assistant, BodyNeeded, Delta, Emit, Reply, RequestFailure, ResponseHead};
-use super::{chat, responses};
+use super::{Assistant, BodyNeeded, Codec, Emit, Reply, RequestFailure, ResponseHead};
 
 /// As much of an error's body as is of any use.
 const MAX_ERROR_BYTES: usize = 64 << 10;
@@ -14,7 +15,7 @@ const MAX_ERROR_BYTES: usize = 64 << 10;
 /// Reads one response. Set [`head`](Self::head), [`feed`](Self::feed) it the body, and then
 /// [`finish`](Self::finish).
 pub(crate) struct ResponseReader {
-    api: Api,
+    codec: &'static Codec,
     pub head: ResponseHead,
     /// Whether a JSON body is itself the reply's content, as for OCR.
     pub unparsed: bool,
@@ -28,13 +29,13 @@ enum SuccessBody {
     /// Nothing that tells the format has come yet.
     Awaited(KeepAlive),
     Json(Vec<u8>),
-    Events(Box<EventStream>),
+    Events(Boxed<EventStream>),
 }
 
 impl ResponseReader {
-    pub(crate) fn new(api: Api) -> Self {
+    pub(crate) fn new(codec: &'static Codec) -> Self {
         Self {
-            api,
+            codec,
             head: ResponseHead::default(),
             unparsed: false,
             error_body: Vec::new(),
@@ -56,7 +57,7 @@ impl ResponseReader {
                 };
                 // A line of an event stream starts with a field's name, such as `data` or `event`.
                 self.body = if first.is_ascii_alphabetic() {
-                    SuccessBody::Events(Box::new(EventStream::new(self.api)))
+                    SuccessBody::Events(Boxed::new(EventStream::new((self.codec.new_collector)())))
                 } else {
                     SuccessBody::Json(Vec::new())
                 };
@@ -91,7 +92,7 @@ impl ResponseReader {
 
         let json = match self.body {
             SuccessBody::Awaited(_) => return Err(RequestFailure::no_answer()),
-            SuccessBody::Events(stream) => return stream.finish(emit),
+            SuccessBody::Events(stream) => return stream.into_inner().finish(emit),
             SuccessBody::Json(body) => {
                 String::from_utf8(body).map_err(|_| RequestFailure::not_utf8())?
             }
@@ -100,25 +101,7 @@ impl ResponseReader {
             let message = Assistant { content: json, ..Assistant::default() };
             return Ok(Reply { message, ..Reply::default() });
         }
-        match self.api {
-            Api::Chat => chat::read_whole(&json, emit),
-            Api::Responses => {
-                let reply = responses::read_whole(&json)?;
-                emit_whole(&reply.message, emit);
-                Ok(reply)
-            }
-        }
-    }
-}
-
-/// Reports a message that came all at once, so that a caller who watches a stream still sees it.
-fn emit_whole(message: &Assistant, emit: Emit) {
-    if let Some(reasoning) = &message.reasoning {
-        emit(Delta::Reasoning(reasoning));
-    }
-    emit(Delta::Text(&message.content));
-    for (position, call) in message.calls.iter().enumerate() {
-        emit(Delta::Arguments { call: position, name: &call.name, text: &call.arguments });
+        (self.codec.read_whole)(&json, emit)
     }
 }
 
@@ -160,7 +143,7 @@ mod tests {
 
     /// Reads `body` one byte at a time, and gives the content or the kind of the failure.
     fn read(body: &str) -> Result<String, ErrorKind> {
-        let mut reader = ResponseReader::new(Api::Chat);
+        let mut reader = ResponseReader::new(Codec::CHAT);
         reader.head.status = 200;
         for byte in body.bytes() {
             reader.feed(&[byte], &mut |_| {}).map_err(|failure| failure.kind)?;

@@ -206,7 +206,7 @@ impl Comparison<'_> {
     /// Models miscount, and give row 18 for `items[17]`. If row 17 has no good value to tell them
     /// apart, it still shows: a list that had no two equal rows now has.
     fn check_is_no_copy(&mut self, list: &[Row], old: &Row, new: &Row, place: &Place) {
-        let is_replaced = self.edits.is_some_and(|edits| edits.contains_key(&place.old));
+        let is_replaced = self.edits.is_some_and(|edits| edits.get(&place.old).is_some());
         let is_container = matches!(new.value.content, Content::Object(_) | Content::List(_));
         if !is_replaced || !is_container || old.standing != Standing::Bad {
             return;

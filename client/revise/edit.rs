@@ -1,6 +1,6 @@
 //! Writes a JSON value again, with some of its parts replaced or removed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashSet;
 
 use deepseek_typed_runtime::{Document, Node, Path, Segment, Tree, json_string};
 
@@ -11,8 +11,19 @@ pub(super) enum Edit {
     Remove,
 }
 
-/// Edits under the locations that the parts have before any edit is made.
-pub(super) type Edits = BTreeMap<Path, Edit>;
+/// Edits, each after the location that its part has before any edit is made. A patch has few.
+pub(super) struct Edits(pub Vec<(Path, Edit)>);
+
+impl Edits {
+    pub(super) fn get(&self, location: &Path) -> Option<&Edit> {
+        self.0.iter().find(|(edited, _)| edited == location).map(|(_, edit)| edit)
+    }
+
+    /// The edited locations that are `location`, or lie inside it.
+    pub(super) fn within(&self, location: &Path) -> impl Iterator<Item = &Path> {
+        self.0.iter().map(|(edited, _)| edited).filter(move |edited| edited.is_within(location))
+    }
+}
 
 /// The JSON of `document` after `edits`. All that is not edited keeps its keys and its digits.
 pub(super) fn apply(document: &Document, edits: &Edits) -> String {
@@ -33,7 +44,7 @@ impl Editor<'_> {
             Some(Edit::Remove) => return None,
             None => {}
         }
-        let has_edits_inside = self.edited_within(location).next().is_some();
+        let has_edits_inside = self.edits.within(location).next().is_some();
         Some(match node {
             Node::Array(_) if has_edits_inside => self.list(node, location),
             Node::Object(_) if has_edits_inside => self.object(node, location),
@@ -51,7 +62,7 @@ impl Editor<'_> {
 
     fn object(&self, object: Node, location: &Path) -> String {
         let mut members = Vec::new();
-        let mut seen_keys = BTreeSet::new();
+        let mut seen_keys = HashSet::new();
         let mut add_member = |key: &str, node: Node| {
             if let Some(value) = self.value(node, &location.child(Segment::Key(key))) {
                 members.push(format!("{}:{value}", json_string(key)));
@@ -62,11 +73,11 @@ impl Editor<'_> {
             let key = self.tree.text(member.key);
             // A key that the model gave twice is one key once it has been replaced.
             let is_repeat = !seen_keys.insert(key);
-            if !is_repeat || !self.edits.contains_key(&location.child(Segment::Key(key))) {
+            if !is_repeat || self.edits.get(&location.child(Segment::Key(key))).is_none() {
                 add_member(key, member.value);
             }
         }
-        for edited in self.edited_within(location) {
+        for edited in self.edits.within(location) {
             if let Some((parent, Segment::Key(key))) = edited.split_last()
                 && parent == *location
                 && !seen_keys.contains(key)
@@ -75,11 +86,6 @@ impl Editor<'_> {
             }
         }
         format!("{{{}}}", members.join(","))
-    }
-
-    fn edited_within(&self, location: &Path) -> impl Iterator<Item = &Path> {
-        let from_here = self.edits.range(location..).map(|(edited, _)| edited);
-        from_here.take_while(move |edited| edited.is_within(location))
     }
 }
 
@@ -90,7 +96,7 @@ mod tests {
 
     fn edited<const N: usize>(json: &str, edits: [(&[Segment], Edit); N]) -> String {
         let edits = edits.map(|(path, edit)| (Path::new(path.iter().copied()), edit));
-        apply(&Document::parse(json).unwrap(), &Edits::from(edits))
+        apply(&Document::parse(json).unwrap(), &Edits(edits.into()))
     }
 
     fn replace(json: &str) -> Edit {

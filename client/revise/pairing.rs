@@ -6,7 +6,7 @@
 //! A row's *facts* are its values other than free text, outside the lists inside it.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet};
 
 use deepseek_typed_runtime::{Content, Marked, Row, Standing, hash_of, sort_by_key};
 
@@ -40,9 +40,9 @@ fn pair_good_rows(pairing: &mut Pairing, old: &[Row], new: &[Row], good: &[usize
 
     // After [aspirin 500, warfarin "unknown"], the row `warfarin 500` is not aspirin reworded.
     // Only a row that several facts identify may grow into another row's name.
-    let old_wordings: HashSet<&Words> = old_own.iter().map(|own| &own.words).collect();
+    let old_wordings: HashSet<u64> = old_own.iter().map(OwnValues::wording).collect();
     let has_new_wording: Vec<bool> =
-        new_own.iter().map(|own| !old_wordings.contains(&own.words)).collect();
+        new_own.iter().map(|own| !old_wordings.contains(&own.wording())).collect();
     let may_have_become = |old_row: usize, new_row: usize| {
         let old_words = &old_own[old_row].words;
         let new_words = &new_own[new_row].words;
@@ -64,8 +64,8 @@ fn pair_good_rows(pairing: &mut Pairing, old: &[Row], new: &[Row], good: &[usize
     pairing.by_likeness(old, new, good, &may_have_become);
 
     // Among hundreds of rows that are much alike, the few candidates may all have been taken.
-    let new_own_values = |index: usize| Some(hash_of(&new_own[index]));
-    pairing.by_key(good, &|index| hash_of(&old_own[index]), &new_own_values);
+    let new_own_values = |index: usize| Some(new_own[index].fingerprint());
+    pairing.by_key(good, &|index| old_own[index].fingerprint(), &new_own_values);
 
     // A text may have been reworded beyond recognition.
     let new_facts = |index: usize| has_new_wording[index].then_some(new_own[index].facts);
@@ -106,14 +106,15 @@ impl Pairing {
         old_key: &dyn Fn(usize) -> u64,
         new_key: &dyn Fn(usize) -> Option<u64>,
     ) {
-        let mut free: HashMap<u64, VecDeque<usize>> = HashMap::new();
-        for new_row in self.free_rows() {
+        // The first row of each key is the last of its list.
+        let mut free: HashMap<u64, Vec<usize>> = HashMap::new();
+        for new_row in self.free_rows().into_iter().rev() {
             if let Some(key) = new_key(new_row) {
-                free.entry(key).or_default().push_back(new_row);
+                free.entry(key).or_default().push(new_row);
             }
         }
         for old_row in self.without_partner(wanting) {
-            if let Some(new_row) = free.get_mut(&old_key(old_row)).and_then(VecDeque::pop_front) {
+            if let Some(new_row) = free.get_mut(&old_key(old_row)).and_then(Vec::pop) {
                 self.join(old_row, new_row);
             }
         }
@@ -138,7 +139,7 @@ impl Pairing {
             let features = features(&old[old_row].value);
             for new_row in index.candidates(&features) {
                 if may_pair(old_row, new_row) {
-                    let likeness = likeness(&features, &index.features[&new_row]);
+                    let likeness = likeness(&features, &index.features[new_row]);
                     matches.push(Match { old_row, new_row, likeness });
                 }
             }
@@ -183,7 +184,7 @@ impl Pairing {
 }
 
 /// Hashes of a row's own values.
-#[derive(Default, Hash)]
+#[derive(Default)]
 struct OwnValues {
     facts: u64,
     fact_count: usize,
@@ -191,7 +192,7 @@ struct OwnValues {
 }
 
 /// A hash of each word of a row's free text.
-type Words = BTreeSet<u64>;
+type Words = HashSet<u64>;
 
 impl OwnValues {
     fn of(row: &Row) -> Self {
@@ -202,6 +203,15 @@ impl OwnValues {
             _ => own.add(&row.value, 0),
         }
         own
+    }
+
+    /// A hash of its words, in whatever order.
+    fn wording(&self) -> u64 {
+        self.words.iter().fold(0, |sum, word| sum.wrapping_add(*word))
+    }
+
+    fn fingerprint(&self) -> u64 {
+        hash_of((self.facts, self.fact_count, self.wording()))
     }
 
     /// `place` is a hash of the keys that lead to `value`.
@@ -267,21 +277,22 @@ fn likeness(first: &Features, second: &Features) -> usize {
 }
 
 /// Finds rows by their features.
-#[derive(Default)]
 struct FeatureIndex {
-    features: HashMap<usize, Features>,
+    /// Those of each row. A row that is not wanted has none.
+    features: Vec<Features>,
     rows_with: HashMap<u64, Vec<usize>>,
 }
 
 impl FeatureIndex {
     fn of(rows: &[Row], wanted: Vec<usize>) -> Self {
-        let mut index = Self::default();
+        let mut index = Self { features: Vec::new(), rows_with: HashMap::new() };
+        index.features.resize_with(rows.len(), Features::new);
         for row in wanted {
             let features = features(&rows[row].value);
             for feature in &features {
                 index.rows_with.entry(*feature).or_default().push(row);
             }
-            index.features.insert(row, features);
+            index.features[row] = features;
         }
         index
     }

@@ -9,8 +9,6 @@
 //! A key is a rejected path, or a list item around one. Any other key spoils the whole patch. The
 //! merged answer is then held to the draft like any other, so no good value can change.
 
-use std::collections::BTreeMap;
-
 use deepseek_typed_runtime::{
     Document, MAX_PROBLEMS_SHOWN, Node, Path, Position, Problem, Repairs, Root, Segment, names,
 };
@@ -57,7 +55,7 @@ pub(crate) struct WrittenRow {
 impl Patch {
     /// Whether later items are no longer where the model wrote them.
     pub(crate) fn removes_items(&self) -> bool {
-        self.edits.iter().any(|(path, edit)| path.is_list_item() && matches!(edit, Edit::Remove))
+        self.edits.0.iter().any(|(path, edit)| path.is_list_item() && matches!(edit, Edit::Remove))
     }
 }
 
@@ -115,31 +113,35 @@ impl Draft {
         PatchReading::Patch(Patch { merged_json: edit::apply(&document, &edits), repairs, edits })
     }
 
-    /// Each key that a patch may have, with the path that it stands for.
-    fn allowed_keys(&self) -> BTreeMap<String, Path> {
-        let mut allowed = BTreeMap::new();
+    fn allowed_keys(&self) -> AllowedKeys {
+        let mut allowed = Vec::new();
         for Problem { location, .. } in &self.problems {
-            allowed.insert(location.to_string(), location.clone());
+            allowed.push((location.to_string(), location.clone()));
             for item in location.outwards().filter(Path::is_list_item) {
-                allowed.insert(item.to_string(), item);
+                allowed.push((item.to_string(), item));
             }
         }
-        allowed
+        AllowedKeys(allowed)
     }
 }
 
-fn edits_of(
-    patch: &Document,
-    allowed: &BTreeMap<String, Path>,
-    root: &Root,
-) -> Result<Edits, Problem> {
-    let mut edits = Edits::new();
+/// Each key that a patch may have, with the path that it stands for. A patch is asked for few.
+struct AllowedKeys(Vec<(String, Path)>);
+
+impl AllowedKeys {
+    fn get(&self, key: &str) -> Option<&Path> {
+        self.0.iter().rfind(|(allowed, _)| allowed == key).map(|(_, path)| path)
+    }
+}
+
+fn edits_of(patch: &Document, allowed: &AllowedKeys, root: &Root) -> Result<Edits, Problem> {
+    let mut edits: Vec<(Path, Edit)> = Vec::new();
     for member in patch.tree.members_of(patch.root) {
         let key = patch.tree.text(member.key);
         let Some(path) = allowed.get(key) else {
             return Err(Problem::new(key, "this path was not asked for"));
         };
-        if edits.keys().any(|other| other.is_within(path) || path.is_within(other)) {
+        if edits.iter().any(|(other, _)| other.is_within(path) || path.is_within(other)) {
             return Err(Problem::at(path.clone(), "this part is given twice; give it once"));
         }
 
@@ -148,9 +150,9 @@ fn edits_of(
         } else {
             Edit::Replace(patch.tree.json(member.value))
         };
-        edits.insert(path.clone(), edit);
+        edits.push((path.clone(), edit));
     }
-    Ok(edits)
+    Ok(Edits(edits))
 }
 
 fn takes_null_at(root: &Root, path: &Path) -> bool {
@@ -191,12 +193,12 @@ fn can_be_edited(document: &Document, location: &Path) -> bool {
 /// With `total` and `lines[3]` rejected, `{"total": 5}` is a patch, because every key was asked for.
 /// `{"lines[4]": null}` is a patch too, if a wrong one, because no field has such a name.
 /// `{"total": 5, "lines": []}` is a whole answer.
-fn is_meant_as_patch(patch: &Document, allowed: &BTreeMap<String, Path>) -> bool {
+fn is_meant_as_patch(patch: &Document, allowed: &AllowedKeys) -> bool {
     let members = patch.tree.members_of(patch.root);
     let keys: Vec<&str> = members.iter().map(|member| patch.tree.text(member.key)).collect();
     let is_path =
-        |key: &&str| key.contains('[') || (key.contains('.') && allowed.contains_key(*key));
+        |key: &&str| key.contains('[') || (key.contains('.') && allowed.get(key).is_some());
 
     matches!(patch.root, Node::Object(_))
-        && (keys.iter().all(|key| allowed.contains_key(*key)) || keys.iter().any(is_path))
+        && (keys.iter().all(|key| allowed.get(key).is_some()) || keys.iter().any(is_path))
 }

@@ -14,7 +14,7 @@ use super::options::{DEFAULT_MODEL, Options, option_setters};
 use super::prompt::{JsonTexts, Mode, ModeTexts, PromptSettings, WorkedExample, wrap};
 use super::task::Conversation;
 use crate::outcome::{Error, Result};
-use crate::protocol::{Api, Dialect, Host, Input};
+use crate::protocol::{Api, Codec, Dialect, Host, Input};
 
 const DEFAULT_MAX_ATTEMPTS: u32 = 3;
 
@@ -46,7 +46,7 @@ impl<T: Schema + DeserializeOwned> Session<T> {
     /// The default settings: DeepSeek's Chat Completions API, the model `deepseek-v4-pro`, the mode
     /// of `T`'s derive, and three attempts.
     pub fn builder() -> SessionBuilder<T> {
-        let dialect = Dialect { host: Host::DeepSeek, api: Api::Chat };
+        let dialect = Dialect { host: Host::DeepSeek, codec: Codec::CHAT };
         SessionBuilder::for_derive(dialect, DEFAULT_MODEL.into())
     }
 }
@@ -60,7 +60,7 @@ impl<T: Schema + DeserializeOwned> SessionBuilder<T> {
 
     /// The API that the requests are for. The default is [`Api::Chat`].
     pub fn api(mut self, api: Api) -> Self {
-        self.settings_mut().dialect.api = api;
+        self.settings_mut().dialect.codec = Codec::of(api);
         self
     }
 

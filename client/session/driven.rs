@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use deepseek_typed_runtime::Boxed;
 use serde::de::DeserializeOwned;
 
 use super::ask_loop::{AskLoop, Delivery, Next};
@@ -57,7 +58,7 @@ use crate::protocol::{Assistant, Reply, RequestFailure, ResponseReader, Route};
 /// A session is deterministic, and has no stored form. To resume one, store the text and the
 /// responses. Then start a new session, and call `request` and `receive` once for each response.
 pub struct Session<T> {
-    pub(crate) ask_loop: AskLoop,
+    pub(crate) ask_loop: Boxed<AskLoop>,
     pub(crate) extraction: Extraction<T>,
     state: SessionState,
     /// The server's error for the request that is open, if it has sent one.
@@ -223,7 +224,12 @@ impl<T: DeserializeOwned> Session<T> {
     }
 
     pub(super) fn new(ask_loop: AskLoop, extraction: Extraction<T>) -> Self {
-        Self { ask_loop, extraction, state: SessionState::Ready, last_failure: None }
+        Self {
+            ask_loop: Boxed::new(ask_loop),
+            extraction,
+            state: SessionState::Ready,
+            last_failure: None,
+        }
     }
 
     /// Ends the session with the answer that its loop has accepted.
@@ -248,7 +254,7 @@ impl<T: DeserializeOwned> Session<T> {
     }
 
     fn read(&mut self, status: u16, body: &str) -> Result<Reply, RequestFailure> {
-        let mut reader = ResponseReader::new(self.ask_loop.dialect().api);
+        let mut reader = ResponseReader::new(self.ask_loop.dialect().codec);
         reader.head.status = status;
         reader.feed(body.as_bytes(), &mut |_| {})?;
         let reply = reader.finish(&mut |_| {})?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use deepseek_typed_quotes::Quotes;
-use deepseek_typed_runtime::{Decoded, Node, Pieces, Problem, Source, SourceCoverage, Tree};
+use deepseek_typed_runtime::{Boxed, Decoded, Node, Pieces, Problem, Source, SourceCoverage, Tree};
 use serde::de::DeserializeOwned;
 
 use super::dialogue::{Dialogue, Reviewed};
@@ -110,7 +110,7 @@ impl KeptItems {
 }
 
 pub(crate) struct Extraction<T> {
-    dialogue: Dialogue,
+    dialogue: Boxed<Dialogue>,
     checks: Vec<Check<T>>,
     keep_items: bool,
     /// The quotes of a chunk get their warnings later, in the joined list.
@@ -127,7 +127,7 @@ impl<T: DeserializeOwned> Extraction<T> {
         let keep_items = input.keep_items;
         let is_chunk = input.chunk.is_some();
         let is_second_look = matches!(input.chunk, Some(ChunkPosition::Excerpt(_)));
-        let dialogue = Dialogue::new(settings, input.source(), input.into_messages());
+        let dialogue = Boxed::new(Dialogue::new(settings, input.source(), input.into_messages()));
         Self { dialogue, checks, keep_items, is_chunk, is_second_look }
     }
 

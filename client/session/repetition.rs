@@ -4,7 +4,9 @@
 //! equal rows too, and then the reply does need more room.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
+
+use deepseek_typed_runtime::sort_by_key;
 
 use crate::protocol::{Assistant, Message};
 
@@ -88,9 +90,9 @@ impl<'a> Repetition<'a> {
 
     /// The words of one round that are not in a key, in lower case. A round may start in the middle
     /// of a word, so they are those of the second of three.
-    fn value_words(&self) -> BTreeSet<String> {
+    fn value_words(&self) -> Vec<String> {
         let rounds = self.rounds(3);
-        let mut words = BTreeSet::new();
+        let mut words = Vec::new();
         let mut at = 0;
         for piece in rounds.split('"') {
             let after_piece = rounds.get(at + piece.len() + 1..).unwrap_or_default();
@@ -99,12 +101,14 @@ impl<'a> Repetition<'a> {
             for part in piece.split_inclusive(|ch: char| !ch.is_alphanumeric()) {
                 let word = part.trim_end_matches(|ch: char| !ch.is_alphanumeric());
                 if !is_key && !word.is_empty() && at / self.period == 1 {
-                    words.insert(word.to_lowercase());
+                    words.push(word.to_lowercase());
                 }
                 at += part.len();
             }
             at += 1;
         }
+        sort_by_key(&mut words, String::clone);
+        words.dedup();
         words
     }
 }
@@ -190,6 +194,7 @@ fn count_word(text: &str, word: &str) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
     use crate::protocol::Input;
 
     const ROW: &str = r#"{"part":"bolt","unit_price":4,"currency":"EUR","note":null},"#;

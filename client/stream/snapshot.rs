@@ -73,6 +73,7 @@ impl Snapshot {
 
     /// The value so far as JSON, or null if what has arrived cannot be read.
     #[must_use]
+    #[inline]
     pub fn json(&self) -> serde_json::Value {
         self.parse().unwrap_or_default()
     }

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use super::format_echo;
 use super::locate::holds_special_token;
+use crate::boxed::Boxed;
 use crate::schema::format::PLACEHOLDER;
 use crate::source::{Source, SourceCoverage};
 
@@ -129,7 +130,7 @@ pub(super) fn input_names_format(source: &Source) -> bool {
 }
 
 fn input_has(source: &Source, lookalike: &str) -> bool {
-    source.oddities.get_or_init(|| lookalikes_in(&source.text)).contains(lookalike)
+    source.oddities.get_or_init(|| Boxed::new(lookalikes_in(&source.text))).contains(lookalike)
 }
 
 /// A quick test that clears nearly every string of artefacts and of wrong escapes. It does not stop

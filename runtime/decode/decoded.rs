@@ -6,6 +6,7 @@ use super::parts::PartCounts;
 use super::problem_log::Trouble;
 use super::state::DecodeState;
 use super::table::COLUMNS_KEY;
+use crate::boxed::Boxed;
 use crate::json::{self, DeserializeError, Node, Segment, Subtree, Tree};
 use crate::outcome::{Fatal, Path, Problem, Verdict};
 use crate::schema::Root;
@@ -29,7 +30,7 @@ pub struct Decoded<'a> {
     /// The texts of a reply that was rejected for its form. They may still hold good rows.
     pub(super) unread_texts: Vec<String>,
     /// Where the problems are, if there are any.
-    pub(super) trouble: Option<Trouble>,
+    pub(super) trouble: Option<Boxed<Trouble>>,
     /// The key around a value that is no object. Every path starts with it.
     pub(super) wrapper: Option<&'static str>,
     pub(super) kind: TextKind,
@@ -40,7 +41,7 @@ impl<'a> Decoded<'a> {
     pub(super) fn of(state: DecodeState<'_, 'a>, value: Option<Node>, texts: &[&str]) -> Self {
         let header = state.header();
         let fatal = state.problems.fatal();
-        let trouble = state.problems.into_trouble();
+        let trouble = state.problems.into_trouble().map(Boxed::new);
         let mut problems = Vec::new();
         if let Some(trouble) = &trouble {
             // A value with invalid parts comes with every problem. A rejection only needs a few.
@@ -125,9 +126,10 @@ impl<'a> Decoded<'a> {
     }
 
     /// Rejects the reply for `problems`, which go before any that it has already.
-    pub fn reject_for(&mut self, problems: Vec<Problem>) {
+    pub fn reject_for(&mut self, mut problems: Vec<Problem>) {
         self.verdict.value = None;
-        self.verdict.problems.splice(0..0, problems);
+        problems.append(&mut self.verdict.problems);
+        self.verdict.problems = problems;
         self.verdict.problems.truncate(MAX_PROBLEMS_SHOWN);
     }
 

@@ -211,9 +211,7 @@ impl ProblemLog {
     /// Notes that the current value is a `Checked` part. Gives its problems if it was set aside.
     pub(super) fn enter_part(&mut self) -> Option<Vec<Problem>> {
         let location = self.current_location();
-        let problems = self.parts.problems_of(&location);
-        self.parts.all.insert(location);
-        problems
+        self.parts.enter(location)
     }
 
     /// Whether every problem of the reply is known, and lies in some `Checked` part.
@@ -226,7 +224,7 @@ impl ProblemLog {
     pub(super) fn set_parts_aside(&mut self) {
         for logged in self.problems.drain(..) {
             if let Some(part) = logged.part {
-                self.parts.set_aside(part, logged.problem);
+                self.parts.set_aside(&part, logged.problem);
             }
         }
     }

@@ -43,7 +43,7 @@ impl DeserializeError {
     /// Records that the rejected value is in the part of a container that `segment` names.
     #[cold]
     pub(super) fn inside(mut self, segment: Segment<'_>) -> Self {
-        self.details.path.push_front(segment);
+        self.details.path = self.details.path.under(segment);
         self
     }
 

@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::node::{ByteRange, Member, Node};
 use super::number;
+use crate::boxed::Boxed;
 use crate::outcome::{Path, Segment};
 
 /// The name under which an entry of a map holds its key. See [`Node::Entries`].
@@ -32,13 +33,20 @@ pub struct Tree<'a> {
     items: Vec<Node>,
     /// The members of all objects. Those of one object are next to each other.
     members: Vec<Member>,
-    /// For each node that stands in for another value, that value.
-    originals: HashMap<Node, Node>,
-    /// For each invalid part, where its problems are. Its stored form has only their text.
-    problem_paths: HashMap<Node, Vec<Path>>,
+    /// What is known of each invalid part, if there is any.
+    stand_ins: Option<Boxed<HashMap<Node, StandIn>>>,
     /// The digits of the numbers that serde may not be given as a float, unless it asks for one.
     /// They are in ascending order.
     exact_numbers: Vec<ByteRange>,
+}
+
+/// What the stored form of an invalid part leaves out.
+#[derive(Clone, Default)]
+struct StandIn {
+    /// The value that it stands in for.
+    original: Option<Node>,
+    /// Where its problems are. The stored form has only their text.
+    problem_paths: Vec<Path>,
 }
 
 /// Building.
@@ -51,9 +59,8 @@ impl<'a> Tree<'a> {
             added: String::new(),
             items: Vec::with_capacity(capacity),
             members: Vec::with_capacity(capacity),
-            originals: HashMap::new(),
+            stand_ins: None,
             exact_numbers: Vec::new(),
-            problem_paths: HashMap::new(),
         }
     }
 
@@ -64,8 +71,7 @@ impl<'a> Tree<'a> {
             added: [self.reply, &self.added].concat(),
             items: self.items.clone(),
             members: self.members.clone(),
-            originals: self.originals.clone(),
-            problem_paths: self.problem_paths.clone(),
+            stand_ins: self.stand_ins.clone(),
             exact_numbers: self.exact_numbers.clone(),
         }
     }
@@ -143,7 +149,7 @@ impl<'a> Tree<'a> {
     /// Notes that `stand_in` has taken the place of `original`, as an invalid part does. Neither
     /// serde nor the JSON text shows the original.
     pub(crate) fn note_original(&mut self, stand_in: Node, original: Node) {
-        self.originals.insert(stand_in, original);
+        self.stand_in_mut(stand_in).original = Some(original);
     }
 
     /// Keeps the [long integers](Self::long_integers) in `node` from becoming floats. No schema
@@ -156,7 +162,12 @@ impl<'a> Tree<'a> {
 
     /// Notes the path of each problem of the invalid part `part`.
     pub(crate) fn note_problem_paths(&mut self, part: Node, paths: Vec<Path>) {
-        self.problem_paths.insert(part, paths);
+        self.stand_in_mut(part).problem_paths = paths;
+    }
+
+    fn stand_in_mut(&mut self, node: Node) -> &mut StandIn {
+        let stand_ins = self.stand_ins.get_or_insert_with(|| Boxed::new(HashMap::new()));
+        stand_ins.entry(node).or_default()
     }
 
     /// Rewrites an object such as `{"a": 1}` as the list `[{"key": "a", "value": 1}]`.
@@ -249,12 +260,13 @@ impl<'a> Tree<'a> {
 
     /// What `note_original` was told of `stand_in`.
     pub fn original(&self, stand_in: Node) -> Option<Node> {
-        self.originals.get(&stand_in).copied()
+        self.stand_ins.as_ref()?.get(&stand_in)?.original
     }
 
     /// What [`Self::note_problem_paths`] was told of `part`.
     pub(crate) fn problem_paths(&self, part: Node) -> &[Path] {
-        self.problem_paths.get(&part).map_or(&[], Vec::as_slice)
+        let stand_in = self.stand_ins.as_ref().and_then(|stand_ins| stand_ins.get(&part));
+        stand_in.map_or(&[], |stand_in| &stand_in.problem_paths)
     }
 
     /// The text of a string, or the words of a quote.

@@ -1,6 +1,7 @@
 //! The place of a value inside an answer. It is data, and becomes text only to be shown.
 
 use std::fmt;
+use std::sync::Arc;
 
 /// One step from a value to a part of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,11 +15,18 @@ pub enum Segment<'a> {
 /// How a [`Path`] stores a [`Segment`].
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Stored {
-    Key(String),
+    Key(Box<str>),
     Index(usize),
 }
 
 impl Stored {
+    fn of(segment: Segment) -> Self {
+        match segment {
+            Segment::Key(key) => Self::Key(key.into()),
+            Segment::Index(index) => Self::Index(index),
+        }
+    }
+
     fn segment(&self) -> Segment<'_> {
         match self {
             Self::Key(key) => Segment::Key(key),
@@ -32,31 +40,22 @@ impl Stored {
 /// In sorted order, a path comes right before all those inside it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Path {
-    steps: Vec<Stored>,
+    steps: Arc<[Stored]>,
 }
 
 impl Path {
     /// The path that `segments` lead along.
     pub fn new<'a>(segments: impl IntoIterator<Item = Segment<'a>>) -> Self {
-        let mut path = Self::default();
-        for segment in segments {
-            path.push(segment);
-        }
-        path
+        Self::along(&mut segments.into_iter())
     }
 
-    /// Adds a last step.
-    pub fn push(&mut self, segment: Segment) {
-        self.steps.push(match segment {
-            Segment::Key(key) => Stored::Key(key.to_owned()),
-            Segment::Index(index) => Stored::Index(index),
-        });
+    fn along(segments: &mut dyn Iterator<Item = Segment>) -> Self {
+        Self { steps: segments.map(Stored::of).collect() }
     }
 
-    /// Makes this the path from the enclosing value, from which `segment` leads to the old root.
-    pub(crate) fn push_front(&mut self, segment: Segment) {
-        self.push(segment);
-        self.steps.rotate_right(1);
+    /// The path from the enclosing value, from which `segment` leads to this one's root.
+    pub(crate) fn under(&self, segment: Segment) -> Self {
+        Self::new([segment].into_iter().chain(self.segments()))
     }
 
     /// Whether it has no steps.
@@ -71,20 +70,22 @@ impl Path {
 
     /// The path one step further in.
     pub fn child(&self, segment: Segment) -> Self {
-        let mut child = self.clone();
-        child.push(segment);
-        child
+        Self::new(self.segments().chain([segment]))
     }
 
     /// The enclosing value, and the step from there to here. The root has neither.
     pub fn split_last(&self) -> Option<(Self, Segment<'_>)> {
-        let (last, before) = self.steps.split_last()?;
-        Some((Self { steps: before.to_vec() }, last.segment()))
+        let last = self.steps.last()?;
+        Some((self.first_steps(self.steps.len() - 1), last.segment()))
     }
 
     /// This path, and then each one around it, out to the root.
     pub fn outwards(&self) -> impl Iterator<Item = Self> {
-        (0..=self.steps.len()).rev().map(|length| Self { steps: self.steps[..length].to_vec() })
+        (0..=self.steps.len()).rev().map(|count| self.first_steps(count))
+    }
+
+    fn first_steps(&self, count: usize) -> Self {
+        Self::new(self.segments().take(count))
     }
 
     /// Whether this is `outer`, or lies inside it.
@@ -94,7 +95,8 @@ impl Path {
 
     /// The steps that lead here from `outer`, which this is within.
     pub fn relative_to(&self, outer: &Self) -> Self {
-        Self { steps: self.steps.strip_prefix(&outer.steps[..]).unwrap_or_default().to_vec() }
+        let inner = self.steps.strip_prefix(&outer.steps[..]).unwrap_or_default();
+        Self::new(inner.iter().map(Stored::segment))
     }
 
     /// Whether its last step is an index.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::excerpt::excerpt;
 use super::path::Path;
+use crate::boxed::Boxed;
 
 const MAX_PATH_CHARS: usize = 200;
 const MAX_MESSAGE_CHARS: usize = 400;
@@ -38,7 +39,7 @@ pub struct Problem {
     #[doc(hidden)]
     pub absent_from_input: bool,
     #[serde(skip)]
-    null_offer: Option<NullOffer>,
+    null_offer: Option<Boxed<NullOffer>>,
 }
 
 /// Tells the model that null would do in place of a value that is absent from the input.
@@ -94,7 +95,7 @@ impl Problem {
         }
         let offer = NullOffer { path: nullable_path.to_owned(), message_len: self.message.len() };
         self.message.push_str(&format!("; null is allowed for `{nullable_path}`"));
-        self.null_offer = Some(offer);
+        self.null_offer = Some(Boxed::new(offer));
     }
 
     /// The path at which null was offered, if it was.

@@ -7,6 +7,7 @@
 use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::decompose_compatible;
 
 /// [`for_ascii_names`] or [`for_any_names`].
 pub type PlainForm = fn(&str) -> Cow<'_, str>;
@@ -32,7 +33,7 @@ pub(crate) fn for_any_names(name: &str) -> Cow<'_, str> {
     for ch in name.chars().map(ascii_twin) {
         match ch {
             // Unicode's block of half-width and full-width forms.
-            '\u{ff00}'..='\u{ffef}' => plain.extend(std::iter::once(ch).nfkc()),
+            '\u{ff00}'..='\u{ffef}' => decompose_compatible(ch, |part| plain.push(part)),
             _ => plain.push(ch),
         }
     }

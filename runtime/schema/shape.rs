@@ -10,7 +10,7 @@
 //! Every user's `cargo check` evaluates the constructors once for each field or type, so they are
 //! written without calls of their own.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 pub use super::const_eval::{Text, hash, mix};
 use super::format::Format;
@@ -476,7 +476,7 @@ impl Shape {
     /// Calls `visitor` with this shape and every shape inside it. Each derived type is entered once.
     pub fn visit(&'static self, visitor: &mut dyn FnMut(&'static Self)) {
         let mut pending = vec![self];
-        let mut entered = BTreeSet::new();
+        let mut entered = HashSet::new();
         while let Some(shape) = pending.pop() {
             visitor(shape);
 

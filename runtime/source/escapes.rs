@@ -57,23 +57,26 @@ struct Site<'a> {
 impl Site<'_> {
     /// A hash for each side that has a word. A string may end where the input goes on, so the
     /// sides are looked up one by one.
-    fn keys(self, spelling: Spelling) -> impl Iterator<Item = u64> {
+    fn keys(self, spelling: Spelling) -> Vec<u64> {
         let before = &self.before
             [self.before.ceil_char_boundary(self.before.len().saturating_sub(MAX_CONTEXT_BYTES))..];
         let after = &self.after[..self.after.floor_char_boundary(MAX_CONTEXT_BYTES)];
-        let words = [nearest_word(before.chars().rev()), nearest_word(after.chars())];
+        let words = [nearest_word(&mut before.chars().rev()), nearest_word(&mut after.chars())];
 
-        words.into_iter().enumerate().filter_map(move |(side, word)| {
+        let mut keys = Vec::new();
+        for (side, word) in words.iter().enumerate() {
+            let Some(word) = word else { continue };
             let mut hasher = DefaultHasher::new();
-            (spelling, self.ch, side, word?).hash(&mut hasher);
-            Some(hasher.finish())
-        })
+            (spelling, self.ch, side, word).hash(&mut hasher);
+            keys.push(hasher.finish());
+        }
+        keys
     }
 }
 
 /// The first word in `chars`, in lower case. Chinese has no spaces, so outside ASCII one letter
 /// counts as a word.
-fn nearest_word(chars: impl Iterator<Item = char>) -> Option<String> {
+fn nearest_word(chars: &mut dyn Iterator<Item = char>) -> Option<String> {
     let mut chars = chars.skip_while(|ch| !ch.is_alphanumeric());
     let first = chars.next()?;
     let mut word = String::from(first);
@@ -125,16 +128,18 @@ impl EscapeIndex {
             has_unicode_escapes: input.split("\\u").skip(1).any(starts_with_code_unit),
             ..Self::default()
         };
-        index.add(plain_sites(input), Spelling::Itself);
-        index.add(escaped_sites(input), Spelling::Escaped);
+        index.add(&mut plain_sites(input), Spelling::Itself);
+        index.add(&mut escaped_sites(input), Spelling::Escaped);
         for line in input.lines().filter(|line| line.contains('\\')) {
             index.add_coincidences(line);
         }
         index
     }
 
-    fn add<'a>(&mut self, sites: impl Iterator<Item = Site<'a>>, spelling: Spelling) {
-        self.sites.extend(sites.flat_map(|site| site.keys(spelling)));
+    fn add(&mut self, sites: &mut dyn Iterator<Item = Site>, spelling: Spelling) {
+        for site in sites {
+            self.sites.extend(site.keys(spelling));
+        }
     }
 
     fn add_coincidences(&mut self, line: &str) {
@@ -147,7 +152,7 @@ impl EscapeIndex {
             let is_path = has_path(stretch);
             // People type `\n` for a line break even in prose, but `CORP\tom` has no tab.
             let is_no_escape = |site: &Site| is_path || (!may_be_code && site.ch != '\n');
-            self.add(escaped_sites(stretch).filter(is_no_escape), Spelling::Coincidence);
+            self.add(&mut escaped_sites(stretch).filter(is_no_escape), Spelling::Coincidence);
 
             for path in paths_in(stretch) {
                 if let Some(share) = path.strip_prefix(r"\\").and_then(share_of) {
@@ -224,8 +229,8 @@ impl EscapeIndex {
 
     /// Whether the input has `site` in this spelling, beside each word that the site has.
     fn has(&self, site: Site, spelling: Spelling) -> bool {
-        let mut keys = site.keys(spelling).peekable();
-        keys.peek().is_some() && keys.all(|key| self.sites.contains(&key))
+        let keys = site.keys(spelling);
+        !keys.is_empty() && keys.iter().all(|key| self.sites.contains(key))
     }
 
     /// Puts back each backslash of the input's that JSON has read as the start of an escape.

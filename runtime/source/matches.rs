@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
+use crate::sort::sort_by_key;
+
 /// Byte ranges of a text, in order of their starts and of their ends. A clone shares them.
 ///
 /// They overlap only where words run down two columns of the same lines.
@@ -18,7 +20,7 @@ pub struct MatchesId(usize);
 impl Matches {
     /// Sorts `spans`, and drops each that lies inside another.
     pub fn in_order(mut spans: Vec<Range<usize>>) -> Self {
-        spans.sort_by_key(|span| (span.start, Reverse(span.end)));
+        sort_by_key(&mut spans, |span| (span.start, Reverse(span.end)));
         spans.dedup_by(|span, kept| span.end <= kept.end);
         spans.into()
     }

@@ -11,6 +11,7 @@ use super::matches::Matches;
 use super::pieces::Pieces;
 use super::record::QuoteRecord;
 use super::search::{NewSearch, Placed, Search, Unplaced};
+use crate::boxed::Boxed;
 use crate::outcome::Problem;
 
 /// How many places of a quote with no span are searched for a value. It keeps the cost linear.
@@ -41,9 +42,9 @@ pub struct Source<'a> {
     /// If the text is an excerpt, these give its quotes their spans in the caller's text.
     pub pieces: Pieces,
     /// What would be an artefact in a reply, had the text not had it.
-    pub oddities: OnceLock<HashSet<String>>,
+    pub oddities: OnceLock<Boxed<HashSet<String>>>,
     has_backslash: OnceLock<bool>,
-    escapes: OnceLock<EscapeIndex>,
+    escapes: OnceLock<Boxed<EscapeIndex>>,
     /// There is none until a value has a quote or is `verbatim`.
     search: OnceLock<Box<dyn Search>>,
 }
@@ -99,7 +100,7 @@ impl<'a> Source<'a> {
         if !may_be_wrong {
             return Escapes::AsMeant;
         }
-        self.escapes.get_or_init(|| EscapeIndex::new(&self.text)).check(value)
+        self.escapes.get_or_init(|| Boxed::new(EscapeIndex::new(&self.text))).check(value)
     }
 
     /// Starts a new value, whose quotes have taken no place yet.

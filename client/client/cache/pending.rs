@@ -293,7 +293,7 @@ fn read_body(
     client: &Client,
     events: Option<&EventQueue>,
 ) -> Result<Reply, RequestFailure> {
-    let mut incoming = Incoming::new(client.dialect().api, events);
+    let mut incoming = Incoming::new(client.dialect().codec, events);
     incoming.take_head(ResponseHead { status: 200, ..ResponseHead::default() })?;
     let taken = incoming.take_bytes(body.as_bytes());
     incoming.finish(taken.map(drop))

@@ -8,7 +8,7 @@
 //! Requests wait for each other here, and one that is admitted holds money at once. Each must
 //! therefore run whether or not its caller polls it, which `client/background.rs` sees to.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{HashMap, VecDeque};
 use std::sync::Mutex;
 
 use deepseek_typed_runtime::lock;
@@ -37,7 +37,8 @@ type Ticket = u64;
 struct Balance {
     spent: Usage,
     next_ticket: Ticket,
-    waiting: BTreeMap<Ticket, Waiter>,
+    /// In the order of their tickets.
+    waiting: VecDeque<Waiter>,
     /// The money set aside for each request in flight.
     reservations: HashMap<Ticket, f64>,
     /// The sum of `reservations`.
@@ -48,6 +49,7 @@ struct Balance {
 }
 
 struct Waiter {
+    ticket: Ticket,
     worst_case: Usage,
     /// Sending admits the request. Dropping it refuses the request.
     admit: oneshot::Sender<()>,
@@ -71,6 +73,7 @@ impl Account {
         Self { budget, balance: Mutex::default() }
     }
 
+    #[cfg(feature = "cache")]
     pub(crate) fn has_budget(&self) -> bool {
         self.budget.is_some()
     }
@@ -105,7 +108,7 @@ impl Account {
         };
 
         let (admit, admitted) = oneshot::channel();
-        let ticket = lock(&self.balance).enqueue(Waiter { worst_case, admit }, budget);
+        let ticket = lock(&self.balance).enqueue(worst_case, admit, budget);
         // The charge has its ticket during the wait, so a request that is dropped leaves the queue.
         charge.ticket = Some(ticket);
 
@@ -117,10 +120,15 @@ impl Account {
 }
 
 impl Balance {
-    fn enqueue(&mut self, waiter: Waiter, budget: &Budget) -> Ticket {
+    fn enqueue(
+        &mut self,
+        worst_case: Usage,
+        admit: oneshot::Sender<()>,
+        budget: &Budget,
+    ) -> Ticket {
         let ticket = self.next_ticket;
         self.next_ticket += 1;
-        self.waiting.insert(ticket, waiter);
+        self.waiting.push_back(Waiter { ticket, worst_case, admit });
         self.serve_waiters(budget);
         ticket
     }
@@ -131,27 +139,27 @@ impl Balance {
             self.waiting.clear();
             return;
         }
-        while let Some(ticket) = self.next_to_start(budget)
-            && let Some(waiter) = self.waiting.remove(&ticket)
+        while let Some(index) = self.next_to_start(budget)
+            && let Some(waiter) = self.waiting.remove(index)
         {
             let reservation = self.reservation_for(waiter.worst_case, budget);
-            self.reservations.insert(ticket, reservation);
+            self.reservations.insert(waiter.ticket, reservation);
             self.reserved += reservation;
             waiter.admit.send(()).ok();
         }
     }
 
-    /// The oldest request that fits. With none in flight, it is the oldest, whether it fits or not.
-    fn next_to_start(&self, budget: &Budget) -> Option<Ticket> {
-        let oldest = *self.waiting.keys().next()?;
+    /// The index of the oldest request that fits. With none in flight, it is the oldest, whether it
+    /// fits or not.
+    fn next_to_start(&self, budget: &Budget) -> Option<usize> {
+        let oldest = self.waiting.front()?.ticket;
         if self.reservations.is_empty() {
-            return Some(oldest);
+            return Some(0);
         }
         let room = budget.limit - self.spent.cost(budget.prices) - self.reserved;
-        let mut candidates = self.waiting.range(..=oldest + MAX_OVERTAKERS);
-        let (ticket, _) =
-            candidates.find(|(_, it)| self.reservation_for(it.worst_case, budget) <= room)?;
-        Some(*ticket)
+        let mut candidates =
+            self.waiting.iter().take_while(|it| it.ticket <= oldest + MAX_OVERTAKERS);
+        candidates.position(|it| self.reservation_for(it.worst_case, budget) <= room)
     }
 
     /// The money to set aside for a request.
@@ -167,7 +175,9 @@ impl Balance {
 
     /// Forgets a request, whether it was waiting or in flight.
     fn release(&mut self, ticket: Ticket) {
-        self.waiting.remove(&ticket);
+        if let Ok(index) = self.waiting.binary_search_by_key(&ticket, |waiter| waiter.ticket) {
+            self.waiting.remove(index);
+        }
         self.reserved -= self.reservations.remove(&ticket).unwrap_or_default();
         if self.reservations.is_empty() {
             // Rounding errors must not add up.

@@ -6,11 +6,11 @@
 use serde_json::{Value, json};
 
 use crate::outcome::{FinishReason, Usage};
-use crate::protocol::{Api, Reply, ResponseReader};
+use crate::protocol::{Codec, Reply, ResponseReader};
 
 /// The Responses body that says what `body` says, or `None` if `body` is no Chat Completions reply.
 pub(super) fn chat_to_responses(body: &str) -> Option<String> {
-    let mut reader = ResponseReader::new(Api::Chat);
+    let mut reader = ResponseReader::new(Codec::CHAT);
     reader.head.status = 200;
     reader.feed(body.as_bytes(), &mut |_| {}).ok()?;
     let reply = reader.finish(&mut |_| {}).ok()?;

@@ -9,5 +9,5 @@ mod reply;
 mod request;
 mod unknown_fields;
 
-pub(super) use reply::{ChatCollector, read_whole};
+pub(super) use reply::{new_collector, read_whole};
 pub(super) use request::encode;

@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 use super::calls::{Arrival, CallJoiner, CallPiece};
 use super::unknown_fields;
 use crate::outcome::FinishReason;
+use crate::protocol::event_stream::Collector;
 use crate::protocol::raw_value::{RawObject, parse, piece_of, text_of};
 use crate::protocol::surrogates::{TextJoiner, TextPiece, replace_lone_halves};
 use crate::protocol::{Delta, Emit, Reply, RequestFailure, usage};
@@ -46,9 +47,13 @@ pub(crate) fn read_whole(json: &str, emit: Emit) -> Result<Reply, RequestFailure
     collector.finish()
 }
 
+pub(crate) fn new_collector() -> Box<dyn Collector> {
+    Box::new(ChatCollector::default())
+}
+
 /// Builds a reply from its chunks.
 #[derive(Default)]
-pub(crate) struct ChatCollector {
+struct ChatCollector {
     reply: Reply,
     reasoning: TextJoiner,
     content: TextJoiner,
@@ -68,17 +73,33 @@ enum Progress {
     Finished,
 }
 
-impl ChatCollector {
-    pub(crate) fn has_finish_reason(&self) -> bool {
-        self.progress == Progress::Finished
-    }
-
-    /// Roughly the memory that the reply takes so far.
-    pub(crate) fn held_bytes(&self) -> usize {
+impl Collector for ChatCollector {
+    fn held_bytes(&self) -> usize {
         self.held_bytes
     }
 
-    pub(crate) fn add_chunk(&mut self, json: &str, emit: Emit) -> Result<(), RequestFailure> {
+    fn add_event(&mut self, json: &str, emit: Emit) -> Result<Option<Reply>, RequestFailure> {
+        self.add_chunk(json, emit).map(|()| None)
+    }
+
+    fn ends_with_done(&self) -> bool {
+        true
+    }
+
+    fn is_whole(&self) -> bool {
+        self.progress == Progress::Finished
+    }
+
+    fn take_reply(&mut self) -> Result<Reply, RequestFailure> {
+        if !self.is_whole() {
+            return Err(RequestFailure::stream_ended_early());
+        }
+        std::mem::take(self).finish()
+    }
+}
+
+impl ChatCollector {
+    fn add_chunk(&mut self, json: &str, emit: Emit) -> Result<(), RequestFailure> {
         let chunk: Chunk = parse(json)?;
         if let Some(error) = &chunk.error {
             return Err(RequestFailure::inside_ok(error));
@@ -100,7 +121,7 @@ impl ChatCollector {
         }
     }
 
-    pub(crate) fn finish(mut self) -> Result<Reply, RequestFailure> {
+    fn finish(mut self) -> Result<Reply, RequestFailure> {
         let message = &mut self.reply.message;
         message.calls = self.calls.finish()?;
         if self.uses_reasoning_field {
@@ -126,7 +147,7 @@ impl ChatCollector {
         } else if let Some(message) = choice.message {
             self.add_message(message, Arrival::Whole, emit)?;
         }
-        if self.has_finish_reason() {
+        if self.is_whole() {
             self.end_texts(emit);
         }
         Ok(())
@@ -233,7 +254,12 @@ fn take_calls<'a>(fields: &mut RawObject<'a>) -> Result<Vec<RawObject<'a>>, Requ
     };
 
     let json = calls.get();
-    if json.starts_with('{') { Ok(vec![parse(json)?]) } else { parse(json) }
+    let calls: Vec<&RawValue> = if json.starts_with('{') { vec![calls] } else { parse(json)? };
+    let mut objects = Vec::new();
+    for call in calls {
+        objects.push(parse(call.get())?);
+    }
+    Ok(objects)
 }
 
 /// Takes the known fields out of a call. Each may stand inside its `function` object or beside it.
@@ -241,12 +267,12 @@ fn take_call_piece(fields: &mut RawObject) -> CallPiece {
     fields.remove("type");
     let function: RawObject = match fields.remove("function") {
         Some(function) => serde_json::from_str(function.get()).unwrap_or_default(),
-        None => RawObject::new(),
+        None => RawObject::default(),
     };
 
     let mut take = |key: &str| {
         let beside = fields.remove(key);
-        let inside = function.get(key).copied();
+        let inside = function.get(key);
         inside.or(beside).and_then(piece_of).unwrap_or_default()
     };
     CallPiece {
@@ -260,7 +286,7 @@ fn take_call_piece(fields: &mut RawObject) -> CallPiece {
 /// Content is a string, or on some hosts a list of parts such as `{"type": "text", "text": "Hi."}`.
 fn content_text(content: &RawValue) -> Option<TextPiece> {
     if content.get().starts_with('[')
-        && let Ok(parts) = serde_json::from_str::<Vec<Value>>(&replace_lone_halves(content.get()))
+        && let Ok(Value::Array(parts)) = serde_json::from_str(&replace_lone_halves(content.get()))
     {
         return Some(parts.iter().filter_map(part_text).collect::<String>().into());
     }

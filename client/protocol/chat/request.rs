@@ -1,9 +1,9 @@
 //! Writes a [`Request`] as the body of a Chat Completions request.
 //!
-//! The order of the fields is fixed, because caches are keyed by these bytes. That includes the
-//! small objects made with `json!`, whose order depends on serde_json's `preserve_order` feature.
+//! The order of the fields is fixed, because caches are keyed by these bytes.
 
-use serde_json::{Value, json};
+use deepseek_typed_runtime::json_string;
+use serde_json::Value;
 
 use crate::protocol::body::{
     EncodedBody, RequestBody, write_function, write_schema_format, write_text_message,
@@ -20,7 +20,7 @@ pub(crate) fn encode(request: &Request, host: Host) -> EncodedBody {
     if !request.functions.is_empty() {
         body.field_with("tools", |json| write_tools(json, request));
     }
-    body.tool_choice(host, |name| json!({"type": "function", "function": {"name": name}}));
+    body.tool_choice(host, |name| format!(r#"{{"function":{{"name":{name}}},"type":"function"}}"#));
     add_response_format(&mut body, request, host);
     add_thinking(&mut body, request, host);
     body.output_limit("max_tokens");
@@ -28,7 +28,7 @@ pub(crate) fn encode(request: &Request, host: Host) -> EncodedBody {
         body.optional_field(
             OptionalField::StreamOptions,
             "stream_options",
-            json!({"include_usage": true}),
+            r#"{"include_usage":true}"#,
         );
     }
     body.finish()
@@ -39,7 +39,7 @@ fn add_response_format(body: &mut RequestBody, request: &Request, host: Host) {
         Purpose::Json => body.optional_field(
             OptionalField::JsonMode,
             "response_format",
-            json!({"type": "json_object"}),
+            r#"{"type":"json_object"}"#,
         ),
         Purpose::JsonSchema(format) => body.field_with("response_format", |json| {
             json.object(|json| {
@@ -62,22 +62,22 @@ fn add_thinking(body: &mut RequestBody, request: &Request, host: Host) {
 
 /// No one switch works everywhere, and a host that ignores one goes on to bill for the reasoning.
 fn turn_thinking_off(body: &mut RequestBody, request: &Request, host: Host) {
-    let disabled = || json!({"type": "disabled"});
+    let disabled = r#"{"type":"disabled"}"#;
     match host {
-        Host::DeepSeek => body.optional_field(OptionalField::Thinking, "thinking", disabled()),
+        Host::DeepSeek => body.optional_field(OptionalField::Thinking, "thinking", disabled),
         Host::Together => {
-            body.optional_field(OptionalField::Reasoning, "reasoning", json!({"enabled": false}));
+            body.optional_field(OptionalField::Reasoning, "reasoning", r#"{"enabled":false}"#);
         }
         Host::Novita | Host::DashScope => {
-            body.optional_field(OptionalField::EnableThinking, "enable_thinking", false);
+            body.optional_field(OptionalField::EnableThinking, "enable_thinking", "false");
         }
         Host::Compatible => {
             // Azure refuses DeepSeek's own field, so it is sent only if the caller chose the level.
             if request.options.thinking.is_some() {
-                body.optional_field(OptionalField::Thinking, "thinking", disabled());
+                body.optional_field(OptionalField::Thinking, "thinking", disabled);
             }
-            let effort = Thinking::Off.effort();
-            body.optional_field(OptionalField::ReasoningEffort, "reasoning_effort", effort);
+            let effort = json_string(Thinking::Off.effort());
+            body.optional_field(OptionalField::ReasoningEffort, "reasoning_effort", &effort);
         }
     }
 }
@@ -88,8 +88,9 @@ fn turn_thinking_on(body: &mut RequestBody, level: Thinking, host: Host) {
         Thinking::Max if host == Host::Together => Thinking::High,
         level => level,
     };
-    body.optional_field(OptionalField::Thinking, "thinking", json!({"type": "enabled"}));
-    body.optional_field(OptionalField::ReasoningEffort, "reasoning_effort", level.effort());
+    body.optional_field(OptionalField::Thinking, "thinking", r#"{"type":"enabled"}"#);
+    let effort = json_string(level.effort());
+    body.optional_field(OptionalField::ReasoningEffort, "reasoning_effort", &effort);
 }
 
 fn write_tools(json: &mut JsonWriter, request: &Request) {

@@ -12,11 +12,11 @@ use crate::protocol::raw_value::{RawObject, storable};
 /// any other value replaces the earlier one.
 pub(super) fn merge(kept: &mut Map<String, Value>, fields: RawObject) -> usize {
     let mut added_bytes = 0;
-    for (key, raw) in fields {
+    for (key, raw) in fields.members {
         let Some(value) = storable(raw) else {
             continue;
         };
-        match (kept.get_mut(key.as_ref()), value) {
+        match (kept.get_mut(&key), value) {
             (Some(_), Value::Null) => {}
             (Some(Value::Array(list)), Value::Array(items)) => {
                 for item in items {
@@ -26,7 +26,7 @@ pub(super) fn merge(kept: &mut Map<String, Value>, fields: RawObject) -> usize {
             (Some(earlier), value) if *earlier == value => {}
             (_, value) => {
                 added_bytes += key.len() + raw.get().len();
-                kept.insert(key.into_owned(), value);
+                kept.insert(key, value);
             }
         }
     }

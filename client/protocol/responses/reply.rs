@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use crate::outcome::{FinishReason, Usage};
 use crate::protocol::raw_value::{parse, storable, text_of};
 use crate::protocol::surrogates::replace_lone_halves;
-use crate::protocol::{MAX_CALLS, Reply, RequestFailure, ToolCall, usage};
+use crate::protocol::{Assistant, Delta, Emit, MAX_CALLS, Reply, RequestFailure, ToolCall, usage};
 
 #[derive(Deserialize)]
 struct ResponseObject<'a> {
@@ -50,8 +50,28 @@ struct ContentPart {
     refusal: Option<String>,
 }
 
-/// Reads a response that came as one JSON body, or inside the last event of a stream.
-pub(crate) fn read_whole(json: &str) -> Result<Reply, RequestFailure> {
+/// Reads a response that came as one JSON body.
+#[inline]
+pub(crate) fn read_whole(json: &str, emit: Emit) -> Result<Reply, RequestFailure> {
+    let reply = read_response(json)?;
+    emit_whole(&reply.message, emit);
+    Ok(reply)
+}
+
+/// Reports a message that came all at once, so that a caller who watches a stream still sees it.
+fn emit_whole(message: &Assistant, emit: Emit) {
+    if let Some(reasoning) = &message.reasoning {
+        emit(Delta::Reasoning(reasoning));
+    }
+    emit(Delta::Text(&message.content));
+    for (position, call) in message.calls.iter().enumerate() {
+        emit(Delta::Arguments { call: position, name: &call.name, text: &call.arguments });
+    }
+}
+
+/// Reads the response object, which the last event of a stream has too.
+#[inline]
+pub(super) fn read_response(json: &str) -> Result<Reply, RequestFailure> {
     let json = &*replace_lone_halves(json);
     let response: ResponseObject = parse(json)?;
     if let Some(error) = &response.error {
@@ -93,6 +113,7 @@ fn add_call(calls: &mut Vec<ToolCall>, item: CallItem) -> Result<(), RequestFail
     Ok(())
 }
 
+#[inline]
 fn add_other_item(reply: &mut Reply, raw: &RawValue) {
     let message = &mut reply.message;
     if let Some(item) = storable(raw) {

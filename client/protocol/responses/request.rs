@@ -3,7 +3,7 @@
 //! DeepSeek keeps no state between requests, so each one replays the whole conversation as a list
 //! of items. The order of the fields is fixed, because caches are keyed by these bytes.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::protocol::body::{
     EncodedBody, RequestBody, write_function, write_schema_format, write_text_message,
@@ -27,13 +27,13 @@ pub(crate) fn encode(request: &Request, host: Host) -> EncodedBody {
     if !request.functions.is_empty() {
         body.field_with("tools", |json| write_tools(json, request));
     }
-    body.tool_choice(host, |name| json!({"type": "function", "name": name}));
+    body.tool_choice(host, |name| format!(r#"{{"name":{name},"type":"function"}}"#));
     add_text_format(&mut body, request, host);
     if let Some(thinking) = request.thinking_for(host) {
         body.optional_field(
             OptionalField::Reasoning,
             "reasoning",
-            json!({"effort": thinking.effort()}),
+            &format!(r#"{{"effort":"{}"}}"#, thinking.effort()),
         );
     }
     body.output_limit("max_output_tokens");
@@ -45,7 +45,7 @@ fn add_text_format(body: &mut RequestBody, request: &Request, host: Host) {
         Purpose::Json => body.optional_field(
             OptionalField::JsonMode,
             "text",
-            json!({"format": {"type": "json_object"}}),
+            r#"{"format":{"type":"json_object"}}"#,
         ),
         Purpose::JsonSchema(format) => body.field_with("text", |json| {
             json.object(|json| {

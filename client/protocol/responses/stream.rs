@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::reply::read_whole;
+use super::reply::read_response;
 use crate::outcome::FinishReason;
+use crate::protocol::event_stream::Collector;
 use crate::protocol::raw_value::{parse, storable};
 use crate::protocol::surrogates::{TextJoiner, TextPiece};
 use crate::protocol::{Delta, Emit, Reply, RequestFailure};
@@ -26,7 +27,7 @@ struct StreamEvent<'a> {
 }
 
 #[derive(Default)]
-pub(crate) struct ResponsesCollector {
+struct ResponsesCollector {
     /// The name of the call that is arriving. The events with its arguments do not repeat it.
     call_name: String,
     /// Joins the text of the item that is arriving.
@@ -34,18 +35,18 @@ pub(crate) struct ResponsesCollector {
     emitted_bytes: usize,
 }
 
-impl ResponsesCollector {
-    /// How much text has been passed on.
-    pub(crate) fn emitted_bytes(&self) -> usize {
+#[inline]
+pub(crate) fn new_collector() -> Box<dyn Collector> {
+    Box::new(ResponsesCollector::default())
+}
+
+impl Collector for ResponsesCollector {
+    fn held_bytes(&self) -> usize {
         self.emitted_bytes
     }
 
-    /// Takes one event. Returns the reply if that was the last.
-    pub(crate) fn add_event(
-        &mut self,
-        json: &str,
-        emit: Emit,
-    ) -> Result<Option<Reply>, RequestFailure> {
+    #[inline]
+    fn add_event(&mut self, json: &str, emit: Emit) -> Result<Option<Reply>, RequestFailure> {
         let event: StreamEvent = parse(json)?;
         if let Some(error) = &event.error {
             return Err(RequestFailure::inside_ok(error));
@@ -89,8 +90,9 @@ impl ResponsesCollector {
 }
 
 /// A response that looks whole is not trusted if its event says that it failed or is incomplete.
+#[inline]
 fn read_last_event(kind: &str, response: &RawValue) -> Result<Reply, RequestFailure> {
-    let mut reply = read_whole(response.get())?;
+    let mut reply = read_response(response.get())?;
     let looks_whole = matches!(reply.finish, FinishReason::Stop | FinishReason::ToolCalls);
     if looks_whole && kind != "completed" {
         reply.finish = FinishReason::Interrupted(kind.to_owned());

@@ -77,6 +77,7 @@ impl InvalidPart {
 
     /// The reverse of [`Self::add_to`].
     #[doc(hidden)]
+    #[inline]
     pub fn from_tree(tree: &Tree, node: Node) -> Option<Self> {
         let [only] = tree.members_of(node) else {
             return None;
@@ -90,6 +91,7 @@ impl InvalidPart {
 
     /// The part that `json` is the stored form of, if it is one.
     #[doc(hidden)]
+    #[inline]
     pub fn from_stored(json: &serde_json::Value) -> Option<Self> {
         let object = json.as_object().filter(|object| object.len() == 1)?;
         Self::deserialize(object.get(INVALID_KEY)?).ok()

@@ -57,6 +57,7 @@ macro_rules! without_parts {
             type Begun = <Self as ToOwned>::Owned;
             type SoFar = Option<Self::Begun>;
 
+            #[inline]
             fn __begun(value: $crate::json::Subtree<'_>) -> Option<Self::Begun> {
                 $crate::decode::partial::whole(value)
             }
