@@ -36,13 +36,12 @@
 //! - `json` is a tree that keeps every digit and every repeated key, with a `Deserializer`.
 //! - `outcome` is plain data: problems, paths and repairs.
 
-mod boxed;
 mod decode;
 mod json;
+pub mod lean;
 mod lock;
 mod outcome;
 mod schema;
-mod sort;
 mod source;
 
 // What `deepseek-typed` shows to its users.
@@ -83,9 +82,8 @@ pub use source::{
 };
 
 // Helpers that every crate needs.
-pub use boxed::Boxed;
+pub use lean::{Boxed, sort_by_key};
 pub use lock::lock;
-pub use sort::sort_by_key;
 
 /// What a reply may repeat of the request's response format.
 pub mod format_echo {

@@ -289,6 +289,15 @@ impl<T: Toolset, A> Conversation for StepTask<'_, T, A> {
         }
     }
 
+    fn reject(&mut self, mut reply: Reply, rejection: &Rejection) -> Result<()> {
+        if reply.finish == FinishReason::Length {
+            reply.message.trim_runaway();
+        }
+        let text = correction(rejection.problems, rejection.repeats, Retry::after(&reply.message));
+        let call_ids = self.chat.history.push_reply(reply.message);
+        Ok(self.chat.history.push_all(correction_messages(call_ids, text))?)
+    }
+
     fn limit_reached(&self) -> Option<Limit> {
         let policy = self.chat.policy;
         let usage = self.chat.history.usage;
@@ -337,15 +346,6 @@ impl<T: Toolset, A> Task for StepTask<'_, T, A> {
                 Ok(if calls.is_empty() { None } else { Some(Step::Calls(calls)) })
             }
         }
-    }
-
-    fn reject(&mut self, mut reply: Reply, rejection: &Rejection) -> Result<()> {
-        if reply.finish == FinishReason::Length {
-            reply.message.trim_runaway();
-        }
-        let text = correction(rejection.problems, rejection.repeats, Retry::after(&reply.message));
-        let call_ids = self.chat.history.push_reply(reply.message);
-        Ok(self.chat.history.push_all(correction_messages(call_ids, text))?)
     }
 }
 

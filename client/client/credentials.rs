@@ -5,6 +5,8 @@
 
 use reqwest::Url;
 
+use deepseek_typed_runtime::lean::{contains, replace};
+
 use crate::session::Secrets;
 
 /// A shorter API key is a placeholder, such as the `ollama` that local servers suggest. A shorter
@@ -97,7 +99,7 @@ impl Parameter {
 }
 
 fn is_credential_name(name: &str) -> bool {
-    let name = name.to_ascii_lowercase().replace('_', "-");
+    let name = replace(&name.to_ascii_lowercase(), "_", "-");
     let is_known = |known: &&str| match name.strip_suffix(known) {
         Some(prefix) => prefix.is_empty() || prefix.ends_with('-'),
         None => false,
@@ -111,7 +113,7 @@ fn may_be_secret_name(name: &str) -> bool {
     if words.last().is_some_and(|last| DESCRIBING_WORDS.contains(last)) {
         return false;
     }
-    if SECRET_WORDS.iter().any(|word| name.contains(word)) {
+    if SECRET_WORDS.iter().any(|word| contains(&name, word)) {
         return true;
     }
     let has_stem =

@@ -118,7 +118,7 @@ impl<T> Clone for AsyncChecks<T> {
 async fn run_all<T>(checks: Vec<BoxedCheck<T>>, verdict: Verdict<Answer<T>>) -> Verdict<Answer<T>> {
     for check in checks {
         let checking = match &verdict.value {
-            Some(answer) if !answer.skips_checks => check(&answer.value),
+            Some(answer) if !answer.notes.skips_checks => check(&answer.value),
             _ => break,
         };
         if let Err(reject) = checking.await {

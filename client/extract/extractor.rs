@@ -206,7 +206,7 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
         let mut answer =
             driver.run(&mut session.ask_loop, &mut session.extraction, async_checks).await?;
 
-        let items = answer.items.take();
+        let items = answer.notes.items.take();
         if let Some(KeptItems { tree, nodes }) = &items {
             let copy = || KeptItems { tree: tree.detached(), nodes: nodes.clone() };
             driver.sender.signal(|| Signal::Items(copy()));

@@ -111,6 +111,7 @@ impl Error {
 }
 
 impl Error {
+    #[inline(never)]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let details = Details {
             kind,

@@ -113,6 +113,7 @@ impl<'a> RequestBody<'a> {
         }
     }
 
+    #[inline(never)]
     fn is_set_by_caller(&self, key: &str) -> bool {
         self.request.options.extra.contains_key(key)
     }

@@ -3,6 +3,8 @@
 //! A [`Request`] goes in, and its JSON body and its route come out. Nothing here knows a URL, so
 //! it serves the client and a `Session` alike.
 
+use deepseek_typed_runtime::lean::contains;
+
 use super::content::{FileFields, Part};
 use super::input::{Input, check_image};
 use super::message::Message;
@@ -91,7 +93,7 @@ impl Dialect {
         if input.is_only_text() {
             return Ok(());
         }
-        if model.to_ascii_lowercase().contains("deepseek-v4-pro") {
+        if contains(&model.to_ascii_lowercase(), "deepseek-v4-pro") {
             return Err(Error::config(format!(
                 "`{model}` is shown a placeholder for each image or file; set the model to \
                  `deepseek-flash`"

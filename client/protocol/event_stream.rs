@@ -3,6 +3,8 @@
 //! The collector of each API understands the events. This module decides when the stream is over,
 //! and keeps what is held in memory within bounds.
 
+use deepseek_typed_runtime::lean::contains;
+
 use super::reply::MAX_REPLY_BYTES;
 use super::sse::EventSplitter;
 use super::{BodyNeeded, Emit, Reply, RequestFailure};
@@ -85,7 +87,7 @@ impl EventStream {
         }
 
         let start = String::from_utf8_lossy(&self.start);
-        if !start.contains("data:") {
+        if !contains(&start, "data:") {
             return Err(RequestFailure::not_a_reply(&start));
         }
         last_event?;

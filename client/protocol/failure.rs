@@ -8,6 +8,7 @@ use std::fmt;
 use std::time::Duration;
 
 use deepseek_typed_runtime::excerpt;
+use deepseek_typed_runtime::lean::contains;
 use serde_json::Value;
 
 use super::hosts::RETIRED_MODELS;
@@ -40,6 +41,7 @@ pub(crate) struct RequestFailure {
 }
 
 impl RequestFailure {
+    #[inline(never)]
     pub(crate) fn new(kind: ErrorKind, summary: impl Into<String>, detail: &str) -> Self {
         Self {
             kind,
@@ -211,7 +213,7 @@ impl RequestFailure {
     }
 
     fn is_about_retired(&self, model: &str) -> bool {
-        RETIRED_MODELS.contains(&model) && self.detail.to_lowercase().contains("model")
+        RETIRED_MODELS.contains(&model) && contains(&self.detail.to_lowercase(), "model")
     }
 }
 

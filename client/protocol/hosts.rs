@@ -3,6 +3,8 @@
 //! Hosts agree on few error codes, so errors are told apart by their words. Each phrase here is in
 //! lower case, and is looked for anywhere in an error's message and codes.
 
+use deepseek_typed_runtime::lean::contains;
+
 /// The model has no JSON mode. SiliconFlow says "Json mode is not supported for this model", and
 /// Volcengine "`json_object` is not supported by this model".
 pub(super) const JSON_MODE: &[&str] =
@@ -94,5 +96,5 @@ pub(crate) const TRACE_HEADERS: &[&str] =
     &["x-ds-trace-id", "x-request-id", "x-generation-id", "apim-request-id"];
 
 pub(super) fn contains_any(text: &str, phrases: &[&str]) -> bool {
-    phrases.iter().any(|phrase| text.contains(phrase))
+    phrases.iter().any(|phrase| contains(text, phrase))
 }

@@ -3,6 +3,8 @@
 //! When a host refuses one of them, the request is sent again without it. A field that the caller
 //! set is never optional.
 
+use deepseek_typed_runtime::lean::replace;
+
 use super::hosts::{JSON_MODE, OUTPUT_LIMIT, contains_any};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +57,7 @@ impl OptionalField {
     pub(super) fn mentioned_in(clues: &str, sent: &[Self]) -> Option<Self> {
         let mut clues = clues.to_owned();
         for phrase in NOT_MENTIONS {
-            clues = clues.replace(phrase, "");
+            clues = replace(&clues, phrase, "");
         }
 
         MENTIONS

@@ -4,6 +4,7 @@
 //! covers several causes, the phrases in `hosts` tell them apart.
 
 use deepseek_typed_runtime::excerpt;
+use deepseek_typed_runtime::lean::contains;
 use serde_json::Value;
 
 use super::hosts::{
@@ -100,14 +101,14 @@ pub(super) fn implied_status(error: &Value, clues: &str) -> u16 {
     if contains_any(clues, EMPTY_BALANCE) {
         return 402;
     }
-    if labels.contains("rate_limit") {
+    if contains(&labels, "rate_limit") {
         return 429;
     }
 
     // DeepSeek's `code` is `invalid_request_error` for every error, so only its `type` counts.
     let is_invalid = error["type"] == "invalid_request_error" || error["code"] == "invalid_prompt";
     // Volcengine's type is `BadRequest`, and vLLM's `BadRequestError`.
-    let is_bad_request = labels.contains("BadRequest") || contains_any(clues, JSON_MODE);
+    let is_bad_request = contains(&labels, "BadRequest") || contains_any(clues, JSON_MODE);
     if is_invalid || is_bad_request || kind_of_bad_request(clues) != ErrorKind::BadRequest {
         return 400;
     }

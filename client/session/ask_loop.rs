@@ -15,6 +15,7 @@
 
 use std::time::Duration;
 
+use deepseek_typed_runtime::lean::contains;
 use deepseek_typed_runtime::{Problem, format_echo};
 
 use super::correction::last_correction;
@@ -237,14 +238,16 @@ impl AskLoop {
         };
         let summary = "the server gave up on the reply";
         let failure = RequestFailure::new(ErrorKind::Unavailable, summary, reason);
-        let verdict = Verdict::<()>::reject(&failure.to_string());
-        self.add_attempt(task, reply, &verdict, delivery.clone());
+        self.add_attempt(task, reply, &Verdict::reject(&failure.to_string()), delivery.clone());
         Err(failure)
     }
 
     /// Decides what a completed reply amounts to.
     pub(crate) fn judge<K: Task>(task: &K, reply: &mut Reply) -> Verdict<K::Finding> {
-        check_finish_reason(reply, task.messages()).unwrap_or_else(|| task.judge(reply))
+        match check_finish_reason(reply, task.messages()) {
+            Some(verdict) => verdict.map(|never| match never {}),
+            None => task.judge(reply),
+        }
     }
 
     /// Records a reply with its verdict, and decides what comes next.
@@ -255,24 +258,42 @@ impl AskLoop {
     pub(crate) fn record<K: Task>(
         &mut self,
         task: &mut K,
-        mut reply: Reply,
+        reply: Reply,
         verdict: Verdict<K::Finding>,
         delivery: Delivery,
     ) -> Result<Next<K::Output>> {
+        let Verdict { value: finding, repairs, problems, fatal } = verdict;
+        let verdict = Verdict { value: finding.is_some().then_some(()), repairs, problems, fatal };
+        self.use_attempt(task, &reply, &verdict, delivery);
+
+        let Some(finding) = finding.filter(K::is_flawless) else {
+            return self.reject(task, reply, verdict).map(|()| Next::AskAgain);
+        };
+        Ok(task.accept(reply, finding)?.map_or(Next::Continue, Next::Done))
+    }
+
+    fn use_attempt(
+        &mut self,
+        task: &mut dyn Conversation,
+        reply: &Reply,
+        verdict: &Verdict<()>,
+        delivery: Delivery,
+    ) {
         self.attempts_left = self.attempts_left.saturating_sub(1);
         if self.streaming == Streaming::Paused {
             self.streaming = Streaming::On;
         }
-        self.add_attempt(task, &reply, &verdict, delivery);
+        self.add_attempt(task, reply, verdict, delivery);
+    }
 
+    /// Prepares to ask again after a reply that was not accepted, or fails if that cannot be done.
+    fn reject(
+        &mut self,
+        task: &mut dyn Conversation,
+        mut reply: Reply,
+        verdict: Verdict<()>,
+    ) -> Result<()> {
         let is_usable = verdict.value.is_some();
-        if let Some(finding) = verdict.value.filter(K::is_flawless) {
-            return match task.accept(reply, finding)? {
-                Some(output) => Ok(Next::Done(output)),
-                None => Ok(Next::Continue),
-            };
-        }
-
         let may_ask_again = match verdict.fatal.as_ref().map(|fatal| fatal.kind) {
             None => {
                 self.avoids_json_mode |= shows_fault_of_json_mode(&reply.message);
@@ -288,7 +309,7 @@ impl AskLoop {
             Some(_) => false,
         };
         if may_ask_again {
-            return Ok(Next::AskAgain);
+            return Ok(());
         }
 
         let FatalError { kind, cause } = verdict.fatal.unwrap_or(ErrorKind::Invalid.into());
@@ -376,11 +397,11 @@ impl AskLoop {
         &self.secrets
     }
 
-    fn add_attempt<V>(
+    fn add_attempt(
         &mut self,
         task: &mut dyn Conversation,
         reply: &Reply,
-        verdict: &Verdict<V>,
+        verdict: &Verdict<()>,
         delivery: Delivery,
     ) {
         task.count(reply);
@@ -458,7 +479,9 @@ impl AskLoop {
 fn shows_fault_of_json_mode(message: &Assistant) -> bool {
     let content = &message.content;
     message.calls.is_empty()
-        && (content.trim().is_empty() || message.ran_away() || content.contains(format_echo::VALUE))
+        && (content.trim().is_empty()
+            || message.ran_away()
+            || contains(content, format_echo::VALUE))
 }
 
 /// The arguments of the reply's calls, one to a line, or else its content.

@@ -1,6 +1,7 @@
 //! [`Session`]: one extraction whose requests the caller sends.
 
 use std::fmt;
+use std::mem::take;
 
 use deepseek_typed_runtime::Boxed;
 use serde::de::DeserializeOwned;
@@ -233,13 +234,13 @@ impl<T: DeserializeOwned> Session<T> {
     }
 
     /// Ends the session with the answer that its loop has accepted.
-    pub(crate) fn finish(&mut self, answer: Answer<T>) -> Extracted<T> {
+    pub(crate) fn finish(&mut self, mut answer: Answer<T>) -> Extracted<T> {
         self.state = SessionState::Ended;
         let mut extracted = self.ask_loop.finish(answer.value);
         let secrets = self.ask_loop.secrets();
-        extracted.quotes = answer.quotes;
-        extracted.problems = secrets.redacted(answer.problems);
-        extracted.warnings = secrets.redacted(answer.warnings);
+        extracted.quotes = take(&mut answer.notes.quotes);
+        extracted.problems = secrets.redacted(take(&mut answer.notes.problems));
+        extracted.warnings = secrets.redacted(take(&mut answer.notes.warnings));
         extracted
     }
 

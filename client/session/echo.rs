@@ -4,6 +4,7 @@
 //! valid, and wrong. But the example can also be the right answer, as `{"urgent": false}` often is.
 //! So a reply is an echo only if it equals the example and has a value that we made up.
 
+use deepseek_typed_runtime::lean::contains;
 use deepseek_typed_runtime::{Format, Node, PLACEHOLDER, Root, Tree};
 use serde_json::Value;
 
@@ -32,7 +33,7 @@ impl ShownExample {
     /// Reads the example. It is `None` for one with a placeholder string, since the decoder
     /// rejects the placeholder wherever it stands.
     pub(super) fn new(json: &str, root: &Root) -> Option<Self> {
-        if json.contains(PLACEHOLDER) {
+        if contains(json, PLACEHOLDER) {
             return None;
         }
         let mut value: Value = serde_json::from_str(json).ok()?;
@@ -107,7 +108,7 @@ fn supports_sample(sample: &str, evidence: &Evidence) -> bool {
     // A true date is spelled in other ways, so only its longest part is looked for: the year.
     let parts = sample.split(|ch: char| !ch.is_ascii_hexdigit() && !ch.is_ascii_lowercase());
     let first_longest = parts.rev().max_by_key(|part| part.len()).unwrap_or_default();
-    evidence.input.contains(first_longest)
+    contains(evidence.input, first_longest)
 }
 
 /// Whether `word` stands alone in `text`. So `1` is in `take 1.`, but not in `1.5` or `1-2`.

@@ -68,20 +68,33 @@ impl ExtractionInput {
         source
     }
 
-    fn into_messages(self) -> Vec<Message> {
-        let question = Message::User(self.input);
-        match self.chunk {
-            Some(ChunkPosition::Stretch { context: Some(context), .. }) => {
-                vec![Message::User(Input::new(context)), question]
-            }
-            _ => vec![question],
+    fn kind(&self) -> InputKind {
+        InputKind {
+            keep_items: self.keep_items,
+            is_chunk: self.chunk.is_some(),
+            is_second_look: matches!(self.chunk, Some(ChunkPosition::Excerpt(_))),
         }
+    }
+
+    fn into_dialogue(self, settings: Arc<PromptSettings>) -> Boxed<Dialogue> {
+        let source = self.source();
+        let mut messages = Vec::new();
+        if let Some(ChunkPosition::Stretch { context: Some(context), .. }) = self.chunk {
+            messages.push(Message::User(Input::new(context)));
+        }
+        messages.push(Message::User(self.input));
+        Boxed::new(Dialogue::new(settings, source, messages))
     }
 }
 
 /// What an accepted reply holds.
 pub(crate) struct Answer<T> {
     pub value: T,
+    pub notes: Boxed<Notes>,
+}
+
+/// What comes with a value. It has no type of the caller's, so it is compiled once for all.
+pub(crate) struct Notes {
     pub quotes: Quotes,
     /// Those of the `Checked` parts that are invalid.
     pub problems: Vec<Problem>,
@@ -102,6 +115,24 @@ pub(crate) struct KeptItems {
     pub nodes: Vec<Node>,
 }
 
+impl Notes {
+    fn of(reviewed: &Reviewed, dialogue: &Dialogue, kind: InputKind) -> Boxed<Self> {
+        let decoded = &reviewed.decoded;
+        let problems = decoded.verdict.problems.iter().map(Problem::without_null_offer).collect();
+        let quotes = decoded.quotes().into_iter();
+        let quotes = quotes.map(|(path, quote)| (path.to_string(), quote.into())).collect();
+
+        let mut warnings = reviewed.warnings.clone();
+        if !kind.is_chunk {
+            warnings.append(&mut decoded.warnings(dialogue.settings.root, &dialogue.source));
+        }
+        let items = if kind.keep_items { KeptItems::of(decoded) } else { None };
+        let is_empty = items.as_ref().is_some_and(|items| items.nodes.is_empty());
+        let skips_checks = kind.is_second_look && is_empty;
+        Boxed::new(Self { quotes, problems, warnings, items, skips_checks })
+    }
+}
+
 impl KeptItems {
     fn of(decoded: &Decoded) -> Option<Self> {
         let nodes = decoded.tree.children(decoded.verdict.value?).collect();
@@ -112,6 +143,11 @@ impl KeptItems {
 pub(crate) struct Extraction<T> {
     dialogue: Boxed<Dialogue>,
     checks: Vec<Check<T>>,
+    kind: InputKind,
+}
+
+#[derive(Clone, Copy)]
+struct InputKind {
     keep_items: bool,
     /// The quotes of a chunk get their warnings later, in the joined list.
     is_chunk: bool,
@@ -124,45 +160,18 @@ impl<T: DeserializeOwned> Extraction<T> {
         checks: Vec<Check<T>>,
         input: ExtractionInput,
     ) -> Self {
-        let keep_items = input.keep_items;
-        let is_chunk = input.chunk.is_some();
-        let is_second_look = matches!(input.chunk, Some(ChunkPosition::Excerpt(_)));
-        let dialogue = Boxed::new(Dialogue::new(settings, input.source(), input.into_messages()));
-        Self { dialogue, checks, keep_items, is_chunk, is_second_look }
+        let kind = input.kind();
+        Self { dialogue: input.into_dialogue(settings), checks, kind }
     }
 
     fn build(&self, reviewed: Reviewed) -> Verdict<Answer<T>> {
-        let decoded = &reviewed.decoded;
-        decoded.build(|value| T::deserialize(value)).map(|value| {
-            let quotes = decoded.quotes();
-            let mut warnings = reviewed.warnings;
-            if !self.is_chunk {
-                warnings
-                    .extend(decoded.warnings(self.dialogue.settings.root, &self.dialogue.source));
-            }
-            let items = if self.keep_items { KeptItems::of(decoded) } else { None };
-            let is_empty = items.as_ref().is_some_and(|items| items.nodes.is_empty());
-            Answer {
-                value,
-                problems: decoded
-                    .verdict
-                    .problems
-                    .iter()
-                    .map(Problem::without_null_offer)
-                    .collect(),
-                warnings,
-                quotes: quotes
-                    .into_iter()
-                    .map(|(path, quote)| (path.to_string(), quote.into()))
-                    .collect(),
-                items,
-                skips_checks: self.is_second_look && is_empty,
-            }
-        })
+        let verdict = reviewed.decoded.build(|value| T::deserialize(value));
+        verdict
+            .map(|value| Answer { value, notes: Notes::of(&reviewed, &self.dialogue, self.kind) })
     }
 
     fn run_checks(&self, answer: &Answer<T>) -> Vec<Problem> {
-        if answer.skips_checks {
+        if answer.notes.skips_checks {
             return Vec::new();
         }
         self.checks.iter().filter_map(|check| check(&answer.value).err()).collect()
@@ -181,6 +190,10 @@ impl<T: DeserializeOwned> Conversation for Extraction<T> {
     fn request(&self) -> Result<Request<'_>> {
         self.dialogue.request()
     }
+
+    fn reject(&mut self, reply: Reply, rejection: &Rejection) -> Result<()> {
+        self.dialogue.reject(reply, rejection)
+    }
 }
 
 impl<T: DeserializeOwned> Task for Extraction<T> {
@@ -192,7 +205,7 @@ impl<T: DeserializeOwned> Task for Extraction<T> {
     }
 
     fn is_flawless(answer: &Answer<T>) -> bool {
-        answer.problems.is_empty()
+        answer.notes.problems.is_empty()
     }
 
     fn fall_back(&mut self, secrets: &Secrets, warning: Option<Problem>) -> Option<Answer<T>> {
@@ -203,9 +216,5 @@ impl<T: DeserializeOwned> Task for Extraction<T> {
 
     fn accept(&mut self, _reply: Reply, answer: Answer<T>) -> Result<Option<Answer<T>>> {
         Ok(Some(answer))
-    }
-
-    fn reject(&mut self, reply: Reply, rejection: &Rejection) -> Result<()> {
-        self.dialogue.reject(reply, rejection)
     }
 }

@@ -1,5 +1,7 @@
 //! Rules out a reply by how it ended, before anything in it is read.
 
+use std::convert::Infallible;
+
 use super::repetition::{Repetition, cut_last_text};
 use crate::outcome::{ErrorKind, FinishReason, Verdict};
 use crate::protocol::{Assistant, Message, Reply};
@@ -9,10 +11,10 @@ const LOOP: &str = "the reply got stuck in a loop, and repeated the same text un
 
 /// The verdict on a reply to `conversation` that was refused, filtered or cut off. `None` if it may
 /// be read.
-pub(super) fn check_finish_reason<V>(
+pub(super) fn check_finish_reason(
     reply: &Reply,
     conversation: &[Message],
-) -> Option<Verdict<V>> {
+) -> Option<Verdict<Infallible>> {
     let refusal = reply.refusal.trim();
     if !refusal.is_empty() {
         return Some(Verdict::fail(ErrorKind::Filtered, &format!("the model refused: {refusal}")));

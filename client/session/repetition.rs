@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use deepseek_typed_runtime::lean::contains;
 use deepseek_typed_runtime::sort_by_key;
 
 use crate::protocol::{Assistant, Message};
@@ -52,7 +53,7 @@ impl<'a> Repetition<'a> {
         let enough = (self.text.len() - self.start) / self.period / 2;
 
         let round = self.rounds(1).to_lowercase();
-        if input.matches(&round).count() >= enough && input.contains(&round.repeat(enough)) {
+        if input.matches(&round).count() >= enough && contains(&input, &round.repeat(enough)) {
             return true;
         }
 

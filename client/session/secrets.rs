@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use deepseek_typed_runtime::Problem;
+use deepseek_typed_runtime::lean::contains;
 
 /// A message shows only the start of a long value. This much of a secret is too much to show.
 const MIN_CUT_SECRET_CHARS: usize = 8;
@@ -74,7 +75,7 @@ impl Secrets {
 impl Secret {
     /// Where `text` has this secret, in any spelling. The ranges are in order and do not overlap.
     fn find_all(&self, text: &str) -> Vec<Range<usize>> {
-        if !text.contains(['\\', '…']) && !text.contains(&self.text) {
+        if !text.contains(['\\', '…']) && !contains(text, &self.text) {
             return Vec::new();
         }
         let mut found: Vec<Range<usize>> = Vec::new();

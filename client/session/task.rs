@@ -7,7 +7,7 @@ use super::secrets::Secrets;
 use crate::outcome::{ErrorKind, Result, Verdict};
 use crate::protocol::{Message, Reply, Request};
 
-/// What it takes to send the next request of a [`Task`].
+/// What it takes to send the next request of a [`Task`], and to ask again.
 ///
 /// It has no type of the caller's. So the code that sends is compiled once, and not for each type.
 pub(crate) trait Conversation: Send + Sync {
@@ -22,6 +22,9 @@ pub(crate) trait Conversation: Send + Sync {
 
     /// Called once for each reply that was paid for, whatever becomes of it.
     fn count(&mut self, _reply: &Reply) {}
+
+    /// Adds a bad reply to the conversation, followed by its correction.
+    fn reject(&mut self, reply: Reply, rejection: &Rejection) -> Result<()>;
 
     /// A limit of the task's own that forbids another request.
     fn limit_reached(&self) -> Option<Limit> {
@@ -57,9 +60,6 @@ pub(crate) trait Task: Conversation {
 
     /// Takes a good reply. `None` means that the task needs another one.
     fn accept(&mut self, reply: Reply, finding: Self::Finding) -> Result<Option<Self::Output>>;
-
-    /// Adds a bad reply to the conversation, followed by its correction.
-    fn reject(&mut self, reply: Reply, rejection: &Rejection) -> Result<()>;
 }
 
 /// A limit that has been reached.

@@ -7,7 +7,8 @@ use std::collections::HashSet;
 
 use super::format_echo;
 use super::locate::holds_special_token;
-use crate::boxed::Boxed;
+use crate::lean::Boxed;
+use crate::lean::contains;
 use crate::schema::format::PLACEHOLDER;
 use crate::source::{Source, SourceCoverage};
 
@@ -148,10 +149,10 @@ fn lookalikes_in(input: &str) -> HashSet<String> {
     if holds_special_token(input) {
         found.insert(ANY_SPECIAL_TOKEN.to_owned());
     }
-    if input.contains(PLACEHOLDER_START) {
+    if contains(input, PLACEHOLDER_START) {
         found.insert(PLACEHOLDER_START.to_owned());
     }
-    if input.to_ascii_lowercase().contains(format_echo::VALUE) {
+    if contains(&input.to_ascii_lowercase(), format_echo::VALUE) {
         found.insert(format_echo::VALUE.to_owned());
     }
     found
@@ -195,7 +196,7 @@ fn commands_without_backslash(text: &str) -> impl Iterator<Item = &str> {
 /// Whether `text` has LaTeX's notation for a formula. A price such as `$5` does not count.
 fn has_formula(text: &str) -> bool {
     let opens_formula = |(at, _): (usize, &str)| text[at + 1..].starts_with(char::is_alphabetic);
-    text.contains(['^', '\\']) || text.contains("_{") || text.match_indices('$').any(opens_formula)
+    text.contains(['^', '\\']) || contains(text, "_{") || text.match_indices('$').any(opens_formula)
 }
 
 /// Whether `text` ends in the `A^` or `x_{` of a formula, which no white space would follow.

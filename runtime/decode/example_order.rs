@@ -6,8 +6,8 @@
 
 use crate::json::number::Exact;
 use crate::json::{Node, Tree};
+use crate::lean::sort_by;
 use crate::schema::shape::Shape;
-use crate::sort::sort_by;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum SortKey {

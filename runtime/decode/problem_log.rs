@@ -9,8 +9,8 @@ use super::limits::{MAX_PROBLEMS, MAX_PROBLEMS_SHOWN};
 use super::options::TextKind;
 use super::parts::{PartCounts, Parts};
 use crate::json::{self, Node, Segment};
+use crate::lean::sort_by_key;
 use crate::outcome::{Fatal, Path, Problem};
-use crate::sort::sort_by_key;
 
 /// The error of a step that has logged why the reply cannot be used.
 #[derive(Debug)]

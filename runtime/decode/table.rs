@@ -149,8 +149,8 @@ fn check_columns(state: &mut DecodeState, columns: &[ByteRange]) -> Result<(), R
         let name = state.tree.text(*column);
         let shown = json::quote(&excerpt(name, MAX_COLUMN_SHOWN));
 
-        let Some(index) = names::find(fields.iter().copied(), name) else {
-            let known = names::listed(fields.iter().copied());
+        let Some(index) = names::find(&fields, name) else {
+            let known = names::listed(&fields);
             let message = format!("unknown column {shown}; the columns are {known}");
             return Err(state.problems.reject(&message));
         };

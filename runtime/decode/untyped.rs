@@ -15,6 +15,7 @@ use crate::source::Escapes;
 const NOT_AN_OBJECT: &str = "expected one valid JSON object, with no key twice";
 
 /// The object in `text`, unless a `Value` would lose a part of it.
+#[inline]
 pub fn untyped<F>(text: &str, options: &DecodeOptions) -> Verdict<Value, F> {
     let mut value = match parse_without_loss(text) {
         Ok(value) => value,
@@ -40,6 +41,7 @@ pub fn untyped<F>(text: &str, options: &DecodeOptions) -> Verdict<Value, F> {
     verdict
 }
 
+#[inline]
 fn parse_without_loss(text: &str) -> Result<Value, &'static str> {
     let mut tree = Tree::over(text);
     let object = syntax::parse_whole(text, &mut tree, 0).map_err(|_| NOT_AN_OBJECT)?.node;

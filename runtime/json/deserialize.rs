@@ -103,13 +103,14 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
             Node::Null => visitor.visit_unit(),
             Node::False => visitor.visit_bool(false),
             Node::True => visitor.visit_bool(true),
-            Node::Number(digits) => visit_number(tree, digits, visitor),
+            Node::Number(digits) => match read_number(tree, digits)? {
+                Number::Unsigned(number) => visitor.visit_u64(number),
+                Number::Signed(number) => visitor.visit_i64(number),
+                Number::Float(number) => visitor.visit_f64(number),
+            },
             Node::String(text) => visitor.visit_borrowed_str(tree.text(text)),
             Node::Bytes(text) => visitor.visit_borrowed_bytes(tree.text(text).as_bytes()),
-            Node::Quote(parts) => {
-                let stored = tree.text(tree.quote_parts(parts).stored);
-                visitor.visit_byte_buf([QUOTE_MARKER, stored.as_bytes()].concat())
-            }
+            Node::Quote(parts) => visitor.visit_byte_buf(quote_bytes(tree, parts)),
             Node::Embedded(_) => tree.at(self.node).deserialize_any(visitor),
             Node::Array(items) => visit_list(tree, tree.items(items), visitor),
             Node::Object(members) => {
@@ -193,25 +194,30 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
     }
 }
 
-/// Gives the number as the first of `u64`, `i64` and `f64` that can hold it.
-#[inline]
-fn visit_number<'de, V: Visitor<'de>>(
-    tree: &Tree,
-    span: ByteRange,
-    visitor: V,
-) -> Result<V::Value> {
+enum Number {
+    Unsigned(u64),
+    Signed(i64),
+    Float(f64),
+}
+
+/// The number in the first of these types that can hold it.
+fn read_number(tree: &Tree, span: ByteRange) -> Result<Number> {
     let digits = tree.text(span);
     if let Ok(unsigned) = digits.parse() {
-        return visitor.visit_u64(unsigned);
+        return Ok(Number::Unsigned(unsigned));
     }
     if let Ok(signed) = digits.parse() {
-        return visitor.visit_i64(signed);
+        return Ok(Number::Signed(signed));
     }
     if tree.must_stay_exact(span) {
         return Err(de::Error::custom(number::LONG_INTEGER));
     }
-    let float = digits.parse().map_err(de::Error::custom)?;
-    visitor.visit_f64(float)
+    digits.parse().map(Number::Float).map_err(de::Error::custom)
+}
+
+fn quote_bytes(tree: &Tree, parts: ByteRange) -> Vec<u8> {
+    let stored = tree.text(tree.quote_parts(parts).stored);
+    [QUOTE_MARKER, stored.as_bytes()].concat()
 }
 
 /// Gives the items, and fails if the visitor leaves some unread, as a shorter array would.

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::node::{ByteRange, Member, Node};
 use super::number;
-use crate::boxed::Boxed;
+use crate::lean::Boxed;
 use crate::outcome::{Path, Segment};
 
 /// The name under which an entry of a map holds its key. See [`Node::Entries`].
@@ -77,6 +77,7 @@ impl<'a> Tree<'a> {
     }
 
     /// Stores `text`. It is copied unless it is a slice of the reply.
+    #[inline(never)]
     pub fn add_text(&mut self, text: &str) -> ByteRange {
         if let Some(start) = self.offset_in_reply(text) {
             return ByteRange::new(start, text.len());
@@ -98,6 +99,7 @@ impl<'a> Tree<'a> {
     }
 
     /// Adds a list of `items`.
+    #[inline(never)]
     pub fn add_array(&mut self, items: &[Node]) -> Node {
         Node::Array(self.add_items(items))
     }
@@ -110,6 +112,7 @@ impl<'a> Tree<'a> {
     }
 
     /// Adds an object of `members`.
+    #[inline(never)]
     pub fn add_object(&mut self, members: &[Member]) -> Node {
         let start = self.members.len();
         self.members.extend_from_slice(members);
@@ -189,7 +192,7 @@ impl<'a> Tree<'a> {
 /// Reading.
 impl<'a> Tree<'a> {
     /// The text of a string, a number or a key.
-    #[inline]
+    #[inline(never)]
     pub fn text(&self, text: ByteRange) -> &str {
         match text.start().checked_sub(self.reply.len()) {
             None => &self.reply[text.range()],
@@ -235,9 +238,9 @@ impl<'a> Tree<'a> {
 
     /// The items of a list, or the values of an object.
     pub fn children(&self, node: Node) -> impl Iterator<Item = Node> {
-        let items = self.items_of(node).iter().copied();
-        let values = self.members_of(node).iter().map(|member| member.value);
-        items.chain(values)
+        let mut items = self.items_of(node).iter();
+        let mut members = self.members_of(node).iter();
+        std::iter::from_fn(move || items.next().or_else(|| Some(&members.next()?.value)).copied())
     }
 
     /// The first value under `key`, if `node` is an object.

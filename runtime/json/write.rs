@@ -3,7 +3,7 @@
 use super::node::{Member, Node};
 use super::number::without_trailing_zeros;
 use super::tree::Tree;
-use crate::sort::sort_by_key;
+use crate::lean::sort_by_key;
 
 impl Tree<'_> {
     /// Compact JSON, with keys and digits as they were written.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::excerpt::excerpt;
 use super::path::Path;
-use crate::boxed::Boxed;
+use crate::lean::Boxed;
 
 const MAX_PATH_CHARS: usize = 200;
 const MAX_MESSAGE_CHARS: usize = 400;

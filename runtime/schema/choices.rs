@@ -12,8 +12,8 @@ use super::plain_form::{PlainForm, for_any_names};
 use super::root::Root;
 use super::shape::Shape;
 use crate::json;
+use crate::lean::sort_by;
 use crate::outcome::excerpt;
-use crate::sort::sort_by;
 
 /// How much of a value an error message shows.
 const SHOWN_LENGTH: usize = 64;

@@ -6,6 +6,7 @@
 use super::plain_form::{PlainForm, for_ascii_names};
 use super::shape::{Field, Shape};
 use crate::json;
+use crate::lean::contains;
 
 /// How many names a message lists before it ends in an ellipsis.
 pub(crate) const MAX_LISTED: usize = 24;
@@ -15,6 +16,7 @@ pub(crate) const MAX_LISTED: usize = 24;
 const MIN_EMBEDDED_NAME: usize = 4;
 
 /// Whether two names differ at most in case, as `in_progress` and `InProgress` do.
+#[inline(never)]
 pub fn alike(first: &str, second: &str) -> bool {
     first == second || folded(first).eq(folded(second))
 }
@@ -60,15 +62,12 @@ pub(crate) fn letters(text: &str) -> String {
 }
 
 /// The index of the field that serde takes `name` for, or else of the only one that is [`alike`].
-pub(crate) fn find<'a>(
-    fields: impl Iterator<Item = &'a Field> + Clone,
-    name: &str,
-) -> Option<usize> {
-    if let Some(index) = fields.clone().position(|field| field.answers_to(name)) {
+pub(crate) fn find(fields: &[Field], name: &str) -> Option<usize> {
+    if let Some(index) = fields.iter().position(|field| field.answers_to(name)) {
         return Some(index);
     }
 
-    let mut candidates = fields.enumerate().filter(|(_, field)| has_name_like(field, name));
+    let mut candidates = fields.iter().enumerate().filter(|(_, field)| has_name_like(field, name));
     let (index, _) = candidates.next()?;
     if candidates.next().is_some() {
         return None;
@@ -84,13 +83,14 @@ pub(crate) fn find_variant(variants: &[Field], name: &str) -> Option<usize> {
     }
     let with_index =
         |(index, variant): (usize, &Field)| variant.names().map(move |name| (index, name));
-    find_loosely(variants.iter().enumerate().flat_map(with_index), plain_form_for(variants), name)
+    let mut names = variants.iter().enumerate().flat_map(with_index);
+    find_loosely(&mut names, plain_form_for(variants), name)
 }
 
 /// The index of the only choice that looks the same as `written`, or else of the only one that
 /// differs just in letter case. A choice may have several names.
-pub(crate) fn find_loosely<'a>(
-    names: impl Iterator<Item = (usize, &'a str)>,
+pub(crate) fn find_loosely(
+    names: &mut dyn Iterator<Item = (usize, &str)>,
     plain_form: PlainForm,
     written: &str,
 ) -> Option<usize> {
@@ -136,7 +136,7 @@ pub(crate) fn resembles(variants: &[Field], name: &str) -> bool {
         if known.is_empty() {
             continue;
         }
-        let is_embedded = known.len() >= MIN_EMBEDDED_NAME && whole.contains(&known);
+        let is_embedded = known.len() >= MIN_EMBEDDED_NAME && contains(&whole, &known);
         if whole == known || words.contains(&known) || is_embedded {
             return true;
         }
@@ -170,13 +170,13 @@ fn has_name_like(field: &Field, name: &str) -> bool {
 }
 
 /// The keys of the first few `fields`, for a message.
-pub(crate) fn listed<'a>(fields: impl Iterator<Item = &'a Field>) -> String {
-    quoted(fields.filter(|field| !field.flattened).map(|field| field.key.raw))
+pub(crate) fn listed(fields: &[Field]) -> String {
+    quoted(&mut fields.iter().filter(|field| !field.flattened).map(|field| field.key.raw))
 }
 
 /// The first few `names` as JSON strings, for a message.
-pub(crate) fn quoted<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
-    let shown: Vec<String> = names.by_ref().take(MAX_LISTED).map(json::quote).collect();
+pub(crate) fn quoted(names: &mut dyn Iterator<Item = &str>) -> String {
+    let shown: Vec<String> = names.take(MAX_LISTED).map(json::quote).collect();
     let mut text = shown.join(", ");
     if names.next().is_some() {
         text.push_str(", …");

@@ -66,7 +66,7 @@ impl Root {
     }
 
     /// The fields of each item, flattened ones included, if the type can be a table.
-    pub fn columns(&self) -> Option<Vec<&'static Field>> {
+    pub fn columns(&self) -> Option<Vec<Field>> {
         let mut columns = Vec::new();
         add_columns(&mut columns, self.row()?);
         Some(columns)
@@ -81,12 +81,12 @@ impl Root {
     }
 }
 
-fn add_columns(columns: &mut Vec<&'static Field>, object: &'static Shape) {
+fn add_columns(columns: &mut Vec<Field>, object: &'static Shape) {
     for field in object.present().parts() {
         if field.flattened {
             add_columns(columns, field.shape);
         } else {
-            columns.push(field);
+            columns.push(*field);
         }
     }
 }

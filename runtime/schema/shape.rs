@@ -112,6 +112,7 @@ pub enum DefaultKind {
 }
 
 /// A key of an object, a name of a choice, or a variant of a union.
+#[derive(Clone, Copy)]
 pub struct Field {
     /// The name as serde spells it.
     pub key: Text,
@@ -238,6 +239,7 @@ impl Field {
     }
 
     /// Whether serde takes `name` for this field.
+    #[inline(never)]
     pub fn answers_to(&self, name: &str) -> bool {
         self.key.raw == name || self.aliases.contains(&name)
     }
@@ -445,6 +447,7 @@ impl Shape {
     }
 
     /// The shape under any names, rules and `Option`s.
+    #[inline(never)]
     pub fn present(&'static self) -> &'static Self {
         match self.bare() {
             Self::Option(inner) => inner.present(),

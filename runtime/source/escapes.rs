@@ -9,6 +9,8 @@
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use crate::lean::{contains, replace};
+
 /// How far a word is looked for beside a character. The limit keeps the cost linear.
 const MAX_CONTEXT_BYTES: usize = 32;
 
@@ -144,7 +146,7 @@ impl EscapeIndex {
 
     fn add_coincidences(&mut self, line: &str) {
         // In JSON, as tools return it, `\n` is a line break, and a path has two backslashes.
-        let is_json = line.contains("\":") || line.trim_start().starts_with("[\"");
+        let is_json = contains(line, "\":") || line.trim_start().starts_with("[\"");
         let line = if is_json { &with_only_true_backslashes(line) } else { line };
 
         for (position, stretch) in line.split('"').enumerate() {
@@ -201,7 +203,7 @@ impl EscapeIndex {
         if plain_sites(value).any(|site| site.ch.is_control() && self.has(site, Spelling::Itself)) {
             return None;
         }
-        let halved = value.replace(r"\\", r"\");
+        let halved = replace(value, r"\\", r"\");
         [as_written, halved].into_iter().find(|path| self.has_path(path))
     }
 
@@ -274,9 +276,9 @@ impl EscapeIndex {
         let unescaped: String = serde_json::from_str(&format!("\"{value}\"")).ok()?;
 
         let is_copied = escaped_sites(value).any(|site| self.has(site, Spelling::Escaped))
-            || (self.has_unicode_escapes && value.contains("\\u"));
+            || (self.has_unicode_escapes && contains(value, "\\u"));
         // No writer of JSON needs `\/`, but a regular expression does.
-        if is_copied || value.contains("\\/") {
+        if is_copied || contains(value, "\\/") {
             return None;
         }
         let written: HashSet<char> = value.chars().collect();
@@ -293,7 +295,7 @@ fn starts_with_code_unit(text: &str) -> bool {
 
 /// A line of JSON with each `\\` as one backslash, and a space for any other.
 fn with_only_true_backslashes(json: &str) -> String {
-    let pieces: Vec<String> = json.split("\\\\").map(|piece| piece.replace('\\', " ")).collect();
+    let pieces: Vec<String> = json.split("\\\\").map(|piece| replace(piece, "\\", " ")).collect();
     pieces.join("\\")
 }
 

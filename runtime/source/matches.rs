@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use crate::sort::sort_by_key;
+use crate::lean::sort_by_key;
 
 /// Byte ranges of a text, in order of their starts and of their ends. A clone shares them.
 ///

@@ -11,7 +11,7 @@ use super::matches::Matches;
 use super::pieces::Pieces;
 use super::record::QuoteRecord;
 use super::search::{NewSearch, Placed, Search, Unplaced};
-use crate::boxed::Boxed;
+use crate::lean::Boxed;
 use crate::outcome::Problem;
 
 /// How many places of a quote with no span are searched for a value. It keeps the cost linear.

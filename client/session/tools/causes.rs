@@ -10,6 +10,8 @@ use std::fmt::Display;
 use std::iter;
 use std::ops::Deref;
 
+use deepseek_typed_runtime::lean::contains;
+
 /// A chain of causes may be a cycle, so no more than these are read.
 const MAX_CAUSES: usize = 32;
 
@@ -58,7 +60,7 @@ fn with_causes(error: &dyn Display, first_cause: Option<&(dyn Error + 'static)>)
     for cause in iter::successors(first_cause, |&cause| cause.source()).take(MAX_CAUSES) {
         // Many errors already quote their cause.
         let cause = cause.to_string();
-        if !text.contains(&cause) {
+        if !contains(&text, &cause) {
             text += &format!(": {cause}");
         }
     }

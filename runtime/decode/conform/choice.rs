@@ -81,7 +81,7 @@ pub(super) fn run_time_choice(
         return respell(state, node, value, Spelling::Exact);
     }
     if let Some(index) =
-        names::find_loosely(values.clone().enumerate(), choices.plain_form, written)
+        names::find_loosely(&mut values.clone().enumerate(), choices.plain_form, written)
     {
         return respell(state, node, &choices.values[index], Spelling::Loose);
     }
@@ -111,7 +111,7 @@ pub(super) fn wrong_choice<'a>(
 ) -> String {
     let tree = &state.tree;
     let choices: Vec<_> = choices.collect();
-    let listed = names::quoted(choices.iter().copied());
+    let listed = names::quoted(&mut choices.iter().copied());
     let is_long = choices.len() > names::MAX_LISTED || listed.chars().count() > MAX_LIST_SHOWN;
 
     // Ranking a long list is costly, so only the problems that a correction shows get it.
@@ -122,7 +122,10 @@ pub(super) fn wrong_choice<'a>(
         let nearest = nearest(&choices, plain_form, text);
         if !nearest.is_empty() {
             let problem = mismatch(&format!("one of the {} choices", choices.len()), tree, written);
-            return format!("{problem}; the nearest are {}", names::quoted(nearest.into_iter()));
+            return format!(
+                "{problem}; the nearest are {}",
+                names::quoted(&mut nearest.into_iter())
+            );
         }
     }
     mismatch(&format!("one of {}", excerpt(&listed, MAX_LIST_SHOWN)), tree, written)

@@ -16,7 +16,7 @@ use crate::schema::shape::{Field, Hook, Shape, Tagging};
 /// The fields of one object, and what is left to check once their values are conformed.
 #[derive(Default)]
 pub(super) struct FlatLayout {
-    pub fields: Vec<&'static Field>,
+    pub fields: Vec<Field>,
     untagged_enums: Vec<UntaggedPart>,
     hooked_types: Vec<HookedPart>,
 }
@@ -71,7 +71,7 @@ impl FlatLayout {
                     if field.flattened {
                         self.add(state, serde, field.shape, object)?;
                     } else {
-                        self.fields.push(field);
+                        self.fields.push(*field);
                     }
                 }
             }
@@ -88,7 +88,7 @@ impl FlatLayout {
             Shape::Choice { names, .. } => {
                 let chosen = variant::named_by_key(&state.tree, names, object);
                 let chosen = chosen.ok_or_else(|| reject_missing_part(state, shape, start))?;
-                self.fields.push(&names[chosen]);
+                self.fields.push(names[chosen]);
             }
             _ => return Err(reject_missing_part(state, shape, start)),
         }
@@ -137,7 +137,7 @@ fn reject_missing_part(
 }
 
 /// A copy of `object` with only the members that belong to `fields`.
-fn only_fields(tree: &mut Tree, object: Node, fields: &[&Field]) -> Node {
+fn only_fields(tree: &mut Tree, object: Node, fields: &[Field]) -> Node {
     let mut members = tree.members_of(object).to_vec();
     members.retain(|member| fields.iter().any(|field| field.answers_to(tree.text(member.key))));
     tree.add_object(&members)

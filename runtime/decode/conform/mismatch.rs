@@ -39,7 +39,7 @@ pub(super) fn describe_shape(shape: &'static Shape) -> String {
             syntax.format.words().to_owned()
         }
         Shape::String(_) => "a string".to_owned(),
-        Shape::Choice { names, .. } => format!("one of {}", names::listed(names.iter())),
+        Shape::Choice { names, .. } => format!("one of {}", names::listed(names)),
         Shape::List { .. } => "a list".to_owned(),
         Shape::Object(fields) => describe_object(fields),
         Shape::Union { variants, .. } => describe_variants(variants),
@@ -51,7 +51,7 @@ fn describe_object(fields: &[Field]) -> String {
     if fields.iter().all(|field| field.flattened) {
         return "an object".to_owned();
     }
-    format!("an object with {}", names::listed(fields.iter()))
+    format!("an object with {}", names::listed(fields))
 }
 
 fn describe_variants(variants: &[Field]) -> String {

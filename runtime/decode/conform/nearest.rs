@@ -2,9 +2,9 @@
 //!
 //! The ranking only suggests. The decoder never takes a near name for the right one.
 
+use crate::lean::sort_by;
 use crate::schema::names::letters;
 use crate::schema::plain_form::PlainForm;
-use crate::sort::sort_by;
 
 /// How many names are suggested.
 const MAX_SUGGESTIONS: usize = 5;

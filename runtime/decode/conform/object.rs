@@ -3,8 +3,6 @@
 //! Every key must be known, none may be missing, and none may have two different values. The object
 //! that comes out spells each key as serde does.
 
-use std::borrow::Borrow;
-
 use crate::decode::format_echo;
 use crate::decode::options::TextKind;
 use crate::decode::state::DecodeState;
@@ -22,8 +20,8 @@ const MAX_KEY_SHOWN: usize = 64;
 ///
 /// Most objects have the right keys in the declared order, and no value that needs a repair. Those
 /// are passed on as they are. The builder starts a copy at the first member that differs.
-pub(super) struct ObjectBuilder<'f, F> {
-    fields: &'f [F],
+pub(super) struct ObjectBuilder<'f> {
+    fields: &'f [Field],
     written: ByteRange,
     /// The value of each field so far, once there is a copy.
     copy: Option<Vec<Option<FieldValue>>>,
@@ -44,8 +42,8 @@ impl From<Node> for FieldValue {
     }
 }
 
-impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
-    pub(super) fn new(fields: &'f [F], written: ByteRange) -> Self {
+impl<'f> ObjectBuilder<'f> {
+    pub(super) fn new(fields: &'f [Field], written: ByteRange) -> Self {
         Self { fields, written, copy: None, has_defaults: false }
     }
 
@@ -58,7 +56,7 @@ impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
         key: ByteRange,
     ) -> Option<usize> {
         if let Some(field) = self.fields.get(position)
-            && field.borrow().key.raw == state.tree.text(key)
+            && field.key.raw == state.tree.text(key)
         {
             return Some(position);
         }
@@ -79,8 +77,7 @@ impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
         value: Node,
     ) {
         if self.copy.is_none() && value == written {
-            self.has_defaults |=
-                value == Node::Null && self.fields[index].borrow().defaults_by_omission();
+            self.has_defaults |= value == Node::Null && self.fields[index].defaults_by_omission();
             return;
         }
         // Without a copy, all members so far were in order, so `index` is also their number.
@@ -102,26 +99,22 @@ impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
         }
         let kind = state.options.kind;
         state.tree.add_object_without(self.written, |index, value| {
-            means_default(kind, self.fields[index].borrow(), value)
+            means_default(kind, &self.fields[index], value)
         })
     }
 
     fn finish_copy(mut self, state: &mut DecodeState) -> Node {
-        let fields = self.fields();
+        let fields = self.fields;
         let values = self.start_copy(&state.tree, self.written.len());
 
         let mut members = Vec::with_capacity(values.len());
-        for (field, given) in fields.zip(values) {
+        for (field, given) in fields.iter().zip(values) {
             let given = given.as_ref().map(|given| given.node);
             if let Some(value) = value_for_serde(state, field, given) {
                 members.push(Member { key: state.tree.add_text(field.key.raw), value });
             }
         }
         state.tree.add_object(&members)
-    }
-
-    fn fields(&self) -> impl Iterator<Item = &'f Field> + Clone + use<'f, F> {
-        self.fields.iter().map(F::borrow)
     }
 
     /// The copy. If there is none yet, it starts with the first `unchanged` members as written.
@@ -142,14 +135,14 @@ impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
         let is_echo = |member| format_echo::is_member(&state.tree, member);
         is_echo(&members[position])
             && !members.iter().take(2).all(is_echo)
-            && names::find(self.fields(), format_echo::KEY).is_none()
+            && names::find(self.fields, format_echo::KEY).is_none()
             && state.repairs.permit(Repair::FormatEcho)
     }
 
     fn search_fields(&self, state: &mut DecodeState, key: ByteRange) -> Option<usize> {
         let key = state.tree.text(key);
-        if let Some(index) = names::find(self.fields(), key) {
-            let is_exact = self.fields[index].borrow().answers_to(key);
+        if let Some(index) = names::find(self.fields, key) {
+            let is_exact = self.fields[index].answers_to(key);
             if is_exact || state.repairs.permit(Repair::Case) {
                 return Some(index);
             }
@@ -161,7 +154,7 @@ impl<'f, F: Borrow<Field>> ObjectBuilder<'f, F> {
             let message = if self.fields.is_empty() {
                 "unknown key; there are none".to_owned()
             } else {
-                format!("unknown key; the keys are {}", names::listed(self.fields()))
+                format!("unknown key; the keys are {}", names::listed(self.fields))
             };
             state.problems.report_under([Segment::Key(&excerpt(key, MAX_KEY_SHOWN))], &message);
         }

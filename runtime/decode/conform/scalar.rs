@@ -47,7 +47,7 @@ pub(super) fn null(state: &mut DecodeState, shape: &'static Shape, node: Node) -
 fn takes_the_word_null(shape: &'static Shape) -> bool {
     match shape.present() {
         Shape::String(None) | Shape::Union { .. } => true,
-        Shape::Choice { names, .. } => names::find(names.iter(), "null").is_some(),
+        Shape::Choice { names, .. } => names::find(names, "null").is_some(),
         shape => shape.is(Format::Quote) || shape.is(Format::Json),
     }
 }

@@ -140,10 +140,10 @@ fn by_tag_key(
         return Some(index);
     }
 
-    let tags = variants.iter().map(|variant| variant.key.raw);
+    let mut tags = variants.iter().map(|variant| variant.key.raw);
     let message = match value {
         Some(value) => wrong_choice(state, tags, names::plain_form_for(variants), value),
-        None => format!("this key is missing; it must be one of {}", names::quoted(tags)),
+        None => format!("this key is missing; it must be one of {}", names::quoted(&mut tags)),
     };
     state.problems.report_under([Segment::Key(tag)], &message);
     None

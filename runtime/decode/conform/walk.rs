@@ -4,7 +4,6 @@
 //! that kind. It may log a precise problem first. If it does not, the walk logs the general one:
 //! "expected a list, got 7".
 
-use std::borrow::Borrow;
 use std::collections::HashMap;
 
 use super::flatten::FlatLayout;
@@ -247,21 +246,17 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
 
     /// Makes a part of each `Checked` field that an object lacks, so that the lack costs only that
     /// field. Gives the object's members, with a null for each such part that has been set aside.
-    fn with_missing_parts(
-        &mut self,
-        fields: &[impl Borrow<Field>],
-        members: ByteRange,
-    ) -> ByteRange {
+    fn with_missing_parts(&mut self, fields: &[Field], members: ByteRange) -> ByteRange {
         let mut completed = self.state.tree.members(members).to_vec();
         let mut is_given = vec![false; fields.len()];
         for member in &completed {
             let key = self.state.tree.text(member.key);
-            if let Some(index) = names::find(fields.iter().map(Borrow::borrow), key) {
+            if let Some(index) = names::find(fields, key) {
                 is_given[index] = true;
             }
         }
 
-        for (field, is_given) in fields.iter().map(Borrow::borrow).zip(is_given) {
+        for (field, is_given) in fields.iter().zip(is_given) {
             if is_given || !field.shape.is_checked() {
                 continue;
             }
@@ -361,15 +356,10 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
     }
 
     /// Conforms the members of an object that should have exactly these `fields`.
-    fn members(
-        &mut self,
-        fields: &[impl Borrow<Field>],
-        members: ByteRange,
-        choices: ActiveChoices,
-    ) -> Node {
+    fn members(&mut self, fields: &[Field], members: ByteRange, choices: ActiveChoices) -> Node {
         let may_lack_a_part = members.len() < fields.len()
             && self.state.options.keep_good_parts
-            && fields.iter().any(|field| field.borrow().shape.is_checked());
+            && fields.iter().any(|field| field.shape.is_checked());
         let members =
             if may_lack_a_part { self.with_missing_parts(fields, members) } else { members };
 
@@ -379,7 +369,7 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
             let Some(index) = object.find_field(self.state, position, member.key) else {
                 continue;
             };
-            let field = fields[index].borrow();
+            let field = &fields[index];
             let choices = if field.inherits_rules { choices } else { None };
 
             self.state.problems.enter(Segment::Key(field.key.raw));

@@ -12,6 +12,7 @@ use std::ops::Range;
 use super::scan::{Scan, ScanError};
 use super::tags::{FoundTag, Tag, TagRole, tags_in};
 use crate::decode::syntax::{SyntaxError, is_quote};
+use crate::lean::replace;
 use crate::outcome::Repair;
 
 /// How many lone closing tags are examined. Each one costs a pass over the text before it, and any
@@ -122,7 +123,7 @@ pub(super) fn is_mentioned(text: &str, tag: &Range<usize>) -> bool {
     let after = &text[tag.end..];
 
     // Use the `</think>` tag.
-    let is_in_code = last_line(before).replace("```", "").matches('`').count() % 2 == 1;
+    let is_in_code = replace(last_line(before), "```", "").matches('`').count() % 2 == 1;
     let is_in_fence = before.matches("```").count() % 2 == 1;
     // Use the "</think>" tag.
     let is_in_quotes = before.ends_with(is_quote) && after.starts_with(is_quote);

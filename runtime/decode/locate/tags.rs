@@ -59,7 +59,7 @@ impl<'a> Tag<'a> {
         let body = body.trim_start_matches("DSML").trim_start_matches(is_padding);
         let (name, attributes) = body.split_once(char::is_whitespace).unwrap_or((body, ""));
 
-        let listed_role = find_role(TAG_NAMES, |known| known.eq_ignore_ascii_case(name));
+        let listed_role = find_role(TAG_NAMES, &|known| known.eq_ignore_ascii_case(name));
         let role = match listed_role.or(token_role) {
             Some(role) => role,
             None if name.starts_with(FUNCTION_PREFIX) => TagRole::Call,
@@ -144,10 +144,11 @@ fn inside_angle_brackets(text: &str) -> Option<&str> {
 fn role_of_special_token(text: &str) -> Option<TagRole> {
     let after_bar = text.trim_start_matches(['/', ' ']).strip_prefix(is_bar)?;
     let name = after_bar.trim_start_matches(is_padding);
-    find_role(TOKEN_PREFIXES, |prefix| name.starts_with(prefix))
+    find_role(TOKEN_PREFIXES, &|prefix| name.starts_with(prefix))
 }
 
-fn find_role(table: &[(TagRole, &[&str])], matches: impl Fn(&str) -> bool) -> Option<TagRole> {
+#[inline(never)]
+fn find_role(table: &[(TagRole, &[&str])], matches: &dyn Fn(&str) -> bool) -> Option<TagRole> {
     for (role, words) in table {
         if words.iter().any(|word| matches(word)) {
             return Some(*role);

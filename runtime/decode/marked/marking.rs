@@ -6,6 +6,7 @@ use super::strays::Strays;
 use super::value::{Content, Mark, Marked, MarkedField, Row, Standing, hash_of};
 use crate::decode::decoded::Decoded;
 use crate::json::{Node, Tree};
+use crate::lean::replace;
 use crate::outcome::{Path, Segment};
 use crate::schema::position::Position;
 use crate::schema::shape::Shape;
@@ -251,7 +252,10 @@ fn fingerprint(position: &Position, content: &Content) -> u64 {
         Content::Null => hash_of("null"),
         // The same words may be placed elsewhere in another reply, and take that place's spelling.
         Content::Fact(json) if position.may_be_quote() => {
-            let one_line = json.replace("\\n", " ").replace("\\r", " ").replace("\\t", " ");
+            let mut one_line = json.to_string();
+            for escape in ["\\n", "\\r", "\\t"] {
+                one_line = replace(&one_line, escape, " ");
+            }
             let words = one_line.trim_end_matches(['"', '.', ',', ';', ':']).to_lowercase();
             hash_of(Vec::from_iter(words.split_whitespace()))
         }

@@ -144,6 +144,7 @@ impl fmt::Display for Marked {
 }
 
 /// The hash that fingerprints are made with.
+#[inline(never)]
 pub fn hash_of(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);

@@ -2,6 +2,7 @@
 
 use super::chars::{starts_with_comment, to_ascii_punctuation};
 use super::error::{Expected, SyntaxError};
+use crate::lean::contains;
 use crate::outcome::{Repair, Repairs};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -94,7 +95,7 @@ impl<'a> Cursor<'a> {
         let last_token = before.trim_end().trim_end_matches([',', '，']).trim_end();
         let may_stand_for_items = self.open_lists > 0 || last_token.ends_with([']', '］']);
         // /* ... */
-        let has_ellipsis = comment.contains("...") || comment.contains('…');
+        let has_ellipsis = contains(comment, "...") || comment.contains('…');
         // // "limit": 2, or the end of a string such as "see "x" //example.com"
         let may_be_json = comment.contains('"');
         if may_stand_for_items || has_ellipsis || may_be_json {

@@ -168,7 +168,7 @@ impl<'a> Simulation<'a> {
         if exact.is_some() || !self.repairs() {
             return exact;
         }
-        names::find(fields.iter(), name).filter(|index| !fields[*index].flattened)
+        names::find(fields, name).filter(|index| !fields[*index].flattened)
     }
 
     /// The text of `node`, if it may be read as a number.

@@ -12,6 +12,7 @@ pub struct Boxed<T>(ManuallyDrop<Option<Box<T>>>);
 
 impl<T> Boxed<T> {
     /// Moves `value` to the heap.
+    #[inline(never)]
     pub fn new(value: T) -> Self {
         Self(ManuallyDrop::new(Some(Box::new(value))))
     }

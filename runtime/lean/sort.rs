@@ -1,8 +1,7 @@
 //! A stable sort that is compiled once.
 //!
 //! The standard library's sort is compiled anew for each item type and each closure, at about 6 KB
-//! a copy. This one sorts positions, and reaches the items through two callbacks. Use it wherever
-//! sorting is not most of the work.
+//! a copy. This one sorts positions, and reaches the items through two callbacks.
 
 use std::cmp::Ordering;
 
