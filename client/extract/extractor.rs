@@ -182,11 +182,22 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
     }
 
     /// Runs one extraction, whether it is plain, streamed, blocking or part of a batch.
-    pub(crate) async fn run(self, job: Job) -> Result<Extracted<T>> {
-        // Without the box, a runtime's `block_on` gets several copies of the whole future's code.
-        let running: BoxFuture<'_, _> = Box::pin(self.run_keeping_items(job));
-        let (extracted, _) = running.await?;
-        Ok(extracted)
+    pub(crate) fn run(self, job: Job) -> impl Future<Output = Result<Extracted<T>>> + Send {
+        let arguments = Boxed::new((self, job));
+        async move { Self::run_boxed(arguments).await }
+    }
+
+    /// Without the boxes, a runtime's `block_on` gets several copies of the whole future's code.
+    #[inline(never)]
+    fn run_boxed<'a>(arguments: Boxed<(Self, Job)>) -> BoxFuture<'a, Result<Extracted<T>>>
+    where
+        T: 'a,
+    {
+        Box::pin(async move {
+            let (extractor, job) = arguments.into_inner();
+            let (extracted, _) = extractor.run_keeping_items(job).await?;
+            Ok(extracted)
+        })
     }
 
     /// Runs one extraction, and also gives the items of its list if its input asks to keep them.

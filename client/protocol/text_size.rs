@@ -12,9 +12,15 @@ pub(crate) struct TextSize {
 }
 
 impl TextSize {
+    #[inline(never)]
     pub(crate) fn of(text: &[u8]) -> Self {
-        let is_symbol = |byte: &&u8| byte.is_ascii_digit() || byte.is_ascii_punctuation();
-        Self { bytes: text.len() as u64, symbols: text.iter().filter(is_symbol).count() as u64 }
+        // Without a branch, and with a count that fits a byte, many bytes are tested at once.
+        let is_symbol = |byte: &u8| u8::from(byte.is_ascii_graphic() & !byte.is_ascii_alphabetic());
+        let mut symbols = 0;
+        for piece in text.chunks(128) {
+            symbols += u64::from(piece.iter().map(is_symbol).sum::<u8>());
+        }
+        Self { bytes: text.len() as u64, symbols }
     }
 
     pub(crate) fn add(&mut self, text: &str) {

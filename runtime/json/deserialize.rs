@@ -202,7 +202,7 @@ enum Number {
 
 /// The number in the first of these types that can hold it.
 fn read_number(tree: &Tree, span: ByteRange) -> Result<Number> {
-    let digits = tree.text(span);
+    let digits = tree.text_inlined(span);
     if let Ok(unsigned) = digits.parse() {
         return Ok(Number::Unsigned(unsigned));
     }
@@ -324,7 +324,7 @@ impl<'de> de::MapAccess<'de> for MapReader<'de> {
                 let Some(member) = members.get(self.next) else {
                     return Ok(None);
                 };
-                seed.deserialize(Key(self.tree.text(member.key))).map(Some)
+                seed.deserialize(Key(self.tree.text_inlined(member.key))).map(Some)
             }
             Pairs::Entries(entries) => {
                 let entry = entries.get(self.next);

@@ -194,6 +194,12 @@ impl<'a> Tree<'a> {
     /// The text of a string, a number or a key.
     #[inline(never)]
     pub fn text(&self, text: ByteRange) -> &str {
+        self.text_inlined(text)
+    }
+
+    /// As [`text`](Self::text), for the few places that every value of a clean reply passes.
+    #[inline(always)]
+    pub(crate) fn text_inlined(&self, text: ByteRange) -> &str {
         match text.start().checked_sub(self.reply.len()) {
             None => &self.reply[text.range()],
             Some(start) => &self.added[start..start + text.len()],

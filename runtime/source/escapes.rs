@@ -207,6 +207,7 @@ impl EscapeIndex {
         [as_written, halved].into_iter().find(|path| self.has_path(path))
     }
 
+    #[inline(never)]
     fn has_path(&self, path: &str) -> bool {
         self.paths.contains(&path.to_ascii_lowercase())
     }
@@ -230,6 +231,7 @@ impl EscapeIndex {
     }
 
     /// Whether the input has `site` in this spelling, beside each word that the site has.
+    #[inline(never)]
     fn has(&self, site: Site, spelling: Spelling) -> bool {
         let keys = site.keys(spelling);
         !keys.is_empty() && keys.iter().all(|key| self.sites.contains(key))
@@ -311,12 +313,14 @@ fn paths_in(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| word.contains('\\') && is_path(word))
 }
 
+#[inline(never)]
 fn trim_punctuation(word: &str) -> &str {
     let word = word.trim_start_matches(['(', '`', '\'']);
     word.trim_end_matches(|ch: char| !ch.is_alphanumeric() && ch != '\\')
 }
 
 /// The `nas\team` of `nas\team\report`. The literal `"\\d\\w"` has none, as its backslashes are doubled.
+#[inline(never)]
 fn share_of(path: &str) -> Option<&str> {
     let (server, rest) = path.split_once('\\')?;
     let share_len = rest.find(|ch: char| !ch.is_alphanumeric()).unwrap_or(rest.len());
@@ -324,6 +328,7 @@ fn share_of(path: &str) -> Option<&str> {
     is_share.then(|| &path[..server.len() + 1 + share_len])
 }
 
+#[inline(never)]
 fn is_path(word: &str) -> bool {
     let word = word.trim_end_matches(|ch: char| !ch.is_alphanumeric());
     let mut parts = word.split('\\');

@@ -23,7 +23,7 @@ struct Chunk<'a> {
     usage: Option<&'a RawValue>,
     id: Option<&'a RawValue>,
     model: Option<&'a RawValue>,
-    error: Option<Value>,
+    error: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -33,7 +33,7 @@ struct ChunkChoice<'a> {
     delta: Option<RawObject<'a>>,
     index: Option<u64>,
     finish_reason: Option<String>,
-    error: Option<Value>,
+    error: Option<&'a RawValue>,
 }
 
 /// Reads a response that came as one JSON body.
@@ -101,9 +101,7 @@ impl Collector for ChatCollector {
 impl ChatCollector {
     fn add_chunk(&mut self, json: &str, emit: Emit) -> Result<(), RequestFailure> {
         let chunk: Chunk = parse(json)?;
-        if let Some(error) = &chunk.error {
-            return Err(RequestFailure::inside_ok(error));
-        }
+        check_no_error(chunk.error)?;
 
         self.reply.usage = usage::read(chunk.usage, self.reply.usage);
         if self.reply.id.is_none() {
@@ -131,9 +129,7 @@ impl ChatCollector {
     }
 
     fn add_choice(&mut self, choice: ChunkChoice, emit: Emit) -> Result<(), RequestFailure> {
-        if let Some(error) = &choice.error {
-            return Err(RequestFailure::inside_ok(error));
-        }
+        check_no_error(choice.error)?;
 
         if let Some(reason) = choice.finish_reason.filter(|reason| !reason.is_empty()) {
             self.reply.finish = finish_reason(reason);
@@ -241,6 +237,13 @@ impl ChatCollector {
             text: &joined.new_arguments,
         });
         Ok(())
+    }
+}
+
+fn check_no_error(error: Option<&RawValue>) -> Result<(), RequestFailure> {
+    match error {
+        Some(error) => Err(RequestFailure::inside_ok(&parse(error.get())?)),
+        None => Ok(()),
     }
 }
 

@@ -56,7 +56,7 @@ impl<'f> ObjectBuilder<'f> {
         key: ByteRange,
     ) -> Option<usize> {
         if let Some(field) = self.fields.get(position)
-            && field.key.raw == state.tree.text(key)
+            && field.key.raw == state.tree.text_inlined(key)
         {
             return Some(position);
         }

@@ -107,7 +107,7 @@ pub(super) fn spelled_boolean(text: &str) -> Option<bool> {
 /// Reads a whole number within the type's range. `12.0` and `"12"` count as 12.
 pub(super) fn integer(state: &mut DecodeState, integer: &Integer, node: Node) -> Option<Node> {
     let span = json_number(state, node)?;
-    let written = state.tree.text(span);
+    let written = state.tree.text_inlined(span);
     let digits = number::whole(written)?;
     if !integer.takes(&digits) {
         report_out_of_range(state, integer, node);
@@ -148,7 +148,7 @@ fn report_out_of_range(state: &mut DecodeState, integer: &Integer, node: Node) {
 /// Reads a number that is finite as an `F`, which is `f32` or `f64`.
 pub(super) fn float<F: FromStr + Into<f64>>(state: &mut DecodeState, node: Node) -> Option<Node> {
     let span = json_number(state, node)?;
-    let digits = state.tree.text(span);
+    let digits = state.tree.text_inlined(span);
 
     let has_exponent = digits.bytes().any(|byte| matches!(byte, b'e' | b'E'));
     let surely_finite = digits.len() < SURELY_FINITE_DIGITS && !has_exponent;
@@ -162,7 +162,7 @@ pub(super) fn float<F: FromStr + Into<f64>>(state: &mut DecodeState, node: Node)
 #[inline]
 fn json_number(state: &mut DecodeState, node: Node) -> Option<ByteRange> {
     match node {
-        Node::Number(span) if number::is_json(state.tree.text(span)) => Some(span),
+        Node::Number(span) if number::is_json(state.tree.text_inlined(span)) => Some(span),
         _ => repair_number(state, node),
     }
 }
