@@ -69,13 +69,14 @@ impl InvalidValue {
         is_mended(&self.read, &self.good_values(), valid)
     }
 
-    /// The strings that have a problem. Among them is each quote that was not found.
+    /// The strings that have a problem, or lie in a value that has one. Among them is each quote that
+    /// was not found, and each cell of a row that does not fit its header.
     pub(super) fn rejected_strings(&self) -> Vec<String> {
         let rejected = self.rejected_paths();
         let mut strings = Vec::new();
         self.read.visit(&self.path, &mut |path, value| {
             if let ItemValue::String(text) | ItemValue::Bytes(text) = value
-                && rejected.contains(path)
+                && path.outwards().any(|outer| rejected.contains(&outer))
             {
                 strings.push(text.clone());
             }

@@ -1,6 +1,7 @@
 //! `Mode::Rows`: what is asked for, and how a table is read.
 
 use std::collections::BTreeSet;
+use std::sync::Mutex;
 
 use deepseek_typed::documents::Chunks;
 use deepseek_typed::prelude::*;
@@ -311,6 +312,36 @@ async fn a_long_text_gives_rows_with_spans_in_the_whole_text() {
     let valid = items.iter().filter_map(Checked::valid);
     let rows = Vec::from_iter(valid.map(|row| (row.part.span().unwrap(), row.quantity)));
     assert_eq!(rows, [(2..8, 4), (28..33, 9)]);
+}
+
+#[tokio::test]
+async fn a_short_row_that_two_chunks_have_comes_once() {
+    let name = |index: u32| format!("p{:x}", index.wrapping_mul(0x9e37_79b9));
+    let text: String = (100..300).map(|index| format!("{},{index}\n", name(index))).collect();
+
+    for is_short_in_both in [true, false] {
+        let met = Mutex::new(BTreeSet::new());
+        let mock = Mock::new().respond(move |request: &Value| {
+            let messages = request["messages"].as_array().unwrap();
+            let chunk = messages.last().unwrap()["content"].as_str().unwrap();
+            let mut rows = Vec::new();
+            for (part, quantity) in chunk.lines().filter_map(|line| line.split_once(',')) {
+                let quantity: u32 = quantity.parse().unwrap();
+                let is_first = met.lock().unwrap().insert(quantity);
+                let is_short = quantity % 7 < 2 && (is_first || is_short_in_both);
+                rows.push(if is_short { json!([part]) } else { json!([part, quantity]) });
+            }
+            json!({"columns": ["part", "quantity"], "rows": rows})
+        });
+        let extractor = extractor::<Vec<Checked<Quoted>>>(&mock).max_attempts(1);
+        let found = extractor.extract_long(&text, Chunks::new(500)).await;
+
+        let parts = found.items().iter().map(|row| match row {
+            Checked::Valid(row) => row.part.text().to_owned(),
+            Checked::Invalid(row) => row.json().trim_matches(['[', '"', ']']).to_owned(),
+        });
+        assert_eq!(Vec::from_iter(parts), Vec::from_iter((100..300).map(name)));
+    }
 }
 
 #[tokio::test]
