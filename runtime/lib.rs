@@ -61,24 +61,25 @@ pub use outcome::{Fatal, Path, Repairs, Segment, Verdict, excerpt};
 
 // Its tree.
 pub use json::number::Exact;
-pub use json::{ByteRange, DeserializeError, Member, Node, Subtree, Tree, quote as json_string};
+pub use json::{DeserializeError, Member, Node, Subtree, Tree, quote as json_string};
 
 // The good and the bad parts of a rejected reply.
-pub use decode::{Content, Mark, Marked, MarkedField, Row, Standing, hash_of, mark, salvage};
+pub use decode::{Content, Mark, Marked, Row, Standing, hash_of, mark, salvage};
 
 // A type's descriptor.
 pub use schema::choices::Choices;
 pub use schema::const_eval::{Buffer, hash};
 pub use schema::format::{Format, PLACEHOLDER, Syntax};
 pub use schema::position::Position;
+pub use schema::render::{Texts, WithChoices};
 pub use schema::shape::{Field, Shape, Tagging, field};
 pub use schema::view::View;
 pub use schema::{Root, Tool};
 
 // The text that the model read.
 pub use source::{
-    Declarations, Finished, Literal, Matches, MatchesId, NewSearch, Pieces, Placed, QuoteRecord,
-    Search, Source, SourceCoverage, Unplaced,
+    Finished, Literal, Matches, MatchesId, Pieces, Placed, QuoteRecord, Search, Source,
+    SourceCoverage, Unplaced,
 };
 
 // Helpers that every crate needs.
@@ -105,14 +106,6 @@ pub mod names {
 /// Reads the digits of numbers.
 pub mod number {
     pub use crate::json::number::{is_json, without_trailing_zeros};
-}
-
-/// The texts that are made from a descriptor.
-pub mod render {
-    pub use crate::schema::render::{
-        DEFINITION, EXAMPLE, LENIENT_SCHEMA, ONE_LINE, OPENING, PARAMETERS, PROMPT, Rendered,
-        SCHEMA, TABLE_PROMPT, with_choices,
-    };
 }
 
 /// What derived code builds and checks a descriptor with.

@@ -2,8 +2,7 @@
 
 #[cfg(all(feature = "client", not(feature = "blocking")))]
 use deepseek_typed_runtime::derived::BlockingFeature;
-use deepseek_typed_runtime::render::Rendered;
-use deepseek_typed_runtime::{DeserializeError, Root, Schema, Tool, hash, render};
+use deepseek_typed_runtime::{DeserializeError, Root, Schema, Texts, Tool, hash};
 use serde::de::DeserializeOwned;
 
 #[cfg(feature = "client")]
@@ -113,7 +112,7 @@ pub trait DeepSeekTool: Schema + DeserializeOwned {
     const NAME: &'static str = Root::of::<Self>().tool;
 
     /// The entry of `tools` as it is sent: strict, and with `$def` for recursive types.
-    const DEFINITION: &'static str = Rendered::<Self, { render::DEFINITION }>::TEXT;
+    const DEFINITION: &'static str = Texts::<Self>::DEFINITION;
 
     /// Whether the type is marked `#[deepseek(needs_approval)]`.
     #[doc(hidden)]
@@ -146,7 +145,7 @@ impl Set {
             definition: || ToolDefinition {
                 name: T::NAME,
                 description: const { Root::of::<T>().doc.raw },
-                schema: Rendered::<T, { render::LENIENT_SCHEMA }>::TEXT,
+                schema: Texts::<T>::LENIENT_SCHEMA,
                 needs_approval: T::__NEEDS_APPROVAL,
             },
         }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use deepseek_typed_runtime::{Choices, Tool, render};
+use deepseek_typed_runtime::{Choices, Tool, WithChoices};
 
 use crate::outcome::{Error, Result};
 
@@ -31,11 +31,10 @@ impl Function {
 
         let lists = Choices::used_by(choices, root).map_err(Error::config)?;
         if !lists.is_empty()
-            && let Some(list) = choices.first()
+            && let Some(chosen) = WithChoices::of(root, choices)
         {
-            let render = |kind| (list.render)(kind, root, choices).map_err(Error::config);
-            function.schema = render(render::SCHEMA)?.into();
-            function.parameters = Some(render(render::PARAMETERS)?.into());
+            function.schema = chosen.schema().map_err(Error::config)?.into();
+            function.parameters = Some(chosen.parameters().map_err(Error::config)?.into());
         }
         Ok(function)
     }

@@ -134,7 +134,7 @@ macro_rules! option_setters {
             name: &str,
             list: impl IntoIterator<Item: $crate::Choice>,
         ) -> Self {
-            let render = deepseek_typed_runtime::render::with_choices;
+            let render = deepseek_typed_runtime::WithChoices::RENDER;
             let list = deepseek_typed_runtime::Choices::new(name, list, render);
             self.options_mut().set_choices(list);
             self

@@ -7,10 +7,9 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use deepseek_typed_runtime::render::{ONE_LINE, OPENING, Rendered};
 use deepseek_typed_runtime::{
-    Choices, DecodeOptions, DeserializeError, Node, Root, Schema, Source, Subtree, TextKind, Tool,
-    decode, json_string, render,
+    Choices, DecodeOptions, DeserializeError, Node, Root, Schema, Source, Subtree, TextKind, Texts,
+    Tool, WithChoices, decode, json_string,
 };
 
 use super::echo::ShownExample;
@@ -77,7 +76,7 @@ impl JsonTexts {
     }
 
     pub(super) const fn for_table_of<T: Schema>() -> Self {
-        Self { prompt: Rendered::<T, { render::TABLE_PROMPT }>::TEXT, example: T::EXAMPLE }
+        Self { prompt: Texts::<T>::TABLE_PROMPT, example: T::EXAMPLE }
     }
 }
 
@@ -232,7 +231,7 @@ impl PromptSettings {
                 format!("Answer by calling `{}` once. {}", self.root.tool, tool.rule)
             }
             ModeTexts::JsonSchema { tool, .. } if self.dialect.shows_schema() => {
-                format!("{OPENING}. {}{ONE_LINE}{}", self.root.doc.raw, tool.rule)
+                self.root.prompt_without_schema(tool.rule)
             }
             ModeTexts::Json(json) | ModeTexts::Rows(json) | ModeTexts::JsonSchema { json, .. } => {
                 return self.outline_with_example(json);
@@ -243,16 +242,14 @@ impl PromptSettings {
 
     /// The system message of JSON Output, which describes the type and shows an example.
     fn outline_with_example(&self, texts: JsonTexts) -> Result<SystemMessage> {
-        let choices = &self.options.choices;
-        let Some(list) = choices.first() else {
+        let Some(chosen) = WithChoices::of(self.root, &self.options.choices) else {
             let shown_example = ShownExample::new(texts.example, self.root);
             return Ok(SystemMessage { text: texts.prompt.into(), shown_example });
         };
 
-        let render = |kind| (list.render)(kind, self.root, choices).map_err(Error::config);
-        let kind = if self.mode() == Mode::Rows { render::TABLE_PROMPT } else { render::PROMPT };
-        let text = render(kind)?.into();
-        let shown_example = ShownExample::new(&render(render::EXAMPLE)?, self.root);
+        let text = if self.mode() == Mode::Rows { chosen.table_prompt() } else { chosen.prompt() };
+        let text = text.map_err(Error::config)?.into();
+        let shown_example = ShownExample::new(&chosen.example().map_err(Error::config)?, self.root);
         Ok(SystemMessage { text, shown_example })
     }
 

@@ -39,12 +39,26 @@ impl<T: HasRoot + ?Sized> Planned<T> {
     pub(crate) const RULE: &'static str = texts::rule_against_guessing(Self::PLAN);
 }
 
+/// The texts of `T` that are not among the constants of `Schema`.
+pub struct Texts<T: ?Sized>(PhantomData<T>);
+
+impl<T: HasRoot + ?Sized> Texts<T> {
+    /// A whole entry of a request's `tools`.
+    pub const DEFINITION: &'static str = Rendered::<T, { texts::DEFINITION }>::TEXT;
+
+    /// Standard JSON Schema in which a field with an `Option` or a default is not `required`.
+    pub const LENIENT_SCHEMA: &'static str = Rendered::<T, { texts::LENIENT_SCHEMA }>::TEXT;
+
+    /// The system message that asks for a list as a table. It is empty for any other type.
+    pub const TABLE_PROMPT: &'static str = Rendered::<T, { texts::TABLE_PROMPT }>::TEXT;
+}
+
 /// One text of `T`.
-pub struct Rendered<T: ?Sized, const KIND: TextKind>(PhantomData<T>);
+pub(crate) struct Rendered<T: ?Sized, const KIND: TextKind>(PhantomData<T>);
 
 impl<T: HasRoot + ?Sized, const KIND: TextKind> Rendered<T, KIND> {
     /// The text, which the compiler renders.
-    pub const TEXT: &'static str = match Self::SIZE {
+    pub(crate) const TEXT: &'static str = match Self::SIZE {
         TINY => Stored::<T, KIND, TINY>::BUFFER.text(),
         SMALL => Stored::<T, KIND, SMALL>::BUFFER.text(),
         DRAFT => Self::DRAFT.text(),

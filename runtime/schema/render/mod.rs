@@ -1,7 +1,7 @@
 //! Turns the descriptor of a root type into the texts that a model is sent.
 //!
 //! The renderers are const functions. The compiler runs them for each text that a program uses
-//! ([`constant`]), and a request with run-time `choices` runs them once more ([`with_choices`]).
+//! ([`constant`]), and a request with run-time `choices` runs them once more ([`run_time`]).
 //!
 //! - [`texts`] puts each whole text together from the three writers.
 //! - [`json_schema`], [`outline`] and [`example`] are the writers. Each walks the descriptor.
@@ -19,11 +19,10 @@ mod json_schema;
 mod node;
 mod outline;
 mod plan;
+mod run_time;
 mod texts;
 
-pub use constant::Rendered;
-pub(crate) use constant::{HasRoot, Planned};
-pub use texts::{
-    DEFINITION, EXAMPLE, LENIENT_SCHEMA, ONE_LINE, OPENING, PARAMETERS, PROMPT, SCHEMA,
-    TABLE_PROMPT, with_choices,
-};
+pub use constant::Texts;
+pub(crate) use constant::{HasRoot, Planned, Rendered};
+pub use run_time::WithChoices;
+pub(crate) use texts::{EXAMPLE, PARAMETERS, PROMPT, SCHEMA};

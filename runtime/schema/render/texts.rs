@@ -4,8 +4,7 @@ use super::context::Context;
 use super::json_schema::{self, SchemaFlavour};
 use super::plan::Plan;
 use super::{example, outline};
-use crate::schema::choices::Choices;
-use crate::schema::const_eval::{Buffer, MAX_TEXT, Text, each};
+use crate::schema::const_eval::{Buffer, Text, each};
 use crate::schema::root::Root;
 use crate::schema::shape::Shape;
 use crate::schema::view::View;
@@ -14,44 +13,28 @@ use crate::schema::view::View;
 pub(crate) type TextKind = u8;
 
 /// Standard JSON Schema.
-pub const SCHEMA: TextKind = 0;
+pub(crate) const SCHEMA: TextKind = 0;
 /// An instance of the schema.
-pub const EXAMPLE: TextKind = 1;
+pub(crate) const EXAMPLE: TextKind = 1;
 /// The system message for JSON Output.
-pub const PROMPT: TextKind = 2;
+pub(crate) const PROMPT: TextKind = 2;
 /// The schema in DeepSeek's strict dialect.
-pub const PARAMETERS: TextKind = 3;
+pub(crate) const PARAMETERS: TextKind = 3;
 /// A whole entry of a request's `tools`.
-pub const DEFINITION: TextKind = 4;
+pub(crate) const DEFINITION: TextKind = 4;
 /// Standard JSON Schema in which a field with an `Option` or a default is not `required`.
-pub const LENIENT_SCHEMA: TextKind = 5;
+pub(crate) const LENIENT_SCHEMA: TextKind = 5;
 /// The system message that asks for a list as a table. It is empty for a type that cannot be one.
-pub const TABLE_PROMPT: TextKind = 6;
+pub(crate) const TABLE_PROMPT: TextKind = 6;
 
 /// How a prompt begins. DeepSeek refuses JSON Output unless the prompt has the word "json".
-pub const OPENING: &str = "Reply with one json object";
+pub(super) const OPENING: &str = "Reply with one json object";
 
 /// What stands before the example in a prompt.
 const EXAMPLE_LEAD: &str = "\nExample: ";
 
 /// Asks for no indentation, which would be about a fifth of the output's tokens.
-pub const ONE_LINE: &str = "\nWrite it on one line. ";
-
-/// Renders a text at run time, with the values of `choices` in it.
-///
-/// It is an error if they make the text too long.
-#[inline(never)] // The buffer must not be on the stack of a caller that has no choices.
-pub fn with_choices(kind: TextKind, root: &Root, choices: &[Choices]) -> Result<String, String> {
-    let mut out: Box<Buffer> = Box::new(Buffer::<[u8; MAX_TEXT]>::new());
-    let plan = Plan::of(root.object);
-    write(&mut out, kind, &Context::new(root, &plan, choices));
-
-    if out.is_over_limit() {
-        let name = root.name;
-        return Err(format!("with its choices, the schema of `{name}` is over 256 KB; give fewer"));
-    }
-    Ok(out.text().to_owned())
-}
+pub(super) const ONE_LINE: &str = "\nWrite it on one line. ";
 
 pub(super) const fn write(out: &mut Buffer, kind: TextKind, context: &Context) {
     match kind {
@@ -169,6 +152,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
+    use crate::schema::render::WithChoices;
     use crate::schema::shape::field;
 
     #[test]
@@ -179,7 +163,7 @@ mod tests {
             field("warm", "", &Shape::Bool).defaulted(crate::schema::shape::DefaultKind::Computed),
         ]);
         let required = |kind| {
-            let text = with_choices(kind, &Root::new(LAMP, LAMP), &[]).unwrap();
+            let text = (WithChoices::RENDER)(kind, &Root::new(LAMP, LAMP), &[]).unwrap();
             serde_json::from_str::<Value>(&text).unwrap()["required"].take()
         };
 
