@@ -41,6 +41,7 @@ impl Tokenized {
     }
 
     /// Whether a cut at the byte `at` would part a number from a digit, a separator or its sign.
+    #[inline(never)]
     pub fn inside_number(&self, at: usize) -> bool {
         let started = self.number_spans.partition_point(|span| span.start < at);
         self.number_spans[..started].last().is_some_and(|span| at < span.end)

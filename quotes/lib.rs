@@ -16,6 +16,7 @@
 mod dates;
 mod edges;
 mod layout;
+mod map;
 mod markup;
 mod numbers;
 mod placing;

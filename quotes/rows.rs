@@ -116,6 +116,7 @@ pub(crate) fn gap_between(one: &Range<usize>, other: &Range<usize>) -> Range<usi
     start..start.max(one.start).max(other.start)
 }
 
+#[inline(never)]
 fn unit_around(starts: &[usize], span: &Range<usize>) -> Range<usize> {
     let started = &starts[..starts.partition_point(|at| *at <= span.start)];
     let next = starts.get(starts.partition_point(|at| *at < span.end));

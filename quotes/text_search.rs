@@ -1,14 +1,12 @@
 //! Answers the decoder's questions about one text, and keeps what it has worked out.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use deepseek_typed_runtime::{
-    Exact, Finished, Matches, Placed, Problem, Search, Unplaced, lock, sort_by_key,
-};
+use deepseek_typed_runtime::{Exact, Finished, Matches, Placed, Problem, Search, Unplaced, lock};
 
 use crate::dates::DateIndex;
+use crate::numbers::NumberIndex;
 use crate::placing::Placer;
 use crate::rows::Rows;
 use crate::search::{Finder, InterruptedFinder};
@@ -33,8 +31,7 @@ struct TextSearch {
     finder: Mutex<Finder>,
     /// There is none until some words are not found in one piece.
     interrupted: OnceLock<Mutex<InterruptedFinder>>,
-    /// The places of each value that a number in the text can have.
-    numbers: OnceLock<BTreeMap<Exact, Matches>>,
+    numbers: OnceLock<NumberIndex>,
     dates: OnceLock<DateIndex>,
     rows: OnceLock<Rows>,
     /// There is none until a value has a quote.
@@ -55,18 +52,8 @@ impl TextSearch {
         DateIndex::new(&lock(&self.finder).tokenized.rendered, interrupted.copies())
     }
 
-    fn read_numbers(&self) -> BTreeMap<Exact, Matches> {
-        let mut readings = lock(&self.finder).tokenized.number_readings();
-        sort_by_key(&mut readings, |reading| reading.span.start);
-
-        let mut places: BTreeMap<Exact, Vec<Range<usize>>> = BTreeMap::new();
-        for reading in readings {
-            let spans = places.entry(reading.value).or_default();
-            if spans.last() != Some(&reading.span) {
-                spans.push(reading.span);
-            }
-        }
-        places.into_iter().map(|(value, spans)| (value, spans.into())).collect()
+    fn read_numbers(&self) -> NumberIndex {
+        NumberIndex::new(lock(&self.finder).tokenized.number_readings())
     }
 }
 
@@ -90,7 +77,7 @@ impl Search for TextSearch {
 
     fn find_number(&self, digits: &str) -> Option<Matches> {
         let value = Exact::of(digits)?;
-        self.numbers.get_or_init(|| self.read_numbers()).get(&value).cloned()
+        self.numbers.get_or_init(|| self.read_numbers()).find(&value)
     }
 
     fn find_date(&self, value: &str) -> Option<Matches> {

@@ -116,6 +116,8 @@ impl Partial for Quote {
     type Begun = Self;
     type SoFar = Option<Self>;
 
+    // Inline, so that only a program that streams quotes compiles the deserializer for them.
+    #[inline]
     fn __begun(value: Subtree<'_>) -> Option<Self> {
         whole(value)
     }

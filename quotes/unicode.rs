@@ -27,6 +27,11 @@ pub(crate) fn ascii_digit(ch: char) -> Option<char> {
     if ch.is_ascii() {
         return ch.is_ascii_digit().then_some(ch);
     }
+    digit_of_other_script(ch)
+}
+
+#[inline(never)]
+fn digit_of_other_script(ch: char) -> Option<char> {
     let code = u32::from(ch);
     let zero = ZEROS[ZEROS.partition_point(|zero| *zero <= code) - 1];
     char::from_digit(code - zero, 10)
@@ -38,16 +43,19 @@ pub(crate) fn is_digit(ch: char) -> bool {
 }
 
 /// Whether `ch` is a currency symbol (general category `Sc`).
+#[inline(never)]
 pub(crate) fn is_currency(ch: char) -> bool {
     matches!(ch, '\u{24}' | '\u{a2}'..='\u{a5}' | '\u{58f}' | '\u{60b}' | '\u{7fe}'..='\u{7ff}' | '\u{9f2}'..='\u{9f3}' | '\u{9fb}' | '\u{af1}' | '\u{bf9}' | '\u{e3f}' | '\u{17db}' | '\u{20a0}'..='\u{20c4}' | '\u{a838}' | '\u{fdfc}' | '\u{fe69}' | '\u{ff04}' | '\u{ffe0}'..='\u{ffe1}' | '\u{ffe5}'..='\u{ffe6}' | '\u{11fdd}'..='\u{11fe0}' | '\u{1e2ff}' | '\u{1ecb0}')
 }
 
 /// Whether `ch` shows nothing (the property `Default_Ignorable_Code_Point`).
+#[inline(never)]
 pub fn is_invisible(ch: char) -> bool {
     matches!(ch, '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}'..='\u{1160}' | '\u{17b4}'..='\u{17b5}' | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fff8}' | '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
 /// Whether `ch` is a hyphen, a dash or a minus sign.
+#[inline(never)]
 pub(crate) fn is_dash(ch: char) -> bool {
     matches!(ch, '-' | '‐'..='―' | '−' | '﹘' | '﹣' | '－')
 }
@@ -63,6 +71,7 @@ pub(crate) fn is_hyphen(ch: char) -> bool {
 }
 
 /// Whether `ch` is a quotation mark, an apostrophe or a backtick.
+#[inline(never)]
 pub(crate) fn is_quotation_mark(ch: char) -> bool {
     matches!(ch, '"' | '\'' | '`' | 'ʼ' | '‘'..='‟' | '«' | '»' | '‹' | '›' | '「'..='』' | '〝'..='〟' | '＂' | '＇')
 }
@@ -73,11 +82,13 @@ pub(crate) fn is_accent(ch: char) -> bool {
 }
 
 /// Whether `ch` is a letter of a script that puts no space between its words.
+#[inline(never)]
 pub(crate) fn is_unspaced_letter(ch: char) -> bool {
     is_in_unspaced_script(ch) && ch.is_alphabetic()
 }
 
 /// Whether `ch` is part of a word, in a script that puts a space after each word.
+#[inline(never)]
 pub(crate) fn is_word_char(ch: char) -> bool {
     if ch.is_ascii() {
         return ch.is_ascii_alphanumeric();

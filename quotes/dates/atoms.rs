@@ -59,17 +59,20 @@ impl<'a> Atoms<'a> {
         self.spans[indices.start].start..self.spans[indices.end - 1].end
     }
 
+    #[inline(never)]
     pub(super) fn text(&self, index: usize) -> &'a str {
         self.spans.get(index).map_or("", |span| &self.text[span.clone()])
     }
 
     /// Whether the atom is one of `words`, in any letter case.
+    #[inline(never)]
     pub(super) fn is_any(&self, index: usize, words: &[&str]) -> bool {
         let lower = || self.text(index).chars().flat_map(char::to_lowercase);
         words.iter().any(|word| lower().eq(word.chars()))
     }
 
     /// What stands between the atom and the one before it.
+    #[inline(never)]
     pub(super) fn gap(&self, index: usize) -> &'a str {
         match (index.checked_sub(1), self.spans.get(index)) {
             (Some(previous), Some(span)) => {

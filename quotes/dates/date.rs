@@ -18,6 +18,7 @@ pub(super) struct Reading {
 
 /// The dates with these parts. There are none if a part is out of range, and two if the year has
 /// only two digits, which leave the century open.
+#[inline(never)]
 pub(super) fn dates(year: Number, month: u32, day: u32) -> Vec<Date> {
     if !(1..=12).contains(&month) || !(1..=31).contains(&day) {
         return Vec::new();

@@ -1,10 +1,10 @@
 //! The names of the months, and their abbreviations.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::map::Map;
 use crate::unicode::is_accent;
 
 /// The start of a name abbreviates it, from so many letters on.
@@ -47,15 +47,15 @@ const NAMES: [&str; 20] = [
     "जनवरी फरवरी मार्च अप्रैल मई जून जुलाई अगस्त सितंबर/सितम्बर अक्टूबर नवंबर/नवम्बर दिसंबर/दिसम्बर",
 ];
 
-static MONTHS: LazyLock<HashMap<String, u32>> = LazyLock::new(|| {
-    let mut months = HashMap::new();
+static MONTHS: LazyLock<Map<String, u32>> = LazyLock::new(|| {
+    let mut months = Map::default();
     for language in NAMES {
         for (month, forms) in (1..).zip(language.split(' ')) {
             for name in forms.split('/').map(plain) {
                 for (end, _) in name.char_indices().skip(MIN_ABBREVIATION) {
-                    months.entry(name[..end].to_owned()).or_insert(month);
+                    months.get_or_insert_with(name[..end].to_owned(), || month);
                 }
-                months.entry(name).or_insert(month);
+                months.get_or_insert_with(name, || month);
             }
         }
     }

@@ -1,7 +1,5 @@
 //! Reads dates whose month is a number: `2024-05-07`, `03/04/23`, `20240507` and `2024年5月7日`.
 
-use std::collections::HashSet;
-
 use super::atoms::{Atoms, Number};
 use super::date::{Reading, dates};
 use crate::unicode::{is_dash, is_unspaced_letter};
@@ -21,14 +19,14 @@ struct Triple {
     mark: char,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Order {
     DayFirst,
     MonthFirst,
 }
 
 /// Dates that are written alike: with the same mark, and as many digits in the year.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Style {
     mark: char,
     year_digits: usize,
@@ -38,17 +36,19 @@ struct Style {
 pub(super) struct NumericDates<'a> {
     atoms: &'a Atoms<'a>,
     /// The orders that dates with one reading show, as `03/20/2023` does.
-    shown: HashSet<(Style, Order)>,
+    shown: Vec<(Style, Order)>,
     /// Whether the text is in a language that puts even a short year first.
     is_east_asian: bool,
 }
 
 impl<'a> NumericDates<'a> {
     pub(super) fn new(atoms: &'a Atoms<'a>) -> Self {
-        let mut shown = HashSet::new();
+        let mut shown = Vec::new();
         for triple in (0..atoms.len()).filter_map(|index| Triple::at(atoms, index)) {
-            if let [order] = triple.possible_orders()[..] {
-                shown.insert((triple.style(), order));
+            if let [order] = triple.possible_orders()[..]
+                && !shown.contains(&(triple.style(), order))
+            {
+                shown.push((triple.style(), order));
             }
         }
         let is_east_asian =

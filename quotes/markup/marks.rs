@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use deepseek_typed_runtime::sort_by_key;
+
 use super::entities::entity_at;
 use crate::unicode::{
     SEAM, SOFT_HYPHEN, is_currency, is_dash, is_digit, is_invisible, is_quotation_mark,
@@ -56,7 +58,7 @@ pub(super) fn marks(text: &str) -> Vec<Mark> {
     while let Some(ch) = scanner.rest().chars().next() {
         scanner.step(ch);
     }
-    scanner.marks.sort_unstable_by_key(|mark| mark.span.start);
+    sort_by_key(&mut scanner.marks, |mark| mark.span.start);
     scanner.marks
 }
 
@@ -91,6 +93,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Records the next `len` bytes as a mark, and moves past them.
+    #[inline(never)]
     fn take(&mut self, len: usize, kind: MarkKind) {
         self.marks.push(Mark { span: self.position..self.position + len, kind });
         self.position += len;

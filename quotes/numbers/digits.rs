@@ -254,7 +254,8 @@ fn are_two_cells(text: &str, first: &Range<usize>, second: &Range<usize>) -> boo
 /// Whether the point at the end of `before` starts a fraction, as in `take .5 mg`. That of
 /// `Fig.5` ends a word.
 pub(super) fn ends_with_bare_point(before: &str) -> bool {
-    let closes_something = |ch: char| ch.is_alphanumeric() || ".)]\"”%".contains(ch);
+    let closes_something =
+        |ch: char| ch.is_alphanumeric() || matches!(ch, '.' | ')' | ']' | '"' | '”' | '%');
     let Some(rest) = before.strip_suffix('.') else {
         return false;
     };

@@ -80,6 +80,7 @@ fn chinese_magnitude(after: &str) -> Option<u32> {
 }
 
 /// The power of ten that a Chinese, Japanese or Korean unit stands for.
+#[inline(never)]
 pub(super) fn power_of_unit(ch: char) -> Option<u32> {
     match ch {
         '十' | '拾' => Some(1),

@@ -5,13 +5,15 @@
 //!
 //! `digits` finds the digits and separators that form one number. `sign` and `magnitude` read what
 //! stands before and after them, and `token` puts these together. `compound` adds up an amount in
-//! several parts, and `convention` says which mark starts a fraction in the text.
+//! several parts, and `convention` says which mark starts a fraction in the text. `index`
+//! answers where the text has a value.
 
 mod chinese;
 mod compound;
 mod convention;
 mod currency;
 mod digits;
+mod index;
 mod magnitude;
 mod notation;
 mod sign;
@@ -19,5 +21,6 @@ mod token;
 
 pub(super) use chinese::chinese_numerals;
 pub(crate) use currency::is_currency_code;
+pub(super) use index::NumberIndex;
 pub(super) use sign::Sign;
 pub(super) use token::{NumberReading, Token, tokens, values};

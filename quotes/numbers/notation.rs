@@ -20,6 +20,7 @@ pub(super) enum Separator {
 }
 
 impl Separator {
+    #[inline(never)]
     pub(super) fn of(ch: char) -> Option<Self> {
         match ch {
             '.' | '．' | '٫' => Some(Self::Point),
@@ -83,6 +84,7 @@ pub(super) fn is_first_group(digits: &str) -> bool {
 }
 
 /// `text` in ASCII, if it is nothing but digits.
+#[inline(never)]
 pub(super) fn ascii_digits(text: &str) -> Option<String> {
     text.chars().map(ascii_digit).collect()
 }

@@ -77,11 +77,11 @@ fn joins_two_things(before: &str, after_number: &str) -> bool {
     if is_word_char(previous)
         || is_digit(previous)
         || is_dash(previous)
-        || "%％)".contains(previous)
+        || matches!(previous, '%' | '％' | ')')
     {
         return true;
     }
-    if is_currency(previous) || "°℃℉‰′″".contains(previous) {
+    if is_currency(previous) || matches!(previous, '°' | '℃' | '℉' | '‰' | '′' | '″') {
         let rest = &before[..before.len() - previous.len_utf8()];
         return rest.strip_suffix(' ').unwrap_or(rest).ends_with(is_digit)
             && !is_next_amount(rest, previous, after_number);

@@ -4,7 +4,6 @@
 //! the group's other quotes and hints stand beside it. Among equals the first one after the
 //! previous item wins, because a model lists items in the text's order.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use deepseek_typed_runtime::MatchesId;
@@ -13,6 +12,7 @@ use super::claims::{Claims, Owner};
 use super::cost::{FAR_COST, LINE_COST, cost_of, direction};
 use super::nearest::{Pivot, indices_in};
 use super::outline::Term;
+use crate::map::Map;
 use crate::rows::{Rows, gap_between};
 
 /// The most matches that one sweep ranks, which keeps the cost of an item constant. A list in the
@@ -27,7 +27,7 @@ pub(super) struct Sequence {
     /// The byte after the previous item's anchor.
     pub cursor: usize,
     /// The best rank that an item with these terms found. An equal item need not look for a better.
-    best_ranks: HashMap<Vec<MatchesId>, Rank>,
+    best_ranks: Map<Vec<MatchesId>, Rank>,
 }
 
 impl Sequence {
@@ -102,6 +102,7 @@ pub(super) fn find_pivot(
 
     let terms: Vec<_> =
         std::iter::once(anchor).chain(evidence.others()).map(|term| term.matches.id()).collect();
+    let best_rank = sequence.best_ranks.get_or_insert_with(terms, Rank::default);
     let mut search = AnchorSearch {
         rows,
         claims,
@@ -109,10 +110,10 @@ pub(super) fn find_pivot(
         next: anchor.matches.first_from(sequence.cursor).clamp(indices.start, indices.end),
         indices,
         best: None,
-        good_enough: sequence.best_ranks.get(&terms).copied().unwrap_or_default(),
+        good_enough: *best_rank,
     };
     let best = search.run(sequence.cursor);
-    sequence.best_ranks.insert(terms, best.rank);
+    *best_rank = best.rank;
     search.pivot_at(best.index)
 }
 
@@ -182,8 +183,7 @@ impl AnchorSearch<'_> {
     fn rank(&self, span: &Range<usize>) -> Rank {
         let Evidence { anchor, quotes, hints } = self.evidence;
         let row = self.rows.row_around(span);
-        let is_outside =
-            |term: &Term| term.matches.overlapping(&row).len() < self.copies_needed(term);
+        let is_outside = |term: &Term| term.count_in(&row) < self.copies_needed(term);
         let quotes_outside_row = quotes.iter().filter(|quote| is_outside(quote)).count();
         let hints_outside_row = hints.iter().filter(|hint| is_outside(hint)).count();
 
@@ -208,6 +208,7 @@ impl AnchorSearch<'_> {
 
     /// How many matches of `term` a row must have for it and the equal terms before it. A price and
     /// an amount that are both `5.00` need two.
+    #[inline(never)]
     fn copies_needed(&self, term: &Term) -> usize {
         let is_earlier_copy =
             |other: &&Term| other.matches.id() == term.matches.id() && other.order < term.order;
@@ -231,7 +232,7 @@ impl AnchorSearch<'_> {
         let anchor = self.evidence.anchor;
         let span = &anchor.matches[index];
         let row = self.rows.row_around(span);
-        let count_in_row = |term: &Term| term.matches.overlapping(&row).len();
+        let count_in_row = |term: &Term| term.count_in(&row);
 
         let in_row =
             self.evidence.others().filter(|term| count_in_row(term) >= self.copies_needed(term));

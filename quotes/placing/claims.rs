@@ -1,11 +1,12 @@
 //! Remembers which places quotes have taken, so that two fields or two items take different ones.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use deepseek_typed_runtime::MatchesId;
+use deepseek_typed_runtime::{Matches, MatchesId};
 
 use super::outline::{FieldId, Term};
+use crate::map::Map;
 use crate::rows::overlap;
 
 /// Overlapping quotes compete for a place unless one is more than this many times as long. `York`
@@ -32,34 +33,52 @@ struct Claim {
 #[derive(Default)]
 pub(super) struct Claims {
     taken: BTreeSet<Claim>,
-    fields: HashMap<FieldId, FieldMatches>,
-    /// For some words of a field, the indices of their matches that were open when last looked at.
-    open: HashMap<(FieldId, MatchesId), BTreeSet<usize>>,
+    /// By the index of the field.
+    fields: Vec<FieldMatches>,
+    /// For the words of each quote of a field.
+    open: Map<(FieldId, MatchesId), OpenMatches>,
 }
 
 /// The matches of all the quotes of one field.
 #[derive(Default)]
 struct FieldMatches {
-    known: HashSet<MatchesId>,
-    /// The end under the start of each match that lies inside no other.
-    outermost: BTreeMap<usize, usize>,
+    /// No match lies inside another of its layer. Each layer is over twice as long as the next, so
+    /// there are few, and a match is seldom merged again.
+    layers: Vec<Matches>,
+}
+
+/// Which matches of some words were open when they were last looked at.
+struct OpenMatches {
+    /// For each index, itself if its match is open, and else a later index with none open between.
+    next: Vec<usize>,
 }
 
 impl Claims {
     /// Notes the matches of a quote that is yet to be placed, so that shorter ones keep out of them.
     pub(super) fn announce(&mut self, quote: &Term) {
-        let field = self.fields.entry(quote.field).or_default();
-        if field.known.insert(quote.matches.id()) {
-            for span in quote.matches.iter() {
-                field.insert(span);
-            }
+        let key = (quote.field, quote.matches.id());
+        if self.open.get(&key).is_some() {
+            return;
         }
+        self.open_matches(quote);
+        while self.fields.len() <= quote.field.index() {
+            self.fields.push(FieldMatches::default());
+        }
+        self.fields[quote.field.index()].add(&quote.matches);
     }
 
+    #[inline(never)]
+    fn open_matches(&mut self, quote: &Term) -> &mut OpenMatches {
+        let all_open = || OpenMatches { next: Vec::from_iter(0..quote.matches.len()) };
+        self.open.get_or_insert_with((quote.field, quote.matches.id()), all_open)
+    }
+
+    #[inline(never)]
     pub(super) fn take(&mut self, field: FieldId, span: &Range<usize>) {
         self.taken.insert(Claim { start: span.start, end: span.end, field });
     }
 
+    #[inline(never)]
     pub(super) fn owner(&self, field: FieldId, span: &Range<usize>) -> Owner {
         let longest_rival = span.len() * RIVAL_LENGTH_RATIO;
         let from = |start| Claim { start, end: 0, field: FieldId::default() };
@@ -90,8 +109,7 @@ impl Claims {
 
     /// Whether `span` is part of a longer quote of the same field, as `York` is of `New York`.
     pub(super) fn is_shadowed(&self, field: FieldId, span: &Range<usize>) -> bool {
-        let outer = self.fields.get(&field).and_then(|field| field.around(span));
-        outer.is_some_and(|outer| outer != *span)
+        self.fields.get(field.index()).is_some_and(|matches| matches.has_one_around(span))
     }
 
     /// The first of these `indices` whose match of `quote` is neither taken nor shadowed. Each match
@@ -100,10 +118,11 @@ impl Claims {
         if indices.is_empty() {
             return None;
         }
-        let key = (quote.field, quote.matches.id());
         loop {
-            let open = self.open.entry(key).or_insert_with(|| (0..quote.matches.len()).collect());
-            let index = *open.range(indices.clone()).next()?;
+            let index = self.open_matches(quote).first_from(indices.start);
+            if index >= indices.end {
+                return None;
+            }
 
             let span = &quote.matches[index];
             if self.owner(quote.field, span) == Owner::Nobody
@@ -111,27 +130,47 @@ impl Claims {
             {
                 return Some(index);
             }
-            self.open.entry(key).or_default().remove(&index);
+            self.open_matches(quote).close(index);
         }
     }
 }
 
 impl FieldMatches {
-    /// The outermost match that holds all of `span`.
-    fn around(&self, span: &Range<usize>) -> Option<Range<usize>> {
-        let (&start, &end) = self.outermost.range(..=span.start).next_back()?;
-        (span.end <= end).then_some(start..end)
+    fn add(&mut self, matches: &Matches) {
+        let mut layer = matches.clone();
+        while let Some(last) = self.layers.pop_if(|last| last.len() <= 2 * layer.len()) {
+            layer = Matches::in_order([&last[..], &layer[..]].concat());
+        }
+        self.layers.push(layer);
     }
 
-    fn insert(&mut self, span: &Range<usize>) {
-        if self.around(span).is_some() {
-            return;
-        }
-        while let Some((&start, &end)) = self.outermost.range(span.start..).next()
-            && end <= span.end
+    /// Whether a longer match holds all of `span`.
+    fn has_one_around(&self, span: &Range<usize>) -> bool {
+        self.layers.iter().any(|layer| {
+            let last_begun = layer[..layer.first_from(span.start + 1)].last();
+            last_begun.is_some_and(|outer| span.end <= outer.end && outer != span)
+        })
+    }
+}
+
+impl OpenMatches {
+    /// The first open index from `start` on, or else the number of matches.
+    fn first_from(&mut self, start: usize) -> usize {
+        let mut first = start;
+        while let Some(&next) = self.next.get(first)
+            && next != first
         {
-            self.outermost.remove(&start);
+            first = next;
         }
-        self.outermost.insert(span.start, span.end);
+        // The next search from any of the closed ones takes one step.
+        let mut closed = start;
+        while closed < first {
+            closed = std::mem::replace(&mut self.next[closed], first);
+        }
+        first
+    }
+
+    fn close(&mut self, index: usize) {
+        self.next[index] = index + 1;
     }
 }

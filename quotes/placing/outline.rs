@@ -1,8 +1,10 @@
 //! Reduces a value to what placing needs: its quotes, grouped by object, and the hints beside them.
 
-use std::collections::HashMap;
+use std::ops::Range;
 
 use deepseek_typed_runtime::{Matches, Node, Search, Unplaced};
+
+use crate::map::Map;
 
 /// The most hints that one object gives. More would cost time and tell nothing new.
 const MAX_HINTS: usize = 12;
@@ -11,16 +13,23 @@ const MAX_HINTS: usize = 12;
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct FieldId(usize);
 
+impl FieldId {
+    /// The ids count up from 0.
+    pub(super) fn index(self) -> usize {
+        self.0
+    }
+}
+
 /// Gives each field its id. The value itself has the default one.
 #[derive(Default)]
 pub(super) struct FieldIds {
-    by_parent_and_key: HashMap<(FieldId, String), FieldId>,
+    by_parent_and_key: Map<(FieldId, String), FieldId>,
 }
 
 impl FieldIds {
     fn of(&mut self, parent: FieldId, key: &str) -> FieldId {
         let unused = FieldId(self.by_parent_and_key.len() + 1);
-        *self.by_parent_and_key.entry((parent, key.to_owned())).or_insert(unused)
+        *self.by_parent_and_key.get_or_insert_with((parent, key.to_owned()), || unused)
     }
 }
 
@@ -33,6 +42,14 @@ pub(super) struct Term {
     pub matches: Matches,
     /// Its position among the scalars of the whole value. A text tends to have them in this order.
     pub order: usize,
+}
+
+impl Term {
+    /// How many of its matches overlap `bytes`.
+    #[inline(never)]
+    pub(super) fn count_in(&self, bytes: &Range<usize>) -> usize {
+        self.matches.overlapping(bytes).len()
+    }
 }
 
 /// One object or list item, which has a quote at some depth.

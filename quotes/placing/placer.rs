@@ -1,8 +1,9 @@
 //! Walks the groups of a value from the outside in, and gives each quote its span.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use deepseek_typed_runtime::{MatchesId, Placed, Search, Unplaced};
+use deepseek_typed_runtime::{MatchesId, Placed, Search, Unplaced, sort_by_key};
 
 use super::anchor::{Evidence, Sequence, find_pivot};
 use super::claims::Claims;
@@ -104,8 +105,7 @@ impl Walk<'_> {
         let pivot = find_pivot(self.rows, self.claims, &evidence, scope, sequence);
         let mut site = Site { group, level, scope, pivot };
 
-        let mut waiting: Vec<&Term> = group.quotes.iter().collect();
-        waiting.sort_by_key(|quote| rarity(quote));
+        let mut waiting = rarest_first(&group.quotes);
         let mut choices = Vec::new();
 
         // What is in the pivot's row is placed first. The rest waits for the children, so that an
@@ -176,7 +176,7 @@ impl Walk<'_> {
         if quote.matches.len() > 1 {
             let terms = site.group.quotes.iter().chain(&site.group.hints);
             let mut landmarks: Vec<&Term> = terms.filter(|term| term.matches.len() == 1).collect();
-            landmarks.sort_by_key(|term| term.order.abs_diff(quote.order));
+            sort_by_key(&mut landmarks, |term| term.order.abs_diff(quote.order));
             for term in landmarks.into_iter().take(MAX_EVIDENCE) {
                 let pivot =
                     Pivot { span: term.matches[0].clone(), order: term.order, is_certain: true };
@@ -197,7 +197,7 @@ impl Walk<'_> {
         let has_room = |bytes: &Range<usize>| {
             quotes.iter().all(|quote| {
                 let copies = quotes.iter().filter(|other| other.matches.id() == quote.matches.id());
-                quote.matches.overlapping(bytes).len() >= copies.count()
+                quote.count_in(bytes) >= copies.count()
             })
         };
         if quotes.len() > MAX_CONFINED_QUOTES {
@@ -242,10 +242,10 @@ impl Walk<'_> {
         let kind = |choice: &Choice| -> (MatchesId, Option<usize>) {
             (choice.quote.matches.id(), choice.row)
         };
-        choices.sort_by_key(|choice| (kind(choice), choice.quote.order));
+        sort_by_key(&mut choices, |choice| (kind(choice), choice.quote.order));
         for equals in choices.chunk_by(|one, other| kind(one) == kind(other)) {
             let mut spans: Vec<_> = equals.iter().map(|choice| choice.span.clone()).collect();
-            spans.sort_by_key(|span| span.start);
+            sort_by_key(&mut spans, |span| span.start);
             for (choice, span) in equals.iter().zip(spans) {
                 self.placed.insert(choice.quote.node, span);
             }
@@ -253,16 +253,17 @@ impl Walk<'_> {
     }
 }
 
-/// Sorts the quote with the fewest matches first, and among those the longest.
-fn rarity(quote: &Term) -> impl Ord + use<> {
-    (quote.matches.len(), std::cmp::Reverse(quote.matches[0].len()))
+/// The quote with the fewest matches comes first, and among those the longest.
+fn rarest_first(quotes: &[Term]) -> Vec<&Term> {
+    let mut sorted = Vec::from_iter(quotes);
+    sort_by_key(&mut sorted, |quote| (quote.matches.len(), Reverse(quote.matches[0].len())));
+    sorted
 }
 
 /// The terms that find the row of `group`. An item counts the quotes inside its children too,
 /// because its own may be the same in every row. The root has none unless it has terms of its own.
 fn evidence(group: &Group, level: Level) -> Option<Evidence<'_>> {
-    let mut quotes: Vec<&Term> = group.quotes.iter().collect();
-    quotes.sort_by_key(|quote| rarity(quote));
+    let mut quotes = rarest_first(&group.quotes);
     if level == Level::Nested || (quotes.is_empty() && !group.hints.is_empty()) {
         for child in &group.children {
             quotes.extend(child.first_quotes(MAX_EVIDENCE.saturating_sub(quotes.len())));

@@ -40,11 +40,13 @@ pub(super) struct Cell<'a> {
 
 impl Cell<'_> {
     /// Whether it has no word, as an amount, a date in digits or the dash of an empty cell.
+    #[inline(never)]
     pub(super) fn is_figure(&self) -> bool {
         let is_word = |word: &str| word.contains(char::is_alphabetic) && !is_currency_code(word);
         !self.words.split_whitespace().any(is_word)
     }
 
+    #[inline(never)]
     pub(super) fn is_number(&self) -> bool {
         self.is_figure() && self.words.contains(char::is_numeric)
     }

@@ -3,10 +3,10 @@
 //! A quote may skip these lines, so each needs evidence. It numbers its page, or a neighbouring
 //! page has it too. Being the first or the last line of a page is not enough.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use super::lines::{Line, continues_sentence};
+use crate::map::Map;
 
 /// The most lines of one header or footer.
 const MAX_MARGIN_LINES: usize = 12;
@@ -45,20 +45,19 @@ struct Pages<'a> {
     lines: &'a [Line<'a>],
     /// The first line of each page, and then the number of lines.
     starts: Vec<usize>,
-    /// The lines that have a blank line above and below.
-    lone_lines: HashSet<RunningLine<'a>>,
+    /// How often each line stands with a blank line above and below.
+    lone_lines: Map<RunningLine<'a>, usize>,
     in_margin: Vec<bool>,
 }
 
 impl<'a> Pages<'a> {
     fn new(lines: &'a [Line<'a>]) -> Self {
-        let lone = (0..lines.len()).filter(|index| stands_alone(lines, *index));
-        let mut pages = Self {
-            lines,
-            starts: vec![0],
-            lone_lines: lone.map(|index| RunningLine::of(lines[index].words)).collect(),
-            in_margin: vec![false; lines.len()],
-        };
+        let mut lone_lines = Map::default();
+        for index in (0..lines.len()).filter(|index| stands_alone(lines, *index)) {
+            *lone_lines.get_or_insert_with(RunningLine::of(lines[index].words), || 0) += 1;
+        }
+        let in_margin = vec![false; lines.len()];
+        let mut pages = Self { lines, starts: vec![0], lone_lines, in_margin };
 
         pages.starts.extend((1..lines.len()).filter(|index| lines[*index].follows_form_feed));
         // Pages that were joined with blank lines end where their numbers stand.
@@ -167,17 +166,8 @@ impl<'a> Pages<'a> {
     /// after a margin. The first is a footer in a text with no sign of its pages. The second is a
     /// header in a chunk that has only one page break.
     fn mark_interruptions(&mut self) {
-        let mut seen_once = HashSet::new();
-        let mut recurring = HashSet::new();
-        let lone = (0..self.lines.len()).filter(|index| stands_alone(self.lines, *index));
-        let lone: Vec<usize> = lone.collect();
-        for &index in &lone {
-            if let Some(again) = seen_once.replace(RunningLine::of(self.lines[index].words)) {
-                recurring.insert(again);
-            }
-        }
-
-        for index in lone {
+        let lines = self.lines;
+        for index in (0..lines.len()).filter(|index| stands_alone(lines, *index)) {
             let running = RunningLine::of(self.lines[index].words);
             // An amount such as `$500` may recur too, and no quote may skip it.
             let has_a_word = self.lines[index].words.contains(char::is_alphabetic);
@@ -186,7 +176,8 @@ impl<'a> Pages<'a> {
             }
             let is_header = self.in_margin[index - 1]
                 && self.blank_lines_inwards(index, Edge::Top) >= WIDE_SPACE;
-            if is_header || recurring.contains(&running) || self.has_next_or_previous(&running) {
+            let recurs = self.lone_lines.get(&running).is_some_and(|count| *count > 1);
+            if is_header || recurs || self.has_next_or_previous(&running) {
                 self.in_margin[index] = true;
             }
         }
@@ -198,7 +189,7 @@ impl<'a> Pages<'a> {
             return false;
         };
         [number.wrapping_sub(1), number + 1].into_iter().any(|number| {
-            self.lone_lines.contains(&RunningLine { number: Some(number), ..running.clone() })
+            self.lone_lines.get(&RunningLine { number: Some(number), ..running.clone() }).is_some()
         })
     }
 

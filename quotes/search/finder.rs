@@ -3,16 +3,16 @@
 //! A model may copy a text's marks or leave them out, and it may quote what only the marks hold,
 //! such as a link's target. So neither form alone would do.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use deepseek_typed_runtime::{Matches, sort_by_key};
 
 use super::fold::Folded;
-use super::gap::{Gap, MatchMode};
+use super::gap::MatchMode;
 use super::near_miss::NearMiss;
 use super::view::{Query, View, Wanted};
 use crate::edges::Tokenized;
+use crate::map::Map;
 use crate::markup::Rendered;
 
 /// The marks that a model adds to make a sentence of its quote. A question mark is absent, because
@@ -29,13 +29,14 @@ pub(crate) struct Finder {
     written: Option<View>,
     rendered: Option<View>,
     /// Needles that differ only in letter case or white space have one key, and so one search.
-    answers: HashMap<SearchKey, Matches>,
+    answers: Map<SearchKey, Matches>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
 struct SearchKey {
     text: String,
-    gaps: Vec<Gap>,
+    /// As bytes, which are hashed all at once.
+    gaps: Vec<u8>,
     mode: MatchMode,
 }
 
@@ -45,7 +46,7 @@ impl Finder {
             tokenized: Tokenized::new(text),
             written: None,
             rendered: None,
-            answers: HashMap::new(),
+            answers: Map::default(),
         }
     }
 
@@ -78,7 +79,7 @@ impl Finder {
         let is_long_enough =
             needle.text.len() >= MIN_NEAR_MISS_LEN || needle.text.contains(char::is_numeric);
         if is_long_enough
-            && let Some(whole) = view.find_prefix(&needle, needle.text.len(), |_| true)
+            && let Some(whole) = view.find_prefix(&needle, needle.text.len(), &|_| true)
         {
             return Some(NearMiss::around(tokenized, rendered.original_span(whole.span)));
         }
@@ -86,7 +87,7 @@ impl Finder {
         let starts_a_word = |span: &Range<usize>| {
             !tokenized.inside_word(rendered.original_span(span.clone()).start)
         };
-        let prefix = view.longest_prefix(&needle, starts_a_word)?;
+        let prefix = view.longest_prefix(&needle, &starts_a_word)?;
         let is_most_of_it =
             prefix.len > 1 && 2 * prefix.len >= needle.text.len() && needle.text.is_ascii();
         if prefix.len < MIN_NEAR_MISS_LEN && !is_most_of_it {
@@ -97,7 +98,8 @@ impl Finder {
 
     fn search(&mut self, words: &str, mode: MatchMode) -> Matches {
         let needle = Folded::new(words);
-        let key = SearchKey { text: needle.text.clone(), gaps: needle.gaps.clone(), mode };
+        let gaps = needle.gaps.iter().map(|gap| *gap as u8).collect();
+        let key = SearchKey { text: needle.text.clone(), gaps, mode };
         if let Some(matches) = self.answers.get(&key) {
             return matches.clone();
         }
@@ -108,8 +110,7 @@ impl Finder {
         };
         let matches: Matches =
             self.search_both_forms(words, &Query { needle: &needle, mode, wanted }).into();
-        self.answers.insert(key, matches.clone());
-        matches
+        self.answers.get_or_insert_with(key, || matches).clone()
     }
 
     fn search_both_forms(&mut self, words: &str, query: &Query) -> Vec<Range<usize>> {
@@ -121,7 +122,7 @@ impl Finder {
         let has_edges = |span: &Range<usize>| is_edge(span.start) && is_edge(span.end);
 
         let written = self.written.get_or_insert_with(|| View::new(tokenized.rendered.original()));
-        let as_written = written.find(query, has_edges);
+        let as_written = written.find(query, &has_edges);
 
         // A quote that has marks of its own, such as `"Tenant"`, means the places that have them.
         let rendered_words = Rendered::new(words);
@@ -141,7 +142,7 @@ impl Finder {
         let needle = Folded::new(rendered_words.text());
         let query = Query { needle: &needle, mode: MatchMode::WholeWords, wanted: query.wanted };
         let as_rendered =
-            view.find(&query, |span| has_edges(&rendered.original_span(span.clone())));
+            view.find(&query, &|span| has_edges(&rendered.original_span(span.clone())));
         merge(as_written, as_rendered.into_iter().map(|span| rendered.original_span(span)))
     }
 }

@@ -13,7 +13,7 @@ pub(super) enum MatchMode {
 }
 
 /// What stands before a folded character.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Gap {
     /// Nothing, and a space would change nothing, as beside punctuation or Chinese.
     #[default]

@@ -38,6 +38,24 @@ impl Index {
     }
 }
 
+/// Brings the positions that [`Index::positions`] gave into the order of the text.
+pub(super) fn sort_positions(positions: &mut [u32]) {
+    if positions.is_sorted() {
+        return;
+    }
+    let mut keyed: Vec<Keyed> =
+        positions.iter().map(|&start| Keyed { key: start.into(), start }).collect();
+    sort_keyed(&mut keyed);
+    for (position, suffix) in positions.iter_mut().zip(keyed) {
+        *position = suffix.start;
+    }
+}
+
+/// Sorting is most of the work here, so this is the crate's one copy of the standard sort.
+fn sort_keyed(suffixes: &mut [Keyed]) {
+    suffixes.sort_unstable_by_key(|suffix| suffix.key);
+}
+
 /// The search of Knuth, Morris and Pratt, which reads each byte of the text once.
 fn scan(text: &[u8], pattern: &[u8]) -> Vec<u32> {
     // `borders[i]` is the length of the longest proper prefix of `pattern[..=i]` that also ends it.
@@ -115,7 +133,7 @@ impl SuffixArray {
 
     /// Writes `suffixes` into `order` from the index `first` on, and notes their ranks and ties.
     fn sort_stretch(&mut self, first: u32, suffixes: &mut [Keyed]) {
-        suffixes.sort_unstable_by_key(|suffix| suffix.key);
+        sort_keyed(suffixes);
         let mut index = first;
         for equals in suffixes.chunk_by(|one, other| one.key == other.key) {
             let rank = index;

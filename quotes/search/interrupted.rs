@@ -1,20 +1,20 @@
 //! Finds words that another column or a page's margin interrupts, by searching reflowed copies.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use deepseek_typed_runtime::{Matches, MatchesId};
 
 use super::finder::Finder;
+use crate::map::Map;
 use crate::reflow::{Reflowed, reflow};
 
 /// The searches in the reflowed copies of one text.
 pub(crate) struct InterruptedFinder {
     copies: Vec<SearchedCopy>,
     /// Under the matches that some words have in each copy, those that they have in the text.
-    answers: HashMap<Vec<MatchesId>, Matches>,
+    answers: Map<Vec<MatchesId>, Matches>,
     /// Where each match of an answer is in its copy.
-    places: HashMap<(MatchesId, Range<usize>), PlaceInCopy>,
+    places: Map<(MatchesId, Range<usize>), PlaceInCopy>,
 }
 
 struct SearchedCopy {
@@ -32,7 +32,7 @@ impl InterruptedFinder {
         let searched =
             |reflowed: Reflowed| SearchedCopy { finder: Finder::new(reflowed.text()), reflowed };
         let copies = reflow(text).into_iter().map(searched).collect();
-        Self { copies, answers: HashMap::new(), places: HashMap::new() }
+        Self { copies, answers: Map::default(), places: Map::default() }
     }
 
     pub(crate) fn copies(&self) -> impl Iterator<Item = &Reflowed> {
@@ -58,10 +58,9 @@ impl InterruptedFinder {
         }
         let matches = Matches::in_order(found.iter().map(|(span, _)| span.clone()).collect());
         for (span, place) in found {
-            self.places.entry((matches.id(), span)).or_insert(place);
+            self.places.get_or_insert_with((matches.id(), span), || place);
         }
-        self.answers.insert(key, matches.clone());
-        matches
+        self.answers.get_or_insert_with(key, || matches).clone()
     }
 
     /// The words at `span` without what interrupts them, if `matches` came from this finder.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::fold::Folded;
 use super::gap::{Gap, MatchMode};
-use super::index::Index;
+use super::index::{Index, sort_positions};
 use crate::unicode::is_dash;
 
 /// One search compares at most this many gaps for each byte of the text, and then finds no more.
@@ -40,7 +40,7 @@ impl View {
     pub(super) fn find(
         &mut self,
         query: &Query,
-        accepts: impl Fn(&Range<usize>) -> bool,
+        accepts: &dyn Fn(&Range<usize>) -> bool,
     ) -> Vec<Range<usize>> {
         let needle = query.needle;
         if needle.text.is_empty() {
@@ -49,7 +49,7 @@ impl View {
         let mut positions =
             self.index.positions(self.folded.text.as_bytes(), needle.text.as_bytes());
         if query.wanted == Wanted::All {
-            positions.to_mut().sort_unstable();
+            sort_positions(positions.to_mut());
         }
 
         let mut check = GapCheck::new(&self.folded, &needle.gaps[..needle.text.len()], query.mode);
@@ -75,14 +75,14 @@ impl View {
     pub(super) fn longest_prefix(
         &mut self,
         needle: &Folded,
-        accepts: impl Fn(&Range<usize>) -> bool,
+        accepts: &dyn Fn(&Range<usize>) -> bool,
     ) -> Option<PrefixMatch> {
         // A text that has a prefix has every shorter one, so the length can be found by bisection.
         let mut longest = None;
         let mut lengths = 1..needle.text.len() + 1;
         while !lengths.is_empty() {
             let len = lengths.start.midpoint(lengths.end - 1);
-            match self.find_prefix(needle, needle.text.ceil_char_boundary(len), &accepts) {
+            match self.find_prefix(needle, needle.text.ceil_char_boundary(len), accepts) {
                 Some(found) => {
                     longest = Some(found);
                     lengths.start = len + 1;
@@ -98,7 +98,7 @@ impl View {
         &mut self,
         needle: &Folded,
         len: usize,
-        accepts: impl Fn(&Range<usize>) -> bool,
+        accepts: &dyn Fn(&Range<usize>) -> bool,
     ) -> Option<PrefixMatch> {
         let positions =
             self.index.positions(self.folded.text.as_bytes(), &needle.text.as_bytes()[..len]);

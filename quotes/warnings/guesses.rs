@@ -1,11 +1,11 @@
 //! Finds the quotes that the text has in several places, with nothing to choose one by.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use deepseek_typed_runtime::{Problem, Search};
+use deepseek_typed_runtime::{Problem, Search, sort_by_key};
 
-use super::outline::{Item, Leaf, ListId, Outline};
+use super::outline::{Item, Leaf, Outline};
+use crate::map::Map;
 use crate::rows::{Rows, overlap};
 
 /// Another value shows which place is meant if it is at most so many rows away.
@@ -14,25 +14,23 @@ const NEAR_ROWS: usize = 2;
 const MAX_NEIGHBOURS: usize = 32;
 
 pub(super) fn warnings(outline: &Outline, rows: &Rows, search: &dyn Search) -> Vec<Problem> {
-    let is_ambiguous = |leaf: &Leaf| leaf.occurrences() > 1;
-    let mut places_taken: HashMap<String, HashSet<&Range<usize>>> = HashMap::new();
-    for leaf in outline.leaves.iter().filter(|leaf| is_ambiguous(leaf)) {
-        places_taken.entry(leaf.text.to_lowercase()).or_default().extend(leaf.span());
-    }
-    let mut lists: HashMap<Option<ListId>, Vec<&Item>> = HashMap::new();
-    for item in &outline.items {
-        lists.entry(item.list).or_default().push(item);
-    }
+    let places_taken = places_taken(&outline.leaves);
+    let has_place_left = |quote: &Leaf| {
+        let taken = places_taken.get(&quote.text.to_lowercase());
+        taken.is_some_and(|taken| *taken < quote.occurrences())
+    };
+    let mut items = Vec::from_iter(&outline.items);
+    sort_by_key(&mut items, |item| item.list);
 
     let check = Check { outline, rows, search };
     let mut guesses = Vec::new();
-    for list in lists.values() {
+    for list in items.chunk_by(|one, other| one.list == other.list) {
         for (position, item) in list.iter().enumerate() {
             for (own_index, &index) in item.own_leaves.iter().enumerate() {
                 let quote = &outline.leaves[index];
                 // Where the value has a quote for each place, none was left to choose.
                 let is_guess = is_ambiguous(quote)
-                    && places_taken[&quote.text.to_lowercase()].len() < quote.occurrences()
+                    && has_place_left(quote)
                     && !check.has_guide(item, own_index)
                     && !check.is_fixed_by_order(quote, list, position);
                 if is_guess {
@@ -42,8 +40,24 @@ pub(super) fn warnings(outline: &Outline, rows: &Rows, search: &dyn Search) -> V
         }
     }
 
-    guesses.sort_unstable();
+    sort_by_key(&mut guesses, |index| *index);
     guesses.into_iter().map(|index| warning(&outline.leaves[index])).collect()
+}
+
+/// Under the words of the quotes that have several places, in lower case, how many were taken.
+fn places_taken(leaves: &[Leaf]) -> Map<String, usize> {
+    let mut counts = Map::default();
+    let mut seen = Map::default();
+    for leaf in leaves.iter().filter(|leaf| is_ambiguous(leaf)) {
+        let words = leaf.text.to_lowercase();
+        let count = counts.get_or_insert_with(words.clone(), || 0);
+        seen.get_or_insert_with((words, leaf.span()), || *count += 1);
+    }
+    counts
+}
+
+fn is_ambiguous(leaf: &Leaf) -> bool {
+    leaf.occurrences() > 1
 }
 
 fn warning(quote: &Leaf) -> Problem {

@@ -1,11 +1,11 @@
 //! Finds the items that repeat an earlier one, or that have a value from another item's row.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
-use deepseek_typed_runtime::{Matches, MatchesId, Path, Problem, Search};
+use deepseek_typed_runtime::{Matches, MatchesId, Path, Problem, Search, sort_by_key};
 
-use super::outline::{Item, Kind, Leaf, ListId, Outline};
+use super::outline::{Identity, Item, Kind, Leaf, ListId, Outline};
+use crate::map::Map;
 use crate::rows::Rows;
 
 /// The row of an item without quotes is looked for among so many places of its rarest string.
@@ -30,42 +30,64 @@ struct Check<'a> {
     rows: &'a Rows,
     search: &'a dyn Search,
     /// Under each list and row, the first item that is wholly there, or else the first at home there.
-    owners: HashMap<(ListId, RowId), &'a Located<'a>>,
+    owners: Map<(ListId, RowId), &'a Located<'a>>,
     /// Whether every place of a number is in the row of some item of a list.
-    is_owned_everywhere: HashMap<(ListId, MatchesId), bool>,
+    is_owned_everywhere: Map<(ListId, MatchesId), bool>,
 }
 
 pub(super) fn warnings(outline: &Outline, rows: &Rows, search: &dyn Search) -> Vec<Problem> {
     let located = locate(outline, rows, search);
     let owners = row_owners(&located);
-    let mut check = Check { outline, rows, search, owners, is_owned_everywhere: HashMap::new() };
+    let mut check = Check { outline, rows, search, owners, is_owned_everywhere: Map::default() };
 
     let mut warnings = Vec::new();
-    let mut first_with_content = BTreeMap::new();
     let mut end_of_repeat = 0;
-    for located in &located {
+    for (located, original) in located.iter().zip(originals(outline, &located)) {
         let item = located.item;
         // What is inside a repeated item needs no warning of its own.
         if item.leaves.start < end_of_repeat {
             continue;
         }
-        let leaves = &outline.leaves[item.leaves.clone()];
-        if leaves.iter().any(|leaf| leaf.span().is_some()) {
-            let content: Vec<_> =
-                leaves.iter().map(|leaf| (leaf.identity(), field(item, leaf))).collect();
-            let first = *first_with_content.entry((located.list, content)).or_insert(&item.path);
-            if *first != item.path {
-                warnings.push(Problem::at(
-                    item.path.clone(),
-                    &format!("repeats every span of `{first}`"),
-                ));
-                end_of_repeat = item.leaves.end;
-                continue;
-            }
+        if let Some(original) = original {
+            let message = format!("repeats every span of `{}`", original.path);
+            warnings.push(Problem::at(item.path.clone(), &message));
+            end_of_repeat = item.leaves.end;
+            continue;
         }
         warnings.extend(check.stray_quote(located).or_else(|| check.stray_number(located)));
     }
     warnings
+}
+
+/// Equal for two items of one list that have the same in each field.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Content<'a> {
+    list: ListId,
+    fields: Vec<(Identity<'a>, Path)>,
+}
+
+/// For each of `items` that has a quote, the earlier item that it repeats, if there is one.
+fn originals<'a>(outline: &Outline, items: &[Located<'a>]) -> Vec<Option<&'a Item>> {
+    let mut contents = Vec::new();
+    let mut with_quote = Vec::new();
+    for (index, Located { item, list, .. }) in items.iter().enumerate() {
+        let leaves = &outline.leaves[item.leaves.clone()];
+        let mut fields = Vec::new();
+        if leaves.iter().any(|leaf| leaf.span().is_some()) {
+            fields.extend(leaves.iter().map(|leaf| (leaf.identity(), field(item, leaf))));
+            with_quote.push(index);
+        }
+        contents.push(Content { list: *list, fields });
+    }
+    sort_by_key(&mut with_quote, |index| &contents[*index]);
+
+    let mut originals = vec![None; items.len()];
+    for equals in with_quote.chunk_by(|one, other| contents[*one] == contents[*other]) {
+        for &repeat in &equals[1..] {
+            originals[repeat] = Some(items[equals[0]].item);
+        }
+    }
+    originals
 }
 
 /// The rest of a leaf's path after that of its item.
@@ -74,9 +96,13 @@ fn field(item: &Item, leaf: &Leaf) -> Path {
 }
 
 fn locate<'a>(outline: &'a Outline, rows: &Rows, search: &dyn Search) -> Vec<Located<'a>> {
-    let has_figure = |item: &&Item| outline.own_leaves(item).any(|leaf| leaf.is_verbatim_figure);
-    let lists_with_figures: HashSet<_> =
-        outline.items.iter().filter(has_figure).filter_map(|item| item.list).collect();
+    let mut list_has_figure = vec![false; outline.items.len()];
+    for item in &outline.items {
+        if let Some(list) = item.list {
+            let has_figure = outline.own_leaves(item).any(|leaf| leaf.is_verbatim_figure);
+            list_has_figure[list.first_item] |= has_figure;
+        }
+    }
 
     let mut all = Vec::new();
     for item in &outline.items {
@@ -92,7 +118,7 @@ fn locate<'a>(outline: &'a Outline, rows: &Rows, search: &dyn Search) -> Vec<Loc
             }
         }
         located.home = home_row(&located.quotes);
-        if located.home.is_none() && lists_with_figures.contains(&list) {
+        if located.home.is_none() && list_has_figure[list.first_item] {
             located.rows.extend(row_of_plain_values(outline, item, rows, search));
             located.home = located.rows.first().map(|row| row.start);
         }
@@ -143,13 +169,13 @@ impl Located<'_> {
     }
 }
 
-fn row_owners<'a>(items: &'a [Located<'a>]) -> HashMap<(ListId, RowId), &'a Located<'a>> {
-    let mut owners: HashMap<_, &Located> = HashMap::new();
+fn row_owners<'a>(items: &'a [Located<'a>]) -> Map<(ListId, RowId), &'a Located<'a>> {
+    let mut owners: Map<_, &Located> = Map::default();
     for item in items {
         let Some(home) = item.home else {
             continue;
         };
-        let owner = owners.entry((item.list, home)).or_insert(item);
+        let owner = owners.get_or_insert_with((item.list, home), || item);
         if item.is_whole() && !owner.is_whole() {
             *owner = item;
         }
@@ -191,8 +217,8 @@ impl Check<'_> {
             if located.rows.iter().any(|row| !places.overlapping(row).is_empty()) {
                 continue;
             }
-            let known = self.is_owned_everywhere.entry((located.list, places.id()));
-            if *known.or_insert_with(|| places.iter().all(|span| owner_at(span).is_some())) {
+            let is_owned = || places.iter().all(|span| owner_at(span).is_some());
+            if *self.is_owned_everywhere.get_or_insert_with((located.list, places.id()), is_owned) {
                 // The model most likely slipped to the next row, or to the one before.
                 let nearby = places.around(located.rows[0].start, 1, 0..places.len());
                 let distance = |span: &&Range<usize>| span.start.abs_diff(located.rows[0].start);

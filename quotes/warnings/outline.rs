@@ -25,7 +25,10 @@ pub(super) struct Item {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct ListId(usize);
+pub(super) struct ListId {
+    /// The index of its first item.
+    pub first_item: usize,
+}
 
 pub(super) struct Leaf<'a> {
     pub path: Path,
@@ -136,7 +139,7 @@ impl<'a> Walk<'a> {
     }
 
     fn add_list(&mut self, elements: &[Node]) {
-        let list = Some(ListId(self.outline.items.len()));
+        let list = Some(ListId { first_item: self.outline.items.len() });
         for (index, element) in elements.iter().enumerate() {
             self.path.push(Segment::Index(index));
             let item = self.outline.items.len();

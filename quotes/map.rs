@@ -1,0 +1,125 @@
+//! A hash map whose table is compiled once.
+//!
+//! The standard library's map is compiled anew for each pair of key and value types, at about 3 KB
+//! a copy, and every user of the library compiles this crate. This one keeps its entries in a `Vec`,
+//! and finds them through one table that reaches the keys by callbacks.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, Hash, Hasher};
+
+/// A map that only grows, and that keeps its entries in the order in which they came.
+pub(crate) struct Map<K, V> {
+    entries: Vec<(K, V)>,
+    table: Table,
+}
+
+impl<K, V> Default for Map<K, V> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), table: Table::new() }
+    }
+}
+
+impl<K: Hash + Eq, V> Map<K, V> {
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub(crate) fn get(&self, key: &K) -> Option<&V> {
+        let position = self.slot_of(key).position?;
+        Some(&self.entries[position].1)
+    }
+
+    /// The value under `key`, which is made if there is none yet.
+    pub(crate) fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
+        let slot = self.slot_of(&key);
+        let position = slot.position.unwrap_or(self.entries.len());
+        if slot.position.is_none() {
+            self.entries.push((key, make()));
+            self.table.fill(slot, position);
+        }
+        &mut self.entries[position].1
+    }
+
+    /// The same keys, each with what `convert` makes of its value.
+    pub(crate) fn map_values<W>(self, convert: impl Fn(V) -> W) -> Map<K, W> {
+        let mut entries = Vec::new();
+        for (key, value) in self.entries {
+            entries.push((key, convert(value)));
+        }
+        Map { entries, table: self.table }
+    }
+
+    fn slot_of(&self, key: &K) -> Slot {
+        let is_at = |position: usize| self.entries[position].0 == *key;
+        self.table.find(&|mut hasher| key.hash(&mut hasher), &is_at)
+    }
+}
+
+/// The position of each entry, under its key's hash or the next number that was free.
+struct Table {
+    positions: HashMap<u64, usize>,
+}
+
+/// Where a key is in the table, or where it would be.
+#[derive(Clone, Copy)]
+struct Slot {
+    number: u64,
+    position: Option<usize>,
+}
+
+impl Table {
+    #[inline(never)]
+    fn new() -> Self {
+        Self { positions: HashMap::new() }
+    }
+
+    #[inline(never)]
+    fn find(&self, hash: &dyn Fn(&mut dyn Hasher), is_at: &dyn Fn(usize) -> bool) -> Slot {
+        let mut hasher = self.positions.hasher().build_hasher();
+        hash(&mut hasher);
+
+        let mut number = hasher.finish();
+        loop {
+            let position = self.positions.get(&number).copied();
+            if position.is_none_or(is_at) {
+                return Slot { number, position };
+            }
+            number = number.wrapping_add(1);
+        }
+    }
+
+    #[inline(never)]
+    fn fill(&mut self, slot: Slot, position: usize) {
+        self.positions.insert(slot.number, position);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::hash::{Hash, Hasher};
+
+    use super::Map;
+
+    /// A key whose hash is the same as that of many others.
+    #[derive(PartialEq, Eq)]
+    struct Colliding(u32);
+
+    impl Hash for Colliding {
+        fn hash<H: Hasher>(&self, hasher: &mut H) {
+            hasher.write_u32(self.0 % 3);
+        }
+    }
+
+    #[test]
+    fn each_key_keeps_its_first_value_whatever_its_hash() {
+        let mut map = Map::default();
+        for number in 0..100 {
+            map.get_or_insert_with(Colliding(number % 50), || number);
+        }
+        let doubled = map.map_values(|number| 2 * number);
+
+        assert_eq!(doubled.len(), 50);
+        assert!((0..50).all(|number| doubled.get(&Colliding(number)) == Some(&(2 * number))));
+        assert_eq!(doubled.get(&Colliding(50)), None);
+    }
+}
