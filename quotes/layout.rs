@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use crate::delimiters::is_table_row;
 use crate::unicode::{is_digit, is_hyphen, is_quotation_mark, is_unspaced_letter};
 
 pub(crate) const LINE_ENDS: [char; 5] = ['\n', '\r', '\u{c}', '\u{2028}', '\u{2029}'];
@@ -123,20 +124,6 @@ fn break_between(line: &str, space: &str, next: &str) -> Option<Break> {
     }
     let by_punctuation = break_after_punctuation(line, next);
     by_punctuation.max(Some(Break::Line))
-}
-
-/// Whether `line` has cells: between pipes, between tabs, or between commas with no spaces.
-pub(crate) fn is_table_row(line: &str) -> bool {
-    if line.starts_with('|') || line.contains(" | ") || line.matches('\t').count() > 1 {
-        return true;
-    }
-    let is_cell_comma = |pair: &[u8]| pair[0] == b',' && pair[1].is_ascii_graphic();
-    let touches_word = |three: &[u8]| {
-        is_cell_comma(&three[1..]) && !(three[0].is_ascii_digit() && three[2].is_ascii_digit())
-    };
-    let commas = line.as_bytes().windows(2).filter(|pair| is_cell_comma(pair)).count();
-    let ends_like_prose = line.ends_with(['.', '!', '?', '。']) || line.contains('。');
-    commas > 1 && !ends_like_prose && line.as_bytes().windows(3).any(touches_word)
 }
 
 /// Whether `line` starts a heading or a list item, such as `- bolts`, `2. Rent` or `(a) Rent`.
@@ -298,7 +285,15 @@ mod tests {
 
     #[test]
     fn a_table_row_is_never_parted() {
-        assert_break(None, &["| Paid. ^Thanks | 5 |", "Paid. ^Thanks,5,6"]);
+        assert_break(
+            None,
+            &[
+                "| Paid. ^Thanks | 5 |",
+                "Paid. ^Thanks,5,6",
+                "Paid. ^Thanks;5;6",
+                "│ Paid. ^Thanks │ 5 │",
+            ],
+        );
     }
 
     #[test]
@@ -310,6 +305,8 @@ mod tests {
                 "Parts\n  ^- bolt",
                 "due\n^2. Rent",
                 "a,1,2\n^b,3,4",
+                "a;1;2\n^b;3;4",
+                "│ a │\n^│ b │",
                 "<td>5</td></tr>^<tr>",
             ],
         );

@@ -11,14 +11,17 @@
 //! - `reflow` follows words down a column, and past a page's footer.
 //! - `dates`, `numbers` and `words` read the text's tokens, and `edges` says where it may be cut.
 //! - `layout` finds its sentences and paragraphs, and `rows` the row of an item.
+//! - `delimiters` knows what parts a line into cells, and `page_marks` what numbers a page.
 //! - `placing` chooses one place for each quote, and `warnings` names the doubtful items.
 
 mod dates;
+mod delimiters;
 mod edges;
 mod layout;
 mod map;
 mod markup;
 mod numbers;
+mod page_marks;
 mod placing;
 mod reflow;
 mod rows;
@@ -40,6 +43,10 @@ pub use edges::Tokenized;
 pub use layout::{Break, Layout};
 pub use rows::overlap;
 pub use types::Quotes;
+
+// For finding the rows of a document.
+pub use delimiters::{BARS, cell_separator};
+pub use page_marks::{names_a_page, page_number};
 
 // For telling whether an input is blank, and how wide a table is.
 pub use unicode::{is_invisible, is_wide};

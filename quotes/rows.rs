@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use crate::layout::{Break, LINE_ENDS, Layout, Start, is_table_row};
+use crate::delimiters::is_table_row;
+use crate::layout::{Break, LINE_ENDS, Layout, Start};
 
 /// A line is not wrapped prose if more lines and clauses than this come before its sentence ends.
 /// It is then taken for a line of a list without punctuation.

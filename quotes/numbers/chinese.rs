@@ -6,12 +6,13 @@
 use std::ops::Range;
 
 use super::magnitude::power_of_unit;
+use crate::unicode::is_wide;
 
 /// So many digits with no unit between them are a year or a code, such as `二〇二四`.
 const MIN_DIGITS_WITHOUT_UNITS: usize = 3;
 
-fn is_chinese_digit(ch: char) -> bool {
-    !ch.is_ascii() && "〇零一二两兩三四五六七八九壹贰貳叁參肆伍陆陸柒捌玖".contains(ch)
+pub(crate) fn is_chinese_digit(ch: char) -> bool {
+    is_wide(ch) && "〇零一二两兩三四五六七八九壹贰貳叁參肆伍陆陸柒捌玖".contains(ch)
 }
 
 fn is_unit(ch: char) -> bool {

@@ -19,7 +19,7 @@ mod notation;
 mod sign;
 mod token;
 
-pub(super) use chinese::chinese_numerals;
+pub(super) use chinese::{chinese_numerals, is_chinese_digit};
 pub(crate) use currency::is_currency_code;
 pub(super) use index::NumberIndex;
 pub(super) use sign::Sign;

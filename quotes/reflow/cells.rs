@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::lines::{Line, continues_sentence};
+use crate::delimiters::BARS;
 use crate::numbers::is_currency_code;
 use crate::unicode::{is_accent, is_invisible, is_wide};
 
@@ -14,15 +15,21 @@ pub(super) const REACH: usize = 4;
 /// So many spaces are a gutter even where no other line confirms it.
 const WIDE_GAP: usize = 4;
 const TAB_WIDTH: usize = 8;
-const BARS: [char; 4] = ['|', '│', '┃', '║'];
+/// A delimited line with so many cells, and none empty, is a whole row. Two may be two addresses.
+const FULL_ROW_CELLS: usize = 3;
 
 /// One line, as cells.
+#[derive(Default)]
 pub(super) struct CellLine<'a> {
     /// Counts blank lines too.
     pub number: usize,
     /// Whether tabs or bars count its columns, so that each cell takes one.
     pub is_delimited: bool,
-    pub has_empty_cell: bool,
+    has_empty_cell: bool,
+    /// Whether it is a row of a table, whatever stands above and below it.
+    pub is_whole_row: bool,
+    /// Whether it has several cells, and no word after the first.
+    pub ends_in_figures: bool,
     /// From left to right. None is empty.
     pub cells: Vec<Cell<'a>>,
 }
@@ -67,10 +74,20 @@ pub(super) fn cell_lines<'a>(text: &'a str, lines: &[Line<'a>]) -> Vec<CellLine<
             split = other;
         }
     }
-    for line in split.iter_mut().filter(|line| !line.is_delimited) {
-        line.cells = join_across_spaces(text, &line.cells);
+    for line in &mut split {
+        if !line.is_delimited {
+            line.cells = join_across_spaces(text, &line.cells);
+        }
+        note_figures(line);
     }
     split
+}
+
+fn note_figures(line: &mut CellLine) {
+    let cells = &line.cells;
+    let is_full = line.is_delimited && !line.has_empty_cell && cells.len() >= FULL_ROW_CELLS;
+    line.is_whole_row = is_full || cells.iter().filter(|cell| cell.is_number()).count() > 1;
+    line.ends_in_figures = cells.len() > 1 && cells[1..].iter().all(Cell::is_figure);
 }
 
 fn alignment(lines: &[CellLine]) -> usize {
@@ -88,7 +105,7 @@ fn split_at_gaps<'a>(text: &'a str, lines: &[Line<'a>], wide: WideChars) -> Vec<
             if is_delimited { delimited_cells(line) } else { spaced_cells(text, line, wide) };
         let has_empty_cell = cells.iter().any(|cell| cell.words.is_empty());
         let cells = cells.into_iter().filter(|cell| !cell.words.is_empty()).collect();
-        split.push(CellLine { number, is_delimited, has_empty_cell, cells });
+        split.push(CellLine { number, is_delimited, has_empty_cell, cells, ..CellLine::default() });
     }
     for index in 0..split.len() {
         note_alignment(&mut split, index);
@@ -159,12 +176,12 @@ fn note_alignment(lines: &mut [CellLine], index: usize) {
     for other in
         nearby.filter(|other| !other.is_delimited && other.number.abs_diff(number) <= REACH)
     {
-        for cell in cells.iter_mut().filter(|cell| cell.columns.start > 0) {
+        for cell in &mut cells {
             let Range { start, end } = cell.columns;
             let same_start = other.cells.binary_search_by_key(&start, |other| other.columns.start);
             let same_end = other.cells.binary_search_by_key(&end, |other| other.columns.end);
             cell.aligned_starts += usize::from(same_start.is_ok());
-            cell.has_aligned_end |= same_end.is_ok();
+            cell.has_aligned_end |= start > 0 && same_end.is_ok();
         }
     }
     lines[index].cells = cells;

@@ -6,9 +6,11 @@
 use super::cells::{Cell, CellLine, REACH};
 use super::lines::continues_sentence;
 use super::piece::Piece;
+use super::sections::{RowLabel, is_row_around, starts_anew};
+use crate::rows::gap_between;
 
-/// A delimited line with so many cells, and none empty, is a whole row. Two may be two addresses.
-const FULL_ROW_CELLS: usize = 3;
+/// So many empty columns show that a line is in another column of the page, and not just indented.
+const CLEAR_GUTTER: usize = 8;
 /// A line runs on under at most so many cells, which keeps the cost of each cell constant.
 const MAX_CELLS_RUN_UNDER: usize = 32;
 
@@ -20,7 +22,6 @@ struct CellId {
 
 /// Each run of two or more cells that stand under each other.
 pub(super) fn columns(lines: &[CellLine]) -> Vec<Vec<Piece>> {
-    let is_row: Vec<bool> = lines.iter().map(is_whole_row).collect();
     let mut is_used: Vec<_> = lines.iter().map(|line| vec![false; line.cells.len()]).collect();
 
     let mut passages = Vec::new();
@@ -30,11 +31,13 @@ pub(super) fn columns(lines: &[CellLine]) -> Vec<Vec<Piece>> {
                 continue;
             }
             let mut passage = Vec::new();
-            for id in std::iter::successors(Some(CellId { line, index }), |id| next(lines, *id)) {
+            for id in cells_from(lines, CellId { line, index }) {
                 is_used[id.line][id.index] = true;
                 passage.push(Piece {
                     span: lines[id.line].cells[id.index].span.clone(),
-                    is_own_row: is_row[id.line] || has_label(lines, id) || has_figure(lines, id),
+                    is_own_row: lines[id.line].is_whole_row
+                        || has_label(lines, id)
+                        || has_figure(lines, id),
                 });
             }
             if passage.len() > 1 {
@@ -45,9 +48,25 @@ pub(super) fn columns(lines: &[CellLine]) -> Vec<Vec<Piece>> {
     passages
 }
 
-fn is_whole_row(line: &CellLine) -> bool {
-    let is_full = line.is_delimited && !line.has_empty_cell && line.cells.len() >= FULL_ROW_CELLS;
-    is_full || line.cells.iter().filter(|cell| cell.is_number()).count() > 1
+/// The cell `first`, and those in which its words go on.
+fn cells_from(lines: &[CellLine], first: CellId) -> Vec<CellId> {
+    let mut cells = vec![first];
+    let mut upper = first;
+    let mut row_label = None;
+    while let Some(lower) = next(lines, upper) {
+        let cell = &lines[upper.line].cells[upper.index];
+        // A row's figures may stand between two lines of its label.
+        if lines[upper.line..lower.line].iter().any(|line| is_row_around(line, cell)) {
+            let is_wrapped = upper != first && lines[upper.line - 1].cells.len() == 1;
+            row_label = Some(RowLabel { cell, is_wrapped });
+        }
+        if row_label.is_some_and(|label| starts_anew(lines, label, lower.line)) {
+            break;
+        }
+        cells.push(lower);
+        upper = lower;
+    }
+    cells
 }
 
 /// Whether a cell is like the second of `Seller:    Ada`.
@@ -93,16 +112,20 @@ fn next(lines: &[CellLine], upper: CellId) -> Option<CellId> {
 
     let has_columns = lines[upper.line].cells.len() > 1 || lines[lower.line].cells.len() > 1;
     let skipped = &lines[upper.line + 1..lower.line];
-    skipped.iter().all(|line| is_other_column(line, has_columns)).then_some(lower)
+    skipped.iter().all(|line| is_other_column(line, upper_cell, has_columns)).then_some(lower)
 }
 
-/// Whether a line that has nothing in a cell's columns belongs to other columns, and is not just
-/// indented. `has_columns` says whether the lines around it have several cells.
-fn is_other_column(line: &CellLine, has_columns: bool) -> bool {
+/// Whether a line that has nothing in the columns of `cell` belongs to other columns, and is not
+/// just indented. `has_columns` says whether the lines around it have several cells.
+fn is_other_column(line: &CellLine, cell: &Cell, has_columns: bool) -> bool {
     let [only] = line.cells.as_slice() else {
         return true;
     };
-    let is_aligned = only.aligned_starts > 0 || only.has_aligned_end;
+    if only.aligned_starts > 0 && gap_between(&only.columns, &cell.columns).len() >= CLEAR_GUTTER {
+        return true;
+    }
+    // Lines that start at the page's left edge line up whatever they are.
+    let is_aligned = only.columns.start > 0 && (only.aligned_starts > 0 || only.has_aligned_end);
     !continues_sentence(only.words) && (is_aligned || has_columns)
 }
 

@@ -1,12 +1,15 @@
 //! Finds the lines that belong to a page and not to its text: headers, footers and page numbers.
 //!
-//! A quote may skip these lines, so each needs evidence. It numbers its page, or a neighbouring
-//! page has it too. Being the first or the last line of a page is not enough.
+//! A quote may skip these lines, so each needs evidence. It numbers its page, another page has it
+//! too, or a sentence runs past it to the next page while a wide space parts it from that sentence.
+//! Being the first or the last line of a page is not enough.
 
 use std::ops::Range;
 
 use super::lines::{Line, continues_sentence};
 use crate::map::Map;
+use crate::page_marks::{has_page_label, is_footer_by_itself, page_number};
+use crate::unicode::is_currency;
 
 /// The most lines of one header or footer.
 const MAX_MARGIN_LINES: usize = 12;
@@ -14,15 +17,12 @@ const MAX_MARGIN_LINES: usize = 12;
 const NEARBY_PAGES: usize = 2;
 /// So many blank lines set a line further apart than a paragraph is.
 const WIDE_SPACE: usize = 2;
-const MAX_PAGE_DIGITS: usize = 4;
-/// The most bytes of a label such as `Página 12 de 120`.
-const MAX_LABEL_LEN: usize = 40;
-
-const PAGE_WORDS: [&str; 14] = [
-    "page", "pg.", "p.", "seite", "blatt", "página", "pagina", "pág.", "pag.", "strona", "strana",
-    "sida", "side", "стр.",
-];
-const OF_WORDS: [&str; 11] = ["/", "of", "von", "de", "sur", "di", "van", "z", "av", "af", "из"];
+/// The most lines of a header or footer that only its place shows.
+const MAX_UNREPEATED_LINES: usize = 4;
+/// A line that is indented by so many columns more than the text is centred, or flush right.
+const DEEP_INDENT: usize = 16;
+/// A table's header has at least so many names.
+const MIN_COLUMN_NAMES: usize = 3;
 
 /// Says for each of `lines` whether it is in a margin.
 pub(super) fn in_margins(lines: &[Line]) -> Vec<bool> {
@@ -31,11 +31,14 @@ pub(super) fn in_margins(lines: &[Line]) -> Vec<bool> {
         pages.mark_margin(page, Edge::Top);
         pages.mark_margin(page, Edge::Bottom);
     }
+    for page in 1..pages.starts.len() - 1 {
+        pages.mark_around_break(page);
+    }
     pages.mark_interruptions();
     pages.in_margin
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Edge {
     Top,
     Bottom,
@@ -47,17 +50,25 @@ struct Pages<'a> {
     starts: Vec<usize>,
     /// How often each line stands with a blank line above and below.
     lone_lines: Map<RunningLine<'a>, usize>,
+    /// How often each line stands that could be a table's header.
+    table_headers: Map<RunningLine<'a>, usize>,
     in_margin: Vec<bool>,
 }
 
 impl<'a> Pages<'a> {
     fn new(lines: &'a [Line<'a>]) -> Self {
         let mut lone_lines = Map::default();
-        for index in (0..lines.len()).filter(|index| stands_alone(lines, *index)) {
-            *lone_lines.get_or_insert_with(RunningLine::of(lines[index].words), || 0) += 1;
+        let mut table_headers = Map::default();
+        for (index, line) in lines.iter().enumerate() {
+            if stands_alone(lines, index) {
+                count(&mut lone_lines, line);
+            }
+            if could_name_columns(line.words) {
+                count(&mut table_headers, line);
+            }
         }
         let in_margin = vec![false; lines.len()];
-        let mut pages = Self { lines, starts: vec![0], lone_lines, in_margin };
+        let mut pages = Self { lines, starts: vec![0], lone_lines, table_headers, in_margin };
 
         pages.starts.extend((1..lines.len()).filter(|index| lines[*index].follows_form_feed));
         // Pages that were joined with blank lines end where their numbers stand.
@@ -76,9 +87,8 @@ impl<'a> Pages<'a> {
     fn shows_page_end(&self, index: usize) -> bool {
         let line = &self.lines[index];
         let is_alone = stands_alone(self.lines, index);
-        if let Some(label) = page_label(line.words) {
-            // A table of contents has `Fees    Page 3` too.
-            return is_alone || label == Label::WithTotal || whole_label(line.words).is_some();
+        if is_footer_by_itself(line.words) || (is_alone && has_page_label(line.words)) {
+            return true;
         }
         let running = RunningLine::of(line.words);
         if !is_alone || !running.is_only_number() {
@@ -106,6 +116,7 @@ impl<'a> Pages<'a> {
             !self.in_margin[index]
                 && !self.numbers_page(index, page, edge)
                 && !self.is_repeated(index, page, edge, *depth)
+                && !(edge == Edge::Top && self.is_repeated_table_header(index))
         });
         // Where the pages are copies of each other, only a blank line shows where the body starts.
         let blank_depth =
@@ -136,7 +147,7 @@ impl<'a> Pages<'a> {
         let words = self.lines[index].words;
         let running = RunningLine::of(words);
         if !running.is_only_number() {
-            return page_label(words).is_some();
+            return has_page_label(words);
         }
         let is_this_page = running.number == Some(page + 1) && self.is_set_off(index, edge);
         is_this_page || self.blank_lines_inwards(index, edge) >= WIDE_SPACE
@@ -160,6 +171,64 @@ impl<'a> Pages<'a> {
                 == other.number.map(|number| number + page);
             own.words == other.words && (counts_pages || own.number == other.number)
         })
+    }
+
+    /// A table starts in the middle of one page, and its header again at the top of the next.
+    fn is_repeated_table_header(&self, index: usize) -> bool {
+        let count = self.table_headers.get(&RunningLine::of(self.lines[index].words));
+        count.is_some_and(|count| *count > 1)
+    }
+
+    /// Marks the footer and the header around the form feed before `page`, if a sentence runs past
+    /// them. A chunk may have no other page to compare them with.
+    fn mark_around_break(&mut self, page: usize) {
+        if !self.lines.get(self.starts[page]).is_some_and(|line| line.follows_form_feed) {
+            return;
+        }
+        let (Some(above), Some(below)) =
+            (self.outermost_text(page - 1, Edge::Bottom), self.outermost_text(page, Edge::Top))
+        else {
+            return;
+        };
+        let start = self.lines[above].words;
+        if is_like_prose(start)
+            && is_unfinished(start)
+            && continues_sentence(self.lines[below].words)
+        {
+            self.in_margin[above + 1..below].fill(true);
+        }
+    }
+
+    /// The line of `page` that is nearest to its `edge`, apart from the known margin and a few
+    /// lines that look like one and have a wide space before the rest.
+    fn outermost_text(&self, page: usize, edge: Edge) -> Option<usize> {
+        let mut from_edge = Vec::new();
+        for depth in 0..=MAX_MARGIN_LINES {
+            let Some(index) = self.line_at(page, edge, depth) else { break };
+            if !self.in_margin[index] {
+                from_edge.push(index);
+            }
+        }
+
+        let is_apart = |index: &usize| self.blank_lines_inwards(*index, edge) > WIDE_SPACE;
+        if let Some(last) = from_edge.iter().take(MAX_UNREPEATED_LINES).position(is_apart)
+            && let Some(&inner) = from_edge.get(last + 1)
+            && from_edge[..=last].iter().all(|index| self.looks_like_margin(*index, inner))
+        {
+            return Some(inner);
+        }
+        from_edge.first().copied()
+    }
+
+    /// Whether the line `index` is unlike the line `text`, as `Acme Ltd, Leeds` is. It is not the
+    /// start of a paragraph, nor an amount.
+    fn looks_like_margin(&self, index: usize, text: usize) -> bool {
+        let Line { words, indent, .. } = self.lines[index];
+        let is_indented = indent.len() >= self.lines[text].indent.len() + DEEP_INDENT;
+        words.contains(char::is_alphabetic)
+            && !words.contains(is_currency)
+            && !continues_sentence(words)
+            && (is_indented || !is_like_prose(words))
     }
 
     /// Marks each lone line in the middle of a sentence that recurs, or that stands wide apart
@@ -198,12 +267,15 @@ impl<'a> Pages<'a> {
         let body_words = |index: usize| (!self.in_margin[index]).then_some(self.lines[index].words);
         let above: Range<usize> = index.saturating_sub(MAX_MARGIN_LINES)..index;
         let below = (index + 1..self.lines.len()).take(MAX_MARGIN_LINES).find_map(body_words);
-        let is_unfinished = |words: &str| !words.ends_with(['.', '!', '?', ':', ';']);
 
         !continues_sentence(self.lines[index].words)
             && above.rev().find_map(body_words).is_some_and(is_unfinished)
             && below.is_some_and(continues_sentence)
     }
+}
+
+fn count<'a>(counts: &mut Map<RunningLine<'a>, usize>, line: &Line<'a>) {
+    *counts.get_or_insert_with(RunningLine::of(line.words), || 0) += 1;
 }
 
 fn stands_alone(lines: &[Line], index: usize) -> bool {
@@ -236,61 +308,25 @@ impl<'a> RunningLine<'a> {
     }
 }
 
-/// The 3 of `3`, `-3-`, `[3]` and `3/5`.
-fn page_number(word: &str) -> Option<usize> {
-    let word = word.trim_matches(['-', '–', '—', '[', ']']);
-    let (page, total) = word.split_once('/').unwrap_or((word, word));
-    if page.len() > MAX_PAGE_DIGITS || total.parse::<usize>().is_err() {
-        return None;
-    }
-    page.parse().ok()
+/// Whether `line` is like `Item    Qty    Price`.
+fn could_name_columns(line: &str) -> bool {
+    let names = line.split("  ").filter(|name| !name.is_empty());
+    !line.contains(char::is_numeric)
+        && !continues_sentence(line)
+        && names.count() >= MIN_COLUMN_NAMES
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Label {
-    /// `Page 3`
-    Plain,
-    /// `Page 3 of 5`
-    WithTotal,
+/// Whether at least half of the words of `line` are in small letters.
+fn is_like_prose(line: &str) -> bool {
+    let mut words = 0;
+    let mut small_words = 0;
+    for word in line.split_whitespace() {
+        words += 1;
+        small_words += usize::from(continues_sentence(word));
+    }
+    2 * small_words >= words
 }
 
-/// The label that stands apart in `line`, as in `Lease    Page 3`. `as on page 3` has none.
-fn page_label(line: &str) -> Option<Label> {
-    let cells = line.split("  ").flat_map(|cell| cell.split(" - "));
-    let mut parts = cells.flat_map(|cell| cell.split(['\t', '|', '·', '•', '–', '—']));
-    let at_end = || {
-        let label = whole_label(&line[line.rfind(" Page ")?..]);
-        label.filter(|label| *label == Label::WithTotal)
-    };
-    parts.find_map(whole_label).or_else(at_end)
-}
-
-fn whole_label(words: &str) -> Option<Label> {
-    let words = words.trim_matches(|ch: char| !ch.is_alphanumeric());
-    if words.len() > MAX_LABEL_LEN || !words.contains(|ch: char| ch.is_ascii_digit()) {
-        return None;
-    }
-    // `Page: 12 of 30` becomes `page#of#`.
-    let mut pattern = String::new();
-    for ch in words.chars().filter(|ch| !ch.is_whitespace() && !matches!(ch, ':' | '，')) {
-        if !ch.is_ascii_digit() {
-            pattern.extend(ch.to_lowercase());
-        } else if !pattern.ends_with('#') {
-            pattern.push('#');
-        }
-    }
-
-    match pattern.as_str() {
-        "第#页" | "第#頁" | "#ページ" => return Some(Label::Plain),
-        "第#页共#页" | "第#页/共#页" | "第#頁共#頁" => return Some(Label::WithTotal),
-        _ => {}
-    }
-    let (page_word, rest) = pattern.split_once('#')?;
-    if !PAGE_WORDS.contains(&page_word) {
-        return None;
-    }
-    if rest.is_empty() {
-        return Some(Label::Plain);
-    }
-    OF_WORDS.contains(&rest.strip_suffix('#')?).then_some(Label::WithTotal)
+fn is_unfinished(line: &str) -> bool {
+    !line.ends_with(['.', '!', '?', ':', ';'])
 }

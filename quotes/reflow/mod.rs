@@ -5,6 +5,7 @@
 //!
 //! - `lines` splits the text into lines, and `margins` finds the headers and footers among them.
 //! - `cells` splits the other lines at their gutters, and `columns` joins each cell to the one below.
+//! - `sections` ends a row's label where the next section's name starts.
 //! - `reflowed` holds a copy, with the way back to the original.
 
 mod cells;
@@ -13,5 +14,6 @@ mod lines;
 mod margins;
 mod piece;
 mod reflowed;
+mod sections;
 
 pub(super) use reflowed::{Reflowed, reflow};

@@ -114,6 +114,97 @@ fn a_quote_may_not_change_column_skip_words_or_join_rows() {
 }
 
 #[test]
+fn a_row_does_not_go_on_in_the_name_of_the_next_section() {
+    let under_cash = |rest: &str| format!("Stock        5    6\nCash at bank    70   80\n{rest}");
+    let cases = [
+        ("Cash at bank Fixed assets:", under_cash("Fixed assets:\nLand            1    2")),
+        ("Cash at bank Fixed", under_cash("Fixed and other\nassets:\nLand            1    2")),
+        ("Cash at bank DEBTS", under_cash("DEBTS\nCurrent:\n  Loans         1    2")),
+        ("Cash at bank Debts", under_cash("\nDebts\nLoans           1    2")),
+        ("Cash at bank Note 4", under_cash("\n\nNote 4")),
+        ("Cash at bank Land and", under_cash("Land and\nbuildings       1    2")),
+        ("Cash at bank TOTAL OF", under_cash("TOTAL OF\nASSETS          1    2")),
+        ("Cash Debts", "  Cash      70   80\nDebts\nLoans        1    2".to_owned()),
+        ("Total assets Debts", "Total assets   70   80\nDebts\nLoans           1    2".to_owned()),
+        ("Cash Debts:", "| Cash | 7 | 8 |\n| Debts: | | |\n| Loans | 1 | 2 |".to_owned()),
+        ("Cash at bank Debts:", "Cash at      70\nbank\nDebts:\nLoans         1".to_owned()),
+    ];
+    assert_found(false, &cases.each_ref().map(|(quote, text)| (*quote, text.as_str())));
+}
+
+#[test]
+fn a_description_may_go_on_with_a_capital() {
+    let under_drill = |rest: &str| format!("Drill      1   129.00\n{rest}\nBits       2     8.00");
+    let cases = [
+        ("Drill Model X200", under_drill("Model X200")),
+        ("Drill BLUE", under_drill("BLUE")),
+        ("Drill Includes: Two batteries", under_drill("Includes:\nTwo batteries")),
+        ("Drill With a case", under_drill("\nWith a case\n")),
+    ];
+    assert_found(true, &cases.each_ref().map(|(quote, text)| (*quote, text.as_str())));
+}
+
+/// Two blocks whose lines are at different heights, and figures at half the height of their rows.
+const STAGGERED_INVOICE: &str = "\
+Bill to
+                                  Ship to
+Hôtel du Port
+                                  Hôtel du Port - Annexe
+quai Duguay
+                                  7 rue Vauban
+35400 Saint-Malo
+
+              Workshop on security for
+05/02/24                                     6.0      $900.00
+              the district staff
+
+              Review of backups, with
+05/09/24      a written report               4.5      $675.00
+";
+
+#[test]
+fn columns_may_take_turns_line_by_line() {
+    let quotes = [
+        "Hôtel du Port quai Duguay 35400 Saint-Malo",
+        "Hôtel du Port - Annexe 7 rue Vauban",
+        "Workshop on security for the district staff",
+        "Review of backups, with a written report",
+    ];
+    assert_found(true, &quotes.map(|quote| (quote, STAGGERED_INVOICE)));
+    assert_found(false, &[("security for the district staff Review", STAGGERED_INVOICE)]);
+}
+
+#[test]
+fn a_cell_goes_on_below_the_header_that_the_next_page_repeats() {
+    let text = "Invoice 7\n\nItem          Qty   Price\nMove to the     1  300.00\n\nPage 1 of 2\n\
+                \u{c}Item      Qty   Price\nnew server\nDomain      1   12.00";
+    assert_found(true, &[("Move to the new server", text)]);
+}
+
+#[test]
+fn a_margin_that_the_text_has_once_is_known_by_the_space_before_it() {
+    let with_break = |margin: &str| format!("The buyer shall pay within{margin}thirty days.");
+    let margins = [
+        "\n\n\n\nAcme Supply Agreement\n\u{c}",
+        "\n\n\n\n                    Thank you for your business\n\u{c}",
+        "\n\n\n\nAcme Ltd, 12 Mill Lane\nVAT GB 123 4567 89\n\u{c}CONFIDENTIAL\n\n\n\n",
+    ]
+    .map(with_break);
+    let words = [
+        "\n\nAcme Supply Agreement\n\u{c}",
+        "\n\n\n\nAcme Supply Agreement\n\n",
+        "\n\n\n\nThe seller shall not wait\n\u{c}",
+        "\n\n\n\nno more than\n\u{c}",
+        "\n\n\n\n                    $500 Plus\n\u{c}",
+    ]
+    .map(with_break);
+
+    assert_found(true, &margins.each_ref().map(|text| ("within thirty days", text.as_str())));
+    assert_found(false, &words.each_ref().map(|text| ("within thirty days", text.as_str())));
+    assert_found(false, &[("Fees apply", "Fees\n\n\n\nNo Charges\n\u{c}apply.")]);
+}
+
+#[test]
 fn a_quote_goes_on_past_the_margins_of_a_page() {
     let with_break = |margin: &str| format!("The buyer shall pay within{margin}thirty days.");
     let texts = [

@@ -147,3 +147,20 @@ async fn a_record_is_not_cut_where_its_page_ends() {
         assert!(with_eve.contains("Amount: 7"), "size {size}");
     }
 }
+
+#[tokio::test]
+async fn a_label_that_wraps_in_capitals_is_no_section() {
+    let spaced = rows("Shoes        N     1,2N\n", 30);
+    let wrapped = "EARNINGS BEFORE INTEREST\nAND TAXES    5     6\n";
+    let text = format!("Item      Now   Then\nEurope:\n{spaced}{wrapped}{spaced}");
+    let (context, _) = last_context_and_chunks(&text, 300).await;
+    assert_eq!(context, ["Item      Now   Then", "Europe:"]);
+}
+
+#[tokio::test]
+async fn a_title_of_several_lines_in_capitals_is_a_caption() {
+    let spaced = rows("Shoes        N     1,2N\n", 30);
+    let text = format!("ACME LTD\nSTOCK LIST\nIN PAIRS\n\nItem      Now   Then\n{spaced}");
+    let (context, _) = last_context_and_chunks(&text, 300).await;
+    assert_eq!(context, ["ACME LTD", "STOCK LIST", "IN PAIRS", "Item      Now   Then"]);
+}

@@ -1,6 +1,6 @@
 //! Measures the lines of a text whose columns are lined up with spaces, tabs or bars.
 
-use deepseek_typed_quotes::is_wide;
+use deepseek_typed_quotes::{BARS, is_wide};
 
 /// A longer line is wrapped like prose, since nobody lined it up to be read.
 const MAX_TABLE_WIDTH: usize = 400;
@@ -18,7 +18,7 @@ fn has_columns(line: &str) -> bool {
     let is_gutter = |(at, _): (usize, &str)| {
         words[at..].starts_with("   ") || !words[..at].ends_with(['.', '!', '?', ':'])
     };
-    words.contains(['\t', '|', '│', '┃', '║']) || words.match_indices("  ").any(is_gutter)
+    words.contains('\t') || words.contains(BARS) || words.match_indices("  ").any(is_gutter)
 }
 
 fn width(line: &str) -> usize {

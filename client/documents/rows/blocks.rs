@@ -8,6 +8,9 @@ use super::roles::{Role, is_ruled_header};
 /// The most lines that a row takes in by their indentation or their wording.
 const MAX_WRAPPED_LINES: usize = 12;
 
+/// No label starts or ends with one of these.
+const LINKING_WORDS: [&str; 7] = ["AND", "&", "BEFORE", "FOR", "FROM", "OF", "TO"];
+
 /// A row, or one line that is no part of a row.
 #[derive(Clone)]
 pub(in crate::documents) struct Block {
@@ -57,11 +60,25 @@ fn starts_wrapped_label(lines: &[Line], roles: &[Role], index: usize) -> bool {
     matches!(roles[index], Role::Label | Role::Prose)
         && roles[index + 1] == Role::Row
         && upper.form.cells == 1
-        && upper.form.words > 3
         && !upper.content.ends_with([':', '.'])
         && upper.content.starts_with(char::is_uppercase)
-        && lower.content.starts_with(char::is_lowercase)
-        && lower.form.words > 1
+        && (wraps_in_small_letters(upper, lower) || wraps_in_capitals(upper, lower))
+}
+
+fn wraps_in_small_letters(upper: &Line, lower: &Line) -> bool {
+    upper.form.words > 3 && lower.content.starts_with(char::is_lowercase) && lower.form.words > 1
+}
+
+/// Whether they are like `EARNINGS BEFORE INTEREST` and `AND TAXES  831  927`. The name of a section
+/// may be in capitals too, so only the words can show it.
+fn wraps_in_capitals(upper: &Line, lower: &Line) -> bool {
+    if upper.content.contains(char::is_lowercase) || upper.form.words < 3 {
+        return false;
+    }
+    let neighbours = [upper.content.rsplit(' ').next(), lower.content.split(' ').next()];
+    let is_total =
+        upper.content.starts_with("TOTAL ") && !lower.content.contains(char::is_lowercase);
+    is_total || neighbours.into_iter().flatten().any(|word| LINKING_WORDS.contains(&word))
 }
 
 /// The index of the line after the row whose main line is at `main_line`.

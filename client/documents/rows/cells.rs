@@ -1,8 +1,9 @@
 //! Rewrites a line of any table with a tab between its cells.
 //!
-//! This is all that depends on a table's syntax. What follows sees only cells.
+//! This is all that depends on a table's syntax. What follows sees only cells. The marks that
+//! part cells are those that the search for quotes knows; HTML and runs of spaces are added here.
 
-const BARS: [char; 7] = ['|', '│', '┃', '║', '¦', '┆', '｜'];
+use deepseek_typed_quotes::{BARS, cell_separator};
 
 /// A longer line with one double space is taken for a sentence.
 const MAX_WORDS_OF_TWO_CELLS: usize = 6;
@@ -16,12 +17,10 @@ pub(in crate::documents) fn with_tabs(line: &str) -> String {
     if line.contains(BARS) {
         return spaced_cells(&line.strip_prefix(BARS).unwrap_or(line).replace(BARS, "\t"));
     }
-    if !line.contains('\t') {
-        for separator in [';', ','] {
-            if is_separated_by(line, separator) {
-                return separated_cells(line, separator);
-            }
-        }
+    if !line.contains('\t')
+        && let Some(separator) = cell_separator(line)
+    {
+        return separated_cells(line, separator);
     }
     spaced_cells(line)
 }
@@ -43,29 +42,6 @@ fn html_cells(line: &str) -> Option<String> {
         cells.extend(content.chars().map(|ch| if ch.is_whitespace() { ' ' } else { ch }));
     }
     is_table.then_some(cells)
-}
-
-/// Whether `line` is like `bolt,12`, and not like `Well, yes` or `Sales 1,200`.
-fn is_separated_by(line: &str, separator: char) -> bool {
-    let mut in_quotes = false;
-    let mut tight = 0;
-    let mut spaced = 0;
-    for (at, mark) in line.match_indices([separator, '"']) {
-        let (before, after) = (&line[..at], &line[at + 1..]);
-        let is_in_number = separator == ','
-            && before.ends_with(|ch: char| ch.is_ascii_digit())
-            && after.starts_with(|ch: char| ch.is_ascii_digit());
-        if mark == "\"" {
-            in_quotes = !in_quotes;
-        } else if in_quotes || after.is_empty() {
-            continue;
-        } else if after.starts_with(' ') || after.starts_with(['”', '’']) {
-            spaced += 1;
-        } else if !is_in_number || before.len() + after.len() < 2 || !line.contains(' ') {
-            tight += 1;
-        }
-    }
-    tight > spaced && (tight > 1 || !line.contains("   "))
 }
 
 fn separated_cells(line: &str, separator: char) -> String {

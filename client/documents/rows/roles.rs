@@ -6,6 +6,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use deepseek_typed_quotes::{names_a_page, page_number};
+
 use super::lines::Line;
 
 /// Lines are wrapped prose if at least one in so many of their ends is inside a sentence.
@@ -16,6 +18,9 @@ const LINES_THAT_SHOW_A_TABLE: usize = 3;
 
 /// More lines of words than this are no header of the rows below them.
 const MAX_STACKED_NAMES: usize = 4;
+
+/// A larger number that stands alone is more likely a year or an amount than a page.
+const MAX_LONE_PAGE: usize = 999;
 
 /// What a line is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,18 +82,6 @@ fn role_by_itself(line: &Line) -> Role {
 /// Whether it is like `Texas 506.6 32.1 538.7`, where single spaces part the cells.
 fn ends_in_numbers(line: &Line) -> bool {
     line.form.pattern.ends_with("999") && !line.content.ends_with(['.', ','])
-}
-
-/// Whether the line has `Page 2`, or the same in a few other languages.
-pub(super) fn names_a_page(line: &str) -> bool {
-    let is_page = |word: &str| {
-        let word = word.trim_start_matches(|ch: char| !ch.is_alphabetic());
-        ["page", "seite", "página", "pagina"].iter().any(|page| word.eq_ignore_ascii_case(page))
-    };
-    let words = line.split_whitespace();
-    let mut pairs = words.clone().zip(words.skip(1));
-    pairs.any(|(word, next)| next.starts_with(char::is_numeric) && is_page(word))
-        || (line.starts_with('第') && line.ends_with('页'))
 }
 
 /// `Home page   1200` is no footer if it stands right beside a row of its form.
@@ -165,7 +158,7 @@ fn mark_list_or_prose(lines: &[Line], roles: &mut [Role]) {
         .filter(|&index| lines[index].form.cells == 1 && is_open(roles[index]))
         .collect();
     let has_cells = lines.iter().any(|line| line.form.cells > 1 && !line.form.is_wordy());
-    if plain.len() < 2 || (has_cells && 3 * plain.len() < 2 * lines.len()) {
+    if plain.len() < 2 || is_title(lines) || (has_cells && 3 * plain.len() < 2 * lines.len()) {
         return;
     }
 
@@ -194,6 +187,22 @@ fn mark_list_or_prose(lines: &[Line], roles: &mut [Role]) {
             roles[index] = Role::Row;
         }
     }
+}
+
+/// Whether a paragraph is a title in a few lines of capitals, perhaps with a last one that leads to
+/// a table. Capitals would pass for wrapped prose, and the 2 of `NOTE 2` for a value in a list.
+fn is_title(lines: &[Line]) -> bool {
+    let is_in_capitals = |line: &Line| {
+        line.content.contains(char::is_uppercase) && !line.content.contains(char::is_lowercase)
+    };
+    let is_name =
+        |line: &Line| is_in_capitals(line) && !line.form.is_sentence() && line.form.cells == 1;
+    let Some((last, others)) = lines.split_last() else { return false };
+    lines.len() <= MAX_STACKED_NAMES
+        && others.iter().all(is_name)
+        && last.form.numbers() == 0
+        && (is_name(last) || last.content.ends_with(':'))
+        && lines.iter().filter(|line| line.form.numbers() > 0).count() <= 1
 }
 
 /// Whether a sentence ends in the line. The full stop of a short name, `Acme Ltd.`, ends none.
@@ -228,15 +237,11 @@ fn mark_page_numbers(lines: &[Line], roles: &mut [Role]) {
         let is_apart = index > 0
             && lines[index - 1].is_blank()
             && lines.get(index + 1).is_none_or(Line::is_blank);
-        if is_page_number(line.content) && (is_apart || line.ends_page) {
+        let is_small = page_number(line.content).is_some_and(|number| number <= MAX_LONE_PAGE);
+        if is_small && (is_apart || line.ends_page) {
             roles[index] = Role::PageMark;
         }
     }
-}
-
-fn is_page_number(line: &str) -> bool {
-    let digits = line.trim_matches(['-', '–', ' ']);
-    (1..=3).contains(&digits.len()) && digits.chars().all(|ch| ch.is_ascii_digit())
 }
 
 /// Whether most of the lines have their numbers in the same places, as those of a log do.
