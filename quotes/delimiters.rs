@@ -2,6 +2,7 @@
 //!
 //! Spaces part cells too, but only the lines around one can show that. `reflow` looks at those.
 
+use crate::strings::count;
 use crate::unicode::is_unspaced_letter;
 
 /// The characters that draw the line between two cells.
@@ -47,7 +48,7 @@ fn is_separated_by(line: &str, separator: char) -> bool {
     }
     let has_space = line.contains(' ');
     // The one mark of `3" bolt,12` opens no quoted cell.
-    let has_quoted_cells = line.matches('"').count().is_multiple_of(2);
+    let has_quoted_cells = count(line, b'"').is_multiple_of(2);
 
     let mut in_quotes = false;
     let mut tight = 0;

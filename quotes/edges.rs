@@ -24,9 +24,13 @@ impl Tokenized {
         let rendered = Rendered::new(text);
         let plain = rendered.text();
 
-        let in_digits = tokens(plain).into_iter().map(|token| token.span);
-        let seen = in_digits.chain(chinese_numerals(plain));
-        let mut number_spans: Vec<_> = seen.map(|span| rendered.original_span(span)).collect();
+        let mut number_spans = Vec::new();
+        for token in tokens(plain) {
+            number_spans.push(rendered.original_span(token.span));
+        }
+        for span in chinese_numerals(plain) {
+            number_spans.push(rendered.original_span(span));
+        }
         for mark in marks_with_content(&rendered) {
             for token in tokens(&text[mark.clone()]) {
                 number_spans.push(shifted(token.span, mark.start));

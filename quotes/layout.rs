@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::delimiters::is_table_row;
+use crate::strings::{contains, count, is_one_of, split};
 use crate::unicode::{is_digit, is_hyphen, is_quotation_mark, is_unspaced_letter};
 
 pub(crate) const LINE_ENDS: [char; 5] = ['\n', '\r', '\u{c}', '\u{2028}', '\u{2029}'];
@@ -74,7 +75,7 @@ impl Layout {
                 }
             }
             let content = &text[line.clone()];
-            if content.contains(HTML_ROW_END) {
+            if contains(content, HTML_ROW_END) {
                 push_html_rows(content, line.start, &mut starts);
             } else if !is_table_row(content) {
                 push_breaks_in_line(content, line.start, &mut starts);
@@ -110,9 +111,13 @@ pub(crate) fn lines(text: &str) -> Vec<Range<usize>> {
     lines
 }
 
+/// How many lines end in the white `space`, whichever line ends the text was saved with.
+pub(crate) fn line_ends(space: &str) -> usize {
+    count(space, b'\n').max(count(space, b'\r'))
+}
+
 fn break_between(line: &str, space: &str, next: &str) -> Option<Break> {
-    let line_ends = space.matches('\n').count().max(space.matches('\r').count());
-    if line_ends > 1 || space.contains(['\u{c}', '\u{2029}']) {
+    if line_ends(space) > 1 || space.contains(['\u{c}', '\u{2029}']) {
         return Some(Break::Paragraph);
     }
     if is_table_row(line) || is_table_row(next) || line.starts_with('#') || starts_item(next) {
@@ -148,8 +153,10 @@ fn is_item_number(word: &str) -> bool {
 
 /// OCR services write a whole HTML table in one line.
 fn push_html_rows(line: &str, offset: usize, starts: &mut Vec<Start>) {
-    for (at, tag) in line.match_indices(HTML_ROW_END) {
-        let next = line[at + tag.len()..].trim_start();
+    let mut row_end = 0;
+    for row in split(line, HTML_ROW_END) {
+        row_end += row.len() + HTML_ROW_END.len();
+        let next = line.get(row_end..).unwrap_or_default().trim_start();
         if !next.is_empty() {
             starts.push(Start { at: offset + line.len() - next.len(), after: Break::Row });
         }
@@ -208,19 +215,18 @@ fn break_after_full_stop(sentence: &str, next: &str) -> Option<Break> {
     }
 
     let word = last_word.trim_matches(|ch: char| !ch.is_alphanumeric());
-    let is_in = |list: &[&str]| list.iter().any(|known| known.eq_ignore_ascii_case(word));
     // In `took 5 ms.` and `for 10 sec.` the word is a unit.
     let follows_number =
         sentence[..sentence.len() - last_word.len()].trim_end().ends_with(is_digit);
     let is_unit = follows_number && word.starts_with(char::is_lowercase);
-    if is_in(&LEADING_ABBREVIATIONS) && !is_unit {
+    if is_one_of(word, &LEADING_ABBREVIATIONS) && !is_unit {
         return None;
     }
 
     // An initial, or letters with points between them: `J. Smith`, `U.S. Steel`, `e.g. this`.
     let is_letter = |part: &str| part.len() == 1 && part.starts_with(char::is_alphabetic);
     let is_initial = word.split('.').all(is_letter) && !(follows_number && word.len() == 1);
-    if is_initial || is_in(&TRAILING_ABBREVIATIONS) {
+    if is_initial || is_one_of(word, &TRAILING_ABBREVIATIONS) {
         let may_end = next.starts_with(char::is_uppercase) && word.len() > 1;
         return may_end.then_some(Break::Clause);
     }

@@ -13,6 +13,9 @@
 //! - `layout` finds its sentences and paragraphs, and `rows` the row of an item.
 //! - `delimiters` knows what parts a line into cells, and `page_marks` what numbers a page.
 //! - `placing` chooses one place for each quote, and `warnings` names the doubtful items.
+//!
+//! Every user compiles this crate. So it uses `map`, `strings` and the runtime's sort, which are
+//! compiled once, and marks a small helper with many callers `#[inline(never)]`.
 
 mod dates;
 mod delimiters;
@@ -26,6 +29,7 @@ mod placing;
 mod reflow;
 mod rows;
 mod search;
+mod strings;
 mod text_search;
 mod types;
 mod unicode;

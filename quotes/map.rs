@@ -10,12 +10,13 @@ use std::hash::{BuildHasher, Hash, Hasher};
 /// A map that only grows, and that keeps its entries in the order in which they came.
 pub(crate) struct Map<K, V> {
     entries: Vec<(K, V)>,
-    table: Table,
+    /// There is none until the first entry.
+    table: Option<Box<Table>>,
 }
 
 impl<K, V> Default for Map<K, V> {
     fn default() -> Self {
-        Self { entries: Vec::new(), table: Table::new() }
+        Self { entries: Vec::new(), table: None }
     }
 }
 
@@ -25,17 +26,18 @@ impl<K: Hash + Eq, V> Map<K, V> {
     }
 
     pub(crate) fn get(&self, key: &K) -> Option<&V> {
-        let position = self.slot_of(key).position?;
+        let position = slot_of(key, &self.entries, self.table.as_ref()?).position?;
         Some(&self.entries[position].1)
     }
 
     /// The value under `key`, which is made if there is none yet.
     pub(crate) fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
-        let slot = self.slot_of(&key);
+        let table = self.table.get_or_insert_with(Table::new);
+        let slot = slot_of(&key, &self.entries, table);
         let position = slot.position.unwrap_or(self.entries.len());
         if slot.position.is_none() {
             self.entries.push((key, make()));
-            self.table.fill(slot, position);
+            table.fill(slot, position);
         }
         &mut self.entries[position].1
     }
@@ -48,11 +50,11 @@ impl<K: Hash + Eq, V> Map<K, V> {
         }
         Map { entries, table: self.table }
     }
+}
 
-    fn slot_of(&self, key: &K) -> Slot {
-        let is_at = |position: usize| self.entries[position].0 == *key;
-        self.table.find(&|mut hasher| key.hash(&mut hasher), &is_at)
-    }
+fn slot_of<K: Hash + Eq, V>(key: &K, entries: &[(K, V)], table: &Table) -> Slot {
+    let is_at = |position: usize| entries[position].0 == *key;
+    table.find(&|mut hasher| key.hash(&mut hasher), &is_at)
 }
 
 /// The position of each entry, under its key's hash or the next number that was free.
@@ -69,8 +71,8 @@ struct Slot {
 
 impl Table {
     #[inline(never)]
-    fn new() -> Self {
-        Self { positions: HashMap::new() }
+    fn new() -> Box<Self> {
+        Box::new(Self { positions: HashMap::new() })
     }
 
     #[inline(never)]

@@ -4,6 +4,7 @@
 //! is for the caller to say.
 
 use crate::numbers::is_chinese_digit;
+use crate::strings::{is_one_of, push_lowercase, split};
 use crate::unicode::is_digit;
 
 const MAX_PAGE_DIGITS: usize = 4;
@@ -32,7 +33,7 @@ pub fn names_a_page(line: &str) -> bool {
             return true;
         }
         let word = word.trim_start_matches(|ch: char| !ch.is_alphabetic());
-        follows_page_word = PAGE_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word));
+        follows_page_word = is_one_of(word, &PAGE_WORDS);
     }
     is_footer_by_itself(line)
 }
@@ -60,15 +61,16 @@ pub fn page_number(words: &str) -> Option<usize> {
 }
 
 fn label_in(line: &str) -> Option<Label> {
-    for cell in line.split("  ") {
-        for phrase in cell.split(" - ") {
+    for cell in split(line, "  ") {
+        for phrase in split(cell, " - ") {
             let mut parts = phrase.split(['\t', '|', '·', '•', '–', '—']);
             if let Some(label) = parts.find_map(whole_label) {
                 return Some(label);
             }
         }
     }
-    let at_end = whole_label(&line[line.rfind(" Page ")?..]);
+    let last = split(line, " Page ").skip(1).last()?;
+    let at_end = whole_label(&line[line.len() - last.len() - "Page ".len()..]);
     at_end.filter(|label| *label == Label::WithTotal)
 }
 
@@ -85,7 +87,7 @@ fn whole_label(words: &str) -> Option<Label> {
         if in_number && !follows_numeral {
             pattern.push('#');
         } else if !in_number && !ch.is_whitespace() && !matches!(ch, ':' | '，') {
-            pattern.extend(ch.to_lowercase());
+            push_lowercase(&mut pattern, ch);
         }
     }
 

@@ -88,11 +88,15 @@ pub(crate) fn is_unspaced_letter(ch: char) -> bool {
 }
 
 /// Whether `ch` is part of a word, in a script that puts a space after each word.
-#[inline(never)]
 pub(crate) fn is_word_char(ch: char) -> bool {
     if ch.is_ascii() {
         return ch.is_ascii_alphanumeric();
     }
+    is_word_char_beyond_ascii(ch)
+}
+
+#[inline(never)]
+fn is_word_char_beyond_ascii(ch: char) -> bool {
     // The 2 of `H₂O` is part of the word. A raised digit is more often the mark of a footnote.
     let is_subscript = matches!(ch, '₀'..='₉');
     !is_in_unspaced_script(ch)

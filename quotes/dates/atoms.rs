@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::strings::char_count;
 use crate::unicode::{SEAM, ascii_digit, is_accent, is_digit, is_unspaced_letter};
 
 /// The most digits of a part of a date, which are those of `20240507`.
@@ -84,8 +85,12 @@ impl<'a> Atoms<'a> {
 
     pub(super) fn number(&self, index: usize) -> Option<Number> {
         let written = self.text(index);
-        let digits = written.chars().take(MAX_DIGITS + 1).count();
-        if digits == 0 || digits > MAX_DIGITS {
+        // An atom has one kind of character, so its first shows whether it is a word.
+        if !written.starts_with(is_numeral) {
+            return None;
+        }
+        let digits = char_count(written);
+        if digits > MAX_DIGITS {
             return None;
         }
         if let Some((tens, ones)) = written.split_once('十') {
@@ -111,6 +116,8 @@ impl<'a> Atoms<'a> {
 fn kind_of(ch: char) -> Option<Kind> {
     if is_digit(ch) {
         Some(Kind::Digits)
+    } else if ch.is_ascii() {
+        ch.is_ascii_alphabetic().then_some(Kind::Letters)
     } else if ch == '十' || chinese_digit(ch).is_some() {
         Some(Kind::ChineseNumerals)
     } else if is_unspaced_letter(ch) {
@@ -122,6 +129,11 @@ fn kind_of(ch: char) -> Option<Kind> {
     }
 }
 
+fn is_numeral(ch: char) -> bool {
+    matches!(kind_of(ch), Some(Kind::Digits | Kind::ChineseNumerals))
+}
+
+#[inline(never)]
 fn chinese_digit(ch: char) -> Option<u32> {
     let ch = if matches!(ch, '零' | '○') { '〇' } else { ch };
     (0..).zip(CHINESE_DIGITS).find(|(_, digit)| *digit == ch).map(|(value, _)| value)

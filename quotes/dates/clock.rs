@@ -53,6 +53,10 @@ pub(super) fn read(atoms: &Atoms, index: usize) -> Vec<Time> {
     } else {
         vec![hour]
     };
-    let with_and_without_seconds = |hour| [Time { hour, ..time }, Time { hour, second: 0, ..time }];
-    hours.into_iter().flat_map(with_and_without_seconds).collect()
+    let mut times = Vec::new();
+    for hour in hours {
+        times.push(Time { hour, ..time });
+        times.push(Time { hour, second: 0, ..time });
+    }
+    times
 }

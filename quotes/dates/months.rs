@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::map::Map;
+use crate::strings::push_lowercase;
 use crate::unicode::is_accent;
 
 /// The start of a name abbreviates it, from so many letters on.
@@ -69,7 +70,11 @@ pub(super) fn month_named(word: &str) -> Option<u32> {
 
 /// `word` in small letters and without accents.
 fn plain(word: &str) -> String {
-    word.nfkd().filter(|ch| !is_accent(*ch)).flat_map(char::to_lowercase).collect()
+    let mut plain = String::new();
+    for ch in word.nfkd().filter(|ch| !is_accent(*ch)) {
+        push_lowercase(&mut plain, ch);
+    }
+    plain
 }
 
 #[cfg(test)]

@@ -157,7 +157,8 @@ fn range(atoms: &Atoms, from: Day) -> Option<Reading> {
         (false, false) => Number { value: year.value.checked_sub(1)?, ..year },
         (false, true) => return None,
     };
-    let both = [dates(from_year, from_month, from.day), dates(year, to_month, to.day)].concat();
+    let mut both = dates(from_year, from_month, from.day);
+    both.extend(dates(year, to_month, to.day));
     Some(Reading { dates: both, next: year_index + 1 })
 }
 

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::magnitude::power_of_unit;
+use crate::strings::char_count;
 use crate::unicode::is_wide;
 
 /// So many digits with no unit between them are a year or a code, such as `二〇二四`.
@@ -17,7 +18,7 @@ pub(crate) fn is_chinese_digit(ch: char) -> bool {
 
 fn is_unit(ch: char) -> bool {
     let is_hangul = ('가'..='힣').contains(&ch);
-    power_of_unit(ch).is_some() && !is_hangul
+    is_wide(ch) && !is_hangul && power_of_unit(ch).is_some()
 }
 
 /// The byte range of each number of two or more numerals, in order.
@@ -27,7 +28,7 @@ pub(crate) fn chinese_numerals(text: &str) -> Vec<Range<usize>> {
     while let Some(offset) = text[position..].find(|ch| is_chinese_digit(ch) || is_unit(ch)) {
         let start = position + offset;
         position = start + number_len(&text[start..]);
-        if text[start..position].chars().count() > 1 {
+        if char_count(&text[start..position]) > 1 {
             spans.push(start..position);
         }
     }
@@ -37,7 +38,7 @@ pub(crate) fn chinese_numerals(text: &str) -> Vec<Range<usize>> {
 /// The bytes of the number that `text` starts with. It starts with a numeral.
 fn number_len(text: &str) -> usize {
     let digits_len = text.len() - text.trim_start_matches(is_chinese_digit).len();
-    if text[..digits_len].chars().count() >= MIN_DIGITS_WITHOUT_UNITS {
+    if char_count(&text[..digits_len]) >= MIN_DIGITS_WITHOUT_UNITS {
         return digits_len;
     }
     // Only ten starts a number without a digit. The `万` of `500万三年` belongs to the 500.

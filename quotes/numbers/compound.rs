@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::magnitude::power_of_unit;
 use super::notation::{ascii_digits, readings};
+use crate::strings::char_count;
 
 /// `万` and the units above it multiply all the smaller parts before them.
 const FIRST_LARGE_POWER: u32 = 4;
@@ -72,7 +73,7 @@ fn is_next_part(before: &str, gap: &str, digits: &str, units: &str) -> bool {
         " " if is_korean => 3,
         _ => return false,
     };
-    !units.is_empty() || digits.chars().count() >= min_digits
+    !units.is_empty() || char_count(digits) >= min_digits
 }
 
 fn whole_number(written: &str) -> Option<u128> {

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::currency::strip_currency;
 use super::notation::{GROUP_LEN, Separator, ascii_digits, is_first_group, readings};
+use crate::strings::{char_count, count};
 use crate::unicode::{SEAM, is_digit, is_unspaced_letter, is_word_char};
 
 const YEAR_LEN: usize = 4;
@@ -60,12 +61,12 @@ fn end_of_digits(text: &str, start: usize) -> usize {
 
 /// Whether `digits` are the last part of a date, such as `2024-01-15`, `15/01/2024` or `2024-12`.
 fn ends_date(text: &str, digits: &Range<usize>) -> bool {
-    let len = text[digits.clone()].chars().count();
+    let len = char_count(&text[digits.clone()]);
     let Some(before) = text[..digits.start].strip_suffix(['-', '/']) else {
         return false;
     };
     let before_previous = before.trim_end_matches(is_digit);
-    let previous_len = before[before_previous.len()..].chars().count();
+    let previous_len = char_count(&before[before_previous.len()..]);
     let has_third_part =
         before_previous.strip_suffix(['-', '/']).is_some_and(|rest| rest.ends_with(is_digit));
 
@@ -129,7 +130,7 @@ impl NumericRows {
         let has_named_cell =
             line.split(',').skip(1).any(|cell| cell.starts_with(char::is_alphabetic));
         let is_row = has_named_cell || self.last_end == Some(above.len());
-        if !is_row || line.matches(',').count() != text[run.clone()].matches(',').count() {
+        if !is_row || count(line, b',') != count(&text[run.clone()], b',') {
             return false;
         }
         self.last_end = Some(run.end);
@@ -236,7 +237,7 @@ fn is_next_group(text: &str, previous: &Range<usize>, next: &Range<usize>) -> bo
     let fraction = after_group.strip_prefix(['.', ',']).unwrap_or(after_group);
 
     text[previous.clone()].chars().all(is_digit)
-        && group.chars().count() == GROUP_LEN
+        && char_count(group) == GROUP_LEN
         && fraction.chars().all(is_digit)
 }
 

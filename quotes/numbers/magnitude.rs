@@ -1,6 +1,7 @@
 //! Reads the word after a number that multiplies it, as in `2.5 million` and `500万`.
 
 use super::currency::{is_money, strip_currency};
+use crate::strings::is_same_word;
 use crate::unicode::{SEAM, is_dash, is_word_char};
 
 /// Each word with its power of ten. Letter case does not matter.
@@ -55,8 +56,10 @@ pub(super) fn magnitude(before: &str, after: &str) -> Option<u32> {
         return None;
     }
     let letters = if is_money(before, rest) { MONEY_LETTERS.as_slice() } else { &[] };
-    let (_, power) =
-        WORDS.iter().chain(letters).find(|(name, _)| name.eq_ignore_ascii_case(word))?;
+    let (_, power) = WORDS
+        .iter()
+        .chain(letters)
+        .find(|(name, _)| name.len() == len && is_same_word(name, word))?;
     Some(*power)
 }
 

@@ -64,8 +64,7 @@ fn ungrouped(whole: &str) -> Option<String> {
     let Some(separator) = whole.chars().find_map(Separator::of) else {
         return ascii_digits(whole);
     };
-    let groups: Vec<String> =
-        whole.split(|ch| separator.is(ch)).map(ascii_digits).collect::<Option<_>>()?;
+    let groups = digit_groups(whole, &|ch| separator.is(ch))?;
     let [first, middle @ .., last] = groups.as_slice() else {
         return None;
     };
@@ -73,7 +72,7 @@ fn ungrouped(whole: &str) -> Option<String> {
     let middle_has = |len: usize| middle.iter().all(|group| group.len() == len);
     let is_indian = separator == Separator::Comma && middle_has(2);
     if is_first_group(first) && (middle_has(GROUP_LEN) || is_indian) && last.len() == GROUP_LEN {
-        return Some(groups.concat());
+        return Some(String::from_iter(groups));
     }
     None
 }
@@ -86,5 +85,18 @@ pub(super) fn is_first_group(digits: &str) -> bool {
 /// `text` in ASCII, if it is nothing but digits.
 #[inline(never)]
 pub(super) fn ascii_digits(text: &str) -> Option<String> {
-    text.chars().map(ascii_digit).collect()
+    let mut digits = String::new();
+    for ch in text.chars() {
+        digits.push(ascii_digit(ch)?);
+    }
+    Some(digits)
+}
+
+/// The parts of `text` between its `separator`s, in ASCII, if they are nothing but digits.
+pub(super) fn digit_groups(text: &str, separator: &dyn Fn(char) -> bool) -> Option<Vec<String>> {
+    let mut groups = Vec::new();
+    for group in text.split(separator) {
+        groups.push(ascii_digits(group)?);
+    }
+    Some(groups)
 }

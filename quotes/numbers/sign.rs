@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::currency::strip_currency;
 use super::notation::Separator;
+use crate::strings::{char_count, contains};
 use crate::unicode::{
     SEAM, is_currency, is_dash, is_digit, is_minus, is_unspaced_letter, is_word_char,
 };
@@ -105,10 +106,11 @@ fn is_range_with_unit(before: &str, after_number: &str) -> bool {
         return false;
     }
 
-    let following: String = after_number.chars().take(UNIT_LOOK_AHEAD).collect();
+    let look_ahead = after_number.char_indices().nth(UNIT_LOOK_AHEAD);
+    let following = look_ahead.map_or(after_number, |(end, _)| &after_number[..end]);
     // A year or a month is often the label of an amount: `2023年-500万`.
-    let is_short_unit = unit.chars().count() == 1 && !unit.starts_with(['年', '月']);
-    is_short_unit || following.contains(unit)
+    let is_short_unit = char_count(unit) == 1 && !unit.starts_with(['年', '月']);
+    is_short_unit || contains(following, unit)
 }
 
 /// Whether a dash between `digits` and `rest` is the minus of a bank statement, as in `50.00-`.

@@ -9,7 +9,7 @@ use super::convention::Convention;
 use super::currency::is_money;
 use super::digits::{digit_spans, ends_with_bare_point};
 use super::magnitude::{is_range, magnitude};
-use super::notation::{ascii_digits, readings};
+use super::notation::{digit_groups, readings};
 use super::sign::{Sign, read_sign};
 use crate::unicode::is_word_char;
 
@@ -109,8 +109,11 @@ impl Token {
 
         let mut values = Vec::new();
         for sign in signs {
-            values
-                .extend(unsigned.iter().filter_map(|digits| Exact::of(&format!("{sign}{digits}"))));
+            for digits in &unsigned {
+                if let Some(value) = Exact::of(&format!("{sign}{digits}")) {
+                    values.push(value);
+                }
+            }
         }
         values
     }
@@ -168,9 +171,12 @@ impl Token {
 
 /// The day, month and year of `31.01.2024` or `2024.01.31`.
 fn dotted_date_parts(written: &str) -> Option<Vec<String>> {
-    let parts: Vec<String> = written.split('.').map(ascii_digits).collect::<Option<_>>()?;
-    let lengths: Vec<usize> = parts.iter().map(String::len).collect();
-    matches!(lengths[..], [1 | 2, 1 | 2, 4] | [4, 1 | 2, 1 | 2]).then_some(parts)
+    let parts = digit_groups(written, &|ch| ch == '.')?;
+    let [first, second, third] = parts.as_slice() else {
+        return None;
+    };
+    let lengths = [first.len(), second.len(), third.len()];
+    matches!(lengths, [1 | 2, 1 | 2, 4] | [4, 1 | 2, 1 | 2]).then_some(parts)
 }
 
 impl Suffix {

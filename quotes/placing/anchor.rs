@@ -39,15 +39,10 @@ impl Sequence {
 /// The terms by which a group's row is found.
 pub(super) struct Evidence<'a> {
     pub anchor: &'a Term,
-    /// The other quotes.
-    pub quotes: Vec<&'a Term>,
-    pub hints: &'a [Term],
-}
-
-impl Evidence<'_> {
-    fn others(&self) -> impl Iterator<Item = &Term> {
-        self.quotes.iter().copied().chain(self.hints)
-    }
+    /// The other quotes, and then the hints.
+    pub others: Vec<&'a Term>,
+    /// How many of `others` are quotes.
+    pub quote_count: usize,
 }
 
 /// How badly one match of the anchor suits a group. The fields are in order of weight, and the
@@ -100,8 +95,10 @@ pub(super) fn find_pivot(
         };
     }
 
-    let terms: Vec<_> =
-        std::iter::once(anchor).chain(evidence.others()).map(|term| term.matches.id()).collect();
+    let mut terms = vec![anchor.matches.id()];
+    for term in &evidence.others {
+        terms.push(term.matches.id());
+    }
     let best_rank = sequence.best_ranks.get_or_insert_with(terms, Rank::default);
     let mut search = AnchorSearch {
         rows,
@@ -120,7 +117,7 @@ pub(super) fn find_pivot(
 impl AnchorSearch<'_> {
     fn run(&mut self, cursor: usize) -> PossibleAnchor {
         let anchor = self.evidence.anchor;
-        let rarest = self.evidence.others().min_by_key(|term| term.matches.len());
+        let rarest = self.evidence.others.iter().min_by_key(|term| term.matches.len());
         let rarer = rarest.filter(|term| term.matches.len() < self.indices.len());
         let limit = if rarer.is_some() { MAX_CANDIDATES_AFTER_HINT } else { MAX_CANDIDATES };
 
@@ -181,17 +178,19 @@ impl AnchorSearch<'_> {
     }
 
     fn rank(&self, span: &Range<usize>) -> Rank {
-        let Evidence { anchor, quotes, hints } = self.evidence;
+        let Evidence { anchor, others, quote_count } = self.evidence;
+        let (quotes, hints) = others.split_at(*quote_count);
         let row = self.rows.row_around(span);
-        let is_outside = |term: &Term| term.count_in(&row) < self.copies_needed(term);
-        let quotes_outside_row = quotes.iter().filter(|quote| is_outside(quote)).count();
-        let hints_outside_row = hints.iter().filter(|hint| is_outside(hint)).count();
+        let is_outside = |term: &&&Term| term.count_in(&row) < self.copies_needed(term);
+        let count_outside = |terms: &[&Term]| terms.iter().filter(is_outside).count();
+        let quotes_outside_row = count_outside(quotes);
+        let hints_outside_row = count_outside(hints);
 
         // Where an item fills a line, a term that other lines do not repeat is no guide: the
         // currency under a table must not draw the items towards it.
-        let fills_row = quotes_outside_row + hints_outside_row < quotes.len() + hints.len();
+        let fills_row = quotes_outside_row + hints_outside_row < others.len();
         let is_table_row = self.rows.is_table_row(&row);
-        let distance = |term: &Term| {
+        let distance = |term: &&Term| {
             let cost = self.distance(span, term);
             let is_note = is_table_row || term.matches.len() < anchor.matches.len();
             if fills_row && is_note && cost >= LINE_COST { FAR_COST } else { cost }
@@ -200,7 +199,7 @@ impl AnchorSearch<'_> {
             quotes_outside_row,
             hints_outside_row,
             is_taken: self.claims.owner(anchor.field, span) != Owner::Nobody,
-            quote_distance: quotes.iter().map(|quote| distance(quote)).sum(),
+            quote_distance: quotes.iter().map(distance).sum(),
             hint_distance: hints.iter().map(distance).sum(),
             is_shadowed: self.claims.is_shadowed(anchor.field, span),
         }
@@ -211,9 +210,10 @@ impl AnchorSearch<'_> {
     #[inline(never)]
     fn copies_needed(&self, term: &Term) -> usize {
         let is_earlier_copy =
-            |other: &&Term| other.matches.id() == term.matches.id() && other.order < term.order;
+            |other: &&&Term| other.matches.id() == term.matches.id() && other.order < term.order;
         let is_anchors_copy = self.evidence.anchor.matches.id() == term.matches.id();
-        1 + usize::from(is_anchors_copy) + self.evidence.others().filter(is_earlier_copy).count()
+        1 + usize::from(is_anchors_copy)
+            + self.evidence.others.iter().filter(is_earlier_copy).count()
     }
 
     /// The cost of the way from `span` to the nearest match of `term`.
@@ -234,8 +234,11 @@ impl AnchorSearch<'_> {
         let row = self.rows.row_around(span);
         let count_in_row = |term: &Term| term.count_in(&row);
 
-        let in_row =
-            self.evidence.others().filter(|term| count_in_row(term) >= self.copies_needed(term));
+        let in_row = self
+            .evidence
+            .others
+            .iter()
+            .filter(|term| count_in_row(term) >= self.copies_needed(term));
         let Some(rarest) = in_row.min_by_key(|term| count_in_row(term)) else {
             return Pivot { span: span.clone(), order: anchor.order, is_certain: false };
         };

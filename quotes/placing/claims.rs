@@ -104,7 +104,7 @@ impl Claims {
     /// Whether a quote has exactly this place. One address in two columns has two that overlap.
     pub(crate) fn is_taken_exactly(&self, span: &Range<usize>) -> bool {
         let first = Claim { start: span.start, end: span.end, field: FieldId::default() };
-        self.taken.range(first..).next().is_some_and(|claim| (claim.start..claim.end) == *span)
+        self.taken.range(first..Claim { end: span.end + 1, ..first }).next().is_some()
     }
 
     /// Whether `span` is part of a longer quote of the same field, as `York` is of `New York`.
@@ -139,7 +139,9 @@ impl FieldMatches {
     fn add(&mut self, matches: &Matches) {
         let mut layer = matches.clone();
         while let Some(last) = self.layers.pop_if(|last| last.len() <= 2 * layer.len()) {
-            layer = Matches::in_order([&last[..], &layer[..]].concat());
+            let mut spans = last.to_vec();
+            spans.extend_from_slice(&layer);
+            layer = Matches::in_order(spans);
         }
         self.layers.push(layer);
     }

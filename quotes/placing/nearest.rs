@@ -9,6 +9,7 @@ use super::claims::{Claims, Owner};
 use super::cost::{Direction, cost_of, direction};
 use super::outline::Term;
 use crate::rows::{Rows, gap_between};
+use crate::strings::contains;
 
 /// How many matches on each side of the pivot are compared.
 const NEIGHBOURS: usize = 16;
@@ -111,7 +112,7 @@ impl Surroundings<'_> {
 /// the first dose is nearer to lisinopril, and only the comma says that it is not its own.
 fn parts_phrases(between: &str) -> bool {
     between.len() > MAX_PHRASE_LEN
-        || [", ", "，", "、", " and "].iter().any(|mark| between.contains(mark))
+        || [", ", "，", "、", " and "].iter().any(|mark| contains(between, mark))
 }
 
 /// The indices of the matches of `term` in `scope`, or of all if none is. There is at least one.

@@ -141,8 +141,13 @@ impl Outliner<'_> {
             return None;
         }
         if group.is_ambiguous {
-            let hints = scalars.iter().filter_map(|scalar| self.hint(scalar, &group.quotes));
-            group.hints = hints.take(MAX_HINTS).collect();
+            for scalar in &scalars {
+                if group.hints.len() < MAX_HINTS
+                    && let Some(hint) = self.hint(scalar, &group.quotes)
+                {
+                    group.hints.push(hint);
+                }
+            }
         }
         Some(group)
     }
@@ -166,11 +171,15 @@ impl Outliner<'_> {
             }
             Node::Array(items) | Node::Entries(items) => {
                 let tree = self.value.tree;
-                let items: Vec<Group> =
-                    tree.items(items).iter().filter_map(|item| self.group(*item, field)).collect();
-                if !items.is_empty() {
-                    group.is_ambiguous |= items.iter().any(|item| item.is_ambiguous);
-                    group.children.push(Child::List(items));
+                let mut groups = Vec::new();
+                for item in tree.items(items) {
+                    if let Some(inner) = self.group(*item, field) {
+                        group.is_ambiguous |= inner.is_ambiguous;
+                        groups.push(inner);
+                    }
+                }
+                if !groups.is_empty() {
+                    group.children.push(Child::List(groups));
                 }
             }
             _ => {}
@@ -197,6 +206,11 @@ impl Outliner<'_> {
 }
 
 impl Group {
+    /// Its quotes, and then its hints.
+    pub(super) fn terms(&self) -> Vec<&Term> {
+        self.quotes.iter().chain(&self.hints).collect()
+    }
+
     /// An object with nothing but one quote, such as a `Cited`, counts as a field of this one.
     fn add_object(&mut self, mut inner: Group) {
         self.is_ambiguous |= inner.is_ambiguous;

@@ -174,8 +174,8 @@ impl Walk<'_> {
         choices: &mut Vec<Choice<'g>>,
     ) {
         if quote.matches.len() > 1 {
-            let terms = site.group.quotes.iter().chain(&site.group.hints);
-            let mut landmarks: Vec<&Term> = terms.filter(|term| term.matches.len() == 1).collect();
+            let mut landmarks = site.group.terms();
+            landmarks.retain(|term| term.matches.len() == 1);
             sort_by_key(&mut landmarks, |term| term.order.abs_diff(quote.order));
             for term in landmarks.into_iter().take(MAX_EVIDENCE) {
                 let pivot =
@@ -225,15 +225,14 @@ impl Walk<'_> {
 
         // The pivot comes after the child, as a total does. The item began after the previous one.
         let earliest = if previous_item_end <= pivot.span.start { previous_item_end } else { 0 };
-        let earlier_terms = site
-            .group
-            .quotes
-            .iter()
-            .chain(&site.group.hints)
-            .filter(|term| term.order < first_order);
-        let headings = earlier_terms
-            .filter_map(|term| term.matches[..term.matches.first_from(pivot.span.start)].last());
-        headings.map(|span| span.start).max().unwrap_or(0).max(earliest)
+        let mut start = earliest;
+        for term in site.group.terms().into_iter().filter(|term| term.order < first_order) {
+            if let Some(heading) = term.matches[..term.matches.first_from(pivot.span.start)].last()
+            {
+                start = start.max(heading.start);
+            }
+        }
+        start
     }
 
     /// Stores the spans. Equal quotes that nothing else tells apart get theirs in the order of
@@ -271,6 +270,8 @@ fn evidence(group: &Group, level: Level) -> Option<Evidence<'_>> {
     }
 
     let (anchor, others) = quotes.split_first()?;
-    let others = others.iter().copied().take(MAX_EVIDENCE).collect();
-    Some(Evidence { anchor, quotes: others, hints: &group.hints })
+    let mut others = others[..others.len().min(MAX_EVIDENCE)].to_vec();
+    let quote_count = others.len();
+    others.extend(&group.hints);
+    Some(Evidence { anchor, others, quote_count })
 }

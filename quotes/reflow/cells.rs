@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::lines::{Line, continues_sentence};
 use crate::delimiters::BARS;
 use crate::numbers::is_currency_code;
+use crate::strings::count;
 use crate::unicode::{is_accent, is_invisible, is_wide};
 
 /// A cell is compared with those up to so many lines above and below, blank lines included.
@@ -122,7 +123,7 @@ fn delimited_cells<'a>(line: &Line<'a>) -> Vec<Cell<'a>> {
     let is_delimiter = |ch: char| ch == '\t' || BARS.contains(&ch);
     let inner = line.words.strip_prefix(BARS).unwrap_or(line.words);
     let mut start = line.span.end - inner.len();
-    let first_column = line.indent.matches('\t').count();
+    let first_column = count(line.indent, b'\t');
 
     let mut cells = Vec::new();
     for (column, part) in (first_column..).zip(inner.split_inclusive(is_delimiter)) {

@@ -20,13 +20,12 @@ pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
     let mut previous_end = 0;
     for span in layout::lines(text) {
         let space = &text[previous_end..span.start];
-        let line_ends = space.matches('\n').count().max(space.matches('\r').count());
         previous_end = span.end;
         lines.push(Line {
             words: &text[span.clone()],
             span,
             indent: space.rsplit(LINE_ENDS).next().unwrap_or(space),
-            blank_lines_above: line_ends.saturating_sub(1),
+            blank_lines_above: layout::line_ends(space).saturating_sub(1),
             follows_form_feed: space.contains('\u{c}'),
         });
     }
@@ -35,6 +34,7 @@ pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
 
 /// Whether `words` start with a word in small letters, as the middle of a sentence does.
 /// `www.acme.com` and `(continued)` do not.
+#[inline(never)]
 pub(super) fn continues_sentence(words: &str) -> bool {
     let first_word = words.split_whitespace().next().unwrap_or_default();
     let letters = first_word.trim_end_matches([',', '.', ';', ':']);

@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::lines::{Line, continues_sentence};
 use crate::map::Map;
 use crate::page_marks::{has_page_label, is_footer_by_itself, page_number};
+use crate::strings::split;
 use crate::unicode::is_currency;
 
 /// The most lines of one header or footer.
@@ -108,9 +109,13 @@ impl<'a> Pages<'a> {
         }
     }
 
+    /// Up to `limit` lines of `page`, from its `edge` inwards.
+    fn lines_from(&self, page: usize, edge: Edge, limit: usize) -> Vec<usize> {
+        (0..limit).map_while(|depth| self.line_at(page, edge, depth)).collect()
+    }
+
     fn mark_margin(&mut self, page: usize, edge: Edge) {
-        let from_edge = (0..MAX_MARGIN_LINES).map_while(|depth| self.line_at(page, edge, depth));
-        let mut margin: Vec<usize> = from_edge.collect();
+        let mut margin = self.lines_from(page, edge, MAX_MARGIN_LINES);
         let body_depth = (0..margin.len()).find(|depth| {
             let index = margin[*depth];
             !self.in_margin[index]
@@ -202,13 +207,8 @@ impl<'a> Pages<'a> {
     /// The line of `page` that is nearest to its `edge`, apart from the known margin and a few
     /// lines that look like one and have a wide space before the rest.
     fn outermost_text(&self, page: usize, edge: Edge) -> Option<usize> {
-        let mut from_edge = Vec::new();
-        for depth in 0..=MAX_MARGIN_LINES {
-            let Some(index) = self.line_at(page, edge, depth) else { break };
-            if !self.in_margin[index] {
-                from_edge.push(index);
-            }
-        }
+        let mut from_edge = self.lines_from(page, edge, MAX_MARGIN_LINES + 1);
+        from_edge.retain(|index| !self.in_margin[*index]);
 
         let is_apart = |index: &usize| self.blank_lines_inwards(*index, edge) > WIDE_SPACE;
         if let Some(last) = from_edge.iter().take(MAX_UNREPEATED_LINES).position(is_apart)
@@ -310,7 +310,7 @@ impl<'a> RunningLine<'a> {
 
 /// Whether `line` is like `Item    Qty    Price`.
 fn could_name_columns(line: &str) -> bool {
-    let names = line.split("  ").filter(|name| !name.is_empty());
+    let names = split(line, "  ").filter(|name| !name.is_empty());
     !line.contains(char::is_numeric)
         && !continues_sentence(line)
         && names.count() >= MIN_COLUMN_NAMES

@@ -12,6 +12,7 @@
 
 use super::cells::{Cell, CellLine};
 use super::lines::continues_sentence;
+use crate::strings::{is_one_of, split};
 
 /// The most lines between one section's last row and the next one's first.
 const MAX_HEADING_LINES: usize = 4;
@@ -91,7 +92,6 @@ fn introduces_rows(heading: &[CellLine]) -> bool {
 
 /// A total is a row of its own, and ends its section.
 fn is_total(label: &Cell) -> bool {
-    let is_total = |word: &str| ["total", "subtotal", "summe"].contains(&word);
-    label.words.to_ascii_lowercase().split(' ').next().is_some_and(is_total)
-        || label.words.ends_with("合计")
+    let first_word = split(label.words, " ").next().unwrap_or_default();
+    is_one_of(first_word, &["total", "subtotal", "summe"]) || label.words.ends_with("合计")
 }

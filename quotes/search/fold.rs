@@ -47,7 +47,7 @@ impl Folded {
 
         let mut chars = original.char_indices().peekable();
         while let Some((start, ch)) = chars.next() {
-            if ch.is_whitespace() || is_dash(ch) || is_invisible(ch) || ch == SEAM {
+            if is_in_gap(ch) {
                 continue;
             }
             while chars.next_if(|(_, next)| is_accent(*next)).is_some() {}
@@ -178,6 +178,12 @@ impl Folder<'_> {
         let visible = between.trim_end_matches(|ch| ch == SEAM || is_invisible(ch));
         if visible.ends_with(is_minus) { Gap::Hyphen } else { Gap::Dash }
     }
+}
+
+/// Whether `ch` is no character of the folded text, but part of a gap.
+fn is_in_gap(ch: char) -> bool {
+    !ch.is_ascii_alphanumeric()
+        && (ch.is_whitespace() || is_dash(ch) || is_invisible(ch) || ch == SEAM)
 }
 
 /// Whether `between` is a hyphen and white space that may break one word. Text from a PDF has the

@@ -77,6 +77,12 @@ fn last_chars(text: &str) -> String {
 }
 
 fn one_line(text: &str) -> String {
-    let words = text.split(|ch: char| ch.is_whitespace() || ch.is_control());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    let mut line = String::new();
+    for word in text.split(|ch: char| ch.is_whitespace() || ch.is_control()) {
+        if !line.is_empty() && !word.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(word);
+    }
+    line
 }

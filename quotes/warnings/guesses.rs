@@ -41,7 +41,7 @@ pub(super) fn warnings(outline: &Outline, rows: &Rows, search: &dyn Search) -> V
     }
 
     sort_by_key(&mut guesses, |index| *index);
-    guesses.into_iter().map(|index| warning(&outline.leaves[index])).collect()
+    guesses.iter().map(|index| warning(&outline.leaves[*index])).collect()
 }
 
 /// Under the words of the quotes that have several places, in lower case, how many were taken.

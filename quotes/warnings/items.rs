@@ -91,6 +91,7 @@ fn originals<'a>(outline: &Outline, items: &[Located<'a>]) -> Vec<Option<&'a Ite
 }
 
 /// The rest of a leaf's path after that of its item.
+#[inline(never)]
 fn field(item: &Item, leaf: &Leaf) -> Path {
     leaf.path.relative_to(&item.path)
 }
