@@ -118,10 +118,11 @@ impl<'a> Pages<'a> {
         let mut margin = self.lines_from(page, edge, MAX_MARGIN_LINES);
         let body_depth = (0..margin.len()).find(|depth| {
             let index = margin[*depth];
-            !self.in_margin[index]
-                && !self.numbers_page(index, page, edge)
-                && !self.is_repeated(index, page, edge, *depth)
-                && !(edge == Edge::Top && self.is_repeated_table_header(index))
+            let is_margin = self.in_margin[index]
+                || self.numbers_page(index, page, edge)
+                || self.is_repeated(index, page, edge, *depth)
+                || (edge == Edge::Top && self.is_repeated_table_header(index));
+            !is_margin
         });
         // Where the pages are copies of each other, only a blank line shows where the body starts.
         let blank_depth =
