@@ -11,17 +11,25 @@
 //! - `reflow` follows words down a column, and past a page's footer.
 //! - `dates`, `numbers` and `words` read the text's tokens, and `edges` says where it may be cut.
 //! - `layout` finds its sentences and paragraphs, and `rows` the row of an item.
+//! - `delimiters` knows what parts a line into cells, and `page_marks` what numbers a page.
 //! - `placing` chooses one place for each quote, and `warnings` names the doubtful items.
+//!
+//! Every user compiles this crate. So it uses `map`, `strings` and the runtime's sort, which are
+//! compiled once, and marks a small helper with many callers `#[inline(never)]`.
 
 mod dates;
+mod delimiters;
 mod edges;
 mod layout;
+mod map;
 mod markup;
 mod numbers;
+mod page_marks;
 mod placing;
 mod reflow;
 mod rows;
 mod search;
+mod strings;
 mod text_search;
 mod types;
 mod unicode;
@@ -39,6 +47,10 @@ pub use edges::Tokenized;
 pub use layout::{Break, Layout};
 pub use rows::overlap;
 pub use types::Quotes;
+
+// For finding the rows of a document.
+pub use delimiters::{BARS, cell_separator};
+pub use page_marks::{names_a_page, page_number};
 
 // For telling whether an input is blank, and how wide a table is.
 pub use unicode::{is_invisible, is_wide};

@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use crate::layout::{Break, LINE_ENDS, Layout, Start, is_table_row};
+use crate::delimiters::is_table_row;
+use crate::layout::{Break, LINE_ENDS, Layout, Start};
 
 /// A line is not wrapped prose if more lines and clauses than this come before its sentence ends.
 /// It is then taken for a line of a list without punctuation.
@@ -116,6 +117,7 @@ pub(crate) fn gap_between(one: &Range<usize>, other: &Range<usize>) -> Range<usi
     start..start.max(one.start).max(other.start)
 }
 
+#[inline(never)]
 fn unit_around(starts: &[usize], span: &Range<usize>) -> Range<usize> {
     let started = &starts[..starts.partition_point(|at| *at <= span.start)];
     let next = starts.get(starts.partition_point(|at| *at < span.end));

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::strings::char_count;
 use crate::unicode::{SEAM, ascii_digit, is_accent, is_digit, is_unspaced_letter};
 
 /// The most digits of a part of a date, which are those of `20240507`.
@@ -59,17 +60,20 @@ impl<'a> Atoms<'a> {
         self.spans[indices.start].start..self.spans[indices.end - 1].end
     }
 
+    #[inline(never)]
     pub(super) fn text(&self, index: usize) -> &'a str {
         self.spans.get(index).map_or("", |span| &self.text[span.clone()])
     }
 
     /// Whether the atom is one of `words`, in any letter case.
+    #[inline(never)]
     pub(super) fn is_any(&self, index: usize, words: &[&str]) -> bool {
         let lower = || self.text(index).chars().flat_map(char::to_lowercase);
         words.iter().any(|word| lower().eq(word.chars()))
     }
 
     /// What stands between the atom and the one before it.
+    #[inline(never)]
     pub(super) fn gap(&self, index: usize) -> &'a str {
         match (index.checked_sub(1), self.spans.get(index)) {
             (Some(previous), Some(span)) => {
@@ -81,8 +85,12 @@ impl<'a> Atoms<'a> {
 
     pub(super) fn number(&self, index: usize) -> Option<Number> {
         let written = self.text(index);
-        let digits = written.chars().take(MAX_DIGITS + 1).count();
-        if digits == 0 || digits > MAX_DIGITS {
+        // An atom has one kind of character, so its first shows whether it is a word.
+        if !written.starts_with(is_numeral) {
+            return None;
+        }
+        let digits = char_count(written);
+        if digits > MAX_DIGITS {
             return None;
         }
         if let Some((tens, ones)) = written.split_once('十') {
@@ -108,6 +116,8 @@ impl<'a> Atoms<'a> {
 fn kind_of(ch: char) -> Option<Kind> {
     if is_digit(ch) {
         Some(Kind::Digits)
+    } else if ch.is_ascii() {
+        ch.is_ascii_alphabetic().then_some(Kind::Letters)
     } else if ch == '十' || chinese_digit(ch).is_some() {
         Some(Kind::ChineseNumerals)
     } else if is_unspaced_letter(ch) {
@@ -119,6 +129,11 @@ fn kind_of(ch: char) -> Option<Kind> {
     }
 }
 
+fn is_numeral(ch: char) -> bool {
+    matches!(kind_of(ch), Some(Kind::Digits | Kind::ChineseNumerals))
+}
+
+#[inline(never)]
 fn chinese_digit(ch: char) -> Option<u32> {
     let ch = if matches!(ch, '零' | '○') { '〇' } else { ch };
     (0..).zip(CHINESE_DIGITS).find(|(_, digit)| *digit == ch).map(|(value, _)| value)

@@ -1,8 +1,10 @@
 //! Reduces a value to what placing needs: its quotes, grouped by object, and the hints beside them.
 
-use std::collections::HashMap;
+use std::ops::Range;
 
 use deepseek_typed_runtime::{Matches, Node, Search, Unplaced};
+
+use crate::map::Map;
 
 /// The most hints that one object gives. More would cost time and tell nothing new.
 const MAX_HINTS: usize = 12;
@@ -11,16 +13,23 @@ const MAX_HINTS: usize = 12;
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct FieldId(usize);
 
+impl FieldId {
+    /// The ids count up from 0.
+    pub(super) fn index(self) -> usize {
+        self.0
+    }
+}
+
 /// Gives each field its id. The value itself has the default one.
 #[derive(Default)]
 pub(super) struct FieldIds {
-    by_parent_and_key: HashMap<(FieldId, String), FieldId>,
+    by_parent_and_key: Map<(FieldId, String), FieldId>,
 }
 
 impl FieldIds {
     fn of(&mut self, parent: FieldId, key: &str) -> FieldId {
         let unused = FieldId(self.by_parent_and_key.len() + 1);
-        *self.by_parent_and_key.entry((parent, key.to_owned())).or_insert(unused)
+        *self.by_parent_and_key.get_or_insert_with((parent, key.to_owned()), || unused)
     }
 }
 
@@ -33,6 +42,14 @@ pub(super) struct Term {
     pub matches: Matches,
     /// Its position among the scalars of the whole value. A text tends to have them in this order.
     pub order: usize,
+}
+
+impl Term {
+    /// How many of its matches overlap `bytes`.
+    #[inline(never)]
+    pub(super) fn count_in(&self, bytes: &Range<usize>) -> usize {
+        self.matches.overlapping(bytes).len()
+    }
 }
 
 /// One object or list item, which has a quote at some depth.
@@ -124,8 +141,13 @@ impl Outliner<'_> {
             return None;
         }
         if group.is_ambiguous {
-            let hints = scalars.iter().filter_map(|scalar| self.hint(scalar, &group.quotes));
-            group.hints = hints.take(MAX_HINTS).collect();
+            for scalar in &scalars {
+                if group.hints.len() < MAX_HINTS
+                    && let Some(hint) = self.hint(scalar, &group.quotes)
+                {
+                    group.hints.push(hint);
+                }
+            }
         }
         Some(group)
     }
@@ -149,11 +171,15 @@ impl Outliner<'_> {
             }
             Node::Array(items) | Node::Entries(items) => {
                 let tree = self.value.tree;
-                let items: Vec<Group> =
-                    tree.items(items).iter().filter_map(|item| self.group(*item, field)).collect();
-                if !items.is_empty() {
-                    group.is_ambiguous |= items.iter().any(|item| item.is_ambiguous);
-                    group.children.push(Child::List(items));
+                let mut groups = Vec::new();
+                for item in tree.items(items) {
+                    if let Some(inner) = self.group(*item, field) {
+                        group.is_ambiguous |= inner.is_ambiguous;
+                        groups.push(inner);
+                    }
+                }
+                if !groups.is_empty() {
+                    group.children.push(Child::List(groups));
                 }
             }
             _ => {}
@@ -180,6 +206,11 @@ impl Outliner<'_> {
 }
 
 impl Group {
+    /// Its quotes, and then its hints.
+    pub(super) fn terms(&self) -> Vec<&Term> {
+        self.quotes.iter().chain(&self.hints).collect()
+    }
+
     /// An object with nothing but one quote, such as a `Cited`, counts as a field of this one.
     fn add_object(&mut self, mut inner: Group) {
         self.is_ambiguous |= inner.is_ambiguous;
