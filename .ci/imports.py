@@ -22,7 +22,7 @@ CLIENT_LAYERS = [
     ["protocol", "revise", "parse"],
     ["outcome"],
 ]
-RUNTIME_LAYERS = [["decode"], ["schema"], ["source"], ["json"], ["outcome", "lock", "sort"]]
+RUNTIME_LAYERS = [["decode"], ["schema"], ["source"], ["json"], ["outcome"], ["lean", "lock"]]
 
 COMMENT = re.compile(r"^\s*//.*$", re.MULTILINE)
 UNIT_TESTS = re.compile(r"^#\[cfg\((all\()?test.*?\]\s*mod \w+ \{.*", re.MULTILINE | re.DOTALL)

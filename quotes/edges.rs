@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use deepseek_typed_runtime::sort_by_key;
+use deepseek_typed_runtime::lean::sort_by_key;
 
 use crate::markup::{Position, Rendered};
 use crate::numbers::{NumberReading, chinese_numerals, tokens, values};

@@ -21,7 +21,6 @@ mod dates;
 mod delimiters;
 mod edges;
 mod layout;
-mod map;
 mod markup;
 mod numbers;
 mod page_marks;

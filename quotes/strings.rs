@@ -3,11 +3,7 @@
 //! A search for a `&str` alone takes 1 KB where it is inlined. Each of these has several callers,
 //! and is compiled once.
 
-/// As [`str::contains`].
-#[inline(never)]
-pub(crate) fn contains(text: &str, part: &str) -> bool {
-    text.contains(part)
-}
+pub(crate) use deepseek_typed_runtime::lean::contains;
 
 /// As [`str::split`].
 pub(crate) fn split<'a>(text: &'a str, separator: &str) -> impl Iterator<Item = &'a str> {

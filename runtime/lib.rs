@@ -34,7 +34,8 @@
 //! - `schema` is a type's descriptor, and the checks and texts that are made from it at compile time.
 //! - `source` is the text that the model read. The decoder searches it through the trait [`Search`].
 //! - `json` is a tree that keeps every digit and every repeated key, with a `Deserializer`.
-//! - `outcome` is plain data: problems, paths and repairs.
+//! - `outcome` is plain data: problems, paths, repairs and quotes.
+//! - `lean` has a map, a sort and a box that are compiled once.
 
 mod decode;
 mod json;
@@ -57,7 +58,7 @@ pub use decode::{
     DecodeOptions, Decoded, Document, INVALID_KEY, MAX_DEPTH, MAX_PROBLEMS_SHOWN, PartCounts,
     TextKind, canonical_json, decode, untyped,
 };
-pub use outcome::{Fatal, Path, Repairs, Segment, Verdict, excerpt};
+pub use outcome::{Fatal, Path, QuoteRecord, Repairs, Segment, Verdict, excerpt};
 
 // Its tree.
 pub use json::number::Exact;
@@ -78,12 +79,10 @@ pub use schema::{Root, Tool};
 
 // The text that the model read.
 pub use source::{
-    Finished, Literal, Matches, MatchesId, Pieces, Placed, QuoteRecord, Search, Source,
-    SourceCoverage, Unplaced,
+    Finished, Literal, Matches, MatchesId, Pieces, Placed, Search, Source, SourceCoverage, Unplaced,
 };
 
 // Helpers that every crate needs.
-pub use lean::{Boxed, sort_by_key};
 pub use lock::lock;
 
 /// What a reply may repeat of the request's response format.

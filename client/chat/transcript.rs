@@ -1,7 +1,6 @@
 //! The part of a chat's messages that a person should see.
 
-use std::collections::HashSet;
-
+use deepseek_typed_runtime::lean::Set;
 use deepseek_typed_runtime::locate::past_reasoning;
 use serde::Serialize;
 
@@ -60,8 +59,8 @@ pub(super) fn transcript(messages: &[Message]) -> Vec<Entry<'_>> {
     entries
 }
 
-fn rejected_call_ids(messages: &[Message]) -> HashSet<&str> {
-    let mut ids = HashSet::new();
+fn rejected_call_ids(messages: &[Message]) -> Set<&str> {
+    let mut ids = Set::default();
     for message in messages {
         if let Message::Result { id, correction: true, .. } = message {
             ids.insert(id.as_str());
@@ -71,7 +70,7 @@ fn rejected_call_ids(messages: &[Message]) -> HashSet<&str> {
 }
 
 /// The text and the valid calls of one reply. If all its calls were rejected, so is its text.
-fn reply_entries<'a>(reply: &'a Assistant, rejected_calls: &HashSet<&str>) -> Vec<Entry<'a>> {
+fn reply_entries<'a>(reply: &'a Assistant, rejected_calls: &Set<&str>) -> Vec<Entry<'a>> {
     let mut entries = Vec::new();
     for call in &reply.calls {
         if !rejected_calls.contains(call.id.as_str()) {

@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use deepseek_typed_quotes::{Quote, new_search};
 use deepseek_typed_runtime::{
-    Finished, INVALID_KEY, InvalidPart, Member, Node, Path, Problem, Root, Segment, Tree,
+    Finished, INVALID_KEY, InvalidPart, Member, Node, Path, Problem, QuoteRecord, Root, Segment,
+    Tree,
 };
 
 /// A JSON value that owns its parts, keeps its digits, and knows where its quotes stand.
@@ -85,10 +86,7 @@ impl ItemValue {
             Node::Number(digits) => Self::Number(tree.text(digits).to_owned()),
             Node::String(text) => Self::String(tree.text(text).to_owned()),
             Node::Bytes(text) => Self::Bytes(tree.text(text).to_owned()),
-            Node::Quote(_) => Self::Quote(
-                serde::Deserialize::deserialize(tree.at(node))
-                    .expect("a quote node holds a stored quote"),
-            ),
+            Node::Quote(index) => Self::Quote(tree.quote(index).clone().into()),
             Node::Embedded(parts) => {
                 let parts = tree.embedded_parts(parts);
                 let value = Box::new(Self::from_tree(tree, parts.value, at));
@@ -255,8 +253,8 @@ fn add_list(tree: &mut Tree, items: &[ItemValue], purpose: Purpose) -> Node {
 fn add_quote(tree: &mut Tree, quote: &Quote, purpose: Purpose) -> Node {
     let identity = match purpose {
         Purpose::Building => {
-            let stored = serde_json::to_string(quote).expect("a quote always serializes");
-            return tree.add_quote(quote.text(), &stored);
+            let record = QuoteRecord::found(quote.text(), quote.span(), quote.occurrences());
+            return tree.add_quote(record);
         }
         Purpose::Identity(QuotesAlike::ByPlace) => tree.add_text(&format!("{:?}", quote.span())),
         Purpose::Identity(QuotesAlike::ByWords) => tree.add_text(quote.text()),
@@ -279,14 +277,7 @@ pub(super) fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
 impl ItemValue {
     pub(super) fn quoting(text: &str, span: Range<usize>) -> Self {
         let words = &text[span.clone()];
-        Self::Quote(
-            deepseek_typed_runtime::QuoteRecord::found(
-                words,
-                Some(span),
-                text.matches(words).count(),
-            )
-            .into(),
-        )
+        Self::Quote(QuoteRecord::found(words, Some(span), text.matches(words).count()).into())
     }
 
     pub(super) fn number(digits: &str) -> Self {

@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use deepseek_typed_runtime::{Boxed, Schema};
+use deepseek_typed_runtime::Schema;
+use deepseek_typed_runtime::lean::Boxed;
 use futures_util::future::BoxFuture;
 use serde::Serialize;
 use serde::de::DeserializeOwned;

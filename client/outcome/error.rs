@@ -5,7 +5,8 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
-use deepseek_typed_runtime::{Boxed, Problem};
+use deepseek_typed_runtime::Problem;
+use deepseek_typed_runtime::lean::Boxed;
 
 use super::attempt::Attempt;
 use super::kind::ErrorKind;

@@ -3,7 +3,7 @@
 //! The body's first bytes decide how it is read, and not the request or the content type. A host may
 //! answer a request for a stream with one JSON body, and the other way round.
 
-use deepseek_typed_runtime::Boxed;
+use deepseek_typed_runtime::lean::Boxed;
 
 use super::event_stream::EventStream;
 use super::reply::MAX_REPLY_BYTES;

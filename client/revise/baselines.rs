@@ -1,7 +1,6 @@
 //! The rejected answers that a new one is held to.
 
-use std::collections::HashMap;
-
+use deepseek_typed_runtime::lean::Map;
 use deepseek_typed_runtime::{
     DecodeOptions, Decoded, MAX_PROBLEMS_SHOWN, Marked, Path, Problem, Root, Segment, mark, salvage,
 };
@@ -89,9 +88,9 @@ impl Baselines {
 
 /// `first`, and then what `second` has beyond it. Two equal rows that were removed are two warnings.
 fn union(mut first: Vec<Problem>, second: Vec<Problem>) -> Vec<Problem> {
-    let mut unmatched: HashMap<String, usize> = HashMap::new();
+    let mut unmatched: Map<String, usize> = Map::default();
     for warning in &first {
-        *unmatched.entry(warning.to_string()).or_default() += 1;
+        *unmatched.get_or_insert_with(warning.to_string(), || 0) += 1;
     }
     for warning in second {
         match unmatched.get_mut(&warning.to_string()) {

@@ -1,7 +1,6 @@
 //! Writes a JSON value again, with some of its parts replaced or removed.
 
-use std::collections::HashSet;
-
+use deepseek_typed_runtime::lean::Set;
 use deepseek_typed_runtime::{Document, Node, Path, Segment, Tree, json_string};
 
 pub(super) enum Edit {
@@ -62,7 +61,7 @@ impl Editor<'_> {
 
     fn object(&self, object: Node, location: &Path) -> String {
         let mut members = Vec::new();
-        let mut seen_keys = HashSet::new();
+        let mut seen_keys = Set::default();
         let mut add_member = |key: &str, node: Node| {
             if let Some(value) = self.value(node, &location.child(Segment::Key(key))) {
                 members.push(format!("{}:{value}", json_string(key)));

@@ -6,9 +6,10 @@
 //! A row's *facts* are its values other than free text, outside the lists inside it.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use deepseek_typed_runtime::{Content, Marked, Row, Standing, hash_of, sort_by_key};
+use deepseek_typed_runtime::lean::{Map, sort_by_key};
+use deepseek_typed_runtime::{Content, Marked, Row, Standing, hash_of};
 
 use super::resemblance::{Votes, is_corrected_in_place, words};
 
@@ -107,10 +108,10 @@ impl Pairing {
         new_key: &dyn Fn(usize) -> Option<u64>,
     ) {
         // The first row of each key is the last of its list.
-        let mut free: HashMap<u64, Vec<usize>> = HashMap::new();
+        let mut free: Map<u64, Vec<usize>> = Map::default();
         for new_row in self.free_rows().into_iter().rev() {
             if let Some(key) = new_key(new_row) {
-                free.entry(key).or_default().push(new_row);
+                free.get_or_insert_with(key, Vec::new).push(new_row);
             }
         }
         for old_row in self.without_partner(wanting) {
@@ -259,10 +260,10 @@ fn add_features(value: &Marked, place: u64, features: &mut Features) {
         }
         Content::List(rows) => {
             // `[4, 4, 7]` is more like `[4, 4]` than `[4, 7]` is, so repeats count.
-            let mut repeats: HashMap<u64, usize> = HashMap::new();
+            let mut repeats: Map<u64, usize> = Map::default();
             for row in rows {
                 let facts = OwnValues::of(row).facts;
-                let count = repeats.entry(facts).or_default();
+                let count = repeats.get_or_insert_with(facts, || 0);
                 *count += 1;
                 features.insert(hash_of((place, facts, *count)));
                 add_features(&row.value, hash_of(place), features);
@@ -280,17 +281,17 @@ fn likeness(first: &Features, second: &Features) -> usize {
 struct FeatureIndex {
     /// Those of each row. A row that is not wanted has none.
     features: Vec<Features>,
-    rows_with: HashMap<u64, Vec<usize>>,
+    rows_with: Map<u64, Vec<usize>>,
 }
 
 impl FeatureIndex {
     fn of(rows: &[Row], wanted: Vec<usize>) -> Self {
-        let mut index = Self { features: Vec::new(), rows_with: HashMap::new() };
+        let mut index = Self { features: Vec::new(), rows_with: Map::default() };
         index.features.resize_with(rows.len(), Features::new);
         for row in wanted {
             let features = features(&rows[row].value);
             for feature in &features {
-                index.rows_with.entry(*feature).or_default().push(row);
+                index.rows_with.get_or_insert_with(*feature, Vec::new).push(row);
             }
             index.features[row] = features;
         }
@@ -308,7 +309,7 @@ impl FeatureIndex {
         sort_by_key(&mut groups, |group| *group);
 
         let mut candidates = Vec::new();
-        for row in groups.iter().flat_map(|(_, feature)| &self.rows_with[feature]) {
+        for row in groups.iter().filter_map(|(_, feature)| self.rows_with.get(feature)).flatten() {
             if candidates.len() == MAX_CANDIDATES {
                 break;
             }

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::mem::take;
 
-use deepseek_typed_runtime::Boxed;
 use serde::de::DeserializeOwned;
+
+use deepseek_typed_runtime::lean::Boxed;
 
 use super::ask_loop::{AskLoop, Delivery, Next};
 use super::extracted::Extracted;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use deepseek_typed_quotes::Quotes;
-use deepseek_typed_runtime::{Boxed, Decoded, Node, Pieces, Problem, Source, SourceCoverage, Tree};
+use deepseek_typed_runtime::lean::Boxed;
+use deepseek_typed_runtime::{Decoded, Node, Pieces, Problem, Source, SourceCoverage, Tree};
 use serde::de::DeserializeOwned;
 
 use super::dialogue::{Dialogue, Reviewed};

@@ -4,10 +4,8 @@
 //! equal rows too, and then the reply does need more room.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
-use deepseek_typed_runtime::lean::contains;
-use deepseek_typed_runtime::sort_by_key;
+use deepseek_typed_runtime::lean::{Map, contains, sort_by_key};
 
 use crate::protocol::{Assistant, Message};
 
@@ -76,11 +74,11 @@ impl<'a> Repetition<'a> {
             let has_word = |word: &String| count_word(line, word) > 0;
             line.contains(char::is_alphanumeric) && (words.is_empty() || words.iter().any(has_word))
         };
-        let mut line_counts: HashMap<&str, usize> = HashMap::new();
+        let mut line_counts: Map<&str, usize> = Map::default();
         for line in input.lines() {
-            *line_counts.entry(line.trim()).or_default() += 1;
+            *line_counts.get_or_insert_with(line.trim(), || 0) += 1;
         }
-        line_counts.into_iter().any(|(line, count)| count >= enough && may_be_row(line))
+        line_counts.entries().iter().any(|(line, count)| *count >= enough && may_be_row(line))
     }
 
     /// The start of the run, `count` rounds long.

@@ -34,7 +34,7 @@ impl Secrets {
         let others = others.into_iter().map(|text| Secret { text, replacement: "[a secret]" });
 
         let mut all: Vec<Secret> = api_key.into_iter().chain(others).collect();
-        deepseek_typed_runtime::sort_by_key(&mut all, |secret| {
+        deepseek_typed_runtime::lean::sort_by_key(&mut all, |secret| {
             std::cmp::Reverse(secret.text.len())
         });
         Self { all: all.into() }

@@ -4,7 +4,7 @@
 //! is that the items since the last `Discarded` are those of the final list, in order. Early items
 //! are a guess at that list, so this module remembers them and compares once the list is accepted.
 
-use deepseek_typed_runtime::{Node, Tree};
+use deepseek_typed_runtime::{Node, QuoteRecord, Tree};
 
 use crate::session::KeptItems;
 
@@ -32,15 +32,14 @@ pub(crate) struct DecodedItem<I> {
 pub(crate) struct Fingerprint {
     /// The item's JSON after repairs.
     json: String,
-    /// The stored form of each quote. A later item can move a quote, as `New York` does `York`.
-    quotes: Vec<String>,
+    /// A later item can move a quote, as `New York` does `York`.
+    quotes: Vec<QuoteRecord>,
 }
 
 impl Fingerprint {
     pub(crate) fn of(tree: &Tree, item: Node) -> Self {
         let quotes = tree.quotes(item, &mut Vec::new());
-        let stored = quotes.into_iter().map(|(_, stored)| tree.text(stored).to_owned());
-        Self { json: tree.json(item), quotes: stored.collect() }
+        Self { json: tree.json(item), quotes: quotes.into_iter().map(|(_, quote)| quote).collect() }
     }
 }
 

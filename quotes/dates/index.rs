@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use deepseek_typed_runtime::Matches;
+use deepseek_typed_runtime::lean::Map;
 
 use super::atoms::Atoms;
 use super::clock::{self, Time};
 use super::date::Date;
 use super::numeric::NumericDates;
 use super::worded;
-use crate::map::Map;
 use crate::markup::Rendered;
 use crate::reflow::Reflowed;
 

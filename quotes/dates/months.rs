@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::map::Map;
+use deepseek_typed_runtime::lean::Map;
+
 use crate::strings::push_lowercase;
 use crate::unicode::is_accent;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use deepseek_typed_runtime::sort_by_key;
+use deepseek_typed_runtime::lean::sort_by_key;
 
 use super::entities::entity_at;
 use crate::unicode::{

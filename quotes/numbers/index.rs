@@ -1,6 +1,7 @@
 //! Holds the places of every value that a number of a text can have.
 
-use deepseek_typed_runtime::{Exact, Matches, sort_by_key};
+use deepseek_typed_runtime::lean::sort_by_key;
+use deepseek_typed_runtime::{Exact, Matches};
 
 use super::token::NumberReading;
 

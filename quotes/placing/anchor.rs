@@ -7,12 +7,12 @@
 use std::ops::Range;
 
 use deepseek_typed_runtime::MatchesId;
+use deepseek_typed_runtime::lean::Map;
 
 use super::claims::{Claims, Owner};
 use super::cost::{FAR_COST, LINE_COST, cost_of, direction};
 use super::nearest::{Pivot, indices_in};
 use super::outline::Term;
-use crate::map::Map;
 use crate::rows::{Rows, gap_between};
 
 /// The most matches that one sweep ranks, which keeps the cost of an item constant. A list in the

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use deepseek_typed_runtime::lean::Map;
 use deepseek_typed_runtime::{Matches, MatchesId};
 
 use super::outline::{FieldId, Term};
-use crate::map::Map;
 use crate::rows::overlap;
 
 /// Overlapping quotes compete for a place unless one is more than this many times as long. `York`

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
+use deepseek_typed_runtime::lean::Map;
 use deepseek_typed_runtime::{Matches, Node, Search, Unplaced};
-
-use crate::map::Map;
 
 /// The most hints that one object gives. More would cost time and tell nothing new.
 const MAX_HINTS: usize = 12;

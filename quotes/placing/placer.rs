@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use deepseek_typed_runtime::{MatchesId, Placed, Search, Unplaced, sort_by_key};
+use deepseek_typed_runtime::lean::sort_by_key;
+use deepseek_typed_runtime::{MatchesId, Placed, Search, Unplaced};
 
 use super::anchor::{Evidence, Sequence, find_pivot};
 use super::claims::Claims;
@@ -38,10 +39,10 @@ impl Placer {
     ) -> Placed {
         let mut outliner = Outliner { value, search, fields: &mut self.fields, order: 0 };
         let Some(root) = outliner.group(value.root, FieldId::default()) else {
-            return Placed::new();
+            return Placed::default();
         };
 
-        let mut walk = Walk { text, rows, claims: &mut self.claims, placed: Placed::new() };
+        let mut walk = Walk { text, rows, claims: &mut self.claims, placed: Placed::default() };
         walk.announce(&root);
         if value.root.items().is_some() {
             for item in root.children.iter().flat_map(Child::groups) {

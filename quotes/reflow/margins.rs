@@ -6,8 +6,9 @@
 
 use std::ops::Range;
 
+use deepseek_typed_runtime::lean::Map;
+
 use super::lines::{Line, continues_sentence};
-use crate::map::Map;
 use crate::page_marks::{has_page_label, is_footer_by_itself, page_number};
 use crate::strings::split;
 use crate::unicode::is_currency;

@@ -5,14 +5,14 @@
 
 use std::ops::Range;
 
-use deepseek_typed_runtime::{Matches, sort_by_key};
+use deepseek_typed_runtime::Matches;
+use deepseek_typed_runtime::lean::{Map, sort_by_key};
 
 use super::fold::Folded;
 use super::gap::MatchMode;
 use super::near_miss::NearMiss;
 use super::view::{Query, View, Wanted};
 use crate::edges::Tokenized;
-use crate::map::Map;
 use crate::markup::Rendered;
 
 /// The marks that a model adds to make a sentence of its quote. A question mark is absent, because

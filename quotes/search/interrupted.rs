@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use deepseek_typed_runtime::lean::Map;
 use deepseek_typed_runtime::{Matches, MatchesId};
 
 use super::finder::Finder;
-use crate::map::Map;
 use crate::reflow::{Reflowed, reflow};
 
 /// The searches in the reflowed copies of one text.

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use deepseek_typed_runtime::{Problem, Search, sort_by_key};
+use deepseek_typed_runtime::lean::{Map, sort_by_key};
+use deepseek_typed_runtime::{Problem, Search};
 
 use super::outline::{Item, Leaf, Outline};
-use crate::map::Map;
 use crate::rows::{Rows, overlap};
 
 /// Another value shows which place is meant if it is at most so many rows away.

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use deepseek_typed_runtime::{Matches, MatchesId, Path, Problem, Search, sort_by_key};
+use deepseek_typed_runtime::lean::{Map, sort_by_key};
+use deepseek_typed_runtime::{Matches, MatchesId, Path, Problem, Search};
 
 use super::outline::{Identity, Item, Kind, Leaf, ListId, Outline};
-use crate::map::Map;
 use crate::rows::Rows;
 
 /// The row of an item without quotes is looked for among so many places of its rarest string.

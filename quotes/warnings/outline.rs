@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use deepseek_typed_runtime::{
-    Exact, Finished, Literal, Matches, Node, Path, QuoteRecord, Search, Segment,
-};
+use deepseek_typed_runtime::{Exact, Finished, Literal, Matches, Node, Path, Search, Segment};
 
 pub(super) struct Outline<'a> {
     /// In the order of the value.
@@ -166,8 +164,8 @@ impl<'a> Walk<'a> {
             _ => tree.scalar(node)?,
         };
         let kind = match node {
-            Node::Quote(_) => {
-                let quote: QuoteRecord = serde_json::from_str(tree.stored_quote(node)?).ok()?;
+            Node::Quote(index) => {
+                let quote = tree.quote(index);
                 let Range { start, end } = quote.span()?;
                 let offset = self.offset;
                 let span = start.saturating_sub(offset)..end.saturating_sub(offset);

@@ -3,12 +3,10 @@
 //! A string value goes in, and the first artefact in it comes out. Such a string is valid JSON of
 //! the right type, so no other check would catch it. Whatever the input has too counts as data.
 
-use std::collections::HashSet;
-
 use super::format_echo;
 use super::locate::holds_special_token;
-use crate::lean::Boxed;
 use crate::lean::contains;
+use crate::lean::{Boxed, Set};
 use crate::schema::format::PLACEHOLDER;
 use crate::source::{Source, SourceCoverage};
 
@@ -143,8 +141,8 @@ pub(super) fn is_suspect(value: &str) -> bool {
 }
 
 /// All in the input that would be an artefact in a reply.
-fn lookalikes_in(input: &str) -> HashSet<String> {
-    let mut found: HashSet<String> =
+fn lookalikes_in(input: &str) -> Set<String> {
+    let mut found: Set<String> =
         controls_with_letters(input).map(|(_, text)| text.to_owned()).collect();
     if holds_special_token(input) {
         found.insert(ANY_SPECIAL_TOKEN.to_owned());

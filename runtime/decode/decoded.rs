@@ -8,9 +8,9 @@ use super::state::DecodeState;
 use super::table::COLUMNS_KEY;
 use crate::json::{self, DeserializeError, Node, Segment, Subtree, Tree};
 use crate::lean::Boxed;
-use crate::outcome::{Fatal, Path, Problem, Verdict};
+use crate::outcome::{Fatal, Path, Problem, QuoteRecord, Verdict};
 use crate::schema::Root;
-use crate::source::{Finished, QuoteRecord, Source};
+use crate::source::{Finished, Source};
 
 const MISDECLARED_ADVICE: &str =
     "the reply has the declared form, so correct `#[deepseek(as = ..)]`";
@@ -144,18 +144,10 @@ impl<'a> Decoded<'a> {
 
     /// Every quote in the value, with its path.
     pub fn quotes(&self) -> Vec<(Path, QuoteRecord)> {
-        let mut quotes = Vec::new();
         let Some(value) = self.verdict.value else {
-            return quotes;
+            return Vec::new();
         };
-
-        let mut root_path = Vec::from_iter(self.wrapper.map(Segment::Key));
-        for (path, stored) in self.tree.quotes(value, &mut root_path) {
-            if let Ok(quote) = serde_json::from_str(self.tree.text(stored)) {
-                quotes.push((path, quote));
-            }
-        }
-        quotes
+        self.tree.quotes(value, &mut Vec::from_iter(self.wrapper.map(Segment::Key)))
     }
 
     /// The parts of the value that a person should look at. It was decoded as `root`, against `source`.

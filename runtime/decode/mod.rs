@@ -47,7 +47,7 @@ pub use checked::{Checked, INVALID_KEY, InvalidPart};
 pub use decoded::Decoded;
 pub use document::{Document, canonical_json};
 pub use limits::{MAX_DEPTH, MAX_PROBLEMS_SHOWN};
-pub use marked::{Content, Mark, Marked, MarkedField, Row, Standing, hash_of, mark, salvage};
+pub use marked::{Content, Mark, Marked, Row, Standing, hash_of, mark, salvage};
 pub use options::{DecodeOptions, TextKind};
 pub use parts::PartCounts;
 pub use pipeline::decode;

@@ -4,14 +4,13 @@
 //! its items afterwards. So an answer is first walked as if it had no `Checked`. If every problem
 //! then lies in some part, those parts are set aside here, and the next walk steps over them.
 
-use std::collections::HashMap;
-
+use crate::lean::Map;
 use crate::outcome::{Path, Problem};
 
 #[derive(Default)]
 pub(super) struct Parts {
     /// Every part that a walk has come to.
-    all: HashMap<Path, Part>,
+    all: Map<Path, Part>,
     /// The problems of the parts that were set aside, in the order in which they were found.
     pub problems: Vec<Problem>,
 }
@@ -36,7 +35,7 @@ impl Parts {
     /// Notes that a walk has come to `part`. If that was set aside, it gives its problems and those
     /// of the parts inside it.
     pub(super) fn enter(&mut self, part: Path) -> Option<Vec<Problem>> {
-        let part = self.all.entry(part).or_default();
+        let part = self.all.get_or_insert_with(part, Part::default);
         let problems = part.problems.iter().map(|position| &self.problems[*position]);
         part.is_set_aside.then(|| problems.map(Problem::without_null_offer).collect())
     }
@@ -63,7 +62,7 @@ impl Parts {
     pub(super) fn counts(&self) -> PartCounts {
         let is_set_aside = |path: Path| self.all.get(&path).is_some_and(|part| part.is_set_aside);
         let mut counts = PartCounts { good: 0, invalid: 0 };
-        for (path, part) in &self.all {
+        for (path, part) in self.all.entries() {
             let is_good = part.problems.is_empty() && !path.outwards().any(is_set_aside);
             counts.good += usize::from(is_good);
             counts.invalid += usize::from(part.is_set_aside);

@@ -3,13 +3,11 @@
 //! The log also keeps the path of the value that is being looked at, so that code which finds a
 //! problem only has to say what is wrong.
 
-use std::collections::HashSet;
-
 use super::limits::{MAX_PROBLEMS, MAX_PROBLEMS_SHOWN};
 use super::options::TextKind;
 use super::parts::{PartCounts, Parts};
 use crate::json::{self, Node, Segment};
-use crate::lean::sort_by_key;
+use crate::lean::{Set, sort_by_key};
 use crate::outcome::{Fatal, Path, Problem};
 
 /// The error of a step that has logged why the reply cannot be used.
@@ -164,7 +162,7 @@ impl ProblemLog {
         let depth = self.path.len();
         let problems = &mut self.problems[checkpoint.problem_count..];
 
-        let mut bad_rows = HashSet::new();
+        let mut bad_rows = Set::default();
         for logged in problems.iter() {
             if let Some(Segment::Index(row)) = logged.problem.location.segments().nth(depth) {
                 bad_rows.insert(row);

@@ -12,7 +12,7 @@ use super::key::Key;
 use super::node::{ByteRange, Member, Node};
 use super::number;
 use super::tree::{ENTRY_KEY, ENTRY_VALUE, Tree};
-use crate::outcome::Segment;
+use crate::outcome::{QuoteRecord, Segment};
 
 type Result<T> = std::result::Result<T, DeserializeError>;
 
@@ -110,7 +110,7 @@ impl<'de> de::Deserializer<'de> for Subtree<'de> {
             },
             Node::String(text) => visitor.visit_borrowed_str(tree.text(text)),
             Node::Bytes(text) => visitor.visit_borrowed_bytes(tree.text(text).as_bytes()),
-            Node::Quote(parts) => visitor.visit_byte_buf(quote_bytes(tree, parts)),
+            Node::Quote(index) => visitor.visit_byte_buf(quote_bytes(tree.quote(index))?),
             Node::Embedded(_) => tree.at(self.node).deserialize_any(visitor),
             Node::Array(items) => visit_list(tree, tree.items(items), visitor),
             Node::Object(members) => {
@@ -215,9 +215,10 @@ fn read_number(tree: &Tree, span: ByteRange) -> Result<Number> {
     digits.parse().map(Number::Float).map_err(de::Error::custom)
 }
 
-fn quote_bytes(tree: &Tree, parts: ByteRange) -> Vec<u8> {
-    let stored = tree.text(tree.quote_parts(parts).stored);
-    [QUOTE_MARKER, stored.as_bytes()].concat()
+fn quote_bytes(quote: &QuoteRecord) -> Result<Vec<u8>> {
+    let mut bytes = QUOTE_MARKER.to_vec();
+    serde_json::to_writer(&mut bytes, quote).map_err(de::Error::custom)?;
+    Ok(bytes)
 }
 
 /// Gives the items, and fails if the visitor leaves some unread, as a shorter array would.

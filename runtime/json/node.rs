@@ -30,9 +30,8 @@ pub enum Node {
     Array(ByteRange),
     /// The members in the order written. A key may occur more than once.
     Object(ByteRange),
-    /// A string that was found in the input. Its two items are strings: the words, and the JSON
-    /// that a `Quote` is stored as.
-    Quote(ByteRange),
+    /// A string that was found in the input. This is the index of its record in the tree.
+    Quote(u32),
     /// A list of `{"key": .., "value": ..}` objects, which serde sees as a map.
     Entries(ByteRange),
     /// A string that holds JSON, which serde sees as the value of that JSON. Its two items are the

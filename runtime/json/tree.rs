@@ -3,12 +3,10 @@
 //! A tree only grows, and a node never changes. So a repair copies only the containers above the
 //! repaired value, the original stays valid beside it, and a node can be the key of a memo.
 
-use std::collections::{HashMap, HashSet};
-
 use super::node::{ByteRange, Member, Node};
 use super::number;
-use crate::lean::Boxed;
-use crate::outcome::{Path, Segment};
+use crate::lean::{Boxed, Map, Set};
+use crate::outcome::{Path, QuoteRecord, Segment};
 
 /// The name under which an entry of a map holds its key. See [`Node::Entries`].
 pub(super) const ENTRY_KEY: &str = "key";
@@ -33,11 +31,17 @@ pub struct Tree<'a> {
     items: Vec<Node>,
     /// The members of all objects. Those of one object are next to each other.
     members: Vec<Member>,
-    /// What is known of each invalid part, if there is any.
-    stand_ins: Option<Boxed<HashMap<Node, StandIn>>>,
+    /// There are none until the tree has a quote or an invalid part.
+    extras: Option<Boxed<Extras>>,
     /// The digits of the numbers that serde may not be given as a float, unless it asks for one.
     /// They are in ascending order.
     exact_numbers: Vec<ByteRange>,
+}
+
+#[derive(Clone, Default)]
+struct Extras {
+    quotes: Vec<QuoteRecord>,
+    stand_ins: Map<Node, StandIn>,
 }
 
 /// What the stored form of an invalid part leaves out.
@@ -59,7 +63,7 @@ impl<'a> Tree<'a> {
             added: String::new(),
             items: Vec::with_capacity(capacity),
             members: Vec::with_capacity(capacity),
-            stand_ins: None,
+            extras: None,
             exact_numbers: Vec::new(),
         }
     }
@@ -71,7 +75,7 @@ impl<'a> Tree<'a> {
             added: [self.reply, &self.added].concat(),
             items: self.items.clone(),
             members: self.members.clone(),
-            stand_ins: self.stand_ins.clone(),
+            extras: self.extras.clone(),
             exact_numbers: self.exact_numbers.clone(),
         }
     }
@@ -136,11 +140,11 @@ impl<'a> Tree<'a> {
         Node::Object(ByteRange::new(start, self.members.len() - start))
     }
 
-    /// Adds a string that was found in the input. `stored` is the JSON of its `Quote`.
-    pub fn add_quote(&mut self, words: &str, stored: &str) -> Node {
-        let words = Node::String(self.add_text(words));
-        let stored = Node::String(self.add_text(stored));
-        Node::Quote(self.add_items(&[words, stored]))
+    /// Adds a string that was found in the input.
+    pub fn add_quote(&mut self, quote: QuoteRecord) -> Node {
+        let quotes = &mut self.extras_mut().quotes;
+        quotes.push(quote);
+        Node::Quote(quotes.len() as u32 - 1)
     }
 
     /// Adds a string that holds JSON. `value` is what `text` was parsed into.
@@ -169,8 +173,11 @@ impl<'a> Tree<'a> {
     }
 
     fn stand_in_mut(&mut self, node: Node) -> &mut StandIn {
-        let stand_ins = self.stand_ins.get_or_insert_with(|| Boxed::new(HashMap::new()));
-        stand_ins.entry(node).or_default()
+        self.extras_mut().stand_ins.get_or_insert_with(node, StandIn::default)
+    }
+
+    fn extras_mut(&mut self) -> &mut Extras {
+        self.extras.get_or_insert_with(|| Boxed::new(Extras::default()))
     }
 
     /// Rewrites an object such as `{"a": 1}` as the list `[{"key": "a", "value": 1}]`.
@@ -269,12 +276,12 @@ impl<'a> Tree<'a> {
 
     /// What `note_original` was told of `stand_in`.
     pub fn original(&self, stand_in: Node) -> Option<Node> {
-        self.stand_ins.as_ref()?.get(&stand_in)?.original
+        self.extras.as_ref()?.stand_ins.get(&stand_in)?.original
     }
 
     /// What [`Self::note_problem_paths`] was told of `part`.
     pub(crate) fn problem_paths(&self, part: Node) -> &[Path] {
-        let stand_in = self.stand_ins.as_ref().and_then(|stand_ins| stand_ins.get(&part));
+        let stand_in = self.extras.as_ref().and_then(|extras| extras.stand_ins.get(&part));
         stand_in.map_or(&[], |stand_in| &stand_in.problem_paths)
     }
 
@@ -283,7 +290,7 @@ impl<'a> Tree<'a> {
     pub fn string(&self, node: Node) -> Option<&str> {
         match node {
             Node::String(text) | Node::Bytes(text) => Some(self.text(text)),
-            Node::Quote(parts) => Some(self.text(self.quote_parts(parts).words)),
+            Node::Quote(index) => Some(&self.quote(index).text),
             Node::Embedded(parts) => Some(self.text(self.embedded_parts(parts).text)),
             _ => None,
         }
@@ -298,12 +305,10 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// The two texts of a [`Node::Quote`].
-    pub(super) fn quote_parts(&self, parts: ByteRange) -> QuoteParts {
-        let [Node::String(words), Node::String(stored)] = *self.items(parts) else {
-            unreachable!("only `add_quote` makes a quote, and it stores two strings");
-        };
-        QuoteParts { words, stored }
+    /// The record of the [`Node::Quote`] that has this `index`.
+    pub fn quote(&self, index: u32) -> &QuoteRecord {
+        let extras = self.extras.as_ref().expect("only `add_quote` makes a quote");
+        &extras.quotes[index as usize]
     }
 
     /// The string and the value of a [`Node::Embedded`].
@@ -314,19 +319,13 @@ impl<'a> Tree<'a> {
         EmbeddedParts { text, value }
     }
 
-    /// The stored form of `node`, if that is a quote.
-    pub fn stored_quote(&self, node: Node) -> Option<&str> {
-        let Node::Quote(parts) = node else { return None };
-        Some(self.text(self.quote_parts(parts).stored))
-    }
-
-    /// The path and the stored form of each quote in `node`, in the order written.
+    /// The path and the record of each quote in `node`, in the order written.
     ///
     /// `at` is the path of `node` itself. It is the same again when this returns.
-    pub fn quotes(&'a self, node: Node, at: &mut Vec<Segment<'a>>) -> Vec<(Path, ByteRange)> {
-        if let Node::Quote(parts) = node {
+    pub fn quotes(&'a self, node: Node, at: &mut Vec<Segment<'a>>) -> Vec<(Path, QuoteRecord)> {
+        if let Node::Quote(index) = node {
             let path = Path::new(at.iter().copied());
-            return vec![(path, self.quote_parts(parts).stored)];
+            return vec![(path, self.quote(index).clone())];
         }
 
         let mut quotes = Vec::new();
@@ -345,7 +344,7 @@ impl<'a> Tree<'a> {
 
     /// Whether any object in `node`, at any depth, has the same key twice.
     pub(crate) fn repeats_a_key(&self, node: Node) -> bool {
-        let mut seen = HashSet::new();
+        let mut seen = Set::default();
         for member in self.members_of(node) {
             if !seen.insert(self.text(member.key)) {
                 return true;
@@ -371,12 +370,6 @@ impl<'a> Tree<'a> {
     pub(crate) fn node_count(&self) -> usize {
         self.items.len() + self.members.len()
     }
-}
-
-/// What [`Tree::add_quote`] was given.
-pub(super) struct QuoteParts {
-    pub words: ByteRange,
-    pub stored: ByteRange,
 }
 
 /// What [`Tree::add_embedded`] was given.
@@ -465,7 +458,7 @@ mod tests {
     #[test]
     fn a_quote_reads_as_its_words_and_has_no_children() {
         let mut tree = Tree::default();
-        let quote = tree.add_quote("in May", "stored");
+        let quote = tree.add_quote(QuoteRecord::unchecked("in May"));
         assert_eq!(tree.string(quote), Some("in May"));
         assert_eq!(tree.children(quote).count(), 0);
     }
@@ -473,14 +466,14 @@ mod tests {
     #[test]
     fn quotes_are_listed_with_their_paths() {
         let mut tree = Tree::default();
-        let due = tree.add_quote("in May", "first");
-        let name = tree.add_quote("Acme", "second");
+        let due = tree.add_quote(QuoteRecord::unchecked("first"));
+        let name = tree.add_quote(QuoteRecord::unchecked("second"));
         let names = tree.add_array(&[Node::Null, name]);
         let root = tree.test_object(&[("due", due), ("names", names)]);
 
         let quotes = tree.quotes(root, &mut vec![Segment::Key("value")]);
         let listed: Vec<_> =
-            quotes.iter().map(|(path, stored)| (path.to_string(), tree.text(*stored))).collect();
+            quotes.iter().map(|(path, quote)| (path.to_string(), quote.text.as_str())).collect();
         assert_eq!(
             listed,
             [("value.due".to_owned(), "first"), ("value.names[1]".to_owned(), "second")]

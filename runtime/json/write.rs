@@ -53,7 +53,7 @@ impl<'a> Writer<'a> {
             Node::True => self.json.push_str("true"),
             Node::Number(digits) => self.number(tree.text(digits)),
             Node::String(text) | Node::Bytes(text) => self.string(tree.text(text)),
-            Node::Quote(parts) => self.string(tree.text(tree.quote_parts(parts).words)),
+            Node::Quote(index) => self.string(&tree.quote(index).text),
             Node::Embedded(parts) => self.string(tree.text(tree.embedded_parts(parts).text)),
             Node::Array(items) | Node::Entries(items) => self.list(tree.items(items)),
             Node::Object(members) => self.object(tree.members(members)),
@@ -136,7 +136,7 @@ mod tests {
     fn keys_strings_and_quotes_are_escaped() {
         let mut tree = Tree::default();
         let text = tree.test_string("a\nb");
-        let quote = tree.add_quote("c\\d", "stored");
+        let quote = tree.add_quote(crate::QuoteRecord::unchecked("c\\d"));
         let object = tree.test_object(&[("\"", text), ("quote", quote)]);
         assert_eq!(tree.json(object), r#"{"\"":"a\nb","quote":"c\\d"}"#);
     }

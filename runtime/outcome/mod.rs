@@ -5,6 +5,7 @@
 mod excerpt;
 mod path;
 mod problem;
+mod quote_record;
 mod repair;
 mod verdict;
 
@@ -12,5 +13,6 @@ pub use excerpt::excerpt;
 pub(crate) use path::path;
 pub use path::{Path, Segment};
 pub use problem::Problem;
+pub use quote_record::QuoteRecord;
 pub use repair::{Repair, Repairs};
 pub use verdict::{Fatal, Verdict};

@@ -4,7 +4,6 @@
 //! is kept here in the form that the renderers and the decoder need.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::const_eval::{each, same_text};
@@ -12,7 +11,7 @@ use super::plain_form::{PlainForm, for_any_names};
 use super::root::Root;
 use super::shape::Shape;
 use crate::json;
-use crate::lean::sort_by;
+use crate::lean::{Set, sort_by};
 use crate::outcome::excerpt;
 
 /// How much of a value an error message shows.
@@ -171,7 +170,7 @@ impl Choices {
     }
 
     fn first_duplicate(&self) -> Option<&str> {
-        let mut seen = HashSet::new();
+        let mut seen = Set::default();
         self.values.iter().map(String::as_str).find(|value| !seen.insert(*value))
     }
 }

@@ -210,8 +210,8 @@ mod tests {
     #[test]
     fn a_name_that_is_like_two_fields_finds_neither() {
         let fields = variants(["user_id", "userId"]);
-        assert_eq!(find(fields.iter(), "UserId"), None);
-        assert_eq!(find(fields.iter(), "userId"), Some(1));
+        assert_eq!(find(&fields, "UserId"), None);
+        assert_eq!(find(&fields, "userId"), Some(1));
     }
 
     #[test]

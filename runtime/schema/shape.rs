@@ -10,8 +10,6 @@
 //! Every user's `cargo check` evaluates the constructors once for each field or type, so they are
 //! written without calls of their own.
 
-use std::collections::HashSet;
-
 pub use super::const_eval::{Text, hash, mix};
 use super::format::Format;
 pub use super::format::{Reading, Syntax};
@@ -19,6 +17,7 @@ pub use super::hook::{Hook, HookError, Validation, probe, validate_field};
 use super::plain_form::{PlainForm, for_any_names};
 pub use super::rules::Integer;
 use super::rules::Rules;
+use crate::lean::Set;
 
 /// The JSON form of a Rust type.
 pub enum Shape {
@@ -479,7 +478,7 @@ impl Shape {
     /// Calls `visitor` with this shape and every shape inside it. Each derived type is entered once.
     pub fn visit(&'static self, visitor: &mut dyn FnMut(&'static Self)) {
         let mut pending = vec![self];
-        let mut entered = HashSet::new();
+        let mut entered = Set::default();
         while let Some(shape) = pending.pop() {
             visitor(shape);
 

@@ -6,10 +6,9 @@
 //! Both are valid JSON, and in source code either may be meant. So a string is changed only where
 //! the input has the other spelling between the same words, and does not have this one.
 
-use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::lean::{contains, replace};
+use crate::lean::{Set, contains, replace};
 
 /// How far a word is looked for beside a character. The limit keeps the cost linear.
 const MAX_CONTEXT_BYTES: usize = 32;
@@ -112,20 +111,20 @@ fn letter_for(ch: char) -> Option<char> {
 #[derive(Default)]
 pub(super) struct EscapeIndex {
     /// The [keys](Site::keys) of every site.
-    sites: HashSet<u64>,
+    sites: Set<u64>,
     /// Every character of the input.
-    chars: HashSet<char>,
+    chars: Set<char>,
     has_unicode_escapes: bool,
     /// Each path that is one word, and surely no string literal with escapes, in lower case.
-    paths: HashSet<String>,
+    paths: Set<String>,
     /// The `nas\team` of each path such as `\\nas\team\report`.
-    shares: HashSet<String>,
+    shares: Set<String>,
 }
 
 impl EscapeIndex {
     pub(super) fn new(input: &str) -> Self {
         let mut index = Self {
-            sites: HashSet::new(),
+            sites: Set::default(),
             chars: input.chars().collect(),
             has_unicode_escapes: input.split("\\u").skip(1).any(starts_with_code_unit),
             ..Self::default()
@@ -283,7 +282,7 @@ impl EscapeIndex {
         if is_copied || contains(value, "\\/") {
             return None;
         }
-        let written: HashSet<char> = value.chars().collect();
+        let written: Set<char> = value.chars().collect();
         let is_known = |ch| written.contains(&ch) || self.chars.contains(&ch);
         let is_in_input = unescaped.chars().all(is_known)
             && plain_sites(&unescaped).all(|site| self.has(site, Spelling::Itself));

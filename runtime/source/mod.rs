@@ -8,7 +8,6 @@ mod escapes;
 mod finished;
 mod matches;
 mod pieces;
-mod record;
 mod search;
 mod text;
 
@@ -16,6 +15,5 @@ pub(crate) use escapes::Escapes;
 pub use finished::{Declarations, Finished, Literal};
 pub use matches::{Matches, MatchesId};
 pub use pieces::Pieces;
-pub use record::QuoteRecord;
 pub use search::{NewSearch, Placed, Search, Unplaced};
 pub use text::{Source, SourceCoverage};

@@ -1,11 +1,11 @@
 //! The one trait through which the decoder searches the text that the model read.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use super::finished::Finished;
 use super::matches::Matches;
 use crate::json::{Node, Tree};
+use crate::lean::Map;
 use crate::outcome::Problem;
 
 /// Starts a search of a text. The descriptor of a quote or of a `verbatim` value holds one.
@@ -50,8 +50,8 @@ pub struct Unplaced<'a> {
     /// The value.
     pub root: Node,
     /// The matches of each quote's node. There is at least one.
-    pub matches: &'a HashMap<Node, Matches>,
+    pub matches: &'a Map<Node, Matches>,
 }
 
 /// The span of each quote's node.
-pub type Placed = HashMap<Node, Range<usize>>;
+pub type Placed = Map<Node, Range<usize>>;

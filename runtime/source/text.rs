@@ -1,7 +1,6 @@
 //! The text that the model read, against which quotes and `verbatim` values are checked.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -9,10 +8,9 @@ use super::escapes::{EscapeIndex, Escapes};
 use super::finished::{Finished, Literal};
 use super::matches::Matches;
 use super::pieces::Pieces;
-use super::record::QuoteRecord;
 use super::search::{NewSearch, Placed, Search, Unplaced};
-use crate::lean::Boxed;
-use crate::outcome::Problem;
+use crate::lean::{Boxed, Set};
+use crate::outcome::{Problem, QuoteRecord};
 
 /// How many places of a quote with no span are searched for a value. It keeps the cost linear.
 const MAX_PLACES_WITHOUT_SPAN: usize = 64;
@@ -42,7 +40,7 @@ pub struct Source<'a> {
     /// If the text is an excerpt, these give its quotes their spans in the caller's text.
     pub pieces: Pieces,
     /// What would be an artefact in a reply, had the text not had it.
-    pub oddities: OnceLock<Boxed<HashSet<String>>>,
+    pub oddities: OnceLock<Boxed<Set<String>>>,
     has_backslash: OnceLock<bool>,
     escapes: OnceLock<Boxed<EscapeIndex>>,
     /// There is none until a value has a quote or is `verbatim`.

@@ -1,10 +1,9 @@
 //! Finds the items of a value that should be a list, and puts the conformed list together.
 
-use std::collections::HashSet;
-
 use crate::decode::options::TextKind;
 use crate::decode::state::DecodeState;
 use crate::json::{ByteRange, Node, Segment, Tree};
+use crate::lean::Set;
 use crate::outcome::Repair;
 use crate::schema::names;
 use crate::schema::shape::{Shape, Tagging};
@@ -91,7 +90,7 @@ impl ListBuilder {
 
     /// Keeps the first of equal items, as a set does.
     pub(super) fn remove_duplicates(&mut self, state: &mut DecodeState) {
-        let mut seen = HashSet::new();
+        let mut seen = Set::default();
         self.items_mut(&state.tree).retain(|item| seen.insert(state.tree.canonical(*item)));
 
         let had_duplicates = seen.len() < self.written.len();

@@ -4,12 +4,12 @@
 //! key is reported here. Keys are compared as JSON, and then also as Rust values where the derive
 //! has supplied a way to.
 
-use std::collections::HashSet;
 use std::net::IpAddr;
 
 use super::object::KEY_GIVEN_TWICE;
 use crate::decode::state::DecodeState;
 use crate::json::{ByteRange, Node, Segment, Tree};
+use crate::lean::Set;
 use crate::schema::format::Format;
 use crate::schema::map_keys::KeyCheck;
 use crate::schema::shape::Shape;
@@ -62,7 +62,7 @@ struct Key {
 }
 
 fn keys_of(tree: &Tree, key_shape: &'static Shape, entries: ByteRange) -> Vec<Key> {
-    let mut seen = HashSet::new();
+    let mut seen = Set::default();
     let mut keys = Vec::new();
     for (index, entry) in tree.items(entries).iter().enumerate() {
         if let Some(node) = tree.get(*entry, "key") {

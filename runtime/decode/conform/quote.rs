@@ -5,7 +5,6 @@
 //! any had a choice, they are placed together and the answer is walked again. That way constraints
 //! and hooks judge the quotes that the caller gets.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use super::mismatch::mismatch;
@@ -14,8 +13,9 @@ use crate::decode::limits::MAX_QUOTED_BYTES;
 use crate::decode::options::TextKind;
 use crate::decode::state::DecodeState;
 use crate::json::Node;
-use crate::outcome::{Fatal, Path};
-use crate::source::{Matches, NewSearch, QuoteRecord, Search, Unplaced};
+use crate::lean::Map;
+use crate::outcome::{Fatal, Path, QuoteRecord};
+use crate::source::{Matches, NewSearch, Search, Unplaced};
 
 /// Finds the quotes of one reply.
 #[derive(Default)]
@@ -29,15 +29,15 @@ pub(super) struct QuoteFinder {
 enum Walk {
     Draft(FirstWalk),
     /// The span of each quote that had a choice, under its path.
-    Final(HashMap<Path, Range<usize>>),
+    Final(Map<Path, Range<usize>>),
 }
 
 /// The quotes that a first walk has found, under their nodes.
 #[derive(Default)]
 struct FirstWalk {
-    matches: HashMap<Node, Matches>,
+    matches: Map<Node, Matches>,
     /// The paths of those with several matches.
-    ambiguous: HashMap<Node, Path>,
+    ambiguous: Map<Node, Path>,
     /// What `quoted_bytes` was before the walk.
     quoted_bytes_before: usize,
 }
@@ -62,15 +62,15 @@ impl QuoteFinder {
             return;
         };
         let unplaced = Unplaced { tree: &state.tree, root: answer, matches: &draft.matches };
-        let mut placed = state.options.source.place(&unplaced);
+        let placed = state.options.source.place(&unplaced);
         if draft.ambiguous.is_empty() {
             return;
         }
 
-        let mut spans = HashMap::new();
-        for (node, path) in draft.ambiguous {
-            if let Some(span) = placed.remove(&node) {
-                spans.insert(path, span);
+        let mut spans = Map::default();
+        for (node, path) in draft.ambiguous.entries() {
+            if let Some(span) = placed.get(node) {
+                spans.insert(path.clone(), span.clone());
             }
         }
         self.quoted_bytes = draft.quoted_bytes_before;
@@ -93,7 +93,7 @@ impl QuoteFinder {
             return self.add_found(state, search, matches);
         }
         if let Some(quote) = source.unchecked_quote(words) {
-            return self.add(state, &quote);
+            return self.add(state, quote);
         }
 
         let mut message = mismatch("words copied verbatim from the text", &state.tree, node);
@@ -112,7 +112,7 @@ impl QuoteFinder {
     ) -> Option<Node> {
         let quoted_bytes_before = self.quoted_bytes;
         let span = self.chosen_span(state, &matches);
-        let node = self.add(state, &state.options.source.quote_at(search, span, &matches))?;
+        let node = self.add(state, state.options.source.quote_at(search, span, &matches))?;
 
         let new_draft = || Walk::Draft(FirstWalk { quoted_bytes_before, ..FirstWalk::default() });
         if let Walk::Draft(draft) = self.walk.get_or_insert_with(new_draft) {
@@ -136,14 +136,13 @@ impl QuoteFinder {
         matches[0].clone()
     }
 
-    fn add(&mut self, state: &mut DecodeState, quote: &QuoteRecord) -> Option<Node> {
+    fn add(&mut self, state: &mut DecodeState, quote: QuoteRecord) -> Option<Node> {
         self.quoted_bytes += quote.text.len();
         if self.quoted_bytes > MAX_QUOTED_BYTES {
             state.problems.give_up(Fatal::TooLarge, "the quotes take over 64 MiB");
             return None;
         }
-        let stored = serde_json::to_string(quote).ok()?;
-        Some(state.tree.add_quote(&quote.text, &stored))
+        Some(state.tree.add_quote(quote))
     }
 }
 

@@ -3,8 +3,9 @@
 use super::mismatch::mismatch;
 use crate::decode::state::DecodeState;
 use crate::json::{Node, Tree};
+use crate::outcome::QuoteRecord;
 use crate::schema::format::Format;
-use crate::source::{Literal, NewSearch, QuoteRecord, Source, SourceCoverage};
+use crate::source::{Literal, NewSearch, Source, SourceCoverage};
 
 /// The quote of a `Cited`, in which its value must occur.
 pub(super) struct CitedQuote {
@@ -16,9 +17,9 @@ pub(super) struct CitedQuote {
 impl CitedQuote {
     /// The quote of `node`, if that is a `Cited`.
     pub(super) fn of(tree: &Tree, node: Node) -> Option<Self> {
-        let node = tree.get(node, "quote")?;
-        let words = Source::new(tree.string(node)?.to_owned(), SourceCoverage::Messages);
-        let quote = serde_json::from_str(tree.stored_quote(node)?).ok()?;
+        let Node::Quote(index) = tree.get(node, "quote")? else { return None };
+        let quote = tree.quote(index).clone();
+        let words = Source::new(quote.text.clone(), SourceCoverage::Messages);
         Some(Self { quote, words })
     }
 

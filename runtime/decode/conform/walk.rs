@@ -4,8 +4,6 @@
 //! that kind. It may log a precise problem first. If it does not, the walk logs the general one:
 //! "expected a list, got 7".
 
-use std::collections::HashMap;
-
 use super::flatten::FlatLayout;
 use super::list::{self, ListBuilder};
 use super::mismatch::{describe_shape, mismatch};
@@ -21,6 +19,7 @@ use crate::decode::problem_log::{Checkpoint, Rejected};
 use crate::decode::state::DecodeState;
 use crate::decode::table;
 use crate::json::{ByteRange, Member, Node, Segment};
+use crate::lean::Map;
 use crate::outcome::Repair;
 use crate::schema::choices::Choices;
 use crate::schema::format::Syntax;
@@ -40,7 +39,7 @@ pub(in crate::decode) struct Conformer<'s, 'a, 'reply> {
     serde: SerdeModel,
     quotes: QuoteFinder,
     /// For each `Checked` part as it was written, what the last walk into it made of it.
-    conformed_parts: HashMap<Node, Node>,
+    conformed_parts: Map<Node, Node>,
 }
 
 impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
@@ -49,7 +48,7 @@ impl<'s, 'a, 'reply> Conformer<'s, 'a, 'reply> {
             state,
             serde: SerdeModel::default(),
             quotes: QuoteFinder::default(),
-            conformed_parts: HashMap::new(),
+            conformed_parts: Map::default(),
         }
     }
 

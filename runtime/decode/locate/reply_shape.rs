@@ -4,9 +4,9 @@
 //! on first use.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 
 use crate::decode::limits::MAX_DEPTH;
+use crate::lean::Map;
 use crate::schema::Root;
 use crate::schema::names;
 use crate::schema::shape::Shape;
@@ -28,7 +28,7 @@ pub(super) struct ReplyShape {
 #[derive(Default)]
 struct Parts {
     /// The shapes of the fields, by the [letters](names::letters) of their keys.
-    fields: HashMap<String, Vec<&'static Shape>>,
+    fields: Map<String, Vec<&'static Shape>>,
     has_list: bool,
     has_list_of_numbers: bool,
 }
@@ -69,7 +69,7 @@ impl ReplyShape {
 
     /// Whether the type has a key with these letters, at any depth.
     pub(super) fn has_key(&self, letters: &str) -> bool {
-        self.parts().fields.contains_key(letters)
+        self.parts().fields.get(letters).is_some()
     }
 
     pub(super) fn is_wrapper(&self, letters: &str) -> bool {
@@ -103,7 +103,9 @@ impl Parts {
             Shape::Object(fields) => {
                 for field in fields.iter().filter(|field| !field.flattened) {
                     for name in field.names() {
-                        self.fields.entry(names::letters(name)).or_default().push(field.shape);
+                        self.fields
+                            .get_or_insert_with(names::letters(name), Default::default)
+                            .push(field.shape);
                     }
                 }
             }

@@ -1,12 +1,10 @@
 //! Marks the parts of a decoded answer, from the paths of its problems.
 
-use std::collections::HashSet;
-
 use super::strays::Strays;
 use super::value::{Content, Mark, Marked, MarkedField, Row, Standing, hash_of};
 use crate::decode::decoded::Decoded;
 use crate::json::{Node, Tree};
-use crate::lean::replace;
+use crate::lean::{Set, replace};
 use crate::outcome::{Path, Segment};
 use crate::schema::position::Position;
 use crate::schema::shape::Shape;
@@ -37,8 +35,8 @@ pub(super) fn mark_with(
         tree: &decoded.tree,
         strays: Strays::of(decoded, root),
         reservations,
-        rejected: HashSet::new(),
-        bad_rows: HashSet::new(),
+        rejected: Set::default(),
+        bad_rows: Set::default(),
         is_past_objection: reservations.objection == Some(Path::default()),
     };
     if let Some(trouble) = &decoded.trouble {
@@ -61,9 +59,9 @@ struct Marker<'a> {
     strays: Strays,
     reservations: &'a Reservations,
     /// The paths of the problems.
-    rejected: HashSet<&'a Path>,
+    rejected: Set<&'a Path>,
     /// The innermost row around each problem.
-    bad_rows: HashSet<Path>,
+    bad_rows: Set<Path>,
     is_past_objection: bool,
 }
 
@@ -102,7 +100,7 @@ impl<'a> Marker<'a> {
                 let mut rows = self.rows(items, &item_position, path, mark_inside);
                 // The decoder drops a set's repeats only once all of its rows are valid.
                 if position.is_set() {
-                    let mut seen = HashSet::new();
+                    let mut seen = Set::default();
                     rows.retain(|row| seen.insert(row.value.fingerprint));
                 }
                 Content::List(rows)

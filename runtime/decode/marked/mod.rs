@@ -10,4 +10,4 @@ mod value;
 
 pub use marking::mark;
 pub use salvage::salvage;
-pub use value::{Content, Mark, Marked, MarkedField, Row, Standing, hash_of};
+pub use value::{Content, Mark, Marked, Row, Standing, hash_of};

@@ -2,8 +2,6 @@
 //!
 //! The result is never given to the caller. It only says what the next reply has to keep.
 
-use std::collections::HashSet;
-
 use super::marking::{Reservations, mark_with};
 use super::value::Marked;
 use crate::decode::conform::Conformer;
@@ -15,6 +13,7 @@ use crate::decode::syntax::{self, TreeText};
 use crate::decode::table::Table;
 use crate::decode::wrappers::unwrap;
 use crate::json::{Node, Tree};
+use crate::lean::Set;
 use crate::outcome::{Path, Segment};
 use crate::schema::Root;
 use crate::schema::shape::Shape;
@@ -103,7 +102,7 @@ fn unwrapped(state: &mut DecodeState, value: Node) -> Node {
 }
 
 fn without_repeats(tree: &Tree, mut values: Vec<Node>) -> Vec<Node> {
-    let mut seen = HashSet::new();
+    let mut seen = Set::default();
     values.retain(|value| seen.insert(tree.canonical(*value)));
     values
 }

@@ -3,10 +3,9 @@
 //! The decoder never looks at them, so none is known to be good. But the next reply should move
 //! them, and not drop them.
 
-use std::collections::HashSet;
-
 use crate::decode::decoded::Decoded;
 use crate::json::{Node, Tree};
+use crate::lean::Set;
 use crate::outcome::{Path, Segment};
 use crate::schema::Root;
 use crate::schema::position::Position;
@@ -27,7 +26,7 @@ impl Strays {
         };
         let root_path = Path::new(root.wrapper.map(Segment::Key));
 
-        let mut seen = HashSet::new();
+        let mut seen = Set::default();
         for path in trouble.problems.iter().map(|problem| &problem.location) {
             let position = Position::root(root.object).at(path.segments());
             if seen.insert(path)

@@ -145,6 +145,6 @@ fn a_number_reads_as_text_only_where_it_is_the_key_of_a_map() {
 #[test]
 fn a_quote_cannot_be_taken_for_a_string() {
     let mut tree = Tree::default();
-    let quote = tree.add_quote("in May", "stored");
+    let quote = tree.add_quote(crate::QuoteRecord::unchecked("in May"));
     assert!(String::deserialize(tree.at(quote)).is_err());
 }

@@ -1,8 +1,7 @@
 //! Remembers the costly answers of earlier simulations, so that no part of a reply is tried twice.
 
-use std::collections::HashMap;
-
 use crate::json::{Node, Tree};
+use crate::lean::Map;
 use crate::schema::shape::Field;
 
 /// Fewer steps than this are cheaper to take again than to remember.
@@ -73,8 +72,8 @@ pub(super) struct Finding {
 
 #[derive(Default)]
 pub(super) struct Memo {
-    findings: HashMap<Question, Finding>,
-    sizes: HashMap<Node, u64>,
+    findings: Map<Question, Finding>,
+    sizes: Map<Node, u64>,
     /// The steps that serde has really taken so far, to find out what a `try_from` says.
     pub steps_in_hooks: u64,
 }

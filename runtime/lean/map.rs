@@ -1,17 +1,21 @@
 //! A hash map whose table is compiled once.
 //!
 //! The standard library's map is compiled anew for each pair of key and value types, at about 3 KB
-//! a copy, and every user of the library compiles this crate. This one keeps its entries in a `Vec`,
-//! and finds them through one table that reaches the keys by callbacks.
+//! a copy. This one keeps its entries in a `Vec`, and finds them through one table that reaches the
+//! keys by callbacks.
 
+use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash, Hasher};
 
+use super::boxed::Boxed;
+
 /// A map that only grows, and that keeps its entries in the order in which they came.
-pub(crate) struct Map<K, V> {
+#[derive(Clone)]
+pub struct Map<K, V> {
     entries: Vec<(K, V)>,
     /// There is none until the first entry.
-    table: Option<Box<Table>>,
+    table: Option<Boxed<Table>>,
 }
 
 impl<K, V> Default for Map<K, V> {
@@ -21,17 +25,46 @@ impl<K, V> Default for Map<K, V> {
 }
 
 impl<K: Hash + Eq, V> Map<K, V> {
-    pub(crate) fn len(&self) -> usize {
+    /// How many entries it has.
+    pub fn len(&self) -> usize {
         self.entries.len()
     }
 
-    pub(crate) fn get(&self, key: &K) -> Option<&V> {
+    /// Whether it has none.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// Each key with its value.
+    pub fn entries(&self) -> &[(K, V)] {
+        &self.entries
+    }
+
+    /// The value under `key`.
+    pub fn get<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<&V>
+    where
+        K: Borrow<Q>,
+    {
         let position = slot_of(key, &self.entries, self.table.as_ref()?).position?;
         Some(&self.entries[position].1)
     }
 
+    /// As [`get`](Self::get).
+    pub fn get_mut(&mut self, key: &K) -> Option<&mut V> {
+        let position = slot_of(key, &self.entries, self.table.as_ref()?).position?;
+        Some(&mut self.entries[position].1)
+    }
+
+    /// Puts `value` under `key`, in the place of any earlier one.
+    pub fn insert(&mut self, key: K, value: V) {
+        match self.get_mut(&key) {
+            Some(stored) => *stored = value,
+            None => _ = self.get_or_insert_with(key, || value),
+        }
+    }
+
     /// The value under `key`, which is made if there is none yet.
-    pub(crate) fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
+    pub fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
         let table = self.table.get_or_insert_with(Table::new);
         let slot = slot_of(&key, &self.entries, table);
         let position = slot.position.unwrap_or(self.entries.len());
@@ -43,7 +76,7 @@ impl<K: Hash + Eq, V> Map<K, V> {
     }
 
     /// The same keys, each with what `convert` makes of its value.
-    pub(crate) fn map_values<W>(self, convert: impl Fn(V) -> W) -> Map<K, W> {
+    pub fn map_values<W>(self, convert: impl Fn(V) -> W) -> Map<K, W> {
         let mut entries = Vec::new();
         for (key, value) in self.entries {
             entries.push((key, convert(value)));
@@ -52,12 +85,17 @@ impl<K: Hash + Eq, V> Map<K, V> {
     }
 }
 
-fn slot_of<K: Hash + Eq, V>(key: &K, entries: &[(K, V)], table: &Table) -> Slot {
-    let is_at = |position: usize| entries[position].0 == *key;
+fn slot_of<K, V, Q>(key: &Q, entries: &[(K, V)], table: &Table) -> Slot
+where
+    K: Borrow<Q>,
+    Q: Hash + Eq + ?Sized,
+{
+    let is_at = |position: usize| entries[position].0.borrow() == key;
     table.find(&|mut hasher| key.hash(&mut hasher), &is_at)
 }
 
 /// The position of each entry, under its key's hash or the next number that was free.
+#[derive(Clone)]
 struct Table {
     positions: HashMap<u64, usize>,
 }
@@ -71,8 +109,8 @@ struct Slot {
 
 impl Table {
     #[inline(never)]
-    fn new() -> Box<Self> {
-        Box::new(Self { positions: HashMap::new() })
+    fn new() -> Boxed<Self> {
+        Boxed::new(Self { positions: HashMap::new() })
     }
 
     #[inline(never)]
