@@ -555,3 +555,87 @@ async fn a_look_that_a_replay_lacks_is_a_failure() {
         replaying.extractor::<Vec<Stock<String>>>().extract_long(text, Chunks::new(500)).await;
     assert_eq!(found.into_result().unwrap_err().kind(), ErrorKind::Config);
 }
+
+#[tokio::test]
+async fn a_missed_row_whose_number_is_empty_is_asked_about() {
+    let syntaxes =
+        ["A,B,C", "| A | B | C |", "A     B     C", "<tr><td>A</td><td>B</td><td>C</td></tr>"];
+    for syntax in syntaxes {
+        for missed in [0, 2, 4] {
+            let line = |part: &str, state: &str, count: &str| {
+                let line = syntax.replace('C', count).replace('B', state).replace('A', part);
+                format!("{}\n", line.trim_end())
+            };
+            let mut text = line("part", "state", "count");
+            let mut given = Vec::new();
+            for (index, part) in ["bolt", "nuts", "pins", "cogs", "rods"].into_iter().enumerate() {
+                let count = 101 + index as u32;
+                if index == missed {
+                    text += &line(part, "spare", "");
+                } else {
+                    text += &line(part, "spare", &count.to_string());
+                    given.push((part, count));
+                }
+            }
+
+            let found = extract::<Stock<String>>(&Mock::new().reply(rows(&given)), &text).await;
+            assert_eq!(skipped(&found, &text), [text.lines().nth(missed + 1).unwrap()], "{text}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_records_of_a_section_that_was_left_out_are_asked_about() {
+    let record = |index: u32| format!("part: Nut L{index}\ncount: {}\n\n", 100 + index);
+    let section =
+        |first: u32| format!("## Bin\n\n{}", String::from_iter((first..first + 3).map(record)));
+    let text = String::from_iter([0, 3, 6].map(section));
+
+    let outer = ["Nut L0", "Nut L1", "Nut L2", "Nut L6", "Nut L7", "Nut L8"];
+    let outer = outer.map(|part| (part, 100 + part[5..].parse::<u32>().unwrap()));
+    let mock = Mock::new().reply(rows(&outer)).respond(|request| json!({"items": read(request)}));
+    assert_eq!(counts(&extract(&mock, &text).await), Vec::from_iter(100..109));
+}
+
+#[tokio::test]
+async fn of_many_totals_only_a_few_are_asked_about() {
+    let text = format!("{SMALL}\n").repeat(100);
+    let mock = faultless();
+    let extractor = mock.client().extractor::<Vec<Stock<String>>>();
+    let found = extractor.extract_long(&text, Chunks::new(20_000)).await;
+    assert_eq!((found.items().len(), found.skipped().len()), (300, 100));
+
+    let [_, look] = &mock.requests()[..] else { panic!("one chunk and one look") };
+    assert_eq!(last_message(look).matches("Total").count(), 5);
+}
+
+#[tokio::test]
+async fn last_rows_of_one_name_are_all_found_once_the_first_few_are() {
+    let text = SMALL.replace("Total      306", "Washer Ma  104\n").repeat(20);
+    let given = rows(&[("Bolt Ma", 101), ("Nut La", 102), ("Pin Ma", 103)].repeat(20));
+    let mock = Mock::new().reply(given).respond(|request| {
+        rows(&[("Washer Ma", 104)].repeat(last_message(request).matches("Washer").count()))
+    });
+    let extractor = mock.client().extractor::<Vec<Stock<String>>>();
+    let found = extractor.extract_long(&text, Chunks::new(20_000)).await;
+    assert_eq!(counts(&found), [101, 102, 103, 104].repeat(20));
+}
+
+#[tokio::test]
+async fn a_row_with_empty_cells_does_not_hide_the_next() {
+    let mut text = "part      state    note    count    kept\n".to_owned();
+    let mut given = Vec::new();
+    for (index, part) in ('a'..='x').map(|letter| format!("Nut L{letter}")).enumerate() {
+        if index % 6 == 2 {
+            text += &format!("{part}    spare                     no\n");
+        } else {
+            text += &format!("{part}    spare    late    {}      no\n", 100 + index);
+        }
+        given.push((part, 100 + index as u32));
+    }
+    given.remove(9);
+
+    let reply = rows(&Vec::from_iter(given.iter().map(|(part, count)| (part.as_str(), *count))));
+    let found = extract::<Stock<String>>(&Mock::new().reply(reply), &text).await;
+    assert_eq!(skipped(&found, &text), [text.lines().nth(10).unwrap()]);
+}

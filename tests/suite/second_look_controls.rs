@@ -86,6 +86,13 @@ fn first<const N: usize>(mut rows: Vec<Payment>) -> Vec<Payment> {
     rows
 }
 
+fn first_six_tenths(mut rows: Vec<Payment>) -> Vec<Payment> {
+    if rows.len() > 20 {
+        rows.truncate(rows.len() * 6 / 10);
+    }
+    rows
+}
+
 fn above_average(mut rows: Vec<Payment>) -> Vec<Payment> {
     let total: u32 = rows.iter().map(|row| row.amount).sum();
     let count = rows.len() as u32;
@@ -111,25 +118,97 @@ fn sums(rows: Vec<Payment>) -> Vec<Payment> {
 
 #[tokio::test]
 async fn instructions_that_compare_rows_get_no_others() {
-    let readings: [(&str, Reading); 7] = [
+    let readings: [(&str, Reading); 11] = [
         ("Give only the largest payment.", largest::<1>),
         ("Give the three largest payments.", largest::<3>),
         ("给出金额最大的三笔付款。", largest::<3>),
         ("Give the top 25.", largest::<25>),
         ("Give the first three rows.", first::<3>),
         ("Give the first 20 rows.", first::<20>),
+        ("Give the first twelve rows.", first::<12>),
+        ("Give the twenty largest.", largest::<20>),
+        ("Give the last 3 rows.", |rows| rows[rows.len().saturating_sub(3)..].to_vec()),
+        ("Give the 3 payees with the largest sums.", |rows| largest::<3>(sums(rows))),
         ("Give the payments above the average.", above_average),
     ];
     let mut failures = Vec::new();
     for (words, reading) in readings {
-        for rows in [2, 4, 5, 12, 30, 60, 400] {
-            let text = table("payee,amount", &payments(rows, rows));
+        for (rows, payees) in [(2, 2), (4, 4), (5, 5), (12, 12), (30, 30), (60, 20), (400, 400)] {
+            let text = table("payee,amount", &payments(rows, payees));
             if !looks_change_nothing(reading, Some(words), &text).await {
                 failures.push(format!("{words} {rows} rows"));
             }
         }
     }
     assert!(failures.is_empty(), "{failures:#?}");
+}
+
+#[tokio::test]
+async fn the_largest_of_many_equal_amounts_get_no_others() {
+    let mut rows = payments(90, 90);
+    for row in &mut rows {
+        row.amount %= 7;
+    }
+    let text = table("payee,amount", &rows);
+    assert!(looks_change_nothing(largest::<3>, Some("The 3 largest."), &text).await);
+    assert!(looks_change_nothing(largest::<20>, Some("The 20 largest."), &text).await);
+}
+
+#[tokio::test]
+async fn equal_rows_do_not_fail_a_control() {
+    for seed in 0..20 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut rows = payments(100, 12);
+        for row in &mut rows {
+            row.amount = random.u32(1..10);
+        }
+        let mock = model(first_six_tenths);
+        let (words, text) = (Some("Copy names exactly."), table("payee,amount", &rows));
+        let found = extract::<Payment>(&mock, words, &text, Chunks::new(8_000)).await;
+        assert_eq!(found.items().len(), rows.len(), "seed {seed}");
+    }
+}
+
+#[tokio::test]
+async fn rows_that_the_instructions_exclude_do_not_use_up_the_looks_of_a_model_that_stops() {
+    let is_wanted = |row: &Payment| row.amount.is_multiple_of(2);
+    let mock = model(|rows| {
+        let mut rows = first_six_tenths(rows);
+        rows.retain(|row| row.amount.is_multiple_of(2));
+        rows
+    });
+    let rows = payments(200, 200);
+    let (words, text) = (Some("Only even amounts."), table("payee,amount", &rows));
+    let found = extract::<Payment>(&mock, words, &text, Chunks::new(8_000)).await;
+    assert!(found.items().iter().eq(rows.iter().filter(|row| is_wanted(row))));
+}
+
+#[tokio::test]
+async fn a_model_that_stops_at_one_length_costs_in_proportion_to_a_huge_chunk() {
+    let (mock, rows) = (model(first::<100>), payments(3_000, 600));
+    let text = table("payee,amount", &rows);
+    let found = extract::<Payment>(&mock, None, &text, Chunks::new(1 << 20)).await;
+    assert_eq!(found.items().len(), rows.len());
+
+    let sent: usize = mock.requests().iter().map(|request| last_message(request).len()).sum();
+    assert!(sent < 5 * text.len(), "{sent} bytes for {}", text.len());
+}
+
+#[tokio::test]
+async fn a_row_in_which_the_model_stopped_gives_its_other_item() {
+    let rows = payments(60, 60);
+    let both = |row: &Payment| [row.clone(), Payment { amount: row.amount + 5_000, ..row.clone() }];
+    let lines =
+        rows.iter().map(|row| format!("{},{},{}\n", row.payee, row.amount, row.amount + 5_000));
+    let text = format!("payee,May,June\n{}", String::from_iter(lines));
+
+    let mock = Mock::new().respond(move |request| {
+        let lines = last_message(request).lines();
+        let rows = lines.flat_map(|line| rows_in(line.rsplit_once(',').unwrap().0));
+        json!({"items": first::<25>(rows.flat_map(|row| both(&row)).collect())})
+    });
+    let found = extract::<Payment>(&mock, None, &text, Chunks::new(8_000)).await;
+    assert_eq!(found.items(), Vec::from_iter(rows.iter().flat_map(both)));
 }
 
 #[tokio::test]
@@ -204,11 +283,13 @@ async fn a_summary_adds_nothing_to_its_details() {
 
 #[tokio::test]
 async fn a_model_that_stops_after_a_fixed_number_of_rows_loses_none() {
-    let readings: [(Reading, Option<&str>); 4] = [
+    let readings: [(Reading, Option<&str>); 6] = [
         (first::<3>, None),
         (first::<10>, None),
         (first::<25>, None),
+        (first::<10>, Some("Amounts are in pounds.")),
         (first::<25>, Some("Amounts are in pounds.")),
+        (first::<25>, Some("Each page has 25 rows. Copy the first name.")),
     ];
     for (reading, words) in readings {
         for payees in [7, 25, 200] {
@@ -246,7 +327,7 @@ async fn a_ranking_costs_one_look_and_one_control_of_the_texts_own_lines() {
 
     let requests = mock.requests();
     assert_eq!(requests.len(), 3);
-    let control = json!({"role": "user", "content": "payee,amount\nBob,9\nCem,7\n"});
+    let control = json!({"role": "user", "content": "payee,amount\nCem,7\nAda,5\nBob,9\nDan,1\n"});
     assert_eq!(requests[2]["messages"], json!([requests[0]["messages"][0], control]));
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lines::Line;
-use super::roles::{Role, is_ruled_header};
+use super::role::{Role, is_ruled_header};
 
 /// The most lines that a row takes in by their indentation or their wording.
 const MAX_WRAPPED_LINES: usize = 12;

@@ -19,6 +19,9 @@ pub(super) struct Form {
     pub years: usize,
     pub words: usize,
     pub lacks_first_cell: bool,
+    /// One bit for each of the first columns that is not empty, and for each that holds a value.
+    filled_columns: u64,
+    value_columns: u64,
 }
 
 impl Form {
@@ -27,7 +30,12 @@ impl Form {
         let mut form = Self::default();
         for (index, cell) in cells.split('\t').map(str::trim).enumerate() {
             if cell.contains(char::is_alphanumeric) {
+                let values_before = form.values;
                 form.add_cell(cell);
+
+                let column = 1_u64.unbounded_shl(index as u32);
+                form.filled_columns |= column;
+                form.value_columns |= if form.values > values_before { column } else { 0 };
             } else if matches!(cell.trim_matches(['$', ' ']), "-" | "–" | "—") && form.cells > 0
             {
                 form.add_cell("0");
@@ -81,6 +89,11 @@ impl Form {
         self.words > MAX_LABEL_WORDS / 2 && self.values == 0
     }
 
+    /// Whether it is empty in each column in which `row` has a value.
+    pub(super) fn lacks_values_of(&self, row: &Self) -> bool {
+        row.value_columns != 0 && self.filled_columns & row.value_columns == 0
+    }
+
     /// Whether both have several cells, and about as many.
     pub(super) fn is_as_wide(&self, other: &Self) -> bool {
         let fewer = self.cells.min(other.cells);
@@ -109,8 +122,11 @@ fn is_number(token: &str) -> bool {
     first.is_some_and(char::is_numeric) || digits >= 3
 }
 
+pub(super) fn is_year(text: &str) -> bool {
+    text.len() == 4 && text.parse().is_ok_and(|year: u16| (1900..2100).contains(&year))
+}
+
 fn has_year(cell: &str) -> bool {
-    let is_year = |digits: &str| digits.len() == 4 && matches!(&digits[..2], "19" | "20");
     let mut groups = cell.split(|ch: char| !ch.is_ascii_digit());
     // `2024.50` is an amount.
     groups.any(is_year) && cell.matches('.').count() != 1

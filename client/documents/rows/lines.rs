@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::form::Form;
+use super::form::{Form, is_year};
 
 /// A form feed ends a page of `pdftotext`, and with it a line.
 const LINE_ENDS: [char; 3] = ['\n', '\r', '\u{c}'];
@@ -34,7 +34,8 @@ impl<'a> Line<'a> {
     pub(super) fn field_name(&self) -> Option<&'a str> {
         if let Some((name, value)) = self.content.split_once([':', '：'])
             && name.len() <= MAX_NAME_BYTES
-            && !name.contains(|ch: char| ch.is_numeric() || "\t|,<".contains(ch))
+            && !name.contains(['\t', '|', ',', '<'])
+            && (!name.contains(char::is_numeric) || is_year(name))
             && !name.contains("  ")
             && !value.is_empty()
         {

@@ -4,15 +4,17 @@
 //! is. It goes by the form of the lines, and not by a table's syntax:
 //!
 //! 1. `lines` splits the text, `cells` splits a line, and `form` says what a line looks like.
-//! 2. `roles` tells rows from labels and prose.
+//! 2. `roles` tells rows from labels and prose, and `empty_values` finds the rows that lack a value.
 //! 3. `blocks` and `records` join the lines of a row that takes several.
 //! 4. `tables` finds the caption, the header and the section of each row.
 
 mod blocks;
 mod cells;
+mod empty_values;
 mod form;
 mod lines;
 mod records;
+mod role;
 mod roles;
 mod tables;
 
@@ -22,8 +24,9 @@ use self::blocks::{Block, find_blocks};
 pub(super) use self::cells::with_tabs;
 use self::lines::{Line, split_lines};
 use self::records::join_records;
+use self::role::Role;
 pub(super) use self::roles::ends_mid_sentence;
-use self::roles::{Role, find_roles};
+use self::roles::find_roles;
 use self::tables::{Run, find_runs};
 
 /// The rows of one text, and the other lines among them. Blocks are known by their indices.
@@ -114,6 +117,21 @@ impl<'a> Outline<'a> {
     /// Where the block has its words and its numbers. It is the same in every syntax.
     pub(super) fn pattern_of(&self, block: usize) -> &str {
         &self.lines[self.blocks[block].main_line].form.pattern
+    }
+
+    /// What rows of one sort have in common: the name of a record's first field, or else the pattern.
+    pub(super) fn kind_of(&self, block: usize) -> &str {
+        let Block { lines, main_line, .. } = &self.blocks[block];
+        let name = self.lines[*main_line].field_name().filter(|_| lines.len() > 1);
+        name.unwrap_or(self.pattern_of(block))
+    }
+
+    /// The first word of the block's first cell, if that has one.
+    pub(super) fn first_word_of(&self, block: usize) -> Option<&'a str> {
+        let line = &self.lines[self.blocks[block].main_line];
+        let text = line.content.split('<').map(|tag| tag.rsplit('>').next().unwrap_or(tag));
+        let mut words = text.flat_map(|text| text.split(|ch: char| !ch.is_alphanumeric()));
+        words.find(|word| !word.is_empty()).filter(|_| line.form.pattern.starts_with('a'))
     }
 
     /// Whether the block has cells or fields, and is not just a line of a list.

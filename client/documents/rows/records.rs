@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::blocks::Block;
 use super::lines::Line;
-use super::roles::Role;
+use super::role::Role;
 
 /// The most blocks that a record may have.
 const MAX_RECORD_BLOCKS: usize = 40;
@@ -169,16 +169,25 @@ fn period(parts: &[Part]) -> Option<usize> {
 }
 
 /// Drops the plans that fail where their first line stands in over a third of the cases. A few
-/// short tables in a row look like records, but the long ones show that they are none.
+/// short tables in a row look like records, but the long ones show that they are none. Nor is a row
+/// with empty cells the start of a record, if most rows like the next one stand alone.
 fn drop_chance_plans<'a>(parts: &[Part<'a>], plans: &mut Plans<'a>) {
     let mut scores: HashMap<&Opening, isize> = HashMap::new();
+    let mut lone_rows: HashMap<&Opening, isize> = HashMap::new();
     for group in groups(parts, plans) {
         if let Some(opening) = &parts[group.start].opening {
+            if group.len() == 1 && matches!(opening, Opening::Cells(_)) {
+                *lone_rows.entry(opening).or_default() += 1;
+            }
             *scores.entry(opening).or_default() +=
                 if group.len() > 1 || parts[group.start].is_wrapped { 1 } else { -2 };
         }
     }
-    plans.retain(|opening, _| scores.get(opening).is_some_and(|score| *score >= 0));
+    plans.retain(|opening, members| {
+        let lone_members = members.iter().filter_map(|member| lone_rows.get(member));
+        let least = if matches!(opening, Opening::Cells(_)) { lone_members.sum() } else { 0 };
+        scores.get(opening).is_some_and(|score| *score >= least)
+    });
 }
 
 /// The parts of each record, and each other part alone.

@@ -8,7 +8,9 @@ use std::ops::Range;
 
 use deepseek_typed_quotes::{names_a_page, page_number};
 
+use super::empty_values::mark_rows_with_empty_values;
 use super::lines::Line;
+use super::role::{Role, is_ruled_header};
 
 /// Lines are wrapped prose if at least one in so many of their ends is inside a sentence.
 const WRAPPED_ONE_IN: usize = 4;
@@ -21,28 +23,6 @@ const MAX_STACKED_NAMES: usize = 4;
 
 /// A larger number that stands alone is more likely a year or an amount than a page.
 const MAX_LONE_PAGE: usize = 999;
-
-/// What a line is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Role {
-    Blank,
-    /// It has no letter or digit, as `|---|---|`.
-    Rule,
-    /// A heading of Markdown. Its level is 1 for `#`, 2 for `##`, and so on.
-    Heading(usize),
-    /// A page's number, perhaps in a footer.
-    PageMark,
-    Prose,
-    /// A caption, a unit, a header or a section's name.
-    Label,
-    Row,
-}
-
-impl Role {
-    pub(super) fn has_text(self) -> bool {
-        !matches!(self, Self::Blank | Self::Rule)
-    }
-}
 
 /// The role of each of `lines`.
 pub(super) fn find_roles(lines: &[Line]) -> Vec<Role> {
@@ -57,6 +37,7 @@ pub(super) fn find_roles(lines: &[Line]) -> Vec<Role> {
     let filled: Vec<usize> = (0..lines.len()).filter(|&index| roles[index].has_text()).collect();
     mark_spaced_lists(lines, &filled, &mut roles);
     mark_ends_of_prose(lines, &mut roles);
+    mark_rows_with_empty_values(lines, &filled, &mut roles);
     mark_rows_of_words(lines, &filled, &mut roles);
     mark_headers_with_values(lines, &filled, &mut roles);
     roles
@@ -368,21 +349,6 @@ fn mark_rows_of_words(lines: &[Line], filled: &[usize], roles: &mut [Role]) {
             }
         }
     }
-}
-
-/// Whether markup says that the line is a header: `<th>`, or Markdown's `|---|` under it.
-pub(super) fn is_ruled_header(lines: &[Line], index: usize) -> bool {
-    let content = lines[index].content;
-    if content.starts_with('<') {
-        let lower = content.to_ascii_lowercase();
-        return lower.contains("<thead") || (lower.contains("</th>") && !lower.contains("</td>"));
-    }
-
-    // In a grid, each row has a rule on both sides.
-    let is_rule = |line: &Line| !line.is_blank() && line.form.cells == 0;
-    let is_in_grid = index > 0 && is_rule(&lines[index - 1]);
-    let is_markdown = |rule: &Line| is_rule(rule) && rule.content.contains('|');
-    !is_in_grid && content.contains('|') && lines.get(index + 1).is_some_and(is_markdown)
 }
 
 /// Takes back the headers that look like rows, such as `region,2024,2025`.

@@ -12,7 +12,7 @@ use deepseek_typed_quotes::names_a_page;
 use super::blocks::Block;
 use super::form::Form;
 use super::lines::Line;
-use super::roles::Role;
+use super::role::Role;
 
 /// The most lines of a header, with those that stand directly on it.
 const MAX_HEADER_LINES: usize = 10;

@@ -3,64 +3,40 @@
 //! Most finds raise no doubt, and are taken as they are. The others wait for a control.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
-use super::control::Trial;
-use super::keys::{Key, Keys};
+use super::control::{Doubt, Exhibit, Plan, Test};
+use super::counts::{asks_for_count, names_count};
+use super::keys::Keys;
 use super::ledger::Traced;
 use super::rivals::Rivals;
 use crate::documents::rows::Outline;
 
-/// How many new items one control tests.
-pub(super) const TRIALS: usize = 3;
+/// How many new items should be tested for one doubt. Fewer might all fail by chance.
+pub(super) const TRIALS: usize = 5;
 
 /// How many listed items stand for their table in a control.
 const SAMPLE_OF_TABLE: usize = 8;
 
 /// A model may have chosen among the rows if it left out one in so many.
-const LEFT_OUT_ONE_IN: usize = 4;
+const LEFT_OUT_ONE_IN: usize = 10;
 
 /// So many rows may be a table's totals.
 const MAX_TOTALS: usize = 2;
-
-/// The counts that instructions spell out, from two upwards. No model stops early after so few.
-const COUNT_WORDS: [(&str, &str); 9] = [
-    ("two", "二两兩"),
-    ("three", "三"),
-    ("four", "四"),
-    ("five", "五"),
-    ("six", "六"),
-    ("seven", "七"),
-    ("eight", "八"),
-    ("nine", "九"),
-    ("ten", "十"),
-];
-
-/// Why the model may have left a row out on purpose, though it gives an item for that row alone.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Doubt {
-    /// It was to compare rows, as for "the three largest" or "those above the average".
-    Ranked,
-    /// It was to give one item for several rows, as for "each customer once" or "the sum of each".
-    Grouped,
-    /// It preferred another table, as it does the details to their summary. Tables share a control
-    /// if they have one header, and stand alike before or after their chunk's last item.
-    OtherTable { header: Option<Key>, is_passed_over: bool },
-}
 
 /// The new items of one chunk that are in one doubt.
 pub(super) struct Suspects {
     pub doubt: Doubt,
     /// The row of each.
     pub rows: Vec<usize>,
-    /// The rows of their control, in the order in which to show them.
-    pub shown: Vec<usize>,
-    pub trials: Vec<Trial>,
+    pub test: Test,
 }
 
 /// What came from the rows of one chunk.
 pub(super) struct ChunkYield<'a> {
     pub outline: &'a Outline<'a>,
     pub instructions: &'a [String],
+    pub blocks: Range<usize>,
     /// How many items the chunk's own reply had.
     pub first_count: usize,
     /// The items that stood before this round, and those that it added, in the text's order.
@@ -84,27 +60,39 @@ impl ChunkYield<'_> {
 
     /// `others` are the suspects of the other doubts.
     fn ranked(&self, others: &[Suspects]) -> Option<Suspects> {
-        let names_count = self.instructions.iter().any(|it| names_count(it, self.first_count));
-        if !names_count && !self.is_selective() {
+        let first_count = self.first_count;
+        let says = |test: fn(&str, usize) -> bool| {
+            self.instructions.iter().any(|words| test(words, first_count))
+        };
+        if !says(names_count) && !self.is_selective() {
             return None;
         }
 
-        // An item that is in another doubt may fail its trial for that reason.
-        let doubted: HashSet<&usize> = others.iter().flat_map(|other| &other.rows).collect();
-        let (mut new, doubted): (Vec<_>, Vec<_>) =
+        // An item may fail its trial for another doubt. And a row that was cut short is listed too.
+        let doubted = others.iter().flat_map(|other| other.rows.iter().copied());
+        let doubted: HashSet<usize> = doubted.chain(self.listed.iter().map(Traced::row)).collect();
+        let (mut new, doubted): (Vec<Traced>, Vec<Traced>) =
             self.new.iter().partition(|item| !doubted.contains(&item.row()));
         if new.is_empty() {
             new = doubted;
         }
 
-        // The new rows come first, where stopping early cannot hide them. But "the first three
-        // rows" needs the text's order.
-        let mut suspects = suspects(Doubt::Ranked, new, self.listed);
-        let is_short = !self.instructions.is_empty() && self.first_count <= COUNT_WORDS.len() + 1;
-        if names_count || is_short {
-            suspects.shown.sort_unstable();
-        }
-        Some(suspects)
+        // The model sees the same rows as at first, so it makes the same choice if it made one.
+        // The new rows come first, where stopping early cannot hide them.
+        let tried = &new[..new.len().min(TRIALS.max(first_count.div_ceil(4)))];
+        let all_rows = self.blocks.clone().filter(|block| self.outline.blocks[*block].is_row());
+        let mut others: Vec<usize> = all_rows.chain(rows_of(self.listed)).collect();
+        others.sort_unstable();
+        let test = Test {
+            rows: without_repeats(rows_of(tried).chain(others)),
+            exhibits: tried.iter().chain(self.listed).map(Exhibit::of).collect(),
+            plan: Plan::WholeChunk {
+                trials: tried.len(),
+                first_count,
+                asks_for_count: says(asks_for_count),
+            },
+        };
+        Some(Suspects { doubt: Doubt::Ranked, rows: new.iter().map(Traced::row).collect(), test })
     }
 
     /// Whether the model left out too many rows for all of them to be slips. Where nobody asked it
@@ -122,21 +110,18 @@ impl ChunkYield<'_> {
     fn grouped(&self) -> Option<Suspects> {
         let mut rivals = Rivals::among(self.listed);
         let mut rows = Vec::new();
-        let mut shown = Vec::new();
-        let mut trials = Vec::new();
+        let mut test = Test { rows: Vec::new(), exhibits: Vec::new(), plan: Plan::Pairs };
         for new in self.new {
             let Some(rival) = rivals.of(new) else { continue };
             rows.push(new.row());
 
-            let mut pair: Vec<usize> = new.rows().chain(rival.rows()).collect();
-            if trials.len() < TRIALS && !pair.iter().any(|row| shown.contains(row)) {
-                pair.sort_unstable();
-                pair.dedup();
-                shown.extend(pair);
-                trials.push(Trial { row: new.row(), rival: Some(rival.row()) });
+            let pair = if rival.row() < new.row() { [*rival, *new] } else { [*new, *rival] };
+            if test.trials() < TRIALS && !rows_of(&pair).any(|row| test.rows.contains(&row)) {
+                test.rows.extend(without_repeats(rows_of(&pair)));
+                test.exhibits.extend(pair.iter().map(Exhibit::of));
             }
         }
-        (!rows.is_empty()).then_some(Suspects { doubt: Doubt::Grouped, rows, shown, trials })
+        (!rows.is_empty()).then_some(Suspects { doubt: Doubt::Grouped, rows, test })
     }
 
     fn in_other_tables(&self, listed_tables: &HashSet<usize>) -> Vec<Suspects> {
@@ -160,34 +145,26 @@ impl ChunkYield<'_> {
             let has_cells = |label: &usize| self.outline.has_cells(&self.outline.blocks[*label]);
             let header = labels.into_iter().rfind(has_cells);
             let header = header.map(|header| Keys::of(self.outline.text_of(header)).whole());
-            let doubt = Doubt::OtherTable { header, is_passed_over };
-            all.push(suspects(doubt, section.iter().collect(), sample));
+            let tried = &section[..section.len().min(TRIALS)];
+            all.push(Suspects {
+                doubt: Doubt::OtherTable { header, is_passed_over },
+                rows: section.iter().map(Traced::row).collect(),
+                test: Test {
+                    rows: without_repeats(rows_of(tried).chain(rows_of(sample))),
+                    exhibits: tried.iter().chain(sample).map(Exhibit::of).collect(),
+                    plan: Plan::NewFirst { trials: tried.len() },
+                },
+            });
         }
         all
     }
 }
 
-/// Suspects whose control shows the first few of `new`, and then all of `listed`.
-fn suspects(doubt: Doubt, new: Vec<&Traced>, listed: &[Traced]) -> Suspects {
-    let rows = new.iter().map(|item| item.row()).collect();
-    let mut tried = new;
-    tried.dedup_by_key(|item| item.row());
-    tried.truncate(TRIALS);
-    let trials = tried.iter().map(|item| Trial { row: item.row(), rival: None }).collect();
-
-    let mut seen = HashSet::new();
-    let mut shown: Vec<usize> = tried.into_iter().chain(listed).flat_map(Traced::rows).collect();
-    shown.retain(|row| seen.insert(*row));
-    Suspects { doubt, rows, shown, trials }
+fn rows_of(items: &[Traced]) -> impl Iterator<Item = usize> {
+    items.iter().flat_map(Traced::rows)
 }
 
-/// Whether `instructions` may ask for just `count` items. "The largest" asks for one with no number.
-fn names_count(instructions: &str, count: usize) -> bool {
-    let mut words = instructions.split(|ch: char| !ch.is_ascii_alphanumeric());
-    if count == 1 || words.clone().any(|word| word.parse() == Ok(count)) {
-        return true;
-    }
-    let Some((english, chinese)) = COUNT_WORDS.get(count.wrapping_sub(2)) else { return false };
-    words.any(|word| word.eq_ignore_ascii_case(english))
-        || instructions.contains(|ch| chinese.contains(ch))
+fn without_repeats(rows: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut seen = HashSet::new();
+    rows.filter(|row| seen.insert(*row)).collect()
 }

@@ -23,6 +23,10 @@ pub(super) struct Ledger<'a, I> {
     outline: &'a Outline<'a>,
     /// The items of the chunks, in their order.
     first: Vec<Entry<I>>,
+    /// The indices of those that each block gave.
+    first_by_row: HashMap<usize, Vec<usize>>,
+    /// The words of each item of a look, after its row.
+    found_words: HashSet<(usize, String)>,
     /// The items of the looks of earlier rounds, and of this one.
     found: Vec<Find<I>>,
     new: Vec<Find<I>>,
@@ -86,6 +90,8 @@ impl<'a, I> Ledger<'a, I> {
         Self {
             outline,
             first: Vec::new(),
+            first_by_row: HashMap::new(),
+            found_words: HashSet::new(),
             found: Vec::new(),
             new: Vec::new(),
             unsure: HashMap::new(),
@@ -94,14 +100,30 @@ impl<'a, I> Ledger<'a, I> {
         }
     }
 
-    pub(super) fn has_item_from(&self, block: usize) -> bool {
-        self.counts[block] > 0
+    /// How many items `block` gave.
+    pub(super) fn count_from(&self, block: usize) -> usize {
+        self.counts[block]
+    }
+
+    /// The last of the `blocks` of `chunk` that gave an item in that chunk's own reply.
+    pub(super) fn last_row_read_in(
+        &self,
+        chunk: &Range<usize>,
+        blocks: &Range<usize>,
+    ) -> Option<usize> {
+        let is_own = |index: &usize| contains(&self.first[*index].placed.read_in, chunk);
+        blocks
+            .clone()
+            .rfind(|block| self.first_by_row.get(block).is_some_and(|it| it.iter().any(is_own)))
     }
 
     /// Adds the next item of the chunks.
     pub(super) fn add_first(&mut self, placed: Placed<I>, location: Option<Location>) {
         for &block in location.iter().flat_map(|location| &location.blocks) {
             self.counts[block] += 1;
+        }
+        if let Some(location) = &location {
+            self.first_by_row.entry(location.block).or_default().push(self.first.len());
         }
         self.first.push(Entry { placed, location, standing: Standing::Trusted });
     }
@@ -142,6 +164,9 @@ impl<'a, I> Ledger<'a, I> {
     /// Adds an item of a look, unless it only repeats one.
     pub(super) fn add_found(&mut self, item: Item<I>, location: Location, look: &Look) {
         let words = item.value.identity(QuotesAlike::ByWords);
+        if self.has_from(location.block, &words) {
+            return;
+        }
         // Its true row may have stayed open after an earlier look, and would give it every time.
         if self.unsure.get(&words).is_some_and(|earlier| repeats_a_row(earlier, look)) {
             return;
@@ -163,10 +188,24 @@ impl<'a, I> Ledger<'a, I> {
         for &block in &location.blocks {
             self.counts[block] += 1;
         }
+        self.found_words.insert((location.block, words.clone()));
         if location.lacks_number {
             self.unsure.insert(words, Arc::clone(look));
         }
         self.new.push(Find { item, location, replaces });
+    }
+
+    /// Whether `row` has already given an item of these `words`. A row is shown again if it seems cut
+    /// short, or is the caption of the rows below it.
+    fn has_from(&self, row: usize, words: &str) -> bool {
+        let mut entries =
+            self.first_by_row.get(&row).into_iter().flatten().map(|it| &self.first[*it]);
+        let is_it = |entry: &Entry<I>| {
+            entry.standing == Standing::Trusted
+                && entry.placed.item.value.identity(QuotesAlike::ByWords) == words
+        };
+        self.counts[row] > 0
+            && (self.found_words.contains(&(row, words.to_owned())) || entries.any(is_it))
     }
 
     pub(super) fn holdings(&self) -> Holdings<'_> {

@@ -318,6 +318,11 @@ pub(super) fn field_keys(item: &ItemValue) -> Vec<Option<Key>> {
     values.map(|value| (!value.words.is_empty()).then(|| value.whole())).collect()
 }
 
+/// One key for all the plain values of `item`.
+pub(super) fn values_key(item: &ItemValue) -> Key {
+    Keys { words: field_keys(item).into_iter().flatten().collect(), ..Keys::default() }.whole()
+}
+
 impl Content {
     fn of(outline: &Outline, block: usize) -> Self {
         let mut content = Self::default();

@@ -7,12 +7,14 @@
 //! has ended. So the requests do not depend on the order of the replies, and a cache has them all.
 //!
 //! - `keys` and `locate` find the row of an item.
-//! - `excerpt` writes the text of a look.
+//! - `agenda` says which rows to ask about, and `excerpt` writes the text of a look.
 //! - `ledger` holds the items, and sees to it that none is doubled.
-//! - `doubts` and `rivals` notice new items that the model may have left out on purpose. `control`
-//!   tests them, and `vetting` keeps the results.
+//! - `doubts`, `rivals` and `counts` notice new items that the model may have left out on purpose.
+//!   `control` tests them, and `vetting` keeps the results.
 
+mod agenda;
 mod control;
+mod counts;
 mod doubts;
 mod excerpt;
 mod keys;
@@ -21,16 +23,17 @@ mod locate;
 mod rivals;
 mod vetting;
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use deepseek_typed_runtime::Path;
 
+use self::agenda::Agenda;
 pub(super) use self::control::Control;
-use self::doubts::Doubt;
+use self::control::{Doubt, Given};
 pub(super) use self::excerpt::Excerpt;
 use self::ledger::{Ledger, Look};
-use self::locate::{Location, Locator};
+use self::locate::Locator;
+use self::vetting::Withdrawals;
 pub(super) use self::vetting::{ChunkCount, Vetting};
 use super::found::Failure;
 use super::places::{Item, Placed};
@@ -45,23 +48,10 @@ pub(super) struct SecondLook<'a, I> {
     outline: &'a Outline<'a>,
     ledger: Ledger<'a, I>,
     vetting: Vetting<'a>,
-    /// For each block, whether it is still to be asked about if it has no item.
-    states: Vec<RowState>,
-    /// The tables that gave items, and the patterns of their rows.
-    wanted_tables: HashSet<usize>,
-    wanted_patterns: HashSet<&'a str>,
+    agenda: Agenda<'a>,
     /// The looks of this round that were answered.
     answered: Vec<Look>,
     failures: Vec<Failure>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum RowState {
-    Open,
-    /// It was in a look that found nothing or that failed, or its item was withdrawn.
-    GivenUp,
-    /// It is in a chunk that failed, and is reported with that.
-    Unread,
 }
 
 /// The items in the text's order, the rows that gave none, and all requests that failed.
@@ -79,20 +69,8 @@ impl<'a, I> SecondLook<'a, I> {
         failures: Vec<Failure>,
         vetting: Vetting<'a>,
     ) -> Self {
-        let mut states = vec![RowState::Open; outline.blocks.len()];
-        for (range, _) in &failures {
-            states[outline.blocks_in(range)].fill(RowState::Unread);
-        }
-        let mut this = Self {
-            outline,
-            ledger: Ledger::new(outline),
-            vetting,
-            states,
-            wanted_tables: HashSet::new(),
-            wanted_patterns: HashSet::new(),
-            answered: Vec::new(),
-            failures,
-        };
+        let mut agenda = Agenda::new(outline, failures.iter().map(|(range, _)| range.clone()));
+        let mut ledger = Ledger::new(outline);
 
         let has_rows = outline.blocks.iter().any(|block| block.is_row());
         let searched = if has_rows && !items.is_empty() { outline.blocks.len() } else { 0 };
@@ -100,19 +78,24 @@ impl<'a, I> SecondLook<'a, I> {
         for placed in items {
             let location = locator.locate(&placed.item.value, &outline.blocks_in(&placed.read_in));
             if let Some(location) = &location {
-                this.want_rows_like(location);
+                agenda.want_rows_like(location);
             }
-            this.ledger.add_first(placed, location);
+            ledger.add_first(placed, location);
         }
-        this.ledger.give_rows_to_unlocated_items();
-        this
+        ledger.give_rows_to_unlocated_items();
+
+        for chunk in vetting.chunks() {
+            let blocks = outline.blocks_in(&chunk.range);
+            if let Some(last) = ledger.last_row_read_in(&chunk.range, &blocks) {
+                agenda.note_read(blocks.start..=last);
+            }
+        }
+        Self { outline, ledger, vetting, agenda, answered: Vec::new(), failures }
     }
 
     /// The looks of the next round, each of about `size` bytes. There are none when all is done.
     pub(super) fn next_looks(&self, size: usize) -> Vec<Excerpt> {
-        let mut rows = self.rows_without_item();
-        rows.retain(|row| self.states[*row] == RowState::Open);
-        Excerpt::pack(self.outline, &rows, size)
+        self.agenda.next_looks(&self.ledger, size)
     }
 
     /// Takes what the look `excerpt` gave.
@@ -124,6 +107,7 @@ impl<'a, I> SecondLook<'a, I> {
 
         let mut locator = Locator::new(self.outline, excerpt.sorted_blocks().into_iter());
         let look = Look::from(excerpt.rows.as_slice());
+        let mut last_row = None;
         for item in items {
             // A quote has no span if its words stand together only in the excerpt.
             let quotes = item.value.quotes(&Path::default());
@@ -134,37 +118,40 @@ impl<'a, I> SecondLook<'a, I> {
             // An item from the context, or from nowhere, is none of the rows that were missed.
             let Some(location) = locator.locate_anywhere(&item.value) else { continue };
             if look.binary_search(&location.block).is_ok() {
-                self.want_rows_like(&location);
+                last_row = last_row.max(Some(location.block));
+                self.agenda.want_rows_like(&location);
                 self.ledger.add_found(item, location, &look);
             }
         }
+        self.agenda.note_read(look.iter().copied().take_while(|row| Some(*row) <= last_row));
         self.answered.push(look);
     }
 
     /// The requests that are to test the doubtful items of this round.
     pub(super) fn controls(&mut self) -> Vec<Control> {
-        self.vetting.controls(&self.ledger.holdings(), &self.rows_without_item())
+        let rows_left = self.agenda.rows_without_item(&self.ledger);
+        self.vetting.controls(&self.ledger.holdings(), &rows_left)
     }
 
     /// Takes what `control` gave.
     pub(super) fn add_control(&mut self, control: &Control, items: Result<Vec<Item<I>>>) {
         let mut locator = Locator::new(self.outline, control.excerpt.sorted_blocks().into_iter());
-        let locate = |items: Vec<Item<I>>| {
-            items.iter().filter_map(|item| locator.locate_anywhere(&item.value)).collect()
-        };
-        self.vetting.add(control, items.map(locate));
+        let mut given =
+            |item: &Item<I>| Given::new(&item.value, locator.locate_anywhere(&item.value));
+        self.vetting.add(control, items.map(|items| items.iter().map(&mut given).collect()));
     }
 
     /// Withdraws the new items that did not stand their test. A look that is then left with none
     /// is not followed by another.
     pub(super) fn end_round(&mut self) {
-        for withdrawal in self.vetting.end_round() {
-            self.ledger.withdraw_new(|row| withdrawal.rows.binary_search(&row).is_ok());
-            match &withdrawal.error {
-                Some(error) => self.fail(&withdrawal.rows, error),
-                None => self.give_up(&withdrawal.rows),
-            }
+        let Withdrawals { unwanted, untested, error } = self.vetting.end_round();
+        self.ledger.withdraw_new(|row| unwanted.binary_search(&row).is_ok());
+        self.agenda.give_up(&unwanted);
+        self.ledger.withdraw_new(|row| untested.binary_search(&row).is_ok());
+        if let Some(error) = error {
+            self.fail(&untested, &error);
         }
+
         let is_ranked = self.vetting.has_confirmed(Doubt::Ranked);
         if is_ranked {
             self.ledger.withdraw_new(|_| true);
@@ -174,67 +161,30 @@ impl<'a, I> SecondLook<'a, I> {
             self.ledger.withdraw_replacements();
         }
 
-        let fruitful = self.ledger.end_round();
+        // An item that could not be tested still shows that its look may have more.
+        let mut fruitful = self.ledger.end_round();
+        fruitful.extend(untested);
         for look in std::mem::take(&mut self.answered) {
             if !look.iter().any(|row| fruitful.contains(row)) {
-                self.give_up(&look);
+                self.agenda.give_up(&look);
             }
         }
     }
 
     pub(super) fn finish(mut self) -> Looked<I> {
         self.ledger.trust_doubted();
-        let rows = self.rows_without_item().into_iter();
+        let rows = self.agenda.rows_without_item(&self.ledger).into_iter();
         let skipped = rows.map(|row| self.outline.trimmed_span(row)).collect();
         Looked { items: self.ledger.into_items(), skipped, failures: self.failures }
     }
 
-    fn give_up(&mut self, rows: &[usize]) {
-        for &row in rows {
-            self.states[row] = RowState::GivenUp;
-        }
-    }
-
     /// Reports each run of `rows` as a failure.
     fn fail(&mut self, rows: &[usize], error: &Error) {
-        self.give_up(rows);
+        self.agenda.give_up(rows);
         let blocks = &self.outline.blocks;
         for run in rows.chunk_by(|row, next| row + 1 == *next) {
             let range = blocks[run[0]].span.start..blocks[run[run.len() - 1]].span.end;
             self.failures.push((range, error.clone()));
         }
-    }
-
-    fn want_rows_like(&mut self, location: &Location) {
-        if !location.is_convincing {
-            return;
-        }
-        for &row in &location.rows {
-            self.wanted_patterns.insert(self.outline.pattern_of(row));
-            if !self.outline.is_sentence(row) {
-                self.wanted_tables.extend(self.outline.table_of(row));
-            }
-        }
-    }
-
-    /// The rows that look like those which gave items, and have none.
-    fn rows_without_item(&self) -> Vec<usize> {
-        let is_wanted = |row: usize| {
-            let pattern = self.outline.pattern_of(row);
-            let is_in_wanted_table = !self.outline.is_sentence(row)
-                && !self.outline.is_odd_last_row(row)
-                && self.outline.table_of(row).is_some_and(|it| self.wanted_tables.contains(&it));
-            // Any line of words alone has the same pattern, so that shows nothing.
-            is_in_wanted_table || (pattern.len() > 1 && self.wanted_patterns.contains(pattern))
-        };
-
-        let mut rows: Vec<usize> = (0..self.states.len()).collect();
-        rows.retain(|&row| {
-            self.outline.blocks[row].is_row()
-                && self.states[row] != RowState::Unread
-                && !self.ledger.has_item_from(row)
-                && is_wanted(row)
-        });
-        rows
     }
 }

@@ -7,10 +7,9 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::control::{Control, Tally};
-use super::doubts::{ChunkYield, Doubt, Suspects, TRIALS};
+use super::control::{Control, Doubt, Given, Tally};
+use super::doubts::{ChunkYield, Suspects, TRIALS};
 use super::ledger::{Holdings, Traced};
-use super::locate::Location;
 use crate::documents::rows::Outline;
 use crate::outcome::{Error, Result};
 
@@ -30,10 +29,13 @@ pub(in crate::documents) struct Vetting<'a> {
     pending: Vec<(usize, Doubt)>,
 }
 
-/// Rows whose new items must go, in order.
-pub(super) struct Withdrawal {
-    pub rows: Vec<usize>,
-    /// Set if they could not be tested.
+/// The rows whose new items must go, in order.
+#[derive(Default)]
+pub(super) struct Withdrawals {
+    /// Those that were left out on purpose.
+    pub unwanted: Vec<usize>,
+    /// Those that could not be tested, and why.
+    pub untested: Vec<usize>,
     pub error: Option<Error>,
 }
 
@@ -44,6 +46,10 @@ impl<'a> Vetting<'a> {
         chunks: Vec<ChunkCount>,
     ) -> Self {
         Self { outline, instructions, chunks, results: HashMap::new(), pending: Vec::new() }
+    }
+
+    pub(super) fn chunks(&self) -> &[ChunkCount] {
+        &self.chunks
     }
 
     /// Notes which new items are in doubt, and gives controls for the doubts that have had none.
@@ -58,18 +64,18 @@ impl<'a> Vetting<'a> {
             self.pending.extend(suspects.rows.iter().map(|row| (*row, suspects.doubt)));
             let planned = trials.entry(suspects.doubt).or_default();
             if *planned < TRIALS && !self.results.contains_key(&suspects.doubt) {
-                *planned += suspects.trials.len();
-                controls.push(Control::new(self.outline, suspects));
+                *planned += suspects.test.trials();
+                controls.push(Control::new(self.outline, suspects.doubt, suspects.test));
             }
         }
         controls
     }
 
-    /// Takes the locations of the items that `control` gave.
-    pub(super) fn add(&mut self, control: &Control, locations: Result<Vec<Location>>) {
+    /// Takes the items that `control` gave.
+    pub(super) fn add(&mut self, control: &Control, reply: Result<Vec<Given>>) {
         let result = self.results.entry(control.doubt).or_insert(Ok(Tally::default()));
-        match (result, locations) {
-            (Ok(tally), Ok(locations)) => control.count(&locations, tally),
+        match (result, reply) {
+            (Ok(tally), Ok(reply)) => control.count(&reply, tally),
             (result @ Ok(_), Err(error)) => *result = Err(error),
             (Err(_), _) => {}
         }
@@ -80,22 +86,20 @@ impl<'a> Vetting<'a> {
         matches!(self.results.get(&doubt), Some(Ok(tally)) if tally.confirms_doubt())
     }
 
-    /// The rows that were left out on purpose, and then those that could not be tested.
-    pub(super) fn end_round(&mut self) -> [Withdrawal; 2] {
-        let mut unwanted = Withdrawal { rows: Vec::new(), error: None };
-        let mut untested = Withdrawal { rows: Vec::new(), error: None };
+    pub(super) fn end_round(&mut self) -> Withdrawals {
+        let mut withdrawals = Withdrawals::default();
         self.pending.sort_by_key(|(row, _)| *row);
         for doubts in std::mem::take(&mut self.pending).chunk_by(|one, next| one.0 == next.0) {
             let row = doubts[0].0;
             let mut results = doubts.iter().filter_map(|(_, doubt)| self.results.get(doubt));
             if doubts.iter().any(|(_, doubt)| self.has_confirmed(*doubt)) {
-                unwanted.rows.push(row);
+                withdrawals.unwanted.push(row);
             } else if let Some(error) = results.find_map(|result| result.as_ref().err()) {
-                untested.rows.push(row);
-                untested.error.get_or_insert_with(|| error.clone());
+                withdrawals.untested.push(row);
+                withdrawals.error.get_or_insert_with(|| error.clone());
             }
         }
-        [unwanted, untested]
+        withdrawals
     }
 
     fn suspects(&self, holdings: &Holdings, rows_left: &[usize]) -> Vec<Suspects> {
@@ -110,6 +114,7 @@ impl<'a> Vetting<'a> {
             let chunk_yield = ChunkYield {
                 outline: self.outline,
                 instructions: self.instructions,
+                blocks: blocks.clone(),
                 first_count: chunk.count,
                 listed: &listed,
                 new: within(&holdings.new, &blocks, Traced::row),
