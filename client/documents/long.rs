@@ -13,7 +13,7 @@ use super::merge::merge;
 use super::places::ChunkItems;
 use super::reading::Reader;
 use super::rows::Outline;
-use super::second_look::{ChunkCount, Looked, SecondLook, Vetting};
+use super::second_look::{ChunkCount, Looked, SecondLook, Vetting, Wording};
 use crate::extract::Extractor;
 use crate::protocol::{blank_input, is_blank};
 
@@ -76,7 +76,9 @@ impl<I: Schema + DeserializeOwned> Extractor<Vec<I>> {
         }
 
         let merged = merge(text, lists, build_item::<I>);
-        let vetting = Vetting::new(&outline, self.given_instructions(), counts);
+        let description = self.settings.root().subject_doc;
+        let wording = Wording { instructions: self.settings.given_instructions(), description };
+        let vetting = Vetting::new(&outline, wording, counts);
         let mut second_look = SecondLook::new(&outline, merged, failures, vetting);
         if chunks.second_look {
             look_again(&mut reader, &mut second_look, sizes.size).await;

@@ -53,7 +53,7 @@ use crate::session::{
 #[must_use]
 pub struct Extractor<T> {
     pub(crate) client: Client,
-    pub(super) settings: SessionBuilder<T>,
+    pub(crate) settings: SessionBuilder<T>,
     async_checks: Option<AsyncChecks<T>>,
 }
 
@@ -240,11 +240,6 @@ impl<T: Schema + DeserializeOwned> Extractor<T> {
 
     fn new(client: &Client, settings: SessionBuilder<T>) -> Self {
         Self { client: client.clone(), settings, async_checks: None }
-    }
-
-    #[cfg(feature = "documents")]
-    pub(crate) fn given_instructions(&self) -> &[String] {
-        self.settings.given_instructions()
     }
 
     fn options_mut(&mut self) -> &mut Options {

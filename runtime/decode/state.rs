@@ -53,7 +53,7 @@ impl<'a, 'reply> DecodeState<'a, 'reply> {
             root,
             options,
             tree: Tree::over(first_text),
-            has_angle_bracket: first_text.contains('<'),
+            has_angle_bracket: has_angle_bracket(first_text),
             problems: ProblemLog::new(options.kind),
             repairs: RepairLog { applied: options.applied_repairs, allowed: options.allow_repairs },
             written: None,
@@ -138,4 +138,9 @@ impl<'a, 'reply> DecodeState<'a, 'reply> {
             _ => self.parse_embedded_json(node).unwrap_or(node),
         }
     }
+}
+
+/// As `contains`. With no early end, the compiler tests many bytes at once.
+fn has_angle_bracket(text: &str) -> bool {
+    text.bytes().fold(false, |found, byte| found | (byte == b'<'))
 }

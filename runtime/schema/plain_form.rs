@@ -25,6 +25,7 @@ pub(crate) fn for_ascii_names(name: &str) -> Cow<'_, str> {
 
 /// As [`for_ascii_names`], with accents composed and all half-width and full-width forms at their
 /// usual width. Other compatibility forms stay, since `10²` is not `102`.
+#[inline]
 pub(crate) fn for_any_names(name: &str) -> Cow<'_, str> {
     if name.is_ascii() {
         return Cow::Borrowed(name);

@@ -25,6 +25,8 @@ pub struct Root {
     pub tool: &'static str,
     /// The doc comment of the type. A list or an `Option` has none.
     pub doc: Text,
+    /// The doc comment of the type, or of its items.
+    pub subject_doc: &'static str,
 }
 
 /// Names a root that holds no derived type, such as `Vec<String>`.
@@ -46,6 +48,7 @@ impl Root {
             name: subject.name,
             tool: subject.tool,
             doc,
+            subject_doc: subject.doc.raw,
         };
 
         if !View::bare(shape).is_single_object() {

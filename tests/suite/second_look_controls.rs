@@ -215,6 +215,17 @@ async fn a_row_in_which_the_model_stopped_gives_its_other_item() {
 async fn a_ranking_that_only_the_type_asks_for_gets_no_other_rows() {
     let text = table("payee,amount", &payments(60, 60));
     assert!(looks_change_nothing(largest::<3>, None, &text).await);
+
+    /// One of the three largest payments.
+    #[derive(Deserialize, Schema)]
+    struct Large {
+        amount: u32,
+        #[serde(rename = "payee")]
+        _payee: String,
+    }
+    let text = "payee,amount\nAda,5\nBob,9\nCem,7\nDan,1\nEve,8\n";
+    let found = extract::<Large>(&model(largest::<3>), None, text, Chunks::new(1_200)).await;
+    assert_eq!(Vec::from_iter(found.items().iter().map(|it| it.amount)), [9, 8, 7]);
 }
 
 #[tokio::test]

@@ -6,10 +6,10 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::control::{Doubt, Exhibit, Plan, Test};
-use super::counts::{asks_for_count, names_count};
 use super::keys::Keys;
 use super::ledger::Traced;
 use super::rivals::Rivals;
+use super::wording::Wording;
 use crate::documents::rows::Outline;
 
 /// How many new items should be tested for one doubt. Fewer might all fail by chance.
@@ -35,7 +35,7 @@ pub(super) struct Suspects {
 /// What came from the rows of one chunk.
 pub(super) struct ChunkYield<'a> {
     pub outline: &'a Outline<'a>,
-    pub instructions: &'a [String],
+    pub wording: Wording<'a>,
     pub blocks: Range<usize>,
     /// How many items the chunk's own reply had.
     pub first_count: usize,
@@ -61,10 +61,7 @@ impl ChunkYield<'_> {
     /// `others` are the suspects of the other doubts.
     fn ranked(&self, others: &[Suspects]) -> Option<Suspects> {
         let first_count = self.first_count;
-        let says = |test: fn(&str, usize) -> bool| {
-            self.instructions.iter().any(|words| test(words, first_count))
-        };
-        if !says(names_count) && !self.is_selective() {
+        if !self.wording.names_count(first_count) && !self.is_selective() {
             return None;
         }
 
@@ -89,7 +86,7 @@ impl ChunkYield<'_> {
             plan: Plan::WholeChunk {
                 trials: tried.len(),
                 first_count,
-                asks_for_count: says(asks_for_count),
+                asks_for_count: self.wording.asks_for_count(first_count),
             },
         };
         Some(Suspects { doubt: Doubt::Ranked, rows: new.iter().map(Traced::row).collect(), test })
@@ -100,7 +97,7 @@ impl ChunkYield<'_> {
     fn is_selective(&self) -> bool {
         let all = self.listed.len() + self.new.len() + self.rows_left;
         let is_many = |left_out: usize| left_out * LEFT_OUT_ONE_IN >= all;
-        if self.instructions.is_empty() {
+        if !self.wording.has_instructions() {
             return self.rows_left > MAX_TOTALS && is_many(self.rows_left);
         }
         let left_out = self.new.len() + self.rows_left;

@@ -9,12 +9,11 @@
 //! - `keys` and `locate` find the row of an item.
 //! - `agenda` says which rows to ask about, and `excerpt` writes the text of a look.
 //! - `ledger` holds the items, and sees to it that none is doubled.
-//! - `doubts`, `rivals` and `counts` notice new items that the model may have left out on purpose.
+//! - `doubts`, `rivals` and `wording` notice new items that the model may have left out on purpose.
 //!   `control` tests them, and `vetting` keeps the results.
 
 mod agenda;
 mod control;
-mod counts;
 mod doubts;
 mod excerpt;
 mod keys;
@@ -22,6 +21,7 @@ mod ledger;
 mod locate;
 mod rivals;
 mod vetting;
+mod wording;
 
 use std::ops::Range;
 
@@ -35,6 +35,7 @@ use self::ledger::{Ledger, Look};
 use self::locate::Locator;
 use self::vetting::Withdrawals;
 pub(super) use self::vetting::{ChunkCount, Vetting};
+pub(super) use self::wording::Wording;
 use super::found::Failure;
 use super::places::{Item, Placed};
 use super::rows::Outline;

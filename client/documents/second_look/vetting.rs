@@ -10,6 +10,7 @@ use std::ops::Range;
 use super::control::{Control, Doubt, Given, Tally};
 use super::doubts::{ChunkYield, Suspects, TRIALS};
 use super::ledger::{Holdings, Traced};
+use super::wording::Wording;
 use crate::documents::rows::Outline;
 use crate::outcome::{Error, Result};
 
@@ -21,7 +22,7 @@ pub(in crate::documents) struct ChunkCount {
 
 pub(in crate::documents) struct Vetting<'a> {
     outline: &'a Outline<'a>,
-    instructions: &'a [String],
+    wording: Wording<'a>,
     chunks: Vec<ChunkCount>,
     /// What the controls of each doubt have shown, or why one of them failed.
     results: HashMap<Doubt, Result<Tally>>,
@@ -42,10 +43,10 @@ pub(super) struct Withdrawals {
 impl<'a> Vetting<'a> {
     pub(in crate::documents) fn new(
         outline: &'a Outline<'a>,
-        instructions: &'a [String],
+        wording: Wording<'a>,
         chunks: Vec<ChunkCount>,
     ) -> Self {
-        Self { outline, instructions, chunks, results: HashMap::new(), pending: Vec::new() }
+        Self { outline, wording, chunks, results: HashMap::new(), pending: Vec::new() }
     }
 
     pub(super) fn chunks(&self) -> &[ChunkCount] {
@@ -113,7 +114,7 @@ impl<'a> Vetting<'a> {
             listed.retain(|item| !item.is_foreign_to(&chunk.range));
             let chunk_yield = ChunkYield {
                 outline: self.outline,
-                instructions: self.instructions,
+                wording: self.wording,
                 blocks: blocks.clone(),
                 first_count: chunk.count,
                 listed: &listed,

@@ -110,8 +110,15 @@ fn last_name(text: &str) -> &str {
 /// The calls in `text`, if every byte of it is accounted for and every value is a call.
 fn whole_calls(text: &str) -> Option<Vec<LeakedCall>> {
     let shape = &Shape::Object(&[]);
-    let any_object =
-        Root { shape, object: shape, wrapper: None, name: "", tool: "", doc: Text::NONE };
+    let any_object = Root {
+        shape,
+        object: shape,
+        wrapper: None,
+        name: "",
+        tool: "",
+        doc: Text::NONE,
+        subject_doc: "",
+    };
     let mut tree = Tree::over(text);
     let located = locate(text, &any_object, &mut tree).ok()?;
 

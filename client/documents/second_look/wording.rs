@@ -1,4 +1,4 @@
-//! Reads from the caller's instructions whether they may ask for a number of rows.
+//! Reads from the caller's own words whether they may ask for a number of rows.
 
 /// The counts that instructions spell out, from two upwards.
 const ENGLISH: [&str; 19] = [
@@ -31,22 +31,43 @@ const MAX_FEW: usize = 5;
 const FIRST: [&str; 8] =
     ["first", "erste", "ersten", "premiers", "premières", "primeros", "primeras", "top"];
 
-/// Whether `instructions` may ask for just `count` items. "The largest" asks for one with no number.
-pub(super) fn names_count(instructions: &str, count: usize) -> bool {
-    count == 1
-        || words(instructions).any(|word| is_count(word, count))
-        || instructions.contains(|ch| is_chinese_count(ch, count))
+/// What the caller has told the model.
+#[derive(Clone, Copy)]
+pub(in crate::documents) struct Wording<'a> {
+    pub instructions: &'a [String],
+    /// The doc comment of an item's type.
+    pub description: &'a str,
 }
 
-/// Whether `instructions` surely ask for `count` rows. Nothing else tells "the first twenty", or
-/// three of many equal rows, from a model that always stops there.
-pub(super) fn asks_for_count(instructions: &str, count: usize) -> bool {
-    (count <= MAX_FEW && names_count(instructions, count)) || asks_for_first(instructions, count)
+impl Wording<'_> {
+    pub(super) fn has_instructions(&self) -> bool {
+        !self.instructions.is_empty()
+    }
+
+    /// Whether it may ask for just `count` items. "The largest" asks for one with no number.
+    pub(super) fn names_count(&self, count: usize) -> bool {
+        (count == 1 && self.has_instructions()) || self.texts().any(|text| has_count(text, count))
+    }
+
+    /// Whether it surely does. Nothing else tells "the first twenty", or three of many equal rows,
+    /// from a model that always stops there.
+    pub(super) fn asks_for_count(&self, count: usize) -> bool {
+        (count <= MAX_FEW && self.names_count(count))
+            || self.texts().any(|text| asks_for_first(text, count))
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        self.instructions.iter().map(String::as_str).chain([self.description])
+    }
 }
 
-fn asks_for_first(instructions: &str, count: usize) -> bool {
+fn has_count(text: &str, count: usize) -> bool {
+    words(text).any(|word| is_count(word, count)) || text.contains(|ch| is_chinese_count(ch, count))
+}
+
+fn asks_for_first(text: &str, count: usize) -> bool {
     let is_first = |word: &str| FIRST.contains(&word.to_lowercase().as_str());
-    let words: Vec<&str> = words(instructions).collect();
+    let words: Vec<&str> = words(text).collect();
     let has_phrase = words.windows(2).any(|pair| {
         (is_first(pair[0]) && is_count(pair[1], count))
             || (is_count(pair[0], count) && is_first(pair[1]))
@@ -57,7 +78,7 @@ fn asks_for_first(instructions: &str, count: usize) -> bool {
         let digits = after.split(|ch: char| !ch.is_ascii_digit()).next().unwrap_or_default();
         is_count(digits, count) || after.starts_with(|ch| is_chinese_count(ch, count))
     };
-    has_phrase || instructions.split('前').skip(1).any(is_chinese_phrase)
+    has_phrase || text.split('前').skip(1).any(is_chinese_phrase)
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
