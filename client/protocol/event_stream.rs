@@ -46,7 +46,7 @@ pub(super) struct EventStream {
 enum StreamState {
     Open(Box<dyn Collector>),
     /// The last event has come. Anything after it is ignored.
-    Done(Reply),
+    Done(Box<Reply>),
 }
 
 impl EventStream {
@@ -78,7 +78,7 @@ impl EventStream {
         let last_event = self.feed(b"\n\n", emit);
 
         match self.state {
-            StreamState::Done(reply) => return Ok(reply),
+            StreamState::Done(reply) => return Ok(*reply),
             // After the finish reason the reply is whole, even if the last event was torn.
             StreamState::Open(mut collector) if collector.is_whole() => {
                 return collector.take_reply();
@@ -109,7 +109,7 @@ impl EventStream {
         let StreamState::Open(collector) = &mut self.state else { return Ok(()) };
 
         if data == "[DONE]" && collector.ends_with_done() {
-            self.state = StreamState::Done(collector.take_reply()?);
+            self.state = StreamState::Done(Box::new(collector.take_reply()?));
             return Ok(());
         }
         // Gateways send pings such as `data: keep-alive`. No piece of a reply is without braces.
@@ -119,7 +119,7 @@ impl EventStream {
         let reply = collector.add_event(data, emit)?;
         check_size(collector.held_bytes())?;
         if let Some(reply) = reply {
-            self.state = StreamState::Done(reply);
+            self.state = StreamState::Done(Box::new(reply));
         }
         Ok(())
     }

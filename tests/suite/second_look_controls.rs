@@ -318,7 +318,8 @@ async fn a_missed_row_is_found_under_instructions_that_exclude_most() {
     let met = std::sync::Mutex::new(HashSet::new());
     let mock = Mock::new().respond(move |request| {
         let mut rows = rows_in(last_message(request));
-        let is_missed = |amount: u32| amount % 15 == 0 && met.lock().unwrap().insert(amount);
+        let is_missed =
+            |amount: u32| amount.is_multiple_of(15) && met.lock().unwrap().insert(amount);
         rows.retain(|row| row.amount % 3 == 0 && !is_missed(row.amount));
         json!({"items": rows})
     });
@@ -353,4 +354,31 @@ async fn an_item_whose_control_fails_is_a_failure_of_its_row() {
     assert_eq!(found.items(), rows_in("Ada,12\nBob,6"));
     let [(range, error)] = found.failures() else { panic!("{:?}", found.failures()) };
     assert_eq!((&text[range.clone()], error.kind()), ("Ada,7\n", ErrorKind::Filtered));
+}
+
+#[tokio::test]
+async fn a_control_that_fails_ends_the_looks_that_it_was_to_test() {
+    let items = |text: &str| json!({"items": rows_in(text)});
+    let mock = Mock::new().reply(items("Bob,9")).reply(items("Cem,7"));
+    let mock = mock.error(400, "Content Exists Risk");
+    let text = "payee,amount\nAda,5\nBob,9\nCem,7\nDan,1\n";
+    let found = extract::<Payment>(&mock, Some("The largest."), text, Chunks::new(1_200)).await;
+
+    assert_eq!((found.items(), mock.requests().len()), (rows_in("Bob,9").as_slice(), 3));
+    let failed = Vec::from_iter(found.failures().iter().map(|(range, _)| &text[range.clone()]));
+    assert_eq!(failed, ["Ada,5\n", "Cem,7\nDan,1\n"]);
+}
+
+#[tokio::test]
+async fn a_control_that_shows_nothing_leaves_its_doubt_to_the_next() {
+    let items = |text: &str| json!({"items": rows_in(text)});
+    let (first_look, empty_control) = (items("Cem,7"), items(""));
+    let (second_look, control) = (items("Ada,5"), items("Bob,9"));
+    let mock = Mock::new().reply(items("Bob,9")).reply(first_look).reply(empty_control);
+    let mock = mock.reply(second_look).reply(control);
+    let text = "payee,amount\nAda,5\nBob,9\nCem,7\nDan,1\n";
+    let found = extract::<Payment>(&mock, Some("The largest."), text, Chunks::new(1_200)).await;
+
+    assert_eq!(mock.requests().len(), 5);
+    assert!(found.skipped().iter().any(|range| &text[range.clone()] == "Ada,5"));
 }

@@ -37,7 +37,7 @@ enum RowState {
     /// It was in a look that found nothing or that failed, or its item was withdrawn.
     GivenUp,
     /// It is in a chunk that failed, and is reported with that.
-    Unread,
+    InFailedChunk,
 }
 
 impl<'a> Agenda<'a> {
@@ -48,7 +48,7 @@ impl<'a> Agenda<'a> {
     ) -> Self {
         let mut states = vec![RowState::Unreached; outline.blocks.len()];
         for range in failed {
-            states[outline.blocks_in(&range)].fill(RowState::Unread);
+            states[outline.blocks_in(&range)].fill(RowState::InFailedChunk);
         }
         let (wanted_tables, wanted_kinds) = Default::default();
         Self { outline, states, wanted_tables, wanted_kinds, reach: 0 }
@@ -84,11 +84,16 @@ impl<'a> Agenda<'a> {
         }
     }
 
+    /// Whether `row` has no item, and may still be asked about.
+    pub(super) fn is_open<I>(&self, row: usize, ledger: &Ledger<I>) -> bool {
+        ledger.count_from(row) == 0 && self.states[row] != RowState::GivenUp
+    }
+
     /// The looks of the next round, each of at most about `size` bytes.
     pub(super) fn next_looks<I>(&self, ledger: &Ledger<I>, size: usize) -> Vec<Excerpt> {
         let mut rows = self.rows_without_item(ledger);
         self.drop_further_totals(&mut rows, ledger);
-        rows.retain(|row| self.states[*row] != RowState::GivenUp);
+        rows.retain(|row| self.is_open(*row, ledger));
 
         let (mut passed_over, mut unreached): (Vec<usize>, Vec<usize>) =
             rows.iter().partition(|row| self.states[**row] == RowState::PassedOver);
@@ -121,7 +126,7 @@ impl<'a> Agenda<'a> {
         let mut rows: Vec<usize> = (0..self.states.len()).collect();
         rows.retain(|&row| {
             self.outline.blocks[row].is_row()
-                && self.states[row] != RowState::Unread
+                && self.states[row] != RowState::InFailedChunk
                 && ledger.count_from(row) == 0
                 && is_wanted(row)
         });

@@ -57,7 +57,7 @@ pub(super) enum Plan {
 }
 
 /// One item of a control's reply.
-pub(super) struct Given {
+pub(super) struct ReplyItem {
     values: Key,
     location: Option<Location>,
 }
@@ -75,7 +75,7 @@ impl Control {
     }
 
     /// Adds its trials to `tally`. A reply with none of its exhibits shows nothing.
-    pub(super) fn count(&self, reply: &[Given], tally: &mut Tally) {
+    pub(super) fn count(&self, reply: &[ReplyItem], tally: &mut Tally) {
         let came = self.exhibits_in(reply);
         let Some(last) = came.iter().rposition(|has_come| *has_come) else { return };
         // The model may have stopped early, so the exhibits after its last item count for nothing.
@@ -85,20 +85,23 @@ impl Control {
             Plan::Pairs => {
                 let whole = reached.chunks(2).filter(|pair| *pair == [true, true]).count();
                 // A lone item may be the last that the model had room for, if a pair came before.
-                (whole, (reached.len() / 2).max(1).saturating_sub(whole))
+                let telling_trials = (reached.len() / 2).max(1);
+                (whole, telling_trials.saturating_sub(whole))
             }
             Plan::NewFirst { trials } => {
                 let passed = count_true(&came[..trials]);
-                (passed, trials.min(reached.len()) - passed)
+                let telling_trials = trials.min(reached.len());
+                (passed, telling_trials - passed)
             }
             Plan::WholeChunk { trials, first_count, asks_for_count } => {
                 let (new, listed) = reached.split_at(trials.min(reached.len()));
                 let passed = count_true(new);
                 let displaced = listed.len() - count_true(listed);
                 // A few rows may be displaced by chance, but not so many.
-                let takes_places = 4 * trials >= first_count && 4 * displaced >= 3 * passed;
-                let is_same_choice = reply.len() == first_count && (takes_places || asks_for_count);
-                if is_same_choice || 2 * passed <= new.len() { (0, trials) } else { (trials, 0) }
+                let are_swapped = 4 * trials >= first_count && 4 * displaced >= 3 * passed;
+                let is_same_choice = reply.len() == first_count && (are_swapped || asks_for_count);
+                let have_most_come = 2 * passed > new.len();
+                if have_most_come && !is_same_choice { (trials, 0) } else { (0, trials) }
             }
         };
         tally.passed += passed;
@@ -106,7 +109,7 @@ impl Control {
     }
 
     /// For each exhibit, whether `reply` has it. Of equal ones, the first that was shown counts.
-    fn exhibits_in(&self, reply: &[Given]) -> Vec<bool> {
+    fn exhibits_in(&self, reply: &[ReplyItem]) -> Vec<bool> {
         let exhibits = &self.test.exhibits;
         let mut awaited: HashMap<Key, VecDeque<usize>> = HashMap::new();
         for (index, exhibit) in exhibits.iter().enumerate() {
@@ -144,13 +147,17 @@ impl Exhibit {
     }
 }
 
-impl Given {
+impl ReplyItem {
     pub(super) fn new(value: &ItemValue, location: Option<Location>) -> Self {
         Self { values: values_key(value), location }
     }
 }
 
 impl Tally {
+    pub(super) fn is_empty(self) -> bool {
+        self.passed + self.failed == 0
+    }
+
     /// Whether the model leaves such rows out on purpose. It then fails nearly every trial.
     pub(super) fn confirms_doubt(self) -> bool {
         self.failed > 2 * self.passed

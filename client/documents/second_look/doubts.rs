@@ -32,8 +32,8 @@ pub(super) struct Suspects {
     pub test: Test,
 }
 
-/// What came from the rows of one chunk.
-pub(super) struct ChunkYield<'a> {
+/// What the rows of one chunk have given so far.
+pub(super) struct ChunkSoFar<'a> {
     pub outline: &'a Outline<'a>,
     pub wording: Wording<'a>,
     pub blocks: Range<usize>,
@@ -46,7 +46,7 @@ pub(super) struct ChunkYield<'a> {
     pub rows_left: usize,
 }
 
-impl ChunkYield<'_> {
+impl ChunkSoFar<'_> {
     /// `listed_tables` are the tables that gave a listed item, in any chunk.
     pub(super) fn suspects(&self, listed_tables: &HashSet<usize>) -> Vec<Suspects> {
         if self.listed.is_empty() || self.new.is_empty() {

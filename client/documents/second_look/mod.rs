@@ -29,7 +29,7 @@ use deepseek_typed_runtime::Path;
 
 use self::agenda::Agenda;
 pub(super) use self::control::Control;
-use self::control::{Doubt, Given};
+use self::control::{Doubt, ReplyItem};
 pub(super) use self::excerpt::Excerpt;
 use self::ledger::{Ledger, Look};
 use self::locate::Locator;
@@ -137,9 +137,9 @@ impl<'a, I> SecondLook<'a, I> {
     /// Takes what `control` gave.
     pub(super) fn add_control(&mut self, control: &Control, items: Result<Vec<Item<I>>>) {
         let mut locator = Locator::new(self.outline, control.excerpt.sorted_blocks().into_iter());
-        let mut given =
-            |item: &Item<I>| Given::new(&item.value, locator.locate_anywhere(&item.value));
-        self.vetting.add(control, items.map(|items| items.iter().map(&mut given).collect()));
+        let mut located =
+            |item: &Item<I>| ReplyItem::new(&item.value, locator.locate_anywhere(&item.value));
+        self.vetting.add(control, items.map(|items| items.iter().map(&mut located).collect()));
     }
 
     /// Withdraws the new items that did not stand their test. A look that is then left with none
@@ -149,9 +149,6 @@ impl<'a, I> SecondLook<'a, I> {
         self.ledger.withdraw_new(|row| unwanted.binary_search(&row).is_ok());
         self.agenda.give_up(&unwanted);
         self.ledger.withdraw_new(|row| untested.binary_search(&row).is_ok());
-        if let Some(error) = error {
-            self.fail(&untested, &error);
-        }
 
         let is_ranked = self.vetting.has_confirmed(Doubt::Ranked);
         if is_ranked {
@@ -162,14 +159,29 @@ impl<'a, I> SecondLook<'a, I> {
             self.ledger.withdraw_replacements();
         }
 
-        // An item that could not be tested still shows that its look may have more.
-        let mut fruitful = self.ledger.end_round();
-        fruitful.extend(untested);
-        for look in std::mem::take(&mut self.answered) {
-            if !look.iter().any(|row| fruitful.contains(row)) {
-                self.agenda.give_up(&look);
-            }
+        let fruitful = self.ledger.end_round();
+        let mut ended = std::mem::take(&mut self.answered);
+        ended.retain(|look| !look.iter().any(|row| fruitful.contains(row)));
+        if let Some(error) = error {
+            self.fail(&self.left_open(&untested, &ended), &error);
         }
+        for look in ended {
+            self.agenda.give_up(&look);
+        }
+    }
+
+    /// The `untested` rows, and the others of those `ended` looks that have one. Such a look may
+    /// have had more items, which could not be tested either.
+    fn left_open(&self, untested: &[usize], ended: &[Look]) -> Vec<usize> {
+        let has_untested =
+            |look: &&Look| look.iter().any(|row| untested.binary_search(row).is_ok());
+        let others = ended.iter().filter(has_untested).flat_map(|look| look.iter().copied());
+        let others = others.filter(|row| self.agenda.is_open(*row, &self.ledger));
+
+        let mut rows: Vec<usize> = others.chain(untested.iter().copied()).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        rows
     }
 
     pub(super) fn finish(mut self) -> Looked<I> {

@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::control::{Control, Doubt, Given, Tally};
-use super::doubts::{ChunkYield, Suspects, TRIALS};
+use super::control::{Control, Doubt, ReplyItem, Tally};
+use super::doubts::{ChunkSoFar, Suspects, TRIALS};
 use super::ledger::{Holdings, Traced};
 use super::wording::Wording;
 use crate::documents::rows::Outline;
@@ -53,7 +53,7 @@ impl<'a> Vetting<'a> {
         &self.chunks
     }
 
-    /// Notes which new items are in doubt, and gives controls for the doubts that have had none.
+    /// Notes which new items are in doubt, and gives controls for the doubts that are not settled.
     pub(super) fn controls(&mut self, holdings: &Holdings, rows_left: &[usize]) -> Vec<Control> {
         let mut all = self.suspects(holdings, rows_left);
         all.sort_by_key(|suspects| Reverse(suspects.rows.len()));
@@ -64,7 +64,7 @@ impl<'a> Vetting<'a> {
         for suspects in all {
             self.pending.extend(suspects.rows.iter().map(|row| (*row, suspects.doubt)));
             let planned = trials.entry(suspects.doubt).or_default();
-            if *planned < TRIALS && !self.results.contains_key(&suspects.doubt) {
+            if *planned < TRIALS && !self.is_settled(suspects.doubt) {
                 *planned += suspects.test.trials();
                 controls.push(Control::new(self.outline, suspects.doubt, suspects.test));
             }
@@ -72,8 +72,17 @@ impl<'a> Vetting<'a> {
         controls
     }
 
+    /// Whether `doubt` needs no further control: one has shown something, or has failed.
+    fn is_settled(&self, doubt: Doubt) -> bool {
+        match self.results.get(&doubt) {
+            Some(Ok(tally)) => !tally.is_empty(),
+            Some(Err(_)) => true,
+            None => false,
+        }
+    }
+
     /// Takes the items that `control` gave.
-    pub(super) fn add(&mut self, control: &Control, reply: Result<Vec<Given>>) {
+    pub(super) fn add(&mut self, control: &Control, reply: Result<Vec<ReplyItem>>) {
         let result = self.results.entry(control.doubt).or_insert(Ok(Tally::default()));
         match (result, reply) {
             (Ok(tally), Ok(reply)) => control.count(&reply, tally),
@@ -112,7 +121,7 @@ impl<'a> Vetting<'a> {
             let blocks = self.outline.blocks_in(&chunk.range);
             let mut listed = within(&holdings.listed, &blocks, Traced::row).to_vec();
             listed.retain(|item| !item.is_foreign_to(&chunk.range));
-            let chunk_yield = ChunkYield {
+            let so_far = ChunkSoFar {
                 outline: self.outline,
                 wording: self.wording,
                 blocks: blocks.clone(),
@@ -121,7 +130,7 @@ impl<'a> Vetting<'a> {
                 new: within(&holdings.new, &blocks, Traced::row),
                 rows_left: within(rows_left, &blocks, |row| *row).len(),
             };
-            all.extend(chunk_yield.suspects(&listed_tables));
+            all.extend(so_far.suspects(&listed_tables));
         }
         all
     }
