@@ -31,7 +31,7 @@ pub enum Node {
     /// The members in the order written. A key may occur more than once.
     Object(ByteRange),
     /// A string that was found in the input. This is the index of its record in the tree.
-    Quote(u32),
+    Quote(usize),
     /// A list of `{"key": .., "value": ..}` objects, which serde sees as a map.
     Entries(ByteRange),
     /// A string that holds JSON, which serde sees as the value of that JSON. Its two items are the

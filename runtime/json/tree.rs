@@ -144,7 +144,7 @@ impl<'a> Tree<'a> {
     pub fn add_quote(&mut self, quote: QuoteRecord) -> Node {
         let quotes = &mut self.extras_mut().quotes;
         quotes.push(quote);
-        Node::Quote(quotes.len() as u32 - 1)
+        Node::Quote(quotes.len() - 1)
     }
 
     /// Adds a string that holds JSON. `value` is what `text` was parsed into.
@@ -306,9 +306,9 @@ impl<'a> Tree<'a> {
     }
 
     /// The record of the [`Node::Quote`] that has this `index`.
-    pub fn quote(&self, index: u32) -> &QuoteRecord {
+    pub fn quote(&self, index: usize) -> &QuoteRecord {
         let extras = self.extras.as_ref().expect("only `add_quote` makes a quote");
-        &extras.quotes[index as usize]
+        &extras.quotes[index]
     }
 
     /// The string and the value of a [`Node::Embedded`].
