@@ -7,7 +7,7 @@ use super::alternatives::{Alternative, Alternatives};
 use super::constraints::{self, Limits, fits_keyword};
 use super::context::Context;
 use super::description::{Description, Placement};
-use super::node::{Form, Node};
+use super::node::{Node, Presentation};
 use super::plan::Definition;
 use crate::schema::choices::Choices;
 use crate::schema::const_eval::{Buffer, Text, each};
@@ -81,8 +81,8 @@ impl SchemaWriter<'_> {
 
     const fn inline(&mut self, node: &Node) {
         self.out.push_ascii(b'{');
-        match node.form() {
-            Form::Leaf | Form::LeafOrNull
+        match node.presentation() {
+            Presentation::Leaf | Presentation::LeafOrNull
                 if let Some(choices) = self.context.described_choices(&node.view) =>
             {
                 self.out.push(r#""anyOf":["#);
@@ -93,18 +93,18 @@ impl SchemaWriter<'_> {
                 self.out.push_ascii(b']');
                 self.describe_leaf(node);
             }
-            Form::Leaf => {
+            Presentation::Leaf => {
                 self.leaf(&node.view);
                 self.describe_leaf(node);
             }
-            Form::LeafOrNull => {
+            Presentation::LeafOrNull => {
                 self.out.push(r#""anyOf":[{"#);
                 self.leaf(&node.view);
                 self.out.push(r#"},{"type":"null"}]"#);
                 self.describe_leaf(node);
             }
-            Form::Object => self.single_object(node),
-            Form::Alternatives => self.any_of(node),
+            Presentation::Object => self.single_object(node),
+            Presentation::Alternatives => self.any_of(node),
         }
         self.out.push_ascii(b'}');
     }

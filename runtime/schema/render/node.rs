@@ -19,7 +19,7 @@ pub(super) struct Node {
 }
 
 /// How a value is written out. A *leaf* is any shape but an object or a union, so a list is one.
-pub(super) enum Form {
+pub(super) enum Presentation {
     Leaf,
     LeafOrNull,
     /// An object that always has the same keys.
@@ -51,13 +51,13 @@ impl Node {
         node
     }
 
-    pub(super) const fn form(&self) -> Form {
+    pub(super) const fn presentation(&self) -> Presentation {
         match self.view.core {
-            Shape::Object(_) if self.view.is_single_object() => Form::Object,
-            Shape::Object(_) | Shape::Union { .. } => Form::Alternatives,
-            Shape::Null => Form::Leaf,
-            _ if self.view.nullable => Form::LeafOrNull,
-            _ => Form::Leaf,
+            Shape::Object(_) if self.view.is_single_object() => Presentation::Object,
+            Shape::Object(_) | Shape::Union { .. } => Presentation::Alternatives,
+            Shape::Null => Presentation::Leaf,
+            _ if self.view.nullable => Presentation::LeafOrNull,
+            _ => Presentation::Leaf,
         }
     }
 }

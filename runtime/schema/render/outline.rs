@@ -18,7 +18,7 @@ use super::alternatives::{Alternative, Alternatives};
 use super::constraints;
 use super::context::Context;
 use super::description::{Description, Placement};
-use super::node::{Form, Node};
+use super::node::{Node, Presentation};
 use super::plan::Definition;
 use crate::schema::choices::Choices;
 use crate::schema::const_eval::{Buffer, each};
@@ -107,11 +107,11 @@ impl OutlineWriter<'_> {
     }
 
     const fn inline(&mut self, node: &Node) {
-        let suffix = match node.form() {
-            Form::Object => return self.single_object(node),
-            Form::Alternatives => return self.alternatives(node),
-            Form::Leaf => "",
-            Form::LeafOrNull => "|null",
+        let suffix = match node.presentation() {
+            Presentation::Object => return self.single_object(node),
+            Presentation::Alternatives => return self.alternatives(node),
+            Presentation::Leaf => "",
+            Presentation::LeafOrNull => "|null",
         };
 
         let placement = self.placement_for_leaf(&node.view);
