@@ -72,6 +72,17 @@ impl<'a> Boundaries<'a> {
             }
             boundaries.mark_row(&block.span, chunk_size, Boundary::Forbidden);
         }
+
+        // A heading may be the name of the record below it.
+        for index in 1..outline.blocks.len() {
+            let above = &outline.blocks[index - 1];
+            if above.is_heading() {
+                let below_heading = above.span.end..=outline.trimmed_span(index).start;
+                for rating in &mut boundaries.ratings[below_heading] {
+                    *rating = Boundary::Line.min(*rating);
+                }
+            }
+        }
         boundaries
     }
 

@@ -118,6 +118,12 @@ async fn a_record_of_several_lines_is_never_cut() {
         "N,\"12 High Street\nLeeds\",5\n",
         "| N | Acme Trading | 5 |\n|   | of Leeds |   |\n",
         "Ada Byron\nN High Street\nLeeds LS1 N\n\n",
+        "2024-05-01 10:00:N WARN Lost the link\n\tin open (net.rs:N)\n\tin main (app.rs:9)\n",
+        "[Ada]\nage = N\ntown = Oslo\n",
+        "<order id=\"N\">\n  <part>bolt</part>\n  <count>N</count>\n</order>\n",
+        "{\n  \"part\": \"bolt\",\n  \"size\": {\n    \"mm\": N\n  }\n},\n",
+        "N. Acme Ltd. Sells bolts.\n    Owes N pounds.\n",
+        "## Ada N\n\n- Age: N\n- Town: Oslo\n\n",
     ];
 
     let mut failures = Vec::new();
@@ -163,4 +169,71 @@ async fn a_title_of_several_lines_in_capitals_is_a_caption() {
     let text = format!("ACME LTD\nSTOCK LIST\nIN PAIRS\n\nItem      Now   Then\n{spaced}");
     let (context, _) = last_context_and_chunks(&text, 300).await;
     assert_eq!(context, ["ACME LTD", "STOCK LIST", "IN PAIRS", "Item      Now   Then"]);
+}
+
+#[tokio::test]
+async fn a_header_may_have_values_and_a_row_of_units() {
+    let (spaced, csv) = (rows("Shoes        N     1,2N\n", 30), rows("north,N,N\n", 40));
+    let like_years = rows("north,19N,20N\n", 40);
+    let cases = [
+        ("Customer   30 days   60 days\n", &spaced),
+        ("region,0-17,65+\n", &csv),
+        ("region,2024,2025\n", &like_years),
+        ("           2024     2023\n          £'000    £'000\n", &spaced),
+        ("Item       2024     2023\n           $000     $000\n", &spaced),
+        ("Bilanz\nin TEUR\n\nPosten     2024     2023\n", &spaced),
+    ];
+    for (head, body) in cases {
+        let (context, _) = last_context_and_chunks(&format!("{head}{body}"), 300).await;
+        assert_eq!(context, Vec::from_iter(head.lines().filter(|line| !line.is_empty())));
+    }
+}
+
+#[tokio::test]
+async fn an_odd_row_after_a_break_is_no_header() {
+    let csv = rows("Leeds,N,N\n", 40);
+    let odd_rows =
+        ["Oslo,n/a,N/A", "Oslo,CLOSED,CLOSED", "Oslo,open,shut", "Oslo,1998,2011", "Oslo,1-2,3-4"];
+    for odd_row in odd_rows {
+        for gap in ["\n", "\u{c}", "\nPage 1 of 2\n\u{c}"] {
+            let text = format!("region,2024,2025\n{csv}{gap}{odd_row}\n{csv}");
+            let (context, _) = last_context_and_chunks(&text, 300).await;
+            assert_eq!(context, ["region,2024,2025"], "{odd_row} after {gap:?}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_header_after_a_blank_line_starts_another_table() {
+    let csv = rows("Leeds,N,N\n", 40);
+    for header in ["Site,Men,Women", "site,men,women", "site,2010,2020", "site,2022,2023"] {
+        let text = format!("region,2024,2025\n{csv}\n{header}\n{csv}");
+        let (context, _) = last_context_and_chunks(&text, 300).await;
+        assert_eq!(context, [header]);
+    }
+}
+
+#[tokio::test]
+async fn the_indented_rest_of_a_row_stays_with_it_across_the_end_of_a_page() {
+    let records = rows("Ada   05/01/24   N.50\n    ref N\n", 6);
+    for gap in ["\n\n", "\nPage 1\n\u{c}Payee   Date   Amount\n"] {
+        let text = format!("{records}Eve   05/01/24   7.50\n{gap}    ref 777\n{records}");
+        for size in (90..260).step_by(7) {
+            let (_, chunks) = last_context_and_chunks(&text, size).await;
+            let with_eve = chunks.iter().find(|chunk| chunk.contains("Eve")).unwrap();
+            assert!(with_eve.contains("ref 777"), "size {size}, {gap:?}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_log_entry_keeps_its_trace_among_entries_that_have_none() {
+    let entries = rows("2024-05-01 10:00:N INFO Sent a reply\n", 5);
+    let failure = "2024-05-01 10:01:00 ERROR Lost the link\n  caused by a timeout\n  in main\n";
+    let text = format!("{entries}{failure}{entries}");
+    for size in (90..300).step_by(7) {
+        let (context, chunks) = last_context_and_chunks(&text, size).await;
+        assert!(chunks.iter().any(|chunk| chunk.contains(failure.trim_end())), "size {size}");
+        assert_eq!(context, [""; 0], "size {size}");
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::brackets::end_of_enclosed_record;
 use super::lines::Line;
 use super::role::{Role, is_ruled_header};
 
@@ -27,31 +28,72 @@ impl Block {
     pub(in crate::documents) fn is_row(&self) -> bool {
         self.role == Role::Row
     }
+
+    pub(in crate::documents) fn is_heading(&self) -> bool {
+        matches!(self.role, Role::Heading(_))
+    }
 }
 
 pub(super) fn find_blocks(lines: &[Line], roles: &[Role]) -> Vec<Block> {
     let mut blocks = Vec::new();
     let mut start = 0;
     while start < lines.len() {
-        let main_line = start + usize::from(starts_wrapped_label(lines, roles, start));
-        let role = roles[main_line];
-        let end = match role {
-            Role::Row => end_of_row(lines, roles, main_line),
-            Role::Label
-                if roles.get(start + 1) == Some(&Role::Rule) && is_ruled_header(lines, start) =>
-            {
-                start + 2
-            }
-            _ => start + 1,
-        };
-
-        if role.has_text() {
-            let span = lines[start].span.start..lines[end - 1].span.end;
-            blocks.push(Block { span, lines: start..end, main_line, role });
+        let block = block_at(lines, roles, start, &blocks);
+        start = block.lines.end;
+        if block.role.has_text() {
+            blocks.push(block);
         }
-        start = end;
     }
     blocks
+}
+
+/// The block that starts with the line `start`, below the blocks `above`.
+fn block_at(lines: &[Line], roles: &[Role], start: usize, above: &[Block]) -> Block {
+    let block = |end: usize, main_line: usize, role: Role| {
+        let span = lines[start].span.start..lines[end - 1].span.end;
+        Block { span, lines: start..end, main_line, role }
+    };
+
+    let first_line_above = above.last().map(|block| &lines[block.lines.start]);
+    if let Some(end) = end_of_enclosed_record(lines, roles, start, first_line_above) {
+        let first_inside = (start + 1..end).find(|&index| roles[index].has_text());
+        return block(end, first_inside.unwrap_or(start), Role::Row);
+    }
+
+    let main_line = start + usize::from(starts_wrapped_label(lines, roles, start));
+    let is_underlined = roles.get(start + 1) == Some(&Role::Rule);
+    let end = match roles[main_line] {
+        Role::Row => {
+            let last_line = parted_rest(lines, roles, main_line, above).unwrap_or(main_line);
+            end_of_row(lines, roles, main_line, last_line)
+        }
+        Role::Label if is_underlined && is_ruled_header(lines, start) => start + 2,
+        _ => start + 1,
+    };
+    block(end, main_line, roles[main_line])
+}
+
+/// The second line of a row, if a page ends before it. The rows `above` show what such a line is like.
+fn parted_rest(lines: &[Line], roles: &[Role], main_line: usize, above: &[Block]) -> Option<usize> {
+    let second_line = |block: &Block| {
+        let line = lines[block.main_line + 1..block.lines.end].last()?;
+        (block.is_row() && line.is_indented_from(&lines[block.main_line])).then_some(line)
+    };
+    let [one, other] = above.last_chunk()?;
+    let samples = [second_line(one)?, second_line(other)?];
+    let is_rest = |line: &Line| {
+        samples.iter().all(|it| it.indent == line.indent && it.form.pattern == line.form.pattern)
+    };
+
+    let later = (main_line + 1..lines.len()).take(MAX_WRAPPED_LINES);
+    let mut before_next_row = later.take_while(|&index| roles[index] != Role::Row);
+    let rest =
+        before_next_row.find(|&index| roles[index] != Role::PageMark && is_rest(&lines[index]))?;
+
+    let between = main_line + 1..rest;
+    let ends_page = |index: usize| lines[index].ends_page || roles[index] == Role::PageMark;
+    let is_parted = between.clone().any(ends_page) || lines[between].iter().all(Line::is_blank);
+    is_parted.then_some(rest)
 }
 
 /// Whether the line is like `Issuance of shares, net of shares` above `withheld for taxes  3  53`.
@@ -81,18 +123,20 @@ fn wraps_in_capitals(upper: &Line, lower: &Line) -> bool {
     is_total || neighbours.into_iter().flatten().any(|word| LINKING_WORDS.contains(&word))
 }
 
-/// The index of the line after the row whose main line is at `main_line`.
-fn end_of_row(lines: &[Line], roles: &[Role], main_line: usize) -> usize {
+/// The index of the line after the row that has the lines from `main_line` to `last_line`.
+fn end_of_row(lines: &[Line], roles: &[Role], main_line: usize, last_line: usize) -> usize {
     let row = &lines[main_line];
-    let mut end = main_line + 1;
-    for index in (main_line + 1..lines.len()).take(MAX_WRAPPED_LINES) {
+    let mut end = last_line + 1;
+    for index in (last_line + 1..lines.len()).take(MAX_WRAPPED_LINES) {
         let line = &lines[index];
         if line.is_blank() && index == end {
             continue;
         }
         // After a blank line, only a remark such as `Note: ..` still belongs to the row.
-        let is_remark = line.field_name().is_some() && is_indented(row, line);
-        if !goes_on(row, line, roles[index]) || (index > end && !is_remark) {
+        let is_remark = line.field_name().is_some() && line.is_indented_from(row);
+        let is_rest =
+            goes_on(row, line, roles[index]) || ends_numbered_entry(lines, main_line, index);
+        if !is_rest || (index > end && !is_remark) {
             break;
         }
         end = index + 1;
@@ -113,17 +157,26 @@ fn goes_on(row: &Line, line: &Line, role: Role) -> bool {
             let is_in_capitals = line.form.numbers() == 0 && !has_lower(line) && has_lower(row);
             let is_title = line.form.cells == 1 && (line.content.ends_with(':') || is_in_capitals);
             let is_mid_sentence = starts_lower(line) && !starts_lower(row) && line.form.cells == 1;
-            !is_title && (is_indented(row, line) || is_mid_sentence)
+            !is_title && (line.is_indented_from(row) || is_mid_sentence)
         }
         Role::Row => {
             let is_narrow = 2 * line.form.cells <= row.form.cells && line.form.values == 0;
             let is_remark = line.form.numbers() == 0 && row.form.numbers() > 0;
-            is_indented(row, line) && (is_narrow || is_remark)
+            line.is_indented_from(row) && (is_narrow || is_remark)
         }
         _ => false,
     }
 }
 
-fn is_indented(row: &Line, line: &Line) -> bool {
-    line.indent >= row.indent + 2 || (line.form.lacks_first_cell && !row.form.lacks_first_cell)
+/// Whether the line at `index` is one indented sentence under a row such as `7. Acme Ltd.`
+fn ends_numbered_entry(lines: &[Line], main_line: usize, index: usize) -> bool {
+    let (row, line) = (&lines[main_line], &lines[index]);
+    let is_only_one = index == main_line + 1
+        && !lines.get(index + 1).is_some_and(|next| !next.is_blank() && next.is_indented_from(row));
+    let is_numbered = |line: &Line| line.form.pattern.starts_with('9');
+    is_only_one
+        && (row.form.cells, line.form.cells) == (1, 1)
+        && is_numbered(row)
+        && !is_numbered(line)
+        && line.is_indented_from(row)
 }

@@ -1,4 +1,4 @@
-//! Finds the rows whose values are empty, such as `Bob,cash,` beside `Ada,card,5`.
+//! Finds the rows whose values are empty, such as `Bob,cash,` or `Bob,cash,n/a` beside `Ada,card,5`.
 //!
 //! Such a line has only words, as a header has. Its place among the rows tells the two apart.
 
@@ -6,6 +6,7 @@ use std::collections::HashMap;
 
 use deepseek_typed_quotes::BARS;
 
+use super::cells::with_tabs;
 use super::lines::Line;
 use super::role::{Role, is_ruled_header};
 
@@ -24,6 +25,67 @@ pub(super) fn mark_rows_with_empty_values(lines: &[Line], filled: &[usize], role
             mark_above_first_row(lines, &table[..first_row], &lines[table[first_row]], roles);
         }
     }
+    mark_rows_with_placeholders(lines, filled, roles);
+    mark_rows_after_breaks(lines, filled, &label_counts, roles);
+}
+
+/// No header has `n/a` for each value of the row before or after it, so such a row may stand anywhere.
+fn mark_rows_with_placeholders(lines: &[Line], filled: &[usize], roles: &mut [Role]) {
+    let has_values = |index: &usize| roles[*index] == Role::Row && lines[*index].form.values > 0;
+    let rows: Vec<usize> = filled.iter().copied().filter(has_values).collect();
+
+    for &index in filled {
+        let form = &lines[index].form;
+        let fits = |row: &usize| {
+            let row = &lines[*row].form;
+            form.cells == row.cells && form.cells > 1 && form.lacks_values_of(row)
+        };
+        let next = rows.partition_point(|row| *row < index);
+        let mut neighbours = rows[next.saturating_sub(1)..].iter().take(2);
+        if roles[index] == Role::Label && !form.lacks_first_cell && neighbours.any(fits) {
+            roles[index] = Role::Row;
+        }
+    }
+}
+
+/// After a blank line or a page's end, a line of words between two like rows may be the header of
+/// another table. It is a row if its words are no names, or if blank lines part all the rows.
+fn mark_rows_after_breaks(
+    lines: &[Line],
+    filled: &[usize],
+    label_counts: &HashMap<&str, usize>,
+    roles: &mut [Role],
+) {
+    let mut unmarked = filled.to_vec();
+    unmarked.retain(|index| roles[*index] != Role::PageMark);
+
+    for &[before, above, index, below] in unmarked.array_windows() {
+        let (row, line) = (&lines[above], &lines[index]);
+        let is_between_rows = [roles[above], roles[index], roles[below]]
+            == [Role::Row, Role::Label, Role::Row]
+            && row.form.resembles(&lines[below].form)
+            && line.form.cells == row.form.cells;
+        if !is_between_rows || !may_be_row(lines, index, row) || label_counts[line.content] > 1 {
+            continue;
+        }
+        let is_double_spaced = roles[before] == Role::Row
+            && lines[above - 1].is_blank()
+            && lines[index + 1].is_blank();
+        if is_double_spaced || has_no_names(line) {
+            roles[index] = Role::Row;
+        }
+    }
+}
+
+/// Whether the cells after the first are all the same, or lack the capital that the first has.
+fn has_no_names(line: &Line) -> bool {
+    let cells = with_tabs(line.content);
+    let cells: Vec<&str> = cells.split('\t').map(str::trim).filter(|it| !it.is_empty()).collect();
+    let Some((first, others)) = cells.split_first() else { return false };
+
+    let are_same = others.len() > 1 && others.iter().all(|cell| *cell == others[0]);
+    let are_small = others.iter().all(|cell| cell.starts_with(char::is_lowercase));
+    are_same || (are_small && first.starts_with(char::is_uppercase))
 }
 
 /// Below a row, it is enough to have fewer cells than the rows have. But a line that recurs, or

@@ -5,6 +5,9 @@ use super::cells::with_tabs;
 /// A cell with more words than this is a sentence, and no name or label.
 const MAX_LABEL_WORDS: usize = 12;
 
+/// What tables have in the place of a missing value.
+const PLACEHOLDERS: [&str; 9] = ["n/a", "n.a.", "na", "nan", "nil", "none", "null", "tbd", "k.a."];
+
 /// The form of one line.
 #[derive(Default)]
 pub(super) struct Form {
@@ -15,11 +18,13 @@ pub(super) struct Form {
     pub cells: usize,
     /// The cells that hold a number, a date, a code, or a dash in the place of one.
     pub values: usize,
+    /// The values that are a number alone, and no range or number with a word: not `0-17` or `30 days`.
+    pub amounts: usize,
     /// The cells that hold a year, as `2024` and `31.12.2024` do.
     pub years: usize,
     pub words: usize,
     pub lacks_first_cell: bool,
-    /// One bit for each of the first columns that is not empty, and for each that holds a value.
+    /// One bit for each of the first columns that says something, and for each that holds a value.
     filled_columns: u64,
     value_columns: u64,
 }
@@ -34,7 +39,7 @@ impl Form {
                 form.add_cell(cell);
 
                 let column = 1_u64.unbounded_shl(index as u32);
-                form.filled_columns |= column;
+                form.filled_columns |= if is_placeholder(cell) { 0 } else { column };
                 form.value_columns |= if form.values > values_before { column } else { 0 };
             } else if matches!(cell.trim_matches(['$', ' ']), "-" | "–" | "—") && form.cells > 0
             {
@@ -51,7 +56,7 @@ impl Form {
         let mut words = 0;
         let mut numbers = 0;
         for token in cell.split_whitespace().filter(|token| token.contains(char::is_alphanumeric)) {
-            if is_number(token) {
+            if is_number(token) && !is_unit_of_thousands(cell) {
                 numbers += 1;
                 self.pattern.push('9');
             } else {
@@ -71,6 +76,7 @@ impl Form {
         self.cells += 1;
         self.words += words;
         self.values += usize::from(is_value);
+        self.amounts += usize::from(is_value && is_amount(cell));
         self.years += usize::from(is_value && has_year(cell));
     }
 
@@ -89,7 +95,7 @@ impl Form {
         self.words > MAX_LABEL_WORDS / 2 && self.values == 0
     }
 
-    /// Whether it is empty in each column in which `row` has a value.
+    /// Whether it is empty, or has only a word such as `n/a`, wherever `row` has a value.
     pub(super) fn lacks_values_of(&self, row: &Self) -> bool {
         row.value_columns != 0 && self.filled_columns & row.value_columns == 0
     }
@@ -120,6 +126,23 @@ fn is_number(token: &str) -> bool {
     let first = token.chars().find(|ch| ch.is_alphanumeric());
     let digits = token.chars().filter(|ch| ch.is_numeric()).count();
     first.is_some_and(char::is_numeric) || digits >= 3
+}
+
+/// Whether the cell is like `£'000` or `000s`.
+fn is_unit_of_thousands(cell: &str) -> bool {
+    let Some((before, after)) = cell.split_once("000") else { return false };
+    let has_digit = |text: &str| text.contains(char::is_numeric);
+    cell != "000" && !has_digit(before) && !has_digit(after) && !before.ends_with('.')
+}
+
+fn is_placeholder(cell: &str) -> bool {
+    PLACEHOLDERS.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+fn is_amount(cell: &str) -> bool {
+    let from_first_digit = cell.trim_start_matches(|ch: char| !ch.is_numeric());
+    let is_range = cell.starts_with(['<', '>']) || from_first_digit.contains(['-', '–', '+']);
+    !is_range && !cell.contains(char::is_alphabetic)
 }
 
 pub(super) fn is_year(text: &str) -> bool {

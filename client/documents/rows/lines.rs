@@ -16,13 +16,16 @@ const MAX_OPEN_BYTES: usize = 8_000;
 /// The name of a field has at most this many bytes.
 const MAX_NAME_BYTES: usize = 40;
 
+/// A tab indents a line as far as so many spaces.
+const TAB_WIDTH: usize = 4;
+
 /// One line of a text.
 pub(in crate::documents) struct Line<'a> {
     /// The line without its line end, and without white space or a byte order mark around it.
     pub content: &'a str,
     /// Its bytes in the text, the line end included.
     pub span: Range<usize>,
-    /// The characters of white space before `content`.
+    /// The width of the white space before `content`.
     pub(super) indent: usize,
     /// Whether a form feed ends it.
     pub(super) ends_page: bool,
@@ -30,9 +33,10 @@ pub(in crate::documents) struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    /// The `Payee` of `Payee: Ada`, or the `AMOUNTS` of `AMOUNTS Reserve $5`.
+    /// The `Payee` of `Payee: Ada` or `Payee = Ada`, or the `AMOUNTS` of `AMOUNTS Reserve $5`.
     pub(super) fn field_name(&self) -> Option<&'a str> {
-        if let Some((name, value)) = self.content.split_once([':', '：'])
+        let field = self.content.split_once([':', '：']).or_else(|| self.assignment());
+        if let Some((name, value)) = field
             && name.len() <= MAX_NAME_BYTES
             && !name.contains(['\t', '|', ',', '<'])
             && (!name.contains(char::is_numeric) || is_year(name))
@@ -49,8 +53,22 @@ impl<'a> Line<'a> {
         (self.form.cells == 1 && is_name).then_some(name)
     }
 
+    /// The two sides of `amount = 5`.
+    fn assignment(&self) -> Option<(&'a str, &'a str)> {
+        let (name, value) = self.content.split_once('=')?;
+        let name = name.trim_end();
+        let is_word = name.chars().all(|ch| ch.is_alphanumeric() || "_-.".contains(ch));
+        (is_word && !name.is_empty()).then_some((name, value))
+    }
+
     pub(super) fn is_blank(&self) -> bool {
         self.content.is_empty()
+    }
+
+    /// Whether it starts further right than `other`, by more than a slip.
+    pub(super) fn is_indented_from(&self, other: &Self) -> bool {
+        self.indent >= other.indent + 2
+            || (self.form.lacks_first_cell && !other.form.lacks_first_cell)
     }
 
     /// Whether both have the same words and numbers, whatever stands between them.
@@ -92,13 +110,18 @@ pub(super) fn split_lines(text: &str) -> Vec<Line<'_>> {
         lines.push(Line {
             content,
             span: start..end,
-            indent: whole.chars().take_while(|ch| ch.is_whitespace()).count(),
+            indent: indent_of(whole),
             ends_page: whole.ends_with('\u{c}'),
             form: Form::of(content),
         });
         start = end;
     }
     lines
+}
+
+fn indent_of(line: &str) -> usize {
+    let spaces = line.chars().take_while(|ch| ch.is_whitespace());
+    spaces.map(|ch| if ch == '\t' { TAB_WIDTH } else { 1 }).sum()
 }
 
 fn line_end_len(rest: &str) -> usize {

@@ -4,15 +4,19 @@
 //! is. It goes by the form of the lines, and not by a table's syntax:
 //!
 //! 1. `lines` splits the text, `cells` splits a line, and `form` says what a line looks like.
-//! 2. `roles` tells rows from labels and prose, and `empty_values` finds the rows that lack a value.
-//! 3. `blocks` and `records` join the lines of a row that takes several.
+//! 2. `roles` tells rows from labels and prose. It leaves the lines of one cell to `lists`, the rows
+//!    that lack a value to `empty_values`, and the headers that have some to `headers`.
+//! 3. `blocks`, `brackets` and `records` join the lines of a row that takes several.
 //! 4. `tables` finds the caption, the header and the section of each row.
 
 mod blocks;
+mod brackets;
 mod cells;
 mod empty_values;
 mod form;
+mod headers;
 mod lines;
+mod lists;
 mod records;
 mod role;
 mod roles;
@@ -23,9 +27,9 @@ use std::ops::Range;
 use self::blocks::{Block, find_blocks};
 pub(super) use self::cells::with_tabs;
 use self::lines::{Line, split_lines};
+pub(super) use self::lists::ends_mid_sentence;
 use self::records::join_records;
 use self::role::Role;
-pub(super) use self::roles::ends_mid_sentence;
 use self::roles::find_roles;
 use self::tables::{Run, find_runs};
 

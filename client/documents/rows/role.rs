@@ -2,6 +2,12 @@
 
 use super::lines::Line;
 
+/// So many lines of one form show a table where no value does.
+pub(super) const LINES_THAT_SHOW_A_TABLE: usize = 3;
+
+/// More lines of words than this are no header of the rows below them.
+pub(super) const MAX_STACKED_NAMES: usize = 4;
+
 /// What a line is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Role {

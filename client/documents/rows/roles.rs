@@ -4,22 +4,14 @@
 //! its form, since it may as well be a header.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use deepseek_typed_quotes::{names_a_page, page_number};
 
 use super::empty_values::mark_rows_with_empty_values;
+use super::headers::mark_headers_with_values;
 use super::lines::Line;
-use super::role::{Role, is_ruled_header};
-
-/// Lines are wrapped prose if at least one in so many of their ends is inside a sentence.
-const WRAPPED_ONE_IN: usize = 4;
-
-/// So many lines of one form show a table where no value does.
-const LINES_THAT_SHOW_A_TABLE: usize = 3;
-
-/// More lines of words than this are no header of the rows below them.
-const MAX_STACKED_NAMES: usize = 4;
+use super::lists::{has_sentence_end, mark_lists_and_prose};
+use super::role::{LINES_THAT_SHOW_A_TABLE, MAX_STACKED_NAMES, Role, is_ruled_header};
 
 /// A larger number that stands alone is more likely a year or an amount than a page.
 const MAX_LONE_PAGE: usize = 999;
@@ -30,9 +22,7 @@ pub(super) fn find_roles(lines: &[Line]) -> Vec<Role> {
     mark_rows_that_name_a_page(lines, &mut roles);
     mark_headings(lines, &mut roles);
     mark_page_numbers(lines, &mut roles);
-    for paragraph in paragraphs(lines) {
-        mark_list_or_prose(&lines[paragraph.clone()], &mut roles[paragraph]);
-    }
+    mark_lists_and_prose(lines, &mut roles);
 
     let filled: Vec<usize> = (0..lines.len()).filter(|&index| roles[index].has_text()).collect();
     mark_spaced_lists(lines, &filled, &mut roles);
@@ -120,79 +110,6 @@ fn level_by_underline(lines: &[Line], index: usize) -> Option<usize> {
     }
 }
 
-fn paragraphs(lines: &[Line]) -> Vec<Range<usize>> {
-    let mut paragraphs = Vec::new();
-    let mut start = 0;
-    for paragraph in lines.split(Line::is_blank) {
-        if !paragraph.is_empty() {
-            paragraphs.push(start..start + paragraph.len());
-        }
-        start += paragraph.len() + 1;
-    }
-    paragraphs
-}
-
-/// Settles the lines of one cell in a paragraph: they are a list, a log or wrapped prose.
-fn mark_list_or_prose(lines: &[Line], roles: &mut [Role]) {
-    let is_open = |role: Role| matches!(role, Role::Label | Role::Prose | Role::Row);
-    let plain: Vec<usize> = (0..lines.len())
-        .filter(|&index| lines[index].form.cells == 1 && is_open(roles[index]))
-        .collect();
-    let has_cells = lines.iter().any(|line| line.form.cells > 1 && !line.form.is_wordy());
-    if plain.len() < 2 || is_title(lines) || (has_cells && 3 * plain.len() < 2 * lines.len()) {
-        return;
-    }
-
-    let mut numbers: Vec<usize> = plain.iter().map(|&index| lines[index].form.numbers()).collect();
-    numbers.sort_unstable();
-    let usual_numbers = numbers[numbers.len() / 2];
-    let is_list = start_alike(lines) && (seldom_wrap(lines) || have_one_pattern(lines, &plain));
-    // Among lines with cells, those without are captions or the rest of a row.
-    if is_list && has_cells && usual_numbers == 0 {
-        return;
-    }
-
-    let fields = plain.iter().filter(|&&index| lines[index].field_name().is_some()).count();
-    let has_fields = 3 * fields >= 2 * plain.len();
-    for index in plain {
-        let line = &lines[index];
-        let is_label = 2 * line.form.numbers() < usual_numbers
-            || line.content.ends_with(':')
-            || (has_fields && line.field_name().is_none());
-        if !is_list {
-            let is_first_title = index == 0 && !line.form.is_wordy();
-            roles[index] = if is_first_title { Role::Label } else { Role::Prose };
-        } else if usual_numbers == 0 && !has_fields && has_sentence_end(line) {
-            roles[index] = Role::Prose;
-        } else if !is_label && (usual_numbers > 0 || is_long_list(lines)) {
-            roles[index] = Role::Row;
-        }
-    }
-}
-
-/// Whether a paragraph is a title in a few lines of capitals, perhaps with a last one that leads to
-/// a table. Capitals would pass for wrapped prose, and the 2 of `NOTE 2` for a value in a list.
-fn is_title(lines: &[Line]) -> bool {
-    let is_in_capitals = |line: &Line| {
-        line.content.contains(char::is_uppercase) && !line.content.contains(char::is_lowercase)
-    };
-    let is_name =
-        |line: &Line| is_in_capitals(line) && !line.form.is_sentence() && line.form.cells == 1;
-    let Some((last, others)) = lines.split_last() else { return false };
-    lines.len() <= MAX_STACKED_NAMES
-        && others.iter().all(is_name)
-        && last.form.numbers() == 0
-        && (is_name(last) || last.content.ends_with(':'))
-        && lines.iter().filter(|line| line.form.numbers() > 0).count() <= 1
-}
-
-/// Whether a sentence ends in the line. The full stop of a short name, `Acme Ltd.`, ends none.
-fn has_sentence_end(line: &Line) -> bool {
-    let is_name = line.form.words <= 3
-        && line.content.split(' ').all(|word| word.starts_with(char::is_uppercase));
-    !is_name && (line.content.ends_with(['.', '。']) || line.content.contains(". "))
-}
-
 /// Marks the short sentences and the last lines of paragraphs, which are as short as labels.
 fn mark_ends_of_prose(lines: &[Line], roles: &mut [Role]) {
     for (index, line) in lines.iter().enumerate() {
@@ -206,12 +123,6 @@ fn mark_ends_of_prose(lines: &[Line], roles: &mut [Role]) {
     }
 }
 
-/// A few lines of words alone are as likely a title, unless they have bullets.
-fn is_long_list(lines: &[Line]) -> bool {
-    let has_bullet = |line: &Line| line.content.starts_with(['-', '*', '•']);
-    lines.len() > MAX_STACKED_NAMES || lines[1..].iter().all(has_bullet)
-}
-
 /// A number alone is a page's if it ends the page, or has blank lines on both sides.
 fn mark_page_numbers(lines: &[Line], roles: &mut [Role]) {
     for (index, line) in lines.iter().enumerate() {
@@ -223,53 +134,6 @@ fn mark_page_numbers(lines: &[Line], roles: &mut [Role]) {
             roles[index] = Role::PageMark;
         }
     }
-}
-
-/// Whether most of the lines have their numbers in the same places, as those of a log do.
-fn have_one_pattern(lines: &[Line], plain: &[usize]) -> bool {
-    let repeats = plain.windows(2).filter(|pair| {
-        let (upper, lower) = (&lines[pair[0]], &lines[pair[1]]);
-        upper.form.numbers() > 0
-            && upper.form.pattern == lower.form.pattern
-            && !upper.form.is_wordy()
-            && !is_wrap(upper.content, lower.content)
-    });
-    let has_full_stop = |index: usize| lines[index].content.ends_with('.');
-    let ends_like_prose = has_full_stop(plain[plain.len() - 1]) && !has_full_stop(plain[0]);
-    !ends_like_prose
-        && plain.len() >= LINES_THAT_SHOW_A_TABLE
-        && 3 * repeats.count() >= 2 * plain.len()
-}
-
-/// Rows start alike. Of wrapped lines, some start in lower case and some do not.
-fn start_alike(lines: &[Line]) -> bool {
-    let starts_lower = |line: &Line| line.content.starts_with(char::is_lowercase);
-    let has_title = lines[0].form.numbers() == 0 && !lines[0].form.is_sentence();
-    let rest = if has_title && lines.len() > LINES_THAT_SHOW_A_TABLE { &lines[1..] } else { lines };
-    rest.iter().all(|line| starts_lower(line) == starts_lower(&rest[0]))
-}
-
-/// Whether the lines of a paragraph each stand alone, as in a log, and are not wrapped prose.
-fn seldom_wrap(lines: &[Line]) -> bool {
-    // Wrapped lines may all start with a name. The full stop at the end still gives them away, since
-    // rows end alike.
-    let ends_with_full_stop = lines[lines.len() - 1].content.ends_with('.');
-    let wraps = lines.windows(2).filter(|pair| {
-        let line = pair[0].content;
-        is_wrap(line, pair[1].content) || (ends_with_full_stop && ends_mid_sentence(line))
-    });
-    wraps.count() * WRAPPED_ONE_IN < lines.len() - 1
-}
-
-/// Whether a sentence seems to run from `line` into `next`.
-fn is_wrap(line: &str, next: &str) -> bool {
-    // A capital says nothing in a text that is all capitals, and Chinese has none.
-    let starts_anew = next.starts_with(char::is_uppercase) && next.contains(char::is_lowercase);
-    ends_mid_sentence(line) && next.starts_with(char::is_alphabetic) && !starts_anew
-}
-
-pub(in crate::documents) fn ends_mid_sentence(words: &str) -> bool {
-    words.ends_with(|last: char| last.is_alphabetic() || ",-，、".contains(last))
 }
 
 /// Marks the lists that have a blank line after each entry. `filled` are the lines with text.
@@ -347,35 +211,6 @@ fn mark_rows_of_words(lines: &[Line], filled: &[usize], roles: &mut [Role]) {
                 roles[index] = Role::Row;
                 last_row = Some(index);
             }
-        }
-    }
-}
-
-/// Takes back the headers that look like rows, such as `region,2024,2025`.
-fn mark_headers_with_values(lines: &[Line], filled: &[usize], roles: &mut [Role]) {
-    let rows: Vec<usize> = filled.iter().copied().filter(|&at| roles[at] == Role::Row).collect();
-    let has_only_years = |index: usize| {
-        let form = &lines[index].form;
-        form.years > 0 && form.years == form.values
-    };
-
-    for (position, &index) in rows.iter().enumerate() {
-        let above = position.checked_sub(1).map(|position| rows[position]);
-        let follows_a_row = above.is_some_and(|above| above + 1 == index);
-        let is_like_a_neighbour = above
-            .is_some_and(|above| roles[above] == Role::Row && has_only_years(above))
-            || rows.get(position + 1).is_none_or(|&below| has_only_years(below));
-        // In `bolt,2000` under `part,count`, the one number is no year of a header.
-        let has_header = index.checked_sub(1).is_some_and(|before| {
-            roles[before] == Role::Label && lines[before].form.cells == lines[index].form.cells
-        });
-        let starts_table = (above.is_none() && !has_header) || lines[index].form.years > 1;
-
-        let names_years = has_only_years(index) && starts_table && !is_like_a_neighbour;
-        // OCR makes each page a table of its own, and its first row the header.
-        let goes_on = above.is_some_and(|above| lines[above].form.resembles(&lines[index].form));
-        if !follows_a_row && (names_years || (is_ruled_header(lines, index) && !goes_on)) {
-            roles[index] = Role::Label;
         }
     }
 }

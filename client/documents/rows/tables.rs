@@ -207,7 +207,9 @@ impl<'a> Reader<'a> {
             let is_indented =
                 form.lacks_first_cell || self.line(*at).indent > self.line(header).indent + 8;
             let is_unit = self.line(*at).content.starts_with('(');
-            let is_wide = form.cells > 2 || (form.cells == 2 && (is_indented || form.years > 0));
+            let fills_header = form.cells == self.form(header).cells;
+            let is_pair_of_names = is_indented || fills_header || form.years > 0;
+            let is_wide = form.cells > 2 || (form.cells == 2 && is_pair_of_names);
             self.is_label(*at) && (is_wide || is_unit)
         };
         (header + 1..gap_end).rfind(has_names).unwrap_or(header) + 1
