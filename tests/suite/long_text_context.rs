@@ -123,6 +123,10 @@ async fn a_record_of_several_lines_is_never_cut() {
         "<order id=\"N\">\n  <part>bolt</part>\n  <count>N</count>\n</order>\n",
         "{\n  \"part\": \"bolt\",\n  \"size\": {\n    \"mm\": N\n  }\n},\n",
         "N. Acme Ltd. Sells bolts.\n    Owes N pounds.\n",
+        "Ada:\n  age: N\n  town: Oslo\n",
+        "- Ada\n  - aged N\n  - lives in Oslo\n",
+        "Payee   Ada\nAge     N\nTown    Oslo\n",
+        "Payee Ada\nAge N\nTown Oslo\n",
         "## Ada N\n\n- Age: N\n- Town: Oslo\n\n",
     ];
 
@@ -236,4 +240,12 @@ async fn a_log_entry_keeps_its_trace_among_entries_that_have_none() {
         assert!(chunks.iter().any(|chunk| chunk.contains(failure.trim_end())), "size {size}");
         assert_eq!(context, [""; 0], "size {size}");
     }
+}
+
+#[tokio::test]
+async fn indented_entries_under_a_name_are_rows_of_a_section() {
+    let entries = rows("  Ada N\n", 20);
+    let text = format!("Oslo\n{entries}Rome\n{entries}Leeds\n{entries}");
+    let (context, _) = last_context_and_chunks(&text, 100).await;
+    assert_eq!(context, ["Leeds"]);
 }

@@ -34,7 +34,7 @@ struct Style {
     row: &'static str,
 }
 
-const STYLES: [Style; 10] = [
+const STYLES: [Style; 15] = [
     Style { header: "Part        Count\n", section: "DEPOT\n", row: "PART     COUNT\n" },
     Style { header: "Part Count\n", section: "DEPOT\n", row: "PART COUNT\n" },
     Style {
@@ -64,6 +64,23 @@ const STYLES: [Style; 10] = [
         header: "Part      Bin    Price\n",
         section: "DEPOT\n",
         row: "PART   B    $1.50\n    Note: there are COUNT of these\n",
+    },
+    Style {
+        header: "",
+        section: "DEPOT\n\n",
+        row: "{\n  \"part\": \"PART\",\n  \"count\": COUNT\n},\n",
+    },
+    Style {
+        header: "",
+        section: "DEPOT\n\n",
+        row: "<stock>\n  <part>PART</part>\n  <count>COUNT</count>\n</stock>\n",
+    },
+    Style { header: "", section: "DEPOT\n\n", row: "- PART\n  - has COUNT\n  - is new\n" },
+    Style { header: "", section: "DEPOT\n\n", row: "Part PART\nCount COUNT\nState new\n" },
+    Style {
+        header: "",
+        section: "DEPOT\n\n",
+        row: "2024-05-01 09:30 Got PART\n\tcount is COUNT\n",
     },
 ];
 
@@ -200,7 +217,13 @@ async fn a_faultless_reader_gets_no_second_look_and_no_record_in_halves() {
         assert_eq!(found.items(), all_stock(), "{text}");
 
         assert_eq!(extract::<Stock<String>>(&looking, &text).await.items(), all_stock());
-        assert_eq!(looking.requests(), reporting.requests());
+        // Chunks that are read at once may be sent in any order.
+        let sorted = |mock: &Mock| {
+            let mut requests = Vec::from_iter(mock.requests().iter().map(Value::to_string));
+            requests.sort();
+            requests
+        };
+        assert_eq!(sorted(&looking), sorted(&reporting));
     }
 }
 

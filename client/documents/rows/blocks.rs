@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::brackets::end_of_enclosed_record;
+use super::indented::indented_record;
 use super::lines::Line;
 use super::role::{Role, is_ruled_header};
 
@@ -54,10 +54,10 @@ fn block_at(lines: &[Line], roles: &[Role], start: usize, above: &[Block]) -> Bl
         Block { span, lines: start..end, main_line, role }
     };
 
-    let first_line_above = above.last().map(|block| &lines[block.lines.start]);
-    if let Some(end) = end_of_enclosed_record(lines, roles, start, first_line_above) {
-        let first_inside = (start + 1..end).find(|&index| roles[index].has_text());
-        return block(end, first_inside.unwrap_or(start), Role::Row);
+    let row_above = above.last().filter(|block| block.is_row()).map(|block| &block.lines);
+    if let Some(record) = indented_record(lines, roles, start, row_above) {
+        let first_with_text = record.clone().find(|&index| roles[index].has_text());
+        return block(record.end, first_with_text.unwrap_or(start), Role::Row);
     }
 
     let main_line = start + usize::from(starts_wrapped_label(lines, roles, start));
@@ -134,9 +134,7 @@ fn end_of_row(lines: &[Line], roles: &[Role], main_line: usize, last_line: usize
         }
         // After a blank line, only a remark such as `Note: ..` still belongs to the row.
         let is_remark = line.field_name().is_some() && line.is_indented_from(row);
-        let is_rest =
-            goes_on(row, line, roles[index]) || ends_numbered_entry(lines, main_line, index);
-        if !is_rest || (index > end && !is_remark) {
+        if !goes_on(row, line, roles[index]) || (index > end && !is_remark) {
             break;
         }
         end = index + 1;
@@ -166,17 +164,4 @@ fn goes_on(row: &Line, line: &Line, role: Role) -> bool {
         }
         _ => false,
     }
-}
-
-/// Whether the line at `index` is one indented sentence under a row such as `7. Acme Ltd.`
-fn ends_numbered_entry(lines: &[Line], main_line: usize, index: usize) -> bool {
-    let (row, line) = (&lines[main_line], &lines[index]);
-    let is_only_one = index == main_line + 1
-        && !lines.get(index + 1).is_some_and(|next| !next.is_blank() && next.is_indented_from(row));
-    let is_numbered = |line: &Line| line.form.pattern.starts_with('9');
-    is_only_one
-        && (row.form.cells, line.form.cells) == (1, 1)
-        && is_numbered(row)
-        && !is_numbered(line)
-        && line.is_indented_from(row)
 }

@@ -45,6 +45,9 @@ fn mark_list_or_prose(lines: &[Line], roles: &mut [Role]) {
     let fields = plain.iter().filter(|&&index| lines[index].field_name().is_some()).count();
     let has_fields = 3 * fields >= 2 * plain.len();
     let is_list = start_alike(lines) && (seldom_wrap(lines) || have_one_pattern(lines, &plain));
+    if !is_list && lines.iter().all(is_terse) {
+        return;
+    }
     // Among lines with cells, those without are captions or the rest of a row.
     if is_list && has_cells && usual_numbers == 0 {
         return;
@@ -91,6 +94,11 @@ fn mark_hanging_entries(lines: &[Line], roles: &mut [Role]) {
             roles[index] = Role::Row;
         }
     }
+}
+
+/// Whether the line shows no sign of running text: it has few words, and ends no sentence or clause.
+fn is_terse(line: &Line) -> bool {
+    !line.form.is_sentence() && !has_sentence_end(line) && !line.content.contains(['，', '。'])
 }
 
 /// Whether a paragraph is like `Sales by region` above `in thousands of euros`.

@@ -6,15 +6,17 @@
 //! 1. `lines` splits the text, `cells` splits a line, and `form` says what a line looks like.
 //! 2. `roles` tells rows from labels and prose. It leaves the lines of one cell to `lists`, the rows
 //!    that lack a value to `empty_values`, and the headers that have some to `headers`.
-//! 3. `blocks`, `brackets` and `records` join the lines of a row that takes several.
+//! 3. `blocks`, `indented` and `records` join the lines of a row that takes several. `field_words`
+//!    finds the names of fields that have no colon.
 //! 4. `tables` finds the caption, the header and the section of each row.
 
 mod blocks;
-mod brackets;
 mod cells;
 mod empty_values;
+mod field_words;
 mod form;
 mod headers;
+mod indented;
 mod lines;
 mod lists;
 mod records;

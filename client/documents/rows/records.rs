@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::blocks::Block;
+use super::field_words::{field_words, leading_word};
 use super::lines::Line;
 use super::role::Role;
 
@@ -47,6 +48,8 @@ struct Part<'a> {
     is_attached: bool,
     /// Whether it has several lines itself.
     is_wrapped: bool,
+    /// Whether it could name a section.
+    is_name: bool,
 }
 
 /// For the opening of a record's first line, the openings of its other lines.
@@ -54,6 +57,9 @@ type Plans<'a> = HashMap<Opening<'a>, HashSet<Opening<'a>>>;
 
 /// `blocks`, with those of each record made one row.
 pub(super) fn join_records(lines: &[Line], blocks: &[Block]) -> Vec<Block> {
+    let main_lines: Vec<&Line> = blocks.iter().map(|block| &lines[block.main_line]).collect();
+    let field_words = field_words(&main_lines);
+
     let mut parts = Vec::new();
     let mut previous_end = None;
     for block in blocks {
@@ -62,9 +68,10 @@ pub(super) fn join_records(lines: &[Line], blocks: &[Block]) -> Vec<Block> {
         parts.push(Part {
             line,
             role: block.role,
-            opening: opening(line, block.role),
+            opening: opening(line, block.role, &field_words),
             is_attached,
             is_wrapped: block.lines.len() > 1,
+            is_name: is_name(line, &field_words),
         });
         previous_end = Some(block.lines.end);
     }
@@ -81,14 +88,42 @@ pub(super) fn join_records(lines: &[Line], blocks: &[Block]) -> Vec<Block> {
         },
         alone => alone[0].clone(),
     };
-    groups(&parts, &plans).into_iter().map(join).collect()
+    let mut joined: Vec<Block> = groups(&parts, &plans).into_iter().map(join).collect();
+    mark_sections(lines, &field_words, &mut joined);
+    joined
 }
 
-fn opening<'a>(line: &'a Line, role: Role) -> Option<Opening<'a>> {
+/// Marks the names that stand alone above records. Among the lines of those, they passed for entries
+/// of one long list.
+fn mark_sections(lines: &[Line], field_words: &HashSet<&str>, blocks: &mut [Block]) {
+    let starts_with_name = |block: &Block| is_name(&lines[block.main_line], field_words);
+    let is_record = |block: &Block| block.is_row() && block.lines.len() > 1;
+    for index in 1..blocks.len() {
+        let (upper, lower) = (&blocks[index - 1], &blocks[index]);
+        let is_lone_name = upper.is_row() && !is_record(upper) && starts_with_name(upper);
+        if is_lone_name && is_record(lower) && !starts_with_name(lower) {
+            blocks[index - 1].role = Role::Label;
+        }
+    }
+}
+
+/// Whether the line is like `North depot`: a few words that start with a capital, and no field.
+fn is_name(line: &Line, field_words: &HashSet<&str>) -> bool {
+    line.form.pattern == "a"
+        && line.content.starts_with(char::is_uppercase)
+        && !line.form.is_sentence()
+        && field_name(line, field_words).is_none()
+}
+
+fn field_name<'a>(line: &'a Line, field_words: &HashSet<&str>) -> Option<&'a str> {
+    line.field_name().or(leading_word(line).filter(|word| field_words.contains(word)))
+}
+
+fn opening<'a>(line: &'a Line, role: Role, field_words: &HashSet<&str>) -> Option<Opening<'a>> {
     if matches!(role, Role::Heading(_) | Role::PageMark) {
         return None;
     }
-    if let Some(name) = line.field_name() {
+    if let Some(name) = field_name(line, field_words) {
         return Some(Opening::Field(name));
     }
 
@@ -257,15 +292,16 @@ impl Part<'_> {
     /// The turns of a dialogue, `Ada: ..` and `Bob: ..`, repeat too, but they are no record.
     fn has_data(&self) -> bool {
         let is_sentence = self.line.form.is_wordy() || self.line.content.ends_with(['.', '?', '!']);
-        let is_field = self.line.field_name().is_some();
+        let is_field = matches!(self.opening, Some(Opening::Field(_)));
         self.line.form.values > 0 || (!is_sentence && (is_field || self.role == Role::Row))
     }
 
-    /// A label that is in no plan may be the name of the next section.
+    /// A label or a name that is in no plan may be the name of the next section.
     fn may_be_inside_record(&self) -> bool {
         match self.role {
             Role::Label => self.line.field_name().is_some() || self.line.form.cells > 2,
-            role => matches!(role, Role::Row | Role::Prose),
+            Role::Row => !self.is_name,
+            role => role == Role::Prose,
         }
     }
 
