@@ -8,6 +8,7 @@ use crate::strings::{is_one_of, push_lowercase, split};
 use crate::unicode::is_digit;
 
 const MAX_PAGE_DIGITS: usize = 4;
+const AROUND_PAGE_NUMBER: [char; 6] = ['-', '–', '—', '[', ']', ' '];
 /// The most bytes of a label such as `Página 12 de 120`.
 const MAX_LABEL_LEN: usize = 40;
 
@@ -51,13 +52,19 @@ pub(crate) fn is_footer_by_itself(line: &str) -> bool {
 
 /// The 3 of `3`, `- 3 -`, `[3]` and `3/5`.
 pub fn page_number(words: &str) -> Option<usize> {
-    let words = words.trim_matches(['-', '–', '—', '[', ']', ' ']);
+    let words = words.trim_matches(AROUND_PAGE_NUMBER);
     let (page, total) = words.split_once('/').unwrap_or((words, words));
     let are_digits = page.bytes().chain(total.bytes()).all(|byte| byte.is_ascii_digit());
     if !are_digits || page.len() > MAX_PAGE_DIGITS || total.is_empty() {
         return None;
     }
     page.parse().ok()
+}
+
+/// Whether `words` are like `iv` and `- xii -`, which number the pages of a preface.
+pub(crate) fn is_roman_page_number(words: &str) -> bool {
+    let numeral = words.trim_matches(AROUND_PAGE_NUMBER);
+    !numeral.is_empty() && numeral.bytes().all(|byte| b"ivx".contains(&byte))
 }
 
 fn label_in(line: &str) -> Option<Label> {

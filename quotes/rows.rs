@@ -83,6 +83,20 @@ impl Rows {
         unit_around(&self.rows, span)
     }
 
+    /// How many rows stand before the one that has the byte `at`.
+    pub(crate) fn row_number(&self, at: usize) -> usize {
+        self.rows.partition_point(|start| *start <= at)
+    }
+
+    /// The bytes of the rows with these `numbers`.
+    pub(crate) fn bytes_of(&self, numbers: Range<usize>) -> Range<usize> {
+        let start_of = |number: usize| match number.checked_sub(1) {
+            Some(index) => self.rows.get(index).copied().unwrap_or(usize::MAX),
+            None => 0,
+        };
+        start_of(numbers.start)..start_of(numbers.end)
+    }
+
     pub(crate) fn paragraph_around(&self, span: &Range<usize>) -> Range<usize> {
         unit_around(&self.paragraphs, span)
     }

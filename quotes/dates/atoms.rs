@@ -2,12 +2,18 @@
 
 use std::ops::Range;
 
+use crate::layout::LINE_ENDS;
 use crate::strings::char_count;
 use crate::unicode::{SEAM, ascii_digit, is_accent, is_digit, is_unspaced_letter};
 
 /// The most digits of a part of a date, which are those of `20240507`.
 const MAX_DIGITS: usize = 8;
 const CHINESE_DIGITS: [char; 10] = ['〇', '一', '二', '三', '四', '五', '六', '七', '八', '九'];
+/// Words that a count, or the number of a part, follows.
+const NUMBER_LABELS: [&str; 16] = [
+    "total", "qty", "quantity", "count", "no", "item", "page", "seite", "section", "clause",
+    "article", "chapter", "rule", "version", "release", "v",
+];
 
 #[derive(Clone, Copy)]
 pub(super) struct Number {
@@ -81,6 +87,17 @@ impl<'a> Atoms<'a> {
             }
             _ => "",
         }
+    }
+
+    /// Whether the atom is on another line than the one before it.
+    pub(super) fn starts_line(&self, index: usize) -> bool {
+        self.gap(index).contains(LINE_ENDS)
+    }
+
+    /// Whether the atom is like the 12 of `Section 12`, and so may well be no part of a date.
+    pub(super) fn is_labelled(&self, index: usize) -> bool {
+        let label = index.checked_sub(1).filter(|_| !self.starts_line(index));
+        label.is_some_and(|label| self.is_any(label, &NUMBER_LABELS))
     }
 
     pub(super) fn number(&self, index: usize) -> Option<Number> {

@@ -9,6 +9,34 @@ pub(super) struct Date {
     pub day: u32,
 }
 
+impl Date {
+    /// The first day of a range that ends with this one. It shares the parts that it lacks.
+    pub(super) fn start_of_range(self, month: Option<u32>, day: u32) -> Option<Self> {
+        let month = month.unwrap_or(self.month);
+        let year = self.year.checked_sub(u32::from(month > self.month))?;
+        (is_day(month, day) && (month != self.month || day < self.day)).then_some(Self {
+            year,
+            month,
+            day,
+        })
+    }
+
+    /// The last day of a range that starts with this one. It shares the parts that it lacks.
+    pub(super) fn end_of_range(self, month: Option<u32>, day: u32) -> Option<Self> {
+        let month = month.unwrap_or(self.month);
+        let year = self.year + u32::from(month < self.month);
+        (is_day(month, day) && (month != self.month || day > self.day)).then_some(Self {
+            year,
+            month,
+            day,
+        })
+    }
+}
+
+fn is_day(month: u32, day: u32) -> bool {
+    (1..=12).contains(&month) && (1..=31).contains(&day)
+}
+
 /// The dates that some atoms can stand for.
 pub(super) struct Reading {
     pub dates: Vec<Date>,
@@ -20,7 +48,7 @@ pub(super) struct Reading {
 /// only two digits, which leave the century open.
 #[inline(never)]
 pub(super) fn dates(year: Number, month: u32, day: u32) -> Vec<Date> {
-    if !(1..=12).contains(&month) || !(1..=31).contains(&day) {
+    if !is_day(month, day) {
         return Vec::new();
     }
     let centuries: &[u32] = match year.digits {

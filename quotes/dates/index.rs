@@ -64,9 +64,7 @@ impl Found {
         let mut index = 0;
         while index < atoms.len() {
             let Some(reading) = numeric.read(index).or_else(|| worded::read(&atoms, index)) else {
-                for time in clock::read(&atoms, index) {
-                    self.times.get_or_insert_with(time, || ());
-                }
+                self.read_time(&atoms, index);
                 index += 1;
                 continue;
             };
@@ -75,7 +73,19 @@ impl Found {
                     self.spans.get_or_insert_with(date, Vec::new).push(span.clone());
                 }
             }
+            // A log has its time inside the date: `Mar 14 10:22:01 2021`.
+            for part in index + 1..reading.next {
+                if atoms.continues_number(part + 1, &[":"]) {
+                    self.read_time(&atoms, part);
+                }
+            }
             index = reading.next;
+        }
+    }
+
+    fn read_time(&mut self, atoms: &Atoms, index: usize) {
+        for time in clock::read(atoms, index) {
+            self.times.get_or_insert_with(time, || ());
         }
     }
 }

@@ -13,6 +13,9 @@ const ERAS: [(&str, &str, u32); 5] = [
     ("民", "國", 1911),
 ];
 
+const MONTH_UNITS: [&str; 2] = ["月", "월"];
+const DAY_UNITS: [&str; 4] = ["日", "号", "號", "일"];
+
 /// Three numbers with one kind of mark between them.
 struct Triple {
     parts: [Number; 3],
@@ -59,12 +62,42 @@ impl<'a> NumericDates<'a> {
     /// The date that starts with the atom `index`.
     pub(super) fn read(&self, index: usize) -> Option<Reading> {
         let first = self.atoms.number(index)?;
+        if let Some(range) = self.read_range(index) {
+            return Some(range);
+        }
         let reading = match Triple::at(self.atoms, index) {
             Some(triple) => self.read_triple(&triple, index + 3),
             None if first.digits == 8 => read_compact(first.value, index + 1),
             None => self.read_with_units(first, index)?,
         };
         (!reading.dates.is_empty()).then_some(reading)
+    }
+
+    /// `14.03.-20.04.2021` and `14.-20.04.2021`, where the start lacks the parts that the end has.
+    fn read_range(&self, index: usize) -> Option<Reading> {
+        let atoms = self.atoms;
+        let day = atoms.small_number(index).filter(|_| !atoms.continues_number(index, &["."]))?;
+        let has_month = atoms.continues_number(index + 1, &["."]);
+        let own_month = atoms.small_number(index + 1).filter(|_| has_month);
+
+        let link = index + 1 + usize::from(has_month);
+        let after_point = atoms.gap(link).strip_prefix('.')?.trim_matches(' ');
+        let has_word = after_point.is_empty() && atoms.is_any(link, &["bis"]);
+        if !has_word && after_point.strip_prefix(is_dash) != Some("") {
+            return None;
+        }
+        let end = link + usize::from(has_word);
+        let triple = Triple::at(atoms, end).filter(|triple| triple.mark == '.')?;
+
+        let [last_day, last_month, year] = triple.parts;
+        let last_dates = dates(year, last_month.value, last_day.value);
+        let starts = last_dates.iter().filter_map(|last| last.start_of_range(own_month, day));
+        let mut both = Vec::from_iter(starts);
+        if both.is_empty() {
+            return None;
+        }
+        both.extend(last_dates);
+        Some(Reading { dates: both, next: end + 3 })
     }
 
     fn read_triple(&self, triple: &Triple, next: usize) -> Reading {
@@ -96,7 +129,7 @@ impl<'a> NumericDates<'a> {
     fn read_with_units(&self, mut year: Number, index: usize) -> Option<Reading> {
         let atoms = self.atoms;
         let has_units = atoms.is_any(index + 1, &["年", "년"])
-            && atoms.is_any(index + 3, &["月", "월"])
+            && atoms.is_any(index + 3, &MONTH_UNITS)
             && (index + 1..index + 5).all(|part| atoms.gap(part).trim().is_empty());
         if !has_units {
             return None;
@@ -108,12 +141,38 @@ impl<'a> NumericDates<'a> {
             year = Number { value: year_before + year.value, digits: 4 };
         }
         // The 7 of `2024年5月7人` is no day.
-        let has_day_unit = atoms.is_any(index + 5, &["日", "号", "號", "일"]);
+        let has_day_unit = atoms.is_any(index + 5, &DAY_UNITS);
         if !has_day_unit && atoms.gap(index + 5).is_empty() && index + 5 < atoms.len() {
             return None;
         }
         let found = dates(year, atoms.small_number(index + 2)?, atoms.small_number(index + 4)?);
-        Some(Reading { dates: found, next: index + 5 + usize::from(has_day_unit) })
+        let mut reading = Reading { dates: found, next: index + 5 + usize::from(has_day_unit) };
+        if let Some(end) = self.end_of_range(&reading) {
+            reading.dates.extend(end.dates);
+            reading.next = end.next;
+        }
+        Some(reading)
+    }
+
+    /// The `至14日` or the `至4月2日` after `start`, whose other parts it shares.
+    fn end_of_range(&self, start: &Reading) -> Option<Reading> {
+        let atoms = self.atoms;
+        let has_word = atoms.is_any(start.next, &["至", "到"]);
+        let is_link = |ch: char| is_dash(ch) || matches!(ch, '~' | '～' | '〜');
+        if !has_word && atoms.gap(start.next).trim().strip_prefix(is_link) != Some("") {
+            return None;
+        }
+
+        let first = start.next + usize::from(has_word);
+        let has_month = atoms.is_any(first + 1, &MONTH_UNITS);
+        let month = atoms.small_number(first).filter(|_| has_month);
+        let day_index = if has_month { first + 2 } else { first };
+        let day = atoms.small_number(day_index)?;
+        if !atoms.is_any(day_index + 1, &DAY_UNITS) {
+            return None;
+        }
+        let ends = start.dates.iter().filter_map(|date| date.end_of_range(month, day));
+        Some(Reading { dates: ends.collect(), next: day_index + 2 })
     }
 }
 
@@ -134,7 +193,10 @@ impl Triple {
         let has_whole_year = parts[0].digits == 4 || parts[2].digits == 4;
         let is_part =
             atoms.continues_number(index, &gap) || atoms.continues_number(index + 3, &gap);
-        (has_whole_year || !is_part).then_some(Self { parts, mark })
+        // `Release 01.02.10` is a date, since a version has no such zeros.
+        let is_padded = (index..index + 3).any(|part| atoms.text(part).starts_with('0'));
+        let is_version = mark == '.' && !is_padded && atoms.is_labelled(index);
+        (has_whole_year || !(is_part || is_version)).then_some(Self { parts, mark })
     }
 
     fn style(&self) -> Style {

@@ -3,32 +3,14 @@
 //! Two dates may share a part, as in `July 1 - July 31, 2014` and `May 31, 2024 and 2023`. Parts
 //! are shared in no other way, so `1 May 2020 to 9 June 2021` has no 9 May.
 
-use super::atoms::{Atoms, Number};
+use super::atoms::Atoms;
 use super::date::{Reading, dates};
-use super::months::month_named;
-use crate::layout::LINE_ENDS;
-use crate::unicode::{SEAM, is_dash};
+use super::day::{Day, RANGE_WORDS, day_and_month, joins, next_part, range_end, whole_year};
+use super::stacked;
+use crate::unicode::is_dash;
 
-const ORDINAL_ENDINGS: [&str; 12] =
-    ["st", "nd", "rd", "th", "er", "e", "º", "o", "ste", "de", "ten", "го"];
-/// Words inside a date: `5th day of May`, `7 de mayo de 2014`, `7 tháng 5 năm 2014`.
-const FILLERS: [&str; 7] = ["day", "of", "the", "de", "del", "di", "năm"];
-const MAX_FILLERS: usize = 2;
-const RANGE_WORDS: [&str; 15] = [
-    "to", "through", "thru", "until", "till", "and", "bis", "zum", "und", "au", "et", "al", "a",
-    "tot", "по",
-];
-/// More spaces than this part two cells of a table.
-const MAX_SPACES: usize = 3;
-
-/// A day that may still lack its month and its year.
-#[derive(Clone, Copy)]
-struct Day {
-    day: u32,
-    month: Option<u32>,
-    /// The first atom after it.
-    next: usize,
-}
+/// The most letters of a time zone's name, such as `CEST`.
+const MAX_ZONE_LEN: usize = 4;
 
 /// The date, or the two, that start with the atom `index`.
 pub(super) fn read(atoms: &Atoms, index: usize) -> Option<Reading> {
@@ -37,62 +19,18 @@ pub(super) fn read(atoms: &Atoms, index: usize) -> Option<Reading> {
         .number(index)
         .or_else(|| atoms.number(index + 1))
         .or_else(|| atoms.is_any(index + 1, &["the"]).then(|| atoms.number(index + 2)).flatten())?;
-    let reading = match day_and_month(atoms, index) {
+    let day = day_and_month(atoms, index);
+    if let Some(header) = day.and_then(|day| stacked::read(atoms, day)) {
+        return Some(header);
+    }
+    let reading = match day {
         Some(day) => with_whole_year(atoms, day)
             .or_else(|| range(atoms, day))
+            .or_else(|| with_year_after_time(atoms, day))
             .or_else(|| with_short_year(atoms, day))?,
         None => year_first(atoms, index)?,
     };
     (!reading.dates.is_empty()).then_some(reading)
-}
-
-/// `7 May`, `May 7`, or only `7`.
-fn day_and_month(atoms: &Atoms, index: usize) -> Option<Day> {
-    if let Some(month) = month_named(atoms.text(index)) {
-        let day = bare_day(atoms, next_part(atoms, index + 1)?)?;
-        return Some(Day { month: Some(month), ..day });
-    }
-    let day = bare_day(atoms, index)?;
-    let Some(part) = next_part(atoms, day.next) else {
-        return Some(day);
-    };
-    if atoms.is_any(part, &["tháng"]) {
-        return Some(Day { month: atoms.small_number(part + 1), next: part + 2, ..day });
-    }
-    match month_named(atoms.text(part)) {
-        Some(month) => Some(Day { month: Some(month), next: part + 1, ..day }),
-        None => Some(day),
-    }
-}
-
-/// `7` or `7th`, but not the end of `4.07` or `10:07`.
-fn bare_day(atoms: &Atoms, index: usize) -> Option<Day> {
-    let day = atoms.small_number(index)?;
-    if atoms.continues_number(index, &[".", ":"]) {
-        return None;
-    }
-    let has_ending = atoms.gap(index + 1).is_empty() && atoms.is_any(index + 1, &ORDINAL_ENDINGS);
-    Some(Day { day, month: None, next: index + 1 + usize::from(has_ending) })
-}
-
-/// The atom at `index` or after the fillers there, if it can belong to the date before it.
-fn next_part(atoms: &Atoms, index: usize) -> Option<usize> {
-    let mut joined = (index..=index + MAX_FILLERS).take_while(|part| joins(atoms.gap(*part)));
-    joined.find(|part| !atoms.is_any(*part, &FILLERS))
-}
-
-/// Whether `gap` can stand inside a date. A line may end there.
-fn joins(gap: &str) -> bool {
-    let is_mark = |ch: char| matches!(ch, ',' | '.' | '/' | '\'' | '’' | '°' | SEAM) || is_dash(ch);
-    let spaces = gap.matches(char::is_whitespace).count();
-    let is_near = spaces <= MAX_SPACES || gap.contains(LINE_ENDS);
-    is_near && !gap.contains('\t') && gap.chars().all(|ch| ch.is_whitespace() || is_mark(ch))
-}
-
-/// A year of four digits, which the `2000` of `5 May 2000.00` is not.
-fn whole_year(atoms: &Atoms, index: usize) -> Option<Number> {
-    let year = atoms.number(index)?;
-    (year.digits == 4 && !atoms.continues_number(index + 1, &["."])).then_some(year)
 }
 
 fn with_whole_year(atoms: &Atoms, day: Day) -> Option<Reading> {
@@ -120,6 +58,22 @@ fn with_whole_year(atoms: &Atoms, day: Day) -> Option<Reading> {
     }
 }
 
+/// `Mar 14 10:22:01 2021` and `Mar 14 10:22:01 UTC 2021`, as Unix writes a date.
+fn with_year_after_time(atoms: &Atoms, day: Day) -> Option<Reading> {
+    let has_time = atoms.gap(day.next) == " "
+        && (day.next + 1..day.next + 3).all(|part| atoms.continues_number(part, &[":"]));
+    if !has_time {
+        return None;
+    }
+    let zone = atoms.text(day.next + 3);
+    let is_named = zone.len() <= MAX_ZONE_LEN && zone.bytes().all(|byte| byte.is_ascii_uppercase());
+    let is_offset = matches!(atoms.gap(day.next + 3), " +" | " -");
+
+    let index = day.next + 3 + usize::from(is_named || is_offset);
+    let year = whole_year(atoms, index).filter(|_| atoms.gap(index) == " ")?;
+    Some(Reading { dates: dates(year, day.month?, day.day), next: index + 1 })
+}
+
 /// The 14 of `7 May 14`, but not of `7 May 14:30`, `7 May 14.50` or `7 May 14, 2016`.
 fn with_short_year(atoms: &Atoms, day: Day) -> Option<Reading> {
     let index = next_part(atoms, day.next)?;
@@ -128,8 +82,10 @@ fn with_short_year(atoms: &Atoms, day: Day) -> Option<Reading> {
         && atoms.gap(index + 1).starts_with([',', ' '])
         && whole_year(atoms, index + 1).is_some()
         && !atoms.gap(index).starts_with(is_dash);
+    let is_other_cell = atoms.starts_line(index) || atoms.gap(index).contains("  ");
     if is_day
-        || atoms.gap(index).contains(LINE_ENDS)
+        || is_other_cell
+        || is_count(atoms, index)
         || atoms.continues_number(index + 1, &[".", ":"])
     {
         return None;
@@ -137,29 +93,25 @@ fn with_short_year(atoms: &Atoms, day: Day) -> Option<Reading> {
     Some(Reading { dates: dates(year, day.month?, day.day), next: index + 1 })
 }
 
+/// Whether the number `index` goes on with a sentence, as in `On May 7, 20 people came` and
+/// `Rule 7 may 20 times apply`.
+fn is_count(atoms: &Atoms, index: usize) -> bool {
+    let is_before_word = atoms.gap(index + 1) == " "
+        && atoms.text(index + 1).starts_with(char::is_lowercase)
+        && !atoms.is_any(index + 1, &RANGE_WORDS)
+        && !atoms.is_any(index + 1, &["at"]);
+    is_before_word && (atoms.gap(index) == ", " || atoms.text(index - 1) == "may")
+}
+
 /// `1-5 May 2020`, `May 1-5, 2020` and `28 December to 3 January 2021`.
 fn range(atoms: &Atoms, from: Day) -> Option<Reading> {
-    let words = (from.next..from.next + 2).take_while(|word| atoms.is_any(*word, &RANGE_WORDS));
-    let second = from.next + words.count();
-    let gap = atoms.gap(second);
-    if !joins(gap) || (second == from.next && !gap.contains(is_dash)) {
-        return None;
-    }
-    let to = day_and_month(atoms, second)?;
-    let from_month = from.month.or(to.month)?;
-    let to_month = to.month.or(from.month)?;
+    let to = range_end(atoms, from)?;
     let year_index = next_part(atoms, to.next)?;
     let year = whole_year(atoms, year_index)?;
 
-    let is_in_order = (from_month, from.day) < (to_month, to.day);
-    let from_year = match (is_in_order, from_month == to_month) {
-        (true, _) => year,
-        (false, false) => Number { value: year.value.checked_sub(1)?, ..year },
-        (false, true) => return None,
-    };
-    let mut both = dates(from_year, from_month, from.day);
-    both.extend(dates(year, to_month, to.day));
-    Some(Reading { dates: both, next: year_index + 1 })
+    let last = dates(year, to.month.or(from.month)?, to.day).pop()?;
+    let first = last.start_of_range(from.month, from.day)?;
+    Some(Reading { dates: vec![first, last], next: year_index + 1 })
 }
 
 /// `2014. május 7.` and `2014-May-07`, but not the start of `2014 May 7, 2015`.
@@ -167,10 +119,9 @@ fn year_first(atoms: &Atoms, index: usize) -> Option<Reading> {
     let year = whole_year(atoms, index)?;
     let day = day_and_month(atoms, index + 1)?;
     let has_month_first = atoms.number(index + 1).is_none();
-    let gap = atoms.gap(index + 1);
     if !has_month_first
-        || !joins(gap)
-        || gap.contains(LINE_ENDS)
+        || !joins(atoms.gap(index + 1))
+        || atoms.starts_line(index + 1)
         || read(atoms, index + 1).is_some()
     {
         return None;

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::magnitude::power_of_unit;
-use super::notation::{ascii_digits, readings};
+use super::notation::{GROUP_LEN, ascii_digits, readings};
 use crate::strings::char_count;
+use crate::unicode::is_unspaced_letter;
 
 /// `万` and the units above it multiply all the smaller parts before them.
 const FIRST_LARGE_POWER: u32 = 4;
@@ -14,6 +15,23 @@ pub(super) struct Compound {
     pub value: u128,
     /// How many of the text's numbers it takes.
     pub parts: usize,
+}
+
+/// One number of an amount: `2,000`, with its units `万` and the rest of the text.
+struct Part<'a> {
+    digits: &'a str,
+    units: &'a str,
+    rest: &'a str,
+}
+
+/// How a part belongs to the one before it.
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    Close,
+    /// Its unit is left out, as the next smaller one is in speech: `1万5` is 15,000.
+    Spoken,
+    /// After a space. `3亿 5000万` may be two cells, unless one counter such as `円` ends them.
+    Spaced,
 }
 
 /// The sum so far.
@@ -33,47 +51,64 @@ pub(super) fn compound(
     numbers: impl Iterator<Item = Range<usize>>,
 ) -> Option<Compound> {
     let mut sum = Sum { closed: 0, open: 0, open_limit: u128::MAX, count_limit: u128::MAX };
-    let mut parts = 0;
+    let mut whole = None;
     let mut units_end = 0;
-    for digits in numbers {
-        let after = &text[digits.end..];
-        let units = &after[..after.len() - after.trim_start_matches(is_unit).len()];
-        let written = &text[digits.clone()];
-        if parts > 0
-            && !is_next_part(&text[..units_end], &text[units_end..digits.start], written, units)
-        {
+    let mut is_spaced = false;
+    for (index, digits) in numbers.enumerate() {
+        let rest = text[digits.end..].trim_start_matches(is_unit);
+        let units = &text[digits.end..text.len() - rest.len()];
+        if index == 0 && units.is_empty() {
             break;
         }
-        if parts == 0 && units.is_empty() {
-            return None;
+        let part = Part { digits: &text[digits.clone()], units, rest };
+        let link = match index {
+            0 => Some(Link::Close),
+            _ => part.link(&text[..units_end], &text[units_end..digits.start]),
+        };
+        let (Some(link), Some(mut count)) = (link, whole_number(part.digits)) else {
+            break;
+        };
+        if link == Link::Spoken {
+            count = count.saturating_mul(sum.count_limit / 10);
         }
-        let Some(larger) = whole_number(written).and_then(|count| sum.with(count, units)) else {
+        let Some(larger) = sum.with(count, units) else {
             break;
         };
         sum = larger;
-        parts += 1;
         units_end = digits.end + units.len();
+
+        is_spaced |= link == Link::Spaced;
+        if index > 0 && (!is_spaced || rest.starts_with(is_unspaced_letter)) {
+            whole = Some(Compound { value: sum.closed.checked_add(sum.open)?, parts: index + 1 });
+        }
         if units.is_empty() {
             break;
         }
     }
-    let value = sum.closed.checked_add(sum.open)?;
-    (parts > 1).then_some(Compound { value, parts })
+    whole
 }
 
 fn is_unit(ch: char) -> bool {
     power_of_unit(ch).is_some()
 }
 
-/// Only Korean puts a space between parts. `1万5` is speech for 15,000, and not 10,005.
-fn is_next_part(before: &str, gap: &str, digits: &str, units: &str) -> bool {
-    let is_korean = before.ends_with(|ch| ('가'..='힣').contains(&ch));
-    let min_digits = match gap {
-        "" => 2,
-        " " if is_korean => 3,
-        _ => return false,
-    };
-    !units.is_empty() || char_count(digits) >= min_digits
+impl Part<'_> {
+    /// How it belongs to the amount at the end of `before`, from which `gap` parts it.
+    fn link(&self, before: &str, gap: &str) -> Option<Link> {
+        let is_korean = before.ends_with(|ch| ('가'..='힣').contains(&ch));
+        let has_units = !self.units.is_empty();
+        let len = char_count(self.digits);
+        match gap {
+            "" if has_units || len > 1 || is_korean || self.rest.starts_with('円') => {
+                Some(Link::Close)
+            }
+            "" => Some(Link::Spoken),
+            "零" | "〇" => Some(Link::Close),
+            " " if is_korean && (has_units || len >= GROUP_LEN) => Some(Link::Close),
+            " " | "\n" | "\r\n" if has_units => Some(Link::Spaced),
+            _ => None,
+        }
+    }
 }
 
 fn whole_number(written: &str) -> Option<u128> {

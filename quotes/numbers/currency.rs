@@ -33,14 +33,23 @@ pub(crate) fn is_currency_code(word: &str) -> bool {
     CODES.contains(&word)
 }
 
-/// Whether a number between `before` and `after` has a currency on either side.
-pub(super) fn is_money(before: &str, after: &str) -> bool {
+/// The symbol or the code on either side of a number that stands between `before` and `after`.
+pub(super) fn currency_around<'a>(before: &'a str, after: &'a str) -> Option<&'a str> {
     let is_space = |ch: char| Separator::Space.is(ch);
+    let before = before.trim_end_matches(is_space);
+    if let Some(rest) = strip_currency(before) {
+        let written = &before[rest.len()..];
+        return Some(written.find(is_currency).map_or(written, |symbol| &written[symbol..]));
+    }
+
     let after = after.strip_prefix(is_space).unwrap_or(after);
-    let starts_with_code =
+    if let Some(rest) = after.strip_prefix(is_currency) {
+        return Some(&after[..after.len() - rest.len()]);
+    }
+    if !after.starts_with(|ch: char| ch.is_ascii_alphabetic()) {
+        return None;
+    }
+    let starts_after =
         |code: &&str| after.strip_prefix(code).is_some_and(|rest| !rest.starts_with(is_word_char));
-    strip_currency(before.trim_end_matches(is_space)).is_some()
-        || after.starts_with(is_currency)
-        || (after.starts_with(|ch: char| ch.is_ascii_alphabetic())
-            && CODES.iter().any(starts_with_code))
+    CODES.iter().copied().find(starts_after)
 }

@@ -1,6 +1,6 @@
 //! Reads the word after a number that multiplies it, as in `2.5 million` and `500万`.
 
-use super::currency::{is_money, strip_currency};
+use super::currency::{currency_around, strip_currency};
 use crate::strings::is_same_word;
 use crate::unicode::{SEAM, is_dash, is_word_char};
 
@@ -55,7 +55,8 @@ pub(super) fn magnitude(before: &str, after: &str) -> Option<u32> {
     if rest.starts_with(is_word_char) {
         return None;
     }
-    let letters = if is_money(before, rest) { MONEY_LETTERS.as_slice() } else { &[] };
+    let is_money = currency_around(before, rest).is_some();
+    let letters = if is_money { MONEY_LETTERS.as_slice() } else { &[] };
     let (_, power) = WORDS
         .iter()
         .chain(letters)

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::currency::strip_currency;
+use super::magnitude::power_of_unit;
 use super::notation::Separator;
 use crate::strings::{char_count, contains};
 use crate::unicode::{
@@ -22,7 +23,7 @@ const UNIT_LOOK_AHEAD: usize = 6;
 pub(crate) enum Sign {
     Positive,
     Negative,
-    /// Accounts write a loss as `(5)` or `500-`, and other texts mean no sign by these.
+    /// Accounts write a loss as `(5)`, `△5` or `500-`, and other texts mean no sign by these.
     Either,
 }
 
@@ -41,6 +42,14 @@ pub(super) fn read_sign(text: &str, digits: Range<usize>) -> Signed {
     {
         let sign = if before.ends_with(is_minus) { Sign::Negative } else { Sign::Positive };
         return Signed { sign, span: rest.len()..digits.end };
+    }
+
+    // Japanese accounts mark a loss with a triangle. Elsewhere it is a bullet, or shows a rise.
+    if let Some(rest) = before.strip_suffix(' ').unwrap_or(before).strip_suffix(['△', '▲']) {
+        if after.trim_start_matches(|ch| power_of_unit(ch).is_some()).starts_with('円') {
+            return Signed { sign: Sign::Negative, span: rest.len()..digits.end };
+        }
+        return Signed { sign: Sign::Either, span: digits };
     }
 
     if let Some(rest) = after.strip_prefix(is_minus) {

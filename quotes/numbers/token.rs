@@ -6,7 +6,7 @@ use deepseek_typed_runtime::Exact;
 
 use super::compound::compound;
 use super::convention::Convention;
-use super::currency::is_money;
+use super::currency::currency_around;
 use super::digits::{digit_spans, ends_with_bare_point};
 use super::magnitude::{is_range, magnitude};
 use super::notation::{digit_groups, readings};
@@ -84,8 +84,7 @@ pub(crate) fn values(text: &str) -> Vec<NumberReading> {
     let tokens = tokens(text);
     let mut convention = Convention::default();
     for token in &tokens {
-        let has_currency = is_money(&text[..token.digits.start], &text[token.span.end..]);
-        convention.observe(&text[token.digits.clone()], has_currency);
+        convention.observe(&text[token.digits.clone()], token.currency(text));
     }
 
     let mut readings = Vec::new();
@@ -98,6 +97,10 @@ pub(crate) fn values(text: &str) -> Vec<NumberReading> {
 }
 
 impl Token {
+    fn currency<'a>(&self, text: &'a str) -> Option<&'a str> {
+        currency_around(&text[..self.digits.start], &text[self.span.end..])
+    }
+
     /// Each value that this token can have in `text`, where `next` is the token after it.
     fn values(&self, text: &str, next: Option<&Self>, convention: &Convention) -> Vec<Exact> {
         let signs: &[&str] = match self.sign {
@@ -165,7 +168,8 @@ impl Token {
             };
             return readings(written).iter().map(|whole| format!("{whole}.{decimals}")).collect();
         }
-        dotted_date_parts(written).unwrap_or_else(|| convention.readings(written))
+        dotted_date_parts(written)
+            .unwrap_or_else(|| convention.readings(written, self.currency(text)))
     }
 }
 
@@ -312,6 +316,8 @@ mod tests {
             ("500-", "500 -500"),
             ("($5)", "5 -5"),
             ("温度-5度", "-5"),
+            ("△500百万円", "-500 -5e8"),
+            ("▲ 5.2%", "5.2 -5.2"),
             ("2023年利润-500元", "2023 -500"),
         ]);
     }
@@ -343,6 +349,13 @@ mod tests {
             ("1万5千", "15000"),
             ("3万5000", "35000"),
             ("1억 2,000만 원", "1.2e8"),
+            ("1万零500元", "10500"),
+            ("1万5", "15000"),
+            ("2万3千5", "23500"),
+            ("1万5円", "10005"),
+            ("1億 2,000万円", "1.2e8"),
+            ("1兆 2,345億\n6,789万円", "1234567890000"),
+            ("3亿 5000万", "3 3e8 5000 5e7"),
             ("3万5万", "3 3e4 5 5e4"),
             ("3万 5000", "3 3e4 5000"),
         ]);
@@ -358,6 +371,11 @@ mod tests {
             ("1.250 kg at $4.90", "1.25 4.9"),
             ("1.250 € um 14.30", "1250 1.25 14.3"),
             ("1,250 in section 4.1", "1250 1.25 4.1"),
+            ("$1,250 and $4.90, see items 1,2", "1250 4.9 1.2"),
+            ("1.250 € (about $1,362.50)", "1250 1.25 1362.5"),
+            ("1.250 € and 4,90 €, $1,250 and $4.90", "1250 4.9"),
+            ("$1.250 and $4.90", "1.25 4.9"),
+            ("€1,250 and $4.90", "1250 4.9"),
             ("1,250 or $4.90 or 4,50 €", "1250 1.25 4.9 4.5"),
         ]);
     }
@@ -373,7 +391,6 @@ mod tests {
             ("$1.2T", "1.2 1.2e12"),
             ("1.2T", "1.2"),
             ("5M €", "5 5e6"),
-            ("1万5", "1 1e4 5"),
             ("1.2万亿", "1.2 1.2e12"),
             ("-2.5 Million", "-2.5 -2.5e6"),
             ("$5m", "5 5e6"),

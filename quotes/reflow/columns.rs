@@ -6,7 +6,7 @@
 use super::cells::{Cell, CellLine, REACH};
 use super::lines::continues_sentence;
 use super::piece::Piece;
-use super::sections::{RowLabel, is_row_around, starts_anew};
+use super::sections::{RowLabel, is_row_around, starts_anew, starts_next_row};
 use crate::rows::gap_between;
 
 /// So many empty columns show that a line is in another column of the page, and not just indented.
@@ -33,12 +33,7 @@ pub(super) fn columns(lines: &[CellLine]) -> Vec<Vec<Piece>> {
             let mut passage = Vec::new();
             for id in cells_from(lines, CellId { line, index }) {
                 is_used[id.line][id.index] = true;
-                passage.push(Piece {
-                    span: lines[id.line].cells[id.index].span.clone(),
-                    is_own_row: lines[id.line].is_whole_row
-                        || has_label(lines, id)
-                        || has_figure(lines, id),
-                });
+                passage.push(piece(lines, id));
             }
             if passage.len() > 1 {
                 passages.push(passage);
@@ -46,6 +41,17 @@ pub(super) fn columns(lines: &[CellLine]) -> Vec<Vec<Piece>> {
         }
     }
     passages
+}
+
+/// A cell, with its label if it has one. So a quote may start with `Seller:`, and go on below `Ada`.
+fn piece(lines: &[CellLine], id: CellId) -> Piece {
+    let line = &lines[id.line];
+    let cell = &line.cells[id.index];
+    let label = label_of(lines, id);
+    Piece {
+        span: label.unwrap_or(cell).span.start..cell.span.end,
+        is_own_row: line.is_whole_row || label.is_some() || has_figure(lines, id),
+    }
 }
 
 /// The cell `first`, and those in which its words go on.
@@ -58,9 +64,15 @@ fn cells_from(lines: &[CellLine], first: CellId) -> Vec<CellId> {
         // A row's figures may stand between two lines of its label.
         if lines[upper.line..lower.line].iter().any(|line| is_row_around(line, cell)) {
             let is_wrapped = upper != first && lines[upper.line - 1].cells.len() == 1;
-            row_label = Some(RowLabel { cell, is_wrapped });
+            row_label = Some(RowLabel { cell, line: upper.line, is_wrapped });
         }
-        if row_label.is_some_and(|label| starts_anew(lines, label, lower.line)) {
+        let lower_cell = &lines[lower.line].cells[lower.index];
+        let ends_row = |label: RowLabel| {
+            let is_rest = upper.line > label.line && are_attached(lines, label.line, upper.line);
+            starts_anew(lines, label, lower.line)
+                || (is_rest && starts_next_row(cell, lower_cell, &lines[lower.line]))
+        };
+        if row_label.is_some_and(ends_row) {
             break;
         }
         cells.push(lower);
@@ -69,10 +81,15 @@ fn cells_from(lines: &[CellLine], first: CellId) -> Vec<CellId> {
     cells
 }
 
-/// Whether a cell is like the second of `Seller:    Ada`.
-fn has_label(lines: &[CellLine], id: CellId) -> bool {
+/// Whether no blank line stands between the lines `upper` and `lower`.
+fn are_attached(lines: &[CellLine], upper: usize, lower: usize) -> bool {
+    lines[lower].number - lines[upper].number == lower - upper
+}
+
+/// The first cell of `Seller:    Ada`, if `id` is the second.
+fn label_of<'a>(lines: &'a [CellLine], id: CellId) -> Option<&'a Cell<'a>> {
     let left = lines[id.line].cells[..id.index].last();
-    left.is_some_and(|label| label.words.ends_with([':', '：']))
+    left.filter(|label| label.words.ends_with([':', '：']))
 }
 
 /// Whether a cell is like the first of `Oak board    18.50`, with more figures above or below that

@@ -9,7 +9,7 @@ use std::ops::Range;
 use deepseek_typed_runtime::lean::Map;
 
 use super::lines::{Line, continues_sentence};
-use crate::page_marks::{has_page_label, is_footer_by_itself, page_number};
+use crate::page_marks::{has_page_label, is_footer_by_itself, is_roman_page_number, page_number};
 use crate::strings::split;
 use crate::unicode::is_currency;
 
@@ -154,7 +154,8 @@ impl<'a> Pages<'a> {
         let words = self.lines[index].words;
         let running = RunningLine::of(words);
         if !running.is_only_number() {
-            return has_page_label(words);
+            let is_in_preface = is_roman_page_number(words) && self.is_set_off(index, edge);
+            return is_in_preface || has_page_label(words);
         }
         let is_this_page = running.number == Some(page + 1) && self.is_set_off(index, edge);
         is_this_page || self.blank_lines_inwards(index, edge) >= WIDE_SPACE

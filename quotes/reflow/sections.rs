@@ -18,6 +18,10 @@ use crate::strings::{is_one_of, split};
 const MAX_HEADING_LINES: usize = 4;
 /// A section's rows are indented by at most so many columns. A total may stand further right.
 const MAX_INDENT: usize = 4;
+/// No label ends with one of these.
+const LINKING_WORDS: [&str; 14] = [
+    "and", "at", "by", "for", "from", "of", "the", "to", "with", "und", "für", "mit", "de", "pour",
+];
 
 /// Whether `line` is a row with figures that `cell` could be the label of. `Invoice no   1234`
 /// beside an address is none.
@@ -33,13 +37,15 @@ pub(super) fn is_row_around(line: &CellLine, cell: &Cell) -> bool {
 #[derive(Clone, Copy)]
 pub(super) struct RowLabel<'a> {
     pub cell: &'a Cell<'a>,
+    /// The index of its line.
+    pub line: usize,
     /// Whether it goes on from a line above it.
     pub is_wrapped: bool,
 }
 
 /// Whether the line `index`, which stands under a row's `label`, starts a section or the next row.
 pub(super) fn starts_anew(lines: &[CellLine], label: RowLabel, index: usize) -> bool {
-    let RowLabel { cell: label, is_wrapped } = label;
+    let RowLabel { cell: label, is_wrapped, .. } = label;
     let [cell] = lines[index].cells.as_slice() else {
         return false;
     };
@@ -76,6 +82,14 @@ pub(super) fn starts_anew(lines: &[CellLine], label: RowLabel, index: usize) -> 
         || is_above_indented_rows
         || runs_into_next_row
         || introduces_rows(heading)
+}
+
+/// Whether `cell` of `line` is the label of a new row, below the `rest` of another row's label.
+pub(super) fn starts_next_row(rest: &Cell, cell: &Cell, line: &CellLine) -> bool {
+    let last_word = rest.words.rsplit(' ').next().unwrap_or_default();
+    let is_unfinished =
+        last_word.ends_with([',', '-', '&']) || is_one_of(last_word, &LINKING_WORDS);
+    line.is_whole_row && !continues_sentence(cell.words) && !is_unfinished
 }
 
 /// Whether each name in `heading` ends in a colon. After `Includes:` come more words, and no row.

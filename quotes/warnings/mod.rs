@@ -3,11 +3,15 @@
 //! Each of these is often a mistake of the model and sometimes right, so none causes a retry.
 //!
 //! - `outline` reduces the value to its items and their values.
-//! - `items` finds an item that repeats another, or that has a value from another's row.
+//! - `located` finds the row of each item.
+//! - `items` finds an item that repeats another, or that has a quote from another's row. `figures`
+//!   does the same for numbers and dates.
 //! - `guesses` finds a quote whose place was a guess.
 
+mod figures;
 mod guesses;
 mod items;
+mod located;
 mod outline;
 
 use deepseek_typed_runtime::{Finished, Problem, Search};

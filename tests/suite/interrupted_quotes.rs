@@ -13,6 +13,12 @@ Oak board                       1     18.50
 Pine board                      3      7.25
 ";
 
+const NUMBERED: &str = "\
+1   Hex bolt       40   1.20
+    zinc plated
+2   Nylon washer   10   0.10
+";
+
 const ADDRESSES: &str = "\
 Bill to:                 Ship to:
 Ada Byron                Depot North
@@ -42,6 +48,15 @@ fn a_quote_follows_its_column() {
             ("Steel shelf bracket, zinc plated, pack of 10", TABLE),
             ("Depot North 4 Quay Road Hull", ADDRESSES),
             ("Ship to: Depot North", ADDRESSES),
+            ("Hex bolt zinc plated", NUMBERED),
+            (
+                "Seller: Ada 12 Mill Lane",
+                "Seller:   Ada             Buyer:   Bob\n          12 Mill Lane             Hull",
+            ),
+            (
+                "Review for Acme Ltd",
+                "1   Audit         4   1.20\n    Review for\n2   Acme Ltd      1   0.10",
+            ),
             ("Steel bracket zinc plated", "Steel bracket  2  42.00\n  zinc plated"),
             (
                 "Steel bracket zinc plated",
@@ -98,6 +113,7 @@ fn a_quote_may_not_change_column_skip_words_or_join_rows() {
             ("Steel shelf bracket plated", TABLE),
             ("zinc plated, pack of 10 Oak board", TABLE),
             ("Oak board Pine board", TABLE),
+            ("zinc plated Nylon washer", NUMBERED),
             ("18.50 7.25", TABLE),
             ("Bolt Nut", "Bolt     4.90\nNut      1.20"),
             ("is due. Fees are", "      Rent is due.\n(3)   Fees are due."),
@@ -211,6 +227,7 @@ fn a_quote_goes_on_past_the_margins_of_a_page() {
         with_break("\n\nSupply Agreement    Page 3 of 5\n\u{c}"),
         with_break("\n\nSeite 3 von 5\n\n"),
         with_break("\n\n- 1 -\n\u{c}"),
+        with_break("\n\niv\n\u{c}"),
         with_break("\n\n\n\n      17\n\u{c}Table of Contents\n\n\n"),
         format!("Fees\nAcme Ltd\nLeeds | 7\n\u{c}{}", with_break("\nAcme Ltd\nLeeds | 8\n\u{c}")),
         format!("Lease\n\nIt begins.\n\u{c}Lease\n\n{}", with_break("\n\u{c}Lease\n\n")),

@@ -104,6 +104,34 @@ async fn a_verbatim_number_from_another_row_is_named_with_or_without_a_quote() {
 }
 
 #[tokio::test]
+async fn a_number_from_another_record_of_several_lines_is_named() {
+    let records = [
+        "Name: NAME\nPrice: PRICE\n",
+        "Name: NAME\nState: new\nPrice: PRICE\n\n",
+        "Price: PRICE\nName: NAME\n\n",
+        "<tr>\n<td>NAME</td>\n<td>PRICE</td>\n</tr>\n",
+        "NAME\n  zinc plated      PRICE\n",
+    ];
+    for record in records {
+        let text = [("Bolt", "4.90"), ("Nut", "1.20"), ("Washer", "0.10")]
+            .map(|(name, price)| record.replace("NAME", name).replace("PRICE", price))
+            .concat();
+        let (right, slipped) = (lines([4.9, 1.2, 0.1]), lines([4.9, 4.9, 0.1]));
+        let expected = ["items[1]: `items[1].price` stands only in the row of `items[0]`"];
+
+        assert_eq!(warnings::<Line<Quote>>(&right, &text).await, [""; 0], "{text}");
+        assert_eq!(warnings::<Line<Quote>>(&slipped, &text).await, expected, "{text}");
+        assert_eq!(warnings::<Line<String>>(&slipped, &text).await, expected, "{text}");
+    }
+}
+
+#[tokio::test]
+async fn a_number_in_a_heading_between_two_items_gets_no_warning() {
+    let text = "At 4.90\nBolt\nAt 1.20\nNut\nWasher\n";
+    assert_eq!(warnings::<Line<Quote>>(&lines([4.9, 1.2, 1.2]), text).await, [""; 0]);
+}
+
+#[tokio::test]
 async fn a_number_from_its_own_row_or_from_no_row_gets_no_warning() {
     for items in [lines([4.9, 1.2, 1.2]), lines([3.0, 1.2, 1.2])] {
         assert_eq!(warnings::<Line<Quote>>(&items, PRICES).await, [""; 0]);

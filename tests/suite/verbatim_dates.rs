@@ -67,6 +67,20 @@ fn a_date_is_found_in_any_common_spelling() {
         "٧ مايو ٢٠١٤",
         "bolt,2014-05-07,12",
         "3 May 7, 2014",
+        "Wed May  7 10:22:01 2014",
+        "Wed May 7 10:22:01 CEST 2014",
+        "Wed May 7 10:22:01 +0200 2014",
+        "May 7<sup>th</sup>, 2014",
+        "May 7ᵗʰ, 2014",
+        "a los 7 días del mes de mayo del año 2014",
+        "7.V.2014",
+        "7 ma-\nggio 2014",
+        "signed on 7\nMay 2014",
+        "signed   on   7   May  2014",
+        "Total 7 May 2014 500",
+        "7 May 14 paid in full",
+        "May 7, 14 at noon",
+        "Release 07.05.14",
     ];
     assert_held(true, &spellings.map(|text| ("2014-05-07", text)));
 }
@@ -84,8 +98,31 @@ fn two_dates_may_share_a_month_or_a_year() {
             ("2023-11-30", "ended November 30, 2024 and 2023"),
             ("2021-06-09", "01.05.2020-09.06.2021"),
             ("2024-11-30", "NOVEMBER 30,      MAY 31,\n    2024           2023"),
+            ("2021-03-14", "14.03.-20.04.2021"),
+            ("2021-04-20", "14.03.-20.04.2021"),
+            ("2021-04-14", "vom 14. bis 20.04.2021"),
+            ("2020-12-28", "28.12. – 03.01.21"),
+            ("2021-03-14", "2021年3月10日至14日"),
+            ("2022-01-03", "2021年12月28日～1月3日"),
+            ("2024-07-01", "July 1 - July 31,\n2024"),
         ],
     );
+}
+
+#[test]
+fn the_years_below_a_headers_days_go_to_them_in_order() {
+    let headers = [
+        "June 30,   December 31,\n2024   2023",
+        "June 30, December 31,\r\n2024 2023",
+        "As of 30 June      As of 31 December\n2024               2023",
+        "June 30,              December 31,\n2024 (unaudited)      2023",
+        "| June 30, | December 31, |\n| 2024 | 2023 |",
+    ];
+    for text in headers {
+        assert_held(true, &[("2024-06-30", text), ("2023-12-31", text)]);
+        assert_held(false, &[("2023-06-30", text), ("2024-12-31", text)]);
+    }
+    assert_held(true, &[("2023-12-31", "Year ended December 31,\n2024    2023")]);
 }
 
 #[test]
@@ -109,6 +146,13 @@ fn parts_of_other_dates_and_numbers_make_no_date() {
             ("2021-05-01", "from 1 May 2020 to 9 June 2021"),
             ("2020-05-03", "1-5 May 2020"),
             ("2010-01-10", "10.1.10.12"),
+            ("2010-02-01", "version 1.2.10"),
+            ("2025-03-14", "14 Mar   25 Mill Lane"),
+            ("2020-03-14", "On March 14, 20 people came."),
+            ("2020-05-12", "Section 12 may 20 times apply"),
+            ("2021-03-12", "Qty 12   March 2021"),
+            ("2021-03-12", "Total 12\nMarch 2021"),
+            ("2000-10-12", "12 X 2000"),
             ("2003-04-23", "paid 03/04/23"),
             ("2023-04-03", "sent 03/20/2023, paid 03/04/2023"),
         ],
@@ -147,7 +191,13 @@ fn a_time_of_day_must_stand_in_the_text_too() {
         let read = parse_against(&json!({"value": value}).to_string(), text);
         read.is_ok_and(|Start(start)| start == value)
     };
-    for text in ["May 7, 2014 at 2:30 p.m.", "7 mai 2014, 14h30", "2014-05-07T14:30:00+02:00"] {
+    let texts = [
+        "May 7, 2014 at 2:30 p.m.",
+        "7 mai 2014, 14h30",
+        "2014-05-07T14:30:00+02:00",
+        "Wed May 7 14:30:00 2014",
+    ];
+    for text in texts {
         assert!(holds("2014-05-07T14:30:00+02:00", text), "{text}");
         assert!(!holds("2014-05-07T15:30:00+02:00", text), "{text}");
     }
