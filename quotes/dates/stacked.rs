@@ -16,16 +16,20 @@ use super::day::{Day, day_and_month, range_end, whole_year};
 
 /// The most atoms of each line, which keeps the cost of each day constant.
 const MAX_LINE_ATOMS: usize = 32;
+/// The most digits or letters of a footnote's mark.
+const MAX_FOOTNOTE_LEN: usize = 2;
 
-/// The header whose first day is `first`. It has no dates if the days cannot share the years evenly.
+/// The header whose first day is `first`, if there is one.
+///
+/// If its days cannot share its years evenly, the reading has no dates. It still takes the header's
+/// atoms, so that they are not read like a sentence.
 pub(super) fn read(atoms: &Atoms, first: Day) -> Option<Reading> {
-    first.month?;
-    let days = days_to_line_end(atoms, first)?;
-    let last = days[days.len() - 1];
-    let years = years_from(atoms, last.next);
+    let DayLine { days, next_line } = day_line(atoms, first)?;
+    let years = years_from(atoms, next_line);
 
     // In a sentence, `on June 30, December 31,⏎2024`, the one year is the last day's.
-    let has_cells = days.len() > 1 && atoms.gap(first.next).contains("  ");
+    let gap = atoms.gap(after_footnote(atoms, first.next));
+    let has_cells = days.len() > 1 && (gap.contains("  ") || gap.contains(['\t', '|']));
     if years.is_empty() || (years.len() == 1 && !has_cells) {
         return None;
     }
@@ -38,24 +42,42 @@ pub(super) fn read(atoms: &Atoms, first: Day) -> Option<Reading> {
             found.extend(dates(*year, day.month?, day.day));
         }
     }
-    Some(Reading { dates: found, next: last.next + years.len() })
+    Some(Reading { dates: found, next: next_line + years.len() })
 }
 
-/// `first` and the later days of its line, if one of them ends the line, and only words stand
-/// between them.
-fn days_to_line_end(atoms: &Atoms, first: Day) -> Option<Vec<Day>> {
+/// The first line of a header.
+struct DayLine {
+    days: Vec<Day>,
+    /// The first atom of the line below.
+    next_line: usize,
+}
+
+/// `first` and the later days of its line, if only words stand between them, and the last one ends
+/// the line.
+fn day_line(atoms: &Atoms, first: Day) -> Option<DayLine> {
     let mut days = Vec::new();
-    let mut day = first;
+    let mut day = Some(first).filter(|day| day.month.is_some())?;
     loop {
         days.push(day);
-        if atoms.starts_line(day.next) {
-            return Some(days);
+        let next = after_footnote(atoms, day.next);
+        if atoms.starts_line(next) {
+            let ends_sentence = atoms.gap(next).starts_with('.');
+            return (!ends_sentence).then_some(DayLine { days, next_line: next });
         }
         if range_end(atoms, day).is_some() {
             return None;
         }
-        day = next_day(atoms, day.next..first.next + MAX_LINE_ATOMS)?;
+        day = next_day(atoms, next..first.next + MAX_LINE_ATOMS)?;
     }
+}
+
+/// `index`, or the next one if that atom is the mark of a footnote, such as `(1)` or `[a]`.
+fn after_footnote(atoms: &Atoms, index: usize) -> usize {
+    let is_mark = atoms.text(index).len() <= MAX_FOOTNOTE_LEN
+        && atoms.gap(index).ends_with(['(', '['])
+        && atoms.gap(index + 1).starts_with([')', ']'])
+        && !atoms.starts_line(index);
+    index + usize::from(is_mark)
 }
 
 /// The first day with a month among the atoms `indices`, unless a number or a line end comes first.

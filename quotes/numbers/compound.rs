@@ -2,13 +2,37 @@
 
 use std::ops::Range;
 
-use super::magnitude::power_of_unit;
-use super::notation::{GROUP_LEN, ascii_digits, readings};
+use super::magnitude::{leading_units, power_of_unit};
+use super::notation::{GROUP_LEN, Separator, ascii_digits, readings};
 use crate::strings::char_count;
-use crate::unicode::is_unspaced_letter;
 
 /// `万` and the units above it multiply all the smaller parts before them.
 const FIRST_LARGE_POWER: u32 = 4;
+const TEN_THOUSAND: u128 = 10_u128.pow(FIRST_LARGE_POWER);
+
+/// The words after an amount that say what it counts: currencies, people, pieces and shares.
+const COUNTERS: [&str; 20] = [
+    "円",
+    "元",
+    "圆",
+    "圓",
+    "원",
+    "美元",
+    "日元",
+    "港元",
+    "欧元",
+    "ドル",
+    "ユーロ",
+    "人",
+    "名",
+    "件",
+    "个",
+    "個",
+    "台",
+    "股",
+    "株",
+    "户",
+];
 
 /// An amount of two or more parts.
 pub(super) struct Compound {
@@ -27,7 +51,7 @@ struct Part<'a> {
 /// How a part belongs to the one before it.
 #[derive(Clone, Copy, PartialEq)]
 enum Link {
-    Close,
+    Adjacent,
     /// Its unit is left out, as the next smaller one is in speech: `1万5` is 15,000.
     Spoken,
     /// After a space. `3亿 5000万` may be two cells, unless one counter such as `円` ends them.
@@ -37,12 +61,13 @@ enum Link {
 /// The sum so far.
 #[derive(Clone, Copy)]
 struct Sum {
-    closed: u128,
-    /// What the next large unit will multiply.
-    open: u128,
-    /// What `open` must stay below, and what the next count must, so that the parts descend.
-    open_limit: u128,
-    count_limit: u128,
+    /// The parts up to the last large unit.
+    total: u128,
+    /// The parts after that, which the next large unit will multiply.
+    pending: u128,
+    /// The parts descend, so each stays below these two.
+    last_large_unit: u128,
+    last_unit: u128,
 }
 
 /// The amount that starts with the first of `numbers`, which are the digits of `text`'s numbers.
@@ -50,46 +75,43 @@ pub(super) fn compound(
     text: &str,
     numbers: impl Iterator<Item = Range<usize>>,
 ) -> Option<Compound> {
-    let mut sum = Sum { closed: 0, open: 0, open_limit: u128::MAX, count_limit: u128::MAX };
-    let mut whole = None;
+    let mut sum = Sum::ZERO;
+    let mut longest = None;
     let mut units_end = 0;
     let mut is_spaced = false;
     for (index, digits) in numbers.enumerate() {
-        let rest = text[digits.end..].trim_start_matches(is_unit);
-        let units = &text[digits.end..text.len() - rest.len()];
+        let units = leading_units(&text[digits.end..]);
+        let rest = &text[digits.end + units.len()..];
         if index == 0 && units.is_empty() {
             break;
         }
         let part = Part { digits: &text[digits.clone()], units, rest };
         let link = match index {
-            0 => Some(Link::Close),
+            0 => Some(Link::Adjacent),
             _ => part.link(&text[..units_end], &text[units_end..digits.start]),
         };
         let (Some(link), Some(mut count)) = (link, whole_number(part.digits)) else {
             break;
         };
         if link == Link::Spoken {
-            count = count.saturating_mul(sum.count_limit / 10);
+            count = count.saturating_mul(sum.last_unit / 10);
         }
-        let Some(larger) = sum.with(count, units) else {
+        let Some(larger) = sum.with(count, units, link) else {
             break;
         };
         sum = larger;
         units_end = digits.end + units.len();
 
         is_spaced |= link == Link::Spaced;
-        if index > 0 && (!is_spaced || rest.starts_with(is_unspaced_letter)) {
-            whole = Some(Compound { value: sum.closed.checked_add(sum.open)?, parts: index + 1 });
+        if index > 0 && (!is_spaced || COUNTERS.iter().any(|word| rest.starts_with(word))) {
+            let value = sum.total.checked_add(sum.pending)?;
+            longest = Some(Compound { value, parts: index + 1 });
         }
         if units.is_empty() {
             break;
         }
     }
-    whole
-}
-
-fn is_unit(ch: char) -> bool {
-    power_of_unit(ch).is_some()
+    longest
 }
 
 impl Part<'_> {
@@ -99,12 +121,15 @@ impl Part<'_> {
         let has_units = !self.units.is_empty();
         let len = char_count(self.digits);
         match gap {
+            // `1億2,000万`, `3万5000`, `1만5` and `1万5円`
             "" if has_units || len > 1 || is_korean || self.rest.starts_with('円') => {
-                Some(Link::Close)
+                Some(Link::Adjacent)
             }
             "" => Some(Link::Spoken),
-            "零" | "〇" => Some(Link::Close),
-            " " if is_korean && (has_units || len >= GROUP_LEN) => Some(Link::Close),
+            // `1万零500`
+            "零" | "〇" => Some(Link::Adjacent),
+            // Korean has a space after each large unit: `1억 2000만`.
+            " " if is_korean && (has_units || len >= GROUP_LEN) => Some(Link::Adjacent),
             " " | "\n" | "\r\n" if has_units => Some(Link::Spaced),
             _ => None,
         }
@@ -112,38 +137,44 @@ impl Part<'_> {
 }
 
 fn whole_number(written: &str) -> Option<u128> {
-    if written.contains('.') {
+    if written.contains(|ch| Separator::Point.is(ch)) {
         return None;
     }
     readings(written).iter().find_map(|reading| ascii_digits(reading)?.parse().ok())
 }
 
 impl Sum {
-    /// The sum with one more part, if that is smaller than the unit before it.
-    fn with(mut self, count: u128, units: &str) -> Option<Self> {
-        let mut part = count;
-        let mut powers = units.chars().filter_map(power_of_unit).peekable();
-        let mut small_unit: u128 = 1;
-        while let Some(power) = powers.next_if(|power| *power < FIRST_LARGE_POWER) {
-            small_unit = small_unit.checked_mul(10_u128.pow(power))?;
-        }
-        part = part.checked_mul(small_unit)?;
-        if part >= self.count_limit {
-            return None;
-        }
-        self.open = self.open.checked_add(part)?;
-        self.count_limit = small_unit;
+    const ZERO: Self =
+        Self { total: 0, pending: 0, last_large_unit: u128::MAX, last_unit: u128::MAX };
 
-        let large_unit =
-            powers.try_fold(1, |unit: u128, power| unit.checked_mul(10_u128.pow(power)))?;
-        let amount = self.open.checked_mul(large_unit)?;
-        if amount >= self.open_limit || large_unit >= self.open_limit {
+    /// The sum with one more part, if that is smaller than the unit before it.
+    fn with(self, count: u128, units: &str, link: Link) -> Option<Self> {
+        let (mut small_unit, mut large_unit) = (1_u128, 1_u128);
+        for power in units.chars().filter_map(power_of_unit) {
+            let is_small = power < FIRST_LARGE_POWER && large_unit == 1;
+            let unit = if is_small { &mut small_unit } else { &mut large_unit };
+            *unit = unit.checked_mul(10_u128.pow(power))?;
+        }
+
+        let part = count.checked_mul(small_unit)?;
+        if part.max(small_unit) >= self.last_unit {
             return None;
         }
-        if large_unit > 1 {
-            let closed = self.closed.checked_add(amount)?;
-            return Some(Self { closed, open: 0, open_limit: large_unit, count_limit: large_unit });
-        }
-        Some(self)
+        let pending = self.pending.checked_add(part)?;
+        let amount = pending.checked_mul(large_unit)?;
+
+        let total = if amount.max(large_unit) >= self.last_large_unit {
+            // The `亿` of `1万2000亿` multiplies the part with `万` too.
+            let multiplies_all = link == Link::Adjacent
+                && self.last_large_unit == TEN_THOUSAND
+                && large_unit == TEN_THOUSAND * TEN_THOUSAND
+                && self.total < large_unit;
+            multiplies_all.then(|| self.total * large_unit + amount)?
+        } else if large_unit > 1 {
+            self.total.checked_add(amount)?
+        } else {
+            return Some(Self { pending, last_unit: small_unit, ..self });
+        };
+        Some(Self { total, pending: 0, last_large_unit: large_unit, last_unit: large_unit })
     }
 }

@@ -71,16 +71,27 @@ pub(super) fn is_range(between: &str) -> bool {
 }
 
 fn chinese_magnitude(after: &str) -> Option<u32> {
-    // In `70千克`, `千` is the kilo of the unit, and in `5兆瓦`, `兆` is its mega.
-    if after
-        .strip_prefix(['千', '兆'])
-        .is_some_and(|unit| unit.starts_with(['克', '米', '瓦', '卡', '焦', '帕', '伏', '赫']))
-    {
-        return None;
-    }
-    let power: u32 = after.chars().take(MAX_CHINESE_LEN).map_while(power_of_unit).sum();
+    let power: u32 = leading_units(after).chars().filter_map(power_of_unit).sum();
     // `十` and `百` alone start a word, as in `2024百度`.
     (power >= 3).then_some(power)
+}
+
+/// The Chinese, Japanese or Korean units at the start of `text`: the `千万` of `千万元`.
+pub(super) fn leading_units(text: &str) -> &str {
+    let mut len = 0;
+    for ch in text.chars().take(MAX_CHINESE_LEN) {
+        if power_of_unit(ch).is_none() || starts_with_metric_prefix(&text[len..]) {
+            break;
+        }
+        len += ch.len_utf8();
+    }
+    &text[..len]
+}
+
+/// In `70千克`, `千` is the kilo of the unit, and in `5兆瓦`, `兆` is its mega.
+fn starts_with_metric_prefix(text: &str) -> bool {
+    let measure = text.strip_prefix(['千', '兆']);
+    measure.is_some_and(|it| it.starts_with(['克', '米', '瓦', '卡', '焦', '帕', '伏', '赫']))
 }
 
 /// The power of ten that a Chinese, Japanese or Korean unit stands for.

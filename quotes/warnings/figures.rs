@@ -1,7 +1,8 @@
 //! Finds the `verbatim` numbers and dates that the text has only in other items' rows.
 //!
-//! An item may take several rows, as `Name: Ada⏎Amount: 15` does. So each field of a list is first
-//! asked where its figures stand: in their items' own rows, below those, or above them.
+//! An item's home is the row that its values point to. An item may take more rows than that, as
+//! `Name: Ada⏎Amount: 15` does. So each field of a list is first asked where its figures stand: in
+//! their items' homes, below those, or above them.
 
 use std::ops::Range;
 
@@ -16,7 +17,8 @@ use crate::rows::Rows;
 const MAX_RECORD_ROWS: usize = 16;
 /// Items take several rows only if at most one figure in so many stands outside all of them.
 const OUTSIDE_ONE_IN: usize = 4;
-/// So many figures may be in other items' rows, however few are in their own. Two were swapped.
+/// Items take several rows only if most figures are in their own. This many may always be in
+/// others', so that two swapped figures are found in a short list too.
 const FEW_STRAYS: usize = 2;
 
 /// A `verbatim` number or date.
@@ -32,8 +34,8 @@ struct Figure<'a> {
 
 /// Which rows an item has beside its home.
 #[derive(Clone, Copy)]
-enum Reach {
-    None,
+enum Extent {
+    SingleRow,
     Below,
     Above,
 }
@@ -44,8 +46,8 @@ enum Standing {
     InOwnRows,
     /// In other items' rows alone. The nearest of those has this home.
     Stray(RowId),
-    /// At least once in no item's rows.
-    Outside,
+    /// At least once in no item's rows, or in what may be the heading of its section.
+    Unattributed,
 }
 
 /// For each of `located`, the warning about one of its figures, if there is one.
@@ -70,7 +72,7 @@ pub(super) fn stray_figures(
         let Some(homes) = homes.get(list) else {
             continue;
         };
-        for (figure, standing) in figures.iter().zip(standings(figures, homes, rows)) {
+        for (figure, standing) in figures.iter().zip(best_standings(figures, homes, rows)) {
             if let Standing::Stray(home) = standing
                 && let Some(owner) = owners.get(&(*list, home))
             {
@@ -105,30 +107,31 @@ fn figures_by_field<'a>(
     fields
 }
 
-/// Where each of one field's `figures` stands. `homes` are those of the list's items, in order.
-fn standings(figures: &[Figure], homes: &[RowId], rows: &Rows) -> Vec<Standing> {
-    let with_reach = |reach: Reach| Records { homes, rows, reach }.standings(figures);
+/// Where each of one field's `figures` stands, with the extent of items that fits them best.
+/// `homes` are those of the list's items, in order.
+fn best_standings(figures: &[Figure], homes: &[RowId], rows: &Rows) -> Vec<Standing> {
+    let with_extent = |extent: Extent| Records { homes, rows, extent }.standings(figures);
     let count = |standings: &[Standing], wanted: Standing| {
         standings.iter().filter(|standing| **standing == wanted).count()
     };
 
-    let (below, above) = (with_reach(Reach::Below), with_reach(Reach::Above));
+    let (below, above) = (with_extent(Extent::Below), with_extent(Extent::Above));
     let own_above = count(&above, Standing::InOwnRows);
     let is_above = 2 * own_above > figures.len() && own_above > count(&below, Standing::InOwnRows);
     let best = if is_above { above } else { below };
 
     // The year in a section's heading also stands between two items, but belongs to neither.
-    let (own, outside) = (count(&best, Standing::InOwnRows), count(&best, Standing::Outside));
+    let (own, outside) = (count(&best, Standing::InOwnRows), count(&best, Standing::Unattributed));
     let strays = figures.len() - own - outside;
     let fits = OUTSIDE_ONE_IN * outside <= figures.len() && strays <= own.max(FEW_STRAYS);
-    if fits { best } else { with_reach(Reach::None) }
+    if fits { best } else { with_extent(Extent::SingleRow) }
 }
 
 /// The rows of each item of one list.
 struct Records<'a> {
     homes: &'a [RowId],
     rows: &'a Rows,
-    reach: Reach,
+    extent: Extent,
 }
 
 impl Records<'_> {
@@ -148,22 +151,25 @@ impl Records<'_> {
                 Some(home) if is_stray && !self.may_be_heading(home, figure.home) => {
                     Standing::Stray(home)
                 }
-                _ => Standing::Outside,
+                _ => Standing::Unattributed,
             });
         }
         standings
     }
 
     /// Whether the rows above the home `owner` may head a section that has the item at `home` too.
+    /// In `At 1.20⏎Nut⏎Washer`, the price seems to be the nut's, but the washer has no row for one.
     fn may_be_heading(&self, owner: RowId, home: RowId) -> bool {
-        matches!(self.reach, Reach::Above) && self.rows_of(home).len() < self.rows_of(owner).len()
+        matches!(self.extent, Extent::Above) && self.rows_of(home).len() < self.rows_of(owner).len()
     }
 
     /// The model most likely slipped to the next row, or to the one before.
     fn nearest_owner(&self, figure: &Figure) -> Option<RowId> {
         let places = &figure.places;
         let nearby = &places[places.around(figure.home, 1, 0..places.len())];
-        self.owner_of(nearby.iter().min_by_key(|span| span.start.abs_diff(figure.home))?)
+        let own = self.rows.row_number(figure.home);
+        let distance = |span: &&Range<usize>| self.rows.row_number(span.start).abs_diff(own);
+        self.owner_of(nearby.iter().min_by_key(distance)?)
     }
 
     /// The home of the item in whose rows `span` starts.
@@ -184,10 +190,10 @@ impl Records<'_> {
         let to_previous = self.homes[..index].last().map(distance);
         let len = |distance: Option<usize>| distance.unwrap_or(1).min(MAX_RECORD_ROWS);
 
-        match self.reach {
-            Reach::None => own..own + 1,
-            Reach::Below => own..own + len(to_next.or(to_previous)),
-            Reach::Above => (own + 1).saturating_sub(len(to_previous.or(to_next)))..own + 1,
+        match self.extent {
+            Extent::SingleRow => own..own + 1,
+            Extent::Below => own..own + len(to_next.or(to_previous)),
+            Extent::Above => (own + 1).saturating_sub(len(to_previous.or(to_next)))..own + 1,
         }
     }
 }

@@ -124,6 +124,9 @@ async fn a_record_of_several_lines_is_never_cut() {
         "{\n  \"part\": \"bolt\",\n  \"size\": {\n    \"mm\": N\n  }\n},\n",
         "N. Acme Ltd. Sells bolts.\n    Owes N pounds.\n",
         "Ada:\n  age: N\n  town: Oslo\n",
+        "{\n  \"part\": \"bolt\",\n  \"sizes\": [\n    N,\n    2,\n    3\n  ]\n},\n",
+        "}, {\n  \"part\": \"bolt\",\n  \"count\": N\n",
+        "- title: The long way to the north and back again\n  pages: N\n  town: Oslo\n",
         "- Ada\n  - aged N\n  - lives in Oslo\n",
         "Payee   Ada\nAge     N\nTown    Oslo\n",
         "Payee Ada\nAge N\nTown Oslo\n",
@@ -248,4 +251,12 @@ async fn indented_entries_under_a_name_are_rows_of_a_section() {
     let text = format!("Oslo\n{entries}Rome\n{entries}Leeds\n{entries}");
     let (context, _) = last_context_and_chunks(&text, 100).await;
     assert_eq!(context, ["Leeds"]);
+}
+
+#[tokio::test]
+async fn a_record_that_lacks_a_field_does_not_take_in_the_next_heading() {
+    let records = rows("Payee: Ada N\nAmount: N\n", 12);
+    let text = format!("# Oslo\n{records}Payee: Eve\n\n# Rome\nAmount: 700\n\n{records}");
+    let (context, _) = last_context_and_chunks(&text, 100).await;
+    assert_eq!(context.first().map(String::as_str), Some("# Rome"));
 }

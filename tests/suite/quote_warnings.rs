@@ -104,6 +104,15 @@ async fn a_verbatim_number_from_another_row_is_named_with_or_without_a_quote() {
 }
 
 #[tokio::test]
+async fn the_row_that_is_named_is_the_nearest_however_long_its_line() {
+    let text = "Bolt  4.90\nNut   1.20\nPin   0.30\nWasher of the widest kind there is   4.90\n";
+    let items = [("Bolt", 4.9), ("Nut", 1.2), ("Pin", 4.9), ("Washer", 4.9)]
+        .map(|(name, price)| json!({"name": name, "price": price}));
+    let expected = ["items[2]: `items[2].price` stands only in the row of `items[3]`"];
+    assert_eq!(warnings::<Line<Quote>>(&items, text).await, expected);
+}
+
+#[tokio::test]
 async fn a_number_from_another_record_of_several_lines_is_named() {
     let records = [
         "Name: NAME\nPrice: PRICE\n",

@@ -117,6 +117,9 @@ fn the_years_below_a_headers_days_go_to_them_in_order() {
         "As of 30 June      As of 31 December\n2024               2023",
         "June 30,              December 31,\n2024 (unaudited)      2023",
         "| June 30, | December 31, |\n| 2024 | 2023 |",
+        "June 30, (1)   December 31,\n2024           2023",
+        "June 30,   December 31, [a]\n2024       2023",
+        "June 30,\tDecember 31,\n2024 (unaudited)\t2023",
     ];
     for text in headers {
         assert_held(true, &[("2024-06-30", text), ("2023-12-31", text)]);
@@ -153,6 +156,7 @@ fn parts_of_other_dates_and_numbers_make_no_date() {
             ("2021-03-12", "Qty 12   March 2021"),
             ("2021-03-12", "Total 12\nMarch 2021"),
             ("2000-10-12", "12 X 2000"),
+            ("2020-05-07", "due by May 7.\n\n2019 2020 2021"),
             ("2003-04-23", "paid 03/04/23"),
             ("2023-04-03", "sent 03/20/2023, paid 03/04/2023"),
         ],

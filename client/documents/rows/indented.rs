@@ -6,13 +6,14 @@ use super::lines::Line;
 use super::lists::ends_mid_sentence;
 use super::role::Role;
 
-/// The most lines of such a record. A larger group is taken for a list of those inside it.
+/// A group with so many indented lines is no record, but a list of the records inside it.
 const MAX_GROUP_LINES: usize = 40;
 
 /// The lines of the record that starts at `start`. `row_above` are the lines of the block before it,
 /// if that is a row.
 ///
-/// One group may be a title that is centred. So a record follows another, or is the first of three.
+/// A line above a centred title looks like such a group too. So a group counts only if it follows
+/// another, or is the first of three.
 pub(super) fn indented_record(
     lines: &[Line],
     roles: &[Role],
@@ -22,7 +23,10 @@ pub(super) fn indented_record(
     let group_at = |at: usize| {
         let is_alike =
             lines[at].indent == lines[start].indent && tag(&lines[at]) == tag(&lines[start]);
-        let group = at..end_of_group(lines, at).filter(|_| is_alike)?;
+        if !is_alike {
+            return None;
+        }
+        let group = at..end_of_group(lines, at)?;
         may_be_record(&lines[group.clone()], &roles[group.clone()]).then_some(group)
     };
     let group_after = |group: &Range<usize>| {
@@ -46,9 +50,10 @@ fn end_of_group(lines: &[Line], start: usize) -> Option<usize> {
     }
 
     let end = start + 1 + inside;
+    // `}, {` opens the next group too, and is counted to that.
     let is_closer = |line: &Line| {
-        line.indent == lines[start].indent
-            && (line.content.starts_with('}') || line.content.starts_with("</"))
+        let is_bracket = line.content.starts_with('}') && !line.content.ends_with('{');
+        line.indent == lines[start].indent && (is_bracket || line.content.starts_with("</"))
     };
     Some(end + usize::from(lines.get(end).is_some_and(is_closer)))
 }
@@ -74,7 +79,9 @@ fn is_list(group: &[Line], roles: &[Role]) -> bool {
         is_alike && is_entry(index - 1) && is_entry(index)
     };
     let opens_list = group[0].content.ends_with('[') || matches!(roles[0], Role::Heading(_));
-    opens_list || (2..group.len()).any(follows_like_entry)
+    // The entries after `"sizes": [` are the value of one field.
+    let first_array = group.iter().position(|line| line.content.ends_with('['));
+    opens_list || (2..first_array.unwrap_or(group.len())).any(follows_like_entry)
 }
 
 fn is_paragraph(group: &[Line]) -> bool {
@@ -83,7 +90,9 @@ fn is_paragraph(group: &[Line]) -> bool {
         !is_field(line) && (is_wrapped || line.form.is_wordy())
     };
     // An entry of a log is as long as a sentence, but it has a date and a time.
-    let starts_with_sentence = group[0].form.is_sentence() && group[0].form.numbers() < 2;
+    let first = &group[0];
+    let starts_with_sentence =
+        first.form.is_sentence() && first.form.numbers() < 2 && !is_field(first);
     starts_with_sentence || group[1..].iter().any(is_running_text)
 }
 

@@ -14,11 +14,11 @@ use super::role::Role;
 /// The most blocks that a record may have.
 const MAX_RECORD_BLOCKS: usize = 40;
 
-/// The most lines that the footer of one page and the header of the next put inside a record.
-const MAX_INTERRUPTING_LINES: usize = 8;
+/// The most blocks that the footer of one page and the header of the next put inside a record.
+const MAX_SKIPPED_BLOCKS: usize = 8;
 
-/// So many letters tell one line of names from another.
-const MAX_NAME_LETTERS: usize = 12;
+/// So many letters tell one header from another.
+const MAX_HEADER_LETTERS: usize = 12;
 
 /// A number that is aligned to the right has at most this many spaces before it.
 const MAX_ALIGNING_SPACES: usize = 8;
@@ -29,7 +29,7 @@ enum Opening<'a> {
     /// The name of its field.
     Field(&'a str),
     /// The first letters of a line that names the cells below it.
-    Names(String),
+    Header(String),
     /// The punctuation of the number that a row starts with: `//` for `05/03/19`.
     Number { marks: String, is_indented: bool },
     /// How many cells a row has that starts with a word.
@@ -48,8 +48,9 @@ struct Part<'a> {
     is_attached: bool,
     /// Whether it has several lines itself.
     is_wrapped: bool,
-    /// Whether it could name a section.
-    is_name: bool,
+    /// Whether a form feed stands between it and the part before it.
+    starts_page: bool,
+    may_be_section: bool,
 }
 
 /// For the opening of a record's first line, the openings of its other lines.
@@ -61,19 +62,20 @@ pub(super) fn join_records(lines: &[Line], blocks: &[Block]) -> Vec<Block> {
     let field_words = field_words(&main_lines);
 
     let mut parts = Vec::new();
-    let mut previous_end = None;
+    let mut previous_end = 0;
     for block in blocks {
         let line = &lines[block.main_line];
-        let is_attached = previous_end == Some(block.lines.start);
+        let line_ends_above = &lines[previous_end.max(1) - 1..block.lines.start];
         parts.push(Part {
             line,
             role: block.role,
             opening: opening(line, block.role, &field_words),
-            is_attached,
+            is_attached: previous_end == block.lines.start,
             is_wrapped: block.lines.len() > 1,
-            is_name: is_name(line, &field_words),
+            starts_page: line_ends_above.iter().any(|line| line.ends_page),
+            may_be_section: is_name(line, &field_words),
         });
-        previous_end = Some(block.lines.end);
+        previous_end = block.lines.end;
     }
 
     let mut plans = learn_plans(&parts);
@@ -133,7 +135,7 @@ fn opening<'a>(line: &'a Line, role: Role, field_words: &HashSet<&str>) -> Optio
         (Role::Prose, _) => None,
         (_, 1) => Some(Opening::Pattern(&line.form.pattern)),
         (Role::Label, _) if line.form.numbers() == 0 => {
-            Some(Opening::Names(line.letters().take(MAX_NAME_LETTERS).collect()))
+            Some(Opening::Header(line.letters().take(MAX_HEADER_LETTERS).collect()))
         }
         _ if line.form.pattern.starts_with('9') => {
             let marks = first_word.replace(|ch: char| !"/-:".contains(ch), "");
@@ -146,25 +148,29 @@ fn opening<'a>(line: &'a Line, role: Role, field_words: &HashSet<&str>) -> Optio
 
 fn learn_plans<'a>(parts: &[Part<'a>]) -> Plans<'a> {
     let mut plans = Plans::new();
-    let mut free_since = 0;
+    let mut previous_record_end = 0;
     let mut start = 0;
     while start < parts.len() {
         let members = members_at_start_of(&parts[start..]);
         // A record starts at the first of the lines that repeat.
-        let above = &parts[free_since.max(start.saturating_sub(members.len()))..start];
+        let above = &parts[previous_record_end.max(start.saturating_sub(members.len()))..start];
         let is_member = |part: &Part| members.iter().any(|it| part.opening.as_ref() == Some(it));
         if let Some(opening) = &parts[start].opening
             && !members.is_empty()
             && !above.iter().any(is_member)
         {
             let plan = plans.entry(opening.clone()).or_default();
-            plan.extend(members.into_iter().take(MAX_RECORD_BLOCKS.saturating_sub(plan.len())));
+            for member in members {
+                if plan.len() < MAX_RECORD_BLOCKS {
+                    plan.insert(member);
+                }
+            }
         }
 
         let len = record_len(&parts[start..], &plans);
         start += len;
         if len > 1 {
-            free_since = start;
+            previous_record_end = start;
         }
     }
     plans
@@ -178,11 +184,11 @@ fn members_at_start_of<'a>(parts: &[Part<'a>]) -> Vec<Opening<'a>> {
     let next = match period(rest) {
         Some(next_len) => &rest[..next_len],
         // A name that comes twice shows a series. A form must come three times.
-        None if parts[0].is_named() => &rest[..len.min(rest.len())],
+        None if parts[0].has_label() => &rest[..len.min(rest.len())],
         None => return Vec::new(),
     };
 
-    if record.iter().any(Part::interrupts) {
+    if record[1..].iter().any(Part::interrupts) {
         return Vec::new();
     }
     let is_shared = |part: &&Part| next.iter().any(|other| part.is_like(other.opening.as_ref()));
@@ -203,20 +209,21 @@ fn period(parts: &[Part]) -> Option<usize> {
     None
 }
 
-/// Drops the plans that fail where their first line stands in over a third of the cases. A few
-/// short tables in a row look like records, but the long ones show that they are none. Nor is a row
-/// with empty cells the start of a record, if most rows like the next one stand alone.
+/// Drops a plan if its first line too often starts no record. A few short tables in a row look like
+/// records, but the long ones show that they are none. Nor is a row with empty cells the start of a
+/// record, if most rows like the next one stand alone.
 fn drop_chance_plans<'a>(parts: &[Part<'a>], plans: &mut Plans<'a>) {
     let mut scores: HashMap<&Opening, isize> = HashMap::new();
     let mut lone_rows: HashMap<&Opening, isize> = HashMap::new();
     for group in groups(parts, plans) {
-        if let Some(opening) = &parts[group.start].opening {
-            if group.len() == 1 && matches!(opening, Opening::Cells(_)) {
-                *lone_rows.entry(opening).or_default() += 1;
-            }
-            *scores.entry(opening).or_default() +=
-                if group.len() > 1 || parts[group.start].is_wrapped { 1 } else { -2 };
+        let first = &parts[group.start];
+        let Some(opening) = &first.opening else { continue };
+        if group.len() == 1 && matches!(opening, Opening::Cells(_)) {
+            *lone_rows.entry(opening).or_default() += 1;
         }
+        // One failure cancels two records, so the score is negative if over a third fail.
+        let is_record = group.len() > 1 || first.is_wrapped;
+        *scores.entry(opening).or_default() += if is_record { 1 } else { -2 };
     }
     plans.retain(|opening, members| {
         let lone_members = members.iter().filter_map(|member| lone_rows.get(member));
@@ -246,23 +253,28 @@ fn record_len(parts: &[Part], plans: &Plans) -> usize {
 
     let mut len = 1;
     let mut has_member = false;
-    let mut is_interrupted = false;
+    let mut is_after_page_end = false;
     for (position, part) in parts.iter().enumerate().take(MAX_RECORD_BLOCKS).skip(1) {
         let is_next = position == len;
-        if part.opening == first.opening || position - len > MAX_INTERRUPTING_LINES {
+        if part.opening == first.opening || position - len > MAX_SKIPPED_BLOCKS {
             break;
         }
         if part.repeats_one_of(&parts[..position]) {
             // What looked like a record is a header or a section's name, with its first row.
-            if is_next && first.role != Role::Row && part.role == Role::Row && !part.is_named() {
+            if is_next && first.role != Role::Row && part.role == Role::Row && !part.has_label() {
                 return 1;
             }
             break;
         }
 
-        is_interrupted |= part.interrupts();
+        // A heading starts a section, unless it may be the header of the next page.
+        is_after_page_end |= part.starts_page || part.role == Role::PageMark;
+        if matches!(part.role, Role::Heading(_)) && !is_after_page_end {
+            break;
+        }
+
         let is_member = members.iter().any(|member| part.is_like(Some(member)));
-        if is_member && (is_next || part.is_named() || !is_interrupted) {
+        if is_member && (is_next || part.has_label() || !is_after_page_end) {
             has_member = true;
             len = position + 1;
         } else if is_next && part.is_attached && part.may_be_inside_record() {
@@ -273,11 +285,13 @@ fn record_len(parts: &[Part], plans: &Plans) -> usize {
 }
 
 impl Part<'_> {
-    fn is_named(&self) -> bool {
-        matches!(self.opening, Some(Opening::Field(_) | Opening::Names(_)))
+    /// Whether it says what it holds, as a field or a header does.
+    fn has_label(&self) -> bool {
+        matches!(self.opening, Some(Opening::Field(_) | Opening::Header(_)))
     }
 
-    /// Whether it could be the line with this opening in another record, with more or fewer cells.
+    /// Whether it is the counterpart of another record's line that has this opening. Empty cells
+    /// change a row's count of cells, so a row directly below another matches any count.
     fn is_like(&self, opening: Option<&Opening>) -> bool {
         match (self.opening.as_ref(), opening) {
             (Some(Opening::Cells(_)), Some(Opening::Cells(_))) => self.is_attached,
@@ -286,7 +300,7 @@ impl Part<'_> {
     }
 
     fn interrupts(&self) -> bool {
-        matches!(self.role, Role::PageMark | Role::Heading(_)) || self.line.ends_page
+        matches!(self.role, Role::PageMark | Role::Heading(_)) || self.starts_page
     }
 
     /// The turns of a dialogue, `Ada: ..` and `Bob: ..`, repeat too, but they are no record.
@@ -300,7 +314,7 @@ impl Part<'_> {
     fn may_be_inside_record(&self) -> bool {
         match self.role {
             Role::Label => self.line.field_name().is_some() || self.line.form.cells > 2,
-            Role::Row => !self.is_name,
+            Role::Row => !self.may_be_section,
             role => role == Role::Prose,
         }
     }
@@ -308,7 +322,7 @@ impl Part<'_> {
     /// Whether it is a second row or field of a kind that `record` has already.
     fn repeats_one_of(&self, record: &[Self]) -> bool {
         record.iter().any(|earlier| {
-            if self.is_named() || earlier.is_named() {
+            if self.has_label() || earlier.has_label() {
                 return self.opening == earlier.opening;
             }
             let are_rows = earlier.role == Role::Row && self.role == Role::Row;

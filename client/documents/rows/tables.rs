@@ -123,6 +123,7 @@ impl<'a> Reader<'a> {
         if row.cells == 1 {
             // Only single spaces part the cells, so each word may be a column's name.
             let names_each = |form: &Form| form.numbers() == 0 && form.words >= row.pattern.len();
+            names.retain(|&at| self.line(at).field_name().is_none());
             return names.into_iter().rfind(|&at| row.numbers() > 0 && names_each(self.form(at)));
         }
         let widest = names.into_iter().max_by_key(|&at| self.form(at).cells.min(row.cells))?;
