@@ -108,6 +108,11 @@ pub fn is_wide(ch: char) -> bool {
     matches!(u32::from(ch), 0x2e80..0xd7a4 | 0xf900..0xfb00 | 0xff01..0xff61 | 0x20000..0x40000)
 }
 
+/// Whether `ch` is a syllable of Korean.
+pub(crate) fn is_hangul(ch: char) -> bool {
+    ('가'..='힣').contains(&ch)
+}
+
 fn is_in_unspaced_script(ch: char) -> bool {
     matches!(
         u32::from(ch),

@@ -52,12 +52,12 @@ struct DayLine {
     next_line: usize,
 }
 
-/// `first` and the later days of its line, if only words stand between them, and the last one ends
-/// the line.
+/// `first` and the later days of its line, if each has a month, only words stand between them, and
+/// the last one ends the line.
 fn day_line(atoms: &Atoms, first: Day) -> Option<DayLine> {
     let mut days = Vec::new();
-    let mut day = Some(first).filter(|day| day.month.is_some())?;
-    loop {
+    let mut day = first;
+    while day.month.is_some() {
         days.push(day);
         let next = after_footnote(atoms, day.next);
         if atoms.starts_line(next) {
@@ -69,6 +69,7 @@ fn day_line(atoms: &Atoms, first: Day) -> Option<DayLine> {
         }
         day = next_day(atoms, next..first.next + MAX_LINE_ATOMS)?;
     }
+    None
 }
 
 /// `index`, or the next one if that atom is the mark of a footnote, such as `(1)` or `[a]`.
@@ -80,11 +81,11 @@ fn after_footnote(atoms: &Atoms, index: usize) -> usize {
     index + usize::from(is_mark)
 }
 
-/// The first day with a month among the atoms `indices`, unless a number or a line end comes first.
+/// The first day among the atoms `indices`, unless another number or a line end comes first.
 fn next_day(atoms: &Atoms, indices: Range<usize>) -> Option<Day> {
     for index in indices.take_while(|index| !atoms.starts_line(*index)) {
         if let Some(day) = day_and_month(atoms, index) {
-            return day.month.is_some().then_some(day);
+            return Some(day);
         }
         if atoms.number(index).is_some() {
             return None;

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::magnitude::power_of_unit;
 use crate::strings::char_count;
-use crate::unicode::is_wide;
+use crate::unicode::{is_hangul, is_wide};
 
 /// So many digits with no unit between them are a year or a code, such as `二〇二四`.
 const MIN_DIGITS_WITHOUT_UNITS: usize = 3;
@@ -17,8 +17,7 @@ pub(crate) fn is_chinese_digit(ch: char) -> bool {
 }
 
 fn is_unit(ch: char) -> bool {
-    let is_hangul = ('가'..='힣').contains(&ch);
-    is_wide(ch) && !is_hangul && power_of_unit(ch).is_some()
+    is_wide(ch) && !is_hangul(ch) && power_of_unit(ch).is_some()
 }
 
 /// The byte range of each number of two or more numerals, in order.

@@ -5,10 +5,11 @@ use std::ops::Range;
 use super::magnitude::{leading_units, power_of_unit};
 use super::notation::{GROUP_LEN, Separator, ascii_digits, readings};
 use crate::strings::char_count;
+use crate::unicode::is_hangul;
 
 /// `万` and the units above it multiply all the smaller parts before them.
-const FIRST_LARGE_POWER: u32 = 4;
-const TEN_THOUSAND: u128 = 10_u128.pow(FIRST_LARGE_POWER);
+const TEN_THOUSAND: u128 = 10_000;
+const HUNDRED_MILLION: u128 = 100_000_000;
 
 /// The words after an amount that say what it counts: currencies, people, pieces and shares.
 const COUNTERS: [&str; 20] = [
@@ -56,6 +57,12 @@ enum Link {
     Spoken,
     /// After a space. `3亿 5000万` may be two cells, unless one counter such as `円` ends them.
     Spaced,
+}
+
+/// What the units of one part stand for: 1,000 and 10,000 for `千万`. Each is 1 if it is absent.
+struct Multipliers {
+    small: u128,
+    large: u128,
 }
 
 /// The sum so far.
@@ -117,7 +124,7 @@ pub(super) fn compound(
 impl Part<'_> {
     /// How it belongs to the amount at the end of `before`, from which `gap` parts it.
     fn link(&self, before: &str, gap: &str) -> Option<Link> {
-        let is_korean = before.ends_with(|ch| ('가'..='힣').contains(&ch));
+        let is_korean = before.ends_with(is_hangul);
         let has_units = !self.units.is_empty();
         let len = char_count(self.digits);
         match gap {
@@ -143,38 +150,52 @@ fn whole_number(written: &str) -> Option<u128> {
     readings(written).iter().find_map(|reading| ascii_digits(reading)?.parse().ok())
 }
 
+impl Multipliers {
+    fn of(units: &str) -> Option<Self> {
+        let mut multipliers = Self { small: 1, large: 1 };
+        for power in units.chars().filter_map(power_of_unit) {
+            let unit = 10_u128.pow(power);
+            if unit < TEN_THOUSAND && multipliers.large == 1 {
+                multipliers.small = multipliers.small.checked_mul(unit)?;
+            } else {
+                multipliers.large = multipliers.large.checked_mul(unit)?;
+            }
+        }
+        Some(multipliers)
+    }
+}
+
 impl Sum {
     const ZERO: Self =
         Self { total: 0, pending: 0, last_large_unit: u128::MAX, last_unit: u128::MAX };
 
     /// The sum with one more part, if that is smaller than the unit before it.
     fn with(self, count: u128, units: &str, link: Link) -> Option<Self> {
-        let (mut small_unit, mut large_unit) = (1_u128, 1_u128);
-        for power in units.chars().filter_map(power_of_unit) {
-            let is_small = power < FIRST_LARGE_POWER && large_unit == 1;
-            let unit = if is_small { &mut small_unit } else { &mut large_unit };
-            *unit = unit.checked_mul(10_u128.pow(power))?;
-        }
-
-        let part = count.checked_mul(small_unit)?;
-        if part.max(small_unit) >= self.last_unit {
+        let Multipliers { small, large } = Multipliers::of(units)?;
+        let part = count.checked_mul(small)?;
+        if part >= self.last_unit || small >= self.last_unit {
             return None;
         }
         let pending = self.pending.checked_add(part)?;
-        let amount = pending.checked_mul(large_unit)?;
+        let amount = pending.checked_mul(large)?;
 
-        let total = if amount.max(large_unit) >= self.last_large_unit {
-            // The `亿` of `1万2000亿` multiplies the part with `万` too.
-            let multiplies_all = link == Link::Adjacent
-                && self.last_large_unit == TEN_THOUSAND
-                && large_unit == TEN_THOUSAND * TEN_THOUSAND
-                && self.total < large_unit;
-            multiplies_all.then(|| self.total * large_unit + amount)?
-        } else if large_unit > 1 {
-            self.total.checked_add(amount)?
+        let descends = amount < self.last_large_unit && large < self.last_large_unit;
+        if descends && large == 1 {
+            return Some(Self { pending, last_unit: small, ..self });
+        }
+        let earlier = if descends {
+            self.total
+        } else if link == Link::Adjacent && self.is_multiplied_by(large) {
+            self.total * large
         } else {
-            return Some(Self { pending, last_unit: small_unit, ..self });
+            return None;
         };
-        Some(Self { total, pending: 0, last_large_unit: large_unit, last_unit: large_unit })
+        let total = earlier.checked_add(amount)?;
+        Some(Self { total, pending: 0, last_large_unit: large, last_unit: large })
+    }
+
+    /// Whether `unit` is like the `亿` of `1万2000亿`, which multiplies the part with `万` too.
+    fn is_multiplied_by(self, unit: u128) -> bool {
+        self.last_large_unit == TEN_THOUSAND && unit == HUNDRED_MILLION && self.total < unit
     }
 }

@@ -16,7 +16,7 @@ use crate::rows::Rows;
 /// The most rows of one item.
 const MAX_RECORD_ROWS: usize = 16;
 /// Items take several rows only if at most one figure in so many stands outside all of them.
-const OUTSIDE_ONE_IN: usize = 4;
+const UNATTRIBUTED_ONE_IN: usize = 4;
 /// Items take several rows only if most figures are in their own. This many may always be in
 /// others', so that two swapped figures are found in a short list too.
 const FEW_STRAYS: usize = 2;
@@ -76,7 +76,8 @@ pub(super) fn stray_figures(
             if let Standing::Stray(home) = standing
                 && let Some(owner) = owners.get(&(*list, home))
             {
-                let (path, owner) = (&figure.leaf.path, &owner.item.path);
+                let path = &figure.leaf.path;
+                let owner = &owner.item.path;
                 let message = format!("`{path}` stands only in the row of `{owner}`");
                 let item = located[figure.item].item;
                 warnings[figure.item].get_or_insert(Problem::at(item.path.clone(), &message));
@@ -115,15 +116,18 @@ fn best_standings(figures: &[Figure], homes: &[RowId], rows: &Rows) -> Vec<Stand
         standings.iter().filter(|standing| **standing == wanted).count()
     };
 
-    let (below, above) = (with_extent(Extent::Below), with_extent(Extent::Above));
+    let below = with_extent(Extent::Below);
+    let above = with_extent(Extent::Above);
     let own_above = count(&above, Standing::InOwnRows);
     let is_above = 2 * own_above > figures.len() && own_above > count(&below, Standing::InOwnRows);
     let best = if is_above { above } else { below };
 
     // The year in a section's heading also stands between two items, but belongs to neither.
-    let (own, outside) = (count(&best, Standing::InOwnRows), count(&best, Standing::Unattributed));
-    let strays = figures.len() - own - outside;
-    let fits = OUTSIDE_ONE_IN * outside <= figures.len() && strays <= own.max(FEW_STRAYS);
+    let own = count(&best, Standing::InOwnRows);
+    let unattributed = count(&best, Standing::Unattributed);
+    let strays = figures.len() - own - unattributed;
+    let has_few_unattributed = UNATTRIBUTED_ONE_IN * unattributed <= figures.len();
+    let fits = has_few_unattributed && strays <= own.max(FEW_STRAYS);
     if fits { best } else { with_extent(Extent::SingleRow) }
 }
 

@@ -78,9 +78,9 @@ fn is_list(group: &[Line], roles: &[Role]) -> bool {
         let is_alike = group[index - 1].form.pattern == group[index].form.pattern;
         is_alike && is_entry(index - 1) && is_entry(index)
     };
-    let opens_list = group[0].content.ends_with('[') || matches!(roles[0], Role::Heading(_));
-    // The entries after `"sizes": [` are the value of one field.
     let first_array = group.iter().position(|line| line.content.ends_with('['));
+    let opens_list = first_array == Some(0) || matches!(roles[0], Role::Heading(_));
+    // The entries after `"sizes": [` are the value of one field.
     opens_list || (2..first_array.unwrap_or(group.len())).any(follows_like_entry)
 }
 
@@ -89,8 +89,8 @@ fn is_paragraph(group: &[Line]) -> bool {
         let is_wrapped = line.form.is_sentence() && ends_mid_sentence(line.content);
         !is_field(line) && (is_wrapped || line.form.is_wordy())
     };
-    // An entry of a log is as long as a sentence, but it has a date and a time.
     let first = &group[0];
+    // An entry of a log is as long as a sentence, but it has a date and a time.
     let starts_with_sentence =
         first.form.is_sentence() && first.form.numbers() < 2 && !is_field(first);
     starts_with_sentence || group[1..].iter().any(is_running_text)

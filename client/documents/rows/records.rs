@@ -48,8 +48,8 @@ struct Part<'a> {
     is_attached: bool,
     /// Whether it has several lines itself.
     is_wrapped: bool,
-    /// Whether a form feed stands between it and the part before it.
-    starts_page: bool,
+    /// Whether it is a page mark, or a form feed stands between it and the part before it.
+    is_at_page_break: bool,
     may_be_section: bool,
 }
 
@@ -62,17 +62,19 @@ pub(super) fn join_records(lines: &[Line], blocks: &[Block]) -> Vec<Block> {
     let field_words = field_words(&main_lines);
 
     let mut parts = Vec::new();
-    let mut previous_end = 0;
+    let mut previous_end: usize = 0;
     for block in blocks {
         let line = &lines[block.main_line];
-        let line_ends_above = &lines[previous_end.max(1) - 1..block.lines.start];
+        // The form feed may end the last line of the block before, or a blank line after that.
+        let lines_above = &lines[previous_end.saturating_sub(1)..block.lines.start];
+        let follows_form_feed = lines_above.iter().any(|line| line.ends_page);
         parts.push(Part {
             line,
             role: block.role,
             opening: opening(line, block.role, &field_words),
             is_attached: previous_end == block.lines.start,
             is_wrapped: block.lines.len() > 1,
-            starts_page: line_ends_above.iter().any(|line| line.ends_page),
+            is_at_page_break: follows_form_feed || block.role == Role::PageMark,
             may_be_section: is_name(line, &field_words),
         });
         previous_end = block.lines.end;
@@ -267,8 +269,8 @@ fn record_len(parts: &[Part], plans: &Plans) -> usize {
             break;
         }
 
+        is_after_page_end |= part.is_at_page_break;
         // A heading starts a section, unless it may be the header of the next page.
-        is_after_page_end |= part.starts_page || part.role == Role::PageMark;
         if matches!(part.role, Role::Heading(_)) && !is_after_page_end {
             break;
         }
@@ -300,7 +302,7 @@ impl Part<'_> {
     }
 
     fn interrupts(&self) -> bool {
-        matches!(self.role, Role::PageMark | Role::Heading(_)) || self.starts_page
+        self.is_at_page_break || matches!(self.role, Role::Heading(_))
     }
 
     /// The turns of a dialogue, `Ada: ..` and `Bob: ..`, repeat too, but they are no record.

@@ -122,9 +122,11 @@ impl<'a> Reader<'a> {
 
         if row.cells == 1 {
             // Only single spaces part the cells, so each word may be a column's name.
-            let names_each = |form: &Form| form.numbers() == 0 && form.words >= row.pattern.len();
-            names.retain(|&at| self.line(at).field_name().is_none());
-            return names.into_iter().rfind(|&at| row.numbers() > 0 && names_each(self.form(at)));
+            let names_each = |line: &Line| {
+                let is_field = line.field_name().is_some();
+                !is_field && line.form.numbers() == 0 && line.form.words >= row.pattern.len()
+            };
+            return names.into_iter().rfind(|&at| row.numbers() > 0 && names_each(self.line(at)));
         }
         let widest = names.into_iter().max_by_key(|&at| self.form(at).cells.min(row.cells))?;
         let cells = self.form(widest).cells;
